@@ -1,0 +1,1 @@
+"""What everything else stands on: compiling, columns, entities, timers, random numbers and vectors."""

@@ -1,0 +1,76 @@
+"""Keeps machine code between runs, under a key that covers everything it was made from."""
+
+import hashlib
+import json
+import os
+import shutil
+import sys
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+import llvmlite
+import numba
+import numpy as np
+import platformdirs
+
+from animat.core.compiler import MachineCode, target_description
+
+# Numba can't see through calls between files, so any edit outside these folders starts a new cache.
+NEVER_COMPILED = frozenset({"cli", "examples", "record", "scenario", "world"})
+UNUSED_SECONDS = 30 * 24 * 3600
+CHECKSUM_BYTES = 32
+
+
+def _fingerprint() -> str:
+    tools = (sys.version, np.__version__, numba.__version__, llvmlite.__version__, target_description())
+    digest = hashlib.sha256(repr(tools).encode())
+    for part in sorted(Path(__file__).parent.parent.iterdir()):
+        if part.name not in NEVER_COMPILED:
+            for source in sorted(part.rglob("*.py")):
+                digest.update(source.read_bytes())
+    return digest.hexdigest()[:24]
+
+
+# Taken at import, so that an upgrade under a running process can't file old code under the new key.
+ENGINE = _fingerprint()
+
+
+def folder() -> Path:
+    root = os.environ.get("ANIMAT_CACHE") or platformdirs.user_cache_dir("animat", appauthor=False)
+    return Path(root) / f"engine-{ENGINE}"
+
+
+def fetch(key: str) -> MachineCode | None:
+    """The code stored under `key`, or None if it is missing or damaged."""
+    try:
+        stored = (folder() / key).read_bytes()
+    except OSError:
+        return None
+    checksum, body = stored[:CHECKSUM_BYTES], stored[CHECKSUM_BYTES:]
+    if hashlib.sha256(body).digest() != checksum:
+        return None
+    with suppress(OSError):
+        os.utime(folder())
+    header, _, object_file = body.partition(b"\n")
+    entry, environments, allocates = json.loads(header)
+    return MachineCode(entry, environments, allocates, object_file)
+
+
+def store(key: str, code: MachineCode) -> None:
+    """Store code whole or not at all. Where nothing can be written, the next run compiles again."""
+    body = json.dumps(code[:-1]).encode() + b"\n" + code.object_file
+    with suppress(OSError):
+        if not folder().exists():
+            folder().mkdir(parents=True, exist_ok=True)
+            _discard_unused_engines()
+        draft = folder() / f"{uuid.uuid4().hex}.draft"
+        draft.write_bytes(hashlib.sha256(body).digest() + body)
+        draft.replace(folder() / key)
+
+
+def _discard_unused_engines() -> None:
+    for engine in folder().parent.glob("engine-" + "[0-9a-f]" * len(ENGINE)):
+        if time.time() - engine.stat().st_mtime > UNUSED_SECONDS:
+            shutil.rmtree(engine, ignore_errors=True)

@@ -1,0 +1,212 @@
+"""State is columns, each declared once with its type, shape and meaning.
+
+A package declares its columns in a subclass of `Columns`; a world's state inherits from them all.
+Allocation, growth, snapshots and digests follow from the declarations. New cells are zero.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+from typing import Any, ClassVar, Protocol, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from animat.core.errors import AnimatError
+
+T = TypeVar("T")
+Array = NDArray[Any]
+
+# Smaller requests are not worth asking the system about.
+LARGE_BYTES = 1 << 28
+
+
+class Role(Enum):
+    SAVED = auto()  # the world's true state: in snapshots and digests
+    MODEL = auto()  # filled from the scenario at load, then read-only
+    DERIVED = auto()  # rebuilt from the rest, or scratch space within a stage
+
+
+@dataclass(frozen=True)
+class Column:
+    dtype: np.dtype[Any]
+    shape: tuple[str | int, ...]
+    doc: str
+    role: Role
+    # For integers that index something: the dimension or number that they stay below.
+    below: str | int | None = None
+
+
+class Scalar:
+    """One number, kept in the directory itself."""
+
+    def __init__(self, kind: type, doc: str, role: Role) -> None:
+        self.kind, self.doc, self.role = kind, doc, role
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, state: "Columns | None", owner: type) -> Any:
+        if state is None:
+            return self
+        return (state._floats if self.kind is float else state._words)[state.slots[self.name]]
+
+    def __set__(self, state: "Columns", value: Any) -> None:
+        (state._floats if self.kind is float else state._words)[state.slots[self.name]] = value
+
+
+class Record:
+    """The element of a column of records. Each field is declared with `field`."""
+
+    dtype: ClassVar[np.dtype[Any]]
+    limits: ClassVar[dict[str, str | int]]
+
+    def __init_subclass__(cls) -> None:
+        declared = {name: each for name, each in vars(cls).items() if isinstance(each, Column)}
+        cls.limits = {name: each.below for name, each in declared.items() if each.below is not None}
+        layout = [(name, each.dtype, each.shape) for name, each in declared.items()]
+        cls.dtype = np.dtype((np.record, layout), metadata={"limits": cls.limits})
+
+
+class Records(Protocol[T]):
+    """A column of records, as the type checker should see it."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, index: Any) -> T: ...
+
+    def __setitem__(self, index: Any, record: T) -> None: ...
+
+
+def column(
+    dtype: Any, *shape: str | int, doc: str, role: Role = Role.SAVED, below: str | int | None = None
+) -> Array:
+    """Declare an array. A name in its shape is a dimension that `resize` sets."""
+    return cast(Array, Column(np.dtype(dtype), shape, doc, role, below))
+
+
+def records(record: type[T], *shape: str | int, doc: str, role: Role = Role.SAVED) -> Records[T]:
+    """Declare an array of records."""
+    return cast(Records[T], Column(cast(Record, record).dtype, shape, doc, role))
+
+
+def field(dtype: Any, *shape: int, doc: str, below: str | int | None = None) -> Any:
+    """Declare one field of a record."""
+    return Column(np.dtype(dtype), shape, doc, Role.SAVED, below)
+
+
+def scalar(kind: type[T], doc: str, role: Role = Role.SAVED) -> T:
+    """Declare an int or a float."""
+    return cast(T, Scalar(kind, doc, role))
+
+
+class Columns:
+    """Arrays and numbers that Python and compiled code share.
+
+    Compiled code gets one address: that of a directory holding each scalar, and each column's data
+    pointer and shape. `resize` is the only way that a column moves, and it updates the directory.
+    """
+
+    columns: ClassVar[dict[str, Column]]
+    scalars: ClassVar[dict[str, Scalar]]
+    slots: ClassVar[dict[str, int]]
+    directory_size: ClassVar[int]
+
+    def __init_subclass__(cls) -> None:
+        cls.columns, cls.scalars, cls.slots, cls.directory_size = {}, {}, {}, 0
+        for name, declared in (item for base in reversed(cls.__mro__) for item in vars(base).items()):
+            if not isinstance(declared, Column | Scalar):
+                continue
+            if name in cls.slots:
+                raise TypeError(f"{cls.__name__} declares {name!r} twice")
+            cls.slots[name] = cls.directory_size
+            if isinstance(declared, Column):
+                cls.columns[name] = declared
+                cls.directory_size += 1 + len(declared.shape)
+            else:
+                cls.scalars[name] = declared
+                cls.directory_size += 1
+
+    def __init__(self, **sizes: int) -> None:
+        directory = np.zeros(self.directory_size, np.int64)
+        self.address: int = directory.ctypes.data
+        self._words: Any = directory.data
+        self._floats: Any = directory.view(np.float64).data
+        self.sizes = dict.fromkeys(_users_of_dimensions(type(self)), 0) | sizes
+        self.arrays: dict[str, Array] = {}
+        self._allocate(list(self.columns), self.sizes)
+
+    def resize(self, **sizes: int) -> None:
+        """Change dimensions, keeping the cells that remain. If memory is short, nothing changes."""
+        users = _users_of_dimensions(type(self))
+        changed = [dimension for dimension, size in sizes.items() if size != self.sizes[dimension]]
+        self._allocate(list({name: None for each in changed for name in users[each]}), self.sizes | sizes)
+
+    def grow(self, **needed: int) -> None:
+        """Make dimensions at least this large, with room to spare so that growing stays rare."""
+        short = {name: size for name, size in needed.items() if size > self.sizes[name]}
+        if short:
+            self.resize(
+                **{n: max(size + size // 64 + 16, self.sizes[n] * 3 // 2) for n, size in short.items()}
+            )
+
+    def along(self, dimension: str) -> Iterator[Array]:
+        """Every array that has one row for each step of `dimension`."""
+        for name in _users_of_dimensions(type(self))[dimension]:
+            if self.columns[name].shape[0] == dimension:
+                yield self.arrays[name]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in self.arrays.values())
+
+    def _allocate(self, names: list[str], sizes: dict[str, int]) -> None:
+        shapes = {
+            name: tuple([sizes[each] if isinstance(each, str) else each for each in self.columns[name].shape])
+            for name in names
+        }
+        ensure_memory(sum(math.prod(shape) * self.columns[n].dtype.itemsize for n, shape in shapes.items()))
+        try:
+            fresh = {name: np.zeros(shape, self.columns[name].dtype) for name, shape in shapes.items()}
+        except MemoryError as error:
+            raise AnimatError(f"that does not fit in memory: {error}") from None
+        self.sizes = sizes
+        for name, array in fresh.items():
+            old = self.arrays.get(name)
+            if old is not None and old.size:
+                kept = tuple(map(slice, map(min, old.shape, array.shape)))
+                opaque(array)[kept] = opaque(old)[kept]
+            for slot, word in enumerate((array.ctypes.data, *array.shape), self.slots[name]):
+                self._words[slot] = word
+            self.arrays[name] = array
+            setattr(self, name, array)
+
+
+@cache
+def _users_of_dimensions(owner: type[Columns]) -> dict[str, list[str]]:
+    users: dict[str, list[str]] = {}
+    for name, declared in owner.columns.items():
+        for dimension in dict.fromkeys(declared.shape):
+            if isinstance(dimension, str):
+                users.setdefault(dimension, []).append(name)
+    return users
+
+
+def opaque(array: Array) -> Array:
+    """Records as plain runs of bytes, which NumPy copies many times faster than field by field."""
+    return array.view(f"V{array.itemsize}") if array.dtype.names else array
+
+
+def ensure_memory(needed: int) -> None:
+    """Refuse what can't fit now. The system would promise the pages, then kill the process later."""
+    if needed >= LARGE_BYTES:
+        import psutil
+
+        free = psutil.virtual_memory().available
+        if needed > free:
+            raise AnimatError(
+                f"that does not fit in memory: it needs {needed / 1e9:,.1f} GB and {free / 1e9:,.1f} GB is free"
+            )

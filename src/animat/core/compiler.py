@@ -1,0 +1,121 @@
+"""Turns functions into machine code. Numba's private pipeline is used here and nowhere else.
+
+Numba optimizes and assembles every function together with all that it calls, so a deep call tree is
+compiled many times over. Here a called function is only translated, into a *fragment*, and the
+kernel at the top of the tree is optimized and assembled once.
+"""
+
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from llvmlite.binding import Linkage, ObjectFileRef
+from numba import _dynfunc
+from numba.core import codegen, compiler, config
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.environment import Environment
+from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
+
+ENVIRONMENT_PREFIX = "_ZN08NumbaEnv"
+
+
+class MachineCode(NamedTuple):
+    """A kernel as an object file, with the symbols needed to call it."""
+
+    entry: str
+    environments: list[str]
+    allocates: bool
+    object_file: bytes
+
+
+class _Fragment(codegen.JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        """Left to the kernel."""
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _Whole(_Fragment):
+    def _optimize_final_module(self) -> None:
+        # Private symbols let LLVM specialize freely, and can't be confused with another kernel's.
+        for function in self._final_module.functions:
+            if not function.is_declaration and not function.name.startswith("_ZN7cpython"):
+                function.linkage = Linkage.internal
+        codegen.JITCodeLibrary._optimize_final_module(self)
+
+
+@global_compiler_lock
+def _translate(function: Callable[..., Any], args: Any, returns: Any, library: type, **options: bool) -> Any:
+    flags = compiler.Flags()
+    flags.no_compile = flags.no_cfunc_wrapper = True
+    guarded = options.pop("guarded")
+    flags.nrt = guarded
+    flags.boundscheck = guarded or bool(config.BOUNDSCHECK)
+    flags.error_model = "python" if guarded else "numpy"
+    for name, value in options.items():
+        setattr(flags, name, value)
+    target = cpu_target.target_context
+    into = library(target.codegen(), function.__qualname__)
+    return compiler.compile_extra(cpu_target.typing_context, target, function, args, returns, flags, {}, into)
+
+
+def fragment(function: Callable[..., Any], args: Any, returns: Any, *, guarded: bool, inline: bool) -> Any:
+    """Translate a function for compiled code to call.
+
+    Guarded code, which is users' code, may allocate, and raises where Python would. The engine's
+    own code does neither.
+    """
+    return _translate(
+        function, args, returns, _Fragment, guarded=guarded, forceinline=inline, no_cpython_wrapper=True
+    )
+
+
+def call(context: Any, builder: Any, callee: Any, values: Any) -> Any:
+    """Emit a call to a fragment."""
+    context.add_linking_libs([callee.library])
+    return context.call_internal(builder, callee.fndesc, callee.signature, values)
+
+
+@global_compiler_lock
+def assemble(function: FunctionType, args: Any, returns: Any, symbol: str) -> MachineCode:
+    """Compile a function for Python to call, without the GIL. `symbol` must be unique to its code."""
+    named = FunctionType(function.__code__, function.__globals__, symbol, None, function.__closure__)
+    named.__qualname__ = symbol
+    result = _translate(named, args, returns, _Whole, guarded=False, release_gil=True)
+    result.library.finalize()
+    module = result.library._final_module
+    names = [variable.name for variable in module.global_variables]
+    if any(name.startswith("numba.dynamic.globals") for name in names):
+        raise TypeError("it uses a large global array or a pointer, which can't be kept between runs")
+    return MachineCode(
+        entry=result.fndesc.llvm_cpython_wrapper_name,
+        environments=[name for name in names if name.startswith(ENVIRONMENT_PREFIX)],
+        allocates=any(each.name.startswith("NRT_") for each in module.functions),
+        object_file=result.target_context.codegen()._tm.emit_object(module),
+    )
+
+
+@global_compiler_lock
+def link(code: MachineCode, name: str) -> Callable[..., Any]:
+    """Load machine code into this process."""
+    target = cpu_target.target_context
+    if code.allocates:
+        rtsys.initialize(target)
+    engine = target.codegen()._engine._ee
+    engine.add_object_file(ObjectFileRef.from_data(code.object_file))
+    engine.finalize_object()
+    environment = Environment(globals())
+    for symbol in code.environments:
+        target.codegen().set_env(symbol, environment)
+    address = engine.get_function_address(code.entry)
+    return _dynfunc.make_function(_dynfunc, name, "", address, environment, (engine,))
+
+
+def target_description() -> str:
+    """All that shapes machine code besides the source: the processor and Numba's settings."""
+    return repr((cpu_target.target_context.codegen().magic_tuple(), config.BOUNDSCHECK, str(config.OPT)))

@@ -1,0 +1,31 @@
+"""The errors that animat raises for bad input."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+MOST_LISTED = 12
+
+
+class AnimatError(Exception):
+    """Something that the caller passed is wrong. The world is as it was before the call."""
+
+
+class UnknownName(AnimatError):
+    """A name that nothing answers to."""
+
+    def __init__(self, what: str, name: object, known: Iterable[str]) -> None:
+        super().__init__(unknown(what, name, known))
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return AnimatError, self.args
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> str:
+    """Say that `name` is unknown, with the likeliest intended name or else the choices."""
+    by_folded = {choice.casefold(): choice for choice in known}
+    message = f"unknown {what} {name!r}"
+    if close := get_close_matches(str(name).casefold(), by_folded, n=1):
+        return f"{message}; did you mean {by_folded[close[0]]!r}?"
+    if 0 < len(by_folded) <= MOST_LISTED:
+        return f"{message}; the choices are {', '.join(by_folded.values())}"
+    return message

@@ -1,0 +1,204 @@
+"""The two decorators that put a function on the compiled path.
+
+`@compiled` marks a plain function that compiled code may call; called from Python it runs as
+Python. `@kernel` marks an entry point from Python into machine code. Both take their number types
+from the annotations, so each function is compiled once, whatever the width of its arguments.
+"""
+
+import hashlib
+import inspect
+import logging
+from collections.abc import Callable
+from enum import EnumType, IntEnum
+from functools import update_wrapper
+from types import FunctionType, NoneType
+from typing import Annotated, Any, Generic, ParamSpec, TypeVar, cast, get_args, get_origin
+
+import numpy as np
+from numba import from_dtype, types
+from numba.core.errors import NumbaError, TypingError
+from numba.core.imputils import lower_builtin, lower_getattr_generic
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
+from numba.extending import models, register_model, typeof_impl
+
+from animat.core import cache, compiler
+from animat.core.directory import NUMBERS
+
+P = ParamSpec("P")
+R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
+
+log = logging.getLogger("animat.compile")
+
+
+def passed_as(annotation: Any, given: Any) -> Any:
+    """The Numba type that a parameter takes, when called with an argument of type `given`."""
+    if isinstance(given, types.Optional) and NoneType not in get_args(annotation):
+        given = given.type
+    if annotation in NUMBERS:
+        return NUMBERS[annotation]
+    return given if isinstance(given, types.StringLiteral) else types.unliteral(given)
+
+
+def bind(signature: inspect.Signature, args: Any, keywords: Any) -> tuple[Any, ...]:
+    """The Numba types of all parameters, in order, for a call with these argument types."""
+    try:
+        given = signature.bind(*args, **keywords).arguments
+    except TypeError as error:
+        raise TypingError(str(error)) from None
+    return tuple(
+        passed_as(
+            parameter.annotation, given[name] if name in given else typeof_impl(parameter.default, None)
+        )
+        for name, parameter in signature.parameters.items()
+    )
+
+
+class Callee:
+    """A function as compiled code calls it: one fragment for each set of argument types."""
+
+    def __init__(self, function: Callable[..., Any], *, guarded: bool = False, inline: bool = False) -> None:
+        self.function = function
+        self._options = {"guarded": guarded, "inline": inline}
+        self._fragments: dict[tuple[Any, ...], Any] = {}
+
+    def signature(self, args: Any, keywords: Any) -> Any:
+        declared = inspect.signature(self.function)
+        return self.fragment(bind(declared, args, keywords)).signature.replace(pysig=declared)
+
+    def fragment(self, args: tuple[Any, ...]) -> Any:
+        if args not in self._fragments:
+            returns = NUMBERS.get(self.function.__annotations__.get("return"))  # type: ignore[arg-type]
+            try:
+                self._fragments[args] = compiler.fragment(self.function, args, returns, **self._options)
+            except NumbaError as error:
+                # Numba retries a failed call at every level above it.
+                self._fragments[args] = error
+        if isinstance(self._fragments[args], NumbaError):
+            raise self._fragments[args]
+        return self._fragments[args]
+
+    def lower(self, context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return compiler.call(context, builder, self.fragment(tuple(signature.args)), values)
+
+
+def expose(name: Any, signature: Callable[[Any, Any], Any], lower: Callable[..., Any]) -> None:
+    """Tell Numba how to type and emit a call to the global object `name`."""
+
+    class Call(AbstractTemplate):
+        key = name
+
+        def generic(self, args: Any, keywords: Any) -> Any:
+            return signature(args, keywords)
+
+    infer_global(name, types.Function(Call))
+    lower_builtin(name, types.VarArg(types.Any))(lower)
+
+
+def compiled(function: F) -> F:
+    """Let compiled code call a plain function. It must not allocate."""
+    callee = Callee(function)
+    expose(function, callee.signature, callee.lower)
+    return function
+
+
+def inlined(function: F) -> F:
+    """Like `compiled`, for a function that must dissolve into its caller's loop."""
+    callee = Callee(function, inline=True)
+    expose(function, callee.signature, callee.lower)
+    return function
+
+
+def load(function: Callable[..., Any], args: Any, variant: str = "") -> Callable[..., Any]:
+    """The machine code of a function, from the cache or else compiled now.
+
+    `variant` must cover whatever the code depends on beyond the engine's source and `args`.
+    """
+    identity = repr((function.__module__, function.__qualname__, [str(arg) for arg in args], variant))
+    key = f"{function.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
+    code = cache.fetch(key)
+    if code is None:
+        log.info("compiling %s", function.__name__)
+        returns = NUMBERS.get(function.__annotations__.get("return"))  # type: ignore[arg-type]
+        code = compiler.assemble(cast(FunctionType, function), tuple(args), returns, key)
+        cache.store(key, code)
+    return compiler.link(code, function.__name__)
+
+
+def array(dtype: Any, dimensions: int = 1) -> Any:
+    """Describe a kernel's array parameter: `Annotated[NDArray[Any], array(np.float32, 2)]`."""
+    return types.Array(from_dtype(np.dtype(dtype)), dimensions, "C")
+
+
+Ints = Annotated[np.typing.NDArray[np.int64], array(np.int64)]
+
+
+class Kernel(Generic[P, R]):
+    """An entry point whose first parameter is a `Columns`. It runs without the GIL.
+
+    The others are annotated as `int`, `float`, `bool` or with `array`. It returns a number or None.
+    """
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        update_wrapper(self, function)
+        self._function = function
+        self._entries: dict[type, Callable[..., Any]] = {}
+        _, *annotations = (each.annotation for each in inspect.signature(function).parameters.values())
+        self._args = [get_args(a)[1] if get_origin(a) is Annotated else NUMBERS[a] for a in annotations]
+        self._arrays = [
+            (position, np.dtype(str(arg.dtype)), arg.ndim)
+            for position, arg in enumerate(self._args, 1)
+            if isinstance(arg, types.Array)
+        ]
+
+    def prepare(self, state: Any) -> Callable[..., Any]:
+        """Compile or load it now, so that no tick has to."""
+        owner = type(state)
+        if owner not in self._entries:
+            self._entries[owner] = load(self._function, [typeof_impl(state, None), *self._args])
+        return self._entries[owner]
+
+    def __call__(self, *args: P.args, **keywords: P.kwargs) -> R:
+        for position, dtype, dimensions in self._arrays:
+            given: Any = args[position]
+            if given.dtype != dtype or given.ndim != dimensions or not given.flags.c_contiguous:
+                raise TypeError(f"argument {position} must be a contiguous {dimensions}-D array of {dtype}")
+        return (self._entries.get(type(args[0])) or self.prepare(args[0]))(*args)
+
+
+kernel = Kernel
+
+
+class _CodeClass(EnumType):
+    pass
+
+
+class Code(IntEnum, metaclass=_CodeClass):
+    """An enumeration whose members are plain integers to compiled code."""
+
+    @property
+    def word(self) -> str:
+        return self.name.lower().replace("_", " ")
+
+
+class _CodesType(types.Dummy):
+    def __init__(self, codes: type[Code]) -> None:
+        self.codes = codes
+        super().__init__(f"{codes.__module__}.{codes.__name__}")
+
+
+register_model(_CodesType)(models.OpaqueModel)
+typeof_impl.register(_CodeClass)(lambda codes, _: _CodesType(codes))
+
+
+@infer_getattr
+class _CodeMembers(AttributeTemplate):
+    key = _CodesType
+
+    def generic_resolve(self, owner: _CodesType, name: str) -> Any:
+        return types.int64 if name in owner.codes.__members__ else None
+
+
+@lower_getattr_generic(_CodesType)
+def _code_member(context: Any, builder: Any, owner: _CodesType, value: Any, name: str) -> Any:
+    return context.get_constant(types.int64, int(owner.codes[name]))

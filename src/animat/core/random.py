@@ -1,0 +1,54 @@
+"""Counter-based random numbers: a draw depends on its key alone, never on who drew before.
+
+The arithmetic keeps to operations whose low 64 bits are the same for Python's unbounded integers
+and for compiled code's wrapping ones.
+"""
+
+import math
+
+from animat.core.jit import Code, compiled, inlined
+
+# SplitMix64's constants, as signed integers.
+GOLDEN = 0x9E3779B97F4A7C15 - (1 << 64)
+FIRST = 0xBF58476D1CE4E5B9 - (1 << 64)
+SECOND = 0x94D049BB133111EB - (1 << 64)
+BITS_53 = (1 << 53) - 1
+
+
+class Stream(Code):
+    """Each use of randomness has its own stream, so that adding one disturbs no other."""
+
+    PLACE = 1
+    TRAITS = 2
+    BELIEFS = 3
+    LOTS = 4
+    LIFE = 5
+    EXPLORE = 6
+    BEHAVIOR = 7
+
+
+@inlined
+def fork(key: int, label: int) -> int:
+    """A new key, unrelated to any other label's. Distinct labels never give the same key."""
+    mixed = (int(key) ^ (int(label) * GOLDEN)) * FIRST
+    mixed = (mixed ^ ((mixed >> 32) & 0xFFFFFFFF)) * FIRST
+    mixed = (mixed ^ ((mixed >> 27) & 0x1FFFFFFFFF)) * SECOND
+    return mixed ^ ((mixed >> 31) & 0x1FFFFFFFF)
+
+
+@compiled
+def key_for(seed: int, stream: int, tick: int, who: int) -> int:
+    return fork(fork(fork(fork(GOLDEN, seed), stream), tick), who)
+
+
+@inlined
+def uniform(key: int, draw: int) -> float:
+    """The key's draw number `draw`, from 0 up to but not including 1."""
+    return ((fork(key, draw + 1) >> 11) & BITS_53) / (BITS_53 + 1)
+
+
+@compiled
+def normal(key: int, draw: int) -> float:
+    """The key's draw number `draw`, with mean 0 and standard deviation 1."""
+    pair = fork(key, -1 - draw)
+    return math.sqrt(-2 * math.log(1 - uniform(pair, 0))) * math.cos(2 * math.pi * uniform(pair, 1))

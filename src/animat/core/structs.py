@@ -1,0 +1,206 @@
+"""`@struct`: a small class that works the same in Python and in compiled code.
+
+Compiled code gets its constructor, fields, properties, methods and operators, and holds it in
+registers. A struct with `__len__` and `__getitem__` can be looped over and unpacked.
+"""
+
+import inspect
+import operator
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import Any, TypeVar, dataclass_transform
+
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import (
+    RefType,
+    iternext_impl,
+    lower_builtin,
+    lower_constant,
+    lower_getattr_generic,
+)
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
+from numba.extending import models, register_model, typeof_impl
+
+from animat.core.jit import Callee, bind, expose, passed_as
+
+C = TypeVar("C", bound=type)
+
+ARITHMETIC = ("add", "sub", "mul", "truediv")
+OPERATORS = {
+    **{getattr(operator, name): f"__{name}__" for name in (*ARITHMETIC, "neg", "eq", "ne", "getitem")},
+    **{getattr(operator, f"i{name}"): f"__{name}__" for name in ARITHMETIC},
+    len: "__len__",
+    bool: "__bool__",
+}
+
+
+class StructType(types.IterableType):
+    def __init__(self, cls: type, members: tuple[Any, ...]) -> None:
+        self.cls = cls
+        self.members = dict(zip((field.name for field in fields(cls)), members, strict=True))
+        super().__init__(f"{cls.__name__}({', '.join(map(str, members))})")
+
+    @property
+    def key(self) -> Any:
+        return self.cls, *self.members.values()
+
+    @property
+    def iterator_type(self) -> Any:
+        return _CursorType(self)
+
+    def callee(self, name: str) -> Callee | None:
+        member = getattr(self.cls, name, None)
+        function = member.fget if isinstance(member, property) else member
+        return _callee(function) if inspect.isfunction(function) else None
+
+    def signature(self, name: str, *args: Any) -> Any:
+        callee = self.callee(name)
+        return callee and callee.signature((self, *args), {})
+
+
+@cache
+def _callee(function: Any) -> Callee:
+    return Callee(function, inline=True)
+
+
+@register_model(StructType)
+class _StructModel(models.StructModel):
+    def __init__(self, manager: Any, struct_type: StructType) -> None:
+        super().__init__(manager, struct_type, list(struct_type.members.items()))
+
+
+def _pack(context: Any, builder: Any, struct_type: StructType, values: Any) -> Any:
+    packed = cgutils.get_null_value(context.get_value_type(struct_type))
+    for position, value in enumerate(values):
+        packed = builder.insert_value(packed, value, position)
+    return packed
+
+
+@dataclass_transform(eq_default=False)
+def struct(cls: C) -> C:
+    made: Any = dataclass(cls, slots=True, eq=False, repr=False)
+    declared = inspect.signature(made)
+
+    def signature(args: Any, keywords: Any) -> Any:
+        members = bind(declared, args, keywords)
+        return StructType(made, members)(*members).replace(pysig=declared)
+
+    def type_of(instance: Any, purpose: Any) -> Any:
+        members = (passed_as(f.type, typeof_impl(getattr(instance, f.name), purpose)) for f in fields(made))
+        return StructType(made, tuple(members))
+
+    expose(
+        made, signature, lambda context, builder, sig, args: _pack(context, builder, sig.return_type, args)
+    )
+    typeof_impl.register(made)(type_of)
+    return made
+
+
+@lower_constant(StructType)
+def _constant(context: Any, builder: Any, struct_type: StructType, instance: Any) -> Any:
+    members = struct_type.members.items()
+    values = [context.get_constant_generic(builder, kind, getattr(instance, name)) for name, kind in members]
+    return _pack(context, builder, struct_type, values)
+
+
+@cache
+def _method_template(callee: Callee) -> type:
+    class Method(AbstractTemplate):
+        key = callee
+
+        def generic(self, args: Any, keywords: Any) -> Any:
+            return callee.signature((self.this, *args), keywords).as_method()
+
+    lower_builtin(callee, StructType, types.VarArg(types.Any))(callee.lower)
+    return Method
+
+
+@infer_getattr
+class _Attributes(AttributeTemplate):
+    key = StructType
+
+    def generic_resolve(self, owner: StructType, name: str) -> Any:
+        if name in owner.members:
+            return owner.members[name]
+        callee = owner.callee(name)
+        if callee is None:
+            return None
+        if isinstance(getattr(owner.cls, name), property):
+            return owner.signature(name).return_type
+        return types.BoundFunction(_method_template(callee), owner)
+
+
+@lower_getattr_generic(StructType)
+def _attribute(context: Any, builder: Any, owner: Any, value: Any, name: str) -> Any:
+    if name in owner.members:
+        return builder.extract_value(value, list(owner.members).index(name))
+    return owner.callee(name).lower(context, builder, owner.signature(name), [value])
+
+
+def _operator(function: Any, method: str) -> None:
+    def resolve(args: Any) -> tuple[Callee, int] | None:
+        """The method that serves, and the direction in which it takes the operands."""
+        for name, direction in ((method, 1), (f"__r{method[2:]}", -1)):
+            owner = args[::direction][0]
+            if isinstance(owner, StructType) and (callee := owner.callee(name)):
+                return callee, direction
+        return None
+
+    @infer_global(function)
+    class Operator(AbstractTemplate):
+        def generic(self, args: Any, keywords: Any) -> Any:
+            if not args or not (found := resolve(args)):
+                return None
+            callee, direction = found
+            signature = callee.signature(args[::direction], {})
+            return signature.return_type(*signature.args[::direction])
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        callee, direction = resolve(signature.args)  # type: ignore[misc]
+        ordered = signature.return_type(*signature.args[::direction])
+        return callee.lower(context, builder, ordered, values[::direction])
+
+    for operands in ([StructType], [StructType, types.Any], [types.Float, StructType]):
+        lower_builtin(function, *operands)(lower)
+
+
+for _function, _method in OPERATORS.items():
+    _operator(_function, _method)
+
+
+class _CursorType(types.SimpleIteratorType):
+    def __init__(self, items: StructType) -> None:
+        self.items = items
+        super().__init__(f"Cursor({items})", items.signature("__getitem__", types.int64).return_type)
+
+
+@register_model(_CursorType)
+class _CursorModel(models.StructModel):
+    def __init__(self, manager: Any, cursor: _CursorType) -> None:
+        super().__init__(
+            manager, cursor, [("items", cursor.items), ("at", types.EphemeralPointer(types.intp))]
+        )
+
+
+@lower_builtin("getiter", StructType)
+def _start(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    cursor = context.make_helper(builder, signature.return_type)
+    cursor.items = values[0]
+    cursor.at = cgutils.alloca_once_value(builder, context.get_constant(types.intp, 0))
+    return cursor._getvalue()
+
+
+@lower_builtin("iternext", _CursorType)
+@iternext_impl(RefType.UNTRACKED)
+def _advance(context: Any, builder: Any, signature: Any, values: Any, result: Any) -> None:
+    items = signature.args[0].items
+    cursor = context.make_helper(builder, signature.args[0], values[0])
+    at = builder.load(cursor.at)
+    size = items.callee("__len__").lower(context, builder, items.signature("__len__"), [cursor.items])
+    more = builder.icmp_signed("<", at, size)
+    result.set_valid(more)
+    with builder.if_then(more):
+        item = items.signature("__getitem__", types.int64)
+        result.yield_(items.callee("__getitem__").lower(context, builder, item, [cursor.items, at]))
+        builder.store(cgutils.increment_index(builder, at), cursor.at)

@@ -1,0 +1,52 @@
+"""Runs a kernel over a range of rows on several threads."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import count
+from typing import TypeVar
+
+R = TypeVar("R")
+
+# Below this many rows, waking a thread costs more than it saves.
+ROWS_WORTH_SHARING = 2048
+BATCHES_PER_THREAD = 4
+
+
+class Workers:
+    def __init__(self, threads: int) -> None:
+        self.threads = threads
+        self._pool: ThreadPoolExecutor | None = None
+        self._process = 0
+
+    def share(
+        self, work: Callable[[int, int, int], R], rows: int, worth: int = ROWS_WORTH_SHARING
+    ) -> list[R]:
+        """Call `work(lane, start, stop)` over all rows, and return the results in no set order.
+
+        A lane is a thread's number, by which it finds scratch space of its own.
+        """
+        if self.threads == 1 or rows < worth:
+            return [work(0, 0, rows)]
+        size = max(worth // 2, -(-rows // (self.threads * BATCHES_PER_THREAD)))
+        starts = count(0, size)
+
+        def drain(lane: int) -> list[R]:
+            results = []
+            while (start := next(starts)) < rows:
+                results.append(work(lane, start, min(start + size, rows)))
+            return results
+
+        helpers = [self._executor().submit(drain, lane) for lane in range(1, self.threads)]
+        try:
+            mine = drain(0)
+        finally:
+            wait(helpers)
+        return mine + [result for helper in helpers for result in helper.result()]
+
+    def _executor(self) -> ThreadPoolExecutor:
+        # A forked process inherits the pool but none of its threads.
+        if self._pool is None or self._process != os.getpid():
+            self._pool = ThreadPoolExecutor(self.threads - 1, thread_name_prefix="animat")
+            self._process = os.getpid()
+        return self._pool

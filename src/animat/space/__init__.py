@@ -1,0 +1,1 @@
+"""Where things are: the bounds of the world and the spatial index."""

@@ -1,0 +1,44 @@
+"""The extent of the world, and geometry that respects its edges."""
+
+from animat.core.columns import Columns, Role, scalar
+from animat.core.jit import inlined
+from animat.core.vec import Vec
+
+# Multiplying by this gives the nearest number below, since the far edges are outside the world.
+JUST_UNDER = 1 - 2**-53
+
+
+class Bounds(Columns):
+    width = scalar(float, "x runs from 0 up to but not including this", Role.MODEL)
+    height = scalar(float, "y runs from 0 up to but not including this", Role.MODEL)
+    wraps = scalar(int, "1 on a torus", Role.MODEL)
+
+
+@inlined
+def _shortest(difference: float, extent: float) -> float:
+    half = extent / 2
+    return difference - (extent if difference > half else 0.0) + (extent if difference < -half else 0.0)
+
+
+@inlined
+def offset(s: Bounds, origin: Vec, target: Vec) -> Vec:
+    """The shortest displacement between two points of the world."""
+    x, y = target.x - origin.x, target.y - origin.y
+    if s.wraps:
+        x, y = _shortest(x, s.width), _shortest(y, s.height)
+    return Vec(x, y, target.z - origin.z)
+
+
+@inlined
+def _confined(coordinate: float, extent: float, wraps: int) -> float:
+    if 0 <= coordinate < extent:
+        return coordinate
+    if wraps:
+        coordinate %= extent
+    return 0.0 if coordinate < 0 else coordinate if coordinate < extent else extent * JUST_UNDER
+
+
+@inlined
+def confine(s: Bounds, point: Vec) -> Vec:
+    """Bring a point into the world: around on a torus, otherwise to the nearest edge."""
+    return Vec(_confined(point.x, s.width, s.wraps), _confined(point.y, s.height, s.wraps), point.z)
