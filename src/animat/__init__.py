@@ -1,0 +1,42 @@
+"""Creatures that see, hear, smell, remember and decide."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from animat.behaviors.agent import Agent as Agent
+    from animat.behaviors.functions import behavior as behavior
+    from animat.behaviors.functions import interaction as interaction
+    from animat.behaviors.other import Other as Other
+    from animat.core.errors import AnimatError as AnimatError
+    from animat.core.vec import Vec as Vec
+    from animat.engine.journal import Event as Event
+    from animat.world.entity import Entity as Entity
+    from animat.world.loading import load as load
+    from animat.world.world import World as World
+
+# Each public name is imported on first use, so that `animat --help` does not wait for Numba.
+_HOMES = {
+    "Agent": "behaviors.agent",
+    "AnimatError": "core.errors",
+    "Entity": "world.entity",
+    "Event": "engine.journal",
+    "Other": "behaviors.other",
+    "Vec": "core.vec",
+    "World": "world.world",
+    "behavior": "behaviors.functions",
+    "interaction": "behaviors.functions",
+    "load": "world.loading",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'animat' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"animat.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -55,7 +55,7 @@ def fetch(key: str) -> MachineCode | None:
         os.utime(folder())
     header, _, object_file = body.partition(b"\n")
     entry, environments, allocates = json.loads(header)
-    return MachineCode(entry, environments, allocates, object_file)
+    return MachineCode(entry, tuple(environments), allocates, object_file)
 
 
 def store(key: str, code: MachineCode) -> None:

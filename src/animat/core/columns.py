@@ -8,7 +8,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache
 from typing import Any, ClassVar, Protocol, TypeVar, cast
 
 import numpy as np
@@ -26,7 +25,8 @@ LARGE_BYTES = 1 << 28
 class Role(Enum):
     SAVED = auto()  # the world's true state: in snapshots and digests
     MODEL = auto()  # filled from the scenario at load, then read-only
-    DERIVED = auto()  # rebuilt from the rest, or scratch space within a stage
+    DERIVED = auto()  # rebuilt from the rest, or used within a tick
+    SCRATCH = auto()  # the same, but lost in a resize, so that pages never used cost no memory
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,10 @@ class Column:
     shape: tuple[str | int, ...]
     doc: str
     role: Role
-    # For integers that index something: the dimension or number that they stay below.
+    # For integers that index something: the number, dimension or "dimension+1" that they stay below.
     below: str | int | None = None
+    least: int = 0
+    fields: "dict[str, Column] | None" = None
 
 
 class Scalar:
@@ -61,13 +63,13 @@ class Record:
     """The element of a column of records. Each field is declared with `field`."""
 
     dtype: ClassVar[np.dtype[Any]]
-    limits: ClassVar[dict[str, str | int]]
+    fields: ClassVar[dict[str, Column]]
 
     def __init_subclass__(cls) -> None:
-        declared = {name: each for name, each in vars(cls).items() if isinstance(each, Column)}
-        cls.limits = {name: each.below for name, each in declared.items() if each.below is not None}
-        layout = [(name, each.dtype, each.shape) for name, each in declared.items()]
-        cls.dtype = np.dtype((np.record, layout), metadata={"limits": cls.limits})
+        cls.fields = {name: each for name, each in vars(cls).items() if isinstance(each, Column)}
+        cls.dtype = np.dtype(
+            (np.record, [(name, each.dtype, each.shape) for name, each in cls.fields.items()])
+        )
 
 
 class Records(Protocol[T]):
@@ -82,15 +84,21 @@ class Records(Protocol[T]):
 
 
 def column(
-    dtype: Any, *shape: str | int, doc: str, role: Role = Role.SAVED, below: str | int | None = None
+    dtype: Any,
+    *shape: str | int,
+    doc: str,
+    role: Role = Role.SAVED,
+    below: str | int | None = None,
+    least: int = 0,
 ) -> Array:
     """Declare an array. A name in its shape is a dimension that `resize` sets."""
-    return cast(Array, Column(np.dtype(dtype), shape, doc, role, below))
+    return cast(Array, Column(np.dtype(dtype), shape, doc, role, below, least))
 
 
 def records(record: type[T], *shape: str | int, doc: str, role: Role = Role.SAVED) -> Records[T]:
     """Declare an array of records."""
-    return cast(Records[T], Column(cast(Record, record).dtype, shape, doc, role))
+    layout = cast(Record, record)
+    return cast(Records[T], Column(layout.dtype, shape, doc, role, fields=layout.fields))
 
 
 def field(dtype: Any, *shape: int, doc: str, below: str | int | None = None) -> Any:
@@ -114,6 +122,7 @@ class Columns:
     scalars: ClassVar[dict[str, Scalar]]
     slots: ClassVar[dict[str, int]]
     directory_size: ClassVar[int]
+    _users: ClassVar[dict[str, list[str]]]  # for each dimension, the columns that have it
 
     def __init_subclass__(cls) -> None:
         cls.columns, cls.scalars, cls.slots, cls.directory_size = {}, {}, {}, 0
@@ -129,21 +138,26 @@ class Columns:
             else:
                 cls.scalars[name] = declared
                 cls.directory_size += 1
+        cls._users = {}
+        for name, declared in cls.columns.items():
+            for dimension in {size: None for size in declared.shape if isinstance(size, str)}:
+                cls._users.setdefault(dimension, []).append(name)
 
     def __init__(self, **sizes: int) -> None:
         directory = np.zeros(self.directory_size, np.int64)
         self.address: int = directory.ctypes.data
         self._words: Any = directory.data
         self._floats: Any = directory.view(np.float64).data
-        self.sizes = dict.fromkeys(_users_of_dimensions(type(self)), 0) | sizes
+        self.sizes = dict.fromkeys(self._users, 0) | sizes
         self.arrays: dict[str, Array] = {}
         self._allocate(list(self.columns), self.sizes)
 
     def resize(self, **sizes: int) -> None:
         """Change dimensions, keeping the cells that remain. If memory is short, nothing changes."""
-        users = _users_of_dimensions(type(self))
         changed = [dimension for dimension, size in sizes.items() if size != self.sizes[dimension]]
-        self._allocate(list({name: None for each in changed for name in users[each]}), self.sizes | sizes)
+        self._allocate(
+            list({name: None for each in changed for name in self._users[each]}), self.sizes | sizes
+        )
 
     def grow(self, **needed: int) -> None:
         """Make dimensions at least this large, with room to spare so that growing stays rare."""
@@ -155,7 +169,7 @@ class Columns:
 
     def along(self, dimension: str) -> Iterator[Array]:
         """Every array that has one row for each step of `dimension`."""
-        for name in _users_of_dimensions(type(self))[dimension]:
+        for name in self._users[dimension]:
             if self.columns[name].shape[0] == dimension:
                 yield self.arrays[name]
 
@@ -176,23 +190,13 @@ class Columns:
         self.sizes = sizes
         for name, array in fresh.items():
             old = self.arrays.get(name)
-            if old is not None and old.size:
+            if old is not None and old.size and self.columns[name].role is not Role.SCRATCH:
                 kept = tuple(map(slice, map(min, old.shape, array.shape)))
                 opaque(array)[kept] = opaque(old)[kept]
             for slot, word in enumerate((array.ctypes.data, *array.shape), self.slots[name]):
                 self._words[slot] = word
             self.arrays[name] = array
             setattr(self, name, array)
-
-
-@cache
-def _users_of_dimensions(owner: type[Columns]) -> dict[str, list[str]]:
-    users: dict[str, list[str]] = {}
-    for name, declared in owner.columns.items():
-        for dimension in dict.fromkeys(declared.shape):
-            if isinstance(dimension, str):
-                users.setdefault(dimension, []).append(name)
-    return users
 
 
 def opaque(array: Array) -> Array:
@@ -208,5 +212,5 @@ def ensure_memory(needed: int) -> None:
         free = psutil.virtual_memory().available
         if needed > free:
             raise AnimatError(
-                f"that does not fit in memory: it needs {needed / 1e9:,.1f} GB and {free / 1e9:,.1f} GB is free"
+                f"that does not fit in memory: it needs {needed / 1e9:,.1f} GB, with {free / 1e9:,.1f} free"
             )

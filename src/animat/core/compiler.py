@@ -6,6 +6,7 @@ kernel at the top of the tree is optimized and assembled once.
 """
 
 from collections.abc import Callable
+from functools import cache
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -24,7 +25,7 @@ class MachineCode(NamedTuple):
     """A kernel as an object file, with the symbols needed to call it."""
 
     entry: str
-    environments: list[str]
+    environments: tuple[str, ...]
     allocates: bool
     object_file: bytes
 
@@ -94,15 +95,16 @@ def assemble(function: FunctionType, args: Any, returns: Any, symbol: str) -> Ma
         raise TypeError("it uses a large global array or a pointer, which can't be kept between runs")
     return MachineCode(
         entry=result.fndesc.llvm_cpython_wrapper_name,
-        environments=[name for name in names if name.startswith(ENVIRONMENT_PREFIX)],
+        environments=tuple(name for name in names if name.startswith(ENVIRONMENT_PREFIX)),
         allocates=any(each.name.startswith("NRT_") for each in module.functions),
         object_file=result.target_context.codegen()._tm.emit_object(module),
     )
 
 
+@cache
 @global_compiler_lock
-def link(code: MachineCode, name: str) -> Callable[..., Any]:
-    """Load machine code into this process."""
+def link(code: MachineCode) -> Callable[..., Any]:
+    """Load machine code into this process, where it stays."""
     target = cpu_target.target_context
     if code.allocates:
         rtsys.initialize(target)
@@ -113,7 +115,7 @@ def link(code: MachineCode, name: str) -> Callable[..., Any]:
     for symbol in code.environments:
         target.codegen().set_env(symbol, environment)
     address = engine.get_function_address(code.entry)
-    return _dynfunc.make_function(_dynfunc, name, "", address, environment, (engine,))
+    return _dynfunc.make_function(_dynfunc, "kernel", "", address, environment, (engine,))
 
 
 def target_description() -> str:

@@ -10,8 +10,9 @@ import inspect
 import logging
 from collections.abc import Callable
 from enum import EnumType, IntEnum
+from functools import cache as once
 from functools import update_wrapper
-from types import FunctionType, NoneType
+from types import FunctionType
 from typing import Annotated, Any, Generic, ParamSpec, TypeVar, cast, get_args, get_origin
 
 import numpy as np
@@ -28,12 +29,13 @@ P = ParamSpec("P")
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
-log = logging.getLogger("animat.compile")
+log = logging.getLogger("animat")
 
 
 def passed_as(annotation: Any, given: Any) -> Any:
     """The Numba type that a parameter takes, when called with an argument of type `given`."""
-    if isinstance(given, types.Optional) and NoneType not in get_args(annotation):
+    takes_none = annotation is inspect.Parameter.empty or "None" in str(annotation)
+    if isinstance(given, types.Optional) and not takes_none:
         given = given.type
     if annotation in NUMBERS:
         return NUMBERS[annotation]
@@ -54,6 +56,10 @@ def bind(signature: inspect.Signature, args: Any, keywords: Any) -> tuple[Any, .
     )
 
 
+def _returns(function: Callable[..., Any]) -> Any:
+    return NUMBERS.get(function.__annotations__.get("return", object))
+
+
 class Callee:
     """A function as compiled code calls it: one fragment for each set of argument types."""
 
@@ -68,7 +74,7 @@ class Callee:
 
     def fragment(self, args: tuple[Any, ...]) -> Any:
         if args not in self._fragments:
-            returns = NUMBERS.get(self.function.__annotations__.get("return"))  # type: ignore[arg-type]
+            returns = _returns(self.function)
             try:
                 self._fragments[args] = compiler.fragment(self.function, args, returns, **self._options)
             except NumbaError as error:
@@ -109,20 +115,31 @@ def inlined(function: F) -> F:
     return function
 
 
-def load(function: Callable[..., Any], args: Any, variant: str = "") -> Callable[..., Any]:
+def load(
+    function: Callable[..., Any],
+    args: Any,
+    variant: str = "",
+    specialize: Callable[[Any], Callable[..., Any]] = lambda function: function,
+) -> Callable[..., Any]:
     """The machine code of a function, from the cache or else compiled now.
 
-    `variant` must cover whatever the code depends on beyond the engine's source and `args`.
+    What is compiled is `specialize(function)`, and `variant` must cover all that this depends on beyond
+    the engine's source and `args`.
     """
     identity = repr((function.__module__, function.__qualname__, [str(arg) for arg in args], variant))
     key = f"{function.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
     code = cache.fetch(key)
     if code is None:
-        log.info("compiling %s", function.__name__)
-        returns = NUMBERS.get(function.__annotations__.get("return"))  # type: ignore[arg-type]
-        code = compiler.assemble(cast(FunctionType, function), tuple(args), returns, key)
+        _announce_compiling()
+        function = specialize(function)
+        code = compiler.assemble(cast(FunctionType, function), tuple(args), _returns(function), key)
         cache.store(key, code)
-    return compiler.link(code, function.__name__)
+    return compiler.link(code)
+
+
+@once
+def _announce_compiling() -> None:
+    log.warning("animat is compiling; later runs will load the result from %s", cache.folder().parent)
 
 
 def array(dtype: Any, dimensions: int = 1) -> Any:
@@ -131,6 +148,7 @@ def array(dtype: Any, dimensions: int = 1) -> Any:
 
 
 Ints = Annotated[np.typing.NDArray[np.int64], array(np.int64)]
+Floats = Annotated[np.typing.NDArray[np.float64], array(np.float64)]
 
 
 class Kernel(Generic[P, R]):
@@ -142,6 +160,8 @@ class Kernel(Generic[P, R]):
     def __init__(self, function: Callable[P, R]) -> None:
         update_wrapper(self, function)
         self._function = function
+        callee = Callee(function, inline=True)
+        expose(self, callee.signature, callee.lower)
         self._entries: dict[type, Callable[..., Any]] = {}
         _, *annotations = (each.annotation for each in inspect.signature(function).parameters.values())
         self._args = [get_args(a)[1] if get_origin(a) is Annotated else NUMBERS[a] for a in annotations]

@@ -12,13 +12,17 @@ from typing import Any, TypeVar, dataclass_transform
 
 from numba import types
 from numba.core import cgutils
+from numba.core.errors import TypingError
 from numba.core.imputils import (
     RefType,
     iternext_impl,
     lower_builtin,
+    lower_cast,
     lower_constant,
     lower_getattr_generic,
+    lower_setattr_generic,
 )
+from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.extending import models, register_model, typeof_impl
 
@@ -49,6 +53,16 @@ class StructType(types.IterableType):
     def iterator_type(self) -> Any:
         return _CursorType(self)
 
+    def can_convert_to(self, context: Any, other: Any) -> Any:
+        """A subclass serves where its base is wanted."""
+        if (
+            isinstance(other, StructType)
+            and issubclass(self.cls, other.cls)
+            and self.members == other.members
+        ):
+            return Conversion.safe
+        return None
+
     def callee(self, name: str) -> Callee | None:
         member = getattr(self.cls, name, None)
         function = member.fget if isinstance(member, property) else member
@@ -70,6 +84,9 @@ class _StructModel(models.StructModel):
         super().__init__(manager, struct_type, list(struct_type.members.items()))
 
 
+lower_cast(StructType, StructType)(lambda context, builder, given, wanted, value: value)
+
+
 def _pack(context: Any, builder: Any, struct_type: StructType, values: Any) -> Any:
     packed = cgutils.get_null_value(context.get_value_type(struct_type))
     for position, value in enumerate(values):
@@ -79,7 +96,7 @@ def _pack(context: Any, builder: Any, struct_type: StructType, values: Any) -> A
 
 @dataclass_transform(eq_default=False)
 def struct(cls: C) -> C:
-    made: Any = dataclass(cls, slots=True, eq=False, repr=False)
+    made: Any = dataclass(cls, slots=True, eq=False, repr=False, match_args=False)
     declared = inspect.signature(made)
 
     def signature(args: Any, keywords: Any) -> Any:
@@ -136,6 +153,15 @@ def _attribute(context: Any, builder: Any, owner: Any, value: Any, name: str) ->
     if name in owner.members:
         return builder.extract_value(value, list(owner.members).index(name))
     return owner.callee(name).lower(context, builder, owner.signature(name), [value])
+
+
+@lower_setattr_generic(StructType)
+def _set_property(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
+    member = getattr(signature.args[0].cls, name)
+    if getattr(member, "fset", None) is None:
+        raise TypingError(f"{name!r} is read-only here")
+    setter = _callee(member.fset)
+    setter.lower(context, builder, setter.signature(signature.args, {}), values)
 
 
 def _operator(function: Any, method: str) -> None:

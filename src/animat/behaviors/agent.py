@@ -1,0 +1,240 @@
+"""The handle through which a behavior knows and acts. Each method runs both as Python and compiled."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from animat.behaviors.names import meaning
+from animat.behaviors.other import Other, Others
+from animat.behaviors.turns import ANY_KIND, add_deed, find_nearest, list_seen, next_key
+from animat.body.actions import Reason, Status, Verb, Wish, intend
+from animat.body.needs import change_need, need_value
+from animat.core.entities import NO_ROW, NOBODY
+from animat.core.jit import inlined
+from animat.core.random import normal, uniform
+from animat.core.structs import struct
+from animat.core.vec import Vec
+from animat.knowledge.beliefs import believed
+from animat.model.traits import Trait, trait
+from animat.model.values import LARGEST
+from animat.space.bounds import confine, offset
+
+T = TypeVar("T")
+
+VERBS = tuple(verb.name.lower() for verb in Verb)
+STATUSES = tuple(status.word for status in Status)
+REASONS = tuple(reason.word for reason in Reason)
+
+
+@inlined
+def _finite(vector: Vec) -> Vec:
+    if not abs(vector.x) + abs(vector.y) + abs(vector.z) <= LARGEST:
+        raise ValueError("a vector has NaN or an enormous number in it")
+    return vector
+
+
+@inlined
+def _amount(value: float, most: float) -> float:
+    if not -most <= value <= most:
+        raise ValueError("a number is NaN or out of range")
+    return value
+
+
+@struct
+class Outcome:
+    """How an action ended."""
+
+    _verb: int
+    _status: int
+    _reason: int
+    amount: float
+
+    @property
+    def action(self) -> str:
+        """ "go_to", "follow", "eat" or "wait"; before any has ended, "nothing"."""
+        return VERBS[self._verb]
+
+    @property
+    def status(self) -> str:
+        """ "done", "failed" or "interrupted"; before any has ended, "none"."""
+        return STATUSES[self._status]
+
+    @property
+    def reason(self) -> str:
+        """Why it failed, such as "taken", "gone" or "empty"; otherwise "none"."""
+        return REASONS[self._reason]
+
+    @property
+    def done(self) -> bool:
+        return bool(self._status == Status.DONE)
+
+    @property
+    def failed(self) -> bool:
+        return bool(self._status == Status.FAILED)
+
+    def __repr__(self) -> str:
+        return f"{self.action} {self.status}" + (f": {self.reason}" if self.failed else "")
+
+
+@struct
+class Agent(Other):
+    """One creature, as its own behavior sees it. What it intends happens once everyone has thought."""
+
+    # Knowing
+
+    @property
+    def traits(self) -> Any:
+        """Its traits, as attributes to read and set. They last from tick to tick."""
+        return self._book.OwnTraits(self._s, self._row, self._lane, self._book)
+
+    @property
+    def params(self) -> Any:
+        """The scenario's `params`, as attributes."""
+        return self._book.Params(self._s, self._row, self._lane, self._book)
+
+    @property
+    def tick(self) -> int:
+        return self._s.tick
+
+    @property
+    def age(self) -> int:
+        """Ticks since it appeared."""
+        return int(self._s.tick - self._s.born[self._row])
+
+    @property
+    def speed(self) -> float:
+        """The longest step that it can take."""
+        return trait(self._s, self._row, Trait.SPEED)
+
+    @property
+    def busy(self) -> bool:
+        """Whether an action that takes time is under way."""
+        return bool(self._s.verb[self._row] != Verb.NOTHING)
+
+    @property
+    def outcome(self) -> Outcome:
+        """How its last action ended."""
+        result = self._s.results[self._row, self._s.last_limb[self._row]]
+        return Outcome(int(result.verb), int(result.status), int(result.reason), float(result.amount))
+
+    def need(self, name: str) -> float:
+        """The value of a need, from 1 when met to 0."""
+        return need_value(self._s, self._row, self._need(name))
+
+    def _need(self, name: str) -> int:
+        need = meaning(self._book, "need", name)
+        if not self._s.has_need[self._s.kind[self._row], need]:
+            raise ValueError("its template does not have that need")
+        return need
+
+    def _kind(self, template: str | None) -> int:
+        if template is None:
+            return ANY_KIND
+        return meaning(self._book, "template", template)
+
+    def seen(self, template: str | None = None) -> Others:
+        """Everything in sight, or all of one template, in an order fixed by place and id."""
+        kind = self._kind(template)
+        count = list_seen(self._s, self._row, self._lane, kind)
+        return Others(self._s.lists[self._lane, kind, :count], self)
+
+    def nearest(self, template: str | None = None) -> Other | None:
+        """The closest thing in sight, or the closest of one template."""
+        row = find_nearest(self._s, self._row, self._lane, self._kind(template))
+        return None if row == NO_ROW else Other(self._s, row, self._lane, self._book)
+
+    def offset(self, other: Other) -> Vec:
+        """The shortest way from here to another entity, across the edge of a torus if need be."""
+        return offset(self._s, self.position, other.position)
+
+    def offset_to(self, place: Vec) -> Vec:
+        """The shortest way from here to a place."""
+        return offset(self._s, self.position, confine(self._s, _finite(place)))
+
+    def distance(self, other: Other) -> float:
+        return self.offset(other).length
+
+    def believes(self, other: Other, quality: str) -> float:
+        """How strongly it believes that another entity has a quality, from 0 to 1."""
+        s, that = self._s, meaning(self._book, "quality", quality)
+        if not s.knows[s.kind[self._row]]:
+            return 0.0
+        return believed(s, s.knower[self._row], other.id, s.kind[other._row], that, 0.0)
+
+    # Chance
+
+    def random(self) -> float:
+        """A seeded draw from 0 up to but not including 1."""
+        return uniform(next_key(self._s, self._lane), 0)
+
+    def uniform(self, low: float, high: float) -> float:
+        return low + (high - low) * self.random()
+
+    def normal(self, mean: float = 0.0, deviation: float = 1.0) -> float:
+        return mean + deviation * normal(next_key(self._s, self._lane), 0)
+
+    def randint(self, low: int, high: int) -> int:
+        """A whole number from `low` to `high`, both included."""
+        if high < low:
+            raise ValueError("there is nothing to choose from")
+        return int(low) + int(self.random() * (int(high) - int(low) + 1))
+
+    def choice(self, options: Sequence[T]) -> T:
+        """One element of a tuple, or one entity of `seen()`."""
+        return options[self.randint(0, len(options) - 1)]
+
+    # Intending
+
+    def move(self, step: Vec) -> None:
+        """Take one step this tick, cut to `speed` if it is longer."""
+        intend(self._s, self._row, Verb.MOVE, _finite(step), NOBODY)
+
+    def go_to(self, place: Vec) -> None:
+        """Walk to a place, over as many ticks as it takes. One outside the world means the nearest inside."""
+        intend(self._s, self._row, Verb.GO_TO, confine(self._s, _finite(place)), NOBODY)
+
+    def follow(self, other: Other) -> None:
+        """Go after an entity until it is within reach."""
+        intend(self._s, self._row, Verb.FOLLOW, Vec(), other.id)
+
+    def wait(self, ticks: int) -> None:
+        """Stand still, and be `busy`, for this many ticks."""
+        intend(self._s, self._row, Verb.WAIT, Vec(), int(ticks))
+
+    def stop(self) -> None:
+        """Interrupt the action under way."""
+        intend(self._s, self._row, Verb.STOP, Vec(), NOBODY)
+
+    def eat(self, other: Other) -> None:
+        """Eat or use an entity, first going after it if it is out of reach and the legs are free."""
+        self._s.wishes[self._row] |= Wish.BITE
+        self._s.intent_bite[self._row] = other.id
+
+    def face(self, direction: Vec) -> None:
+        """Turn this way, after any step."""
+        self._s.wishes[self._row] |= Wish.FACE
+        self._s.intent_heading[self._row, 0] = _finite(direction).x
+        self._s.intent_heading[self._row, 1] = direction.y
+
+    def reproduce(self) -> None:
+        """Have one child here, which inherits the traits as they are at the end of the phase."""
+        self._s.wishes[self._row] |= Wish.BREED
+
+    def die(self) -> None:
+        self._s.wishes[self._row] |= Wish.DIE
+
+    def sleep(self, ticks: int) -> None:
+        """Let its behaviors next run this many ticks from now. An action under way goes on."""
+        self._s.wake[self._row] = self._s.tick + int(_amount(ticks, LARGEST))
+
+    def change_need(self, name: str, amount: float) -> None:
+        """Raise or lower one of its own needs at once."""
+        change_need(self._s, self._row, self._need(name), max(-1.0, min(_amount(amount, LARGEST), 1.0)))
+
+    def do(self, interaction: Any, other: Other | None = None, amount: float = 0.0) -> None:
+        """Ask for an `@animat.interaction`, which runs once everyone has thought."""
+        row = self._row if other is None else other._row
+        add_deed(self._s, self._lane, self._row, row, meaning(self._book, "deed", interaction), amount)
+
+    def signal(self, name: str, value: float = 0.0) -> None:
+        """Send the host game a "signal" event."""
+        add_deed(self._s, self._lane, self._row, self._row, meaning(self._book, "signal", name), value)

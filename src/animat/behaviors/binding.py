@@ -1,0 +1,175 @@
+"""Ties users' functions to one world: checks their names, and gives each its book and its machine code."""
+
+import keyword
+import logging
+import re
+from collections.abc import Callable, Iterable
+from types import FunctionType
+from typing import Any
+
+from numba import typeof, types
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+
+from animat.behaviors.functions import Behavior, Interaction
+from animat.behaviors.names import Book, TraitShape, Vocabulary
+from animat.behaviors.program import Program
+from animat.behaviors.traits import book_for
+from animat.behaviors.turns import SPARE_DEEDS, Turns
+from animat.core import jit
+from animat.core.errors import AnimatError, unknown
+from animat.model.model import Model, TraitInfo
+from animat.model.traits import individualize
+
+log = logging.getLogger("animat")
+
+# The built-in traits that behaviors reach through `traits`, like the user's own.
+BUILT_IN_TRAITS = ("speed", "reach", "sight", "cone")
+
+
+class Library:
+    """The functions that one world uses, with every interaction that they reach."""
+
+    def __init__(self, state: Turns, model: Model, behaviors: Iterable[Behavior]) -> None:
+        self.state, self.model = state, model
+        self.programs: dict[Behavior, Program] = {}
+        waiting = list(behaviors)
+        while waiting:
+            if (behavior := waiting.pop(0)) not in self.programs:
+                self.programs[behavior] = Program(behavior)
+                waiting += self.programs[behavior].interactions.values()
+        self.interactions = sorted(
+            (b for b in self.programs if isinstance(b, Interaction)), key=lambda b: b.name
+        )
+        self.traits = {name: model.traits[name] for spec in model.specs for name in spec.traits}
+        self.traits |= {name: model.trait(name) for name in BUILT_IN_TRAITS if model.specs}
+        self.params = {
+            n: v for n, v in model.scenario.params.items() if n.isidentifier() and not keyword.iskeyword(n)
+        }
+        signaling = (program for program in self.programs.values() if "signal" in program.words)
+        self.signals = sorted({word for program in signaling for word in program.words})
+        for program in self.programs.values():
+            self._check_names(program)
+        if self.mentions("seen"):
+            state.resize(sight_lists=len(model.templates) + 1)
+
+    def mentions(self, *words: str) -> bool:
+        return any(not program.words.isdisjoint(words) for program in self.programs.values())
+
+    def fit(self) -> None:
+        """Size the scratch space of behaviors to the population."""
+        s, capacity = self.state, self.state.sizes["entities"]
+        s.resize(shown_rows=capacity if self.mentions("traits") else 0, listed_rows=capacity)
+        if self.mentions("do", "signal"):
+            s.grow(deed_slots=2 * (capacity + SPARE_DEEDS))
+
+    def _traits_of(self, program: Program) -> dict[str, TraitInfo]:
+        """The user's traits, and the built-in ones that are mentioned."""
+        words = program.words if "traits" in program.words else set()
+        return {
+            name: info for name, info in self.traits.items() if name in words or name not in BUILT_IN_TRAITS
+        }
+
+    def _check_names(self, program: Program) -> None:
+        known: dict[str, Any] = {"trait": self.traits, "param": self.params}
+        known |= {"template": self.model.templates, "need": self.model.needs}
+        for what, name, file, line in program.mentions:
+            if name not in known[what]:
+                raise AnimatError(
+                    f"{file}:{line}: in {program.behavior.name}: {unknown(what, name, known[what])}"
+                )
+
+    def book(self, program: Program, *, compiled: bool) -> Book:
+        """Compiled code knows only the names that it mentions; Python may use any."""
+        model, s = self.model, self.state
+        deeds: dict[Any, int] = {
+            key: way for way, each in enumerate(self.interactions) for key in (each, each.name)
+        }
+        numbers: dict[str, Any] = {
+            "template": model.templates,
+            "need": model.needs,
+            "quality": model.qualities,
+        }
+        numbers |= {"deed": deeds, "signal": _Signals(self.signals)}
+        traits = self._traits_of(program)
+        params = {name: _param_type(value) for name, value in self.params.items()}
+        words: dict[str, tuple[str, ...]] = {}
+        if compiled:
+            traits = {name: info for name, info in traits.items() if name in program.words}
+            params = {
+                name: kind for name, kind in params.items() if name in program.words and kind is not _as_is
+            }
+            words = {what: tuple(sorted(program.words & set(names))) for what, names in numbers.items()}
+            words["signal"] = words["signal"] if "signal" in program.words else ()
+            words["quality"] = words["quality"] if "believes" in program.words else ()
+        shapes = (TraitShape(n, t.type, tuple(t.choices), t.least, t.most) for n, t in sorted(traits.items()))
+        vocabulary = Vocabulary(tuple(words.items()), tuple(shapes), tuple(sorted(params.items())))
+        numbers |= {"trait": {name: int(s.trait_slot[info.index]) for name, info in traits.items()}}
+        return book_for(vocabulary)(numbers | {"param": self.params})
+
+    def bind(
+        self, behavior: Behavior, loop: Callable[[Any], Any], numbers: int
+    ) -> tuple[Callable[..., Any], Book]:
+        """Make `loop(function)` ready to call with the state, the returned book, and that many integers."""
+        program = self.programs[behavior]
+        individualize(self.state, [info.index for info in self._traits_of(program).values()])
+        if behavior.compiled:
+            book = self.book(program, compiled=True)
+            args = [typeof(self.state), typeof(book), *[types.int64] * numbers]
+            try:
+                if program.recursive:
+                    raise TypeError(f"{program.recursive.__name__} calls itself")
+                variant = program.fingerprint
+                return jit.load(
+                    loop(behavior.function), args, variant, lambda _: loop(program.compilable())
+                ), book
+            except (NumbaError, UnsupportedBytecodeError, TypeError, NotImplementedError) as error:
+                log.warning(
+                    "%s runs uncompiled, which is slower. %s", behavior.name, _obstacle(program, error)
+                )
+        return loop(behavior.function), self.book(program, compiled=False)
+
+
+class _Signals(dict[str, int]):
+    """Signals are numbered from -1 down, to share a list with interactions. Python may add more as it runs."""
+
+    def __init__(self, names: list[str]) -> None:
+        super().__init__((name, -number) for number, name in enumerate(names, 1))
+        self._names = names
+
+    def __missing__(self, name: str) -> int:
+        self._names.append(str(name))
+        return self.setdefault(name, -len(self._names))
+
+
+def _as_is(value: Any) -> Any:
+    return value
+
+
+def _param_type(value: Any) -> Any:
+    return bool if isinstance(value, bool) else float if isinstance(value, int | float) else _as_is
+
+
+def _obstacle(program: Program, error: Exception) -> str:
+    """The user's line and Numba's reason, out of the hundreds of lines that Numba has to say."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    function: FunctionType = program.behavior.function
+    files = {code.co_filename for code in program.codes}
+    places = re.findall(r"(?:at|During: .* at) (.+) \((\d+)\)", text)
+    file, line = next(
+        (p for p in places if p[0] in files),
+        (function.__code__.co_filename, function.__code__.co_firstlineno),
+    )
+    noise = (
+        "Failed in",
+        "No implementation",
+        ">>>",
+        "There are",
+        "- Of which",
+        "Overload",
+        "With argument",
+        "Rejected",
+        "raised from",
+    )
+    reasons = (each.strip() for each in text.splitlines())
+    reason = next((each for each in reasons if each and not each.startswith(noise)), type(error).__name__)
+    return f"{file}:{line}: {reason[:200]}"

@@ -1,0 +1,63 @@
+"""What the engine asks of any mind."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from animat.core.columns import Role, column
+from animat.core.errors import AnimatError
+from animat.core.jit import Code
+from animat.core.workers import Workers
+from animat.knowledge.perception import Knowledge
+
+
+class Duty(Code):
+    NONE = 0
+    ALWAYS = 1
+    WHEN_IDLE = 2
+
+
+class Thinking(Knowledge):
+    """A job is one mind's work in one phase."""
+
+    duty = column(np.uint8, "jobs", "templates", doc="whom the job thinks for: a Duty", role=Role.MODEL)
+    shown = column(np.float64, "shown_rows", "own_traits", doc="`own` as the phase began", role=Role.DERIVED)
+    occupied = column(np.bool_, "entities", doc="its mind has a goal, so its idle behavior rests")
+
+
+@dataclass(frozen=True)
+class Remark:
+    """One line of a creature's story, and the same facts as data."""
+
+    kind: str
+    text: str
+    data: dict[str, Any]
+
+
+class Reasons(Protocol):
+    """A mind's account of itself: a dataclass, whose `str` is the same account as text."""
+
+    def changes_since(self, before: Any) -> Iterator[Remark]:
+        """What happened in the mind between an earlier account and this one."""
+
+
+class Mind(Protocol):
+    """One kind of mind, serving all the creatures of a world that have it.
+
+    It declares its columns in a subclass of `Thinking`, where a newcomer's start at zero. While it
+    thinks it may read anything, but writes only the thinker's own state and intention.
+    """
+
+    def prepare(self) -> None:
+        """Load all its compiled code."""
+
+    def learn(self, workers: Workers) -> None:
+        """Receive the outcomes that this tick reports."""
+
+    def think(self, job: int, workers: Workers) -> list[AnimatError]:
+        """Write the intentions of a job's creatures. Failures are returned, so that the tick can finish."""
+
+    def explain(self, row: int) -> Reasons:
+        """Say why a creature is doing what it does."""

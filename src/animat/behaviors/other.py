@@ -1,0 +1,96 @@
+"""What a creature can tell about another entity by looking."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from animat.behaviors.names import Book, meaning
+from animat.behaviors.turns import Turns
+from animat.body.food import is_empty
+from animat.core.structs import struct
+from animat.core.vec import Vec, read
+from animat.space.places import heading
+
+
+@struct
+class Other:
+    """A read-only view of an entity, as it was when the phase began. It is good for one call."""
+
+    _s: Turns
+    _row: int
+    _lane: int
+    _book: Book
+
+    @property
+    def id(self) -> int:
+        """Its number, which is never reused."""
+        return int(self._s.id[self._row])
+
+    @property
+    def position(self) -> Vec:
+        return read(self._s.position, self._row)
+
+    @property
+    def velocity(self) -> Vec:
+        """Its last step, or zero if it stood still."""
+        return read(self._s.velocity, self._row)
+
+    @property
+    def heading(self) -> Vec:
+        """The unit vector that it faces along."""
+        return heading(self._s, self._row)
+
+    @property
+    def alive(self) -> bool:
+        return bool(self._s.alive[self._row])
+
+    @property
+    def empty(self) -> bool:
+        """Whether it is food with no portion left."""
+        return bool(is_empty(self._s, self._row))
+
+    @property
+    def traits(self) -> Any:
+        """Its traits, as attributes."""
+        return self._book.ShownTraits(self._s, self._row, self._lane, self._book)
+
+    def is_a(self, template: str) -> bool:
+        """Whether it is of this template, or of one that extends it."""
+        return bool(self._s.is_a[self._s.kind[self._row], meaning(self._book, "template", template)])
+
+    def __eq__(self, other: Any | None) -> bool:
+        return other is not None and bool(self._row == other._row)
+
+    def __ne__(self, other: Any | None) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return self.id
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __repr__(self) -> str:
+        return f"<entity {self.id} at {self.position}>"
+
+
+@struct
+class Others:
+    """Entities to loop over, count with `len` or pick from by index."""
+
+    _rows: Any
+    _viewer: Other
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, at: int) -> Other:
+        if not -len(self._rows) <= at < len(self._rows):
+            raise IndexError("no entity at that index")
+        return Other(self._viewer._s, int(self._rows[at]), self._viewer._lane, self._viewer._book)
+
+    def __iter__(self) -> Iterator[Other]:
+        viewer = self._viewer
+        return (Other(viewer._s, row, viewer._lane, viewer._book) for row in self._rows.tolist())
+
+    def __bool__(self) -> bool:
+        return len(self._rows) > 0

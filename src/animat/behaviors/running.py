@@ -1,0 +1,197 @@
+"""Runs a behavior as a mind, and the interactions that behaviors ask for."""
+
+import traceback
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from animat.behaviors.agent import Agent
+from animat.behaviors.binding import Library
+from animat.behaviors.functions import Behavior
+from animat.behaviors.mind import Remark
+from animat.behaviors.names import Book
+from animat.behaviors.turns import Turn, Turns, begin_turn, has_room_for_deeds, on_duty
+from animat.body.actions import Wish, withdraw
+from animat.body.death import Cause, kill
+from animat.core.columns import Array, opaque
+from animat.core.entities import NOBODY
+from animat.core.errors import AnimatError
+from animat.core.jit import compiled
+from animat.core.workers import Workers
+from animat.model.roster import Roster
+
+MOST_ROUNDS = 64
+
+
+class BehaviorError(AnimatError):
+    """A user's function failed for one creature. It lost its intention, and the tick went on."""
+
+    who = NOBODY
+
+
+def _failure(roster: Roster, behavior: Behavior, row: int, error: Exception) -> BehaviorError:
+    s, code = roster.state, behavior.function.__code__
+    lines = [
+        frame.lineno
+        for frame in traceback.extract_tb(error.__traceback__)
+        if frame.filename == code.co_filename
+    ]
+    failure = BehaviorError(
+        f"{code.co_filename}:{lines[-1] if lines else code.co_firstlineno}: {behavior.name} failed for "
+        f"{roster.label(s.id[row])} on tick {s.tick}: {type(error).__name__}: {error}"
+    )
+    failure.who, failure.__cause__ = int(s.id[row]), error
+    return failure
+
+
+def _thinking_loop(function: Any) -> Callable[..., int]:
+    def think(s: Turns, book: Book, job: int, lane: int, start: int, stop: int) -> int:
+        for row in range(start, stop):
+            if on_duty(s, job, row):
+                if not has_room_for_deeds(s, lane):
+                    return row
+                begin_turn(s, lane, row, job)
+                function(Agent(s, row, lane, book))
+        return stop
+
+    return think
+
+
+@dataclass(frozen=True)
+class Habit:
+    """All that the engine knows of why a behavior acts."""
+
+    behavior: str
+
+    def __str__(self) -> str:
+        return f"It follows the behavior {self.behavior}."
+
+    def changes_since(self, before: "Habit") -> Iterator[Remark]:
+        return iter(())
+
+
+class Scripted:
+    """The mind that is one behavior."""
+
+    def __init__(self, behavior: Behavior, library: Library, roster: Roster) -> None:
+        if behavior.parameters != 1:
+            raise AnimatError(f"to be a mind, {behavior.name} must take one argument: the creature")
+        self._behavior, self._library, self._roster, self._state = behavior, library, roster, library.state
+
+    def prepare(self) -> None:
+        self._run, self._book = self._library.bind(self._behavior, _thinking_loop, 4)
+        self._is_python = hasattr(self._run, "__code__")
+
+    def learn(self, workers: Workers) -> None:
+        """A behavior reads `me.outcome` for itself."""
+
+    def think(self, job: int, workers: Workers) -> list[AnimatError]:
+        s = self._state
+        failures: list[AnimatError] = []
+
+        def batch(lane: int, start: int, stop: int) -> tuple[int, int]:
+            while True:
+                try:
+                    return self._run(s, self._book, job, lane, start, stop), stop
+                except Exception as error:
+                    start = int(s.turn[lane, Turn.ROW]) + 1
+                    withdraw(s, start - 1)
+                    s.turn[lane, Turn.DEEDS] = s.turn[lane, Turn.DEEDS_BEFORE]
+                    failures.append(_failure(self._roster, self._behavior, start - 1, error))
+
+        for start, stop in [batch(0, 0, s.entities)] if self._is_python else workers.share(batch, s.entities):
+            # A batch stops early when its list of deeds is nearly full, which only one thread may mend.
+            while start < stop:
+                s.grow(deed_slots=s.sizes["deed_slots"] + 1)
+                start, stop = batch(0, start, stop)
+        return failures
+
+    def explain(self, row: int) -> Habit:
+        return Habit(self._behavior.name)
+
+
+@compiled
+def _carry_out_death(s: Turns, row: int, killer: int) -> None:
+    if s.wishes[row] & (Wish.DIE | Wish.BREED) == Wish.DIE:
+        kill(s, row, Cause.BEHAVIOR, killer)
+
+
+def _acting_loop(parameters: int) -> Callable[[Any], Callable[..., int]]:
+    def for_function(function: Any) -> Callable[..., int]:
+        def interact(s: Turns, book: Book, start: int, stop: int) -> int:
+            for at in range(start, stop):
+                deed = s.agreed[at]
+                row, other, amount = int(deed.row), int(deed.other), float(deed.amount)
+                if not has_room_for_deeds(s, 0):
+                    return at
+                if s.alive[row] and s.alive[other]:
+                    begin_turn(s, 0, row, deed.lot)
+                    s.turn[0, Turn.DEED] = at
+                    function(*(Agent(s, row, 0, book), Agent(s, other, 0, book), amount)[:parameters])
+                    _carry_out_death(s, other, NOBODY if other == row else s.id[row])
+                    _carry_out_death(s, row, NOBODY)
+            return stop
+
+        return interact
+
+    return for_function
+
+
+class Interactions:
+    """Settles what behaviors asked for in a phase: each interaction in order of name, its claims by lot."""
+
+    def __init__(self, library: Library, roster: Roster) -> None:
+        self._library, self._roster, self._state = library, roster, library.state
+        for each in library.interactions:
+            if not 1 <= each.parameters <= 3:
+                raise AnimatError(f"{each.name} must take (me), (me, other) or (me, other, amount)")
+
+    def prepare(self) -> None:
+        library = self._library
+        self._bound = [library.bind(each, _acting_loop(each.parameters), 2) for each in library.interactions]
+
+    def settle(self, announce: Callable[[int, str, float], None]) -> list[AnimatError]:
+        """Interactions may ask for more, which run in a further round."""
+        s = self._state
+        failures: list[AnimatError] = []
+        for _ in range(MOST_ROUNDS):
+            if not len(deeds := self._take_deeds()):
+                return failures
+            ways = deeds["way"]
+            signals = np.flatnonzero(ways < 0)
+            for at in signals[np.argsort(s.id[deeds["row"][signals]], kind="stable")]:
+                announce(deeds[at].row, self._library.signals[-1 - ways[at]], float(deeds[at].amount))
+            for way in range(len(self._bound)):
+                claims = np.flatnonzero(ways == way)
+                s.grow(agreed_slots=len(claims))
+                opaque(deeds).take(
+                    claims[deeds["lot"][claims].argsort()], out=opaque(s.arrays["agreed"])[: len(claims)]
+                )
+                failures += self._apply(way, len(claims))
+        if len(self._take_deeds()):
+            failures.append(
+                AnimatError(f"on tick {s.tick}, interactions still asked for more after {MOST_ROUNDS} rounds")
+            )
+        return failures
+
+    def _take_deeds(self) -> Array:
+        s, stored = self._state, self._state.arrays["deeds"]
+        counts = s.turn[:, Turn.DEEDS].tolist()
+        s.turn[:, Turn.DEEDS] = 0
+        return np.concatenate([lane[:n] for lane, n in zip(opaque(stored), counts, strict=True)]).view(
+            stored.dtype
+        )
+
+    def _apply(self, way: int, count: int) -> Iterator[AnimatError]:
+        s, (run, book), start = self._state, self._bound[way], 0
+        while start < count:
+            if not has_room_for_deeds(s, 0):
+                s.grow(deed_slots=s.sizes["deed_slots"] + 1)
+            try:
+                start = run(s, book, start, count)
+            except Exception as error:
+                start = int(s.turn[0, Turn.DEED]) + 1
+                s.turn[0, Turn.DEEDS] = s.turn[0, Turn.DEEDS_BEFORE]
+                yield _failure(self._roster, self._library.interactions[way], s.turn[0, Turn.ROW], error)

@@ -1,0 +1,119 @@
+"""Builds the classes behind `me.traits`, `other.traits` and `me.params`, with a property for each name."""
+
+from functools import cache
+from types import SimpleNamespace
+from typing import Any, NoReturn
+
+from animat.behaviors.names import Book, TraitShape, Vocabulary, book_class, meaning, position
+from animat.behaviors.other import Other
+from animat.behaviors.turns import Turns
+from animat.core.entities import NO_ROW, NOBODY, living_row
+from animat.core.errors import UnknownName
+from animat.core.jit import inlined
+from animat.core.structs import struct
+from animat.core.vec import Vec
+from animat.model.templates import TraitType
+
+
+@struct
+class _View:
+    _s: Turns
+    _row: int
+    _lane: int
+    _book: Book
+
+
+@struct
+class _Own(_View):
+    def _get(self, name: str, part: int) -> float:
+        return float(self._s.own[self._row, meaning(self._book, "trait", name) + part])
+
+    def _set(self, name: str, part: int, value: float) -> None:
+        self._s.own[self._row, meaning(self._book, "trait", name) + part] = value
+
+
+@struct
+class _Shown(_View):
+    def _get(self, name: str, part: int) -> float:
+        return float(self._s.shown[self._row, meaning(self._book, "trait", name) + part])
+
+
+@inlined
+def _checked(value: float, least: float, most: float) -> float:
+    if not least <= value <= most:
+        raise ValueError("a trait was set to NaN or to a number outside its range")
+    return value
+
+
+def _accessors(trait: TraitShape) -> tuple[Any, Any]:
+    name, _, choices, least, most = trait
+
+    def number(view: Any) -> float:
+        return view._get(name, 0)
+
+    def set_number(view: Any, value: float) -> None:
+        view._set(name, 0, _checked(value, least, most))
+
+    def flag(view: Any) -> bool:
+        return view._get(name, 0) != 0
+
+    def set_flag(view: Any, value: bool) -> None:
+        view._set(name, 0, 1.0 if value else 0.0)
+
+    def category(view: Any) -> str:
+        return choices[min(max(int(view._get(name, 0)), 0), len(choices) - 1)]
+
+    def set_category(view: Any, value: str) -> None:
+        view._set(name, 0, position(choices, value))
+
+    def vector(view: Any) -> Vec:
+        return Vec(view._get(name, 0), view._get(name, 1), view._get(name, 2))
+
+    def set_vector(view: Any, value: Vec) -> None:
+        _checked(abs(value.x) + abs(value.y) + abs(value.z), 0.0, most)
+        view._set(name, 0, value.x)
+        view._set(name, 1, value.y)
+        view._set(name, 2, value.z)
+
+    def entity(view: Any) -> Other | None:
+        row = living_row(view._s, int(view._get(name, 0)))
+        return None if row == NO_ROW else Other(view._s, row, view._lane, view._book)
+
+    def set_entity(view: Any, value: Other | None) -> None:
+        view._set(name, 0, NOBODY if value is None else value.id)
+
+    return {
+        TraitType.NUMBER: (number, set_number),
+        TraitType.FLAG: (flag, set_flag),
+        TraitType.CATEGORY: (category, set_category),
+        TraitType.VECTOR: (vector, set_vector),
+        TraitType.ENTITY: (entity, set_entity),
+    }[trait.type]
+
+
+def _param(name: str, kind: Any) -> property:
+    return property(lambda view: kind(meaning(view._book, "param", name)))
+
+
+def _view(title: str, base: type, what: str, members: dict[str, property]) -> type:
+    def missing(view: Any, name: str) -> NoReturn:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        raise UnknownName(what, name, members)
+
+    return struct(type(title, (base,), {**members, "__getattr__": missing}))
+
+
+@cache
+def book_for(vocabulary: Vocabulary) -> type[Book]:
+    accessors = {trait.name: _accessors(trait) for trait in vocabulary.traits}
+    views = SimpleNamespace(
+        OwnTraits=_view("OwnTraits", _Own, "trait", {n: property(*pair) for n, pair in accessors.items()}),
+        ShownTraits=_view(
+            "ShownTraits", _Shown, "trait", {n: property(pair[0]) for n, pair in accessors.items()}
+        ),
+        Params=_view(
+            "Params", _View, "param", {name: _param(name, kind) for name, kind in vocabulary.params}
+        ),
+    )
+    return book_class(vocabulary, views)

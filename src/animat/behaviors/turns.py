@@ -1,0 +1,119 @@
+"""One creature's turn to think, and what it leaves for the acting stage."""
+
+import numpy as np
+
+from animat.behaviors.mind import Duty, Thinking
+from animat.body.claims import Claim, fill_claim
+from animat.core.columns import Role, column, records
+from animat.core.entities import NO_ROW, random_key
+from animat.core.jit import Code, compiled, inlined, kernel
+from animat.core.random import Stream, fork
+from animat.core.vec import read
+from animat.senses.sight import look
+from animat.space.bounds import offset
+from animat.space.places import ALL_LAYERS
+
+ANY_KIND = -1
+# One turn may ask for an interaction with everyone there is, and this many more.
+SPARE_DEEDS = 1024
+
+
+class Turn(Code):
+    ROW = 0
+    KEY = 1
+    DRAWS = 2
+    DEEDS = 3
+    DEEDS_BEFORE = 4
+    DEED = 5
+
+
+class Turns(Thinking):
+    wake = column(np.int64, "entities", doc="its behaviors sleep until this tick")
+    # Wide enough that no two lanes share a cache line.
+    turn = column(np.int64, "lanes", 32, doc="the turn under way on each lane", role=Role.DERIVED)
+    deeds = records(Claim, "lanes", "deed_slots", doc="interactions and signals asked for", role=Role.DERIVED)
+    agreed = records(
+        Claim, "agreed_slots", doc="the interactions in the order that they run", role=Role.DERIVED
+    )
+    lists = column(
+        np.int32,
+        "lanes",
+        "sight_lists",
+        "listed_rows",
+        doc="what `seen` gave for each template, and last for any",
+        role=Role.SCRATCH,
+    )
+
+
+@inlined
+def on_duty(s: Turns, job: int, row: int) -> bool:
+    duty = s.duty[job, s.kind[row]]
+    if duty == Duty.NONE or not s.alive[row] or (duty == Duty.WHEN_IDLE and s.occupied[row]):
+        return False
+    return s.wake[row] <= s.tick
+
+
+@inlined
+def begin_turn(s: Turns, lane: int, row: int, label: int) -> None:
+    s.turn[lane, Turn.ROW], s.turn[lane, Turn.KEY], s.turn[lane, Turn.DRAWS] = row, label, 0
+    s.turn[lane, Turn.DEEDS_BEFORE] = s.turn[lane, Turn.DEEDS]
+
+
+@kernel
+def next_key(s: Turns, lane: int) -> int:
+    """A key for the turn's next random draw. Turns that draw nothing pay nothing."""
+    if s.turn[lane, Turn.DRAWS] == 0:
+        s.turn[lane, Turn.KEY] = fork(
+            random_key(s, s.turn[lane, Turn.ROW], Stream.BEHAVIOR), s.turn[lane, Turn.KEY]
+        )
+    s.turn[lane, Turn.DRAWS] += 1
+    return s.turn[lane, Turn.KEY] ^ s.turn[lane, Turn.DRAWS]
+
+
+@inlined
+def has_room_for_deeds(s: Turns, lane: int) -> bool:
+    return s.deeds.shape[1] == 0 or s.deeds.shape[1] - s.turn[lane, Turn.DEEDS] >= s.entities + SPARE_DEEDS
+
+
+@kernel
+def add_deed(s: Turns, lane: int, row: int, other: int, way: int, amount: float) -> None:
+    at = s.turn[lane, Turn.DEEDS]
+    number = at - s.turn[lane, Turn.DEEDS_BEFORE]
+    if at == s.deeds.shape[1] or number == s.entities + SPARE_DEEDS:
+        raise ValueError("too many interactions and signals in one turn")
+    fill_claim(s, s.deeds[lane, at], row, other, way, number)
+    s.deeds[lane, at].amount = amount
+    s.turn[lane, Turn.DEEDS] = at + 1
+
+
+@compiled
+def _look_for(s: Turns, row: int, lane: int, kind: int) -> int:
+    return look(s, row, lane, ALL_LAYERS if kind == ANY_KIND else s.layers_of[kind])
+
+
+@inlined
+def _is_wanted(s: Turns, other: int, kind: int) -> bool:
+    return s.alive[other] & (kind == ANY_KIND or s.is_a[s.kind[other], kind])
+
+
+@kernel
+def list_seen(s: Turns, row: int, lane: int, kind: int) -> int:
+    """Each template has a list of its own, so loops over what is seen can be nested."""
+    rows, count = s.lists[lane, kind], 0
+    for at in range(_look_for(s, row, lane, kind)):
+        other = s.found[lane, at]
+        if _is_wanted(s, other, kind):
+            rows[count] = other
+            count += 1
+    return count
+
+
+@kernel
+def find_nearest(s: Turns, row: int, lane: int, kind: int) -> int:
+    nearest, least = NO_ROW, np.inf
+    for at in range(_look_for(s, row, lane, kind)):
+        other = s.found[lane, at]
+        away = offset(s, read(s.position, row), read(s.position, other))
+        if away.dot(away) < least and _is_wanted(s, other, kind):
+            nearest, least = other, away.dot(away)
+    return nearest

@@ -1,0 +1,1 @@
+"""Needs, motion, food, birth and death. Intentions become outcomes here."""

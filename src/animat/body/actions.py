@@ -1,0 +1,160 @@
+"""Intentions, the actions that they start, and the one outcome that each action has.
+
+A mind writes only its own intention. The legs carry one action at a time, which may last many ticks;
+the mouth can bite, and the body turn, breed or die, on the same tick.
+"""
+
+import numpy as np
+
+from animat.body.needs import Needs
+from animat.core.columns import Record, Role, column, field, records
+from animat.core.entities import NOBODY
+from animat.core.jit import Code, compiled, inlined
+from animat.core.log import Happening, note
+from animat.core.vec import Vec, read, write
+from animat.space.places import Places
+
+
+class Verb(Code):
+    NOTHING = 0
+    MOVE = 1
+    GO_TO = 2
+    FOLLOW = 3
+    EAT = 4
+    WAIT = 5
+    STOP = 6
+
+
+class Wish(Code):
+    """The parts of an intention, as bits."""
+
+    LEGS = 1
+    BITE = 2
+    FACE = 4
+    BREED = 8
+    DIE = 16
+
+
+class Limb(Code):
+    LEGS = 0
+    MOUTH = 1
+
+
+class Status(Code):
+    NONE = 0
+    DONE = 1
+    FAILED = 2
+    INTERRUPTED = 3
+
+
+class Reason(Code):
+    NONE = 0
+    GONE = 1
+    EMPTY = 2
+    TAKEN = 3
+    NOT_FOOD = 4
+    OUT_OF_REACH = 5
+    IMMOBILE = 6
+
+
+class Part(Code):
+    """The part that a template takes in a phase."""
+
+    NONE = 0
+    EARLY = 1
+    LAST = 2  # actions that last advance once a tick, in the last phase that a creature is in
+
+
+class Result(Record):
+    verb = field(np.uint8, doc="what was tried", below=len(Verb))
+    status = field(np.uint8, doc="how it ended", below=len(Status))
+    reason = field(np.uint8, doc="why it failed", below=len(Reason))
+    target = field(np.int64, doc="the id that it was aimed at")
+    amount = field(np.float64, doc="what a meal gave")
+
+
+class Actions(Needs, Places):
+    part = column(np.uint8, "phases", "templates", doc="a Part", role=Role.MODEL)
+
+    wishes = column(np.uint8, "entities", doc="the parts of the intention that are set: Wish bits")
+    intent_verb = column(np.uint8, "entities", doc="what the legs should do", below=len(Verb))
+    intent_place = column(np.float64, "entities", 3, doc="the displacement, or the destination")
+    intent_target = column(np.int64, "entities", doc="the target's id, or how many ticks to wait")
+    intent_bite = column(np.int64, "entities", doc="the id of what to eat")
+    intent_heading = column(np.float64, "entities", 2, doc="the way to face")
+    ordered = column(
+        np.bool_, "entities", doc="the legs are carrying out an order, which minds can't replace"
+    )
+
+    verb = column(np.uint8, "entities", doc="the action under way", below=len(Verb))
+    destination = column(np.float64, "entities", 3, doc="where `go_to` leads")
+    target = column(np.int64, "entities", doc="the target's id, or how many ticks to wait")
+    progress = column(np.int64, "entities", doc="ticks spent waiting or eating")
+
+    results = records(Result, "entities", len(Limb), doc="each limb's last outcome")
+    last_limb = column(np.uint8, "entities", doc="which of those is the later", below=len(Limb))
+    unreported = column(np.uint8, "entities", doc="a bit for each limb whose outcome is due next tick")
+
+
+@inlined
+def intend(s: Actions, row: int, verb: int, place: Vec, target: int) -> None:
+    """Propose what the legs do next. The last proposal of a phase counts."""
+    if not s.ordered[row]:
+        s.wishes[row] |= Wish.LEGS
+        s.intent_verb[row], s.intent_target[row] = verb, target
+        write(s.intent_place, row, place)
+
+
+def withdraw(s: Actions, row: int) -> None:
+    """Drop all that a mind proposed. An order stands."""
+    s.wishes[row] &= Wish.LEGS.value if s.ordered[row] else 0
+
+
+@compiled
+def conclude(s: Actions, row: int, limb: int, verb: int, target: int, reason: int) -> Result:
+    """Record that something succeeded, or failed for a reason. It is reported on the next tick."""
+    result = s.results[row, limb]
+    result.verb, result.reason, result.amount = verb, reason, 0.0
+    result.status = Status.DONE if reason == Reason.NONE else Status.FAILED
+    result.target = NOBODY if verb == Verb.WAIT else target
+    s.last_limb[row] = limb
+    s.unreported[row] |= 1 << limb
+    return result
+
+
+@compiled
+def finish(s: Actions, row: int, reason: int) -> Result:
+    """End the action of the legs."""
+    verb = s.verb[row]
+    s.verb[row], s.ordered[row] = Verb.NOTHING, False
+    return conclude(s, row, Limb.LEGS, verb, s.target[row], reason)
+
+
+@compiled
+def report(s: Actions, row: int, limb: int) -> None:
+    result = s.results[row, limb]
+    note(s, Happening.OUTCOME, row, result.target, result.amount, result.verb, result.status, result.reason)
+    s.unreported[row] &= ~(1 << limb) & 0xFF
+    s.alert[row] = True
+
+
+@compiled
+def interrupt(s: Actions, row: int) -> None:
+    """Cut an action short. Its last step was on the tick before, so this is reported at once."""
+    if s.verb[row] != Verb.NOTHING:
+        finish(s, row, Reason.NONE).status = Status.INTERRUPTED
+        report(s, row, Limb.LEGS)
+
+
+@compiled
+def adopt(s: Actions, row: int) -> None:
+    """Turn the legs' intention into their action. Repeating the present action just continues it."""
+    verb, target, place = s.intent_verb[row], s.intent_target[row], read(s.intent_place, row)
+    if verb == s.verb[row] and target == s.target[row] and place == read(s.destination, row):
+        return
+    ordered = s.ordered[row]
+    interrupt(s, row)
+    if verb != Verb.MOVE and verb != Verb.STOP:
+        s.verb[row], s.target[row], s.progress[row] = verb, target, 0
+        write(s.destination, row, place)
+    s.ordered[row] = ordered and s.verb[row] != Verb.NOTHING

@@ -1,0 +1,82 @@
+"""Coming into the world, by spawning or from a parent."""
+
+import numpy as np
+
+from animat.body.actions import Wish
+from animat.body.death import Cause, kill
+from animat.body.food import Larder
+from animat.body.needs import NO_NEED, change_need, endow_needs, need_value
+from animat.core.columns import Role, column, scalar
+from animat.core.entities import NO_ROW, NOBODY, create, random_key
+from animat.core.jit import compiled, kernel
+from animat.core.log import Happening, note
+from animat.core.random import Stream, uniform
+from animat.core.timers import NEVER, Timer, cancel_timers, set_timer
+from animat.core.vec import Vec, read, write
+from animat.model.traits import Trait, endow_traits, trait
+from animat.space.bounds import confine
+from animat.space.places import touch
+
+
+class Births(Larder):
+    born = column(np.int64, "entities", doc="the tick on which it appeared")
+    parent = column(np.int64, "entities", doc="its parent's id, or NOBODY")
+    expecting = scalar(int, "how many of `parents` are in use", Role.DERIVED)
+    parents = column(np.int32, "ranks", doc="the rows that give birth this phase", role=Role.DERIVED)
+    litter = column(np.int64, "templates", doc="how many of those each template has", role=Role.DERIVED)
+
+
+@compiled
+def set_life_timers(s: Births, row: int) -> None:
+    """Schedule old age, and the next chance to breed."""
+    lifespan, every = trait(s, row, Trait.LIFESPAN), trait(s, row, Trait.BREED_EVERY)
+    set_timer(s, row, Timer.OLD_AGE, s.born[row] + int(lifespan + 0.5) if lifespan > 0 else NEVER)
+    # The wait varies, so that a population doesn't breed in lockstep.
+    wait = every * (0.5 + uniform(random_key(s, row, Stream.LIFE), 0))
+    set_timer(s, row, Timer.BREED, s.tick + max(int(wait + 0.5), 1) if every > 0 else NEVER)
+
+
+@compiled
+def consider_breeding(s: Births, row: int) -> None:
+    hungry = s.sustenance != NO_NEED and s.has_need[s.kind[row], s.sustenance]
+    if not hungry or need_value(s, row, s.sustenance) >= trait(s, row, Trait.BREED_ABOVE):
+        s.wishes[row] |= Wish.BREED
+    set_life_timers(s, row)
+
+
+@compiled
+def _embody(s: Births, kind: int, parent: int) -> int:
+    row = create(s, kind)
+    s.born[row], s.heading[row, 0], s.alert[row] = s.tick, 1.0, True
+    s.parent[row] = NOBODY if parent == NO_ROW else s.id[parent]
+    cancel_timers(s, row)
+    endow_traits(s, row, parent)
+    endow_needs(s, row)
+    set_life_timers(s, row)
+    touch(s, row)
+    return row
+
+
+@kernel
+def scatter(s: Births, kind: int, count: int, west: float, north: float, east: float, south: float) -> None:
+    """Create entities at random points of a rectangle."""
+    for _ in range(count):
+        row = _embody(s, kind, NO_ROW)
+        key = random_key(s, row, Stream.PLACE)
+        place = Vec(west + (east - west) * uniform(key, 0), north + (south - north) * uniform(key, 1))
+        write(s.position, row, confine(s, place))
+
+
+@kernel
+def give_birth(s: Births) -> None:
+    """Each of `parents`, which are in order of id, gets a child beside it."""
+    for k in range(s.expecting):
+        parent = s.parents[k]
+        if s.alive[parent]:
+            row = _embody(s, s.kind[parent], parent)
+            write(s.position, row, read(s.position, parent))
+            s.heading[row, 0], s.heading[row, 1] = s.heading[parent, 0], s.heading[parent, 1]
+            change_need(s, parent, s.sustenance, -trait(s, parent, Trait.BREED_COST))
+            note(s, Happening.BIRTH, row, s.id[parent], 0.0, 0, 0, 0)
+            if s.wishes[parent] & Wish.DIE:
+                kill(s, parent, Cause.BEHAVIOR, NOBODY)

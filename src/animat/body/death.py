@@ -1,0 +1,55 @@
+"""Dying, and how long the dead keep their rows."""
+
+import numpy as np
+
+from animat.body.actions import Actions, interrupt
+from animat.body.needs import freeze_needs
+from animat.core.columns import column
+from animat.core.entities import release
+from animat.core.jit import Code, compiled
+from animat.core.log import Happening, note
+from animat.core.timers import cancel_timers
+from animat.space.places import touch
+
+FEWEST_KEPT = 1024
+LIVING_PER_KEPT = 32
+
+
+class Cause(Code):
+    REMOVED = 0
+    EATEN = 1
+    OLD_AGE = 2
+    BEHAVIOR = 3
+    NEED = 4  # the first of one cause for each need
+
+
+class Deaths(Actions):
+    died = column(np.int64, "entities", doc="the tick of its death")
+    cause = column(np.int16, "entities", doc="a Cause")
+    killer = column(np.int64, "entities", doc="the id of who ate it")
+
+
+@compiled
+def kill(s: Deaths, row: int, cause: int, killer: int) -> None:
+    if not s.alive[row]:
+        return
+    interrupt(s, row)
+    freeze_needs(s, row)
+    cancel_timers(s, row)
+    touch(s, row)
+    s.alive[row], s.wishes[row], s.died[row], s.cause[row], s.killer[row] = False, 0, s.tick, cause, killer
+    s.living[s.kind[row]] -= 1
+    s.dead += 1
+    note(s, Happening.DEATH, row, killer, 0.0, cause, 0, 0)
+
+
+def bury(s: Deaths) -> None:
+    """Once the dead are twice as many as are kept, release the earliest. The last tick's always stay."""
+    kept = max(FEWEST_KEPT, (s.entities - s.dead) // LIVING_PER_KEPT)
+    if s.dead >= 2 * kept:
+        dead = np.flatnonzero(~s.alive[: s.entities])
+        died = s.died[dead]
+        expired = dead[died < min(np.partition(died, -kept)[-kept], s.tick - 1)]
+        if len(expired) >= kept // 2:
+            release(s, expired)
+            s.stale[:] = True

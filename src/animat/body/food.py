@@ -1,0 +1,98 @@
+"""Things that meet needs: they are eaten or used, run out and regrow."""
+
+import numpy as np
+
+from animat.body.actions import Limb, Reason, Status, Verb, conclude, finish
+from animat.body.claims import Claims
+from animat.body.death import Cause, Deaths, kill
+from animat.body.motion import Motion
+from animat.body.needs import NO_NEED, change_need
+from animat.core.columns import Role, column
+from animat.core.jit import Code, Ints, compiled, inlined, kernel
+from animat.core.log import Happening, note
+from animat.core.timers import NEVER, Timer, set_timer
+from animat.model.model import Model
+from animat.model.traits import Trait, trait
+from animat.space.places import touch
+
+
+class Fare(Code):
+    NONE = 0
+    STOCK = 1
+    PREY = 2
+
+
+class Larder(Motion, Deaths, Claims):
+    fare = column(np.uint8, "templates", doc="a Fare", role=Role.MODEL)
+    relieves = column(np.int16, "templates", doc="the need that it meets, or NO_NEED", role=Role.MODEL)
+    eaten = column(np.int32, "entities", doc="how many portions are missing")
+
+
+def configure(s: Larder, model: Model) -> None:
+    for kind, spec in enumerate(model.specs):
+        s.relieves[kind] = model.needs.get(spec.provision.need, NO_NEED) if spec.provision else NO_NEED
+        if spec.provision:
+            s.fare[kind] = Fare.PREY if spec.food and spec.is_creature else Fare.STOCK
+
+
+@inlined
+def is_empty(s: Larder, row: int) -> bool:
+    return s.eaten[row] > 0 and s.eaten[row] >= int(trait(s, row, Trait.PORTIONS) + 0.5) > 0
+
+
+@compiled
+def schedule_regrowth(s: Larder, row: int) -> None:
+    regrow = trait(s, row, Trait.REGROW)
+    growing = s.eaten[row] > 0 and regrow > 0
+    set_timer(s, row, Timer.REGROW, s.tick + max(int(regrow + 0.5), 1) if growing else NEVER)
+
+
+@compiled
+def regrow(s: Larder, row: int) -> None:
+    if is_empty(s, row):
+        touch(s, row)
+    s.eaten[row] -= 1
+    schedule_regrowth(s, row)
+
+
+@compiled
+def refusal(s: Larder, row: int, other: int) -> int:
+    """The reason why one entity can't eat another that it has reached."""
+    if s.fare[s.kind[other]] == Fare.NONE or other == row:
+        return Reason.NOT_FOOD
+    return Reason.EMPTY if is_empty(s, other) else Reason.NONE
+
+
+@compiled
+def _consume(s: Larder, row: int, other: int) -> float:
+    need, value = s.relieves[s.kind[other]], trait(s, other, Trait.VALUE)
+    change_need(s, row, need, value)
+    note(s, Happening.MEAL, row, s.id[other], value, need, 0, 0)
+    if s.fare[s.kind[other]] == Fare.PREY:
+        kill(s, other, Cause.EATEN, s.id[row])
+    elif trait(s, other, Trait.PORTIONS) >= 0.5:
+        s.eaten[other] += 1
+        if s.timer[other, Timer.REGROW] == NEVER:
+            schedule_regrowth(s, other)
+        if is_empty(s, other):
+            touch(s, other)
+    return value
+
+
+@kernel
+def serve(s: Larder, order: Ints) -> None:
+    """Apply the claims on food in the order of their lots."""
+    for k in range(len(order)):
+        claim = s.claims[order[k]]
+        row, other = claim.row, claim.other
+        if not s.alive[row]:
+            if claim.way == Limb.MOUTH:
+                conclude(s, row, Limb.MOUTH, Verb.EAT, s.id[other], Reason.NONE).status = Status.INTERRUPTED
+            continue
+        reason = Reason.NONE if s.alive[other] and not is_empty(s, other) else Reason.TAKEN
+        if claim.way == Limb.LEGS:
+            result = finish(s, row, reason)
+        else:
+            result = conclude(s, row, Limb.MOUTH, Verb.EAT, s.id[other], reason)
+        if reason == Reason.NONE:
+            result.amount = _consume(s, row, other)

@@ -1,0 +1,121 @@
+"""The body's two serial stages: what has come due, and what everyone is about to do."""
+
+from animat.body.actions import Limb, Part, Reason, Verb, Wish, adopt, conclude, finish, intend, report
+from animat.body.births import Births, consider_breeding
+from animat.body.claims import fill_claim
+from animat.body.death import Cause, kill
+from animat.body.food import refusal, regrow
+from animat.body.motion import within_reach
+from animat.body.needs import cross_thresholds
+from animat.core.entities import NO_ROW, NOBODY, living_row
+from animat.core.jit import compiled, kernel
+from animat.core.timers import Timer
+from animat.core.vec import Vec
+from animat.model.traits import Trait, trait
+
+LIMBS = len(Limb)
+
+
+class Body(Births):
+    """All the columns of a body."""
+
+
+@compiled
+def _ring(s: Body, row: int, timer: int) -> None:
+    if timer == Timer.REGROW:
+        regrow(s, row)
+    elif timer == Timer.BREED:
+        consider_breeding(s, row)
+    elif timer == Timer.OLD_AGE:
+        kill(s, row, Cause.OLD_AGE, NOBODY)
+    elif cross_thresholds(s, row, timer - Timer.NEED):
+        kill(s, row, Cause.NEED + timer - Timer.NEED, NOBODY)
+
+
+@kernel
+def fire_due(s: Body) -> None:
+    """Report the last tick's outcomes, and ring the timers that are due."""
+    tick = s.tick
+    for row in range(s.entities):
+        if s.unreported[row]:
+            for limb in range(LIMBS):
+                if s.unreported[row] >> limb & 1:
+                    report(s, row, limb)
+        if s.next_timer[row] <= tick:
+            for timer in range(s.timer.shape[1]):
+                if s.timer[row, timer] <= tick:
+                    _ring(s, row, timer)
+
+
+@compiled
+def _claim_food(s: Body, row: int, other: int, limb: int) -> None:
+    fill_claim(s, s.claims[s.claimed], row, other, limb, -1)
+    s.claimed += 1
+
+
+@compiled
+def _bite(s: Body, row: int) -> bool:
+    """Claim what is in reach and quick to eat; leave anything else to the legs, if they are free."""
+    target = s.intent_bite[row]
+    other = living_row(s, target)
+    if s.verb[row] == Verb.EAT and s.target[row] == target and not s.wishes[row] & Wish.LEGS:
+        return False
+    reason: int = Reason.GONE
+    if other != NO_ROW and within_reach(s, row, other) and trait(s, other, Trait.TAKES) < 1.5:
+        reason = refusal(s, row, other)
+    elif other != NO_ROW and not (s.wishes[row] & Wish.LEGS or s.ordered[row]):
+        intend(s, row, Verb.EAT, Vec(), target)
+        return False
+    elif other != NO_ROW:
+        reason = Reason.OUT_OF_REACH
+    if reason == Reason.NONE:
+        _claim_food(s, row, other, Limb.MOUTH)
+    else:
+        conclude(s, row, Limb.MOUTH, Verb.EAT, target, reason)
+    return reason == Reason.NONE
+
+
+@compiled
+def _approach(s: Body, row: int, mouth_full: bool) -> None:
+    other = living_row(s, s.target[row])
+    if other == NO_ROW:
+        finish(s, row, Reason.GONE)
+    elif s.verb[row] == Verb.FOLLOW or not within_reach(s, row, other):
+        s.following[s.followers] = row
+        s.followers += 1
+    elif refusal(s, row, other) != Reason.NONE:
+        finish(s, row, refusal(s, row, other))
+    elif not mouth_full:
+        s.progress[row] += 1
+        if s.progress[row] + 0.5 > trait(s, other, Trait.TAKES):
+            _claim_food(s, row, other, Limb.LEGS)
+
+
+@kernel
+def begin_actions(s: Body, phase: int) -> int:
+    """Start what was intended, and list the claims, followers and parents. Count who is astir."""
+    s.claimed = s.followers = s.expecting = astir = 0
+    for kind in range(len(s.litter)):
+        s.litter[kind] = 0
+    for rank in range(s.entities):
+        row = s.by_id[rank]
+        if not (s.wishes[row] | s.verb[row] | s.momentum[row]):
+            continue
+        part = s.part[phase, s.kind[row]]
+        if part == Part.NONE or not s.alive[row]:
+            continue
+        # A parent dies only after giving birth.
+        if s.wishes[row] & (Wish.DIE | Wish.BREED) == Wish.DIE:
+            kill(s, row, Cause.BEHAVIOR, NOBODY)
+            continue
+        astir += 1
+        mouth_full = s.wishes[row] & Wish.BITE != 0 and _bite(s, row)
+        if s.wishes[row] & Wish.LEGS:
+            adopt(s, row)
+        if part == Part.LAST and (s.verb[row] == Verb.FOLLOW or s.verb[row] == Verb.EAT):
+            _approach(s, row, mouth_full)
+        if s.wishes[row] & Wish.BREED:
+            s.parents[s.expecting] = row
+            s.expecting += 1
+            s.litter[s.kind[row]] += 1
+    return astir

@@ -1,0 +1,20 @@
+"""The `animat` command. Numba is imported only by the commands that need a world."""
+
+import io
+import sys
+
+from animat.cli.commands import app
+from animat.core.errors import AnimatError
+
+BAD_INPUT = 2
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="animat")
+    except AnimatError as error:
+        print(f"error: {error}".replace("\n", "\nerror: "), file=sys.stderr)
+        sys.exit(BAD_INPUT)

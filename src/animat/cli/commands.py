@@ -1,0 +1,112 @@
+"""The commands and their options."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from animat import examples
+from animat.core.errors import AnimatError, UnknownName
+
+app = typer.Typer(
+    help="Creatures that see, hear, smell, remember and decide.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Scenario = Annotated[
+    str, typer.Argument(help="A bundled name, a scenario file or a snapshot.", metavar="SCENARIO")
+]
+Seed = Annotated[int | None, typer.Option(help="Replace the scenario's seed.")]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="PATH=VALUE", help="Override, as in population.herd.count=5000."),
+]
+Modules = Annotated[
+    list[Path] | None, typer.Option("--with", metavar="FILE.py", help="Run this file for its behaviors.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Write JSON Lines to standard output.")]
+
+
+@app.command("examples")
+def list_examples(as_json: Json = False) -> None:
+    """List the bundled scenarios."""
+    width = max(map(len, examples.names()))
+    for name in examples.names():
+        summary = examples.summary(name)
+        print(json.dumps({"name": name, "summary": summary}) if as_json else f"{name:{width}}  {summary}")
+
+
+@app.command()
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    example: Annotated[str, typer.Option("--from", metavar="NAME", help="The example to copy.")] = "forager",
+) -> None:
+    """Copy a bundled scenario, with its behaviors, to edit."""
+    if example not in examples.names():
+        raise UnknownName("example", example, examples.names())
+    try:
+        if folder.exists() and any(folder.iterdir()):
+            raise AnimatError(f"{folder} is not empty; choose a new folder")
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in filter(Path.is_file, (examples.FOLDER / example).iterdir()):
+            shutil.copyfile(file, folder / file.name)
+    except OSError as error:
+        raise AnimatError(f"{folder}: {error.strerror}") from None
+    behaviors = f" --with {folder / examples.BEHAVIORS}" if (folder / examples.BEHAVIORS).exists() else ""
+    print(f"Copied {example}. Edit it, then:\n  animat run {folder / examples.SCENARIO}{behaviors}")
+
+
+@app.command()
+def check(
+    scenario: Scenario,
+    seed: Seed = None,
+    settings: Settings = None,
+    modules: Modules = None,
+    as_json: Json = False,
+) -> None:
+    """Validate a scenario without running it."""
+    from animat.cli.inputs import import_files, parse_settings
+    from animat.world.loading import build_engine
+
+    engine = build_engine(scenario, seed, parse_settings(settings or []), 1, import_files(modules or []))
+    templates, entities = len(engine.model.templates), int(engine.state.living.sum())
+    if as_json:
+        print(json.dumps({"scenario": scenario, "valid": True, "templates": templates, "entities": entities}))
+    else:
+        print(f"{scenario} is valid: {templates} templates, {entities:,} entities.")
+
+
+@app.command()
+def run(
+    scenario: Scenario,
+    ticks: Annotated[
+        int | None, typer.Option(min=0, help="How many to run; by default, to the scenario's end.")
+    ] = None,
+    seed: Seed = None,
+    threads: Annotated[int | None, typer.Option(min=1, help="By default one for each core, up to 8.")] = None,
+    settings: Settings = None,
+    modules: Modules = None,
+    follow: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Narrate this creature, by name or id.")
+    ] = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a snapshot at the end, or on Ctrl-C.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Run a scenario and summarize it."""
+    from animat.cli.inputs import import_files, parse_settings
+    from animat.cli.running import run_world
+    from animat.world.loading import load
+
+    if save and not save.parent.is_dir():
+        raise AnimatError(f"{save}: there is no folder {save.parent}")
+    overrides, behaviors = parse_settings(settings or []), import_files(modules or [])
+    world = load(scenario, seed=seed, overrides=overrides, threads=threads, behaviors=behaviors)
+    run_world(
+        world, max(world.ticks - world.tick, 0) if ticks is None else ticks, follow or [], save, as_json
+    )

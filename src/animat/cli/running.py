@@ -1,0 +1,132 @@
+"""What `animat run` shows: the story of those it follows, a progress bar and a summary."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from animat.core.errors import AnimatError
+from animat.engine.journal import Event
+from animat.world.entity import Entity
+from animat.world.why import plain_data
+from animat.world.world import World
+
+INTERRUPTED = 130
+SECONDS_BETWEEN_UPDATES = 0.1
+
+
+def run_world(world: World, ticks: int, follow: list[str], save: Path | None, as_json: bool) -> None:
+    def tell(event: Event) -> None:
+        if as_json:
+            record = plain_data(asdict(event))
+            print(json.dumps({**record.pop("data"), **record}))
+        else:
+            print(event)
+
+    before, first, began = _census(world), world.tick, time.perf_counter()
+    followed: list[Entity] = []
+    interrupted = False
+    try:
+        with _progress(ticks) as show:
+            # Someone whom the timeline has yet to spawn is followed from when they appear.
+            arrivals = {
+                each.command["name"]: each.tick
+                for each in world.timeline
+                if each.command.get("name") in follow
+            }
+            arrivals = {
+                name: first if name in world or name not in arrivals else arrivals[name] for name in follow
+            }
+            for name, tick in sorted(arrivals.items(), key=lambda arrival: arrival[1]):
+                if tick <= first + ticks:
+                    _advance(world, tick, lambda: show(world.tick - first))
+                    followed.append(world[name])
+                    tell(_introduction(world, world[name]))
+                    world.watch(name, tell)
+            _advance(world, first + ticks, lambda: show(world.tick - first))
+    except KeyboardInterrupt:
+        interrupted = True
+    seconds = time.perf_counter() - began
+    if save:
+        world.save(save)
+    _summarize(world, before, followed, world.tick - first, seconds, as_json)
+    if interrupted:
+        print(f"Stopped after tick {world.tick}.", file=sys.stderr)
+        raise typer.Exit(INTERRUPTED)
+
+
+def _advance(world: World, last: int, show: Callable[[], None]) -> None:
+    batch = 1
+    while world.tick < last:
+        began = time.perf_counter()
+        world.step(min(batch, last - world.tick))
+        batch = batch * 2 if time.perf_counter() - began < SECONDS_BETWEEN_UPDATES else max(batch // 2, 1)
+        show()
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = "ticks", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
+    ) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda done: bar.update(task, completed=done)
+
+
+def _introduction(world: World, entity: Entity) -> Event:
+    ahead = ", ".join(f"{what} on tick {tick}" for what, tick in entity.scheduled.items())
+    text = f"is at {entity.position}" + (f"; scheduled: {ahead}" if ahead else "")
+    data = {"position": entity.position, "scheduled": entity.scheduled}
+    return Event(world.tick, "start", entity.id, entity.name, entity.template, text, data)
+
+
+def _census(world: World) -> dict[str, int]:
+    return {template: world.count(template) for template in world.templates}
+
+
+def _summarize(
+    world: World, before: dict[str, int], followed: list[Entity], ticks: int, seconds: float, as_json: bool
+) -> None:
+    after, explanations = _census(world), []
+    for entity in followed:
+        try:
+            explanations.append(world.why(entity))
+        except AnimatError as error:
+            print(error, file=sys.stderr)
+    if as_json:
+        summary: dict[str, Any] = {
+            "kind": "summary",
+            "tick": world.tick,
+            "seed": world.seed,
+            "seconds": round(seconds, 3),
+        }
+        summary |= {
+            "counts": after,
+            "digest": world.digest(),
+            "why": [each.as_dict() for each in explanations],
+        }
+        print(json.dumps(summary))
+        return
+    for explanation in explanations:
+        print(f"\n{explanation}\n")
+    print(
+        f"Ran {ticks:,} ticks in {seconds:.2f} s ({ticks / seconds:,.0f} a second), to tick {world.tick:,}."
+    )
+    width = max(map(len, ["template", *after]))
+    print(f"  {'template':{width}}  {'start':>9}  {'end':>9}")
+    for template, count in after.items():
+        print(f"  {template:{width}}  {before[template]:9,}  {count:9,}")
+    print(f"Seed {world.seed}, digest {world.digest()}")

@@ -1,0 +1,178 @@
+"""Who exists. An id lasts forever and is never reused; a row is only where the entity is kept now.
+
+The dead keep their rows for a while, so that they can still be asked about.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from animat.core.columns import Array, Columns, Role, column, scalar
+from animat.core.jit import Ints, compiled, inlined, kernel
+from animat.core.random import key_for
+
+NOBODY = 0
+NO_ROW = -1
+
+
+class Annex(NamedTuple):
+    """A table for what only some templates need, such as a mind. Its rows are called slots.
+
+    Each field is a name: of the table's dimension and count, of the entities' column of slots, and of
+    the templates' column that says who has one.
+    """
+
+    table: str
+    slots: str
+    members: str
+
+
+class Entities(Columns):
+    seed = scalar(int, "what every random draw derives from")
+    tick = scalar(int, "the tick under way, or between ticks the last one finished")
+    last_id = scalar(int, "the id given out last")
+    entities = scalar(int, "how many rows are in use", Role.DERIVED)
+    dead = scalar(int, "how many of those rows hold the dead", Role.DERIVED)
+
+    id = column(np.int64, "entities", doc="from 1 up, in order of creation")
+    kind = column(np.int16, "entities", doc="the template", below="templates")
+    alive = column(np.bool_, "entities", doc="false once dead or removed")
+
+    is_a = column(np.bool_, "templates", "templates", doc="[a, b]: a is or extends b", role=Role.MODEL)
+    living = column(np.int64, "templates", doc="how many of exactly this template live", role=Role.DERIVED)
+    by_id = column(np.int32, "ranks", doc="the rows in order of id", role=Role.DERIVED)
+    bucket = column(np.int32, "buckets", doc="by an id's low bits: its first row, plus 1", role=Role.DERIVED)
+    chain = column(np.int32, "entities", doc="the next row in the same bucket, plus 1", role=Role.DERIVED)
+
+    @cached_property
+    def annexes(self) -> list[Annex]:
+        """Those that some template has. The slots of the others mean nothing."""
+        declared = (each for base in type(self).__mro__ for each in vars(base).values())
+        return [each for each in declared if isinstance(each, Annex) and self.arrays[each.members].any()]
+
+
+@compiled
+def row_of(s: Entities, who: int) -> int:
+    """The row of an id, living or recently dead, or NO_ROW."""
+    row = s.bucket[who & (len(s.bucket) - 1)] - 1
+    while row != NO_ROW and s.id[row] != who:
+        row = s.chain[row] - 1
+    return row
+
+
+@compiled
+def living_row(s: Entities, who: int) -> int:
+    row = row_of(s, who)
+    return row if row != NO_ROW and s.alive[row] else NO_ROW
+
+
+@inlined
+def random_key(s: Entities, row: int, stream: int) -> int:
+    """The key for one entity's draws from one stream on this tick."""
+    return key_for(s.seed, stream, s.tick, s.id[row])
+
+
+@compiled
+def _enter(s: Entities, row: int) -> None:
+    bucket = s.id[row] & (len(s.bucket) - 1)
+    s.chain[row] = s.bucket[bucket]
+    s.bucket[bucket] = row + 1
+
+
+@compiled
+def create(s: Entities, kind: int) -> int:
+    """Take the next row, which `reserve` has made room for."""
+    row = s.entities
+    s.entities += 1
+    s.last_id += 1
+    s.id[row], s.kind[row], s.alive[row], s.by_id[row] = s.last_id, kind, True, row
+    s.living[kind] += 1
+    _enter(s, row)
+    return row
+
+
+@kernel
+def rehash(s: Entities) -> None:
+    for bucket in range(len(s.bucket)):
+        s.bucket[bucket] = 0
+    for row in range(s.entities):
+        _enter(s, row)
+
+
+@kernel
+def find_rows(s: Entities, ids: Ints) -> None:
+    """Replace each id by its row, or by NO_ROW."""
+    for k in range(len(ids)):
+        ids[k] = row_of(s, ids[k])
+
+
+def reserve(s: Entities, newcomers: Array) -> None:
+    """Make room for this many more entities of each template."""
+    needed = {"entities": s.entities + int(newcomers.sum())}
+    for annex in s.annexes:
+        needed[annex.table] = getattr(s, annex.table) + int(newcomers[s.arrays[annex.members]].sum())
+    s.grow(**needed)
+    capacity = s.sizes["entities"]
+    if s.sizes["ranks"] != capacity or not len(s.bucket):
+        s.resize(ranks=capacity, buckets=1 << (capacity // 2).bit_length())
+        rehash(s)
+
+
+def assign_slots(s: Entities, start: int) -> None:
+    """Give the rows from `start` on their slots in each annex."""
+    for annex in s.annexes:
+        members = s.arrays[annex.members].take(s.kind[start : s.entities])
+        used = getattr(s, annex.table)
+        s.arrays[annex.slots][start : s.entities] = np.where(members, members.cumsum() + (used - 1), NO_ROW)
+        setattr(s, annex.table, used + int(members.sum()))
+
+
+def rows_by_id(s: Entities, kind: int | None = None) -> Array:
+    """The rows of the living in order of id: all of them, or those of a template and its heirs."""
+    rows = s.by_id[: s.entities]
+    wanted = s.alive[: s.entities]
+    if kind is not None:
+        wanted = wanted & s.is_a[:, kind].take(s.kind[: s.entities])
+    return rows[wanted.take(rows)]
+
+
+def move_rows(s: Entities, sources: Array, targets: Array, remaining: int) -> None:
+    """Copy rows to new places and cut the table to `remaining`. Rows overwritten or cut are lost."""
+    destination = np.arange(s.entities, dtype=np.int32)
+    destination[targets] = NO_ROW
+    destination[remaining:] = NO_ROW
+    destination[sources] = targets
+    order = destination.take(s.by_id[: s.entities])
+    s.by_id[:remaining] = order[order != NO_ROW]
+    _move(s, "entities", sources, targets, remaining)
+    rehash(s)
+
+
+def release(s: Entities, rows: Array) -> None:
+    """Give up the rows of these dead, filling the holes from the end of each table."""
+    for annex in s.annexes:
+        slots = s.arrays[annex.slots][: s.entities]
+        freed = slots[rows]
+        freed = freed[freed != NO_ROW]
+        if len(freed):
+            slots[rows] = NO_ROW
+            remaining = getattr(s, annex.table) - len(freed)
+            owners, holes = np.flatnonzero(slots >= remaining), freed[freed < remaining]
+            _move(s, annex.table, slots[owners], holes, remaining)
+            slots[owners] = holes
+    remaining = s.entities - len(rows)
+    staying = np.ones(len(rows), np.bool_)
+    staying[rows[rows >= remaining] - remaining] = False
+    s.dead -= len(rows)
+    move_rows(s, remaining + np.flatnonzero(staying), rows[rows < remaining], remaining)
+
+
+def _move(s: Entities, table: str, sources: Array, targets: Array, remaining: int) -> None:
+    used = getattr(s, table)
+    for array in s.along(table):
+        if array.size:
+            rows = np.ndarray(len(array), f"V{array.strides[0]}", array)
+            rows[targets] = rows.take(sources)
+            rows[remaining:used].view(np.uint8).fill(0)
+    setattr(s, table, remaining)

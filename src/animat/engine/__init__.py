@@ -1,0 +1,1 @@
+"""A world at work: its state, its commands and its tick."""

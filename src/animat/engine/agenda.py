@@ -1,0 +1,43 @@
+"""The scheduler for commands: the scenario's timeline, and whatever a game adds to it."""
+
+import heapq
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+
+class Appointment(NamedTuple):
+    """A command that is due on a tick. Those of one tick apply in the order of their numbers."""
+
+    tick: int
+    number: int
+    command: dict[str, Any]
+
+
+class Agenda:
+    def __init__(self) -> None:
+        self.issued = 0
+        self._pending: dict[int, Appointment] = {}
+        self._order: list[tuple[int, int]] = []
+
+    def add(self, tick: int, command: dict[str, Any]) -> Appointment:
+        self.issued += 1
+        return self.restore(Appointment(tick, self.issued, command))
+
+    def restore(self, appointment: Appointment) -> Appointment:
+        self._pending[appointment.number] = appointment
+        heapq.heappush(self._order, appointment[:2])
+        return appointment
+
+    def cancel(self, number: int) -> bool:
+        found = self._pending.pop(number, None) is not None
+        if len(self._order) > 2 * len(self._pending) + 64:
+            self._order = sorted(each[:2] for each in self._pending.values())
+        return found
+
+    def due(self, tick: int) -> Iterator[Appointment]:
+        while self._order and self._order[0][0] <= tick:
+            if appointment := self._pending.pop(heapq.heappop(self._order)[1], None):
+                yield appointment
+
+    def __iter__(self) -> Iterator[Appointment]:
+        return iter(sorted(self._pending.values()))

@@ -1,0 +1,145 @@
+"""Applies each kind of command. A command is checked in full before anything changes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from animat.body.actions import Verb, intend
+from animat.body.death import Cause, kill
+from animat.core.columns import Array
+from animat.core.entities import NOBODY, find_rows
+from animat.core.errors import AnimatError
+from animat.core.vec import Vec, write
+from animat.engine.journal import Journal
+from animat.engine.numbers import setter
+from animat.engine.population import Population
+from animat.engine.state import State
+from animat.knowledge.beliefs import NO_BELIEF, Origin, Subject, hold
+from animat.model import commands as c
+from animat.model.model import SELF
+from animat.model.roster import Roster
+from animat.model.values import LARGEST, Spec
+from animat.space.bounds import JUST_UNDER, confine
+from animat.space.places import LAYERS, touch, turn
+
+
+@dataclass(frozen=True)
+class PlaceAll:
+    """`ids` is (n,) int64, and `positions` is (n, 3) float64."""
+
+    ids: Array
+    positions: Array
+
+
+Command = Spec | PlaceAll
+
+
+class Executor:
+    def __init__(self, state: State, roster: Roster, population: Population, journal: Journal) -> None:
+        self._state, self._roster, self._population, self._journal = state, roster, population, journal
+
+    def apply(self, command: Command) -> None:
+        match command:
+            case c.Spawn():
+                self.spawn(command.spawn, command, command.name)
+            case c.Signal():
+                self._journal.add(
+                    "signal",
+                    None,
+                    f"signals {command.signal}",
+                    {"signal": command.signal, "value": command.data},
+                )
+            case PlaceAll():
+                self._place_all(command.ids, command.positions)
+            case c.Order():
+                self._order(self._roster.living_row(command.who), command)
+        self._journal.collect()
+
+    def spawn(self, template: str, placement: c.Placement, name: str | None) -> None:
+        s, roster = self._state, self._roster
+        kind = roster.model.templates[template]
+        if problems := list(roster.model.placement_problems(placement, name)):
+            raise AnimatError(problems[0][1])
+        if name is not None and name in roster.ids and roster.lives(name):
+            raise AnimatError(f"the name {name!r} is taken")
+        change = setter(s, roster, kind, placement.traits)
+        rows = self._population.spawn(kind, placement)
+        for row in rows if placement.traits else ():
+            change(row)
+        if name is not None:
+            roster.christen(name, s.last_id)
+
+    def _order(self, row: int, command: c.Order) -> None:
+        s, roster = self._state, self._roster
+        match command:
+            case c.Place():
+                write(s.position, row, self._inside(command.place))
+                touch(s, row)
+            case c.Face():
+                turn(s, row, Vec(1).rotated(command.face))
+                touch(s, row)
+            case c.GoTo():
+                self._direct(row, Verb.GO_TO, self._inside(command.go_to), NOBODY)
+            case c.Follow():
+                self._direct(row, Verb.FOLLOW, Vec(), s.id[roster.living_row(command.follow)])
+            case c.Eat():
+                self._direct(row, Verb.EAT, Vec(), s.id[roster.living_row(command.eat)])
+            case c.Wait():
+                self._direct(row, Verb.WAIT, Vec(), command.wait)
+            case c.Stop():
+                self._direct(row, Verb.STOP, Vec(), NOBODY)
+            case c.Remove():
+                kill(s, row, Cause.REMOVED, NOBODY)
+            case c.Set():
+                setter(s, roster, s.kind[row], command.set)(row)
+            case c.Tell():
+                self._tell(row, command.tell)
+
+    def _inside(self, place: Vec) -> Vec:
+        if problem := self._roster.model.scenario.world.outside(place):
+            raise AnimatError(problem)
+        return confine(self._state, place)
+
+    def _direct(self, row: int, verb: Verb, place: Vec, target: int) -> None:
+        """Give the legs an order, which replaces any other and holds until it has its outcome."""
+        self._state.ordered[row] = False
+        intend(self._state, row, verb, place, target)
+        self._state.ordered[row] = True
+
+    def _tell(self, row: int, tale: c.Tale) -> None:
+        s, roster, model = self._state, self._roster, self._roster.model
+        listener = roster.label(s.id[row])
+        if not s.knows[s.kind[row]]:
+            raise AnimatError(f"{listener} has no mind that holds beliefs")
+        if tale.about == SELF:
+            about = Subject.SELF, NOBODY, model.templates[tale.of] if tale.of else s.kind[row]
+        elif isinstance(tale.about, str) and (tale.about in model.templates or not roster.knows(tale.about)):
+            about = Subject.KIND, NOBODY, model.templates[tale.about]
+        else:
+            other = roster.row(tale.about)
+            about = Subject.INDIVIDUAL, s.id[other], s.kind[other]
+        at = hold(s, row, *about, model.qualities[tale.that], Origin.TOLD)
+        if at == NO_BELIEF:
+            raise AnimatError(f"{listener} has no room for a new belief; raise its mind's memory.lessons")
+        belief = s.beliefs[s.knower[row], at]
+        belief.strength, belief.confidence, belief.origin = tale.strength, tale.confidence, Origin.TOLD
+        # What it already sees may mean something else now, so it must notice it all afresh.
+        s.percept_count[s.knower[row]], s.alert[row] = 0, True
+        touch(s, row)
+
+    def _place_all(self, ids: Array, positions: Array) -> None:
+        s, rows = self._state, ids.copy()
+        find_rows(s, rows)
+        for at in np.flatnonzero((rows < 0) | ~s.alive[rows])[:1]:
+            self._roster.living_row(int(ids[at]))
+        extent, level = np.array([s.width, s.height]), positions[:, :2]
+        for at in np.flatnonzero(~(np.abs(positions) <= LARGEST).all(axis=1))[:1]:
+            raise AnimatError(
+                f"the position of {self._roster.label(int(ids[at]))} has NaN or an enormous number"
+            )
+        if s.wraps:
+            level[:] = np.minimum(level % extent, extent * JUST_UNDER)
+        for at in np.flatnonzero(((level < 0) | (level >= extent)).any(axis=1))[:1]:
+            self._inside(Vec(*positions[at].tolist()))
+        s.position[rows], s.changed[rows], s.last_change = positions, s.tick, s.tick
+        s.stale[s.kind[rows] % LAYERS] = True

@@ -1,0 +1,150 @@
+"""The tick: every stage in order."""
+
+import logging
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from animat.behaviors.functions import Behavior
+from animat.behaviors.running import Interactions
+from animat.body.births import give_birth, scatter
+from animat.body.death import bury
+from animat.body.food import serve
+from animat.body.motion import pursue, stride
+from animat.body.stages import begin_actions, fire_due
+from animat.core.errors import AnimatError
+from animat.core.jit import Kernel
+from animat.core.workers import Workers
+from animat.engine.agenda import Agenda
+from animat.engine.commands import Command, Executor
+from animat.engine.journal import Journal
+from animat.engine.phases import Phase, Timetable
+from animat.engine.population import Population
+from animat.engine.state import build_state
+from animat.knowledge.perception import endow_knowledge, perceive
+from animat.model.commands import parse_command
+from animat.model.model import Model
+from animat.model.problems import Invalid
+from animat.model.roster import Roster
+from animat.space.index import refresh_index
+
+log = logging.getLogger("animat")
+
+# Walking is so quick that only a great many walkers are worth a second thread.
+WALKERS_WORTH_SHARING = 16384
+
+
+class Engine:
+    """A world with nobody in it yet. `found` or a snapshot fills it, and then `prepare` makes it ready."""
+
+    def __init__(
+        self, model: Model, behaviors: dict[str, Behavior], threads: int, examples: list[str]
+    ) -> None:
+        self.examples = examples  # the bundled scenarios whose behaviors it may use
+        self.model, self.workers, self.agenda = model, Workers(threads), Agenda()
+        self.state = s = build_state(model, threads)
+        self.roster = Roster(s, model)
+        self.timetable = Timetable(s, model, self.roster, behaviors)
+        self.interactions = Interactions(self.timetable.library, self.roster)
+        self.journal = Journal(s, self.roster)
+        self.population = Population(s, self.timetable.library, self.journal)
+        self.executor = Executor(s, self.roster, self.population, self.journal)
+        self._failures: list[AnimatError] = []
+
+    def tick(self) -> list[AnimatError]:
+        """Advance by one tick, and return whatever went wrong in users' code on the way."""
+        s, self._failures = self.state, []
+        s.tick += 1
+        bury(s)
+        for mind in self.timetable.minds.values():
+            mind.learn(self.workers)
+        fire_due(s)
+        self.journal.collect()
+        self._keep_appointments()
+        if self.journal.follows_sight:
+            self.journal.note_sight()
+        for phase in self.timetable.phases:
+            if phase.jobs:
+                refresh_index(s)
+                self._sense(phase)
+                self._think(phase)
+            self._act(phase)
+            self.journal.collect()
+        return sorted(self._failures, key=lambda failure: getattr(failure, "who", 0))
+
+    def apply(self, command: Command) -> None:
+        """The one way in for every change from outside."""
+        self.executor.apply(command)
+
+    def _sense(self, phase: Phase) -> None:
+        s = self.state
+        if phase.perceives and s.last_change >= s.tick - 1:
+            self.workers.share(partial(perceive, s, phase.number), s.entities)
+
+    def _think(self, phase: Phase) -> None:
+        s = self.state
+        if len(s.shown):
+            s.shown[: s.entities] = s.own[: s.entities]
+        for job, mind in phase.jobs:
+            self._failures += mind.think(job, self.workers)
+
+    def _act(self, phase: Phase) -> None:
+        """Interactions and meals are settled where everyone stood as they thought; then all move."""
+        s = self.state
+        if s.sizes["deed_slots"]:
+            self._failures += self.interactions.settle(self._signal)
+        if not begin_actions(s, phase.number):
+            return
+        if s.claimed:
+            serve(s, s.arrays["claims"]["lot"][: s.claimed].argsort())
+        self.workers.share(partial(stride, s, phase.number), s.entities, WALKERS_WORTH_SHARING)
+        if s.followers:
+            pursue(s)
+        if s.expecting:
+            try:
+                self.population.deliver()
+            except AnimatError as error:
+                self._failures.append(AnimatError(f"nobody could be born on tick {s.tick}: {error}"))
+
+    def _signal(self, row: int, name: str, value: float) -> None:
+        self.journal.add("signal", row, f"signals {name}", {"signal": name, "value": value})
+
+    def _keep_appointments(self) -> None:
+        for appointment in self.agenda.due(self.state.tick):
+            try:
+                self.apply(parse_command(appointment.command))
+            except AnimatError as error:
+                # The world may have moved on since it was scheduled: its subject has been eaten, say.
+                log.warning("tick %d: skipped %s: %s", self.state.tick, appointment.command, error)
+                self.journal.add(
+                    "skipped", None, f"skips a command: {error}", {"command": appointment.command}
+                )
+
+    def found(self) -> None:
+        """Create the scenario's population and schedule its timeline."""
+        scenario, founders = self.model.scenario, np.zeros(len(self.model.specs), object)
+        for group in scenario.population.values():
+            founders[self.model.templates[group.template]] += 1 if group.count is None else group.count
+        try:
+            self.population.make_room(founders)
+        except AnimatError as error:
+            raise Invalid([(("population",), str(error))]) from None
+        for name, group in scenario.population.items():
+            try:
+                self.executor.spawn(group.template, group, name if group.count is None else None)
+            except AnimatError as error:
+                raise Invalid([(("population", name), str(error))]) from None
+        for entry in scenario.timeline:
+            self.agenda.add(entry.tick, entry.model_extra or {})
+        self._keep_appointments()
+
+    def prepare(self) -> None:
+        """Load all the machine code that ticks may need, so that none is compiled in mid-game."""
+        stages: list[Kernel[..., Any]] = [refresh_index, fire_due, begin_actions, serve, stride, pursue]
+        stages += [scatter, give_birth]
+        stages += [perceive, endow_knowledge] if self.state.knows.any() else []
+        for stage in stages:
+            stage.prepare(self.state)
+        for user in (*self.timetable.minds.values(), self.interactions):
+            user.prepare()

@@ -1,0 +1,189 @@
+"""Events: what the stages log, turned into objects for those who asked. It never changes the world."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from animat.behaviors.agent import VERBS
+from animat.body.actions import Reason, Status, Verb
+from animat.body.death import Cause
+from animat.body.needs import NO_NEED, Stage
+from animat.core.columns import Array
+from animat.core.entities import NOBODY, find_rows, rows_by_id
+from animat.core.log import Entry, Happening
+from animat.engine.state import State
+from animat.model.roster import Roster
+from animat.senses.sight import sightings
+
+# Every kind of event, in the order in which those of one tick are delivered.
+KINDS = (
+    *("signal", "skipped", "need", "outcome", "enter", "leave", "memory", "forget"),
+    *("belief", "goal", "focus", "decision", "meal", "birth", "death"),
+)
+# The most that one entity can add to the log in one stage: outcomes, a meal, a birth and a death.
+ENTRIES_EACH = 7
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened on a tick. What is in `data` can also be read as attributes."""
+
+    tick: int
+    kind: str
+    id: int | None
+    name: str | None
+    template: str | None
+    text: str
+    data: dict[str, Any] = field(default_factory=dict)
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return vars(self)["data"][name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+    def __str__(self) -> str:
+        return f"tick {self.tick}: {self.name or 'the world'} {self.text}"
+
+
+def _turn(event: Event) -> float:
+    """An action is interrupted by what was decided, so that is told afterward."""
+    interrupted = event.kind == "outcome" and event.data["status"] == "interrupted"
+    return KINDS.index("decision") + 0.5 if interrupted else KINDS.index(event.kind)
+
+
+def describe_death(roster: Roster, cause: int, killer: int) -> tuple[str, str]:
+    """The cause as a word, and as a phrase."""
+    by = f" by {roster.label(killer)}" if killer != NOBODY else ""
+    if cause >= Cause.NEED:
+        need = roster.model.needs.order[cause - Cause.NEED]
+        return need, f"for lack of {need}"
+    phrases = {Cause.REMOVED: "by removal", Cause.EATEN: f"eaten{by}", Cause.OLD_AGE: "of old age"}
+    return Cause(cause).word, phrases.get(Cause(cause), f"killed{by}" if by else "of its own behavior")
+
+
+class Journal:
+    def __init__(self, state: State, roster: Roster) -> None:
+        self._state, self._roster = state, roster
+        self._events: list[Event] = []
+        self._kinds: frozenset[str] = frozenset()
+        self._watched: frozenset[int] = frozenset()
+        self._in_sight: set[tuple[int, int]] = set()
+        self.follows_sight = False
+
+    def listen(self, kinds: frozenset[str], watched: frozenset[int]) -> None:
+        """Keep the events of these kinds, and all the events of these ids."""
+        s, sighted = self._state, self._observers()
+        self._kinds, self._watched = kinds, watched
+        s.listening = sum(1 << each for each in Happening if watched or each.word in kinds)
+        self.follows_sight = bool(watched or kinds & {"enter", "leave"})
+        self.make_room()
+        # What a newly followed creature already sees is no news, unless it has yet to look.
+        observers = self._observers()
+        following = set(s.id[observers].tolist())
+        self._in_sight = {pair for pair in self._in_sight if pair[0] in following}
+        fresh = np.setdiff1d(observers, sighted)
+        self._in_sight |= self._pairs(fresh[s.born[fresh] < s.tick])
+
+    def make_room(self) -> None:
+        s = self._state
+        if s.listening:
+            s.grow(log_entries=s.sizes["entities"] * (ENTRIES_EACH + len(Stage) * s.sizes["needs"]))
+
+    def add(self, kind: str, row: int | None, text: str, data: dict[str, Any]) -> None:
+        s = self._state
+        if row is None:
+            if kind in self._kinds:
+                self._events.append(Event(s.tick, kind, None, None, None, text, data))
+        elif kind in self._kinds or s.id[row] in self._watched:
+            who, template = int(s.id[row]), self._roster.model.templates.order[s.kind[row]]
+            self._events.append(
+                Event(s.tick, kind, who, self._roster.label(who, s.kind[row]), template, text, data)
+            )
+
+    def collect(self) -> None:
+        """Empty the compiled log, which must be done after every stage that writes to it."""
+        s = self._state
+        if s.logged:
+            entries = s.arrays["log"][: s.logged]
+            wanted = np.array([each.word in self._kinds for each in Happening])[entries["what"]]
+            if self._watched:
+                wanted |= np.isin(s.id[entries["row"]], list(self._watched))
+            for at in np.flatnonzero(wanted):
+                entry = s.log[at]
+                self.add(Happening(entry.what).word, entry.row, *self._describe(entry))
+            s.logged = 0
+
+    def note_sight(self) -> None:
+        s, now = self._state, self._pairs(self._observers())
+        for kind, pairs in (("enter", now - self._in_sight), ("leave", self._in_sight - now)):
+            ids = np.array(sorted(pairs), np.int64).reshape(-1, 2)
+            rows = ids[:, 0].copy()
+            find_rows(s, rows)
+            for row, other in zip(rows.tolist(), ids[:, 1].tolist(), strict=True):
+                if row >= 0 and s.alive[row]:
+                    label = self._roster.label(other)
+                    text = f"sees {label}" if kind == "enter" else f"loses sight of {label}"
+                    self.add(kind, row, text, {"other": label, "other_id": other})
+        self._in_sight = now
+
+    def drain(self) -> Iterator[Event]:
+        events, self._events = self._events, []
+        return iter(sorted(events, key=lambda event: (event.tick, _turn(event), event.id or 0)))
+
+    def _observers(self) -> Array:
+        s = self._state
+        if self._kinds & {"enter", "leave"}:
+            return rows_by_id(s)
+        rows = np.array(sorted(self._watched), np.int64)
+        find_rows(s, rows)
+        return rows[(rows >= 0) & s.alive[rows]] if len(rows) else rows
+
+    def _pairs(self, rows: Array) -> set[tuple[int, int]]:
+        observers, seen = sightings(self._state, rows)
+        return set(zip(observers.tolist(), seen.tolist(), strict=True))
+
+    def _describe(self, entry: Entry) -> tuple[str, dict[str, Any]]:
+        model, amount, (first, second, third) = self._roster.model, float(entry.amount), entry.codes.tolist()
+        other = None if entry.other == NOBODY else self._roster.label(int(entry.other))
+        party = {"other": other, "other_id": int(entry.other) or None}
+        match Happening(entry.what):
+            case Happening.NEED:
+                need, threshold = model.needs.order[first], Stage(second).word
+                reached = {"trigger": "reaches its trigger", "critical": "is critical", "empty": "runs out"}
+                return f"feels that {need} {reached[threshold]} ({amount:.2f})", {
+                    "need": need,
+                    "threshold": threshold,
+                    "value": amount,
+                }
+            case Happening.OUTCOME:
+                action, status, reason = (
+                    VERBS[first],
+                    Status(second).word,
+                    Reason(third).word if third else None,
+                )
+                text = self._outcome_text(entry, other, reason)
+                return text, {"action": action, "status": status, "reason": reason, **party}
+            case Happening.MEAL:
+                met = None if first == NO_NEED else model.needs.order[first]
+                verb = "eats" if first in (NO_NEED, self._state.sustenance) else "uses"
+                return f"{verb} {other}{f': {met} {amount:+.2f}' if met else ''}", {
+                    "need": met,
+                    "amount": amount,
+                    **party,
+                }
+            case Happening.BIRTH:
+                return f"is born to {other}", party
+            case Happening.DEATH:
+                cause, phrase = describe_death(self._roster, first, int(entry.other))
+                return f"dies, {phrase}", {"cause": cause, **party}
+
+    def _outcome_text(self, entry: Entry, other: str | None, reason: str | None) -> str:
+        verb, status, _ = entry.codes.tolist()
+        if verb == Verb.GO_TO and status == Status.DONE:
+            return "has arrived"
+        doing = {Verb.GO_TO: "walk", Verb.FOLLOW: f"pursuit of {other}", Verb.EAT: f"meal of {other}"}
+        ending = {Status.DONE: "finishes", Status.FAILED: "fails in", Status.INTERRUPTED: "breaks off"}
+        return f"{ending[status]} its {doing.get(verb, 'wait')}" + (f": {reason}" if reason else "")

@@ -1,0 +1,89 @@
+"""Adding entities: making room, placing them and giving them what their templates say."""
+
+import math
+
+import numpy as np
+
+from animat.behaviors.binding import Library
+from animat.body.births import give_birth, scatter
+from animat.core.columns import Array
+from animat.core.entities import assign_slots, reserve, rows_by_id
+from animat.core.errors import AnimatError
+from animat.core.random import Stream, key_for
+from animat.core.vec import Vec
+from animat.engine.journal import Journal
+from animat.engine.state import State
+from animat.knowledge.perception import endow_knowledge
+from animat.model.commands import Placement
+from animat.model.values import MOST_ENTITIES
+from animat.space.bounds import confine
+from animat.space.index import fit_index
+
+
+class Population:
+    def __init__(self, state: State, library: Library, journal: Journal) -> None:
+        self._state, self._library, self._journal = state, library, journal
+        self._anyone_knows = bool(state.knows.any())
+
+    def make_room(self, newcomers: Array) -> None:
+        """Prepare for this many more of each template."""
+        s = self._state
+        total = s.entities + sum(newcomers.tolist())
+        if total > MOST_ENTITIES:
+            raise AnimatError(
+                f"that does not fit in memory: {total:,} entities, of at most {MOST_ENTITIES:,}"
+            )
+        reserve(s, newcomers)
+        if s.sizes["found_rows"] != s.sizes["entities"] + 1:
+            fit_index(s)
+            self._library.fit()
+            self._journal.make_room()
+            s.resize(found_rows=s.sizes["entities"] + 1)
+
+    def spawn(self, kind: int, placement: Placement) -> range:
+        """Create entities, and return their rows."""
+        s, count = self._state, 1 if placement.count is None else placement.count
+        near, far = placement.within or (Vec(), Vec(s.width, s.height))
+        newcomers = np.zeros(len(s.living), np.int64)
+        newcomers[kind] = min(count, MOST_ENTITIES + 1)
+        self.make_room(newcomers)
+        tiles = self._free_tiles(count, near, far) if placement.one_per_tile else None
+        start = s.entities
+        scatter(s, kind, count, near.x, near.y, far.x, far.y)
+        self._welcome(start)
+        if placement.at is not None:
+            s.position[start : s.entities] = confine(s, placement.at)[:]
+        if tiles is not None:
+            s.position[start : s.entities, :2] = tiles + 0.5
+        if placement.facing is not None:
+            s.heading[start : s.entities] = Vec(1).rotated(placement.facing)[:2]
+        return range(start, s.entities)
+
+    def deliver(self) -> None:
+        """Add the children that are expected this phase."""
+        s, start = self._state, self._state.entities
+        self.make_room(s.litter)
+        give_birth(s)
+        self._welcome(start)
+
+    def _welcome(self, start: int) -> None:
+        assign_slots(self._state, start)
+        if self._anyone_knows:
+            endow_knowledge(self._state, start)
+
+    def _free_tiles(self, count: int, near: Vec, far: Vec) -> Array:
+        """Random whole tiles of a region on which nothing stands."""
+        s = self._state
+        corner = np.array([math.ceil(near.x), math.ceil(near.y)])
+        across, down = (
+            max(math.floor(end) - start, 0) for end, start in zip(far[:2], corner.tolist(), strict=True)
+        )
+        x, y = (s.position[rows_by_id(s), :2].astype(np.int64) - corner).T
+        taken = np.unique((y * across + x)[(x >= 0) & (x < across) & (y >= 0) & (y < down)])
+        free = across * down - len(taken)
+        if count > free:
+            raise AnimatError(f"one_per_tile needs {count:,} free tiles, and there are {free:,}")
+        key = key_for(s.seed, Stream.PLACE, s.tick, -s.last_id) % 2**64
+        picks = np.random.Generator(np.random.Philox(key)).choice(free, count, replace=False)
+        picks += np.searchsorted(taken - np.arange(len(taken)), picks, side="right")
+        return corner + np.stack([picks % max(across, 1), picks // max(across, 1)], axis=1)

@@ -1,0 +1,21 @@
+"""All the columns of a world, and filling those that come from its model."""
+
+from animat.behaviors.turns import Turns
+from animat.body import food, needs
+from animat.knowledge import beliefs, memories, perception
+from animat.minds.deliberative import state as deliberation
+from animat.model.model import Model
+from animat.senses import sight
+
+
+class State(deliberation.Deliberation, Turns):
+    """Each base, and each of theirs, declares the columns of one concern."""
+
+
+def build_state(model: Model, lanes: int) -> State:
+    s, world = State(lanes=lanes), model.scenario.world
+    (s.width, s.height), s.wraps, s.seed = world.size, world.wrap, world.seed
+    model.configure(s)
+    for part in (needs, food, sight, beliefs, memories, perception, deliberation):
+        part.configure(s, model)
+    return s

@@ -1,0 +1,1 @@
+"""Beliefs, memories and attention, for any kind of mind."""

@@ -1,0 +1,180 @@
+"""What a creature holds to be true of a kind, of an individual or of itself."""
+
+import numpy as np
+
+from animat.body.stages import Body
+from animat.core.columns import Record, Role, column, field, records, scalar
+from animat.core.entities import NO_ROW, NOBODY, Annex, random_key
+from animat.core.jit import Code, compiled, inlined
+from animat.core.random import Stream, fork
+from animat.model.model import SELF, Model
+from animat.model.traits import Recipe, recipe, sample
+from animat.senses.sight import Sight
+
+NO_BELIEF = -1
+UNDECIDED = 0.5
+# Evidence moves a belief this far toward itself: most with no confidence, least with full confidence.
+MOST_SWAY, LEAST_SWAY = 0.5, 0.1
+CONFIDENCE_STEP = 0.2
+
+
+class Subject(Code):
+    KIND = 0
+    INDIVIDUAL = 1
+    SELF = 2
+
+
+class Origin(Code):
+    INNATE = 0
+    LEARNED = 1
+    TOLD = 2
+
+
+class Belief(Record):
+    subject = field(np.uint8, doc="what it is about", below=len(Subject))
+    kind = field(
+        np.int16,
+        doc="the kind, the individual's kind, or the kind that it relates oneself to",
+        below="templates",
+    )
+    who = field(np.int64, doc="the individual's id")
+    that = field(np.int16, doc="the quality claimed", below="qualities")
+    strength = field(np.float32, doc="how true it is held to be")
+    confidence = field(np.float32, doc="how firmly")
+    origin = field(np.uint8, doc="where it came from", below=len(Origin))
+
+
+class Beliefs(Body, Sight):
+    """A creature with knowledge is a knower, and `k` is its slot in this table."""
+
+    KNOWERS = Annex("knowers", "knower", "knows")
+    knowers = scalar(int, "how many slots are in use", Role.DERIVED)
+    knower = column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
+    knows = column(np.bool_, "templates", doc="its members have knowledge", role=Role.MODEL)
+
+    depth = column(np.int16, "templates", doc="how many templates it is or extends", role=Role.MODEL)
+    attracts = column(np.bool_, "qualities", doc="something with it is worth seeking", role=Role.MODEL)
+    innate_count = column(np.int16, "templates", doc="how many beliefs it is born with", role=Role.MODEL)
+    belief_room = column(np.int16, "templates", doc="how many it can hold", role=Role.MODEL)
+    innate = records(Belief, "templates", "belief_slots", doc="those beliefs", role=Role.MODEL)
+    innate_recipes = records(Recipe, "templates", "belief_slots", 2, doc="their two numbers", role=Role.MODEL)
+
+    belief_count = column(np.int16, "knowers", doc="how many it holds", below="belief_slots+1")
+    beliefs = records(Belief, "knowers", "belief_slots", doc="the innate ones, then the rest")
+
+
+def configure(s: Beliefs, model: Model) -> None:
+    minds = {kind: spec.mind for kind, spec in enumerate(model.specs) if spec.mind and spec.mind.knows}
+    for kind, mind in minds.items():
+        s.knows[kind], s.innate_count[kind] = True, len(mind.beliefs)
+        s.belief_room[kind] = len(mind.beliefs) + mind.limits.lessons
+    s.resize(qualities=len(model.qualities), belief_slots=int(s.belief_room.max(initial=0)))
+    s.depth[:] = s.is_a.sum(axis=1)
+    s.attracts[[model.qualities[quality] for quality in model.attractive]] = True
+    for kind, mind in minds.items():
+        for at, spec in enumerate(mind.beliefs):
+            belief = s.innate[kind, at]
+            belief.that = model.qualities[spec.that]
+            if spec.about == SELF:
+                belief.subject, belief.kind = Subject.SELF, model.templates[spec.of] if spec.of else kind
+            elif spec.about in model.templates:
+                belief.kind = model.templates[spec.about]
+            else:
+                belief.subject, (belief.who, template) = Subject.INDIVIDUAL, model.founders[spec.about]
+                belief.kind = model.templates[template]
+            s.innate_recipes[kind, at, 0] = recipe(spec.strength)
+            s.innate_recipes[kind, at, 1] = recipe(spec.confidence)
+
+
+@compiled
+def endow_beliefs(s: Beliefs, row: int) -> None:
+    kind, k = s.kind[row], s.knower[row]
+    if k != NO_ROW:
+        s.belief_count[k] = s.innate_count[kind]
+        key = random_key(s, row, Stream.BELIEFS)
+        for at in range(s.innate_count[kind]):
+            s.beliefs[k, at] = s.innate[kind, at]
+            s.beliefs[k, at].strength = sample(s.innate_recipes[kind, at, 0], fork(key, 2 * at))
+            s.beliefs[k, at].confidence = sample(s.innate_recipes[kind, at, 1], fork(key, 2 * at + 1))
+
+
+@inlined
+def covers(s: Beliefs, belief: Belief, who: int, kind: int) -> bool:
+    """Whether a belief is about this individual, or about its kind."""
+    return belief.who == who if belief.subject == Subject.INDIVIDUAL else s.is_a[kind, belief.kind]
+
+
+@compiled
+def find_belief(s: Beliefs, k: int, about_self: bool, who: int, kind: int, that: int) -> int:
+    """The most specific belief that applies: about the individual, else about its nearest template."""
+    best = NO_BELIEF
+    for at in range(s.belief_count[k]):
+        belief = s.beliefs[k, at]
+        if (
+            belief.that == that
+            and (belief.subject == Subject.SELF) == about_self
+            and covers(s, belief, who, kind)
+        ):
+            if belief.subject == Subject.INDIVIDUAL:
+                return at
+            if best == NO_BELIEF or s.depth[belief.kind] > s.depth[s.beliefs[k, best].kind]:
+                best = at
+    return best
+
+
+@compiled
+def believed(s: Beliefs, k: int, who: int, kind: int, that: int, otherwise: float) -> float:
+    """How strongly a thing is believed to have a quality."""
+    at = find_belief(s, k, False, who, kind, that)
+    return otherwise if at == NO_BELIEF else float(s.beliefs[k, at].strength)
+
+
+@compiled
+def hold(s: Beliefs, row: int, subject: int, who: int, kind: int, that: int, origin: int) -> int:
+    """The belief about exactly this subject, or NO_BELIEF if there is no room for it.
+
+    A new one starts from the nearest more general belief. When the store is full, it replaces the least
+    confident of those that are not innate.
+    """
+    k = s.knower[row]
+    strength, confidence = UNDECIDED, 0.0
+    at = find_belief(s, k, subject == Subject.SELF, who, kind, that)
+    if at != NO_BELIEF:
+        general = s.beliefs[k, at]
+        if general.subject == subject and general.kind == kind:
+            return at
+        strength, confidence = float(general.strength), float(general.confidence)
+    at = NO_BELIEF
+    if s.belief_count[k] < s.belief_room[s.kind[row]]:
+        at = s.belief_count[k]
+        s.belief_count[k] += 1
+    else:
+        for each in range(s.innate_count[s.kind[row]], s.belief_count[k]):
+            if at == NO_BELIEF or s.beliefs[k, each].confidence < s.beliefs[k, at].confidence:
+                at = each
+    if at != NO_BELIEF:
+        belief = s.beliefs[k, at]
+        belief.subject, belief.who, belief.kind, belief.that, belief.origin = subject, who, kind, that, origin
+        belief.strength, belief.confidence = strength, confidence
+    return at
+
+
+@compiled
+def update_belief(
+    s: Beliefs, row: int, subject: int, who: int, kind: int, that: int, evidence: float
+) -> None:
+    """Move a belief toward evidence from 0 to 1. Confidence grows if they were close, else shrinks."""
+    k = s.knower[row]
+    at = find_belief(s, k, subject == Subject.SELF, who, kind, that)
+    if subject == Subject.KIND and at != NO_BELIEF and s.beliefs[k, at].subject == Subject.INDIVIDUAL:
+        subject = Subject.INDIVIDUAL
+    specific = hold(
+        s, row, subject, who if subject == Subject.INDIVIDUAL else NOBODY, kind, that, Origin.LEARNED
+    )
+    at = at if specific == NO_BELIEF else specific
+    if at != NO_BELIEF:
+        belief = s.beliefs[k, at]
+        strength, confidence = float(belief.strength), float(belief.confidence)
+        surprise = evidence - strength
+        belief.strength = strength + surprise * max(MOST_SWAY * (1 - confidence), LEAST_SWAY)
+        belief.confidence = confidence + CONFIDENCE_STEP * ((abs(surprise) <= UNDECIDED) - confidence)

@@ -1,0 +1,114 @@
+"""A bounded store of what happened to a creature."""
+
+import numpy as np
+
+from animat.body.actions import Status
+from animat.core.columns import Record, Role, column, field, records
+from animat.core.jit import Code, compiled, inlined
+from animat.core.vec import Vec
+from animat.knowledge.beliefs import Beliefs
+from animat.model.model import Model
+
+NO_MEMORY = -1
+# A thing found missing is the first to be forgotten.
+MISSING_SIGNIFICANCE = 0.01
+
+
+class Episode(Code):
+    """What a memory is of. There is one of a flight from each threat, and one of all else for each thing."""
+
+    SAW = 0
+    SAW_EMPTY = 1
+    MISSING = 2
+    FLED = 3
+
+
+class Meaning(Code):
+    """The role that a thing has for a creature."""
+
+    NOTHING = 0
+    RESOURCE = 1
+    THREAT = 2
+    CURIOSITY = 3
+    REFUGE = 4
+
+
+class Memory(Record):
+    episode = field(np.uint8, doc="what happened", below=len(Episode))
+    tick = field(np.int64, doc="when; for a sighting, when last seen")
+    who = field(np.int64, doc="the id of the other party")
+    kind = field(np.int16, doc="its template", below="templates")
+    role = field(np.uint8, doc="what it meant", below=len(Meaning))
+    place = field(np.float32, 3, doc="where it was; for a flight, where that ended")
+    velocity = field(np.float32, 3, doc="how it was moving")
+    outcome = field(np.uint8, doc="how the last task that involved it ended", below=len(Status))
+    significance = field(np.float32, doc="how much it matters, from 0 to 1")
+    valence = field(np.float32, doc="how it felt, from -1 to 1")
+
+
+class Memories(Beliefs):
+    memory_room = column(np.int16, "templates", doc="how many memories it can hold", role=Role.MODEL)
+    memory_fade = column(np.float64, "templates", doc="the age that halves a memory's hold", role=Role.MODEL)
+    memory_count = column(np.int16, "knowers", doc="how many it holds", below="memory_slots+1")
+    memories = records(Memory, "knowers", "memory_slots", doc="in no order")
+
+
+def configure(s: Memories, model: Model) -> None:
+    for kind, spec in enumerate(model.specs):
+        if spec.mind and spec.mind.knows:
+            s.memory_room[kind], s.memory_fade[kind] = spec.mind.limits.size, spec.mind.limits.fade
+    s.resize(memory_slots=int(s.memory_room.max(initial=0)))
+
+
+@inlined
+def unpack(three: np.ndarray) -> Vec:
+    return Vec(float(three[0]), float(three[1]), float(three[2]))
+
+
+@inlined
+def pack(three: np.ndarray, vector: Vec) -> None:
+    three[0], three[1], three[2] = vector.x, vector.y, vector.z
+
+
+@compiled
+def find_memory(s: Memories, k: int, who: int, flight: bool) -> int:
+    for at in range(s.memory_count[k]):
+        if s.memories[k, at].who == who and (s.memories[k, at].episode == Episode.FLED) == flight:
+            return at
+    return NO_MEMORY
+
+
+@compiled
+def _to_forget(s: Memories, row: int) -> int:
+    """The policy of forgetting: the lowest significance, discounted by age."""
+    k, weakest, least = s.knower[row], 0, np.inf
+    for at in range(s.memory_count[k]):
+        memory = s.memories[k, at]
+        hold = memory.significance / (1 + (s.tick - memory.tick) / s.memory_fade[s.kind[row]])
+        if hold < least:
+            weakest, least = at, hold
+    return weakest
+
+
+@compiled
+def remember(s: Memories, row: int, episode: int, who: int, kind: int, place: Vec, velocity: Vec) -> Memory:
+    """Record something as of now, over the earlier memory of it if there is one."""
+    k = s.knower[row]
+    at = find_memory(s, k, who, episode == Episode.FLED)
+    if at == NO_MEMORY:
+        if s.memory_count[k] < s.memory_room[s.kind[row]]:
+            at = s.memory_count[k]
+            s.memory_count[k] += 1
+        else:
+            at = _to_forget(s, row)
+        s.memories[k, at].outcome = Status.NONE
+    memory = s.memories[k, at]
+    memory.episode, memory.tick, memory.who, memory.kind = episode, s.tick, who, kind
+    pack(memory.place, place)
+    pack(memory.velocity, velocity)
+    return memory
+
+
+@compiled
+def mark_missing(s: Memories, memory: Memory) -> None:
+    memory.episode, memory.tick, memory.significance = Episode.MISSING, s.tick, MISSING_SIGNIFICANCE

@@ -1,0 +1,184 @@
+"""Perception and memory recording: of all that is in sight, what a creature attends to and keeps.
+
+It attends only to things that it has a belief about, so a herd pays nothing for seeing itself.
+"""
+
+import numpy as np
+
+from animat.body.food import is_empty
+from animat.core.columns import Role, column
+from animat.core.entities import NO_ROW, row_of
+from animat.core.jit import compiled, inlined, kernel
+from animat.core.vec import read
+from animat.knowledge.beliefs import NO_BELIEF, Subject, believed, covers, endow_beliefs, find_belief
+from animat.knowledge.memories import (
+    NO_MEMORY,
+    Episode,
+    Meaning,
+    Memories,
+    find_memory,
+    mark_missing,
+    remember,
+)
+from animat.model.model import Model, Quality
+from animat.senses.sight import can_see, look
+from animat.space.bounds import offset
+
+# A belief this weak is as good as none.
+DISBELIEVED = 0.05
+
+
+class Knowledge(Memories):
+    attention = column(np.int16, "templates", doc="how many things it attends to", role=Role.MODEL)
+    percept_count = column(np.int16, "knowers", doc="how many it does now", below="percept_slots+1")
+    percepts = column(np.int64, "knowers", "percept_slots", doc="their ids")
+    standings = column(
+        np.float64, "lanes", "percept_slots", 2, doc="scratch: tier and distance", role=Role.DERIVED
+    )
+
+
+def configure(s: Knowledge, model: Model) -> None:
+    for kind, spec in enumerate(model.specs):
+        if spec.mind and spec.mind.knows:
+            s.attention[kind] = spec.mind.attention
+    s.resize(percept_slots=int(s.attention.max(initial=0)))
+
+
+@kernel
+def endow_knowledge(s: Knowledge, start: int) -> None:
+    for row in range(start, s.entities):
+        endow_beliefs(s, row)
+
+
+@compiled
+def record_sighting(s: Knowledge, row: int, other: int) -> None:
+    """Remember a thing as it looks now, weighed by the belief that makes it matter most."""
+    k, who, kind = s.knower[row], s.id[other], s.kind[other]
+    role: int = Meaning.NOTHING
+    significance = valence = 0.0
+    at = find_belief(s, k, False, who, kind, Quality.DANGEROUS)
+    if at != NO_BELIEF and s.beliefs[k, at].strength > DISBELIEVED:
+        role, significance, valence = Meaning.THREAT, s.beliefs[k, at].strength, -s.beliefs[k, at].confidence
+    else:
+        for at in range(s.belief_count[k]):
+            belief = s.beliefs[k, at]
+            weight = float(belief.strength) * belief.confidence
+            if s.attracts[belief.that] and weight >= significance:
+                if find_belief(s, k, False, who, kind, belief.that) == at and belief.strength > DISBELIEVED:
+                    role, significance, valence = _role_of(belief.that), weight, belief.confidence
+    if role != Meaning.NOTHING:
+        episode = Episode.SAW_EMPTY if is_empty(s, other) else Episode.SAW
+        memory = remember(s, row, episode, who, kind, read(s.position, other), read(s.velocity, other))
+        memory.role, memory.significance, memory.valence = role, significance, valence
+
+
+@inlined
+def _role_of(quality: int) -> int:
+    if quality == Quality.SAFE:
+        return Meaning.REFUGE
+    return Meaning.CURIOSITY if quality == Quality.INTERESTING else Meaning.RESOURCE
+
+
+@inlined
+def _matters(s: Knowledge, k: int, other: int) -> bool:
+    for at in range(s.belief_count[k]):
+        belief = s.beliefs[k, at]
+        if belief.subject != Subject.SELF and covers(s, belief, s.id[other], s.kind[other]):
+            return True
+    return False
+
+
+@compiled
+def _narrow(s: Knowledge, row: int, lane: int, count: int) -> int:
+    """Keep the most pressing of a crowd at the front of `found`: threats first, then the nearest."""
+    found, ranks, room, kept = s.found[lane], s.standings[lane], s.attention[s.kind[row]], 0
+    for k in range(count):
+        other = found[k]
+        danger = believed(s, s.knower[row], s.id[other], s.kind[other], Quality.DANGEROUS, 0.0)
+        tier = 0.0 if danger > DISBELIEVED else 2.0 if is_empty(s, other) else 1.0
+        away = offset(s, read(s.position, row), read(s.position, other))
+        distance, at = away.dot(away), kept
+        while at and (tier < ranks[at - 1, 0] or (tier == ranks[at - 1, 0] and distance < ranks[at - 1, 1])):
+            at -= 1
+        if at < room:
+            kept = min(kept + 1, room)
+            for later in range(kept - 1, at, -1):
+                found[later] = found[later - 1]
+                ranks[later, 0], ranks[later, 1] = ranks[later - 1, 0], ranks[later - 1, 1]
+            found[at], ranks[at, 0], ranks[at, 1] = other, tier, distance
+    return kept
+
+
+@compiled
+def _lose_sight(s: Knowledge, row: int, who: int) -> None:
+    k = s.knower[row]
+    at, other = find_memory(s, k, who, False), row_of(s, who)
+    if at != NO_MEMORY:
+        s.memories[k, at].tick = s.tick - 1
+        if other != NO_ROW and not s.alive[other] and can_see(s, row, read(s.position, other)):
+            mark_missing(s, s.memories[k, at])
+
+
+@compiled
+def _shift_attention(s: Knowledge, row: int, lane: int, count: int) -> None:
+    k, found = s.knower[row], s.found[lane]
+    for before in range(s.percept_count[k]):
+        still = False
+        for now in range(count):
+            still |= s.id[found[now]] == s.percepts[k, before]
+        if not still:
+            _lose_sight(s, row, s.percepts[k, before])
+            s.alert[row] = True
+    for now in range(count):
+        if not attends_to(s, k, s.id[found[now]]):
+            record_sighting(s, row, found[now])
+            s.alert[row] = True
+    for now in range(s.percepts.shape[1]):
+        s.percepts[k, now] = s.id[found[now]] if now < count else 0
+    s.percept_count[k] = count
+
+
+@compiled
+def attends_to(s: Knowledge, k: int, who: int) -> bool:
+    for at in range(s.percept_count[k]):
+        if s.percepts[k, at] == who:
+            return True
+    return False
+
+
+@inlined
+def _perceive(s: Knowledge, row: int, lane: int) -> None:
+    k, found = s.knower[row], s.found[lane]
+    layers = count = 0
+    for at in range(s.belief_count[k]):
+        layers |= 0 if s.beliefs[k, at].subject == Subject.SELF else s.layers_of[s.beliefs[k, at].kind]
+    for at in range(look(s, row, lane, layers)):
+        found[count] = found[at]
+        count += _matters(s, k, found[at])
+    if count > s.attention[s.kind[row]]:
+        count = _narrow(s, row, lane, count)
+    same, stirring = count == s.percept_count[k], False
+    for at in range(count):
+        same &= s.id[found[at]] == s.percepts[k, at]
+        stirring |= s.changed[found[at]] >= s.tick - 1
+    if stirring:
+        _keep_track(s, row, lane, count)
+    if not same:
+        _shift_attention(s, row, lane, count)
+
+
+@compiled
+def _keep_track(s: Knowledge, row: int, lane: int, count: int) -> None:
+    """Update the memories of what changed in view. Steady motion is no news to one who is busy."""
+    for at in range(count):
+        other = s.found[lane, at]
+        if s.changed[other] >= s.tick - 1 and attends_to(s, s.knower[row], s.id[other]):
+            record_sighting(s, row, other)
+            s.alert[row] |= not (s.momentum[other] and s.verb[row])
+
+
+@kernel
+def perceive(s: Knowledge, phase: int, lane: int, start: int, stop: int) -> None:
+    for row in range(start, stop):
+        if s.part[phase, s.kind[row]] and s.knows[s.kind[row]] and s.alive[row]:
+            _perceive(s, row, lane)

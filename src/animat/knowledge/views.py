@@ -1,0 +1,116 @@
+"""Beliefs and memories as users read them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from animat.body.actions import Status
+from animat.core.vec import Vec
+from animat.knowledge import beliefs, memories
+from animat.knowledge.beliefs import Origin, Subject
+from animat.knowledge.memories import Episode, Meaning
+from animat.knowledge.perception import Knowledge
+from animat.model.model import SELF
+from animat.model.roster import Roster
+
+
+def plain(stored: Any) -> float:
+    """A single-precision number without the digits that only its storage gave it."""
+    return float(f"{stored:.7g}")
+
+
+def plain_vector(stored: Any) -> Vec:
+    return Vec(*map(plain, stored))
+
+
+@dataclass(frozen=True)
+class Belief:
+    """`about` is a template, a name or "self"; a belief about oneself may be `of` a template."""
+
+    about: str
+    that: str
+    strength: float
+    confidence: float
+    source: str
+    of: str | None = None
+
+    def __str__(self) -> str:
+        claim = f"{self.about} is {self.that}"
+        if self.about == SELF:
+            claim = f"it can evade {self.of}" if self.that == "can_evade" else f"it is {self.that}"
+        return f"{claim} (strength {self.strength:.2f}, confidence {self.confidence:.2f}, {self.source})"
+
+
+@dataclass(frozen=True)
+class Memory:
+    """`kind` is "saw", "saw empty", "missing" or "fled". `outcome` is that of its last task with `who`."""
+
+    tick: int
+    kind: str
+    who: str
+    id: int
+    template: str
+    role: str
+    place: Vec
+    velocity: Vec
+    outcome: str | None
+    significance: float
+    valence: float
+
+    def __str__(self) -> str:
+        moving = f", moving {self.velocity}" if self.velocity else ""
+        flight = "escaping" if self.outcome == "done" else "failing to escape"
+        story = {
+            "saw": f"{self.who}, a {self.role}, at {self.place}{moving}",
+            "saw empty": f"that {self.who} at {self.place} is empty",
+            "missing": f"that {self.who} is no longer at {self.place}",
+            "fled": f"{flight} {self.who}, at {self.place}",
+        }
+        return f"{story[self.kind]} (significance {self.significance:.2f}, valence {self.valence:+.2f})"
+
+
+def view_belief(roster: Roster, belief: beliefs.Belief) -> Belief:
+    template = roster.model.templates.order[belief.kind]
+    about = {
+        Subject.KIND: template,
+        Subject.INDIVIDUAL: roster.label(belief.who, belief.kind),
+        Subject.SELF: SELF,
+    }
+    return Belief(
+        about[belief.subject],
+        roster.model.qualities.order[belief.that],
+        plain(belief.strength),
+        plain(belief.confidence),
+        Origin(belief.origin).word,
+        template if belief.subject == Subject.SELF else None,
+    )
+
+
+def view_memory(roster: Roster, memory: memories.Memory) -> Memory:
+    return Memory(
+        int(memory.tick),
+        Episode(memory.episode).word,
+        roster.label(memory.who, memory.kind),
+        int(memory.who),
+        roster.model.templates.order[memory.kind],
+        Meaning(memory.role).word,
+        plain_vector(memory.place),
+        plain_vector(memory.velocity),
+        Status(memory.outcome).word if memory.outcome else None,
+        plain(memory.significance),
+        plain(memory.valence),
+    )
+
+
+def beliefs_of(s: Knowledge, roster: Roster, row: int) -> list[Belief]:
+    k = s.knower[row]
+    count = s.belief_count[k] if s.knows[s.kind[row]] else 0
+    return [view_belief(roster, s.beliefs[k, at]) for at in range(count)]
+
+
+def memories_of(s: Knowledge, roster: Roster, row: int) -> list[Memory]:
+    """Oldest first."""
+    k = s.knower[row]
+    count = s.memory_count[k] if s.knows[s.kind[row]] else 0
+    return sorted(
+        (view_memory(roster, s.memories[k, at]) for at in range(count)), key=lambda memory: memory.tick
+    )

@@ -1,0 +1,85 @@
+"""Appraisal: each option is scored on need satisfaction, risk, time and its effect on other needs."""
+
+from animat.body.needs import need_value
+from animat.core.jit import compiled
+from animat.core.vec import Vec
+from animat.knowledge.memories import unpack
+from animat.minds.deliberative.goals import is_critical, threat_priority
+from animat.minds.deliberative.recall import certainty, expected_place
+from animat.minds.deliberative.state import Criterion, Goal, Option, Source, Thinker
+from animat.model.traits import OfNeed, Trait, need_trait
+from animat.space.bounds import offset
+
+CRITERIA = len(Criterion)
+# A trip of this many ticks has half the greatest cost in time.
+LONG_TRIP_TICKS = 20
+# What is left of the weight of risk once a need is critical.
+DESPERATE_CAUTION = 0.1
+# A threat matters fully anywhere in sight, where meeting it means flight, and not at all this far out.
+OUT_OF_HARM = 1.2
+AT_EDGE_OF_SIGHT = 0.75
+# Every option starts in the same place, so the first stretch says nothing about any. In sight radii.
+FIRST_STRETCH = 0.25
+
+
+@compiled
+def _nearness(radii: float) -> float:
+    if radii <= 1:
+        return 1 - (1 - AT_EDGE_OF_SIGHT) * radii
+    return max(AT_EDGE_OF_SIGHT * (OUT_OF_HARM - radii) / (OUT_OF_HARM - 1), 0.0)
+
+
+@compiled
+def risk(me: Thinker, trip: Vec, ticks: float) -> float:
+    """The worst encounter on the way, if every known threat keeps going as it was."""
+    worst = 0.0
+    for at in range(len(me)):
+        lead = me[at]
+        if lead.danger > 0:
+            apart = offset(me.s, me.position, expected_place(me, lead))
+            closing = trip - unpack(lead.velocity) * ticks
+            closest = apart.dot(closing) / closing.dot(closing) if closing else 1.0
+            closest = min(max(closest, FIRST_STRETCH * me.sight / max(trip.length, 1e-9)), 1.0)
+            nearness = _nearness((apart - closing * closest).length / me.sight)
+            posed = threat_priority(lead) * certainty(me, lead) * nearness
+            me.s.lead_risk[me.lane, at] = max(me.s.lead_risk[me.lane, at], posed)
+            worst = max(worst, posed)
+    return worst
+
+
+@compiled
+def effect_on_other_needs(me: Thinker, goal: int, ticks: float) -> float:
+    """The largest share of any other need that would run out meanwhile."""
+    s, worst = me.s, 0.0
+    for need in range(s.has_need.shape[1]):
+        if need != goal - Goal.NEED and s.has_need[s.kind[me.row], need]:
+            lost = need_trait(s, me.row, need, OfNeed.DECAY) * ticks
+            worst = max(worst, lost / max(need_value(s, me.row, need), 1e-9))
+    return min(worst, 1.0)
+
+
+@compiled
+def travel_ticks(me: Thinker, trip: Vec) -> float:
+    speed = me.trait(Trait.SPEED)
+    return trip.length / speed if speed > 0 else 0.0
+
+
+@compiled
+def appraise(me: Thinker, goal: int, option: Option, satisfaction: float) -> None:
+    trip = offset(me.s, me.position, unpack(option.place))
+    ticks, scores = travel_ticks(me, trip), option.scores
+    scores[Criterion.SATISFACTION] = satisfaction
+    scores[Criterion.RISK] = risk(me, trip, ticks)
+    # Nobody knows how long a search will take.
+    scores[Criterion.TIME] = 1.0 if option.source == Source.EXPLORING else ticks / (ticks + LONG_TRIP_TICKS)
+    scores[Criterion.OTHER_NEEDS] = effect_on_other_needs(me, goal, ticks)
+    total = weights = 0.0
+    for criterion in range(CRITERIA):
+        weight = me.trait(Trait.WEIGHT + criterion)
+        if criterion == Criterion.RISK and is_critical(me, goal):
+            weight *= DESPERATE_CAUTION
+        total += weight * (
+            scores[criterion] if criterion == Criterion.SATISFACTION else 1 - scores[criterion]
+        )
+        weights += weight
+    option.total = total / weights if weights > 0 else 0.0

@@ -1,0 +1,177 @@
+"""A deliberating creature's goals and latest decision, as data and as text."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+
+from animat.behaviors.mind import Remark
+from animat.core.entities import NOBODY
+from animat.core.vec import Vec
+from animat.knowledge.views import plain, plain_vector
+from animat.minds.deliberative import state
+from animat.minds.deliberative.state import Criterion, Deliberation, Goal, Source
+from animat.model.model import Quality
+from animat.model.roster import Roster
+from animat.model.templates import SUSTENANCE
+
+
+@dataclass(frozen=True)
+class Option:
+    """`scores` has satisfaction, a benefit, and the costs risk, time and other_needs, each from 0 to 1."""
+
+    action: str
+    source: str
+    target: str | None
+    place: Vec
+    scores: dict[str, float]
+    total: float
+    evidence: list[str]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`options` is the chosen one, then the best of the rest; `considered` counts them all."""
+
+    tick: int
+    goal: str
+    goals: dict[str, float]
+    desperate: bool
+    considered: int
+    options: list[Option]
+    threat: str | None
+
+    @property
+    def headline(self) -> str:
+        if not self.options:
+            return f"can think of nothing to do for {self.goal}"
+        chosen = self.options[0]
+        risk = chosen.scores["risk"]
+        judged = f"{'low' if risk < 0.25 else 'moderate' if risk < 0.5 else 'high'} ({risk:.2f})"
+        because = f"; it judges the risk {judged}, as {self.threat}" if self.threat else ""
+        return (
+            f"chooses to {chosen.action} (score {chosen.total:.2f}){because if self.goal != 'safety' else ''}"
+        )
+
+    def __str__(self) -> str:
+        lines = [f"At tick {self.tick}, with goals {_listed(self.goals)}, it decided for {self.goal}:"]
+        if self.options:
+            lines.append("    score  satisfaction  risk  time  other needs")
+        for number, option in enumerate(self.options):
+            cells = "{:12.2f}  {:4.2f}  {:4.2f}  {:11.2f}".format(*option.scores.values())
+            lines.append(f"  {' ' if number else '*'} {option.total:5.2f}  {cells}  {option.action}")
+        if self.considered > len(self.options):
+            lines.append(f"    and {self.considered - len(self.options)} more that scored lower")
+        grounds = [ground for option in self.options for ground in option.evidence]
+        grounds += [self.threat] if self.threat else []
+        grounds += ["the need was critical, so risk weighed less"] if self.desperate else []
+        grounds += [] if self.options else ["it could think of nothing to do"]
+        return "\n".join(
+            [*lines, *(["  Because:"] if grounds else []), *(f"  - {g}" for g in dict.fromkeys(grounds))]
+        )
+
+
+@dataclass(frozen=True)
+class Deliberations:
+    """The present goals with their priorities, and the latest decision as it was made."""
+
+    goals: dict[str, float]
+    focus: str | None
+    decision: Decision | None
+
+    def __str__(self) -> str:
+        present = (
+            f"Its goals are {_listed(self.goals)}; the focus is {self.focus}."
+            if self.goals
+            else "It has no goal."
+        )
+        return f"{present}\n{self.decision}" if self.decision else present
+
+    def changes_since(self, before: "Deliberations") -> Iterator[Remark]:
+        for goal in before.goals:
+            if goal not in self.goals:
+                yield Remark("goal", f"{goal} goal done", {"goal": goal, "status": "done"})
+        for goal, priority in reversed(self.goals.items()):
+            if goal not in before.goals:
+                data = {"goal": goal, "status": "new", "priority": priority}
+                yield Remark("goal", f"new goal: {goal}, priority {priority:.2f}", data)
+        if self.focus != before.focus and self.focus:
+            priority = self.goals[self.focus]
+            yield Remark(
+                "focus",
+                f"focuses on {self.focus} ({priority:.2f})",
+                {"goal": self.focus, "priority": priority},
+            )
+        if self.decision and self.decision != before.decision:
+            data = asdict(self.decision)
+            yield Remark(
+                "decision", self.decision.headline, {key: data[key] for key in data if key != "tick"}
+            )
+
+
+def _listed(goals: dict[str, float]) -> str:
+    return ", ".join(f"{goal} {priority:.2f}" for goal, priority in goals.items())
+
+
+def explain(s: Deliberation, roster: Roster, row: int) -> Deliberations:
+    m = s.deliberator[row]
+    names = ["", "safety", "curiosity", *roster.model.needs]
+    if "curiosity" in roster.model.needs:
+        names[Goal.CURIOSITY] = "interest"
+
+    def goals(priorities: list[float]) -> dict[str, float]:
+        ranked = sorted(zip(names, priorities, strict=True), key=lambda goal: -goal[1])
+        return {name: plain(priority) for name, priority in ranked if priority > 0}
+
+    plan, decision = s.plan[m], None
+    if plan.goal != Goal.NONE:
+        decision = Decision(
+            int(plan.tick),
+            names[plan.goal],
+            goals(s.plan_priorities[m]),
+            bool(plan.desperate),
+            int(plan.considered),
+            [_option(s, roster, row, s.plan_options[m, at]) for at in range(plan.listed)],
+            _threat(roster, s.plan_threat[m], plan),
+        )
+    return Deliberations(goals(s.priorities[m]), names[s.focus[m].goal] or None, decision)
+
+
+def _belief(claim: str, strength: float, confidence: float) -> str:
+    return f"{claim} (strength {strength:.2f}, confidence {confidence:.2f})"
+
+
+def _option(s: Deliberation, roster: Roster, row: int, option: state.Option) -> Option:
+    plan, source, place = s.plan[s.deliberator[row]], Source(option.source), plain_vector(option.place)
+    target = None if option.who == NOBODY else roster.label(option.who, option.kind)
+    verb, quality, evidence = "inspect", Quality.INTERESTING.value, []
+    if plan.goal >= Goal.NEED:
+        need = plan.goal - Goal.NEED
+        verb = "eat" if roster.model.needs.order[need] == SUSTENANCE else "use"
+        quality = s.seeks[s.kind[row], need]
+    if source in (Source.PERCEPT, Source.MEMORY):
+        known = "saw" if source is Source.PERCEPT else f"remembered, from tick {plan.tick - int(option.age)},"
+        claim = f"it believed that {target} is {roster.model.qualities.order[quality]}"
+        evidence = [f"it {known} {target} at {place}", _belief(claim, option.strength, option.confidence)]
+    elif option.strength or option.confidence:
+        evidence = [_belief(f"it believed that it can evade {target}", option.strength, option.confidence)]
+    actions = {
+        Source.PERCEPT: f"{verb} {target}",
+        Source.MEMORY: f"go to {target}, remembered at {place}",
+        Source.EXPLORING: f"explore toward {place}",
+        Source.DIRECTLY_AWAY: f"flee from {target} to {place}",
+        Source.GETTING_PAST: f"get past {target} to {place}",
+        Source.SAFE_PLACE: f"flee from {target} to the safe place at {place}",
+    }
+    scores = {criterion.name.lower(): plain(option.scores[criterion]) for criterion in Criterion}
+    return Option(actions[source], source.word, target, place, scores, plain(option.total), evidence)
+
+
+def _threat(roster: Roster, lead: state.Lead, plan: state.Plan) -> str | None:
+    if lead.who == NOBODY:
+        return None
+    place, tick = plain_vector(lead.place), plan.tick
+    when = (
+        "was in sight" if lead.source == Source.PERCEPT else f"was last seen on tick {tick - int(lead.age)}"
+    )
+    motion = "approaching" if plan.threatened else "leaving" if lead.velocity.any() else "standing still"
+    believed = _belief("believed dangerous", lead.danger, lead.confidence)
+    return f"{roster.label(lead.who, lead.kind)}, {believed}, {when} at {place}, {motion}"

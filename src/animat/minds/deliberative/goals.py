@@ -1,0 +1,135 @@
+"""Goal generation and prioritization: what a creature wants, and which of that it attends to."""
+
+from animat.body.needs import Stage, need_value
+from animat.core.entities import NOBODY
+from animat.core.jit import compiled
+from animat.knowledge.beliefs import believed
+from animat.knowledge.memories import unpack
+from animat.knowledge.perception import DISBELIEVED
+from animat.minds.deliberative.recall import approaches
+from animat.minds.deliberative.state import Goal, Lead, Source, Thinker
+from animat.model.model import Quality
+from animat.model.traits import Trait
+from animat.space.bounds import offset
+
+# The priority of the most interesting thing there could be: below any need that has its usual trigger.
+MOST_CURIOUS = 0.5
+# A goal that exists has at least this priority, since zero means that there is none.
+FAINTEST = 1e-6
+# How long before a thing seen empty is worth another look.
+REFILL_TICKS = 200
+
+
+@compiled
+def threat_priority(lead: Lead) -> float:
+    return (1 + float(lead.danger)) / 2
+
+
+@compiled
+def sought(me: Thinker, goal: int) -> int:
+    """The quality that a thing must be believed to have to serve a goal."""
+    if goal >= Goal.NEED:
+        return me.s.seeks[me.s.kind[me.row], goal - Goal.NEED]
+    return Quality.SAFE if goal == Goal.SAFETY else Quality.INTERESTING
+
+
+@compiled
+def appeal(me: Thinker, lead: Lead, goal: int) -> float:
+    """How strongly a lead is believed to serve a goal, less the harm expected of it."""
+    if lead.source == Source.SAFE_PLACE:
+        return 1.0 if goal == Goal.SAFETY else 0.0
+    if goal == Goal.CURIOSITY and lead.visited:
+        return 0.0
+    if goal >= Goal.NEED and lead.empty and lead.age < REFILL_TICKS:
+        return 0.0
+    strength = believed(me.s, me.k, lead.who, lead.kind, sought(me, goal), 0.0)
+    if strength > 0:
+        strength -= believed(me.s, me.k, lead.who, lead.kind, Quality.HARMFUL, 0.0)
+    return strength if strength > DISBELIEVED else 0.0
+
+
+@compiled
+def _braved(me: Thinker, lead: Lead) -> bool:
+    """A risk taken in desperation stays taken, unless the threat comes on."""
+    plan = me.s.plan[me.m]
+    taken = plan.underway and plan.desperate and me.s.plan_threat[me.m].who == lead.who
+    return taken and not approaches(me, lead)
+
+
+@compiled
+def generate_safety_goal(me: Thinker) -> None:
+    """It is about the most dangerous thing in sight, and lasts until the flight from it has an outcome."""
+    s, focus = me.s, me.s.focus[me.m]
+    priority, nearest, threat = 0.0, 0.0, NOBODY
+    for lead in me:
+        if lead.danger > 0 and not _braved(me, lead):
+            distance = offset(s, me.position, unpack(lead.place)).length
+            if threat_priority(lead) > priority or (threat_priority(lead) == priority and distance < nearest):
+                priority, nearest, threat = threat_priority(lead), distance, lead.who
+    fleeing = s.plan[me.m].underway and s.plan[me.m].goal == Goal.SAFETY
+    if threat != NOBODY or not (focus.goal == Goal.SAFETY and (fleeing or focus.since == s.tick - 1)):
+        s.priorities[me.m, Goal.SAFETY], focus.threat = priority, threat
+
+
+@compiled
+def generate_need_goals(me: Thinker) -> None:
+    s = me.s
+    for need in range(s.stage.shape[1]):
+        pressing = s.stage[me.row, need] != Stage.CONTENT
+        priority = max(1 - need_value(s, me.row, need), FAINTEST) if pressing else 0.0
+        s.priorities[me.m, Goal.NEED + need] = priority
+
+
+@compiled
+def generate_curiosity_goal(me: Thinker) -> None:
+    interest = 0.0
+    for lead in me:
+        interest = max(interest, appeal(me, lead, Goal.CURIOSITY))
+    me.s.priorities[me.m, Goal.CURIOSITY] = MOST_CURIOUS * interest
+
+
+@compiled
+def has_concerns(me: Thinker) -> bool:
+    """Whether there is any reason to search its memory: a goal, or a belief that could raise curiosity."""
+    for goal in range(me.s.priorities.shape[1]):
+        if me.s.priorities[me.m, goal] > 0:
+            return True
+    for at in range(me.s.belief_count[me.k]):
+        if me.s.beliefs[me.k, at].that == Quality.INTERESTING:
+            return True
+    return False
+
+
+@compiled
+def is_critical(me: Thinker, goal: int) -> bool:
+    return goal >= Goal.NEED and me.s.stage[me.row, goal - Goal.NEED] >= Stage.CRITICAL
+
+
+@compiled
+def _can_wait(me: Thinker, goal: int) -> bool:
+    """A need that nothing known would meet gives way to other goals, until it is about to kill."""
+    if goal < Goal.NEED or (is_critical(me, goal) and me.s.fatal[me.s.kind[me.row], goal - Goal.NEED]):
+        return False
+    for lead in me:
+        if appeal(me, lead, goal) > 0:
+            return False
+    return True
+
+
+@compiled
+def prioritize(me: Thinker) -> int:
+    """The goal to focus on. The present one has the edge of its commitment over all but a threat."""
+    priorities, present = me.s.priorities[me.m], me.s.focus[me.m].goal
+    best: int = Goal.NONE
+    highest = -2.0
+    for goal in range(Goal.SAFETY, len(priorities)):
+        if priorities[goal] > 0:
+            priority = float(priorities[goal])
+            if goal == present or goal == Goal.SAFETY:
+                priority += me.trait(Trait.COMMITMENT)
+            # Curiosity is never reason enough to put off a search.
+            if goal == Goal.CURIOSITY or _can_wait(me, goal):
+                priority -= 1
+            if priority > highest:
+                best, highest = goal, priority
+    return best

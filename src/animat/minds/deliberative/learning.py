@@ -1,0 +1,70 @@
+"""Goal resolution and belief update: what a creature makes of how its plan turned out."""
+
+from animat.body.actions import Limb, Reason, Result, Status, Verb
+from animat.core.entities import NO_ROW, NOBODY, living_row
+from animat.core.jit import compiled
+from animat.core.vec import Vec, read
+from animat.knowledge.beliefs import Subject, believed, update_belief
+from animat.knowledge.memories import NO_MEMORY, Episode, Meaning, find_memory, remember
+from animat.knowledge.perception import record_sighting
+from animat.minds.deliberative.goals import sought
+from animat.minds.deliberative.state import Goal, Option, Source, Thinker
+from animat.model.model import Quality
+from animat.senses.sight import can_see
+from animat.space.bounds import offset
+
+FLIGHT_SIGNIFICANCE = 0.5
+
+
+@compiled
+def _learn_from_flight(me: Thinker, option: Option) -> None:
+    """A flight worked if the threat is out of sight. One that only gained ground teaches nothing."""
+    s, threat = me.s, living_row(me.s, option.who)
+    escaped = threat == NO_ROW or not can_see(s, me.row, read(s.position, threat))
+    if not escaped:
+        closing = read(s.velocity, threat).dot(offset(s, read(s.position, threat), me.position))
+        if closing <= 0:
+            return
+    memory = remember(s, me.row, Episode.FLED, option.who, option.kind, me.position, Vec())
+    memory.role, memory.outcome = Meaning.THREAT, Status.DONE if escaped else Status.FAILED
+    memory.significance, memory.valence = FLIGHT_SIGNIFICANCE, 0.5 if escaped else -0.5
+    update_belief(s, me.row, Subject.SELF, NOBODY, option.kind, Quality.CAN_EVADE, 1.0 if escaped else 0.0)
+
+
+@compiled
+def _learn_from_meal(me: Thinker, goal: int, option: Option, result: Result) -> None:
+    s, who, kind = me.s, option.who, option.kind
+    if result.status == Status.FAILED and result.reason != Reason.NOT_FOOD:
+        return
+    gain = result.amount if s.relieves[kind] == goal - Goal.NEED else 0.0
+    update_belief(s, me.row, Subject.KIND, who, kind, sought(me, goal), 1.0 if gain > 0 else 0.0)
+    if gain > 0:
+        update_belief(s, me.row, Subject.KIND, who, kind, Quality.FILLING, gain)
+    if result.amount < 0 or believed(s, me.k, who, kind, Quality.HARMFUL, 0.0) > 0:
+        update_belief(s, me.row, Subject.KIND, who, kind, Quality.HARMFUL, 1.0 if result.amount < 0 else 0.0)
+
+
+@compiled
+def _remember_task(me: Thinker, option: Option, result: Result) -> None:
+    s, other = me.s, living_row(me.s, option.who)
+    if other != NO_ROW and can_see(s, me.row, read(s.position, other)):
+        record_sighting(s, me.row, other)
+    at = find_memory(s, me.k, option.who, False)
+    if at != NO_MEMORY:
+        s.memories[me.k, at].outcome = result.status
+        if result.amount < 0:
+            s.memories[me.k, at].valence = -1.0
+
+
+@compiled
+def resolve(me: Thinker) -> None:
+    """Close the plan whose action has just ended."""
+    s, plan, option = me.s, me.s.plan[me.m], me.s.plan_options[me.m, 0]
+    result = s.results[me.row, Limb.LEGS]
+    plan.underway = False
+    if plan.goal == Goal.SAFETY:
+        _learn_from_flight(me, option)
+    elif option.source == Source.PERCEPT:
+        _remember_task(me, option, result)
+        if result.verb == Verb.EAT:
+            _learn_from_meal(me, plan.goal, option, result)

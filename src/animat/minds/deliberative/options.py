@@ -1,0 +1,127 @@
+"""Action derivation: the ways a creature can think of to reach a goal.
+
+Each function appends appraised options to its lane's draft, and returns how many there now are.
+"""
+
+from animat.body.needs import need_value
+from animat.core.entities import NOBODY, random_key
+from animat.core.jit import compiled
+from animat.core.random import Stream, uniform
+from animat.core.vec import Vec
+from animat.knowledge.beliefs import NO_BELIEF, UNDECIDED, believed, find_belief
+from animat.knowledge.memories import pack, unpack
+from animat.minds.deliberative.appraisal import appraise, risk, travel_ticks
+from animat.minds.deliberative.goals import appeal, sought
+from animat.minds.deliberative.recall import certainty, expected_place
+from animat.minds.deliberative.state import Goal, Lead, Option, Source, Thinker
+from animat.model.model import Quality
+from animat.model.traits import Trait
+from animat.space.bounds import confine, offset
+from animat.space.places import heading
+
+# What is remembered may have been taken since; what was empty may still be.
+STILL_THERE, REFILLED = 0.8, 0.3
+# Lengths of trips, in sight radii.
+EXPLORING_LEG, DETOUR, NOT_WORTH_GOING = 1.5, 2.0, 0.1
+BEARINGS = 6
+
+
+@compiled
+def _offer(me: Thinker, count: int, source: int, who: int, kind: int, place: Vec, belief: int) -> Option:
+    option = me.s.options[me.lane, count]
+    option.source, option.who, option.kind = source, who, kind
+    option.age = option.strength = option.confidence = 0.0
+    pack(option.place, place)
+    if belief != NO_BELIEF:
+        option.strength, option.confidence = (
+            me.s.beliefs[me.k, belief].strength,
+            me.s.beliefs[me.k, belief].confidence,
+        )
+    return option
+
+
+@compiled
+def _expected_satisfaction(me: Thinker, lead: Lead, goal: int) -> float:
+    expected = appeal(me, lead, goal)
+    if goal >= Goal.NEED and expected > 0:
+        meal = believed(me.s, me.k, lead.who, lead.kind, Quality.FILLING, UNDECIDED)
+        lack = 1 - need_value(me.s, me.row, goal - Goal.NEED)
+        expected *= min(max(meal, 0.01) / max(lack, 0.01), 1.0) * (REFILLED if lead.empty else 1.0)
+    return expected if lead.source == Source.PERCEPT else expected * STILL_THERE * certainty(me, lead)
+
+
+@compiled
+def targets(me: Thinker, goal: int, count: int) -> int:
+    """One option for each thing, seen or remembered, that is believed to serve the goal."""
+    for lead in me:
+        satisfaction, place = _expected_satisfaction(me, lead, goal), expected_place(me, lead)
+        within_reach = offset(me.s, me.position, place).length <= me.trait(Trait.REACH)
+        if satisfaction > 0 and (
+            lead.source == Source.PERCEPT if within_reach else me.trait(Trait.SPEED) > 0
+        ):
+            belief = find_belief(me.s, me.k, False, lead.who, lead.kind, sought(me, goal))
+            option = _offer(me, count, lead.source, lead.who, lead.kind, place, belief)
+            option.age = lead.age
+            appraise(me, goal, option, satisfaction)
+            count += 1
+    return count
+
+
+@compiled
+def search_at(me: Thinker, goal: int, count: int, place: Vec) -> int:
+    appraise(me, goal, _offer(me, count, Source.EXPLORING, NOBODY, 0, place, NO_BELIEF), 0.0)
+    return count + 1
+
+
+@compiled
+def exploring(me: Thinker, goal: int, count: int) -> int:
+    """Somewhere new: roughly onward, unless an edge or a known threat makes another bearing better."""
+    s, leg = me.s, EXPLORING_LEG * me.sight
+    onward = heading(s, me.row).rotated(180 * uniform(random_key(s, me.row, Stream.EXPLORE), 0) - 90) * leg
+    best, least = me.position, 9.0
+    for bearing in range(BEARINGS):
+        place = confine(s, me.position + onward.rotated(bearing * 360 / BEARINGS))
+        trip = offset(s, me.position, place)
+        objection = risk(me, trip, travel_ticks(me, trip)) + max(0.2 - 0.4 * trip.length / leg, 0.0)
+        if trip.length > NOT_WORTH_GOING * min(me.sight, s.width, s.height) and objection < least:
+            best, least = place, objection
+        if least == 0:
+            break
+    return search_at(me, goal, count, best) if best != me.position else count
+
+
+@compiled
+def flight_to(me: Thinker, threat: Lead, count: int, source: int, place: Vec) -> int:
+    """A flight satisfies by how far from the threat it ends, and by the creature's faith in its legs."""
+    s = me.s
+    belief = find_belief(s, me.k, True, NOBODY, threat.kind, Quality.CAN_EVADE)
+    faith = UNDECIDED if belief == NO_BELIEF else float(s.beliefs[me.k, belief].strength)
+    clear = min(offset(s, expected_place(me, threat), place).length / me.sight, 1.0)
+    option = _offer(me, count, source, threat.who, threat.kind, place, belief)
+    appraise(me, Goal.SAFETY, option, clear * (1 + faith) / 2)
+    return count + 1
+
+
+@compiled
+def _flight_if_far(me: Thinker, threat: Lead, count: int, source: int, aim: Vec) -> int:
+    place = confine(me.s, aim)
+    far = offset(me.s, me.position, place).length > NOT_WORTH_GOING * me.sight
+    return flight_to(me, threat, count, source, place) if far else count
+
+
+@compiled
+def flights(me: Thinker, threat: Lead, count: int) -> int:
+    """Directly away, to each known safe place, and to either side if the way back is too short."""
+    danger = expected_place(me, threat)
+    away = offset(me.s, danger, me.position)
+    away = (Vec(away.x, away.y).unit() if away.x or away.y else heading(me.s, me.row)) * me.sight
+    count = _flight_if_far(me, threat, count, Source.DIRECTLY_AWAY, me.position + away)
+    if offset(me.s, danger, confine(me.s, me.position + away)).length < me.sight:
+        for turn in range(-90, 91, 180):
+            count = _flight_if_far(
+                me, threat, count, Source.GETTING_PAST, me.position + away.rotated(turn) * DETOUR
+            )
+    for lead in me:
+        if appeal(me, lead, Goal.SAFETY) > 0:
+            count = _flight_if_far(me, threat, count, Source.SAFE_PLACE, unpack(lead.place))
+    return count

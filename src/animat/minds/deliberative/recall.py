@@ -1,0 +1,104 @@
+"""Gathers what a creature knows of into leads, the only things that its goals and options may use."""
+
+from animat.body.actions import Status
+from animat.body.food import is_empty
+from animat.core.entities import NO_ROW, living_row
+from animat.core.jit import compiled
+from animat.core.vec import Vec, read
+from animat.knowledge.beliefs import NO_BELIEF, find_belief
+from animat.knowledge.memories import NO_MEMORY, Episode, find_memory, mark_missing, pack, unpack
+from animat.knowledge.perception import DISBELIEVED, attends_to
+from animat.minds.deliberative.state import Lead, Source, Thinker
+from animat.model.model import Quality
+from animat.model.traits import Trait
+from animat.senses.sight import can_see
+from animat.space.bounds import confine, offset
+
+# How long it takes before a thing last seen at rest is only half expected to be there.
+STAYS_PUT_TICKS = 5000
+
+
+@compiled
+def _add(me: Thinker, source: int, who: int, kind: int, place: Vec, velocity: Vec) -> Lead:
+    s, lead = me.s, me[me.known]
+    lead.source, lead.who, lead.kind = source, who, kind
+    lead.age = lead.danger = lead.confidence = 0.0
+    lead.empty = lead.visited = False
+    pack(lead.place, place)
+    pack(lead.velocity, velocity)
+    at = find_belief(s, me.k, False, who, kind, Quality.DANGEROUS)
+    if source != Source.SAFE_PLACE and at != NO_BELIEF and s.beliefs[me.k, at].strength > DISBELIEVED:
+        lead.danger, lead.confidence = s.beliefs[me.k, at].strength, s.beliefs[me.k, at].confidence
+    return lead
+
+
+@compiled
+def _add_seen(me: Thinker, other: int) -> Thinker:
+    s = me.s
+    lead = _add(
+        me, Source.PERCEPT, s.id[other], s.kind[other], read(s.position, other), read(s.velocity, other)
+    )
+    lead.empty = is_empty(s, other)
+    return Thinker(s, me.row, me.lane, me.known + 1)
+
+
+@compiled
+def with_percepts(me: Thinker) -> Thinker:
+    for at in range(me.s.percept_count[me.k]):
+        other = living_row(me.s, me.s.percepts[me.k, at])
+        if other != NO_ROW:
+            me = _add_seen(me, other)
+    return me
+
+
+@compiled
+def with_memories(me: Thinker) -> Thinker:
+    """Add what is remembered and not attended to. A memory that plain sight contradicts is corrected."""
+    s = me.s
+    for lead in me:
+        at = find_memory(s, me.k, lead.who, False)
+        lead.visited = at != NO_MEMORY and s.memories[me.k, at].outcome != Status.NONE
+    for at in range(s.memory_count[me.k]):
+        memory = s.memories[me.k, at]
+        fled = memory.episode == Episode.FLED
+        if memory.outcome != Status.DONE if fled else memory.episode == Episode.MISSING:
+            continue
+        if not fled and attends_to(s, me.k, memory.who):
+            continue
+        source = Source.SAFE_PLACE if fled else Source.MEMORY
+        lead = _add(me, source, memory.who, memory.kind, unpack(memory.place), unpack(memory.velocity))
+        lead.age, lead.empty = s.tick - memory.tick, memory.episode == Episode.SAW_EMPTY
+        if not fled and can_see(s, me.row, expected_place(me, lead)):
+            other = living_row(s, memory.who)
+            if other != NO_ROW and can_see(s, me.row, read(s.position, other)):
+                _add_seen(me, other)
+            elif _well_in_view(me, lead):
+                mark_missing(s, memory)
+                continue
+        lead.visited = memory.outcome != Status.NONE
+        me = Thinker(s, me.row, me.lane, me.known + 1)
+    return me
+
+
+@compiled
+def _well_in_view(me: Thinker, lead: Lead) -> bool:
+    """Remembered places are rounded, so a thing at the very edge of sight may be just beyond it."""
+    away = offset(me.s, me.position, expected_place(me, lead))
+    return away.length < 0.95 * me.trait(Trait.SIGHT)
+
+
+@compiled
+def expected_place(me: Thinker, lead: Lead) -> Vec:
+    """Where it would be by now, had it kept going."""
+    return confine(me.s, unpack(lead.place) + unpack(lead.velocity) * lead.age)
+
+
+@compiled
+def certainty(me: Thinker, lead: Lead) -> float:
+    """How far to trust that: 1 in plain sight, and half once it could have gone a sight radius."""
+    return 1 / (1 + lead.age * (unpack(lead.velocity).length / me.sight + 1 / STAYS_PUT_TICKS))
+
+
+@compiled
+def approaches(me: Thinker, lead: Lead) -> bool:
+    return unpack(lead.velocity).dot(offset(me.s, unpack(lead.place), me.position)) > 0

@@ -1,0 +1,111 @@
+"""Action selection: choose the best option, keep the record of why, and intend its action."""
+
+from animat.body.actions import Verb, intend
+from animat.core.entities import NOBODY
+from animat.core.jit import compiled
+from animat.core.vec import Vec
+from animat.knowledge.memories import unpack
+from animat.minds.deliberative.goals import is_critical
+from animat.minds.deliberative.options import exploring, flight_to, flights, search_at, targets
+from animat.minds.deliberative.recall import approaches
+from animat.minds.deliberative.state import Goal, Option, Source, Thinker
+from animat.model.traits import Trait
+from animat.space.bounds import confine
+
+NO_OPTION = -1
+TAKEN = -9.0
+
+
+@compiled
+def _derive(me: Thinker, goal: int, continuing: bool) -> int:
+    """Fill the draft. A trip to a place that is under way is appraised afresh, and comes first."""
+    present, mobile, count = me.s.plan_options[me.m, 0], me.trait(Trait.SPEED) > 0, 0
+    if goal == Goal.SAFETY:
+        for threat in me:
+            if mobile and threat.who == me.s.focus[me.m].threat and threat.source != Source.SAFE_PLACE:
+                if continuing:
+                    count = flight_to(me, threat, count, present.source, unpack(present.place))
+                return flights(me, threat, count)
+        return 0
+    searching = continuing and present.source == Source.EXPLORING
+    if searching:
+        count = search_at(me, goal, count, unpack(present.place))
+    count = targets(me, goal, count)
+    return exploring(me, goal, count) if mobile and goal >= Goal.NEED else count
+
+
+@compiled
+def _present_option(me: Thinker, count: int) -> int:
+    present = me.s.plan_options[me.m, 0]
+    if present.source > Source.MEMORY:
+        return 0
+    for at in range(count):
+        if me.s.options[me.lane, at].who == present.who:
+            return at
+    return NO_OPTION
+
+
+@compiled
+def _best(me: Thinker, count: int, favored: int) -> int:
+    best, highest = NO_OPTION, TAKEN
+    for at in range(count):
+        total = me.s.options[me.lane, at].total + (me.trait(Trait.COMMITMENT) if at == favored else 0.0)
+        if total > highest:
+            best, highest = at, total
+    return best
+
+
+@compiled
+def _record(me: Thinker, goal: int, count: int, chosen: int) -> None:
+    s, plan = me.s, me.s.plan[me.m]
+    plan.goal, plan.tick, plan.desperate, plan.considered = goal, s.tick, is_critical(me, goal), count
+    plan.listed = min(count, s.shortlist[s.kind[me.row]])
+    for each in range(s.priorities.shape[1]):
+        s.plan_priorities[me.m, each] = s.priorities[me.m, each]
+    for at in range(plan.listed):
+        s.plan_options[me.m, at] = s.options[me.lane, chosen]
+        s.options[me.lane, chosen].total = TAKEN
+        chosen = _best(me, count, NO_OPTION)
+    s.plan_threat[me.m].who, most = NOBODY, -1.0
+    for at in range(len(me)):
+        if me[at].danger > 0 and s.lead_risk[me.lane, at] > most:
+            s.plan_threat[me.m], most = me[at], s.lead_risk[me.lane, at]
+            plan.threatened = approaches(me, me[at])
+
+
+@compiled
+def _intend(me: Thinker, goal: int, option: Option) -> None:
+    if option.source == Source.PERCEPT:
+        intend(me.s, me.row, Verb.FOLLOW if goal == Goal.CURIOSITY else Verb.EAT, Vec(), option.who)
+    else:
+        intend(me.s, me.row, Verb.GO_TO, confine(me.s, unpack(option.place)), NOBODY)
+
+
+@compiled
+def abandon_plan(me: Thinker) -> None:
+    if me.s.verb[me.row] != Verb.NOTHING:
+        intend(me.s, me.row, Verb.STOP, Vec(), NOBODY)
+    me.s.plan[me.m].underway = False
+
+
+@compiled
+def decide(me: Thinker, goal: int) -> None:
+    """Choose how to pursue a goal. Another option must beat the present one by the commitment."""
+    s, plan = me.s, me.s.plan[me.m]
+    continuing = plan.underway and plan.goal == goal
+    for at in range(len(me)):
+        s.lead_risk[me.lane, at] = 0.0
+    count = _derive(me, goal, continuing)
+    if count == 0:
+        if continuing and goal == Goal.SAFETY:
+            return
+        if plan.underway or plan.goal != goal or plan.listed:
+            _record(me, goal, 0, NO_OPTION)
+        abandon_plan(me)
+        return
+    present = _present_option(me, count) if continuing else NO_OPTION
+    chosen = _best(me, count, present)
+    if chosen != present or s.options[me.lane, chosen].source != s.plan_options[me.m, 0].source:
+        _record(me, goal, count, chosen)
+        _intend(me, goal, s.plan_options[me.m, 0])
+        plan.underway = True

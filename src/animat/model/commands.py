@@ -1,0 +1,118 @@
+"""Every change from outside, as data. A timeline entry is a command with a tick."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, JsonValue
+
+from animat.core.errors import unknown
+from animat.model.problems import Invalid, validate
+from animat.model.values import Count, Fraction, Name, Number, Point, Region, Spec, Ticks, whole
+
+
+def _name_or_id(given: Any) -> str | int:
+    return given if isinstance(given, str) else whole(given)
+
+
+Who = Annotated[str | int, BeforeValidator(_name_or_id)]
+
+
+class Placement(Spec):
+    """Where newcomers go, and how they differ from their template."""
+
+    count: Count | None = None
+    at: Point | None = None
+    within: Region | None = None
+    one_per_tile: bool = False
+    facing: Number | None = None
+    traits: dict[Name, Any] = {}
+
+
+class Spawn(Placement):
+    spawn: Name
+    name: Name | None = None
+
+
+class Signal(Spec):
+    signal: Name
+    data: JsonValue = None
+
+
+class Order(Spec):
+    who: Who
+
+
+class Place(Order):
+    place: Point
+
+
+class Face(Order):
+    face: Number
+
+
+class GoTo(Order):
+    go_to: Point
+
+
+class Follow(Order):
+    follow: Who
+
+
+class Eat(Order):
+    eat: Who
+
+
+class Wait(Order):
+    wait: Ticks = Field(ge=1)
+
+
+class Stop(Order):
+    stop: Literal[True]
+
+
+class Remove(Order):
+    remove: Literal[True]
+
+
+class Set(Order):
+    set: dict[Name, Any]
+
+
+class Tale(Spec):
+    about: Who
+    that: Name
+    of: Name | None = None
+    strength: Fraction = 1
+    confidence: Fraction = 1
+
+
+class Tell(Order):
+    tell: Tale
+
+
+COMMANDS: dict[str, type[Spec]] = {
+    "spawn": Spawn,
+    "signal": Signal,
+    "place": Place,
+    "face": Face,
+    "go_to": GoTo,
+    "follow": Follow,
+    "eat": Eat,
+    "wait": Wait,
+    "stop": Stop,
+    "remove": Remove,
+    "set": Set,
+    "tell": Tell,
+}
+
+
+def parse_command(given: dict[str, Any]) -> Spec:
+    """A command is known by its one verb. Raises `Invalid`."""
+    verbs = [key for key in given if key in COMMANDS]
+    if len(verbs) > 1:
+        raise Invalid([((verbs[1],), f"one command can't both {verbs[0]} and {verbs[1]}; write two")])
+    if not verbs:
+        for key in given:
+            if not any(key in spec.model_fields for spec in COMMANDS.values()):
+                raise Invalid([((key,), unknown("command", key, COMMANDS))])
+        raise Invalid([((), f"expected one of the commands {', '.join(COMMANDS)}")])
+    return validate(COMMANDS[verbs[0]], given)

@@ -1,0 +1,169 @@
+"""A checked scenario with every name given its number."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from animat.core.errors import AnimatError, UnknownName
+from animat.core.jit import Code
+from animat.model.commands import Placement
+from animat.model.scenario import Scenario
+from animat.model.templates import SOUGHT_FOR, DeliberativeMind, Need, Template, TraitType, Weights
+from animat.model.traits import PER_NEED, SHARED, OfNeed, Recipe, Trait, Traits, individualize, recipe
+from animat.model.values import Distribution, Initializer
+
+SELF = "self"
+
+
+class Quality(Code):
+    """What a belief can claim that the engine itself acts on. A scenario's own words follow these."""
+
+    DANGEROUS = 0
+    HARMFUL = 1
+    FILLING = 2
+    CAN_EVADE = 3
+    SAFE = 4
+    INTERESTING = 5
+
+
+class Names(dict[str, int]):
+    """Names numbered in order. Looking up an unknown one raises an error with a suggestion."""
+
+    def __init__(self, what: str, names: Iterable[str]) -> None:
+        self.what, self.order = what, list(dict.fromkeys(names))
+        super().__init__((name, number) for number, name in enumerate(self.order))
+
+    def __missing__(self, name: str) -> int:
+        raise UnknownName(self.what, name, self)
+
+
+@dataclass
+class TraitInfo:
+    name: str
+    index: int
+    type: TraitType
+    least: float
+    most: float
+    choices: Names
+    holders: set[int] = field(default_factory=set)
+
+    @property
+    def indices(self) -> range:
+        return range(self.index, self.index + (3 if self.type is TraitType.VECTOR else 1))
+
+
+class Model:
+    def __init__(self, scenario: Scenario, source: dict[str, Any]) -> None:
+        self.scenario = scenario
+        self.source = source
+        self.specs = list(scenario.templates.values())
+        self.templates = Names("template", scenario.templates)
+        self.needs = Names("need", (name for spec in self.specs for name in spec.needs))
+        sought = [self.sought(name, need) for spec in self.specs for name, need in spec.needs.items()]
+        self.attractive = [*SOUGHT_FOR.values(), *sought, "safe"]
+        built_in = (quality.name.lower() for quality in Quality)
+        self.qualities = Names("quality", [*built_in, *self.attractive, *scenario.qualities])
+        self.founders: dict[str, tuple[int, str]] = {}
+        last_id = 0
+        for name, group in scenario.population.items():
+            last_id += 1 if group.count is None else group.count
+            if group.count is None:
+                self.founders[name] = last_id, group.template
+        self.traits: dict[str, TraitInfo] = {}
+        self.trait_count = Trait.NEED + PER_NEED * len(self.needs)
+        self._starts = [dict(self._declare_traits(kind, spec)) for kind, spec in enumerate(self.specs)]
+
+    @staticmethod
+    def sought(name: str, need: Need) -> str:
+        """The quality that a creature looks for to meet a need."""
+        return need.seeks or SOUGHT_FOR.get(name, name)
+
+    def lineage(self, template: str | None) -> Iterator[int]:
+        """A template and its ancestors."""
+        while template is not None:
+            yield self.templates[template]
+            template = self.scenario.templates[template].extends
+
+    def trait(self, name: str) -> TraitInfo:
+        """A trait by its path in a template, or by any ending of that path that is unambiguous."""
+        if name in self.traits:
+            return self.traits[name]
+        matches = {info.index: info for path, info in self.traits.items() if path.endswith(f".{name}")}
+        if len(matches) > 1:
+            raise AnimatError(f"{name!r} could mean {' or '.join(info.name for info in matches.values())}")
+        if not matches:
+            endings = (path.rpartition(".")[2] for path in self.traits)
+            raise UnknownName("trait or need", name, [*self.traits, *self.needs, *endings])
+        return matches.popitem()[1]
+
+    def placement_problems(self, placement: Placement, name: str | None) -> Iterator[tuple[str, str]]:
+        """Each key that can't be as it is, with the reason."""
+        world = self.scenario.world
+        if name is not None and placement.count not in (None, 1):
+            yield "name", "only a single entity can have a name"
+        if placement.at is not None and (placement.within or placement.one_per_tile):
+            yield "at", "at can't be combined with within or one_per_tile"
+        if placement.at is not None and (problem := world.outside(placement.at)):
+            yield "at", problem
+        if placement.within:
+            near, far = placement.within
+            if near.x < 0 or near.y < 0 or far.x > world.size[0] or far.y > world.size[1]:
+                yield (
+                    "within",
+                    "the region reaches outside the world, which is {:g} by {:g}".format(*world.size),
+                )
+
+    def _declare_traits(self, kind: int, spec: Template) -> Iterator[tuple[int, Initializer]]:
+        for path, index, start in self._built_in_numbers(spec):
+            fresh = TraitInfo(path, index, TraitType.NUMBER, start.least, start.most, Names("choice", ()))
+            self.traits.setdefault(path, fresh).holders.add(kind)
+            yield index, start
+        for name, declared in spec.traits.items():
+            if name not in self.traits:
+                limits = declared.parts[0].least, declared.parts[0].most
+                self.traits[name] = TraitInfo(name, self.trait_count, declared.type, *limits, Names("", ()))
+                self.trait_count += len(declared.parts)
+            info = self.traits[name]
+            info.holders.add(kind)
+            if declared.choices:
+                info.choices = Names(f"choice of {name}", [*info.choices, *declared.choices])
+                yield info.index, Initializer(info.choices[declared.choices[int(declared.parts[0].first)]])
+            else:
+                yield from zip(info.indices, declared.parts, strict=False)
+
+    def _built_in_numbers(self, spec: Template) -> Iterator[tuple[str, int, Initializer]]:
+        yield "speed", Trait.SPEED, spec.speed
+        yield "reach", Trait.REACH, spec.reach
+        yield "lifespan", Trait.LIFESPAN, spec.lifespan
+        yield "senses.sight", Trait.SIGHT, spec.senses.sight
+        yield "senses.cone", Trait.CONE, spec.senses.cone
+        for part in ("every", "above", "cost"):
+            yield f"reproduction.{part}", Trait[f"BREED_{part.upper()}"], getattr(spec.reproduction, part)
+        for part in ("value", "portions", "regrow", "takes") if spec.provision else ():
+            path = f"food.{part}" if spec.food else f"provides.{part}"
+            yield path, Trait[part.upper()], getattr(spec.provision, part)
+        for name, need in spec.needs.items():
+            for number in OfNeed:
+                index = Trait.NEED + PER_NEED * self.needs[name] + number
+                yield f"needs.{name}.{number.word}", index, getattr(need, number.word)
+        if isinstance(spec.mind, DeliberativeMind):
+            yield "mind.commitment", Trait.COMMITMENT, spec.mind.commitment
+            for index, criterion in enumerate(Weights.model_fields, Trait.WEIGHT):
+                yield f"mind.weights.{criterion}", index, getattr(spec.mind.weights, criterion)
+
+    def configure(self, s: Traits) -> None:
+        """Fill the tables of templates and traits."""
+        s.resize(templates=len(self.specs), traits=self.trait_count)
+        s.trait_slot[:] = SHARED
+        varies = [Trait.SPEED.value, Trait.SIGHT.value]
+        varies += range(Trait.NEED + PER_NEED * len(self.needs), self.trait_count)
+        for (name, kind), spec, starts in zip(self.templates.items(), self.specs, self._starts, strict=True):
+            s.is_a[kind, list(self.lineage(name))] = True
+            mutations = {i: size for path, size in spec.mutation.items() for i in self.trait(path).indices}
+            rows = [recipe(start, mutations.get(index, 0)) for index, start in starts.items()]
+            s.arrays["recipes"][kind, list(starts)] = np.array(rows, Recipe.dtype)
+            varies += mutations
+            varies += (i for i, start in starts.items() if start.distribution is not Distribution.FIXED)
+        individualize(s, sorted(varies))

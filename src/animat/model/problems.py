@@ -1,0 +1,92 @@
+"""What is wrong with some data, in plain words and by path."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from animat.core.errors import AnimatError, unknown
+
+S = TypeVar("S", bound=BaseModel)
+Path = tuple[str | int, ...]
+Problem = tuple[Path, str]
+
+
+def dotted(path: Path) -> str:
+    return ".".join(map(str, path))
+
+
+class Invalid(AnimatError):
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = list(problems)
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        return "\n".join(f"{dotted(path)}: {cause}" if path else cause for path, cause in self.problems)
+
+
+def validate(spec: type[S], given: Any) -> S:
+    try:
+        return spec.model_validate(given)
+    except ValidationError as error:
+        details = error.errors(include_url=False)
+    strays = [_problem(spec, each) for each in details if each["type"] == "extra_forbidden"]
+    # A key that was misspelled is also missing, which needs no second complaint.
+    meant = {(path[:-1], cause.rpartition(" ")[2].strip("'?")) for path, cause in strays}
+    rest = (
+        each
+        for each in details
+        if each["type"] != "missing" or (each["loc"][:-1], each["loc"][-1]) not in meant
+    )
+    raise Invalid(_problem(spec, each) for each in rest)
+
+
+def _specs_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _specs_in(argument)
+
+
+def _follow(spec: type[BaseModel], location: Path) -> tuple[Path, list[str]]:
+    """Pydantic's location without the tags of unions, and the keys that are allowed at its last step."""
+    path: list[str | int] = []
+    specs, keyed, allowed = [spec], False, list[str]()
+    for step in location:
+        if len(specs) > 1 and not keyed:
+            specs = [each for each in specs if step in get_args(each.model_fields["type"].annotation)]
+            continue
+        path.append(step)
+        if keyed or not specs:
+            keyed = False
+            continue
+        allowed = list(specs[0].model_fields)
+        annotation = specs[0].model_fields[step].annotation if step in allowed else None
+        specs, keyed = list(_specs_in(annotation)), getattr(annotation, "__origin__", None) in (dict, list)
+    return tuple(step for step in path if step != "[key]"), allowed
+
+
+def _problem(spec: type[BaseModel], detail: ErrorDetails) -> Problem:
+    path, allowed = _follow(spec, detail["loc"])
+    context, given = detail.get("ctx", {}), f"{detail['input']!r:.60}"
+    match detail["type"]:
+        case "extra_forbidden":
+            return path, unknown("key", path[-1], allowed)
+        case "missing" if isinstance(path[-1], str):
+            return path[:-1], f"the key {path[-1]!r} is missing"
+        case "missing":
+            return path[:-1], f"expected more elements, got {given}"
+        case "value_error":
+            return path, str(context["error"])
+        case "union_tag_invalid":
+            return (*path, "type"), unknown(
+                "type", context["tag"], context["expected_tags"].replace("'", "").split(", ")
+            )
+        case "union_tag_not_found":
+            return path, "the key 'type' is missing"
+        case "model_type" | "dict_type" | "model_attributes_type":
+            return path, f"expected keys and values, got {given}"
+        case "tuple_type":
+            return path, f"expected a list, got {given}"
+    return path, f"{detail['msg'].removeprefix('Input ')}, got {given}"

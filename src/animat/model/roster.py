@@ -1,0 +1,61 @@
+"""The names of individuals."""
+
+import re
+
+from animat.core.entities import NO_ROW, Entities, living_row, row_of
+from animat.core.errors import AnimatError, UnknownName
+from animat.model.model import Model
+
+# How an entity with no name is shown, and can be asked for: "Wolf#17", "#17" or "17".
+NUMBERED = re.compile(r"(?:.*#)?([0-9]{1,18})")
+
+
+class Roster:
+    def __init__(self, state: Entities, model: Model) -> None:
+        self.state, self.model = state, model
+        self.ids: dict[str, int] = {}
+        self.names: dict[int, str] = {}
+
+    def christen(self, name: str, who: int) -> None:
+        """Give a name, taking it from any dead holder."""
+        self.names.pop(self.ids.get(name, 0), None)
+        self.ids[name], self.names[who] = who, name
+
+    def label(self, who: int, kind: int | None = None) -> str:
+        """An entity's name, or else its template and id."""
+        if who in self.names:
+            return self.names[who]
+        if kind is None and (row := row_of(self.state, who)) != NO_ROW:
+            kind = self.state.kind[row]
+        return f"{'' if kind is None else self.model.templates.order[kind]}#{who}"
+
+    def knows(self, name: str) -> bool:
+        return name in self.ids or NUMBERED.fullmatch(name) is not None
+
+    def lives(self, who: str | int) -> bool:
+        return bool(living_row(self.state, self.id_of(who)) != NO_ROW)
+
+    def id_of(self, who: str | int) -> int:
+        """The id of an entity that exists or once did."""
+        if isinstance(who, str):
+            if who in self.ids:
+                return self.ids[who]
+            if not (numbered := NUMBERED.fullmatch(who)):
+                raise UnknownName("entity", who, self.ids)
+            who = int(numbered[1])
+        if not 0 < who <= self.state.last_id:
+            raise AnimatError(f"no entity has the id {who}")
+        return who
+
+    def row(self, who: str | int) -> int:
+        """The row of one that lives or died recently."""
+        row = row_of(self.state, self.id_of(who))
+        if row == NO_ROW:
+            raise AnimatError(f"{self.label(self.id_of(who))} died too long ago to be asked about")
+        return int(row)
+
+    def living_row(self, who: str | int) -> int:
+        row = living_row(self.state, self.id_of(who))
+        if row == NO_ROW:
+            raise AnimatError(f"{self.label(self.id_of(who))} is dead")
+        return int(row)

@@ -1,0 +1,61 @@
+"""What a scenario may say, once inheritance and parameters are resolved."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from animat.core.vec import Vec
+from animat.model.commands import Placement
+from animat.model.templates import Template
+from animat.model.values import Name, Positive, Spec, Ticks, Whole
+
+MOST_TEMPLATES = 4096
+LONGEST_SIDE = 1e9
+
+
+def _listed(given: Any) -> Any:
+    return [given] if isinstance(given, str) else given
+
+
+class World(Spec):
+    size: tuple[Annotated[Positive, Field(le=LONGEST_SIDE)], Annotated[Positive, Field(le=LONGEST_SIDE)]]
+    wrap: bool = False
+    seed: Whole = Field(0, ge=0, lt=2**63)
+    tick_seconds: Positive = 1 / 60
+
+    def outside(self, place: Vec) -> str | None:
+        """The complaint about a place that is off the world. On a torus none is."""
+        width, height = self.size
+        if self.wrap or (0 <= place.x < width and 0 <= place.y < height):
+            return None
+        return f"{place[:]} is outside the world, which needs 0 <= x < {width:g} and 0 <= y < {height:g}"
+
+
+class Group(Placement):
+    template: Name
+
+
+class Phase(Spec):
+    who: Annotated[list[Name], BeforeValidator(_listed)]
+    mind: Name | None = None
+    name: Name | None = None
+
+
+class Appointment(Spec):
+    """A tick, and beside it the keys of a command."""
+
+    model_config = ConfigDict(extra="allow")
+
+    tick: Ticks
+
+
+class Scenario(Spec):
+    description: str = ""
+    world: World
+    params: dict[Name, Any] = {}
+    qualities: list[Name] = Field([], max_length=MOST_TEMPLATES)
+    templates: dict[Name, Template] = Field({}, max_length=MOST_TEMPLATES)
+    population: dict[Name, Group] = {}
+    phases: list[Phase] = Field([], max_length=256)
+    timeline: list[Appointment] = []
+    ticks: Ticks = 1000

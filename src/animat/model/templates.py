@@ -1,0 +1,181 @@
+"""What a template may say, once inheritance and parameters are resolved."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PlainValidator
+
+from animat.core.errors import unknown
+from animat.model.values import (
+    LARGEST,
+    Initializer,
+    Name,
+    Number,
+    Spec,
+    Whole,
+    initializer,
+    sequence,
+    varying,
+)
+
+SUSTENANCE = "sustenance"
+SOUGHT_FOR = {SUSTENANCE: "edible", "thirst": "drinkable", "fatigue": "restful", "curiosity": "interesting"}
+MOST_SLOTS = 1024
+
+
+class Senses(Spec):
+    sight: Initializer = varying(0)
+    cone: Initializer = varying(360, 0, 360)
+
+
+class Need(Spec):
+    value: Initializer = varying(1, 0, 1)
+    decay: Initializer = varying(0, -1, 1)
+    trigger: Initializer = varying(0.4, 0, 1)
+    critical: Initializer = varying(0.1, 0, 1)
+    fatal: bool | None = None
+    seeks: Name | None = None
+
+
+class Provision(Spec):
+    """What using a thing does for a need. With no `portions` it never runs out."""
+
+    need: Name
+    value: Initializer = varying(0.5, -1, 1)
+    portions: Initializer = varying(0, 0, 1e9)
+    regrow: Initializer = varying(0)
+    takes: Initializer = varying(1, 1, 1e9)
+
+
+class Food(Provision):
+    need: Name = SUSTENANCE
+    portions: Initializer = varying(1, 0, 1e9)
+
+
+class Reproduction(Spec):
+    every: Initializer = varying(0)
+    above: Initializer = varying(0.5, 0, 1)
+    cost: Initializer = varying(0, 0, 1)
+
+
+class Belief(Spec):
+    about: Name
+    that: Name
+    of: Name | None = None
+    strength: Initializer = varying(1, 0, 1)
+    confidence: Initializer = varying(1, 0, 1)
+
+
+class Memory(Spec):
+    size: Whole = Field(default=8, ge=1, le=MOST_SLOTS)
+    fade: Whole = Field(default=1000, ge=1, le=int(LARGEST))
+    lessons: Whole = Field(default=4, ge=0, le=MOST_SLOTS)
+
+
+class Weights(Spec):
+    satisfaction: Initializer = varying(1, 0, 1000)
+    risk: Initializer = varying(4, 0, 1000)
+    time: Initializer = varying(1, 0, 1000)
+    other_needs: Initializer = varying(0.5, 0, 1000)
+
+
+class AnyMind(Spec):
+    beliefs: list[Belief] = Field([], max_length=MOST_SLOTS)
+    memory: Memory | None = None
+    attention: Whole = Field(default=8, ge=1, le=MOST_SLOTS)
+
+    @property
+    def knows(self) -> bool:
+        return bool(self.beliefs or self.memory)
+
+    @property
+    def limits(self) -> Memory:
+        return self.memory or Memory()
+
+
+class BehaviorMind(AnyMind):
+    type: Literal["behavior"]
+    run: Name
+
+
+class DeliberativeMind(AnyMind):
+    type: Literal["deliberative"]
+    idle: Name | None = None
+    weights: Weights = Field(default_factory=Weights)
+    commitment: Initializer = varying(0.03, 0, 1)
+    shortlist: Whole = Field(default=4, ge=1, le=MOST_SLOTS)
+
+    @property
+    def knows(self) -> bool:
+        return True
+
+
+Mind = Annotated[BehaviorMind | DeliberativeMind, Field(discriminator="type")]
+MIND_TYPES = ("deliberative",)
+
+
+class TraitType(Enum):
+    NUMBER = "a number"
+    FLAG = "true or false"
+    CATEGORY = "a category"
+    VECTOR = "a vector"
+    ENTITY = "an entity"
+
+
+@dataclass(frozen=True)
+class UserTrait:
+    type: TraitType
+    parts: tuple[Initializer, ...]
+    choices: tuple[str, ...] = ()
+
+
+def user_trait(given: Any) -> UserTrait:
+    if isinstance(given, bool):
+        return UserTrait(TraitType.FLAG, (Initializer(float(given)),))
+    if isinstance(given, list | tuple):
+        parts = [*sequence(given, (2, 3), "[x, y] or [x, y, z]"), 0][:3]
+        return UserTrait(TraitType.VECTOR, tuple(map(initializer, parts)))
+    if given == "nobody":
+        return UserTrait(TraitType.ENTITY, (Initializer(0),))
+    if isinstance(given, str):
+        raise ValueError(f"a word needs its choices, as in {{one_of: [{given}, other], value: {given}}}")
+    if isinstance(given, dict) and "one_of" in given:
+        return _category(given)
+    return UserTrait(TraitType.NUMBER, (initializer(given),))
+
+
+def _category(given: dict[str, Any]) -> UserTrait:
+    if stray := given.keys() - {"one_of", "value"}:
+        raise ValueError(unknown("key", min(stray), ["one_of", "value"]))
+    choices = given["one_of"]
+    if not isinstance(choices, list | tuple) or not choices or not all(isinstance(c, str) for c in choices):
+        raise ValueError("one_of must be a list of words")
+    value = given.get("value", choices[0])
+    if value not in choices:
+        raise ValueError(unknown("choice", value, choices))
+    return UserTrait(TraitType.CATEGORY, (Initializer(choices.index(value)),), tuple(choices))
+
+
+class Template(Spec):
+    extends: Name | None = None
+    speed: Initializer = varying(0)
+    reach: Initializer = varying(1, 1e-6)
+    lifespan: Initializer = varying(0)
+    senses: Senses = Field(default_factory=Senses)
+    needs: dict[Name, Need] = {}
+    food: Food | None = None
+    provides: Provision | None = None
+    reproduction: Reproduction = Field(default_factory=Reproduction)
+    mutation: dict[Name, Annotated[Number, Field(ge=0)]] = {}
+    traits: dict[Name, Annotated[UserTrait, PlainValidator(user_trait)]] = {}
+    mind: Mind | None = None
+
+    @property
+    def provision(self) -> Provision | None:
+        return self.food or self.provides
+
+    @property
+    def is_creature(self) -> bool:
+        """Eating a creature kills it; anything else is only depleted."""
+        return bool(self.needs or self.mind or self.speed.first or self.speed.second)

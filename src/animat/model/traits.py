@@ -1,0 +1,115 @@
+"""Every number that describes an individual is a trait, built in or named by the user.
+
+A trait that is the same for all members of each template is kept once, with the template. It gets a
+column of its own only when it varies, mutates or is set.
+"""
+
+import numpy as np
+
+from animat.core.columns import Record, Role, column, field, records
+from animat.core.entities import NO_ROW, Entities, random_key
+from animat.core.jit import Code, compiled, inlined
+from animat.core.random import Stream, fork, normal, uniform
+from animat.model.values import Distribution, Initializer
+
+SHARED = -1
+
+
+class Trait(Code):
+    SPEED = 0
+    SIGHT = 1
+    CONE = 2
+    REACH = 3
+    LIFESPAN = 4
+    VALUE = 5
+    PORTIONS = 6
+    REGROW = 7
+    TAKES = 8
+    BREED_EVERY = 9
+    BREED_ABOVE = 10
+    BREED_COST = 11
+    COMMITMENT = 12
+    WEIGHT = 13  # the first of one for each criterion of appraisal
+    NEED = 17  # the first of PER_NEED for each need; the user's traits come after those
+
+
+class OfNeed(Code):
+    DECAY = 0
+    TRIGGER = 1
+    CRITICAL = 2
+
+
+PER_NEED = len(OfNeed)
+
+
+class Recipe(Record):
+    distribution = field(np.uint8, doc="a Distribution")
+    first = field(np.float64, doc="the value, the low end or the mean")
+    second = field(np.float64, doc="the high end or the deviation")
+    least = field(np.float64, doc="no draw is lower")
+    most = field(np.float64, doc="no draw is higher")
+    mutation = field(np.float64, doc="the deviation of a child from its parent")
+
+
+def recipe(start: Initializer, mutation: float = 0.0) -> Recipe:
+    return (start.distribution, start.first, start.second, start.least, start.most, mutation)  # type: ignore[return-value]
+
+
+class Traits(Entities):
+    recipes = records(Recipe, "templates", "traits", doc="how each trait starts", role=Role.MODEL)
+    trait_slot = column(
+        np.int32, "traits", doc="its column in `own`, or SHARED", below="own_traits", least=SHARED
+    )
+    own = column(np.float64, "entities", "own_traits", doc="the traits that differ between individuals")
+
+
+@inlined
+def trait(s: Traits, row: int, which: int) -> float:
+    slot = s.trait_slot[which]
+    return float(s.recipes[s.kind[row], which].first if slot == SHARED else s.own[row, slot])
+
+
+@inlined
+def need_trait(s: Traits, row: int, need: int, which: int) -> float:
+    return trait(s, row, Trait.NEED + PER_NEED * need + which)
+
+
+@compiled
+def _within_limits(how: Recipe, value: float) -> float:
+    return how.least if value < how.least else how.most if value > how.most else value
+
+
+@compiled
+def sample(how: Recipe, key: int) -> float:
+    """The one sampler, for loading, spawning and births."""
+    if how.distribution == Distribution.FIXED:
+        return how.first
+    if how.distribution == Distribution.UNIFORM:
+        return how.first + (how.second - how.first) * uniform(key, 0)
+    return _within_limits(how, how.first + how.second * normal(key, 0))
+
+
+@compiled
+def endow_traits(s: Traits, row: int, parent: int) -> None:
+    """Draw a newcomer's traits, or inherit them from the row `parent`."""
+    key = random_key(s, row, Stream.TRAITS)
+    for which in range(len(s.trait_slot)):
+        slot, how = s.trait_slot[which], s.recipes[s.kind[row], which]
+        if slot == SHARED:
+            continue
+        if parent == NO_ROW:
+            s.own[row, slot] = sample(how, fork(key, which))
+        elif how.mutation > 0:
+            s.own[row, slot] = _within_limits(how, s.own[parent, slot] + how.mutation * normal(key, which))
+        else:
+            s.own[row, slot] = s.own[parent, slot]
+
+
+def individualize(s: Traits, traits: list[int]) -> None:
+    """Give each of these traits a column, holding the value that everyone had so far."""
+    shared = [which for which in dict.fromkeys(traits) if s.trait_slot[which] == SHARED]
+    if shared:
+        first = s.sizes["own_traits"]
+        s.resize(own_traits=first + len(shared))
+        s.trait_slot[shared] = np.arange(first, first + len(shared))
+        s.own[: s.entities, first:] = s.arrays["recipes"]["first"][:, shared][s.kind[: s.entities]]

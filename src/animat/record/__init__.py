@@ -1,0 +1,1 @@
+"""A world on disk, and its digest."""

@@ -1,0 +1,129 @@
+"""Checks that the parts of a well-formed scenario agree with one another."""
+
+import keyword
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from animat.core.errors import AnimatError, unknown
+from animat.model import commands as c
+from animat.model.model import SELF, Model
+from animat.model.problems import Invalid, Path, Problem
+from animat.model.roster import NUMBERED
+from animat.model.templates import SUSTENANCE, AnyMind, BehaviorMind, DeliberativeMind, Template, TraitType
+from animat.model.values import Distribution, Spec
+
+RESERVED = ("speed", "reach", "lifespan", "sight", "cone", "id", "name", "template", "x", "y", "z")
+BEHAVIOR_HINT = " (behaviors come from `behaviors=` or `--with`)"
+
+
+def _known(path: Path, what: str, name: Any, names: Collection[str], hint: str = "") -> Iterator[Problem]:
+    if name is not None and name not in names:
+        yield path, unknown(what, name, names) + hint
+
+
+def problems(model: Model, behaviors: Collection[str]) -> Iterator[Problem]:
+    scenario = model.scenario
+    for kind, (name, spec) in enumerate(scenario.templates.items()):
+        yield from _template(model, ("templates", name), kind, spec)
+        if spec.mind:
+            yield from _mind(model, ("templates", name, "mind"), spec.mind, behaviors)
+    for name, group in scenario.population.items():
+        yield from _known(("population", name, "template"), "template", group.template, model.templates)
+        yield from (
+            (("population", name, key), cause) for key, cause in model.placement_problems(group, None)
+        )
+    for at, phase in enumerate(scenario.phases):
+        yield from _known(("phases", at, "mind"), "behavior", phase.mind, behaviors, BEHAVIOR_HINT)
+        for name in phase.who:
+            yield from _known(("phases", at, "who"), "template", name, model.templates)
+    spawned = (entry.model_extra.get("name") for entry in scenario.timeline if entry.model_extra)
+    cast = {*model.founders, *(name for name in spawned if isinstance(name, str))}
+    for at, entry in enumerate(scenario.timeline):
+        try:
+            found = list(command_problems(model, c.parse_command(entry.model_extra or {}), cast))
+        except Invalid as invalid:
+            found = invalid.problems
+        yield from ((("timeline", at, *path), cause) for path, cause in found)
+
+
+def _template(model: Model, path: Path, kind: int, spec: Template) -> Iterator[Problem]:
+    if spec.food and spec.provides:
+        yield (*path, "provides"), "a template has food or provides, not both"
+    if spec.provision and spec.provision.need != SUSTENANCE:
+        yield from _known(
+            (*path, "food" if spec.food else "provides", "need"), "need", spec.provision.need, model.needs
+        )
+    for name, need in spec.needs.items():
+        fixed = {need.trigger.distribution, need.critical.distribution} == {Distribution.FIXED}
+        if fixed and "critical" in need.model_fields_set and need.critical.first > need.trigger.first:
+            yield (
+                (*path, "needs", name, "critical"),
+                f"it must not be above the trigger, {need.trigger.first:g}",
+            )
+        if name in (*RESERVED, "safety"):
+            yield (*path, "needs", name), f"the name {name!r} is taken"
+    for name, trait in spec.traits.items():
+        here = (*path, "traits", name)
+        if name in RESERVED or name in model.needs:
+            yield here, f"the name {name!r} is taken"
+        elif not name.isidentifier() or keyword.iskeyword(name) or name.startswith("_"):
+            yield here, "a trait's name must be a Python name that starts with a letter"
+        elif trait.type is not model.traits[name].type:
+            yield (
+                here,
+                f"it is {trait.type.value} here, but {model.traits[name].type.value} in another template",
+            )
+    for name in spec.mutation:
+        try:
+            info = model.trait(name)
+            if kind not in info.holders or info.type not in (TraitType.NUMBER, TraitType.VECTOR):
+                yield (*path, "mutation", name), f"this template has no number or vector {name!r} to mutate"
+        except AnimatError as error:
+            yield (*path, "mutation", name), str(error)
+
+
+def _mind(model: Model, path: Path, mind: AnyMind, behaviors: Collection[str]) -> Iterator[Problem]:
+    if isinstance(mind, BehaviorMind):
+        yield from _known((*path, "run"), "behavior", mind.run, behaviors, BEHAVIOR_HINT)
+    if isinstance(mind, DeliberativeMind):
+        yield from _known((*path, "idle"), "behavior", mind.idle, behaviors, BEHAVIOR_HINT)
+    claims = set()
+    for at, belief in enumerate(mind.beliefs):
+        here = (*path, "beliefs", at)
+        yield from _claim(model, here, belief, model.founders)
+        if (belief.about, belief.that, belief.of) in claims:
+            yield here, f"the belief that {belief.about} is {belief.that} is given twice"
+        claims.add((belief.about, belief.that, belief.of))
+
+
+def _claim(model: Model, path: Path, belief: Any, cast: Collection[str]) -> Iterator[Problem]:
+    if isinstance(belief.about, str) and belief.about not in cast:
+        yield from _known((*path, "about"), "template or name", belief.about, [*model.templates, *cast, SELF])
+    yield from _known(
+        (*path, "that"), "quality", belief.that, model.qualities, " (add your own to `qualities`)"
+    )
+    yield from _known((*path, "of"), "template", belief.of, model.templates)
+    if belief.of and belief.about != SELF:
+        yield (*path, "of"), f"only a belief about {SELF} can be `of` something"
+
+
+def command_problems(model: Model, command: Spec, cast: Collection[str]) -> Iterator[Problem]:
+    """What can be told to be wrong with a command before its tick comes. `cast` is the names it may use."""
+    for key in ("who", "follow", "eat"):
+        name = getattr(command, key, None)
+        if isinstance(name, str) and not NUMBERED.fullmatch(name):
+            yield from _known((key,), "entity", name, cast)
+    for key in ("place", "go_to"):
+        if hasattr(command, key) and (problem := model.scenario.world.outside(getattr(command, key))):
+            yield (key,), problem
+    if isinstance(command, c.Spawn):
+        yield from _known(("spawn",), "template", command.spawn, model.templates)
+        yield from (((key,), cause) for key, cause in model.placement_problems(command, command.name))
+    if isinstance(command, c.Tell):
+        yield from _claim(model, ("tell",), command.tell, cast)
+    for key in ("set", "traits"):
+        for name in getattr(command, key, {}).keys() - model.needs.keys():
+            try:
+                model.trait(name)
+            except AnimatError as error:
+                yield (key, name), str(error)

@@ -1,0 +1,99 @@
+"""Sight: a radius, and optionally a cone around the heading."""
+
+import math
+import statistics
+
+import numpy as np
+
+from animat.core.columns import Array, Role, column
+from animat.core.jit import Ints, compiled, inlined, kernel
+from animat.core.vec import Vec, read
+from animat.model.model import Model
+from animat.model.traits import Trait, Traits, trait
+from animat.model.values import Distribution
+from animat.space.bounds import offset
+from animat.space.index import Index, refresh_index, search
+from animat.space.places import ALL_LAYERS, LAYERS, heading
+
+FULL_CIRCLE = 360
+
+
+class Sight(Traits, Index):
+    layers_of = column(np.uint8, "templates", doc="the layers of it and its heirs, as bits", role=Role.MODEL)
+    found = column(np.int32, "lanes", "found_rows", doc="what a thread last looked at", role=Role.SCRATCH)
+
+
+def configure(s: Sight, model: Model) -> None:
+    bits = 1 << (np.arange(len(model.specs)) % LAYERS)
+    s.layers_of[:] = np.bitwise_or.reduce(s.is_a * bits[:, None], axis=0)
+    members = dict.fromkeys(model.templates, 1)
+    for group in model.scenario.population.values():
+        members[group.template] += group.count or 1
+    weights, logs = [], []
+    for count, spec in zip(members.values(), model.specs, strict=True):
+        sight = spec.senses.sight
+        radius = (
+            (sight.first + sight.second) / 2 if sight.distribution is Distribution.UNIFORM else sight.first
+        )
+        if radius > 0:
+            weights.append(count)
+            logs.append(math.log2(radius))
+    # A geometric mean, rounded so that no platform's logarithm changes the order of neighbors.
+    s.typical_radius = max(round(2 ** statistics.fmean(logs, weights), 3), 0.01) if logs else 1.0
+
+
+@compiled
+def _unobstructed(s: Sight, row: int, away: Vec) -> bool:
+    """Whether a point that is within range can be seen."""
+    cone = trait(s, row, Trait.CONE)
+    if cone >= FULL_CIRCLE:
+        return True
+    # The margin keeps the cone's edge inside it despite rounding.
+    edge = math.cos(cone * (math.pi / FULL_CIRCLE)) - 1e-12
+    return away.dot(heading(s, row)) >= edge * Vec(away.x, away.y).length
+
+
+@compiled
+def can_see(s: Sight, row: int, point: Vec) -> bool:
+    radius, away = trait(s, row, Trait.SIGHT), offset(s, read(s.position, row), point)
+    return radius > 0 and away.dot(away) <= radius * radius and _unobstructed(s, row, away)
+
+
+@inlined
+def look(s: Sight, row: int, lane: int, layers: int) -> int:
+    """Write the rows that an entity sees in these layers to `found[lane]`, and count them."""
+    radius, eye = trait(s, row, Trait.SIGHT), read(s.position, row)
+    if radius <= 0:
+        return 0
+    found = s.found[lane]
+    all_around = trait(s, row, Trait.CONE) >= FULL_CIRCLE
+    count = 0
+    for k in range(search(s, eye, radius, layers, found)):
+        other = found[k]
+        found[count] = other
+        count += other != row and (
+            all_around or _unobstructed(s, row, offset(s, eye, read(s.position, other)))
+        )
+    return count
+
+
+@kernel
+def list_sightings(s: Sight, rows: Ints, counts: Ints, ids: Ints) -> int:
+    """Fill `ids` with what each row sees, as far as there is room, and return the room needed."""
+    total = 0
+    for k in range(len(rows)):
+        counts[k] = look(s, rows[k], 0, ALL_LAYERS)
+        for each in range(min(counts[k], len(ids) - total)):
+            ids[total + each] = s.id[s.found[0, each]]
+        total += counts[k]
+    return total
+
+
+def sightings(s: Sight, rows: Array) -> tuple[Array, Array]:
+    """Who sees whom right now: the ids of observers, and beside each the id of one thing seen."""
+    refresh_index(s)
+    rows = rows.astype(np.int64)
+    counts, ids = np.empty_like(rows), np.empty(16 * len(rows), np.int64)
+    while (total := list_sightings(s, rows, counts, ids)) > len(ids):
+        ids = np.empty(total, np.int64)
+    return s.id[rows].repeat(counts), ids[:total]

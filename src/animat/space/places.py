@@ -1,0 +1,46 @@
+"""Where each entity is and which way it is going."""
+
+import numpy as np
+
+from animat.core.columns import Role, column, scalar
+from animat.core.entities import Entities
+from animat.core.jit import inlined
+from animat.core.vec import Vec
+from animat.space.bounds import Bounds
+
+# Templates are spread over this many grids, so that a search for a few kinds passes over the rest.
+LAYERS = 8
+ALL_LAYERS = (1 << LAYERS) - 1
+
+
+class Places(Entities, Bounds):
+    position = column(np.float64, "entities", 3, doc="x, y and z")
+    velocity = column(np.float64, "entities", 3, doc="the last step, or zero at rest")
+    heading = column(np.float64, "entities", 2, doc="the unit vector that it faces along")
+    changed = column(np.int64, "entities", doc="the last tick on which it moved, stopped or looked different")
+    last_change = scalar(int, "the latest of those ticks")
+    stale = column(np.bool_, LAYERS, doc="the layer must be indexed again", role=Role.DERIVED)
+
+
+@inlined
+def touch(s: Places, row: int) -> None:
+    """Record that onlookers would notice a change. Threads may call this at once."""
+    s.changed[row] = s.tick
+    # Testing first keeps threads from fighting over these shared words.
+    if s.last_change != s.tick:
+        s.last_change = s.tick
+    if not s.stale[s.kind[row] & (LAYERS - 1)]:
+        s.stale[s.kind[row] & (LAYERS - 1)] = True
+
+
+@inlined
+def heading(s: Places, row: int) -> Vec:
+    return Vec(float(s.heading[row, 0]), float(s.heading[row, 1]))
+
+
+@inlined
+def turn(s: Places, row: int, direction: Vec) -> None:
+    """Face along the level part of a direction, if it has one."""
+    level = Vec(direction.x, direction.y).unit()
+    if level:
+        s.heading[row, 0], s.heading[row, 1] = level.x, level.y

@@ -1,0 +1,1 @@
+"""What users hold: `World`, `Entity` and `load`. A thin facade over the engine."""

@@ -1,0 +1,80 @@
+"""Those who listen to a world's events."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+
+from animat.core.entities import rows_by_id
+from animat.engine.engine import Engine
+from animat.engine.journal import Event
+from animat.world.narrator import Narrator
+
+OF_THE_MIND = frozenset({"memory", "forget", "belief", "goal", "focus", "decision"})
+
+
+class Subscription:
+    """Delivers events to its callback. Without one it keeps them: loop over it to take those so far."""
+
+    def __init__(
+        self,
+        end: Callable[["Subscription"], None],
+        kind: str | None,
+        who: int | None,
+        callback: Callable[[Event], object] | None,
+    ) -> None:
+        self.kind, self.who, self._end = kind, who, end
+        self._kept: deque[Event] = deque()
+        self.deliver = callback or self._kept.append
+
+    def __iter__(self) -> Iterator[Event]:
+        while self._kept:
+            yield self._kept.popleft()
+
+    def cancel(self) -> None:
+        self._end(self)
+
+
+class Audience:
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._narrator = engine, Narrator(engine)
+        self.subscriptions: dict[Subscription, None] = {}
+        self._reads_all_minds = False
+
+    def add(self, subscription: Subscription) -> Subscription:
+        self.subscriptions[subscription] = None
+        self._retune()
+        return subscription
+
+    def remove(self, subscription: Subscription) -> None:
+        self.subscriptions.pop(subscription, None)
+        self._retune()
+
+    def _retune(self) -> None:
+        kinds = frozenset(each.kind for each in self.subscriptions if each.kind)
+        watched = frozenset(each.who for each in self.subscriptions if each.who)
+        self._engine.journal.listen(kinds, watched)
+        self._reads_all_minds = bool(kinds & OF_THE_MIND)
+        self._narrator.follow(self._knowers() if self._reads_all_minds else watched)
+
+    def _knowers(self) -> list[int]:
+        s = self._engine.state
+        rows = rows_by_id(s)
+        return s.id[rows[s.knows[s.kind[rows]]]].tolist()
+
+    def before_tick(self) -> None:
+        if self._reads_all_minds:
+            self._narrator.follow(self._knowers())
+
+    def after_tick(self) -> list[Exception]:
+        """Deliver the tick's events. One subscriber's error keeps nothing from the others."""
+        self._narrator.narrate()
+        errors = []
+        for event in self._engine.journal.drain():
+            for each in list(self.subscriptions):
+                if (
+                    each.kind == event.kind if each.kind else each.who == event.id
+                ) and each in self.subscriptions:
+                    try:
+                        each.deliver(event)
+                    except Exception as error:
+                        errors.append(error)
+        return errors

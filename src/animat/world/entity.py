@@ -1,0 +1,226 @@
+"""One entity, as the program that owns the world sees it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from animat.behaviors.agent import Agent, Outcome
+from animat.body.needs import Stage, due_tick, need_value
+from animat.core.entities import NOBODY
+from animat.core.errors import AnimatError
+from animat.core.timers import NEVER, Timer
+from animat.core.vec import Vec
+from animat.engine.engine import Engine
+from animat.engine.numbers import values
+from animat.knowledge.views import Belief, Memory, beliefs_of, memories_of
+from animat.model import commands as c
+from animat.model.problems import validate
+from animat.model.values import Spec, whole
+from animat.senses.sight import sightings
+from animat.world.arguments import text
+from animat.world.guard import Guard
+
+Place = Vec | Sequence[float] | np.ndarray
+
+
+class Entity:
+    """A lasting reference to one entity. The recently dead can still be read; orders need the living."""
+
+    def __init__(self, engine: Engine, guard: Guard, who: int) -> None:
+        self._engine, self._guard = engine, guard
+        self.id = int(who)
+
+    @property
+    def _row(self) -> int:
+        return self._engine.roster.row(self.id)
+
+    def _read(self, name: str) -> Any:
+        with self._guard:
+            return getattr(Agent(self._engine.state, self._row, 0, None), name)  # type: ignore[arg-type]
+
+    def _others(self, ids: Any) -> list["Entity"]:
+        return [Entity(self._engine, self._guard, who) for who in ids]
+
+    @property
+    def name(self) -> str:
+        """Its given name, or else its template and id, as in "Wolf#17"."""
+        with self._guard:
+            return self._engine.roster.label(self.id)
+
+    @property
+    def template(self) -> str:
+        with self._guard:
+            return self._engine.model.templates.order[self._engine.state.kind[self._row]]
+
+    @property
+    def alive(self) -> bool:
+        with self._guard:
+            return self._engine.roster.lives(self.id)
+
+    @property
+    def position(self) -> Vec:
+        return self._read("position")
+
+    @property
+    def velocity(self) -> Vec:
+        return self._read("velocity")
+
+    @property
+    def heading(self) -> Vec:
+        return self._read("heading")
+
+    @property
+    def busy(self) -> bool:
+        """Whether an action that takes time is under way."""
+        return self._read("busy")
+
+    @property
+    def empty(self) -> bool:
+        """Whether it is food with no portion left."""
+        return self._read("empty")
+
+    @property
+    def outcome(self) -> Outcome:
+        """How its last action ended."""
+        return self._read("outcome")
+
+    @property
+    def parent(self) -> "Entity | None":
+        with self._guard:
+            parent = self._engine.state.parent[self._row]
+        return None if parent == NOBODY else self._others([parent])[0]
+
+    @property
+    def memories(self) -> list[Memory]:
+        """Oldest first."""
+        with self._guard:
+            return memories_of(self._engine.state, self._engine.roster, self._row)
+
+    @property
+    def beliefs(self) -> list[Belief]:
+        with self._guard:
+            return beliefs_of(self._engine.state, self._engine.roster, self._row)
+
+    @property
+    def percepts(self) -> list["Entity"]:
+        """What its mind attended to on the last tick."""
+        with self._guard:
+            s, row = self._engine.state, self._row
+            k = s.knower[row]
+            return self._others(s.percepts[k, : s.percept_count[k]] if s.knows[s.kind[row]] else ())
+
+    @property
+    def scheduled(self) -> dict[str, int]:
+        """The ticks of what lies ahead if nothing changes, such as `{"sustenance trigger": 3000}`."""
+        with self._guard:
+            s, row = self._engine.state, self._row
+            ahead = {timer.word: s.timer[row, timer] for timer in Timer if timer is not Timer.NEED}
+            for name, need in self._engine.model.needs.items():
+                if s.has_need[s.kind[row], need] and s.alive[row]:
+                    stages = (stage for stage in Stage if stage > s.stage[row, need])
+                    ahead |= {f"{name} {stage.word}": due_tick(s, row, need, stage) for stage in stages}
+        return {
+            name: int(tick) for name, tick in sorted(ahead.items(), key=lambda each: each[1]) if tick != NEVER
+        }
+
+    def need(self, name: str) -> float:
+        """The value of a need, from 1 when met to 0."""
+        with self._guard:
+            s, need = self._engine.state, self._engine.model.needs[text("need", name)]
+            if not s.has_need[s.kind[self._row], need]:
+                raise AnimatError(f"{self.name} has no need {name!r}")
+            return need_value(s, self._row, need)
+
+    def get(self, name: str) -> Any:
+        """Any trait or need."""
+        with self._guard:
+            engine = self._engine
+            if text("name", name) in engine.model.needs:
+                return self.need(name)
+            if engine.state.kind[self._row] not in engine.model.trait(name).holders:
+                raise AnimatError(f"{self.name} has no {name!r}")
+            value = values(engine.state, engine.roster, np.array([self._row]), name).tolist()[0]
+        return Vec(*value) if isinstance(value, list) else value
+
+    def seen(self, template: str | None = None) -> list["Entity"]:
+        """Everything in its sight now, or all of one template."""
+        with self._guard:
+            s, roster = self._engine.state, self._engine.roster
+            ids = sightings(s, np.array([self._row] if self.alive else [], np.int64))[1].tolist()
+            if template is not None:
+                kind = self._engine.model.templates[text("template", template)]
+                ids = [who for who in ids if s.is_a[s.kind[roster.row(who)], kind]]
+        return self._others(ids)
+
+    def _order(self, spec: type[Spec], **given: Any) -> None:
+        with self._guard:
+            self._engine.apply(
+                validate(spec, {"who": self.id, **{key: plain(v) for key, v in given.items()}})
+            )
+
+    def place(self, at: Place) -> None:
+        """Put it somewhere at once. What it was doing goes on from there."""
+        self._order(c.Place, place=at)
+
+    def face(self, degrees: float) -> None:
+        """0 is east and 90 is south."""
+        self._order(c.Face, face=degrees)
+
+    def go_to(self, place: Place) -> None:
+        """Order it to walk somewhere. Like all orders, this overrules its mind until it has an outcome."""
+        self._order(c.GoTo, go_to=place)
+
+    def follow(self, other: "Who") -> None:
+        """Order it to go after another until that is within reach."""
+        self._order(c.Follow, follow=other)
+
+    def eat(self, other: "Who") -> None:
+        """Order it to go to another and eat or use it."""
+        self._order(c.Eat, eat=other)
+
+    def wait(self, ticks: int) -> None:
+        self._order(c.Wait, wait=ticks)
+
+    def stop(self) -> None:
+        """Interrupt what it is doing, and hand it back to its mind."""
+        self._order(c.Stop, stop=True)
+
+    def set(self, name: str, value: Any) -> None:
+        """Set any trait or need, as in `set("speed", 2)` or `set("sustenance.decay", 0.01)`."""
+        self._order(c.Set, set={text("name", name): value})
+
+    def tell(
+        self, about: "Who", that: str, strength: float = 1, confidence: float = 1, of: str | None = None
+    ) -> None:
+        """Give it a belief about a template, an individual or "self"."""
+        self._order(
+            c.Tell,
+            tell={"about": about, "that": that, "strength": strength, "confidence": confidence, "of": of},
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Entity) and other.id == self.id and other._engine is self._engine
+
+    def __hash__(self) -> int:
+        return self.id
+
+    def __repr__(self) -> str:
+        return f"<{self.name} at {self.position}>" if self.alive else f"<{self.name}, dead>"
+
+
+Who = Entity | str | int
+
+
+def plain(given: Any) -> Any:
+    """An argument with each entity in it replaced by its id."""
+    if isinstance(given, dict):
+        return {key: plain(value) for key, value in given.items()}
+    return given.id if isinstance(given, Entity) else given
+
+
+def name_or_id(who: Who) -> str | int:
+    try:
+        return who if isinstance(who, str) else whole(plain(who))
+    except ValueError:
+        raise AnimatError(f"expected an entity, a name or an id, got {who!r:.60}") from None

@@ -1,0 +1,108 @@
+"""`animat.load`."""
+
+import io
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import IO, Any
+
+from animat.behaviors.functions import Behavior, Behaviors, collect
+from animat.core.errors import AnimatError
+from animat.engine.engine import Engine
+from animat.record import snapshot
+from animat.scenario import bundled
+from animat.scenario.document import MOST_BYTES
+from animat.scenario.reader import build_model, find, locating, read_with_bases
+from animat.scenario.resolve import resolve
+from animat.world.arguments import whole_number
+from animat.world.world import World
+
+MOST_THREADS = 256
+# Beyond this, the serial stages leave little for more threads to gain.
+USUAL_THREADS = 8
+
+Scenario = str | os.PathLike[str] | IO[bytes] | Mapping[str, Any]
+
+
+def load(
+    scenario: Scenario,
+    *,
+    seed: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    behaviors: Behaviors = (),
+) -> World:
+    """Make a world from a bundled name, a scenario or snapshot file (a path or a binary file), or a dict.
+
+    `overrides` maps dotted paths to values, as in `{"population.herd.count": 5000}`. `behaviors` is a
+    module, or a list of modules and of functions marked with `@animat.behavior`.
+    """
+    engine = build_engine(scenario, seed, overrides, threads, behaviors)
+    engine.prepare()
+    return World(engine)
+
+
+def build_engine(
+    scenario: Scenario,
+    seed: int | None,
+    overrides: Mapping[str, Any] | None,
+    threads: int | None,
+    behaviors: Behaviors,
+) -> Engine:
+    """All of loading but for compiling the tick."""
+    if not isinstance(overrides, Mapping | None):
+        raise AnimatError(f"overrides must be a dict from paths to values, got {overrides!r:.60}")
+    changes = {**(overrides or {}), **({} if seed is None else {"world.seed": seed})}
+    lanes = (
+        min(_processors(), USUAL_THREADS)
+        if threads is None
+        else whole_number("threads", threads, 1, MOST_THREADS)
+    )
+    given = collect(behaviors)
+    if isinstance(scenario, Mapping):
+        return _found(scenario, "scenario", changes, given, lanes)
+    if isinstance(scenario, str | os.PathLike):
+        path = find(os.fspath(scenario))
+        try:
+            with path.open("rb") as stream:
+                return _from_stream(stream, path, changes, given, lanes)
+        except OSError as error:
+            raise AnimatError(f"{path}: {error.strerror}") from None
+    if isinstance(scenario, io.TextIOBase) or not hasattr(scenario, "read"):
+        raise AnimatError(f"load takes a name, a path, a binary file or a dict, got {scenario!r:.60}")
+    return _from_stream(scenario, None, changes, given, lanes)
+
+
+def _processors() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _from_stream(
+    stream: IO[bytes], path: Path | None, changes: dict[str, Any], given: dict[str, Behavior], lanes: int
+) -> Engine:
+    name = str(path) if path else str(getattr(stream, "name", "file"))
+    start = stream.read(len(snapshot.MAGIC))
+    if start != snapshot.MAGIC and not name.lower().endswith(".animat"):
+        return _found(start + stream.read(MOST_BYTES), name, changes, given, lanes, path)
+    if changes:
+        raise AnimatError(f"{name}: a snapshot carries on as it was saved, so it takes no seed or overrides")
+    whole = stream if path and stream.seekable() else io.BytesIO(start + stream.read())
+    return snapshot.restore(whole, name, given, lanes)
+
+
+def _found(
+    source: bytes | Mapping[str, Any],
+    name: str,
+    changes: dict[str, Any],
+    given: dict[str, Behavior],
+    lanes: int,
+    path: Path | None = None,
+) -> Engine:
+    files: list[Path] = []
+    tree = resolve(read_with_bases(source, name, path, files), changes)
+    examples = bundled.among(files)
+    with locating(tree):
+        known = bundled.behaviors_of(examples) | given
+        engine = Engine(build_model(tree, known), known, lanes, examples)
+        engine.found()
+    return engine

@@ -1,0 +1,78 @@
+"""Tells what happened in the minds of watched creatures, by comparing them from tick to tick.
+
+Minds write no events themselves, so watching costs nothing for the unwatched and changes no digest.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from animat.behaviors.mind import Reasons, Remark
+from animat.core.entities import NO_ROW, row_of
+from animat.engine.engine import Engine
+from animat.knowledge.views import Belief, Memory, beliefs_of, memories_of
+
+
+class Inside(NamedTuple):
+    stored: list[bytes]
+    memories: dict[tuple[int, bool], Memory]
+    beliefs: dict[tuple[str, str, str | None], Belief]
+    minds: list[Reasons]
+
+
+class Narrator:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._last: dict[int, Inside] = {}
+
+    def follow(self, ids: Iterable[int]) -> None:
+        """Follow exactly these from now on."""
+        rows = {who: row_of(self._engine.state, who) for who in ids}
+        self._last = {
+            who: self._last.get(who) or self._look(row) for who, row in rows.items() if row != NO_ROW
+        }
+
+    def narrate(self) -> None:
+        for who, before in self._last.items():
+            row = row_of(self._engine.state, who)
+            if row != NO_ROW and self._stored(row) != before.stored:
+                self._last[who] = after = self._look(row)
+                for remark in _changes(before, after):
+                    self._engine.journal.add(remark.kind, row, remark.text, remark.data)
+
+    def _stored(self, row: int) -> list[bytes]:
+        s = self._engine.state
+        slots = ((annex.table, s.arrays[annex.slots][row]) for annex in s.annexes)
+        return [array[slot].tobytes() for table, slot in slots if slot != NO_ROW for array in s.along(table)]
+
+    def _look(self, row: int) -> Inside:
+        s, roster = self._engine.state, self._engine.roster
+        return Inside(
+            self._stored(row),
+            {(memory.id, memory.kind == "fled"): memory for memory in memories_of(s, roster, row)},
+            {(belief.about, belief.that, belief.of): belief for belief in beliefs_of(s, roster, row)},
+            [mind.explain(row) for mind in self._engine.timetable.minds_of[s.kind[row]]],
+        )
+
+
+def _changes(before: Inside, after: Inside) -> Iterator[Remark]:
+    for key, memory in after.memories.items():
+        old = before.memories.get(key)
+        if old is None or old.kind != memory.kind or (memory.kind == "fled" and old.tick != memory.tick):
+            yield Remark("memory", f"remembers {memory}", {"memory": memory})
+    for key, memory in before.memories.items():
+        if key not in after.memories:
+            yield Remark("forget", f"forgets {memory}", {"memory": memory})
+    for claim, belief in after.beliefs.items():
+        was = before.beliefs.get(claim)
+        if belief != was:
+            verb = (
+                "comes to believe"
+                if was is None
+                else "believes more"
+                if belief.strength > was.strength
+                else "believes less"
+            )
+            verb = "is surer" if was and belief.strength == was.strength else verb
+            yield Remark("belief", f"{verb} that {belief}", {"belief": belief, "before": was})
+    for old_reasons, reasons in zip(before.minds, after.minds, strict=True):
+        yield from reasons.changes_since(old_reasons)

@@ -1,0 +1,91 @@
+"""The answer to `world.why`."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from animat.behaviors.agent import VERBS
+from animat.behaviors.mind import Reasons
+from animat.body.actions import Verb
+from animat.body.needs import need_value
+from animat.core.vec import Vec, read
+from animat.engine.engine import Engine
+from animat.engine.journal import describe_death
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why a creature does what it does. Print it, read its fields, or take `as_dict()`.
+
+    `minds` has an account from each mind that thinks for it. The fields of the first, such as a
+    deliberative mind's `goals`, `focus` and `decision`, can be read from the explanation itself.
+    """
+
+    name: str
+    template: str
+    tick: int
+    position: Vec
+    needs: dict[str, float]
+    action: str | None
+    death: str | None
+    minds: list[Reasons]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not self.minds:
+            raise AttributeError(name)
+        return getattr(self.minds[0], name)
+
+    def as_dict(self) -> dict[str, Any]:
+        """The same as plain data, ready for JSON."""
+        return plain_data(asdict(self))
+
+    def __str__(self) -> str:
+        needs = "".join(f", {name} {value:.2f}" for name, value in self.needs.items())
+        lines = [f"{self.name} ({self.template}) on tick {self.tick}: at {self.position}{needs}."]
+        lines += [f"It died {self.death}. At the end:"] if self.death else []
+        lines += [f"It is {self.action}."] if self.action else []
+        return "\n".join([*lines, *(map(str, self.minds) if self.minds else ["It has no mind."])])
+
+    __repr__ = __str__
+
+
+def plain_data(value: Any) -> Any:
+    if isinstance(value, dict):
+        return (
+            list(value.values())
+            if list(value) == ["x", "y", "z"]
+            else {k: plain_data(v) for k, v in value.items()}
+        )
+    return [plain_data(each) for each in value] if isinstance(value, list | tuple | Vec) else value
+
+
+def _action(engine: Engine, row: int) -> str | None:
+    s = engine.state
+    if s.verb[row] == Verb.NOTHING:
+        return None
+    doing = {
+        "go_to": f"going to {read(s.destination, row)}",
+        "follow": f"following {engine.roster.label(s.target[row])}",
+        "eat": f"going for {engine.roster.label(s.target[row])}",
+    }.get(VERBS[s.verb[row]], "waiting")
+    return f"{doing}, as ordered" if s.ordered[row] else doing
+
+
+def explain(engine: Engine, row: int) -> Explanation:
+    s, kind = engine.state, engine.state.kind[row]
+    death = None
+    if not s.alive[row]:
+        death = f"on tick {s.died[row]}, {describe_death(engine.roster, s.cause[row], s.killer[row])[1]}"
+    return Explanation(
+        engine.roster.label(s.id[row]),
+        engine.model.templates.order[kind],
+        s.tick,
+        read(s.position, row),
+        {
+            name: need_value(s, row, need)
+            for name, need in engine.model.needs.items()
+            if s.has_need[kind, need]
+        },
+        _action(engine, row),
+        death,
+        [mind.explain(row) for mind in engine.timetable.minds_of[kind]],
+    )

@@ -1,0 +1,286 @@
+"""A running world."""
+
+import io
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import numpy as np
+
+from animat.core.columns import Array
+from animat.core.entities import rows_by_id
+from animat.core.errors import AnimatError, UnknownName
+from animat.engine.agenda import Appointment
+from animat.engine.commands import PlaceAll
+from animat.engine.engine import Engine
+from animat.engine.journal import KINDS, Event
+from animat.engine.numbers import values
+from animat.model import commands as c
+from animat.model.problems import Invalid, validate
+from animat.record import contents, snapshot
+from animat.scenario.document import Origin, Source, grow_tree
+from animat.scenario.references import command_problems
+from animat.world.arguments import text, whole_number
+from animat.world.audience import Audience, Subscription
+from animat.world.entity import Entity, Place, Who, name_or_id, plain
+from animat.world.guard import Guard
+from animat.world.why import Explanation, explain
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Callback = Callable[[Event], object]
+
+
+class World:
+    """Made by `animat.load`. All that it returns is a copy, which later ticks leave alone."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._state = engine, engine.state
+        self._guard, self._audience = Guard(), Audience(engine)
+
+    # Time
+
+    @property
+    def tick(self) -> int:
+        """The last finished tick."""
+        return self._state.tick
+
+    @property
+    def ticks(self) -> int:
+        """The tick at which the scenario says a run ends."""
+        return self._engine.model.scenario.ticks
+
+    def step(self, ticks: int = 1) -> None:
+        """Advance. If a behavior or a subscriber fails, its tick is finished and then the error is raised."""
+        self._advance(ticks, None)
+
+    def run(self, ticks: int | None = None) -> "pd.DataFrame":
+        """Advance, by default to the scenario's end, and return each template's count on every tick."""
+        import pandas as pd
+
+        s, first = self._state, self.tick
+        counts = [s.living @ s.is_a]
+        self._advance(
+            max(self.ticks - first, 0) if ticks is None else ticks, lambda: counts.append(s.living @ s.is_a)
+        )
+        return pd.DataFrame(
+            np.array(counts), pd.RangeIndex(first, self.tick + 1, name="tick"), self.templates
+        )
+
+    def _advance(self, ticks: int, measure: Callable[[], None] | None) -> None:
+        guard, audience = self._guard, self._audience
+        with guard.steps():
+            for _ in range(whole_number("ticks", ticks, 0)):
+                audience.before_tick()
+                guard.ticking = True
+                errors: list[Exception] = [*self._engine.tick()]
+                guard.ticking = False
+                errors += audience.after_tick() if audience.subscriptions else ()
+                if measure:
+                    measure()
+                if errors:
+                    raise errors[0]
+                if guard.interrupted:
+                    break
+
+    def schedule(self, tick: int, **command: Any) -> Appointment:
+        """Add a timeline entry, as in `schedule(900, who="Gray", go_to=(5, 5))`. `cancel` takes it back."""
+        with self._guard:
+            engine, data = self._engine, grow_tree(plain(command), Origin(Source("schedule"), ()))
+            spawned = (each.command["name"] for each in engine.agenda if "name" in each.command)
+            parsed = c.parse_command(data)
+            if list(command_problems(engine.model, parsed, engine.roster.ids)):
+                if problems := list(command_problems(engine.model, parsed, {*engine.roster.ids, *spawned})):
+                    raise Invalid(problems)
+            return engine.agenda.add(whole_number("tick", tick, self.tick + 1), data)
+
+    def cancel(self, appointment: Appointment) -> bool:
+        """Take a command off the timeline, and say whether it was still on it."""
+        if not isinstance(appointment, Appointment):
+            raise AnimatError(f"cancel takes what schedule returned, got {appointment!r:.60}")
+        with self._guard:
+            return self._engine.agenda.cancel(appointment.number)
+
+    @property
+    def timeline(self) -> list[Appointment]:
+        """The commands that are still to come, in order."""
+        with self._guard:
+            return list(self._engine.agenda)
+
+    # Events
+
+    def on(self, kind: str, callback: Callback | None = None) -> Subscription:
+        """Hear of every event of one kind, such as "death" or "meal", after its tick."""
+        if kind not in KINDS:
+            raise UnknownName("event", kind, KINDS)
+        return self._subscribe(kind, None, callback)
+
+    def watch(self, who: Who, callback: Callback | None = None) -> Subscription:
+        """Hear of all that happens to one entity and in its mind."""
+        return self._subscribe(None, self[who].id, callback)
+
+    def _subscribe(self, kind: str | None, who: int | None, callback: Callback | None) -> Subscription:
+        if callback is not None and not callable(callback):
+            raise AnimatError(f"a callback must be a function of one event, got {callback!r:.60}")
+
+        def end(subscription: Subscription) -> None:
+            with self._guard:
+                self._audience.remove(subscription)
+
+        with self._guard:
+            return self._audience.add(Subscription(end, kind, who, callback))
+
+    # Reading
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return self._state.width, self._state.height
+
+    @property
+    def seed(self) -> int:
+        return self._state.seed
+
+    @property
+    def templates(self) -> list[str]:
+        return list(self._engine.model.templates)
+
+    def __getitem__(self, who: Who) -> Entity:
+        """An entity by name or id."""
+        return Entity(self._engine, self._guard, self._engine.roster.id_of(name_or_id(who)))
+
+    def __contains__(self, who: Who) -> bool:
+        """Whether a living entity has this name or id."""
+        try:
+            return self[who].alive
+        except AnimatError:
+            return False
+
+    def _kind(self, template: str | None) -> int | None:
+        return None if template is None else self._engine.model.templates[text("template", template)]
+
+    def count(self, template: str | None = None) -> int:
+        """How many live. Here and below, a template's name also covers those that extend it."""
+        s, kind = self._state, self._kind(template)
+        with self._guard:
+            return int(s.living.sum() if kind is None else s.living @ s.is_a[:, kind])
+
+    def ids(self, template: str | None = None) -> Array:
+        """The ids of the living, in rising order, which is the order of all the arrays below."""
+        with self._guard:
+            return self._state.id.take(rows_by_id(self._state, self._kind(template)))
+
+    def positions(self, template: str | None = None) -> Array:
+        """An (n, 3) array."""
+        with self._guard:
+            return self._state.position.take(rows_by_id(self._state, self._kind(template)), axis=0)
+
+    def values(self, template: str | None, name: str) -> Array:
+        """Any trait or need. Those that lack a number have NaN."""
+        with self._guard:
+            rows = rows_by_id(self._state, self._kind(template))
+            return values(self._state, self._engine.roster, rows, text("name", name))
+
+    def table(self, template: str | None = None) -> "pd.DataFrame":
+        """A row for each entity, with its name, template, position, speed, needs and own traits."""
+        import pandas as pd
+
+        with self._guard:
+            s, model, kind = self._state, self._engine.model, self._kind(template)
+            rows = rows_by_id(s, kind)
+            specs = [spec for each, spec in enumerate(model.specs) if kind is None or s.is_a[each, kind]]
+            names = dict.fromkeys(name for spec in specs for name in ("speed", *spec.needs, *spec.traits))
+            ids = pd.Index(s.id[rows], name="id")
+            data: dict[str, Any] = {
+                "name": ids.map(self._engine.roster.names),
+                "template": pd.Categorical.from_codes(s.kind[rows], pd.Index(self.templates)),
+                **dict(zip("xyz", s.position[rows].T, strict=True)),
+            }
+            for name in names:
+                found = values(s, self._engine.roster, rows, name)
+                data |= (
+                    {name: found}
+                    if found.ndim == 1
+                    else {f"{name}.{a}": found[:, i] for i, a in enumerate("xyz")}
+                )
+        return pd.DataFrame(data, ids)
+
+    def why(self, who: Who) -> Explanation:
+        """Explain a creature that lives or died recently."""
+        with self._guard:
+            return explain(self._engine, self._engine.roster.row(name_or_id(who)))
+
+    # Changing
+
+    def spawn(
+        self,
+        template: str,
+        at: Place | None = None,
+        *,
+        name: str | None = None,
+        facing: float | None = None,
+        **traits: Any,
+    ) -> Entity:
+        """Add one entity, by default at a random place. Further keywords set its traits and needs."""
+        self._spawn(template, at=at, name=name, facing=facing, traits=plain(traits))
+        return self[self._state.last_id]
+
+    def scatter(
+        self,
+        template: str,
+        count: int,
+        *,
+        within: tuple[Place, Place] | None = None,
+        one_per_tile: bool = False,
+    ) -> Array:
+        """Add many entities at random places, and return their ids."""
+        first = self._state.last_id + 1
+        self._spawn(template, count=whole_number("count", count, 0), within=within, one_per_tile=one_per_tile)
+        return np.arange(first, self._state.last_id + 1)
+
+    def _spawn(self, template: str, **placement: Any) -> None:
+        with self._guard:
+            self._engine.apply(validate(c.Spawn, {"spawn": template, **placement}))
+
+    def remove(self, who: Who) -> None:
+        with self._guard:
+            self._engine.apply(c.Remove(who=name_or_id(who), remove=True))
+
+    def place(self, ids: Any, positions: Any) -> None:
+        """Put many entities somewhere at once. `positions` is (n, 2) or (n, 3)."""
+        try:
+            who, where = np.asarray(ids), np.asarray(positions, np.float64)
+        except (TypeError, ValueError) as error:
+            raise AnimatError(f"place takes an array of ids and an array of positions: {error}") from None
+        if who.size == where.size == 0:
+            return
+        if who.ndim != 1 or who.dtype.kind not in "iu" or where.shape not in ((len(who), 2), (len(who), 3)):
+            raise AnimatError(
+                "place takes n whole ids and (n, 2) or (n, 3) positions, "
+                f"got {who.shape} of {who.dtype} and {where.shape}"
+            )
+        with self._guard:
+            self._engine.apply(
+                PlaceAll(who.astype(np.int64), np.pad(where, ((0, 0), (0, 3 - where.shape[1]))))
+            )
+
+    # Keeping
+
+    def digest(self) -> str:
+        """A hash of the whole state."""
+        with self._guard:
+            return contents.digest(self._engine)
+
+    def save(self, file: str | os.PathLike[str] | IO[bytes]) -> None:
+        """Write a snapshot, from which `animat.load` carries on bit for bit."""
+        with self._guard:
+            if isinstance(file, str | os.PathLike):
+                snapshot.save(self._engine, Path(file))
+            elif hasattr(file, "write") and not isinstance(file, io.TextIOBase):
+                snapshot.write(self._engine, file)
+            else:
+                raise AnimatError(f"save takes a path or a binary file, got {file!r:.60}")
+
+    def __repr__(self) -> str:
+        return f"<World on tick {self.tick}, with {self.count():,} entities>"
