@@ -130,7 +130,7 @@ class Library:
 
 
 class _Signals(dict[str, int]):
-    """Signals are numbered from -1 down, to share a list with interactions. Python may add more as it runs."""
+    """Signals are numbered from -1 down, to share a list with interactions. Python may add more later."""
 
     def __init__(self, names: list[str]) -> None:
         super().__init__((name, -number) for number, name in enumerate(names, 1))

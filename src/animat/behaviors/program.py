@@ -3,6 +3,7 @@
 Compiled code freezes all of these, so they are what its cache key is made from.
 """
 
+import builtins
 import dis
 import hashlib
 import sys
@@ -136,7 +137,7 @@ class Program:
         self._digest.update(reading.digest)
         self.words |= reading.words
         self.mentions += reading.mentions
-        scope = {"__name__": __name__, "__builtins__": function.__builtins__}
+        scope = dict[str, Any](__name__=__name__, __builtins__=vars(builtins))
         for name in reading.globals:
             self._digest.update(name.encode() if name in function.__globals__ else b"built in")
             if name in function.__globals__:

@@ -146,5 +146,6 @@ class Engine:
         stages += [perceive, endow_knowledge] if self.state.knows.any() else []
         for stage in stages:
             stage.prepare(self.state)
-        for user in (*self.timetable.minds.values(), self.interactions):
-            user.prepare()
+        for mind in self.timetable.minds.values():
+            mind.prepare()
+        self.interactions.prepare()
