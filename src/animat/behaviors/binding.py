@@ -3,7 +3,7 @@
 import keyword
 import logging
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from types import FunctionType
 from typing import Any
 
@@ -29,28 +29,31 @@ BUILT_IN_TRAITS = ("speed", "reach", "sight", "cone")
 class Library:
     """The functions that one world uses, with every interaction that they reach."""
 
-    def __init__(self, state: Turns, model: Model, behaviors: Iterable[Behavior]) -> None:
-        self.state, self.model = state, model
+    def __init__(self, state: Turns, model: Model, known: Mapping[str, Behavior]) -> None:
+        self.state, self.model, self.known = state, model, known
         self.programs: dict[Behavior, Program] = {}
-        waiting = list(behaviors)
-        while waiting:
-            if (behavior := waiting.pop(0)) not in self.programs:
-                self.programs[behavior] = Program(behavior)
-                waiting += self.programs[behavior].interactions.values()
-        self.interactions = sorted(
-            (b for b in self.programs if isinstance(b, Interaction)), key=lambda b: b.name
-        )
+        self.interactions: list[Interaction] = []
+        self.signals: list[str] = []
         self.traits = {name: model.traits[name] for spec in model.specs for name in spec.traits}
         self.traits |= {name: model.trait(name) for name in BUILT_IN_TRAITS if model.specs}
         self.params = {
             n: v for n, v in model.scenario.params.items() if n.isidentifier() and not keyword.iskeyword(n)
         }
-        signaling = (program for program in self.programs.values() if "signal" in program.words)
-        self.signals = sorted({word for program in signaling for word in program.words})
-        for program in self.programs.values():
-            self._check_names(program)
-        if self.mentions("seen"):
-            state.resize(sight_lists=len(model.templates) + 1)
+
+    def enroll(self, behavior: Behavior) -> None:
+        """Check a function's names and make room for what it does. A mind enrolls its own as it is made."""
+        if behavior in self.programs:
+            return
+        self.programs[behavior] = program = Program(behavior)
+        self._check_names(program)
+        if isinstance(behavior, Interaction):
+            self.interactions = sorted([*self.interactions, behavior], key=lambda each: each.name)
+        if "signal" in program.words:
+            self.signals = sorted({*self.signals, *program.words})
+        if "seen" in program.words:
+            self.state.resize(sight_lists=len(self.model.templates) + 1)
+        for interaction in program.interactions.values():
+            self.enroll(interaction)
 
     def mentions(self, *words: str) -> bool:
         return any(not program.words.isdisjoint(words) for program in self.programs.values())

@@ -1,7 +1,8 @@
 """The decorators that mark users' functions, and how those functions are found."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import update_wrapper
 from types import FunctionType, ModuleType
 from typing import Any, overload
@@ -56,23 +57,61 @@ def interaction(function: Callable[..., Any] | None = None, *, compiled: bool = 
     )
 
 
-Behaviors = ModuleType | Callable[..., Any] | Iterable[ModuleType | Callable[..., Any]]
+def compose(name: str, source: str, scope: Mapping[str, Any]) -> Behavior:
+    """The function `composed` that a mind wrote to call users' functions, so that all compile as one.
+
+    Nothing that a scenario says may be pasted into `source`: it arrives as a value in `scope`.
+    """
+    defined = dict(scope)
+    exec(compile(source, f"<{name}>", "exec"), defined)
+    defined["composed"].__name__ = name
+    parts = (each for each in scope.values() if isinstance(each, Behavior))
+    return Behavior(defined["composed"], all(each.compiled for each in parts))
+
+
+class Design(ABC):
+    """A mind built in Python. Given among the behaviors, it joins the scenario's `minds` under its name."""
+
+    name: str
+
+    @abstractmethod
+    def as_dict(self) -> dict[str, Any]:
+        """The same mind as a scenario would spell it."""
+
+    @abstractmethod
+    def functions(self) -> Iterable[Behavior]:
+        """The users' functions that it names."""
+
+
+Behaviors = ModuleType | Callable[..., Any] | Design | Iterable[ModuleType | Callable[..., Any] | Design]
+
+
+def unpack(given: Behaviors) -> Iterator[Behavior | Design]:
+    """The behaviors, interactions and designs in a module, or in a list of them and of modules."""
+    items: Any = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    for item in items:
+        if not isinstance(item, ModuleType | Behavior | Design):
+            raise AnimatError(
+                f"behaviors takes modules, minds and functions marked with @animat.behavior, not {item!r}"
+            )
+        members = vars(item).values() if isinstance(item, ModuleType) else [item]
+        yield from (each for each in members if isinstance(each, Behavior | Design))
 
 
 def collect(given: Behaviors) -> dict[str, Behavior]:
-    """The behaviors and interactions in a module, or in a list of them and of modules, by name."""
+    """The functions among what was given, with those of its designs, by name."""
     found: dict[str, Behavior] = {}
-    items: Any = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    for item in items:
-        if isinstance(item, ModuleType):
-            members = [each for each in vars(item).values() if isinstance(each, Behavior)]
-        elif isinstance(item, Behavior):
-            members = [item]
-        else:
-            raise AnimatError(
-                f"behaviors takes modules and functions marked with @animat.behavior, not {item!r}"
-            )
-        for member in members:
+    for item in unpack(given):
+        for member in item.functions() if isinstance(item, Design) else [item]:
             if found.setdefault(member.name, member) is not member:
                 raise AnimatError(f"two behaviors are named {member.name!r}")
     return found
+
+
+def designs(given: Behaviors) -> dict[str, dict[str, Any]]:
+    """The minds among what was given, by name, as a scenario would spell them."""
+    found: dict[str, Design] = {}
+    for item in unpack(given):
+        if isinstance(item, Design) and found.setdefault(item.name, item) is not item:
+            raise AnimatError(f"two minds are named {item.name!r}")
+    return {name: design.as_dict() for name, design in found.items()}

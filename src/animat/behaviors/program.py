@@ -158,7 +158,7 @@ class Program:
             self.interactions[value.name] = value
             value = value.name
         elif isinstance(value, Behavior):
-            value = value.function
+            return self._copy(value.function)
         elif hasattr(type(value), "get_call_template"):  # compiled by the user with Numba
             value = value.py_func
         if isinstance(value, FunctionType) and _is_users(value):

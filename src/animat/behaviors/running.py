@@ -79,6 +79,7 @@ class Scripted:
         if behavior.parameters != 1:
             raise AnimatError(f"to be a mind, {behavior.name} must take one argument: the creature")
         self._behavior, self._library, self._roster, self._state = behavior, library, roster, library.state
+        library.enroll(behavior)
 
     def prepare(self) -> None:
         self._run, self._book = self._library.bind(self._behavior, _thinking_loop, 4)

@@ -1,27 +1,61 @@
 """Works out who takes part in each phase, and which minds think for them."""
 
-from collections.abc import Callable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from animat.behaviors.binding import Library
-from animat.behaviors.functions import Behavior, Interaction
+from animat.behaviors.functions import Behavior
+from animat.behaviors.kinds import MindKind, call_problems
 from animat.behaviors.mind import Duty, Mind
 from animat.behaviors.running import Scripted
 from animat.body.actions import Part
-from animat.core.errors import UnknownName
 from animat.engine.state import State
 from animat.minds.deliberative.mind import Deliberative
+from animat.model.minds import AnyMind, BehaviorMind
 from animat.model.model import Model
 from animat.model.roster import Roster
-from animat.model.templates import BehaviorMind, Template
 
-# The minds that are not behaviors, by their `type` in a scenario.
-MINDS: dict[str, Callable[[State, Roster], Mind]] = {"deliberative": Deliberative}
+# Every kind of mind, by its `type` in a scenario.
+MINDS = {
+    "behavior": MindKind(
+        lambda spec, library, roster: Scripted(library.known[spec.run], library, roster),
+        lambda spec, model, known: call_problems(("run",), spec.run, known),
+        lambda spec: spec.run,
+    ),
+    "deliberative": MindKind(
+        lambda spec, library, roster: Deliberative(cast(State, library.state), roster),
+        lambda spec, model, known: call_problems(("idle",), spec.idle, known),
+    ),
+}
 
-Thinker = str | Behavior
+
+@dataclass(frozen=True)
+class Thinker:
+    """Equal thinkers share one mind."""
+
+    type: str
+    variety: Hashable
+    spec: AnyMind = field(compare=False)
+
+    @property
+    def rank(self) -> int:
+        """An idle behavior must know whether its mind found a goal, and a mind what those in it propose."""
+        return 2 if self.spec.nested else 1 if self.type == "behavior" else 0
+
+
+def _behavior(name: str) -> BehaviorMind:
+    return BehaviorMind(type="behavior", run=name)
+
+
+def _thinkers(spec: AnyMind, duty: Duty = Duty.ALWAYS) -> Iterator[tuple[Thinker, Duty]]:
+    yield Thinker(spec.type, MINDS[spec.type].variety(spec), spec), duty
+    if idle := getattr(spec, "idle", None):
+        yield from _thinkers(_behavior(idle), Duty.WHEN_IDLE)
+    for inner in spec.nested:
+        yield from _thinkers(inner)
 
 
 @dataclass
@@ -33,17 +67,11 @@ class Phase:
 
 class Timetable:
     def __init__(self, s: State, model: Model, roster: Roster, behaviors: dict[str, Behavior]) -> None:
-        self._behaviors = {
-            name: each for name, each in behaviors.items() if not isinstance(each, Interaction)
-        }
         members, duties = self._assign(s, model)
-        thinkers = dict.fromkeys(thinker for _, thinker in duties)
-        self.library = Library(s, model, (each for each in thinkers if isinstance(each, Behavior)))
+        self.library = Library(s, model, behaviors)
         self.minds: dict[Thinker, Mind] = {
-            each: Scripted(each, self.library, roster)
-            if isinstance(each, Behavior)
-            else MINDS[each](s, roster)
-            for each in thinkers
+            each: MINDS[each.type].make(each.spec, self.library, roster)
+            for each in dict.fromkeys(thinker for _, thinker in duties)
         }
         s.resize(phases=len(members), jobs=len(duties))
         self.phases = [Phase(number, bool((who & s.knows).any())) for number, who in enumerate(members)]
@@ -51,8 +79,7 @@ class Timetable:
             s.part[:number, who] = np.minimum(s.part[:number, who], Part.EARLY.value)
             s.part[number, who] = Part.LAST
         self.minds_of: list[list[Mind]] = [[] for _ in model.specs]
-        # Behaviors go last, since an idle one must know whether the mind above it found a goal.
-        for job, (number, thinker) in enumerate(sorted(duties, key=lambda job: isinstance(job[1], Behavior))):
+        for job, (number, thinker) in enumerate(sorted(duties, key=lambda job: job[1].rank)):
             s.duty[job] = duties[number, thinker]
             self.phases[number].jobs.append((job, self.minds[thinker]))
             for kind in np.flatnonzero(s.duty[job] == Duty.ALWAYS):
@@ -77,21 +104,7 @@ class Timetable:
         duties: dict[tuple[int, Thinker], np.ndarray] = {}
         for number, (who, mind) in enumerate(zip(members, chosen, strict=True)):
             for kind in np.flatnonzero(who):
-                for thinker, duty in self._thinkers(model.specs[kind], mind):
+                spec = model.specs[kind].mind if mind is None else _behavior(mind)
+                for thinker, duty in _thinkers(spec) if spec else ():
                     duties.setdefault((number, thinker), np.zeros(len(who), np.uint8))[kind] = duty
         return members, duties
-
-    def _thinkers(self, spec: Template, instead: str | None) -> list[tuple[Thinker, Duty]]:
-        if instead is not None:
-            return [(self._behavior(instead), Duty.ALWAYS)]
-        if spec.mind is None:
-            return []
-        if isinstance(spec.mind, BehaviorMind):
-            return [(self._behavior(spec.mind.run), Duty.ALWAYS)]
-        idle = [(self._behavior(spec.mind.idle), Duty.WHEN_IDLE)] if spec.mind.idle else []
-        return [(spec.mind.type, Duty.ALWAYS), *idle]
-
-    def _behavior(self, name: str) -> Behavior:
-        if name not in self._behaviors:
-            raise UnknownName("behavior", name, self._behaviors)
-        return self._behaviors[name]

@@ -9,8 +9,9 @@ import numpy as np
 from animat.core.errors import AnimatError, UnknownName
 from animat.core.jit import Code
 from animat.model.commands import Placement
+from animat.model.minds import DeliberativeMind, Weights
 from animat.model.scenario import Scenario
-from animat.model.templates import SOUGHT_FOR, DeliberativeMind, Need, Template, TraitType, Weights
+from animat.model.templates import SOUGHT_FOR, Need, Template, TraitType
 from animat.model.traits import PER_NEED, SHARED, OfNeed, Recipe, Trait, Traits, individualize, recipe
 from animat.model.values import Distribution, Initializer
 
@@ -148,10 +149,10 @@ class Model:
             for number in OfNeed:
                 index = Trait.NEED + PER_NEED * self.needs[name] + number
                 yield f"needs.{name}.{number.word}", index, getattr(need, number.word)
-        if isinstance(spec.mind, DeliberativeMind):
-            yield "mind.commitment", Trait.COMMITMENT, spec.mind.commitment
+        if mind := spec.mind_of(DeliberativeMind):
+            yield "mind.commitment", Trait.COMMITMENT, mind.commitment
             for index, criterion in enumerate(Weights.model_fields, Trait.WEIGHT):
-                yield f"mind.weights.{criterion}", index, getattr(spec.mind.weights, criterion)
+                yield f"mind.weights.{criterion}", index, getattr(mind.weights, criterion)
 
     def configure(self, s: Traits) -> None:
         """Fill the tables of templates and traits."""

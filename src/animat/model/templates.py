@@ -2,26 +2,27 @@
 
 from dataclasses import dataclass
 from enum import Enum
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field, PlainValidator
 
 from animat.core.errors import unknown
+from animat.model.minds import AnyMind, BehaviorMind
+from animat.model.minds import DeliberativeMind as DeliberativeMind
 from animat.model.values import (
-    LARGEST,
     Initializer,
     Name,
     Number,
     Spec,
-    Whole,
     initializer,
     sequence,
     varying,
 )
 
+M = TypeVar("M", bound=AnyMind)
+
 SUSTENANCE = "sustenance"
 SOUGHT_FOR = {SUSTENANCE: "edible", "thirst": "drinkable", "fatigue": "restful", "curiosity": "interesting"}
-MOST_SLOTS = 1024
 
 
 class Senses(Spec):
@@ -57,58 +58,6 @@ class Reproduction(Spec):
     every: Initializer = varying(0)
     above: Initializer = varying(0.5, 0, 1)
     cost: Initializer = varying(0, 0, 1)
-
-
-class Belief(Spec):
-    about: Name
-    that: Name
-    of: Name | None = None
-    strength: Initializer = varying(1, 0, 1)
-    confidence: Initializer = varying(1, 0, 1)
-
-
-class Memory(Spec):
-    size: Whole = Field(default=8, ge=1, le=MOST_SLOTS)
-    fade: Whole = Field(default=1000, ge=1, le=int(LARGEST))
-    lessons: Whole = Field(default=4, ge=0, le=MOST_SLOTS)
-
-
-class Weights(Spec):
-    satisfaction: Initializer = varying(1, 0, 1000)
-    risk: Initializer = varying(4, 0, 1000)
-    time: Initializer = varying(1, 0, 1000)
-    other_needs: Initializer = varying(0.5, 0, 1000)
-
-
-class AnyMind(Spec):
-    beliefs: list[Belief] = Field([], max_length=MOST_SLOTS)
-    memory: Memory | None = None
-    attention: Whole = Field(default=8, ge=1, le=MOST_SLOTS)
-
-    @property
-    def knows(self) -> bool:
-        return bool(self.beliefs or self.memory)
-
-    @property
-    def limits(self) -> Memory:
-        return self.memory or Memory()
-
-
-class BehaviorMind(AnyMind):
-    type: Literal["behavior"]
-    run: Name
-
-
-class DeliberativeMind(AnyMind):
-    type: Literal["deliberative"]
-    idle: Name | None = None
-    weights: Weights = Field(default_factory=Weights)
-    commitment: Initializer = varying(0.03, 0, 1)
-    shortlist: Whole = Field(default=4, ge=1, le=MOST_SLOTS)
-
-    @property
-    def knows(self) -> bool:
-        return True
 
 
 Mind = Annotated[BehaviorMind | DeliberativeMind, Field(discriminator="type")]
@@ -170,6 +119,11 @@ class Template(Spec):
     mutation: dict[Name, Annotated[Number, Field(ge=0)]] = {}
     traits: dict[Name, Annotated[UserTrait, PlainValidator(user_trait)]] = {}
     mind: Mind | None = None
+
+    def mind_of(self, kind: type[M]) -> M | None:
+        """Its mind of this kind, even if that is nested in another."""
+        minds = [self.mind, *self.mind.nested] if self.mind else []
+        return next((each for each in minds if isinstance(each, kind)), None)
 
     @property
     def provision(self) -> Provision | None:

@@ -1,11 +1,12 @@
 """From a file or a dict to a model, with every error placed in the file that it came from."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from animat import examples
+from animat.behaviors.kinds import Known
 from animat.core.errors import AnimatError, unknown
 from animat.model.model import Model
 from animat.model.problems import Invalid, dotted, validate
@@ -54,7 +55,7 @@ def read_with_bases(given: bytes | Mapping[str, Any], name: str, path: Path | No
     return merge(read_with_bases(content, str(file), file, files), tree)
 
 
-def build_model(resolved: dict[str, Any], behaviors: Collection[str]) -> Model:
+def build_model(resolved: dict[str, Any], behaviors: Known) -> Model:
     """Raises `Invalid`, with every problem that can be found."""
     model = Model(validate(Scenario, resolved), resolved)
     if problems := list(references.problems(model, behaviors)):

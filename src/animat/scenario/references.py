@@ -4,16 +4,18 @@ import keyword
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from animat.behaviors.kinds import Known, call_problems
 from animat.core.errors import AnimatError, unknown
+from animat.engine.phases import MINDS
 from animat.model import commands as c
+from animat.model.minds import AnyMind
 from animat.model.model import SELF, Model
 from animat.model.problems import Invalid, Path, Problem
 from animat.model.roster import NUMBERED
-from animat.model.templates import SUSTENANCE, AnyMind, BehaviorMind, DeliberativeMind, Template, TraitType
+from animat.model.templates import SUSTENANCE, Template, TraitType
 from animat.model.values import Distribution, Spec
 
 RESERVED = ("speed", "reach", "lifespan", "sight", "cone", "id", "name", "template", "x", "y", "z")
-BEHAVIOR_HINT = " (behaviors come from `behaviors=` or `--with`)"
 
 
 def _known(path: Path, what: str, name: Any, names: Collection[str], hint: str = "") -> Iterator[Problem]:
@@ -21,7 +23,7 @@ def _known(path: Path, what: str, name: Any, names: Collection[str], hint: str =
         yield path, unknown(what, name, names) + hint
 
 
-def problems(model: Model, behaviors: Collection[str]) -> Iterator[Problem]:
+def problems(model: Model, behaviors: Known) -> Iterator[Problem]:
     scenario = model.scenario
     for kind, (name, spec) in enumerate(scenario.templates.items()):
         yield from _template(model, ("templates", name), kind, spec)
@@ -33,7 +35,7 @@ def problems(model: Model, behaviors: Collection[str]) -> Iterator[Problem]:
             (("population", name, key), cause) for key, cause in model.placement_problems(group, None)
         )
     for at, phase in enumerate(scenario.phases):
-        yield from _known(("phases", at, "mind"), "behavior", phase.mind, behaviors, BEHAVIOR_HINT)
+        yield from call_problems(("phases", at, "mind"), phase.mind, behaviors)
         for name in phase.who:
             yield from _known(("phases", at, "who"), "template", name, model.templates)
     spawned = (entry.model_extra.get("name") for entry in scenario.timeline if entry.model_extra)
@@ -82,11 +84,8 @@ def _template(model: Model, path: Path, kind: int, spec: Template) -> Iterator[P
             yield (*path, "mutation", name), str(error)
 
 
-def _mind(model: Model, path: Path, mind: AnyMind, behaviors: Collection[str]) -> Iterator[Problem]:
-    if isinstance(mind, BehaviorMind):
-        yield from _known((*path, "run"), "behavior", mind.run, behaviors, BEHAVIOR_HINT)
-    if isinstance(mind, DeliberativeMind):
-        yield from _known((*path, "idle"), "behavior", mind.idle, behaviors, BEHAVIOR_HINT)
+def _mind(model: Model, path: Path, mind: AnyMind, behaviors: Known) -> Iterator[Problem]:
+    yield from (((*path, *at), cause) for at, cause in MINDS[mind.type].problems(mind, model, behaviors))
     claims = set()
     for at, belief in enumerate(mind.beliefs):
         here = (*path, "beliefs", at)

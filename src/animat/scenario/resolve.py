@@ -171,6 +171,16 @@ def _substituted(node: Any, params: Map, origin: Origin) -> Any:
     return node
 
 
+def with_minds(tree: Map, minds: Mapping[str, Any]) -> Map:
+    """Add minds that were built in Python. Each replaces any of the same name."""
+    section = _copied(_section(tree, "minds"))
+    for name, mind in minds.items():
+        origin = Origin(Source(name), ())
+        section.put(name, grow_tree(mind, origin), origin)
+    tree.put("minds", section, section.origin)
+    return tree
+
+
 def resolve(tree: Map, changes: Mapping[str, Any]) -> Map:
     overrides = [Override(path, value) for path, value in changes.items()]
     for override in overrides:

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, Any
 
-from animat.behaviors.functions import Behavior, Behaviors, collect
+from animat.behaviors.functions import Behaviors, collect, designs, unpack
 from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
 from animat.record import snapshot
 from animat.scenario import bundled
 from animat.scenario.document import MOST_BYTES
 from animat.scenario.reader import build_model, find, locating, read_with_bases
-from animat.scenario.resolve import resolve
+from animat.scenario.resolve import resolve, with_minds
 from animat.world.arguments import whole_number
 from animat.world.world import World
 
@@ -58,7 +58,7 @@ def build_engine(
         if threads is None
         else whole_number("threads", threads, 1, MOST_THREADS)
     )
-    given = collect(behaviors)
+    given = list(unpack(behaviors))
     if isinstance(scenario, Mapping):
         return _found(scenario, "scenario", changes, given, lanes)
     if isinstance(scenario, str | os.PathLike):
@@ -78,7 +78,7 @@ def _processors() -> int:
 
 
 def _from_stream(
-    stream: IO[bytes], path: Path | None, changes: dict[str, Any], given: dict[str, Behavior], lanes: int
+    stream: IO[bytes], path: Path | None, changes: dict[str, Any], given: Behaviors, lanes: int
 ) -> Engine:
     name = str(path) if path else str(getattr(stream, "name", "file"))
     start = stream.read(len(snapshot.MAGIC))
@@ -87,22 +87,23 @@ def _from_stream(
     if changes:
         raise AnimatError(f"{name}: a snapshot carries on as it was saved, so it takes no seed or overrides")
     whole = stream if path and stream.seekable() else io.BytesIO(start + stream.read())
-    return snapshot.restore(whole, name, given, lanes)
+    return snapshot.restore(whole, name, collect(given), lanes)
 
 
 def _found(
     source: bytes | Mapping[str, Any],
     name: str,
     changes: dict[str, Any],
-    given: dict[str, Behavior],
+    given: Behaviors,
     lanes: int,
     path: Path | None = None,
 ) -> Engine:
     files: list[Path] = []
-    tree = resolve(read_with_bases(source, name, path, files), changes)
+    tree = read_with_bases(source, name, path, files)
+    tree = resolve(with_minds(tree, designs(given)), changes)
     examples = bundled.among(files)
     with locating(tree):
-        known = bundled.behaviors_of(examples) | given
+        known = bundled.behaviors_of(examples) | collect(given)
         engine = Engine(build_model(tree, known), known, lanes, examples)
         engine.found()
     return engine
