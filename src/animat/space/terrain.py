@@ -1,0 +1,183 @@
+"""The ground as users read and change it: `world.terrain`."""
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from animat.core.columns import Array
+from animat.core.errors import AnimatError, UnknownName
+from animat.space.layers import BLOCKING, DEFAULTS, Layer, as_array, built_in
+from animat.space.tiles import PATCH, Blocks, Tiles
+
+Area = tuple[slice, slice]
+
+LEGEND = TypeAdapter(list[Layer])
+COLUMNS = {
+    **dict.fromkeys(BLOCKING, "blocks"),
+    "cost": "tile_cost",
+    "resonance": "resonance",
+    "draft": "draft_setting",
+    "draft_direction": "draft_setting",
+}
+
+
+class Terrain:
+    """Layers of values, one for each tile. Arrays are [y, x].
+
+    The built-in layers are `solid`, `blocks_feet`, `blocks_sight`, `blocks_sound`, `blocks_scent`,
+    `cost`, `resonance`, `draft` and `draft_direction`. Setting any other name makes a new layer.
+    """
+
+    def __init__(self, state: Tiles) -> None:
+        self._state = state
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The shape of every layer: tiles down, then across."""
+        return self._state.tiles_down, self._state.tiles_across
+
+    @property
+    def layers(self) -> dict[str, Layer]:
+        """The layers that the user named, in the order of their numbers."""
+        stored = self._state.tile_legend.tobytes()
+        return {layer.name: layer for layer in LEGEND.validate_json(stored or b"[]")}
+
+    def get(self, name: str) -> Array:
+        """A copy of one layer."""
+        return self._read(name, self._everywhere)
+
+    def tile(self, x: float, y: float) -> dict[str, Any]:
+        """Every layer's value at one tile."""
+        area = self._area_of(x, y)
+        values = {name: self._read(name, area)[0, 0] for name in (*DEFAULTS, *self.layers)}
+        # By way of text, a float32 that was set to 0.1 reads 0.1.
+        return {name: float(str(v)) if v.dtype == np.float32 else v.item() for name, v in values.items()}
+
+    def set(self, name: str, values: Any) -> None:
+        """Set a whole layer from an array, or to one value everywhere."""
+        self.update({name: values})
+
+    def update(self, layers: Mapping[str, Any]) -> None:
+        """Set several whole layers: all of them or, on an error, none."""
+        self._change(self._everywhere, layers, self.shape)
+
+    def set_tile(self, x: float, y: float, /, **values: Any) -> None:
+        """Set some of one tile's values: `set_tile(4, 2, solid=True)`."""
+        self._change(self._area_of(x, y), values, ())
+
+    @property
+    def _everywhere(self) -> Area:
+        return slice(0, self.shape[0]), slice(0, self.shape[1])
+
+    def _area_of(self, x: Any, y: Any) -> Area:
+        down, across = self.shape
+        if not (isinstance(x, Real) and isinstance(y, Real)):
+            raise AnimatError(f"a tile's x and y must be numbers, not ({x!r}, {y!r})")
+        if not (0 <= float(x) < across and 0 <= float(y) < down):
+            raise AnimatError(f"({x}, {y}) is outside the world, which is {across} by {down} tiles")
+        row, column = int(float(y)), int(float(x))
+        return slice(row, row + 1), slice(column, column + 1)
+
+    def _read(self, name: str, area: Area) -> Array:
+        if name not in DEFAULTS:
+            layers = self.layers
+            if name not in layers:
+                raise UnknownName("tile layer", name, [*DEFAULTS, *layers])
+            return layers[name].decode(self._state.tile_data[list(layers).index(name)][area])
+        if not self._state.arrays[COLUMNS[name]].size:
+            return np.full([side.stop - side.start for side in area], DEFAULTS[name])
+        stored = self._stored(name)[area]
+        return stored & BLOCKING[name].value == BLOCKING[name].value if name in BLOCKING else stored.copy()
+
+    def _stored(self, name: str) -> Array:
+        stored = self._state.arrays[COLUMNS[name]]
+        return stored[..., int(name == "draft_direction")] if stored.ndim == 3 else stored
+
+    def _change(self, area: Area, given: Mapping[str, Any], shape: tuple[int, ...]) -> None:
+        s, layers = self._state, self.layers
+        standard: dict[str, Array] = {}
+        named: dict[str, Array] = {}
+        for name, each in given.items():
+            values = as_array(name, each)
+            if values.shape not in ((), shape):
+                wanted = f"one value or an array of shape {shape}, [y, x]" if shape else "one value"
+                raise AnimatError(f"{name} takes {wanted}, not an array of shape {values.shape}")
+            if name in DEFAULTS:
+                standard[name] = built_in(name, values)
+            else:
+                layers[name], named[name] = (layers.get(name) or Layer.holding(name, values)).encode(values)
+        in_use = {
+            COLUMNS[name]
+            for name, values in standard.items()
+            if s.arrays[COLUMNS[name]].size or np.any(values != DEFAULTS[name])
+        }
+        standard = {name: values for name, values in standard.items() if COLUMNS[name] in in_use}
+
+        self._make_room(standard, list(layers.values()) if named else [])
+        for name, values in named.items():
+            s.tile_data[list(layers).index(name)][area] = values
+        self._write_blocks(area, standard)
+        if "cost" in standard:
+            self._date_changes(area, s.tile_cost[area] != standard["cost"])
+            s.tile_cost[area] = standard["cost"]
+        self._write_air(area, standard)
+
+    def _make_room(self, standard: Mapping[str, Array], layers: list[Layer]) -> None:
+        """Allocate all that a change needs in one step, since that can fail too."""
+        s, (down, across) = self._state, self.shape
+        needed = {COLUMNS[name] for name in standard} | ({"draft"} if "draft" in standard else set())
+        if needed and s.wraps and (s.width, s.height) != (across, down):
+            raise AnimatError("terrain on a world that wraps needs a size in whole tiles")
+        sizes: dict[Any, int] = {}
+        for name in sorted(needed):
+            sizes.update(zip(s.columns[name].shape, self.shape, strict=False))
+        if needed & {"blocks", "tile_cost"}:
+            sizes.update(patch_rows=-(-down // PATCH), patch_columns=-(-across // PATCH))
+        if layers:
+            legend = np.frombuffer(LEGEND.dump_json(layers), np.uint8)
+            sizes.update(
+                tile_layers=len(layers), data_rows=down, data_columns=across, legend_bytes=len(legend)
+            )
+        had_costs = s.tile_cost.size
+        s.resize(**sizes)
+        if not had_costs:
+            s.tile_cost[:] = DEFAULTS["cost"]
+        if layers:
+            s.tile_legend[:] = legend
+
+    def _write_blocks(self, area: Area, standard: Mapping[str, Array]) -> None:
+        s = self._state
+        before = after = s.blocks[area]
+        # `solid` comes first, so that solid=True, blocks_sight=False makes a window.
+        for name, bits in BLOCKING.items():
+            if name in standard:
+                after = after & ~np.uint8(bits) | standard[name] * np.uint8(bits)
+        if after is not before and (flipped := before ^ after).any():
+            s.blocks[area] = after
+            s.walls_changed += 1
+            self._date_changes(area, flipped & Blocks.FEET.value != 0)
+
+    def _date_changes(self, area: Area, changed: Array) -> None:
+        if changed.any():
+            self._state.ground_version += 1
+            for axis in (0, 1):
+                changed = np.logical_or.reduceat(changed, np.arange(0, changed.shape[axis], PATCH), axis)
+            patches = tuple(slice(side.start // PATCH, -(-side.stop // PATCH)) for side in area)
+            self._state.patch_version[patches][changed] = self._state.ground_version
+
+    def _write_air(self, area: Area, standard: Mapping[str, Array]) -> None:
+        s = self._state
+        names = [name for name in ("resonance", "draft", "draft_direction") if name in standard]
+        for name in names:
+            self._stored(name)[area] = standard[name]
+        if names:
+            s.air_changed += 1
+        if s.draft.size and ("draft" in names or "draft_direction" in names):
+            strength, degrees = np.moveaxis(s.draft_setting[area], -1, 0)
+            angle = np.radians(degrees, dtype=np.float64)
+            for axis, part in enumerate((np.cos, np.sin)):
+                # Rounded, so that a wind along one axis has nothing along the other.
+                s.draft[area][..., axis] = strength * part(angle).round(12) + 0.0
