@@ -1,6 +1,6 @@
 """The ground as users read and change it: `world.terrain`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
 
@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from animat.core.columns import Array
 from animat.core.errors import AnimatError, UnknownName
 from animat.space.layers import BLOCKING, DEFAULTS, Layer, as_array, built_in
+from animat.space.paths import Path, cheapest_path
 from animat.space.tiles import PATCH, Blocks, Tiles
 
 Area = tuple[slice, slice]
@@ -67,6 +68,18 @@ class Terrain:
     def set_tile(self, x: float, y: float, /, **values: Any) -> None:
         """Set some of one tile's values: `set_tile(4, 2, solid=True)`."""
         self._change(self._area_of(x, y), values, ())
+
+    def path(self, start: Iterable[float], goal: Iterable[float]) -> Path:
+        """The cheapest way between two tiles, in steps to any of eight neighbors that cut no corner."""
+        return cheapest_path(self._state, self._tile_under(start), self._tile_under(goal))
+
+    def _tile_under(self, point: Any) -> tuple[int, int]:
+        try:
+            x, y, *_ = point
+        except (TypeError, ValueError):
+            raise AnimatError(f"a place is (x, y), not {point!r}") from None
+        rows, columns = self._area_of(x, y)
+        return columns.start, rows.start
 
     @property
     def _everywhere(self) -> Area:

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from animat.core.columns import Role, column, scalar
+from animat.core.columns import Record, Role, column, field, records, scalar
 from animat.core.jit import Code, inlined
 from animat.space.bounds import Bounds
 
 # Changes to the ground are dated by square patches of this many tiles a side.
 PATCH = 32
+SURVEY = ("survey_rows", "survey_columns")
+PATCHES = ("survey_patch_rows", "survey_patch_columns")
 
 
 class Blocks(Code):
@@ -18,6 +20,21 @@ class Blocks(Code):
     SOUND = 4
     SCENT = 8
     ALL = 15
+
+
+class Visit(Record):
+    """What a search knows of one tile."""
+
+    spent = field(np.float64, doc="the cost of the best way yet from here to the goal")
+    mark = field(np.int64, doc="the search's number * 16, + 8 once settled, + the direction of that way")
+
+
+class Lead(Record):
+    """A tile on a search's frontier."""
+
+    rank = field(np.float64, doc="the lowest is taken next")
+    x = field(np.int32, doc="the tile")
+    y = field(np.int32, doc="the tile")
 
 
 class Tiles(Bounds):
@@ -50,7 +67,39 @@ class Tiles(Bounds):
         np.int64, "patch_rows", "patch_columns", doc="`ground_version` when the patch last changed"
     )
 
+    # What `survey` works out for searches, once something asks the way.
+    surveyed = scalar(int, "the `ground_version` that these describe", Role.DERIVED)
+    cheapest = scalar(float, "the lowest cost of any tile", Role.DERIVED)
+    exits = column(np.uint8, *SURVEY, doc="a bit for each step that feet can take", role=Role.DERIVED)
+    room = column(np.int16, *SURVEY, doc="its connected part of the patch; -1 for a wall", role=Role.DERIVED)
+    patch_rooms = column(np.int64, *PATCHES, doc="how many rooms it has", role=Role.DERIVED)
+    patch_first_room = column(np.int64, *PATCHES, doc="where they start in `region`", role=Role.DERIVED)
+    patch_cheapest = column(np.float64, *PATCHES, doc="the lowest cost in it", role=Role.DERIVED)
+    region = column(np.int32, "rooms", doc="the same for rooms that are connected", role=Role.DERIVED)
+
+    searches = scalar(int, "how many searches of the whole map there have been", Role.DERIVED)
+    visits = records(Visit, "search_rows", "search_columns", doc="the last one's tiles", role=Role.DERIVED)
+    frontier = records(Lead, "leads", doc="its frontier, a heap", role=Role.DERIVED)
+
 
 @inlined
 def cost_at(s: Tiles, x: int, y: int) -> float:
     return s.tile_cost[y, x] if s.tile_cost.shape[0] else 1.0
+
+
+@inlined
+def stops(s: Tiles, x: int, y: int, what: int) -> bool:
+    """Whether a tile has any of these `Blocks` bits."""
+    return s.blocks.shape[0] > 0 and s.blocks[y, x] & what != 0
+
+
+@inlined
+def has_ground(s: Tiles) -> bool:
+    """Whether there are walls or costs. Without them, every way is a straight line."""
+    return s.blocks.shape[0] > 0 or s.tile_cost.shape[0] > 0
+
+
+@inlined
+def around(tile: int, extent: int) -> int:
+    """Bring a coordinate that is at most one lap outside back into the world."""
+    return tile + extent if tile < 0 else tile - extent if tile >= extent else tile

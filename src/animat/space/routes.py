@@ -1,0 +1,210 @@
+"""Each walker's way around walls and costly ground, as a few waypoints.
+
+A trip takes the first of these that works: a straight line; a small search in the thread's own
+scratch space; a search of the whole map, shared by all with that goal (see `router`). Which one,
+and the route it gives, follow from the map and the trip's two ends alone.
+"""
+
+from typing import Protocol
+
+import numpy as np
+
+from animat.core.columns import Record, Role, column, field, records
+from animat.core.jit import Code, compiled, inlined
+from animat.core.vec import Vec
+from animat.space.bounds import confine, offset
+from animat.space.lines import afford, sweep, walkable
+from animat.space.search import Aim, Search, apart, begin, spread
+from animat.space.survey import STEP_X, STEP_Y, connected
+from animat.space.tiles import PATCH, Blocks, Lead, Tiles, Visit, around, cost_at, stops
+
+WAYPOINTS = 10
+LONGEST_LEG = 24
+# A small search sees this many tiles each way from the goal, settles at most this many, and hurries.
+NEAR, NEAR_TILES, NEAR_GREED = 90, 1500, 1.3
+LINE = 16  # words between the counters of two lanes, so that they share no cache line
+
+
+class Way(Code):
+    OPEN = 0
+    UNREACHABLE = 1
+    WAIT = 2  # ask again after `Router.serve`
+
+
+class Plan(Code):
+    NONE = 0
+    WHOLE = 1  # the waypoints lead to the goal
+    PART = 2  # there is more after the last
+    WANTED = 3  # the router is to add more
+
+
+class Route(Record):
+    x = field(np.float64, doc="where the walker should be; anywhere else, it plans again")
+    y = field(np.float64, doc="with x")
+    goal_x = field(np.float64, doc="where it leads")
+    goal_y = field(np.float64, doc="with goal_x")
+    version = field(np.int64, doc="the `ground_version` that it is good for")
+    radius = field(np.float32, doc="changes farther than this from the goal don't matter to it")
+    waypoints = field(np.uint32, WAYPOINTS, doc="tiles, y * tiles_across + x, the next one first")
+    count = field(np.uint16, doc="how many waypoints are left", below=WAYPOINTS + 1)
+    plan = field(np.uint16, doc="a `Plan`", below=len(Plan))
+
+
+class Routes(Tiles):
+    route = records(Route, "entities", "routes_each", doc="none until the world has walls or costs")
+    near_visits = records(Visit, "route_lanes", 2 * NEAR + 1, 2 * NEAR + 1, doc="scratch", role=Role.DERIVED)
+    near_frontier = records(Lead, "route_lanes", NEAR_TILES, doc="scratch", role=Role.DERIVED)
+    near_searches = column(np.int64, "route_lanes", LINE, doc="how many, at [lane, 0]", role=Role.DERIVED)
+
+
+class Steps(Protocol):
+    def direction(self, s: Tiles, x: int, y: int) -> int: ...
+
+
+@inlined
+def center(s: Tiles, tile: int, z: float) -> Vec:
+    row = tile // s.tiles_across
+    return Vec(tile - row * s.tiles_across + 0.5, min(row, s.tiles_down - 1) + 0.5, z)
+
+
+@inlined
+def route_end(s: Tiles, route: Route) -> Vec:
+    """The point from which more waypoints would lead on."""
+    return center(s, route.waypoints[route.count - 1], 0.0) if route.count else Vec(route.x, route.y)
+
+
+@compiled
+def extend(s: Tiles, route: Route, steps: Steps) -> None:
+    """Follow a search's steps from the end of a route, adding only the turns that can't be cut."""
+    across, down = s.tiles_across, s.tiles_down
+    # On a torus, a leg must be the short way between its ends.
+    longest = min(LONGEST_LEG, max(1, (min(across, down) - 3) // 2)) if s.wraps else LONGEST_LEG
+    anchor, goal = route_end(s, route), Vec(route.goal_x, route.goal_y)
+    x, y, goal_x, goal_y = int(anchor.x), int(anchor.y), int(goal.x), int(goal.y)
+    # A shortcut may cross nothing dearer than the cheapest tile that it replaces.
+    turn, leg, dearest = y * across + x, 0, cost_at(s, x, y)
+    route.plan = Plan.WHOLE
+    while x != goal_x or y != goal_y:
+        direction, run, cheapest = steps.direction(s, x, y), 0, cost_at(s, x, y)
+        while run < longest and (x != goal_x or y != goal_y) and steps.direction(s, x, y) == direction:
+            x, y = around(x + STEP_X[direction], across), around(y + STEP_Y[direction], down)
+            run, cheapest = run + 1, min(cheapest, cost_at(s, x, y))
+        point = goal if x == goal_x and y == goal_y else Vec(x + 0.5, y + 0.5)
+        leg, dearest = leg + run, min(dearest, cheapest)
+        if leg > longest or not walkable(s, anchor, point, dearest if leg > run else np.inf):
+            route.waypoints[route.count] = turn
+            route.count += 1
+            if route.count == WAYPOINTS:
+                route.plan = Plan.PART
+                return
+            anchor, leg, dearest = center(s, turn, 0.0), run, cheapest
+        turn = y * across + x
+
+
+@inlined
+def _window_edge(goal: int, extent: int, wraps: int) -> int:
+    if extent <= 2 * NEAR + 1:
+        return 0
+    return around(goal - NEAR, extent) if wraps else max(goal - NEAR, 0)
+
+
+@compiled
+def _plan(s: Routes, lane: int, route: Route, here: Vec, goal: Vec) -> None:
+    x, y, goal_x, goal_y = int(here.x), int(here.y), int(goal.x), int(goal.y)
+    distance = max(apart(x, goal_x, s.tiles_across, s.wraps), apart(y, goal_y, s.tiles_down, s.wraps))
+    route.x, route.y, route.goal_x, route.goal_y = here.x, here.y, goal.x, goal.y
+    route.count, route.plan, route.radius, route.version = 0, Plan.WHOLE, distance, s.ground_version
+    if walkable(s, here, goal, s.cheapest):
+        return
+    if not connected(s, x, y, goal_x, goal_y):
+        route.plan = Plan.NONE
+        return
+    route.plan, route.radius = Plan.WANTED, np.inf
+    if distance < NEAR:
+        s.near_searches[lane, 0] += 1
+        left, top = _window_edge(goal_x, s.tiles_across, s.wraps), _window_edge(goal_y, s.tiles_down, s.wraps)
+        search = Search(s.near_visits[lane], s.near_frontier[lane], s.near_searches[lane, 0], left, top)
+        spread(s, search, begin(s, search, goal_x, goal_y), Aim(x, y, 0, 0, NEAR_GREED), x, y, NEAR_TILES)
+        if search.has_settled(s, x, y):
+            extend(s, route, search)
+            route.radius = search.visit(s, x, y).spent / s.cheapest
+
+
+@compiled
+def changed_since(s: Tiles, version: int, left: int, top: int, width: int, height: int) -> bool:
+    """Whether the ground may have changed in a box of tiles, which wraps around the world's edges."""
+    y = top
+    while y < top + height:
+        x, row = left, y % s.tiles_down
+        while x < left + width:
+            tile = x % s.tiles_across
+            if s.patch_version[row // PATCH, tile // PATCH] > version:
+                return True
+            x += min(PATCH - tile % PATCH, s.tiles_across - tile)
+        y += min(PATCH - row % PATCH, s.tiles_down - row)
+    return False
+
+
+@inlined
+def _still_good(s: Tiles, route: Route, here: Vec, goal: Vec) -> bool:
+    if route.plan == Plan.NONE or (route.x, route.y, route.goal_x, route.goal_y) != (
+        here.x,
+        here.y,
+        goal.x,
+        goal.y,
+    ):
+        return False
+    if route.version != s.ground_version:
+        if not 0 <= route.radius < 4 * NEAR:
+            return False
+        reach = int(route.radius) + 2
+        left, top = int(goal.x) - reach, int(goal.y) - reach
+        if changed_since(s, route.version, left, top, 2 * reach + 1, 2 * reach + 1):
+            return False
+        route.version = s.ground_version
+    return True
+
+
+@inlined
+def next_waypoint(s: Routes, lane: int, row: int, here: Vec, goal: Vec) -> tuple[int, Vec]:
+    """A `Way`, and if it is open, the point to head straight for. Both points must be in the world."""
+    route = s.route[row, 0]
+    if not _still_good(s, route, here, goal):
+        _plan(s, lane, route, here, goal)
+    if route.plan == Plan.PART and route.count <= WAYPOINTS // 2:
+        route.plan = Plan.WANTED
+    if route.plan == Plan.NONE:
+        return Way.UNREACHABLE, here
+    if route.plan == Plan.WANTED:
+        return Way.WAIT, here
+    return Way.OPEN, center(s, route.waypoints[0], here.z) if route.count else goal
+
+
+@inlined
+def walk(s: Routes, lane: int, row: int, here: Vec, goal: Vec, effort: float) -> tuple[int, Vec]:
+    """A `Way`, and where a walker gets on its way to `goal` with the effort of this many plain tiles."""
+    way, target = next_waypoint(s, lane, row, here, goal)
+    route = s.route[row, 0]
+    while way == Way.OPEN:
+        step = offset(s, here, target)
+        fraction, effort = afford(s, here, step, effort)
+        if fraction < 1:
+            end = confine(s, here + step * fraction)
+            # Legs are clear, but one that runs along a wall may stray into it by rounding.
+            here = (
+                sweep(s, here, here + step * fraction)
+                if stops(s, int(end.x), int(end.y), Blocks.FEET)
+                else end
+            )
+            break
+        here = target
+        if route.count == 0:
+            break
+        route.count -= 1
+        for at in range(WAYPOINTS - 1):
+            route.waypoints[at] = route.waypoints[at + 1]
+        if route.count == 0 and route.plan == Plan.PART:
+            break
+        target = center(s, route.waypoints[0], here.z) if route.count else goal
+    route.x, route.y = here.x, here.y
+    return way, here

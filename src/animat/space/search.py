@@ -1,0 +1,175 @@
+"""A* on eight neighbors, the one search behind paths and routes.
+
+It spreads from the goal, so each tile that it settles learns its next step toward the goal, and one
+search can serve any number of walkers. A step costs its length times the mean cost of its two tiles.
+"""
+
+import math
+
+import numpy as np
+
+from animat.core.columns import Records
+from animat.core.jit import compiled, inlined
+from animat.core.structs import struct
+from animat.space.survey import STEP_X, STEP_Y
+from animat.space.tiles import Lead, Tiles, Visit, around, cost_at
+
+ROOT_2 = math.sqrt(2)
+BACK = np.array([2, 3, 0, 1, 6, 7, 4, 5])
+DIRECTION, SETTLED, NUMBER = 7, 8, 16
+NO_ROOM = -1
+HALF_LENGTH = np.repeat([0.5, ROOT_2 / 2], 4)
+LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(256)], np.int8)
+LONGEST_JUMP = 32
+
+
+def _onward(heading: int, exits: int) -> int:
+    """The exits worth taking after a step in this direction, where all tiles cost the same.
+
+    Of equally short ways it keeps the one with its diagonal steps first, as jump point search does.
+    """
+    if heading >= 4:
+        return exits & (1 << heading | 1 << heading % 4 | 1 << (heading + 1) % 4)
+    right, behind, left = ((heading + turn) % 4 for turn in (1, 2, 3))
+    wanted = 1 << heading
+    for side, diagonal_ahead, diagonal_behind in ((right, heading, right), (left, left, behind)):
+        if exits >> side & 1 and not exits >> (4 + diagonal_behind) & 1:
+            wanted |= 1 << side | 1 << (4 + diagonal_ahead)
+    return exits & wanted
+
+
+# By the direction back toward the goal, then by a tile's exits.
+ONWARD = np.array([[_onward(int(heading), exits) for exits in range(256)] for heading in BACK], np.uint8)
+
+
+@struct
+class Search:
+    """Scratch space for one search: a window onto the map, whose top left is the tile (left, top)."""
+
+    visits: Records[Visit]
+    frontier: Records[Lead]
+    number: int
+    left: int
+    top: int
+
+    def visit(self, s: Tiles, x: int, y: int) -> Visit:
+        return self.visits[around(y - self.top, s.tiles_down), around(x - self.left, s.tiles_across)]
+
+    def direction(self, s: Tiles, x: int, y: int) -> int:
+        return self.visit(s, x, y).mark & DIRECTION
+
+    def has_settled(self, s: Tiles, x: int, y: int) -> bool:
+        return self.visit(s, x, y).mark >= self.number * NUMBER + SETTLED
+
+
+@struct
+class Aim:
+    """The box that a search leans toward, as its middle and half its size, and how hard it leans.
+
+    With `greed` below 1, every settled tile gets the step that it would get with no aim at all. At 1
+    ways are the cheapest, and above it they cost at most `greed` times that, for less work.
+    """
+
+    x: float
+    y: float
+    half_width: float
+    half_height: float
+    greed: float
+
+
+@inlined
+def apart(one: float, other: float, extent: int, wraps: int) -> float:
+    gap = abs(one - other)
+    return min(gap, extent - gap) if wraps else gap
+
+
+@inlined
+def _estimate(s: Tiles, aim: Aim, x: int, y: int) -> float:
+    across = max(apart(x, aim.x, s.tiles_across, s.wraps) - aim.half_width, 0.0)
+    down = max(apart(y, aim.y, s.tiles_down, s.wraps) - aim.half_height, 0.0)
+    return (max(across, down) + (ROOT_2 - 1) * min(across, down)) * (aim.greed * s.cheapest)
+
+
+@inlined
+def _put(heap: Records[Lead], at: int, rank: float, x: int, y: int) -> None:
+    """Fill the hole at `at`, or the place above it where this rank belongs."""
+    while at > 1 and heap[at >> 1].rank > rank:
+        heap[at] = heap[at >> 1]
+        at >>= 1
+    heap[at].rank, heap[at].x, heap[at].y = rank, x, y
+
+
+@inlined
+def _drop_first(heap: Records[Lead], size: int) -> None:
+    # Sinking the hole all the way needs no branch that the processor could guess wrong.
+    at = 1
+    while 2 * at < size:
+        child = 2 * at + (heap[2 * at + 1].rank < heap[2 * at].rank)
+        heap[at] = heap[child]
+        at = child
+    _put(heap, at, heap[size].rank, heap[size].x, heap[size].y)
+
+
+@inlined
+def begin(s: Tiles, search: Search, goal_x: int, goal_y: int) -> int:
+    """Start from the goal. Returns the size of the frontier, for `spread`."""
+    search.visit(s, goal_x, goal_y).spent = 0.0
+    search.visit(s, goal_x, goal_y).mark = search.number * NUMBER
+    _put(search.frontier, 1, 0.0, goal_x, goal_y)
+    return 1
+
+
+@compiled
+def spread(s: Tiles, search: Search, size: int, aim: Aim, to_x: int, to_y: int, most: int) -> tuple[int, int]:
+    """Settle tiles until (to_x, to_y) is one of them, `most` have been, or none is left.
+
+    Returns the size of the frontier, or NO_ROOM if the search outgrew its space, and the tiles settled.
+    """
+    across, down, heap, visits = s.tiles_across, s.tiles_down, search.frontier, search.visits
+    seen, settled = search.number * NUMBER, 0
+    even = s.tile_cost.shape[0] == 0
+    strides = LONGEST_JUMP if even and aim.greed >= 1 else 1
+    while size > 0 and settled < most:
+        x, y = int(heap[1].x), int(heap[1].y)
+        _drop_first(heap, size)
+        size -= 1
+        here = search.visit(s, x, y)
+        if here.mark & SETTLED:
+            continue
+        if size + 9 > heap.shape[0]:
+            return NO_ROOM, settled
+        here.mark |= SETTLED
+        settled += 1
+        exits, cost, so_far = int(s.exits[y, x]), cost_at(s, x, y), here.spent
+        if even and so_far > 0:
+            exits = int(ONWARD[here.mark & DIRECTION, exits])
+        while exits:
+            direction, exits = int(LOWEST_BIT[exits]), exits & (exits - 1)
+            next_x, next_y, spent, mark = x, y, so_far, seen + BACK[direction]
+            for stride in range(strides, 0, -1):
+                next_x, next_y = (
+                    around(next_x + STEP_X[direction], across),
+                    around(next_y + STEP_Y[direction], down),
+                )
+                column, row = around(next_x - search.left, across), around(next_y - search.top, down)
+                if row >= visits.shape[0] or column >= visits.shape[1]:
+                    return NO_ROOM, settled
+                there = visits[row, column]
+                spent += (cost + cost_at(s, next_x, next_y)) * HALF_LENGTH[direction]
+                if there.mark >= seen + SETTLED:
+                    break
+                if there.mark >= seen and spent >= there.spent:
+                    if spent == there.spent and strides == 1:
+                        there.mark = min(there.mark, mark)
+                    break
+                there.spent, there.mark = spent, mark
+                onward = int(ONWARD[BACK[direction], s.exits[next_y, next_x]])
+                if stride == 1 or onward & ~(1 << direction) or (next_x == to_x and next_y == to_y):
+                    size += 1
+                    _put(heap, size, spent + _estimate(s, aim, next_x, next_y), next_x, next_y)
+                    break
+                if not onward:
+                    break
+        if x == to_x and y == to_y:
+            break
+    return size, settled
