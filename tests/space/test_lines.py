@@ -1,5 +1,6 @@
 import math
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ def crosses_a_wall(walls, a, b):
         low, high = sorted((start, end))
         times |= {(edge - start) / (end - start) for edge in range(math.ceil(low), math.ceil(high))}
     times = sorted(times)
-    middles = [(early + late) / 2 for early, late in zip(times, times[1:], strict=False)]
+    middles = [(early + late) / 2 for early, late in pairwise(times)]
     tiles = [tuple(math.floor(p + (q - p) * t) for p, q in zip(a, b, strict=True)) for t in middles]
     return any(walls[y % len(walls), x % len(walls[0])] for x, y in tiles[1:-1])
 

@@ -58,7 +58,8 @@ class Layer:
         if self.kind != "category":
             return self, (_flags if self.kind == "flag" else _numbers)(self.name, values)
         _require(self.name, values, np.asarray(values.dtype.kind == "U"), "a category's name")
-        words, places = np.unique(values, return_inverse=True)
+        words = np.unique(values)
+        places = np.searchsorted(words, values)
         codes = {word: code for code, word in enumerate(dict.fromkeys([*self.categories, *words.tolist()]))}
         return replace(self, categories=tuple(codes)), np.array([codes[word] for word in words])[places]
 

@@ -5,7 +5,7 @@ scratch space; a search of the whole map, shared by all with that goal (see `rou
 and the route it gives, follow from the map and the trip's two ends alone.
 """
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -123,7 +123,9 @@ def _plan(s: Routes, lane: int, route: Route, here: Vec, goal: Vec) -> None:
     if distance < NEAR:
         s.near_searches[lane, 0] += 1
         left, top = _window_edge(goal_x, s.tiles_across, s.wraps), _window_edge(goal_y, s.tiles_down, s.wraps)
-        search = Search(s.near_visits[lane], s.near_frontier[lane], s.near_searches[lane, 0], left, top)
+        visits: Any = s.near_visits[lane]
+        frontier: Any = s.near_frontier[lane]
+        search = Search(visits, frontier, s.near_searches[lane, 0], left, top)
         spread(s, search, begin(s, search, goal_x, goal_y), Aim(x, y, 0, 0, NEAR_GREED), x, y, NEAR_TILES)
         if search.has_settled(s, x, y):
             extend(s, route, search)

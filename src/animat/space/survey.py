@@ -30,7 +30,7 @@ def survey(s: Tiles) -> None:
         survey_patch_columns=columns,
     )
     _survey_patches(s, stale, np.empty(PATCH * PATCH, np.int64))
-    s.patch_first_room.flat = np.cumsum(s.patch_rooms) - s.patch_rooms.ravel()
+    s.patch_first_room[:] = np.cumsum(s.patch_rooms).reshape(rows, columns) - s.patch_rooms
     s.grow(rooms=int(s.patch_rooms.sum()))
     _join_rooms(s)
     s.cheapest, s.surveyed = float(s.patch_cheapest.min()), s.ground_version
