@@ -156,3 +156,16 @@ def test_routes_do_not_depend_on_company_order_or_what_is_remembered(wraps, monk
     assert (trails(range(7, -1, -1)) == together).all()
     for row in range(8):
         assert (trails([row])[:, row] == together[:, row]).all()
+
+
+def test_a_walker_that_rounding_nudges_against_a_wall_plans_again():
+    state, _ = drawn(*["..."] * 6, "..#", "...")
+    walkers = Walkers(state, [(2 - 2**-52, 0.5)], [(2, 7.5)])
+    walkers.finish(4)
+    assert not walkers.lost
+
+
+def test_on_a_narrow_torus_the_last_leg_goes_the_open_way():
+    walkers = Walkers(drawn(".#.", wraps=True)[0], [(0.9, 0.5)], [(2, 0.5)])
+    while walkers.step(0.3):
+        assert int(walkers.places[0].x) != 1

@@ -13,6 +13,7 @@ from animat.space.tiles import Tiles, around
 
 # Just enough greed to follow one of many equally good ways to its end.
 BREAK_TIES = 1 + 1e-10
+LONGEST_JUMP = 32
 NO_LIMIT = 1 << 62
 
 
@@ -64,7 +65,7 @@ def _search_map(s: Tiles, goal_x: int, goal_y: int, starts: Ints, greed: float, 
     for at in range(0, len(starts), 2):
         half_width = max(half_width, apart(starts[at], starts[0], s.tiles_across, s.wraps))
         half_height = max(half_height, apart(starts[at + 1], starts[1], s.tiles_down, s.wraps))
-    aim = Aim(starts[0], starts[1], half_width, half_height, greed)
+    aim = Aim(starts[0], starts[1], half_width, half_height, greed, LONGEST_JUMP if greed >= 1 else 1)
     size, total = begin(s, search, goal_x, goal_y), 0
     for at in range(0, len(starts), 2):
         x, y = starts[at], starts[at + 1]

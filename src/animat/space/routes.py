@@ -5,6 +5,7 @@ scratch space; a search of the whole map, shared by all with that goal (see `rou
 and the route it gives, follow from the map and the trip's two ends alone.
 """
 
+import math
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,10 +14,10 @@ from animat.core.columns import Record, Role, column, field, records
 from animat.core.jit import Code, compiled, inlined
 from animat.core.vec import Vec
 from animat.space.bounds import confine, offset
-from animat.space.lines import afford, sweep, walkable
+from animat.space.lines import CORNER, afford, sweep, walkable
 from animat.space.search import Aim, Search, apart, begin, spread
 from animat.space.survey import STEP_X, STEP_Y, connected
-from animat.space.tiles import PATCH, Blocks, Lead, Tiles, Visit, around, cost_at, stops
+from animat.space.tiles import PATCH, Lead, Tiles, Visit, around, cost_at
 
 WAYPOINTS = 10
 LONGEST_LEG = 24
@@ -99,6 +100,9 @@ def extend(s: Tiles, route: Route, steps: Steps) -> None:
                 return
             anchor, leg, dearest = center(s, turn, 0.0), run, cheapest
         turn = y * across + x
+    if longest == 1 and not walkable(s, anchor, goal, np.inf):
+        route.waypoints[route.count] = turn
+        route.count += 1
 
 
 @inlined
@@ -183,6 +187,11 @@ def next_waypoint(s: Routes, lane: int, row: int, here: Vec, goal: Vec) -> tuple
 
 
 @inlined
+def _near_an_edge(coordinate: float) -> bool:
+    return abs(coordinate - math.floor(coordinate) - 0.5) > 0.5 - CORNER
+
+
+@inlined
 def walk(s: Routes, lane: int, row: int, here: Vec, goal: Vec, effort: float) -> tuple[int, Vec]:
     """A `Way`, and where a walker gets on its way to `goal` with the effort of this many plain tiles."""
     way, target = next_waypoint(s, lane, row, here, goal)
@@ -191,13 +200,13 @@ def walk(s: Routes, lane: int, row: int, here: Vec, goal: Vec, effort: float) ->
         step = offset(s, here, target)
         fraction, effort = afford(s, here, step, effort)
         if fraction < 1:
-            end = confine(s, here + step * fraction)
-            # Legs are clear, but one that runs along a wall may stray into it by rounding.
-            here = (
-                sweep(s, here, here + step * fraction)
-                if stops(s, int(end.x), int(end.y), Blocks.FEET)
-                else end
-            )
+            start, end = here, here + step * fraction
+            here = confine(s, end)
+            # Legs are clear, but one that runs along a wall could stray into it by rounding.
+            if _near_an_edge(end.x) or _near_an_edge(end.y):
+                here = sweep(s, start, end)
+                if offset(s, here, end).length > CORNER:
+                    route.plan = Plan.NONE
             break
         here = target
         if route.count == 0:

@@ -20,7 +20,6 @@ DIRECTION, SETTLED, NUMBER = 7, 8, 16
 NO_ROOM = -1
 HALF_LENGTH = np.repeat([0.5, ROOT_2 / 2], 4)
 LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(256)], np.int8)
-LONGEST_JUMP = 32
 
 
 def _onward(heading: int, exits: int) -> int:
@@ -68,6 +67,7 @@ class Aim:
 
     With `greed` below 1, every settled tile gets the step that it would get with no aim at all. At 1
     ways are the cheapest, and above it they cost at most `greed` times that, for less work.
+    On even ground it runs up to `jump` tiles along a straight line without settling them.
     """
 
     x: float
@@ -75,6 +75,7 @@ class Aim:
     half_width: float
     half_height: float
     greed: float
+    jump: int = 1
 
 
 @inlined
@@ -128,7 +129,7 @@ def spread(s: Tiles, search: Search, size: int, aim: Aim, to_x: int, to_y: int, 
     across, down, heap, visits = s.tiles_across, s.tiles_down, search.frontier, search.visits
     seen, settled = search.number * NUMBER, 0
     even = s.tile_cost.shape[0] == 0
-    strides = LONGEST_JUMP if even and aim.greed >= 1 else 1
+    strides = aim.jump if even else 1
     while size > 0 and settled < most:
         x, y = int(heap[1].x), int(heap[1].y)
         _drop_first(heap, size)
