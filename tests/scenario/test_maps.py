@@ -94,7 +94,7 @@ def test_clear_pixels_are_open_ground_and_gray_levels_fill_a_layer(read, tmp_pat
         ("a.csv", "0;1,5\n", "line 1: every tile must be a number"),
         ("a.csv", "0,0\n\n0,nan\n", "line 3, column 2: nan is not in the legend"),
         ("a.png", "text", "not a PNG image"),
-        ({"grid": [[0, 0], [0]]}, None, "world.map: the map is ragged: row 2 has 1"),
+        ({"grid": [[0, 0], [0]]}, None, "the map is ragged: row 2 has 1"),
         ({"grid": [[1, 0]], "layer": "cost"}, None, r"cost must be from .* at tile \(1, 0\)"),
         ({"text": "~", "legend": {"~": {"cost": -1}}}, None, "the legend for '~': cost must be"),
         ({"text": "~", "legend": {"~": "soild"}}, None, "did you mean 'solid'"),

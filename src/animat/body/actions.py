@@ -13,6 +13,7 @@ from animat.core.jit import Code, compiled, inlined
 from animat.core.log import Happening, note
 from animat.core.vec import Vec, read, write
 from animat.space.places import Places
+from animat.space.routes import Routes
 
 
 class Verb(Code):
@@ -55,6 +56,7 @@ class Reason(Code):
     NOT_FOOD = 4
     OUT_OF_REACH = 5
     IMMOBILE = 6
+    UNREACHABLE = 7
 
 
 class Part(Code):
@@ -73,7 +75,7 @@ class Result(Record):
     amount = field(np.float64, doc="what a meal gave")
 
 
-class Actions(Needs, Places):
+class Actions(Needs, Places, Routes):
     part = column(np.uint8, "phases", "templates", doc="a Part", role=Role.MODEL)
 
     wishes = column(np.uint8, "entities", doc="the parts of the intention that are set: Wish bits")

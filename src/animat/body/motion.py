@@ -9,7 +9,10 @@ from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import Vec, read, write
 from animat.model.traits import Trait, trait
 from animat.space.bounds import confine, offset
+from animat.space.lines import nothing_between
 from animat.space.places import touch, turn
+from animat.space.routes import Plan
+from animat.space.tiles import Blocks, has_ground
 
 # Rounding must not add a step to a trip of a whole number of steps.
 SLACK = 1 + 1e-9
@@ -23,8 +26,10 @@ class Motion(Actions):
 
 @inlined
 def _step(s: Motion, row: int, step: Vec, part: int) -> None:
+    """Take a step. Among walls it ends exactly where `scout` found that it does."""
     if step:
-        write(s.position, row, confine(s, read(s.position, row) + step))
+        there = _scouted(s, row) if has_ground(s) else confine(s, read(s.position, row) + step)
+        write(s.position, row, there)
         write(s.velocity, row, step)
         turn(s, row, step)
         touch(s, row)
@@ -32,7 +37,17 @@ def _step(s: Motion, row: int, step: Vec, part: int) -> None:
 
 
 @inlined
-def _capped(wanted: Vec, speed: float) -> Vec:
+def _scouted(s: Motion, row: int) -> Vec:
+    return Vec(s.route[row, 0].x, s.route[row, 0].y, s.route[row, 0].z)
+
+
+@inlined
+def _is_lost(s: Motion, row: int) -> bool:
+    return has_ground(s) and s.route[row, 0].plan == Plan.LOST
+
+
+@inlined
+def capped(wanted: Vec, speed: float) -> Vec:
     length = wanted.length
     return wanted if length <= speed * SLACK else wanted * (speed / length)
 
@@ -40,20 +55,25 @@ def _capped(wanted: Vec, speed: float) -> Vec:
 @inlined
 def _walk(s: Motion, row: int) -> None:
     speed, destination = trait(s, row, Trait.SPEED), read(s.destination, row)
-    away = offset(s, read(s.position, row), destination)
-    step = _capped(away, speed)
+    here = read(s.position, row)
+    away = offset(s, here, destination)
+    step = offset(s, here, _scouted(s, row)) if has_ground(s) else capped(away, speed)
     _step(s, row, step, Part.LAST)
     if step == away:
         write(s.position, row, destination)
         finish(s, row, Reason.NONE)
-    elif speed == 0:
-        finish(s, row, Reason.IMMOBILE)
+    elif speed == 0 or _is_lost(s, row):
+        finish(s, row, Reason.IMMOBILE if speed == 0 else Reason.UNREACHABLE)
 
 
 @inlined
 def _move(s: Motion, row: int, part: int) -> None:
-    here, step = read(s.position, row), _capped(read(s.intent_place, row), trait(s, row, Trait.SPEED))
-    _step(s, row, step if s.wraps else _shortened(s, here, step), part)
+    here, step = read(s.position, row), capped(read(s.intent_place, row), trait(s, row, Trait.SPEED))
+    if has_ground(s):
+        step = offset(s, here, _scouted(s, row))
+    elif not s.wraps:
+        step = _shortened(s, here, step)
+    _step(s, row, step, part)
 
 
 @inlined
@@ -94,8 +114,10 @@ def stride(s: Motion, phase: int, lane: int, start: int, stop: int) -> None:
 
 @compiled
 def within_reach(s: Actions, row: int, other: int) -> bool:
-    away, reach = offset(s, read(s.position, row), read(s.position, other)), trait(s, row, Trait.REACH)
-    return away.dot(away) <= reach * reach
+    """Whether one entity can touch another: it is near enough, with no wall between them."""
+    here, there, reach = read(s.position, row), read(s.position, other), trait(s, row, Trait.REACH)
+    away = offset(s, here, there)
+    return away.dot(away) <= reach * reach and nothing_between(s, here, there, Blocks.FEET)
 
 
 @kernel
@@ -104,12 +126,16 @@ def pursue(s: Motion) -> None:
     for k in range(s.followers):
         row = s.following[k]
         other = living_row(s, s.target[row])
-        if s.alive[row] and other != NO_ROW:
+        if not s.alive[row]:
+            continue
+        if other == NO_ROW:
+            finish(s, row, Reason.GONE)
+        elif has_ground(s):
+            write(s.velocity, row, offset(s, read(s.position, row), _scouted(s, row)))
+        else:
             away = offset(s, read(s.position, row), read(s.position, other))
             gap = max(away.length - trait(s, row, Trait.REACH) / 2, 0.0)
-            write(s.velocity, row, _capped(away, min(trait(s, row, Trait.SPEED), gap)))
-        elif s.alive[row]:
-            finish(s, row, Reason.GONE)
+            write(s.velocity, row, capped(away, min(trait(s, row, Trait.SPEED), gap)))
     for k in range(s.followers):
         row = s.following[k]
         if s.verb[row] != Verb.NOTHING:
@@ -123,3 +149,5 @@ def pursue(s: Motion) -> None:
                 finish(s, row, Reason.NONE)
         elif trait(s, row, Trait.SPEED) == 0:
             finish(s, row, Reason.IMMOBILE)
+        elif _is_lost(s, row):
+            finish(s, row, Reason.UNREACHABLE)

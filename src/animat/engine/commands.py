@@ -10,6 +10,7 @@ from animat.core.columns import Array
 from animat.core.entities import NOBODY, find_rows
 from animat.core.errors import AnimatError
 from animat.core.vec import Vec, write
+from animat.engine.ground import Ground, SetLayers, refuse_walls
 from animat.engine.journal import Journal
 from animat.engine.numbers import setter
 from animat.engine.population import Population
@@ -31,11 +32,14 @@ class PlaceAll:
     positions: Array
 
 
-Command = Spec | PlaceAll
+Command = Spec | PlaceAll | SetLayers
 
 
 class Executor:
-    def __init__(self, state: State, roster: Roster, population: Population, journal: Journal) -> None:
+    def __init__(
+        self, state: State, roster: Roster, population: Population, journal: Journal, ground: Ground
+    ) -> None:
+        self._ground = ground
         self._state, self._roster, self._population, self._journal = state, roster, population, journal
 
     def apply(self, command: Command) -> None:
@@ -51,6 +55,10 @@ class Executor:
                 )
             case PlaceAll():
                 self._place_all(command.ids, command.positions)
+            case SetLayers():
+                self._ground.change(command.layers)
+            case c.SetTile():
+                self._ground.change(command.to, command.set_tile[:2])
             case c.Order():
                 self._order(self._roster.living_row(command.who), command)
         self._journal.collect()
@@ -73,6 +81,7 @@ class Executor:
         s, roster = self._state, self._roster
         match command:
             case c.Place():
+                refuse_walls(s, np.array([self._inside(command.place)[:]]))
                 write(s.position, row, self._inside(command.place))
                 touch(s, row)
             case c.Face():
@@ -141,5 +150,6 @@ class Executor:
             level[:] = np.minimum(level % extent, extent * JUST_UNDER)
         for at in np.flatnonzero(((level < 0) | (level >= extent)).any(axis=1))[:1]:
             self._inside(Vec(*positions[at].tolist()))
+        refuse_walls(s, positions)
         s.position[rows], s.changed[rows], s.last_change = positions, s.tick, s.tick
         s.stale[s.kind[rows] % LAYERS] = True

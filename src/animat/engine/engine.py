@@ -13,11 +13,13 @@ from animat.body.death import bury
 from animat.body.food import serve
 from animat.body.motion import pursue, stride
 from animat.body.stages import begin_actions, fire_due
+from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.jit import Kernel
 from animat.core.workers import Workers
 from animat.engine.agenda import Agenda
 from animat.engine.commands import Command, Executor
+from animat.engine.ground import Ground
 from animat.engine.journal import Journal
 from animat.engine.phases import Phase, Timetable
 from animat.engine.population import Population
@@ -49,7 +51,8 @@ class Engine:
         self.interactions = Interactions(self.timetable.library, self.roster)
         self.journal = Journal(s, self.roster)
         self.population = Population(s, self.timetable.library, self.journal)
-        self.executor = Executor(s, self.roster, self.population, self.journal)
+        self.ground = Ground(s, self.workers)
+        self.executor = Executor(s, self.roster, self.population, self.journal, self.ground)
         self._failures: list[AnimatError] = []
 
     def tick(self) -> list[AnimatError]:
@@ -98,8 +101,13 @@ class Engine:
             return
         if s.claimed:
             serve(s, s.arrays["claims"]["lot"][: s.claimed].argsort())
+        rough = s.route.shape[1]
+        if rough:
+            self.ground.scout(phase.number)
         self.workers.share(partial(stride, s, phase.number), s.entities, WALKERS_WORTH_SHARING)
         if s.followers:
+            if rough:
+                self.ground.scout(phase.number, s.following[: s.followers])
             pursue(s)
         if s.expecting:
             try:
@@ -121,8 +129,9 @@ class Engine:
                     "skipped", None, f"skips a command: {error}", {"command": appointment.command}
                 )
 
-    def found(self) -> None:
-        """Create the scenario's population and schedule its timeline."""
+    def found(self, layers: dict[str, Array]) -> None:
+        """Lay the map's layers, create the scenario's population and schedule its timeline."""
+        self.ground.lay(layers)
         scenario, founders = self.model.scenario, np.zeros(len(self.model.specs), object)
         for group in scenario.population.values():
             founders[self.model.templates[group.template]] += 1 if group.count is None else group.count
@@ -149,3 +158,4 @@ class Engine:
         for mind in self.timetable.minds.values():
             mind.prepare()
         self.interactions.prepare()
+        self.ground.prepare()

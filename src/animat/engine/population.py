@@ -6,11 +6,13 @@ import numpy as np
 
 from animat.behaviors.binding import Library
 from animat.body.births import give_birth, scatter
+from animat.body.footing import draw_free_places
 from animat.core.columns import Array
 from animat.core.entities import assign_slots, reserve, rows_by_id
 from animat.core.errors import AnimatError
 from animat.core.random import Stream, key_for
 from animat.core.vec import Vec
+from animat.engine.ground import refuse_walls
 from animat.engine.journal import Journal
 from animat.engine.state import State
 from animat.knowledge.perception import endow_knowledge
@@ -18,6 +20,7 @@ from animat.model.commands import Placement
 from animat.model.values import MOST_ENTITIES
 from animat.space.bounds import confine
 from animat.space.index import fit_index
+from animat.space.tiles import Blocks
 
 
 class Population:
@@ -47,14 +50,12 @@ class Population:
         newcomers = np.zeros(len(s.living), np.int64)
         newcomers[kind] = min(count, MOST_ENTITIES + 1)
         self.make_room(newcomers)
-        tiles = self._free_tiles(count, near, far) if placement.one_per_tile else None
+        places = self._places(placement, count, near, far)
         start = s.entities
         scatter(s, kind, count, near.x, near.y, far.x, far.y)
         self._welcome(start)
-        if placement.at is not None:
-            s.position[start : s.entities] = confine(s, placement.at)[:]
-        if tiles is not None:
-            s.position[start : s.entities, :2] = tiles + 0.5
+        if places is not None:
+            s.position[start : s.entities, : places.shape[1]] = places
         if placement.facing is not None:
             s.heading[start : s.entities] = Vec(1).rotated(placement.facing)[:2]
         return range(start, s.entities)
@@ -71,8 +72,24 @@ class Population:
         if self._anyone_knows:
             endow_knowledge(self._state, start)
 
+    def _places(self, placement: Placement, count: int, near: Vec, far: Vec) -> Array | None:
+        """Where newcomers go, or None if any point of their region will do."""
+        s = self._state
+        if given := placement.places if placement.at is None else [placement.at]:
+            places = np.array([confine(s, place)[:] for place in given])
+            refuse_walls(s, places)
+            return places
+        if placement.one_per_tile:
+            return self._free_tiles(count, near, far) + 0.5
+        if not s.blocks.size:
+            return None
+        places = np.empty((count, 2))
+        if not draw_free_places(s, np.array([near.x, near.y, far.x, far.y]), places.ravel()):
+            raise AnimatError("there is no free ground to put it on")
+        return places
+
     def _free_tiles(self, count: int, near: Vec, far: Vec) -> Array:
-        """Random whole tiles of a region on which nothing stands."""
+        """Random whole tiles of a region that are free of walls and of entities."""
         s = self._state
         corner = np.array([math.ceil(near.x), math.ceil(near.y)])
         across, down = (
@@ -80,6 +97,8 @@ class Population:
         )
         x, y = (s.position[rows_by_id(s), :2].astype(np.int64) - corner).T
         taken = np.unique((y * across + x)[(x >= 0) & (x < across) & (y >= 0) & (y < down)])
+        walls = s.blocks[corner[1] :, corner[0] :][:down, :across] & Blocks.FEET.value
+        taken = np.union1d(taken, np.flatnonzero(walls)) if walls.size else taken
         free = across * down - len(taken)
         if count > free:
             raise AnimatError(f"one_per_tile needs {count:,} free tiles, and there are {free:,}")

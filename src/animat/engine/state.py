@@ -1,5 +1,7 @@
 """All the columns of a world, and filling those that come from its model."""
 
+import math
+
 from animat.behaviors.turns import Turns
 from animat.body import food, needs
 from animat.knowledge import beliefs, memories, perception
@@ -15,6 +17,7 @@ class State(deliberation.Deliberation, Turns):
 def build_state(model: Model, lanes: int) -> State:
     s, world = State(lanes=lanes), model.scenario.world
     (s.width, s.height), s.wraps, s.seed = world.size, world.wrap, world.seed
+    s.tiles_across, s.tiles_down = map(math.ceil, world.size)
     model.configure(s)
     for part in (needs, food, sight, beliefs, memories, perception, deliberation):
         part.configure(s, model)

@@ -21,6 +21,7 @@ class Placement(Spec):
 
     count: Count | None = None
     at: Point | None = None
+    places: list[Point] | None = None
     within: Region | None = None
     one_per_tile: bool = False
     facing: Number | None = None
@@ -35,6 +36,11 @@ class Spawn(Placement):
 class Signal(Spec):
     signal: Name
     data: JsonValue = None
+
+
+class SetTile(Spec):
+    set_tile: Point
+    to: dict[Name, Any]
 
 
 class Order(Spec):
@@ -92,6 +98,7 @@ class Tell(Order):
 COMMANDS: dict[str, type[Spec]] = {
     "spawn": Spawn,
     "signal": Signal,
+    "set_tile": SetTile,
     "place": Place,
     "face": Face,
     "go_to": GoTo,

@@ -108,6 +108,15 @@ class Model:
             yield "at", "at can't be combined with within or one_per_tile"
         if placement.at is not None and (problem := world.outside(placement.at)):
             yield "at", problem
+        if placement.places is not None:
+            if (
+                len(placement.places) != placement.count
+                or placement.at is not None
+                or placement.within
+                or placement.one_per_tile
+            ):
+                yield "places", "places needs a count of as many, and no at, within or one_per_tile"
+            yield from (("places", problem) for problem in filter(None, map(world.outside, placement.places)))
         if placement.within:
             near, far = placement.within
             if near.x < 0 or near.y < 0 or far.x > world.size[0] or far.y > world.size[1]:

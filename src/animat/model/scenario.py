@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, ConfigDict, Field
 
 from animat.core.vec import Vec
 from animat.model.commands import Placement
+from animat.model.maps import MapSpec
 from animat.model.templates import Template
 from animat.model.values import Name, Positive, Spec, Ticks, Whole
 
@@ -19,6 +20,7 @@ def _listed(given: Any) -> Any:
 
 class World(Spec):
     size: tuple[Annotated[Positive, Field(le=LONGEST_SIDE)], Annotated[Positive, Field(le=LONGEST_SIDE)]]
+    map: MapSpec | None = None  # gives `size`; reading a scenario replaces it by what it holds
     wrap: bool = False
     seed: Whole = Field(0, ge=0, lt=2**63)
     tick_seconds: Positive = 1 / 60

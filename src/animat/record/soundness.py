@@ -5,6 +5,10 @@ import numpy as np
 from animat.core.columns import Array, Column, Role
 from animat.core.timers import NEVER
 from animat.engine.state import State
+from animat.space.layers import built_in
+from animat.space.routes import Plan
+from animat.space.terrain import Terrain
+from animat.space.tiles import PATCH, has_ground
 
 
 def _check(s: State, name: str, declared: Column, array: Array) -> None:
@@ -41,3 +45,26 @@ def check_world(s: State) -> None:
     level = s.position[: s.entities, :2]
     if (level < 0).any() or (level >= (s.width, s.height)).any():
         raise ValueError("an entity is outside the world")
+    _check_terrain(s)
+
+
+def _check_terrain(s: State) -> None:
+    terrain, rough = Terrain(s), has_ground(s)
+    grids = [s.blocks, s.tile_cost, s.resonance, s.draft, s.draft_setting, *s.tile_data]
+    patches = tuple(-(-side // PATCH) * rough for side in terrain.shape)
+    if (
+        not 0 <= s.patch_version.max(initial=0) <= s.ground_version < NEVER
+        or any(grid.shape[:2] not in ((0, 0), terrain.shape) for grid in grids)
+        or (s.patch_version.shape, s.route.shape[1]) != (patches, rough)
+        or (len(terrain.layers), bool(s.tile_data.size)) != (len(s.tile_data), bool(len(s.tile_data)))
+        or not all(layer.categories for layer in terrain.layers.values())
+        or (s.draft.size and not s.draft_setting.size)
+        or (rough and s.wraps and (s.height, s.width) != terrain.shape)
+    ):
+        raise ValueError("its terrain does not fit its world")
+    for name, values in (("cost", s.tile_cost), ("resonance", s.resonance), ("draft", np.abs(s.draft))):
+        built_in(name, values)
+    routes = s.arrays["route"]
+    for axis, extent in (("x", s.width), ("y", s.height), ("goal_x", s.width), ("goal_y", s.height)):
+        if ((routes[axis] < 0) | (routes[axis] >= extent)).any() or (routes["plan"] == Plan.WANTED).any():
+            raise ValueError("a route is outside the world or unfinished")

@@ -112,7 +112,7 @@ def command_problems(model: Model, command: Spec, cast: Collection[str]) -> Iter
         name = getattr(command, key, None)
         if isinstance(name, str) and not NUMBERED.fullmatch(name):
             yield from _known((key,), "entity", name, cast)
-    for key in ("place", "go_to"):
+    for key in ("place", "go_to", "set_tile"):
         if hasattr(command, key) and (problem := model.scenario.world.outside(getattr(command, key))):
             yield (key,), problem
     if isinstance(command, c.Spawn):

@@ -11,14 +11,16 @@ from animat.core.vec import Vec, read
 from animat.model.model import Model
 from animat.model.traits import Trait, Traits, trait
 from animat.model.values import Distribution
-from animat.space.bounds import offset
+from animat.space.bounds import confine, offset
 from animat.space.index import Index, refresh_index, search
+from animat.space.lines import in_sight
 from animat.space.places import ALL_LAYERS, LAYERS, heading
+from animat.space.tiles import Tiles
 
 FULL_CIRCLE = 360
 
 
-class Sight(Traits, Index):
+class Sight(Traits, Index, Tiles):
     layers_of = column(np.uint8, "templates", doc="the layers of it and its heirs, as bits", role=Role.MODEL)
     found = column(np.int32, "lanes", "found_rows", doc="what a thread last looked at", role=Role.SCRATCH)
 
@@ -43,20 +45,21 @@ def configure(s: Sight, model: Model) -> None:
 
 
 @compiled
-def _unobstructed(s: Sight, row: int, away: Vec) -> bool:
+def _unobstructed(s: Sight, row: int, point: Vec) -> bool:
     """Whether a point that is within range can be seen."""
-    cone = trait(s, row, Trait.CONE)
-    if cone >= FULL_CIRCLE:
-        return True
-    # The margin keeps the cone's edge inside it despite rounding.
-    edge = math.cos(cone * (math.pi / FULL_CIRCLE)) - 1e-12
-    return away.dot(heading(s, row)) >= edge * Vec(away.x, away.y).length
+    cone, eye = trait(s, row, Trait.CONE), read(s.position, row)
+    if cone < FULL_CIRCLE:
+        # The margin keeps the cone's edge inside it despite rounding.
+        away, edge = offset(s, eye, point), math.cos(cone * (math.pi / FULL_CIRCLE)) - 1e-12
+        if away.dot(heading(s, row)) < edge * Vec(away.x, away.y).length:
+            return False
+    return in_sight(s, eye, point)
 
 
 @compiled
 def can_see(s: Sight, row: int, point: Vec) -> bool:
     radius, away = trait(s, row, Trait.SIGHT), offset(s, read(s.position, row), point)
-    return radius > 0 and away.dot(away) <= radius * radius and _unobstructed(s, row, away)
+    return radius > 0 and away.dot(away) <= radius * radius and _unobstructed(s, row, confine(s, point))
 
 
 @inlined
@@ -66,14 +69,12 @@ def look(s: Sight, row: int, lane: int, layers: int) -> int:
     if radius <= 0:
         return 0
     found = s.found[lane]
-    all_around = trait(s, row, Trait.CONE) >= FULL_CIRCLE
+    all_around = trait(s, row, Trait.CONE) >= FULL_CIRCLE and s.blocks.shape[0] == 0
     count = 0
     for k in range(search(s, eye, radius, layers, found)):
         other = found[k]
         found[count] = other
-        count += other != row and (
-            all_around or _unobstructed(s, row, offset(s, eye, read(s.position, other)))
-        )
+        count += other != row and (all_around or _unobstructed(s, row, read(s.position, other)))
     return count
 
 

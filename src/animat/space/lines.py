@@ -35,7 +35,7 @@ def _shortest_axis(start: float, end: float, extent: int, wraps: int) -> tuple[i
 
 
 @inlined
-def _is_clear(s: Tiles, a: Vec, b: Vec, what: int, dearest: float) -> bool:
+def _is_clear(s: Tiles, a: Vec, b: Vec, what: int, walking: bool, dearest: float) -> bool:
     across, down, x, y = s.tiles_across, s.tiles_down, int(a.x), int(a.y)
     step_x, columns, gap_x, run = _shortest_axis(a.x, b.x, across, s.wraps)
     step_y, rows, gap_y, rise = _shortest_axis(a.y, b.y, down, s.wraps)
@@ -46,35 +46,40 @@ def _is_clear(s: Tiles, a: Vec, b: Vec, what: int, dearest: float) -> bool:
         next_x, next_y = around(x + step_x * sideways, across), around(y + step_y * onward, down)
         if sideways and onward:
             one, other = stops(s, next_x, y, what), stops(s, x, next_y, what)
-            if (one and other) if what == Blocks.SIGHT else (one or other):
+            if (one or other) if walking else (one and other):
                 return False
         x, y, columns, rows = next_x, next_y, columns - sideways, rows - onward
         lag += rise * sideways - run * onward
         if stops(s, x, y, what):
-            return what == Blocks.SIGHT and columns + rows == 0
-        if what == Blocks.FEET and cost_at(s, x, y) > dearest:
+            return not walking and columns + rows == 0
+        if walking and cost_at(s, x, y) > dearest:
             return False
     return True
 
 
 @compiled
-def _nothing_between(s: Tiles, a: Vec, b: Vec) -> bool:
+def _trace(s: Tiles, a: Vec, b: Vec, what: int) -> bool:
     # Both ends follow the same line from the same end, so they can't disagree.
     if (b.x, b.y) < (a.x, a.y):
         a, b = b, a
-    return _is_clear(s, a, b, Blocks.SIGHT, math.inf)
+    return _is_clear(s, a, b, what, False, math.inf)
+
+
+@inlined
+def nothing_between(s: Tiles, a: Vec, b: Vec, what: int) -> bool:
+    """Whether no tile between two points of the world has these `Blocks`. Their own tiles don't count."""
+    return s.blocks.shape[0] == 0 or _trace(s, a, b, what)
 
 
 @inlined
 def in_sight(s: Tiles, a: Vec, b: Vec) -> bool:
-    """Whether no tile between two points of the world blocks sight. Their own tiles don't count."""
-    return s.blocks.shape[0] == 0 or _nothing_between(s, a, b)
+    return nothing_between(s, a, b, Blocks.SIGHT)
 
 
 @compiled
 def walkable(s: Tiles, a: Vec, b: Vec, dearest: float) -> bool:
     """Whether the line from `a` to `b` touches no wall and enters no tile that costs over `dearest`."""
-    return _is_clear(s, a, b, Blocks.FEET, dearest)
+    return _is_clear(s, a, b, Blocks.FEET, True, dearest)
 
 
 @inlined

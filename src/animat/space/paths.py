@@ -48,7 +48,7 @@ def search_map(s: Tiles, goal: tuple[int, int], starts: Array, greed: float, at_
     """Search into `s.visits` until every start that can be is settled. Returns how many tiles are."""
     s.resize(search_rows=s.tiles_down, search_columns=s.tiles_across)
     s.grow(leads=16 * (s.tiles_across + s.tiles_down))
-    while (settled := _search_map(s, *goal, starts.ravel(), greed, at_least)) == NO_ROOM:
+    while (settled := search_whole_map(s, *goal, starts.ravel(), greed, at_least)) == NO_ROOM:
         s.grow(leads=4 * s.sizes["leads"])
     return settled
 
@@ -59,7 +59,7 @@ def last_search(s: Tiles) -> Search:
 
 
 @kernel
-def _search_map(s: Tiles, goal_x: int, goal_y: int, starts: Ints, greed: float, at_least: int) -> int:
+def search_whole_map(s: Tiles, goal_x: int, goal_y: int, starts: Ints, greed: float, at_least: int) -> int:
     s.searches += 1
     search, half_width, half_height = last_search(s), 0.0, 0.0
     for at in range(0, len(starts), 2):

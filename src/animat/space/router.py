@@ -1,14 +1,14 @@
 """Serves the trips that are too long for a small search, with one search for each goal."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
 from animat.core.columns import Array
-from animat.core.jit import Ints, array, kernel
+from animat.core.jit import Ints, Kernel, array, kernel
 from animat.core.structs import struct
-from animat.space.paths import last_search, search_map
+from animat.space.paths import last_search, search_map, search_whole_map
 from animat.space.routes import WAYPOINTS, Plan, Routes, changed_since, extend, route_end
 from animat.space.survey import connected, survey
 from animat.space.tiles import Tiles, around, has_ground
@@ -132,7 +132,7 @@ def _adopt(s: Routes, rows: Ints, steps: Bytes, left: int, top: int, starts: Int
         start = route_end(s, route)
         x, y = int(start.x), int(start.y)
         if route.count == WAYPOINTS or not connected(s, x, y, int(route.goal_x), int(route.goal_y)):
-            route.plan = Plan.NONE
+            route.plan = Plan.LOST
         elif field.direction(s, x, y) != UNKNOWN:
             extend(s, route, field)
         else:
@@ -167,3 +167,6 @@ def _copy_steps(s: Tiles, steps: Bytes, left: int, top: int) -> None:
         for column in range(steps.shape[1]):
             x, y = around(left + column, s.tiles_across), around(top + row, s.tiles_down)
             steps[row, column] = search.direction(s, x, y) if search.has_settled(s, x, y) else UNKNOWN
+
+
+KERNELS: tuple[Kernel[..., Any], ...] = (_adopt, _outline, _copy_steps, search_whole_map)

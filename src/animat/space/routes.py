@@ -23,6 +23,9 @@ WAYPOINTS = 10
 LONGEST_LEG = 24
 # A small search sees this many tiles each way from the goal, settles at most this many, and hurries.
 NEAR, NEAR_TILES, NEAR_GREED = 90, 1500, 1.3
+ANYWHERE = 1e30
+# Rounding must not add a step to a trip of a whole number of steps.
+ALMOST = 1 - 1e-9
 LINE = 16  # words between the counters of two lanes, so that they share no cache line
 
 
@@ -37,11 +40,13 @@ class Plan(Code):
     WHOLE = 1  # the waypoints lead to the goal
     PART = 2  # there is more after the last
     WANTED = 3  # the router is to add more
+    LOST = 4  # there is no way
 
 
 class Route(Record):
     x = field(np.float64, doc="where the walker should be; anywhere else, it plans again")
     y = field(np.float64, doc="with x")
+    z = field(np.float64, doc="with x")
     goal_x = field(np.float64, doc="where it leads")
     goal_y = field(np.float64, doc="with goal_x")
     version = field(np.int64, doc="the `ground_version` that it is good for")
@@ -53,8 +58,10 @@ class Route(Record):
 
 class Routes(Tiles):
     route = records(Route, "entities", "routes_each", doc="none until the world has walls or costs")
-    near_visits = records(Visit, "route_lanes", 2 * NEAR + 1, 2 * NEAR + 1, doc="scratch", role=Role.DERIVED)
-    near_frontier = records(Lead, "route_lanes", NEAR_TILES, doc="scratch", role=Role.DERIVED)
+    near_visits = records(
+        Visit, "route_lanes", 2 * NEAR + 1, 2 * NEAR + 1, doc="see `Search`", role=Role.SCRATCH
+    )
+    near_frontier = records(Lead, "route_lanes", NEAR_TILES, doc="see `Search`", role=Role.SCRATCH)
     near_searches = column(np.int64, "route_lanes", LINE, doc="how many, at [lane, 0]", role=Role.DERIVED)
 
 
@@ -121,9 +128,9 @@ def _plan(s: Routes, lane: int, route: Route, here: Vec, goal: Vec) -> None:
     if walkable(s, here, goal, s.cheapest):
         return
     if not connected(s, x, y, goal_x, goal_y):
-        route.plan = Plan.NONE
+        route.plan = Plan.LOST
         return
-    route.plan, route.radius = Plan.WANTED, np.inf
+    route.plan, route.radius = Plan.WANTED, ANYWHERE
     if distance < NEAR:
         s.near_searches[lane, 0] += 1
         left, top = _window_edge(goal_x, s.tiles_across, s.wraps), _window_edge(goal_y, s.tiles_down, s.wraps)
@@ -153,12 +160,9 @@ def changed_since(s: Tiles, version: int, left: int, top: int, width: int, heigh
 
 @inlined
 def _still_good(s: Tiles, route: Route, here: Vec, goal: Vec) -> bool:
-    if route.plan == Plan.NONE or (route.x, route.y, route.goal_x, route.goal_y) != (
-        here.x,
-        here.y,
-        goal.x,
-        goal.y,
-    ):
+    if route.plan == Plan.NONE or route.plan == Plan.LOST:
+        return False
+    if (route.x, route.y, route.goal_x, route.goal_y) != (here.x, here.y, goal.x, goal.y):
         return False
     if route.version != s.ground_version:
         if not 0 <= route.radius < 4 * NEAR:
@@ -179,7 +183,7 @@ def next_waypoint(s: Routes, lane: int, row: int, here: Vec, goal: Vec) -> tuple
         _plan(s, lane, route, here, goal)
     if route.plan == Plan.PART and route.count <= WAYPOINTS // 2:
         route.plan = Plan.WANTED
-    if route.plan == Plan.NONE:
+    if route.plan == Plan.LOST:
         return Way.UNREACHABLE, here
     if route.plan == Plan.WANTED:
         return Way.WAIT, here
@@ -192,14 +196,21 @@ def _near_an_edge(coordinate: float) -> bool:
 
 
 @inlined
-def walk(s: Routes, lane: int, row: int, here: Vec, goal: Vec, effort: float) -> tuple[int, Vec]:
-    """A `Way`, and where a walker gets on its way to `goal` with the effort of this many plain tiles."""
+def walk(
+    s: Routes, lane: int, row: int, here: Vec, goal: Vec, effort: float, short: float = 0.0
+) -> tuple[int, Vec]:
+    """A `Way`, and where a walker gets on its way to `goal` with the effort of this many plain tiles.
+
+    It stops `short` of the goal. The place is also left in its route.
+    """
     way, target = next_waypoint(s, lane, row, here, goal)
     route = s.route[row, 0]
     while way == Way.OPEN:
         step = offset(s, here, target)
         fraction, effort = afford(s, here, step, effort)
-        if fraction < 1:
+        if short > 0 and route.count == 0:
+            fraction = min(fraction, 1 - short / max(step.length, short))
+        if fraction < ALMOST:
             start, end = here, here + step * fraction
             here = confine(s, end)
             # Legs are clear, but one that runs along a wall could stray into it by rounding.
@@ -217,5 +228,5 @@ def walk(s: Routes, lane: int, row: int, here: Vec, goal: Vec, effort: float) ->
         if route.count == 0 and route.plan == Plan.PART:
             break
         target = center(s, route.waypoints[0], here.z) if route.count else goal
-    route.x, route.y = here.x, here.y
+    route.x, route.y, route.z = here.x, here.y, here.z
     return way, here

@@ -5,9 +5,9 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter
 
-from animat.core.columns import Array
+from animat.core.columns import Array, ensure_memory
 from animat.core.errors import AnimatError, UnknownName
 from animat.space.layers import BLOCKING, DEFAULTS, Layer, as_array, built_in
 from animat.space.paths import Path, cheapest_path
@@ -15,7 +15,8 @@ from animat.space.tiles import PATCH, Blocks, Tiles
 
 Area = tuple[slice, slice]
 
-LEGEND = TypeAdapter(list[Layer])
+MOST_TILES = 1 << 31
+LEGEND = TypeAdapter(list[Layer], config=ConfigDict(defer_build=True))
 COLUMNS = {
     **dict.fromkeys(BLOCKING, "blocks"),
     "cost": "tile_cost",
@@ -44,7 +45,7 @@ class Terrain:
     def layers(self) -> dict[str, Layer]:
         """The layers that the user named, in the order of their numbers."""
         stored = self._state.tile_legend.tobytes()
-        return {layer.name: layer for layer in LEGEND.validate_json(stored or b"[]")}
+        return {layer.name: layer for layer in LEGEND.validate_json(stored)} if stored else {}
 
     def get(self, name: str) -> Array:
         """A copy of one layer."""
@@ -101,7 +102,9 @@ class Terrain:
                 raise UnknownName("tile layer", name, [*DEFAULTS, *layers])
             return layers[name].decode(self._state.tile_data[list(layers).index(name)][area])
         if not self._state.arrays[COLUMNS[name]].size:
-            return np.full([side.stop - side.start for side in area], DEFAULTS[name])
+            down, across = (side.stop - side.start for side in area)
+            ensure_memory(8 * down * across)
+            return np.full((down, across), DEFAULTS[name])
         stored = self._stored(name)[area]
         return stored & BLOCKING[name].value == BLOCKING[name].value if name in BLOCKING else stored.copy()
 
@@ -144,6 +147,8 @@ class Terrain:
         needed = {COLUMNS[name] for name in standard} | ({"draft"} if "draft" in standard else set())
         if needed and s.wraps and (s.width, s.height) != (across, down):
             raise AnimatError("terrain on a world that wraps needs a size in whole tiles")
+        if (needed or layers) and down * across > MOST_TILES:
+            raise AnimatError(f"terrain needs a world of at most {MOST_TILES:,} tiles")
         sizes: dict[Any, int] = {}
         for name in sorted(needed):
             sizes.update(zip(s.columns[name].shape, self.shape, strict=False))

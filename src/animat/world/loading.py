@@ -12,6 +12,7 @@ from animat.engine.engine import Engine
 from animat.record import snapshot
 from animat.scenario import bundled
 from animat.scenario.document import MOST_BYTES
+from animat.scenario.mapping import unfold_map
 from animat.scenario.reader import build_model, find, locating, read_with_bases
 from animat.scenario.resolve import resolve, with_minds
 from animat.world.arguments import whole_number
@@ -104,6 +105,7 @@ def _found(
     examples = bundled.among(files)
     with locating(tree):
         known = bundled.behaviors_of(examples) | collect(given)
+        layers = unfold_map(tree)
         engine = Engine(build_model(tree, known), known, lanes, examples)
-        engine.found()
+        engine.found(layers)
     return engine

@@ -25,6 +25,7 @@ from animat.world.arguments import text, whole_number
 from animat.world.audience import Audience, Subscription
 from animat.world.entity import Entity, Place, Who, name_or_id, plain
 from animat.world.guard import Guard
+from animat.world.terrain import WorldTerrain
 from animat.world.why import Explanation, explain
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class World:
     def __init__(self, engine: Engine) -> None:
         self._engine, self._state = engine, engine.state
         self._guard, self._audience = Guard(), Audience(engine)
+        self.terrain = WorldTerrain(engine, self._guard)
 
     # Time
 

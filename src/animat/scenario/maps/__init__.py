@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from animat.model.maps import MapSpec
 from animat.scenario.maps.canvas import Map, MapObject, blamed_on
 from animat.scenario.maps.files import read_text
 from animat.scenario.maps.grids import from_numbers, from_picture, from_text
-from animat.scenario.maps.spec import MapSpec
 
 __all__ = ["Map", "MapObject", "MapSpec", "read_map"]
 
@@ -13,8 +13,7 @@ __all__ = ["Map", "MapObject", "MapSpec", "read_map"]
 def read_map(spec: MapSpec, folder: Path) -> Map:
     """Read what `world.map` describes. A file's name is relative to `folder`."""
     if spec.file is None:
-        with blamed_on("world.map"):
-            return from_numbers(spec.grid, spec) if spec.grid else from_text(spec.text or "", spec)
+        return from_numbers(spec.grid, spec) if spec.grid else from_text(spec.text or "", spec)
     path = folder / spec.file
     with blamed_on(path):
         match path.suffix.lower():

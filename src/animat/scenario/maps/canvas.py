@@ -9,7 +9,7 @@ import numpy as np
 
 from animat.core.columns import Array, ensure_memory
 from animat.core.errors import AnimatError
-from animat.scenario.maps.spec import Entry
+from animat.model.maps import Entry
 from animat.space.layers import BLOCKING, DEFAULTS, Layer, as_array, built_in
 
 MOST_TILES = 1 << 27

@@ -11,9 +11,9 @@ import numpy as np
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
+from animat.model.maps import Entry, MapSpec
 from animat.scenario.maps.canvas import Canvas, Map, check_size
 from animat.scenario.maps.files import read_bytes
-from animat.scenario.maps.spec import Entry, MapSpec
 
 SOLID: Entry = {"solid": True}
 ASCII: dict[str, Entry] = {"#": SOLID, ".": {}, " ": {}}

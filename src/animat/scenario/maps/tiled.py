@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from animat.core.errors import AnimatError
+from animat.model.maps import Entry, MapSpec, Value
 from animat.scenario.maps.canvas import Canvas, Map, MapObject, blamed_on, check_size
-from animat.scenario.maps.spec import Entry, MapSpec, Value
 from animat.scenario.maps.tiled_files import (
     Shape,
     Template,

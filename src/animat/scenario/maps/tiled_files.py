@@ -13,8 +13,8 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
+from animat.model.maps import Entry
 from animat.scenario.maps.files import read_bytes
-from animat.scenario.maps.spec import Entry
 
 M = TypeVar("M", bound=BaseModel)
 Pixels = Annotated[float, Field(ge=-1e9, le=1e9)]

@@ -2,7 +2,9 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, FiniteFloat, model_validator
+
+from animat.model.values import Spec
 
 Value = bool | float | str
 Entry = dict[str, Value]
@@ -16,10 +18,10 @@ def _lines(given: Any) -> Any:
     return "\n".join(map(str, given)) if isinstance(given, list) else given
 
 
-class MapSpec(BaseModel):
+class MapSpec(Spec):
     """A map's source, and what its symbols mean. A string alone is a file, or text if it has lines."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     file: str | None = Field(
         None, description="ASCII, CSV, PNG, Moving AI or Tiled; relative to the scenario"

@@ -1,0 +1,79 @@
+"""Where steps end among walls and costly ground. A world with neither never loads this code.
+
+`scout` leaves the end of each walker's step in its route, and `motion` then takes the step.
+"""
+
+from animat.body.actions import Part, Verb, Wish
+from animat.body.motion import Motion, capped
+from animat.core.entities import NO_ROW, living_row
+from animat.core.jit import Floats, Ints, inlined, kernel
+from animat.core.random import Stream, key_for
+from animat.core.vec import Vec, read
+from animat.model.traits import Trait, trait
+from animat.space.bounds import offset
+from animat.space.lines import afford, sweep
+from animat.space.routes import Plan, Way, walk
+from animat.space.scatter import free_point
+
+# A follower with turns still ahead keeps its route until the target has strayed by this share of the gap.
+STRAYING = 0.25
+
+
+@inlined
+def _move(s: Motion, row: int) -> None:
+    here, speed = read(s.position, row), trait(s, row, Trait.SPEED)
+    step = capped(read(s.intent_place, row), speed)
+    # The ground scales a step as it does speed: mud shortens it and a road lengthens it.
+    if s.tile_cost.shape[0]:
+        far = step * (1 / min(s.cheapest, 1.0))
+        step = far * afford(s, here, far, step.length)[0]
+    there, route = sweep(s, here, here + step), s.route[row, 0]
+    route.x, route.y, route.z, route.plan = there.x, there.y, there.z, Plan.NONE
+
+
+@inlined
+def _aim(s: Motion, row: int, target: Vec) -> Vec:
+    route = s.route[row, 0]
+    if route.count > 1 and route.plan != Plan.NONE and route.version == s.ground_version:
+        earlier = Vec(route.goal_x, route.goal_y, target.z)
+        if offset(s, earlier, target).length < STRAYING * offset(s, read(s.position, row), target).length:
+            return earlier
+    return target
+
+
+@kernel
+def scout(s: Motion, phase: int, rows: Ints, lane: int, start: int, stop: int) -> int:
+    """Scout for these rows or, given none, for all who follow nobody. Returns how many need the router."""
+    waiting = 0
+    for at in range(start, stop):
+        row = rows[at] if len(rows) else at
+        verb, moving = s.verb[row], s.wishes[row] & Wish.LEGS and s.intent_verb[row] == Verb.MOVE
+        if not (moving or verb == Verb.GO_TO or len(rows)):
+            continue
+        part = s.part[phase, s.kind[row]]
+        if part == Part.NONE or not s.alive[row]:
+            continue
+        if moving:
+            _move(s, row)
+        elif part == Part.LAST:
+            goal, short = read(s.destination, row), 0.0
+            if verb != Verb.GO_TO:
+                other = living_row(s, s.target[row])
+                if other == NO_ROW:
+                    continue
+                goal, short = _aim(s, row, read(s.position, other)), trait(s, row, Trait.REACH) / 2
+            way, _ = walk(s, lane, row, read(s.position, row), goal, trait(s, row, Trait.SPEED), short)
+            waiting += way == Way.WAIT
+    return waiting
+
+
+@kernel
+def draw_free_places(s: Motion, box: Floats, places: Floats) -> int:
+    """Fill `places` with x and y for the next ids, in a box given by two corners. 0 if it is all wall."""
+    for at in range(len(places) // 2):
+        key = key_for(s.seed, Stream.PLACE, s.tick, s.last_id + 1 + at)
+        found, place = free_point(s, key, Vec(box[0], box[1]), Vec(box[2], box[3]))
+        if not found:
+            return 0
+        places[2 * at], places[2 * at + 1] = place.x, place.y
+    return 1

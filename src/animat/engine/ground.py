@@ -1,0 +1,110 @@
+"""The terrain of a world at work: changing it under those who stand on it, and finding their steps."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from animat.body.footing import draw_free_places, scout
+from animat.core.columns import Array
+from animat.core.entities import rows_by_id
+from animat.core.errors import AnimatError
+from animat.core.jit import Kernel
+from animat.core.workers import Workers
+from animat.engine.state import State
+from animat.space.places import LAYERS
+from animat.space.router import KERNELS, Router
+from animat.space.routes import Plan
+from animat.space.terrain import Terrain
+from animat.space.tiles import Blocks, has_ground
+
+EVERYONE = np.empty(0, np.int64)
+# How far to look for free ground beside one who was walled in: first nearby, as most need no more.
+SHOVES = (1, 6)
+
+
+@dataclass(frozen=True)
+class SetLayers:
+    """Each value is an array of the terrain's shape, or one value for all tiles."""
+
+    layers: dict[str, Any]
+
+
+def in_walls(s: State, places: Array) -> Array:
+    """Which of these places, (..., 2) or (..., 3) and within the world, are on tiles that block feet."""
+    if not s.blocks.size:
+        return np.zeros(places.shape[:-1], np.bool_)
+    return s.blocks[places[..., 1].astype(np.intp), places[..., 0].astype(np.intp)] & Blocks.FEET.value != 0
+
+
+def refuse_walls(s: State, places: Array) -> None:
+    for x, y in places[in_walls(s, places), :2][:1]:
+        raise AnimatError(f"({x:g}, {y:g}) is in a wall")
+
+
+class Ground:
+    def __init__(self, state: State, workers: Workers) -> None:
+        self._state, self._workers = state, workers
+        self.terrain, self._router = Terrain(state), Router(state, workers.threads)
+
+    def change(self, values: dict[str, Any], tile: tuple[float, float] | None = None) -> None:
+        """Set whole layers, or one tile."""
+        s, walls = self._state, self._state.walls_changed
+        if tile is None:
+            self.terrain.update(values)
+        else:
+            self.terrain.set_tile(*tile, **values)
+        s.resize(routes_each=int(has_ground(s)))
+        if s.walls_changed != walls:
+            s.last_change = s.tick
+            self._free_the_walled_in()
+
+    def lay(self, layers: dict[str, Array]) -> None:
+        """Give a new world its first terrain."""
+        if layers:
+            self.change(layers)
+
+    def prepare(self) -> None:
+        if has_ground(self._state):
+            kernels: list[Kernel[..., Any]] = [scout, draw_free_places, *KERNELS]
+            for each in kernels:
+                each.prepare(self._state)
+            self._router.prepare()
+
+    def scout(self, phase: int, rows: Array = EVERYONE) -> None:
+        """Work out where each step will end: of these followers, or else of all who follow nobody."""
+        s, rows = self._state, rows.astype(np.int64)
+        self._router.prepare()
+        if any(self._workers.share(partial(scout, s, phase, rows), len(rows) or s.entities)):
+            waiting = np.flatnonzero(s.arrays["route"]["plan"][: s.entities, 0] == Plan.WANTED)
+            self._router.serve(waiting)
+            self._workers.share(partial(scout, s, phase, waiting), len(waiting))
+
+    def _free_the_walled_in(self) -> None:
+        """Move each to the center of the nearest free tile or, with none near, of any free tile."""
+        s = self._state
+        rows = rows_by_id(s)
+        rows = stuck = rows[in_walls(s, s.position[: s.entities])[rows]]
+        if not len(rows):
+            return
+        extent = np.array([s.width, s.height])
+        for reach in SHOVES:
+            steps = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
+            here, nearest = s.position[stuck, :2], np.full(len(stuck), np.inf)
+            for step in steps:
+                beside = np.floor(here) + step + 0.5
+                there, distance = beside % extent, ((beside - here) ** 2).sum(axis=1)
+                better = (
+                    (bool(s.wraps) or (there == beside).all(axis=1))
+                    & ~in_walls(s, there)
+                    & (distance < nearest)
+                )
+                s.position[stuck[better], :2], nearest[better] = there[better], distance[better]
+            stuck = stuck[np.isinf(nearest)]
+        if len(stuck) and len(free := np.flatnonzero(s.blocks & Blocks.FEET.value == 0)):
+            y, x = np.divmod(free[s.id[stuck] * len(free) // (s.last_id + 1)], s.tiles_across)
+            s.position[stuck, :2] = (
+                np.column_stack([(x + np.minimum(x + 1, s.width)), (y + np.minimum(y + 1, s.height))]) / 2
+            )
+        s.changed[rows], s.alert[rows], s.stale[s.kind[rows] % LAYERS] = s.tick, True, True
