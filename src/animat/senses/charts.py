@@ -1,0 +1,188 @@
+"""Keeps charts for the sounds that someone may hear, and lists those sounds by zone.
+
+A chart is only a cache. It covers twice the distance that its sound has come, and is drawn again
+when the front gets to its limit or a wall on it changes.
+"""
+
+import numpy as np
+
+from animat.core.columns import Array
+from animat.core.errors import AnimatError
+from animat.core.jit import Ints, compiled, inlined, kernel
+from animat.core.workers import Workers
+from animat.senses.flood import MOST_CELLS, flood
+from animat.senses.medium import ZONE, zones
+from animat.senses.sounds import STRAIGHT, Chart, Sounds, front_at, inward, span
+
+FIRST_LIMIT = 24 * STRAIGHT
+FIRST_QUEUE = 1024
+CHARTS_WORTH_SHARING = 64
+# Blocks of cells start at multiples of this, so that one cell can say where the next spare one is.
+GRAIN = 16
+
+
+@inlined
+def _block(chart: Chart) -> tuple[int, int]:
+    """The size class of a chart's block of cells, and that size. There are four to each doubling."""
+    grains, doublings = ((chart.width + 2) * (chart.height + 2) - 1) // GRAIN, 0
+    while grains >> doublings >= 8:
+        doublings += 1
+    return 4 * doublings + (grains >> doublings), ((grains >> doublings) + 1 << doublings) * GRAIN
+
+
+@compiled
+def discard(s: Sounds, chart: Chart) -> None:
+    """Give a chart's cells back."""
+    if chart.start >= 0:
+        size_class, _ = _block(chart)
+        s.chart_cells[chart.start] = s.chart_spares[size_class]
+        s.chart_spares[size_class] = chart.start // GRAIN + 1
+    chart.start = chart.limit = -1
+
+
+@kernel
+def discard_each(s: Sounds, sounds: Ints) -> None:
+    for sound in sounds:
+        discard(s, s.chart[sound])
+
+
+@kernel
+def enter(s: Sounds, first: int) -> None:
+    """Give blank charts to the sounds from `first` on."""
+    for i in range(first, s.sound_count):
+        sound, chart = s.sound[i], s.chart[i]
+        chart.x, chart.y, chart.start, chart.limit = int(sound.x), int(sound.y), -1, -1
+        chart.front, chart.behind = front_at(sound, sound.age), front_at(sound, sound.age - 1)
+
+
+@kernel
+def _plan(s: Sounds, sounds: Ints) -> int:
+    """Place new charts where the old ones fall short. Those to flood move to the front of `sounds`."""
+    count = 0
+    for sound in sounds:
+        chart, reach = s.chart[sound], s.sound[sound].reach
+        if chart.limit >= chart.front:
+            continue
+        if not s.sound_walls.shape[0]:
+            chart.limit, chart.farthest = reach, min(reach, (s.tiles_across + s.tiles_down) * STRAIGHT)
+            continue
+        chart.limit = min(reach, max(FIRST_LIMIT, 2 * chart.front))
+        chart.left, chart.width = span(s, chart.x, chart.limit // STRAIGHT, s.tiles_across)
+        chart.top, chart.height = span(s, chart.y, chart.limit // STRAIGHT, s.tiles_down)
+        size_class, size = _block(chart)
+        spare = s.chart_spares[size_class]
+        if spare:
+            chart.start = (spare - 1) * GRAIN
+            s.chart_spares[size_class] = s.chart_cells[chart.start]
+        else:
+            chart.start = s.chart_cells_used
+            s.chart_cells_used += size
+        sounds[count] = sound
+        count += 1
+    return count
+
+
+@kernel
+def _flood_each(s: Sounds, sounds: Ints, first_passed: Ints, lane: int, start: int, stop: int) -> bool:
+    for i in range(start, stop):
+        if not flood(s, lane, sounds[i], first_passed[i]):
+            return False
+    return True
+
+
+def forget_all(s: Sounds) -> None:
+    """Drop every chart, and the memory that they took."""
+    s.resize(chart_room=0, queue_room=0, zone_room=0)
+    s.chart_cells_used = 0
+    s.chart_spares[:] = 0
+    if s.sound_count:
+        enter(s, 0)
+
+
+def draw(s: Sounds, workers: Workers, sounds: Array) -> None:
+    """Make these sounds' charts good as far as their fronts."""
+    charts = s.arrays["chart"]
+    sounds = sounds[charts["limit"][sounds] < charts["front"][sounds]]
+    if not sounds.size:
+        return
+    # All are given back first: a block that is handed out may not exist until the pool has grown.
+    discard_each(s, sounds)
+    sounds = sounds[: _plan(s, sounds)]
+    if not sounds.size:
+        return
+    try:
+        if np.max((charts["width"][sounds] + 2.0) * (charts["height"][sounds] + 2.0)) >= MOST_CELLS:
+            raise AnimatError(f"a sound among walls can cover at most {MOST_CELLS:,} tiles")
+        s.grow(chart_room=s.chart_cells_used, queue_room=FIRST_QUEUE)
+        s.resize(sound_lanes=workers.threads)
+        passed = np.searchsorted(s.arrays["sound_passed"]["serial"], s.arrays["sound"]["serial"][sounds])
+        _flood_each.prepare(s)
+        while not all(
+            workers.share(
+                lambda *batch: _flood_each(s, sounds, passed, *batch), len(sounds), CHARTS_WORTH_SHARING
+            )
+        ):
+            s.resize(queue_room=4 * s.sizes["queue_room"])
+    except BaseException:
+        forget_all(s)
+        raise
+
+
+@inlined
+def zone_step(tile: int, extent: int) -> tuple[int, int]:
+    """The zone of a tile along one axis, and the number of tiles from it to the next zone."""
+    tile = inward(tile, extent)
+    return tile // ZONE, min(ZONE - tile % ZONE, extent - tile)
+
+
+@kernel
+def _sort_into_zones(s: Sounds, whole_charts: bool, placing: bool, listed: Ints) -> int:
+    """Count each zone's sounds into `zone_start` or, given where each zone's list ends, place them."""
+    columns, count = s.zone_listens.shape[1], 0
+    for sound in range(s.sound_count - 1, -1, -1):
+        chart, wanted = s.chart[sound], False
+        radius = max(chart.front, chart.limit if whole_charts else 0) // STRAIGHT
+        left, width = span(s, chart.x, radius, s.tiles_across)
+        y, height = span(s, chart.y, radius, s.tiles_down)
+        bottom = y + height
+        while y < bottom:
+            row, down = zone_step(y, s.tiles_down)
+            x, y = left, y + down
+            while x < left + width:
+                column, across = zone_step(x, s.tiles_across)
+                x += across
+                if s.zone_listens[row, column]:
+                    wanted, zone = True, row * columns + column
+                    s.zone_start[zone] += -1 if placing else 1
+                    if placing:
+                        s.zone_sounds[s.zone_start[zone]] = sound
+        listed[count] = sound
+        count += wanted
+    return count
+
+
+def list_near(s: Sounds, xs: Array, ys: Array, *, whole_charts: bool = False) -> Array:
+    """List, for the zone of each of these tiles, the sounds that have come near it. Returns them all."""
+    rows, columns = zones(s)
+    s.resize(listening_rows=rows, listening_columns=columns, zone_bounds=rows * columns + 1)
+    s.zone_listens[:] = False
+    s.zone_listens.ravel()[ys // ZONE * columns + xs // ZONE] = True
+    s.zone_start[:] = 0
+    listed = np.empty(s.sound_count, np.int64)
+    count = _sort_into_zones(s, whole_charts, False, listed)
+    most = int(s.zone_start.max())
+    try:
+        s.grow(zone_room=int(s.zone_start.sum()), heard_room=most)
+    except AnimatError:
+        s.zone_start[:] = 0
+        raise
+    np.cumsum(s.zone_start, out=s.zone_start)
+    _sort_into_zones(s, whole_charts, True, listed)
+    return listed[:count]
+
+
+@inlined
+def listed_at(s: Sounds, x: int, y: int) -> tuple[int, int]:
+    """The part of `zone_sounds` that holds a tile's sounds."""
+    zone = y // ZONE * s.zone_listens.shape[1] + x // ZONE
+    return s.zone_start[zone], s.zone_start[zone + 1]

@@ -1,0 +1,204 @@
+"""The pool of chunks: opening them where a field arrives, and freeing them where it has gone.
+
+Chunks open in the order of their keys and take the lowest free places, so the pool is the same
+whatever the order of emitters or the number of threads.
+"""
+
+from typing import Annotated
+
+import numpy as np
+
+from animat.core.columns import Array, opaque
+from animat.core.errors import AnimatError
+from animat.core.jit import Code, Ints, array, compiled, inlined, kernel
+from animat.senses.fields import CELLS, CHUNK, STRIDE, Fields, cell_of
+from animat.senses.medium import around, open_to
+from animat.space.tiles import Blocks
+
+Floats = Annotated[Array, array(np.float32)]
+
+SMALL_POOL = 64
+
+
+class Side(Code):
+    """Opposite sides differ in the lowest bit."""
+
+    NORTH = 0
+    SOUTH = 1
+    WEST = 2
+    EAST = 3
+    ANYWHERE = 4
+
+
+@inlined
+def edge(side: int, width: int, height: int) -> tuple[int, int, int, int]:
+    """The cells along one side of a chunk: the first, the step, how many, and the step outward."""
+    if side < Side.WEST:
+        return (height if side else 1) * STRIDE + 1, 1, width, STRIDE if side else -STRIDE
+    return STRIDE + (width if side & 1 else 1), STRIDE, height, 1 if side & 1 else -1
+
+
+@inlined
+def place_beside(s: Fields, chunk: int, side: int) -> tuple[int, int]:
+    """The row and column of chunks next to one. Either is -1 beyond the world's edge."""
+    notes, step = s.chunk_notes[chunk], 1 if side & 1 else -1
+    row, column = notes.top // CHUNK, notes.left // CHUNK
+    if side < Side.WEST:
+        return around(s, row + step, s.chunk_at.shape[1]), column
+    return row, around(s, column + step, s.chunk_at.shape[2])
+
+
+@compiled
+def publish(s: Fields, chunk: int, copy: int) -> None:
+    """Show a chunk's edges to its neighbors, and note where it holds anything."""
+    notes, levels, holds = s.chunk_notes[chunk], s.chunk_level[chunk], 0
+    for side in range(4):
+        first, step, count, _ = edge(side, notes.width, notes.height)
+        rim, something = s.chunk_rim[chunk, copy, side], False
+        for i in range(count):
+            value = levels[np.uint64(first + i * step)]
+            rim[i] = value
+            something |= value > 0
+        holds |= int(something) << side
+    cell = 0
+    while not holds and cell < CELLS:
+        holds = int(levels[cell] > 0) << Side.ANYWHERE
+        cell += 1
+    notes.holds = holds | int(holds > 0) << Side.ANYWHERE
+
+
+@kernel
+def _enter(s: Fields, chunks: Ints) -> None:
+    """Derive all that follows from these chunks' keys and levels."""
+    _, down, across = s.chunk_at.shape
+    for chunk in chunks:
+        key, notes = s.chunk_key[chunk] - 1, s.chunk_notes[chunk]
+        channel, row, column = key // (across * down), key // across % down, key % across
+        s.chunk_at[channel, row, column] = chunk + 1
+        notes.channel, notes.left, notes.top = channel, column * CHUNK, row * CHUNK
+        notes.width = min(CHUNK, s.tiles_across - notes.left)
+        notes.height = min(CHUNK, s.tiles_down - notes.top)
+        notes.walls_seen = notes.air_seen = 0
+        publish(s, chunk, s.current_rim)
+
+
+def _map_channels(s: Fields) -> None:
+    if s.sizes["mapped_channels"] < (needed := s.sizes["field_channels"]):
+        s.resize(
+            mapped_channels=max(needed, 2 * s.sizes["mapped_channels"]),
+            chunks_down=-(-s.tiles_down // CHUNK),
+            chunks_across=-(-s.tiles_across // CHUNK),
+        )
+
+
+def reindex(s: Fields) -> None:
+    """Rebuild what is derived from the saved pool."""
+    s.chunk_at[:] = 0
+    if (used := np.flatnonzero(s.chunk_key)).size:
+        _map_channels(s)
+        keys, places = s.chunk_key[used], s.sizes["field_channels"] * s.chunk_at[:1].size
+        if keys.min() < 0 or keys.max() > places or len(np.unique(keys)) < len(keys):
+            raise AnimatError("the saved fields are damaged: their chunks don't fit the world")
+        _enter(s, used)
+
+
+def _open(s: Fields, keys: Array) -> None:
+    keys = np.unique(keys)
+    s.grow(chunks=int(np.count_nonzero(s.chunk_key)) + len(keys))
+    chunks = np.flatnonzero(s.chunk_key == 0)[: len(keys)]
+    s.chunk_key[chunks] = keys + 1
+    _enter(s, chunks)
+
+
+@kernel
+def _review(s: Fields, needed: Ints, missing: Ints) -> int:
+    """Free the chunks that are empty and will stay so. List the places that a field is about to enter."""
+    _, down, across = s.chunk_at.shape
+    count = 0
+    for chunk in range(len(needed)):
+        notes = s.chunk_notes[chunk]
+        if not (s.chunk_key[chunk] and notes.holds):
+            continue
+        needed[chunk] = 1
+        channel = s.field_channel[notes.channel]
+        for side in range(4 if channel.drifts or channel.diffusivity else 0):
+            row, column = place_beside(s, chunk, side)
+            if notes.holds >> side & 1 and row >= 0 and column >= 0:
+                neighbor = s.chunk_at[notes.channel, row, column]
+                if neighbor:
+                    needed[neighbor - 1] = 1
+                else:
+                    missing[count] = (notes.channel * down + row) * across + column
+                    count += 1
+    for chunk in range(len(needed)):
+        if s.chunk_key[chunk] and not needed[chunk]:
+            notes = s.chunk_notes[chunk]
+            s.chunk_key[chunk] = s.chunk_at[notes.channel, notes.top // CHUNK, notes.left // CHUNK] = 0
+    return count
+
+
+def follow(s: Fields) -> None:
+    """Have chunks wherever a field is, or can be after one more sub-step, and nowhere else."""
+    size = len(s.chunk_key)
+    missing = np.empty(4 * size, np.int64)
+    if count := _review(s, np.zeros(size, np.int64), missing):
+        _open(s, missing[:count])
+    used = np.flatnonzero(s.chunk_key)
+    if not used.size or size > max(SMALL_POOL, 4 * len(used)):
+        for each in s.along("chunks"):
+            opaque(each)[: len(used)] = opaque(each)[used]
+        s.resize(chunks=len(used))
+        reindex(s)
+
+
+@kernel
+def _add(s: Fields, channels: Ints, xs: Ints, ys: Ints, amounts: Floats, missing: Ints) -> int:
+    """Add every amount, or else none, and list the places that have no chunk yet."""
+    _, down, across = s.chunk_at.shape
+    count = 0
+    for i in range(len(amounts)):
+        row, column = ys[i] // CHUNK, xs[i] // CHUNK
+        if not s.chunk_at[channels[i], row, column]:
+            missing[count] = (channels[i] * down + row) * across + column
+            count += 1
+    for i in range(0 if count else len(amounts)):
+        chunk = s.chunk_at[channels[i], ys[i] // CHUNK, xs[i] // CHUNK] - 1
+        notes, cell = s.chunk_notes[chunk], cell_of(xs[i], ys[i])
+        s.chunk_level[chunk, cell] += amounts[i]
+        notes.holds |= 1 << Side.ANYWHERE
+        x, y = xs[i] % CHUNK, ys[i] % CHUNK
+        for side, on_it in enumerate((y == 0, y == notes.height - 1, x == 0, x == notes.width - 1)):
+            if on_it:
+                s.chunk_rim[chunk, s.current_rim, side, x if side < Side.WEST else y] = s.chunk_level[
+                    chunk, cell
+                ]
+                notes.holds |= 1 << side
+    return count
+
+
+def deposit(s: Fields, channels: Array, points: Array, amounts: Array) -> None:
+    """Add amounts to fields at points of the world. Walls swallow theirs. Nothing is validated."""
+    xs, ys, amounts = points[:, 0].astype(np.int64), points[:, 1].astype(np.int64), amounts.astype(np.float32)
+    kept = np.flatnonzero((amounts > 0) & open_to(s, xs, ys, Blocks.SCENT))
+    if kept.size:
+        # Rounding makes a sum depend on its order, so every tile takes its smallest amount first.
+        order = kept[np.argsort(amounts[kept])]
+        batch = channels[order].astype(np.int64), xs[order], ys[order], amounts[order]
+        missing = np.empty(len(order), np.int64)
+        _map_channels(s)
+        while count := _add(s, *batch, missing):
+            _open(s, missing[:count])
+
+
+def levels(s: Fields, channel: int) -> Array:
+    """One field as a new array, [y, x]."""
+    down, across = s.tiles_down, s.tiles_across
+    grid = np.zeros((down, across), np.float32)
+    if channel < len(s.chunk_at):
+        for row, column in np.argwhere(s.chunk_at[channel]).tolist():
+            area = np.s_[row * CHUNK : (row + 1) * CHUNK, column * CHUNK : (column + 1) * CHUNK]
+            height, width = grid[area].shape
+            cells = s.chunk_level[s.chunk_at[channel, row, column] - 1].reshape(STRIDE, STRIDE)
+            is_open = s.blocks[area] & Blocks.SCENT.value == 0 if s.blocks.size else True
+            grid[area] = cells[1 : height + 1, 1 : width + 1] * is_open
+    return grid

@@ -1,0 +1,108 @@
+"""Scent and pheromone levels, stored only where there are any, and how compiled code reads them.
+
+A field is cut into square chunks, which share one pool. Each chunk has a margin of one cell, zero
+between updates, that takes its neighbors' edges while it spreads.
+"""
+
+import numpy as np
+
+from animat.core.columns import Record, Role, column, field, records, scalar
+from animat.core.jit import compiled, inlined
+from animat.core.vec import Vec
+from animat.senses.medium import Medium, around, stops
+from animat.space.tiles import Blocks
+
+CHUNK = 32
+STRIDE = CHUNK + 2
+CELLS = STRIDE * STRIDE
+
+
+class FieldChannel(Record):
+    drifts: int = field(np.int64, doc="1 for scent, which the wind carries", below=2)
+    decay: float = field(np.float64, doc="subtracted each tick")
+    half_life: float = field(np.float64, doc="in ticks, or 0 for none")
+    diffusivity: float = field(np.float64, doc="in tiles² a tick")
+    floor: float = field(np.float64, doc="lower levels are dropped")
+
+
+class ChunkNotes(Record):
+    channel: int = field(np.int32, doc="its field")
+    left: int = field(np.int32, doc="its first tile's x")
+    top: int = field(np.int32, doc="its first tile's y")
+    width: int = field(np.int32, doc="less than CHUNK at the world's edge")
+    height: int = field(np.int32, doc="likewise")
+    holds: int = field(np.int32, doc="a bit for each side with something on it, and one for anywhere")
+    walls_seen: int = field(np.int64, doc="1 + `walls_changed` when its faces were worked out")
+    air_seen: int = field(np.int64, doc="1 + `air_changed` when the rest of this was noted")
+    even_air: int = field(np.int32, doc="1 if it has one draft and one resonance, margin included")
+    east: float = field(np.float32, doc="that draft's x")
+    south: float = field(np.float32, doc="that draft's y")
+    resonance: float = field(np.float32, doc="that resonance")
+
+
+class Fields(Medium):
+    field_channel = records(FieldChannel, "field_channels", doc="how each field fades and spreads")
+    chunk_key = column(np.int64, "chunks", doc="1 + the chunk's flat index in `chunk_at`; 0 for a free one")
+    chunk_level = column(np.float32, "chunks", CELLS, doc="levels, row by row, margin included")
+
+    chunk_at = column(
+        np.int32,
+        "mapped_channels",
+        "chunks_down",
+        "chunks_across",
+        doc="1 + the chunk that covers a place, or 0",
+        role=Role.DERIVED,
+    )
+    chunk_notes = records(ChunkNotes, "chunks", doc="where a chunk is, and its air", role=Role.DERIVED)
+    chunk_faces = column(np.uint8, "chunks", CELLS, doc="where scent can pass", role=Role.DERIVED)
+    chunk_rim = column(
+        np.float32,
+        "chunks",
+        2,
+        4,
+        CHUNK,
+        doc="two copies of the edges: read one, write one",
+        role=Role.DERIVED,
+    )
+    current_rim = scalar(int, "the copy of the edges to read", Role.DERIVED)
+    field_steps = column(np.int64, "field_channels", doc="sub-steps in a tick", role=Role.DERIVED)
+    field_scratch = column(np.float32, "field_lanes", 5 * CELLS, doc="flows and air", role=Role.DERIVED)
+
+
+@inlined
+def cell_of(x: int, y: int) -> int:
+    """Where a tile is in its chunk."""
+    return (y % CHUNK + 1) * STRIDE + x % CHUNK + 1
+
+
+@inlined
+def _stored(s: Fields, channel: int, x: int, y: int) -> float:
+    chunk = s.chunk_at[channel, y // CHUNK, x // CHUNK] if channel < s.chunk_at.shape[0] else 0
+    return float(s.chunk_level[chunk - 1, cell_of(x, y)]) if chunk else 0.0
+
+
+@inlined
+def level(s: Fields, channel: int, at: Vec) -> float:
+    """How much of a field there is on the tile under a point of the world."""
+    x, y = int(at.x), int(at.y)
+    stored = _stored(s, channel, x, y)
+    return 0.0 if stored > 0 and stops(s, x, y, Blocks.SCENT) else stored
+
+
+@compiled
+def _beside(s: Fields, channel: int, x: int, y: int, here: float) -> float:
+    """A neighboring tile's level. Walls and edges mirror `here`, so that they don't repel."""
+    x, y = around(s, x, s.tiles_across), around(s, y, s.tiles_down)
+    return here if x < 0 or y < 0 or stops(s, x, y, Blocks.SCENT) else _stored(s, channel, x, y)
+
+
+@compiled
+def gradient(s: Fields, channel: int, at: Vec) -> Vec:
+    """The way that a field rises at a point of the world, as long as its rise in one tile."""
+    x, y = int(at.x), int(at.y)
+    if stops(s, x, y, Blocks.SCENT):
+        return Vec(0.0, 0.0, 0.0)
+    here = _stored(s, channel, x, y)
+    east = _beside(s, channel, x + 1, y, here) - _beside(s, channel, x - 1, y, here)
+    south = _beside(s, channel, x, y + 1, here) - _beside(s, channel, x, y - 1, here)
+    return Vec(east / 2, south / 2, 0.0)

@@ -1,0 +1,200 @@
+"""A sound's life: it is made, its front moves out among walls that may change, and its echoes die."""
+
+import numpy as np
+
+from animat.core.columns import Array, opaque
+from animat.core.errors import AnimatError
+from animat.core.jit import Ints, compiled, kernel
+from animat.core.workers import Workers
+from animat.senses import charts
+from animat.senses.flood import EAST_PART, SOUTH_PART
+from animat.senses.medium import around, open_to, survey
+from animat.senses.sounds import (
+    DIAGONAL,
+    LONGEST_PATH,
+    ROUNDING,
+    STRAIGHT,
+    WALL,
+    Chart,
+    PassedTile,
+    Sound,
+    Sounds,
+    arrival,
+    distance,
+    front_at,
+    span,
+)
+from animat.senses.stimulus import FLOOR
+from animat.space.tiles import Blocks
+
+
+def emit(s: Sounds, channels: Array, points: Array, intensities: Array, speeds: Array, makers: Array) -> None:
+    """Make sounds at points of the world. Walls swallow theirs. Nothing is validated."""
+    new = np.zeros(len(points), Sound.dtype)
+    new["maker"], new["channel"], new["intensity"], new["speed"] = makers, channels, intensities, speeds
+    new["x"], new["y"] = points[:, 0] + 0.0, points[:, 1] + 0.0
+    decay = s.sound_decay[channels]
+    with np.errstate(over="ignore"):
+        tiles = np.divide(intensities - FLOOR, decay, out=np.full(len(new), np.inf), where=decay > 0)
+    new["reach"] = np.clip(tiles, 0, LONGEST_PATH) * STRAIGHT * ROUNDING
+    unwalled = open_to(s, new["x"].astype(np.int64), new["y"].astype(np.int64), Blocks.SOUND)
+    # Sorted by their bytes, so that the order of emitters leaves no trace.
+    made = np.sort(opaque(new)[unwalled & (intensities > 0) & (tiles >= 0)].view(f"S{new.itemsize}"))
+    if made.size:
+        first = s.sound_count
+        s.grow(sounds=first + len(made))
+        added = s.arrays["sound"][first : first + len(made)]
+        opaque(added)[:] = made.view(f"V{new.itemsize}")
+        added["serial"] = s.sounds_made + np.arange(len(made))
+        s.sound_count += len(made)
+        s.sounds_made += len(made)
+        charts.enter(s, first)
+
+
+def reindex(s: Sounds) -> None:
+    """Rebuild what is derived from the saved sounds."""
+    sounds = s.arrays["sound"][: s.sound_count]
+    fit = (
+        (sounds["x"] >= 0)
+        & (sounds["x"] < s.tiles_across)
+        & (sounds["y"] >= 0)
+        & (sounds["y"] < s.tiles_down)
+    ) & ((sounds["speed"] > 0) & (sounds["age"] >= 0) & (sounds["reach"] >= 0))
+    if (
+        len(sounds) != s.sound_count
+        or not np.all(fit & (sounds["reach"] <= LONGEST_PATH * STRAIGHT))
+        or s.sound_walls.shape not in ((0, 0), (s.tiles_down, s.tiles_across))
+    ):
+        raise AnimatError("the saved sounds are damaged: they don't fit the world")
+    s.sound_walls_seen = 0
+    charts.forget_all(s)
+
+
+def update(s: Sounds, workers: Workers) -> None:
+    if not s.sound_count:
+        return
+    survey(s)
+    if s.sound_walls_seen != s.walls_changed + 1:
+        _meet_walls(s, workers)
+    if _age(s):
+        _end_spent_fronts(s, workers)
+    if (passed := s.arrays["sound_passed"]).size:
+        _keep_passed(s, passed[np.isin(passed["serial"], s.arrays["sound"]["serial"][: s.sound_count])])
+    if not s.sound_count:
+        s.resize(sounds=0)
+        charts.forget_all(s)
+
+
+@compiled
+def _best_resonance(s: Sounds, chart: Chart) -> float:
+    """No tile that a sound has reached resonates more than this."""
+    left, width = span(s, chart.x, chart.front // STRAIGHT, s.tiles_across)
+    y, height = span(s, chart.y, chart.front // STRAIGHT, s.tiles_down)
+    best, bottom = 0.0, y + height
+    while y < bottom:
+        row, down = charts.zone_step(y, s.tiles_down)
+        x, y = left, y + down
+        while x < left + width:
+            column, across = charts.zone_step(x, s.tiles_across)
+            best, x = max(best, s.zone_resonance[row, column]), x + across
+    return best
+
+
+@kernel
+def _age(s: Sounds) -> bool:
+    """Move every front and drop the sounds that are over. True if one has outrun the world's size."""
+    kept, outrun = 0, False
+    for i in range(s.sound_count):
+        sound, chart = s.sound[i], s.chart[i]
+        sound.age += 1
+        chart.behind, chart.front = chart.front, front_at(sound, sound.age)
+        if chart.behind == sound.reach and sound.age > 1:
+            echoes = float(sound.age - max(1, arrival(sound, sound.reach)))
+            if not s.resonance.shape[0] or sound.intensity * _best_resonance(s, chart) ** echoes < FLOOR:
+                charts.discard(s, chart)
+                continue
+        outrun |= (s.tiles_across + s.tiles_down) * STRAIGHT < chart.front < sound.reach
+        s.sound[kept], s.chart[kept] = sound, chart
+        kept += 1
+    for i in range(kept, s.sound_count):
+        sound = s.sound[i]
+        sound.serial = sound.maker = sound.age = sound.channel = sound.reach = 0
+        sound.x = sound.y = sound.intensity = sound.speed = 0.0
+    s.sound_count = kept
+    return outrun
+
+
+def _end_spent_fronts(s: Sounds, workers: Workers) -> None:
+    """Stop the fronts that have nowhere left to go. One that hardly decays would go on for ages."""
+    reach, chart = s.arrays["sound"]["reach"][: s.sound_count], s.arrays["chart"][: s.sound_count]
+    far = np.flatnonzero(
+        (chart["front"] > (s.tiles_across + s.tiles_down) * STRAIGHT) & (chart["front"] < reach)
+    )
+    charts.draw(s, workers, far)
+    spent = far[chart["farthest"][far] <= chart["front"][far] - DIAGONAL]
+    reach[spent] = chart["front"][spent]
+
+
+def _meet_walls(s: Sounds, workers: Workers) -> None:
+    """Let changed walls act on the fronts that have yet to get there, and on no others."""
+    if s.blocks.size:
+        walls = (s.blocks & Blocks.SOUND.value).astype(bool).view(np.uint8)
+        # Fronts that have not set out have passed nothing.
+        if s.arrays["sound"]["age"][0]:
+            changed = np.flatnonzero(walls != s.sound_walls if s.sound_walls.size else walls)
+            _remember_passed(s, workers, *np.divmod(changed, s.tiles_across)[::-1])
+        else:
+            charts.forget_all(s)
+        s.resize(muffle_rows=s.tiles_down, muffle_columns=s.tiles_across)
+        s.sound_walls[:] = walls
+    s.sound_walls_seen = s.walls_changed + 1
+
+
+def _remember_passed(s: Sounds, workers: Workers, xs: Array, ys: Array) -> None:
+    near = charts.list_near(s, xs, ys, whole_charts=True)
+    charts.draw(s, workers, near)
+    count = _find_passed(s, xs, ys, np.empty(0, np.int64))
+    found = np.empty((count, 4), np.int64)
+    _find_passed(s, xs, ys, found.ravel())
+    known = s.arrays["sound_passed"]
+    fields = known.dtype.names or ()
+    merged = np.unique(np.vstack([found, np.column_stack([known[name] for name in fields])]), axis=0)
+    _keep_passed(s, np.rec.fromarrays(merged.T, PassedTile.dtype))
+    charts.discard_each(s, near)
+
+
+def _keep_passed(s: Sounds, passed: Array) -> None:
+    s.resize(passed_tiles=len(passed))
+    s.arrays["sound_passed"][:] = passed
+
+
+@kernel
+def _find_passed(s: Sounds, xs: Ints, ys: Ints, out: Ints) -> int:
+    """Count the pairs of a tile and a front that has met it. If `out` has room, write them there."""
+    count = 0
+    for i in range(len(xs)):
+        start, stop = charts.listed_at(s, xs[i], ys[i])
+        for sound in s.zone_sounds[start:stop]:
+            chart = s.chart[sound]
+            here = distance(s, chart, xs[i], ys[i])
+            if _has_met_wall(s, chart, xs[i], ys[i]) if here == WALL else here <= chart.front:
+                if len(out):
+                    at = 4 * count
+                    out[at], out[at + 1], out[at + 2] = s.sound[sound].serial, xs[i], ys[i]
+                    out[at + 3] = here == WALL
+                count += 1
+    return count
+
+
+@compiled
+def _has_met_wall(s: Sounds, chart: Chart, x: int, y: int) -> bool:
+    """Whether a front would be on a tile by now, if it were not a wall."""
+    for heading in range(8):
+        near_x = around(s, x + EAST_PART[heading], s.tiles_across)
+        near_y = around(s, y + SOUTH_PART[heading], s.tiles_down)
+        if near_x >= 0 and near_y >= 0:
+            near, step = distance(s, chart, near_x, near_y), DIAGONAL if heading & 1 else STRAIGHT
+            cut = heading & 1 and min(distance(s, chart, near_x, y), distance(s, chart, x, near_y)) == WALL
+            if 0 <= near <= chart.front - step and not cut:
+                return True
+    return False

@@ -1,0 +1,171 @@
+"""What can be heard where. Call `prepare` with the listeners' places, then read from any thread."""
+
+from typing import Annotated
+
+import numpy as np
+
+from animat.core.columns import Array
+from animat.core.jit import array, compiled, inlined, kernel
+from animat.core.vec import Vec
+from animat.core.workers import Workers
+from animat.senses import charts
+from animat.senses.flood import EAST_PART, SOUTH_PART
+from animat.senses.medium import around, resonance_at, stops
+from animat.senses.sounds import (
+    DIAGONAL,
+    STRAIGHT,
+    WALL,
+    Sounds,
+    arrival,
+    distance,
+    inward,
+    open_distance,
+    span,
+)
+from animat.senses.stimulus import FLOOR, NOBODY
+from animat.space.bounds import offset
+from animat.space.tiles import Blocks
+
+Grid = Annotated[Array, array(np.float32, 2)]
+
+
+def prepare(s: Sounds, workers: Workers, points: Array) -> None:
+    """Get ready to listen at these points of the world, until a sound is made or an update runs."""
+    if s.sound_count:
+        s.resize(sound_lanes=workers.threads)
+        near = charts.list_near(s, points[:, 0].astype(np.int32), points[:, 1].astype(np.int32))
+        charts.draw(s, workers, near)
+
+
+@compiled
+def _loudness(s: Sounds, sound: int, x: int, y: int, path: int, echoes: int) -> float:
+    """A sound's level on a tile at this distance, so many updates after its front was there."""
+    if stops(s, x, y, Blocks.SOUND):
+        return 0.0
+    made = s.sound[sound]
+    first = made.intensity - s.sound_decay[made.channel] * (path / STRAIGHT)
+    if echoes <= 0:
+        return first
+    echo = first * resonance_at(s, x, y) ** float(echoes)
+    return echo if echo >= FLOOR else 0.0
+
+
+@inlined
+def _echoes(s: Sounds, sound: int, path: int) -> int:
+    """How many updates ago a sound's front was at a distance that it has reached."""
+    made = s.sound[sound]
+    return 0 if path > s.chart[sound].behind else max(1, made.age - arrival(made, path))
+
+
+@compiled
+def _note(s: Sounds, lane: int, count: int, sound: int, loudness: float) -> int:
+    """Add a sound to a lane's list, where each id keeps its loudest. Returns the new length."""
+    channel, at = s.sound[sound].channel, 0
+    while at < count and s.heard[lane, at].channel != channel:
+        at += 1
+    entry = s.heard[lane, at]
+    if loudness > (entry.loudness if at < count else 0.0):
+        entry.sound, entry.channel, entry.loudness = sound, channel, loudness
+        return max(count, at + 1)
+    return count
+
+
+@compiled
+def audible(s: Sounds, lane: int, at: Vec) -> int:
+    """Put the sounds on the tile under a point in `s.heard[lane]`, and return how many there are."""
+    x, y, count = int(at.x), int(at.y), 0
+    start, stop = charts.listed_at(s, x, y) if s.sound_count else (0, 0)
+    for sound in s.zone_sounds[start:stop]:
+        path = distance(s, s.chart[sound], x, y)
+        if 0 <= path <= s.chart[sound].front:
+            count = _note(s, lane, count, sound, _loudness(s, sound, x, y, path, _echoes(s, sound, path)))
+    return count
+
+
+@compiled
+def listen(s: Sounds, lane: int, at: Vec, before: Vec, listener: int) -> int:
+    """Like `audible`, for a creature that listens once an update and was last at `before`.
+
+    It can't miss a front by stepping over it, and it doesn't hear itself. Sounds are made after
+    listening, so a sound reaches its own tile on its first update, like the tiles next to it.
+    """
+    x, y, count = int(at.x), int(at.y), 0
+    start, stop = charts.listed_at(s, x, y) if s.sound_count else (0, 0)
+    for sound in s.zone_sounds[start:stop]:
+        chart = s.chart[sound]
+        if open_distance(s, chart, x, y) > chart.front:
+            continue
+        path = distance(s, chart, x, y)
+        if path < 0 or path > chart.front:
+            continue
+        fresh = path > chart.behind or (
+            chart.front > chart.behind and distance(s, chart, int(before.x), int(before.y)) > chart.behind
+        )
+        if fresh or path == 0 or s.resonance.shape[0]:
+            made = s.sound[sound]
+            if made.age and (made.maker != listener or listener == NOBODY):
+                echoes = 0 if fresh else _echoes(s, sound, path) - (path == 0)
+                count = _note(s, lane, count, sound, _loudness(s, sound, x, y, path, echoes))
+    return count
+
+
+@inlined
+def origin(s: Sounds, sound: int) -> Vec:
+    return Vec(float(s.sound[sound].x), float(s.sound[sound].y), 0.0)
+
+
+@compiled
+def direction(s: Sounds, sound: int, at: Vec) -> Vec:
+    """The unit vector from a point that hears a sound toward where it seems to come from.
+
+    That is its origin if it came straight, and otherwise the way back along its path. It is zero at
+    the origin, and where the sound comes from opposite sides at once.
+    """
+    chart, x, y = s.chart[sound], int(at.x), int(at.y)
+    path = distance(s, chart, x, y)
+    if path == open_distance(s, chart, x, y):
+        return offset(s, Vec(at.x, at.y, 0.0), origin(s, sound)).unit()
+    back = Vec(0.0, 0.0, 0.0)
+    for heading in range(8):
+        east, south = EAST_PART[heading], SOUTH_PART[heading]
+        near_x, near_y = around(s, x + east, s.tiles_across), around(s, y + south, s.tiles_down)
+        if near_x >= 0 and near_y >= 0:
+            near, step = distance(s, chart, near_x, near_y), DIAGONAL if heading & 1 else STRAIGHT
+            if near >= 0 and near + step == path:
+                cut = min(distance(s, chart, near_x, y), distance(s, chart, x, near_y)) == WALL
+                back += Vec(float(east), float(south), 0.0) * (0.0 if cut else STRAIGHT / step)
+    return back.unit()
+
+
+@kernel
+def sample(s: Sounds, x: float, y: float, directions: Annotated[Array, array(np.float64, 2)]) -> int:
+    """`audible` from Python, on lane 0, with each sound's direction."""
+    at = Vec(x, y, 0.0)
+    count = audible(s, 0, at)
+    for i in range(count):
+        back = direction(s, s.heard[0, i].sound, at)
+        directions[i, 0], directions[i, 1] = back.x, back.y
+    return count
+
+
+@kernel
+def _paint(s: Sounds, sound: int, grid: Grid) -> None:
+    chart = s.chart[sound]
+    left, width = span(s, chart.x, chart.front // STRAIGHT, s.tiles_across)
+    top, height = span(s, chart.y, chart.front // STRAIGHT, s.tiles_down)
+    for row in range(top, top + height):
+        for column in range(left, left + width):
+            x, y = inward(column, s.tiles_across), inward(row, s.tiles_down)
+            path = distance(s, chart, x, y)
+            if 0 <= path <= chart.front and (path > chart.behind or resonance_at(s, x, y)):
+                grid[y, x] = max(grid[y, x], _loudness(s, sound, x, y, path, _echoes(s, sound, path)))
+
+
+def levels(s: Sounds, workers: Workers, channel: int) -> Array:
+    """How loud one id is everywhere, as a new array, [y, x]."""
+    grid = np.zeros((s.tiles_down, s.tiles_across), np.float32)
+    sounds = np.flatnonzero(s.arrays["sound"]["channel"][: s.sound_count] == channel)
+    charts.draw(s, workers, sounds)
+    for sound in sounds.tolist():
+        _paint(s, sound, grid)
+    return grid

@@ -1,0 +1,188 @@
+"""`SenseScape`: sound, scent and pheromone on a grid of tiles, alone or as `world.senses`."""
+
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from animat.core.columns import Array, ensure_memory
+from animat.core.errors import AnimatError
+from animat.core.vec import Vec
+from animat.core.workers import Workers
+from animat.senses import chunks, fields, fronts, hearing, spreading
+from animat.senses.channels import Air, Channels
+from animat.senses.stimulus import NOBODY, Stimulus, intensities, numbers
+from animat.space.terrain import Terrain
+
+LONGEST_SIDE = 100_000
+MOST_THREADS = 1024
+SOUND_SPEED = 1.0
+
+
+class SenseScape:
+    """A grid that carries stimuli. A place is a tile's x and y, or any point on that tile."""
+
+    def __init__(self, width: int, height: int, wrap: bool = False, *, threads: int = 1) -> None:
+        for name, value, most in (
+            ("width", width, LONGEST_SIDE),
+            ("height", height, LONGEST_SIDE),
+            ("threads", threads, MOST_THREADS),
+        ):
+            if not (isinstance(value, Integral) and 1 <= int(value) <= most):
+                raise AnimatError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}")
+        if not isinstance(wrap, bool | np.bool_):
+            raise AnimatError(f"wrap must be True or False, not {wrap!r}")
+        state = Air()
+        state.width, state.height, state.wraps = float(width), float(height), int(wrap)
+        state.tiles_across, state.tiles_down = int(width), int(height)
+        self._attach(state, Workers(int(threads)))
+
+    @classmethod
+    def over(cls, state: Air, workers: Workers) -> Self:
+        """A scape on columns that a world owns."""
+        scape = cls.__new__(cls)
+        scape._attach(state, workers)
+        return scape
+
+    def _attach(self, state: Air, workers: Workers) -> None:
+        self.state, self._workers = state, workers
+        self.terrain, self.channels = Terrain(state), Channels(state)
+
+    def restore(self, channels: Any) -> None:
+        """Carry on from saved columns, given what `channels.export()` returned when they were saved."""
+        self.channels.restore(channels)
+        chunks.reindex(self.state)
+        fronts.reindex(self.state)
+        self.state.air_surveyed = 0
+
+    @property
+    def width(self) -> int:
+        return self.state.tiles_across
+
+    @property
+    def height(self) -> int:
+        return self.state.tiles_down
+
+    def __repr__(self) -> str:
+        return f"SenseScape({self.width}, {self.height}, wrap={bool(self.state.wraps)})"
+
+    def set_tile(self, x: float, y: float, **values: Any) -> None:
+        """Set a tile's `solid`, `resonance`, `draft` or `draft_direction`. `terrain.set` takes arrays."""
+        self.terrain.set_tile(x, y, **values)
+
+    def make_sound(
+        self,
+        x: float,
+        y: float,
+        id: str,
+        intensity: float,
+        decay: float | None = None,
+        speed: float = SOUND_SPEED,
+        maker: int | None = None,
+    ) -> None:
+        """Start a sound. It loses `decay` a tile, which is 1 for a new id, and goes `speed` tiles an update."""
+        self.apply_stimulus(x, y, Stimulus("sound", id, intensity, decay, speed=speed, maker=maker))
+
+    def apply_stimulus(self, x: float, y: float, stimulus: Stimulus) -> None:
+        """Add scent or pheromone to a tile, or start a sound there. A wall swallows it."""
+        self.apply_stimuli([self._place(x, y)], stimulus)
+
+    def apply_stimuli(
+        self,
+        places: ArrayLike,
+        stimulus: Stimulus,
+        *,
+        intensity: ArrayLike | None = None,
+        maker: ArrayLike | None = None,
+    ) -> None:
+        """Apply a stimulus at many (x, y), in any order. `intensity` and `maker` may give one for each."""
+        if not isinstance(stimulus, Stimulus):
+            raise AnimatError(f"expected a Stimulus, not {stimulus!r}")
+        points = self._places(places)
+        each = (len(points),)
+        amounts = intensities(float(stimulus.intensity) if intensity is None else intensity, each)
+        maker = stimulus.maker if maker is None else maker
+        makers = numbers("maker", NOBODY if maker is None else maker, each, "iu")
+        channels = np.full(each, self.channels.declare(stimulus))
+        if stimulus.type == "sound":
+            speeds = np.full(each, float(stimulus.speed or SOUND_SPEED))
+            fronts.emit(self.state, channels, points, amounts.astype(np.float64), speeds, makers)
+        else:
+            chunks.deposit(self.state, channels, points, amounts)
+
+    def update(self) -> None:
+        """One tick: sounds move out, scent spreads and drifts, and everything fades."""
+        fronts.update(self.state, self._workers)
+        spreading.update(self.state, self._workers)
+
+    def stimuli_at(self, x: float, y: float) -> list[Stimulus]:
+        """All that is on a tile, by type and id. Of the sounds with one id, the loudest counts."""
+        at = Vec(*self._place(x, y))
+        found = self._sounds_at(at)
+        for number, (type, id) in enumerate(self.channels.fields):
+            if level := fields.level(self.state, number, at):
+                found.append(Stimulus(type, id, level, **self.channels.settings(type, number)))
+        return sorted(found, key=lambda stimulus: (stimulus.type, stimulus.id))
+
+    def gradient(self, x: float, y: float, type: str, id: str) -> Vec:
+        """The way that a scent or pheromone rises at a tile, as long as its rise in one tile."""
+        at, number = Vec(*self._place(x, y)), self.channels.find(type, id)
+        if type == "sound":
+            raise AnimatError("a sound has no gradient; stimuli_at gives its direction")
+        return Vec() if number is None else fields.gradient(self.state, number, at)
+
+    def grid(self, type: str, id: str) -> Array:
+        """One channel's intensity on every tile, as a new float32 array, [y, x]."""
+        number = self.channels.find(type, id)
+        ensure_memory(4 * self.width * self.height)
+        if number is None:
+            return np.zeros((self.height, self.width), np.float32)
+        if type == "sound":
+            return hearing.levels(self.state, self._workers, number)
+        return chunks.levels(self.state, number)
+
+    def _sounds_at(self, at: Vec) -> list[Stimulus]:
+        s = self.state
+        if not s.sound_count:
+            return []
+        hearing.prepare(s, self._workers, np.array([at[:]]))
+        directions = np.empty((s.sizes["heard_room"], 2))
+        found = []
+        for i in range(hearing.sample(s, at.x, at.y, directions)):
+            heard = s.heard[0, i]
+            sound = s.sound[heard.sound]
+            found.append(
+                Stimulus(
+                    *self.channels.sounds[sound.channel],
+                    float(heard.loudness),
+                    float(s.sound_decay[sound.channel]),
+                    speed=float(sound.speed),
+                    origin=hearing.origin(s, heard.sound),
+                    direction=Vec(*directions[i].tolist()),
+                    maker=None if sound.maker == NOBODY else int(sound.maker),
+                )
+            )
+        return found
+
+    def _place(self, x: Any, y: Any) -> tuple[float, float]:
+        if not (isinstance(x, Real) and isinstance(y, Real)):
+            raise AnimatError(f"a tile's x and y must be numbers, not ({x!r}, {y!r})")
+        if x < 0 or y < 0 or not (x < self.state.width and y < self.state.height):
+            raise AnimatError(
+                f"({x}, {y}) is outside the world, which is {self.width} by {self.height} tiles"
+            )
+        return float(x), float(y)
+
+    def _places(self, given: ArrayLike) -> Array:
+        """Validated (x, y) rows. A world's positions have a z too, which is ignored."""
+        points = numbers("places", given, (None, None))
+        if not len(points):
+            return np.empty((0, 2))
+        if points.shape[1] not in (2, 3):
+            raise AnimatError(f"places must be rows of x and y, not an array of shape {points.shape}")
+        points = points[:, :2].astype(np.float64)
+        inside = (points >= 0) & (points < (self.state.width, self.state.height))
+        if not inside.all():
+            self._place(*points[inside.all(1).argmin()])
+        return points

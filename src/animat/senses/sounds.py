@@ -1,0 +1,146 @@
+"""Sounds in flight, and how far their fronts have come.
+
+A sound is one record. How loud it is at a tile follows from its age and the tile's path distance,
+so it costs next to nothing until someone listens. Distances are whole numbers of a fine unit, which
+makes equal paths exactly equal.
+"""
+
+import math
+
+import numpy as np
+
+from animat.core.columns import Record, Role, column, field, records, scalar
+from animat.core.jit import inlined
+from animat.senses.medium import Medium
+
+# A step along an axis and a diagonal one. Their ratio is √2 to nine digits.
+STRAIGHT, DIAGONAL = 13860, 19601
+# In tiles. No sound travels farther, so that distances fit 32 bits.
+LONGEST_PATH = 150_000
+# What a chart holds for a wall, and for a tile that the sound does not get to.
+WALL, UNREACHED = -1, 2**31 - 1
+# Lets 3 tiles at speed 0.1 take 30 updates, however the product rounds.
+ROUNDING = 1 + 1e-12
+
+
+class Sound(Record):
+    serial: int = field(np.int64, doc="rises from each sound to the next")
+    maker: int = field(np.int64, doc="the id of who made it, or NOBODY")
+    x: float = field(np.float64, doc="where it was made")
+    y: float = field(np.float64, doc="where it was made")
+    intensity: float = field(np.float64, doc="its loudness there")
+    speed: float = field(np.float64, doc="in tiles an update")
+    age: int = field(np.int64, doc="updates since it was made")
+    channel: int = field(np.int32, doc="its id's number", below="sound_channels")
+    reach: int = field(np.int32, doc="the longest distance at which it is heard")
+
+
+class PassedTile(Record):
+    serial: int = field(np.int64, doc="the sound")
+    x: int = field(np.int32, doc="the tile")
+    y: int = field(np.int32, doc="the tile")
+    wall: int = field(np.int64, doc="1 if it was a wall when the front met it", below=2)
+
+
+class Chart(Record):
+    """A sound's distances, over the rectangle of tiles around it, inside a border one cell wide."""
+
+    start: int = field(np.int64, doc="its first cell in `chart_cells`, or -1 if no wall is in the way")
+    x: int = field(np.int32, doc="the tile that the sound came from")
+    y: int = field(np.int32, doc="the tile that the sound came from")
+    front: int = field(np.int32, doc="the distance that the sound has come")
+    behind: int = field(np.int32, doc="the same, one update ago")
+    left: int = field(np.int32, doc="its first tile's x, which on a torus may be negative")
+    top: int = field(np.int32, doc="likewise, y")
+    width: int = field(np.int32, doc="in tiles")
+    height: int = field(np.int32, doc="in tiles")
+    limit: int = field(np.int32, doc="it is right up to this distance; -1 until it is drawn")
+    farthest: int = field(np.int32, doc="the greatest distance on it")
+
+
+class Heard(Record):
+    sound: int = field(np.int32, doc="its place in `sound`")
+    channel: int = field(np.int32, doc="its id's number")
+    loudness: float = field(np.float64, doc="at the listener")
+
+
+class Sounds(Medium):
+    sound_decay = column(np.float64, "sound_channels", doc="the loudness that an id loses in a tile")
+    sound_count = scalar(int, "how many sounds are in flight or echoing")
+    sounds_made = scalar(int, "the next serial number")
+    sound = records(Sound, "sounds", doc="oldest first, then zeros")
+    sound_walls = column(np.uint8, "muffle_rows", "muffle_columns", doc="1 where sound last found a wall")
+    sound_passed = records(PassedTile, "passed_tiles", doc="tiles that changed behind a front, by serial")
+
+    sound_walls_seen = scalar(int, "1 + `walls_changed` when `sound_walls` was checked", Role.DERIVED)
+    chart = records(Chart, "sounds", doc="one for each sound", role=Role.DERIVED)
+    chart_cells = column(np.int32, "chart_room", doc="the distances of all charts", role=Role.DERIVED)
+    chart_cells_used = scalar(int, "the cells from here on were never handed out", Role.DERIVED)
+    chart_spares = column(
+        np.int64, 256, doc="1 + the first spare block of each size, or 0", role=Role.DERIVED
+    )
+    chart_queue = column(
+        np.int64, "sound_lanes", 3, "queue_room", doc="tiles to spread from, by distance", role=Role.DERIVED
+    )
+    zone_listens = column(
+        np.bool_, "listening_rows", "listening_columns", doc="has a listener", role=Role.DERIVED
+    )
+    zone_start = column(np.int64, "zone_bounds", doc="where a zone's `zone_sounds` start", role=Role.DERIVED)
+    zone_sounds = column(np.int32, "zone_room", doc="sounds that may be heard, by zone", role=Role.DERIVED)
+    heard = records(Heard, "sound_lanes", "heard_room", doc="what a lane last heard", role=Role.DERIVED)
+
+
+@inlined
+def front_at(sound: Sound, age: int) -> int:
+    """The distance that a sound has come at some age; -1 before it was made."""
+    return -1 if age < 0 else int(min(float(sound.reach), age * sound.speed * STRAIGHT * ROUNDING))
+
+
+@inlined
+def arrival(sound: Sound, distance: int) -> int:
+    """The age at which a sound's front gets to a distance."""
+    return math.ceil(distance / (sound.speed * STRAIGHT * ROUNDING))
+
+
+@inlined
+def _apart(s: Sounds, difference: int, extent: int) -> int:
+    return min(abs(difference), extent - abs(difference)) if s.wraps else abs(difference)
+
+
+@inlined
+def open_distance(s: Sounds, chart: Chart, x: int, y: int) -> int:
+    """A tile's distance if there were no walls, and so the least that it can be."""
+    across, down = _apart(s, x - chart.x, s.tiles_across), _apart(s, y - chart.y, s.tiles_down)
+    return max(across, down) * STRAIGHT + min(across, down) * (DIAGONAL - STRAIGHT)
+
+
+@inlined
+def inward(index: int, extent: int) -> int:
+    return index + extent if index < 0 else index - extent if index >= extent else index
+
+
+@inlined
+def chart_cell(s: Sounds, chart: Chart, x: int, y: int) -> int:
+    """Where a tile is among a chart's cells, or -1 if it is not on the chart."""
+    x, y = x - chart.left, y - chart.top
+    if s.wraps:
+        x, y = inward(x, s.tiles_across), inward(y, s.tiles_down)
+    return (y + 1) * (chart.width + 2) + x + 1 if 0 <= x < chart.width and 0 <= y < chart.height else -1
+
+
+@inlined
+def distance(s: Sounds, chart: Chart, x: int, y: int) -> int:
+    """A tile's path distance, or WALL. Beyond the chart's limit, it is only known to be beyond."""
+    if chart.start < 0:
+        return open_distance(s, chart, x, y)
+    cell = chart_cell(s, chart, x, y)
+    return UNREACHED if cell < 0 else s.chart_cells[chart.start + cell]
+
+
+@inlined
+def span(s: Sounds, center: int, radius: int, extent: int) -> tuple[int, int]:
+    """The tiles within a radius along one axis: the first, and how many. On a torus they may wrap."""
+    if not s.wraps:
+        first = max(0, center - radius)
+        return first, min(extent, center + radius + 1) - first
+    return (center - radius, 2 * radius + 1) if 2 * radius + 1 < extent else (0, extent)

@@ -1,0 +1,188 @@
+"""Sound, against SciPy's shortest paths."""
+
+import itertools
+
+import numpy as np
+import pytest
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import dijkstra
+
+from animat.core.vec import Vec
+from animat.core.workers import Workers
+from animat.senses import hearing
+from animat.senses.scape import SenseScape
+from animat.senses.stimulus import Stimulus
+
+
+def distances(solid, x, y, wrap=False):
+    height, width = solid.shape
+    edges = {}
+    for (row, column), (down, across) in itertools.product(np.argwhere(~solid), np.ndindex(3, 3)):
+        r, c = row + down - 1, column + across - 1
+        if wrap:
+            r, c = r % height, c % width
+        if 0 <= r < height and 0 <= c < width and not (solid[r, c] or solid[row, c] or solid[r, column]):
+            edges[row * width + column, r * width + c] = np.hypot(r != row, c != column, dtype=float)
+    graph = coo_array((list(edges.values()), np.array(list(edges)).T), shape=(solid.size,) * 2)
+    return dijkstra(graph.tocsr(), indices=y * width + x).reshape(solid.shape)
+
+
+def expected(path, age, intensity, decay=1, speed=1, resonance=0.0):
+    reached = np.isfinite(path)
+    path = np.where(reached, path, 0)
+    since = age - np.ceil(path / speed - 1e-9)
+    level = (intensity - decay * path) * np.float64(resonance) ** np.maximum(since, 0)
+    return np.where(reached & (since >= 0) & (level >= 1e-4), level, 0)
+
+
+def run(scape, ticks):
+    for _ in range(ticks):
+        scape.update()
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_fronts_and_echoes_match_shortest_paths(seed):
+    rng = np.random.default_rng(seed)
+    width, height = rng.choice([1, 2, 7, 31, 50, 67], 2)
+    x, y, wrap = rng.integers(width), rng.integers(height), seed % 2 == 1
+    solid = rng.random((height, width)) < rng.choice([0, 0.02, 0.1, 0.3])
+    solid[y, x] = False
+    resonance = (rng.random(solid.shape) * 0.9 * rng.integers(2)).astype(np.float32)
+    intensity, decay, speed = rng.choice([9, 30, 100]), rng.choice([0, 0.5, 1, 3]), rng.choice([0.7, 1, 4])
+    scape = SenseScape(width, height, wrap)
+    scape.terrain.update({"solid": solid, "resonance": resonance})
+    scape.make_sound(x, y, "bang", intensity, decay=decay, speed=speed)
+    path = distances(solid, x, y, wrap)
+    for age in range(400):
+        wanted = expected(path, age, intensity, decay, speed, resonance)
+        np.testing.assert_allclose(scape.grid("sound", "bang"), wanted, rtol=1e-6, atol=1e-6)
+        row, column = np.unravel_index(np.argmax(wanted * rng.random(solid.shape)), solid.shape)
+        read = sum(each.intensity for each in scape.stimuli_at(column, row))
+        assert read == pytest.approx(wanted[row, column], abs=1e-6)
+        scape.update()
+    assert scape.state.sound_count == 0
+
+
+def test_the_louder_of_one_id_counts_and_says_who_made_it():
+    scape = SenseScape(30, 10)
+    scape.make_sound(5.5, 5.5, "call", 20, maker=7)
+    scape.make_sound(15.5, 5.5, "call", 30, maker=8)
+    scape.make_sound(10, 0, "bell", 9)
+    run(scape, 5)
+    bell, call = scape.stimuli_at(10.5, 5.5)
+    assert (bell, bell.maker) == (Stimulus("sound", "bell", 4, 1), None)
+    assert (call.intensity, call.maker, call.origin, call.direction) == (25, 8, (15.5, 5.5, 0), (1, 0, 0))
+    assert scape.grid("sound", "call")[5, 10] == 25
+
+
+def corridor():
+    """A door at (10, 0) between two halves of one row."""
+    scape = SenseScape(30, 1)
+    scape.make_sound(0, 0, "bang", 100)
+    return scape
+
+
+def test_a_sound_seems_to_come_from_the_doorway():
+    scape = SenseScape(12, 12)
+    for y in range(11):
+        scape.set_tile(5, y, solid=True)
+    scape.make_sound(4, 0, "bang", 100)
+    run(scape, 11 + 2 + 11)
+    (heard,) = scape.stimuli_at(6, 0)
+    assert (heard.intensity, heard.direction, heard.origin) == (76, (0, 1, 0), (4, 0, 0))
+
+
+@pytest.mark.parametrize("watched", [False, True])
+@pytest.mark.parametrize(
+    ("changes", "heard"),
+    [
+        ({9: True}, False),
+        ({10: True}, True),
+        ({14: True}, True),
+        ({0: True, 9: False}, True),
+        ({0: True, 10: False}, False),
+        ({0: True, 15: False}, False),
+        ({2: True, 4: False, 11: True, 13: False, 15: True}, True),
+    ],
+)
+def test_a_door_counts_as_the_front_finds_it(changes, heard, watched):
+    scape = corridor()
+    for age in range(20):
+        if age in changes:
+            scape.set_tile(10, 0, solid=changes[age])
+        scape.update()
+        if watched:
+            scape.grid("sound", "bang")
+    assert scape.grid("sound", "bang")[0].tolist() == [80 * (heard and x == 20) for x in range(30)]
+    run(scape, 100)
+    assert scape.state.sound_passed.size == 0
+
+
+@pytest.mark.parametrize("wrap", [False, True])
+def test_changes_to_walls_never_alter_what_a_front_has_passed(wrap):
+    rng = np.random.default_rng(1)
+    scape = SenseScape(45, 40, wrap)
+    scape.terrain.set("resonance", 0.999)
+    scape.make_sound(20, 20, "bang", 100)
+    before = scape.grid("sound", "bang")
+    for age in range(1, 25):
+        solid = rng.random((40, 45)) < 0.15
+        scape.terrain.set("solid", solid)
+        scape.update()
+        scape.terrain.set("solid", False)
+        now = scape.grid("sound", "bang")
+        new = (now > 0) & (before == 0)
+        np.testing.assert_allclose(now[~new], before[~new] * 0.999, rtol=1e-5)
+        assert not (new & solid).any()
+        assert new.any()
+        assert np.all(np.ceil(100 - now[new] - 1e-4) == age)
+        before = now
+
+
+def test_resonance_elsewhere_does_not_keep_a_sound_alive():
+    scape = SenseScape(200, 200)
+    scape.set_tile(150, 150, resonance=0.99)
+    scape.make_sound(10, 10, "far", 10)
+    scape.make_sound(147, 150, "near", 10)
+    run(scape, 103)
+    assert scape.state.sound_count == 1
+    assert scape.stimuli_at(150, 150)[0].intensity == pytest.approx(7 * 0.99**100)
+
+
+def listen(scape, at, before, listener=1):
+    hearing.prepare(scape.state, Workers(1), np.array([at[:]]))
+    count = hearing.listen(scape.state, 0, at, before, listener)
+    return [float(scape.state.heard[0, i].loudness) for i in range(count)]
+
+
+@pytest.mark.parametrize("pace", [0, 0.4, 1, 1.25, 3])
+@pytest.mark.parametrize("start", [0.5, 1.5, 12.5, 13.5, 14.9])
+def test_a_listener_walking_toward_a_sound_hears_it_once(start, pace):
+    scape, at, heard = corridor(), Vec(start, 0.5), []
+    for _ in range(30):
+        before, at = at, Vec(max(0.5, at.x - pace), 0.5)
+        scape.update()
+        heard += [loudness + int(at.x) for loudness in listen(scape, at, before)]
+    assert heard == [100]
+
+
+def test_a_listener_hears_others_over_its_own_call():
+    scape, at = SenseScape(9, 9), Vec(4.5, 4.5)
+    scape.make_sound(4, 4, "call", 50, maker=1)
+    scape.make_sound(5, 4, "call", 10, maker=2)
+    assert listen(scape, at, at, 3) == []
+    scape.update()
+    assert (listen(scape, at, at, 1), listen(scape, at, at, 3)) == ([9], [50])
+
+
+def test_a_thousand_sounds_are_not_a_thousand_grids():
+    scape, rng = SenseScape(1024, 1024), np.random.default_rng(2)
+    scape.terrain.set("solid", rng.random((1024, 1024)) < 0.1)
+    for number, (x, y) in enumerate(rng.uniform(0, 1024, (1000, 2))):
+        scape.make_sound(x, y, str(number), 100)
+    heard = 0
+    for _ in range(100):
+        scape.update()
+        heard += len(scape.stimuli_at(500, 500)) + len(scape.stimuli_at(501, 500))
+        assert scape.state.nbytes < 4 * 4 * 1024**2
+    assert heard > 10
