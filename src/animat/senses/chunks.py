@@ -4,14 +4,14 @@ Chunks open in the order of their keys and take the lowest free places, so the p
 whatever the order of emitters or the number of threads.
 """
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
-from animat.core.columns import Array, opaque
+from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.jit import Code, Ints, array, compiled, inlined, kernel
-from animat.senses.fields import CELLS, CHUNK, STRIDE, Fields, cell_of
+from animat.senses.fields import CHUNK, STRIDE, Fields, cell_of
 from animat.senses.medium import around, open_to
 from animat.space.tiles import Blocks
 
@@ -27,7 +27,6 @@ class Side(Code):
     SOUTH = 1
     WEST = 2
     EAST = 3
-    ANYWHERE = 4
 
 
 @inlined
@@ -48,23 +47,45 @@ def place_beside(s: Fields, chunk: int, side: int) -> tuple[int, int]:
     return row, around(s, column + step, s.chunk_at.shape[2])
 
 
+@inlined
+def _row_is_empty(levels: Any, row: int) -> bool:
+    for i in range(row * STRIDE + 1, row * STRIDE + 1 + CHUNK):
+        if levels[np.uint64(i)] > 0:
+            return False
+    return True
+
+
 @compiled
 def publish(s: Fields, chunk: int, copy: int) -> None:
-    """Show a chunk's edges to its neighbors, and note where it holds anything."""
-    notes, levels, holds = s.chunk_notes[chunk], s.chunk_level[chunk], 0
+    """Note which of a chunk's stirred rows hold anything, and show its edges to its neighbors."""
+    notes, levels = s.chunk_notes[chunk], s.chunk_level[chunk]
+    first_row, last_row, outgoing = notes.first_stirred, notes.last_stirred, 0
+    while first_row <= last_row and _row_is_empty(levels, first_row):
+        first_row += 1
+    while first_row < last_row and _row_is_empty(levels, last_row):
+        last_row -= 1
+    if first_row > last_row:
+        first_row, last_row = STRIDE, -1
     for side in range(4):
+        if (side == Side.NORTH and first_row > 1) or (side == Side.SOUTH and last_row < notes.height):
+            continue
         first, step, count, _ = edge(side, notes.width, notes.height)
-        rim, something = s.chunk_rim[chunk, copy, side], False
-        for i in range(count):
-            value = levels[np.uint64(first + i * step)]
-            rim[i] = value
-            something |= value > 0
-        holds |= int(something) << side
-    cell = 0
-    while not holds and cell < CELLS:
-        holds = int(levels[cell] > 0) << Side.ANYWHERE
-        cell += 1
-    notes.holds = holds | int(holds > 0) << Side.ANYWHERE
+        start, stop = (0, count) if side < Side.WEST else (first_row - 1, last_row)
+        something = False
+        for i in range(start, stop):
+            something |= levels[np.uint64(first + i * step)] > 0
+        if something:
+            _show(s, chunk, copy, side)
+            outgoing |= 1 << side
+    notes.first_row, notes.last_row, notes.outgoing = first_row, last_row, outgoing
+
+
+@inlined
+def _show(s: Fields, chunk: int, copy: int, side: int) -> None:
+    notes, levels, rim = s.chunk_notes[chunk], s.chunk_level[chunk], s.chunk_rim[chunk, copy, side]
+    first, step, count, _ = edge(side, notes.width, notes.height)
+    for i in range(count):
+        rim[i] = levels[np.uint64(first + i * step)]
 
 
 @kernel
@@ -78,7 +99,8 @@ def _enter(s: Fields, chunks: Ints) -> None:
         notes.channel, notes.left, notes.top = channel, column * CHUNK, row * CHUNK
         notes.width = min(CHUNK, s.tiles_across - notes.left)
         notes.height = min(CHUNK, s.tiles_down - notes.top)
-        notes.walls_seen = notes.air_seen = 0
+        notes.tiles_seen = notes.air_seen = notes.incoming = 0
+        notes.first_stirred, notes.last_stirred = 1, notes.height
         publish(s, chunk, s.current_rim)
 
 
@@ -111,44 +133,51 @@ def _open(s: Fields, keys: Array) -> None:
 
 
 @kernel
-def _review(s: Fields, needed: Ints, missing: Ints) -> int:
-    """Free the chunks that are empty and will stay so. List the places that a field is about to enter."""
+def _review(s: Fields, missing: Ints) -> int:
+    """Note what the next sub-step stirs, and free the chunks that it leaves empty.
+
+    Lists the places that a field is about to enter, and that have no chunk.
+    """
     _, down, across = s.chunk_at.shape
-    count = 0
-    for chunk in range(len(needed)):
+    size, count = len(s.chunk_key), 0
+    for chunk in range(size):
         notes = s.chunk_notes[chunk]
-        if not (s.chunk_key[chunk] and notes.holds):
-            continue
-        needed[chunk] = 1
+        notes.first_stirred = max(1, notes.first_row - 1)
+        notes.last_stirred, notes.incoming = min(notes.height, notes.last_row + 1), 0
+    for chunk in range(size):
+        notes = s.chunk_notes[chunk]
         channel = s.field_channel[notes.channel]
-        for side in range(4 if channel.drifts or channel.diffusivity else 0):
-            row, column = place_beside(s, chunk, side)
-            if notes.holds >> side & 1 and row >= 0 and column >= 0:
-                neighbor = s.chunk_at[notes.channel, row, column]
-                if neighbor:
-                    needed[neighbor - 1] = 1
-                else:
-                    missing[count] = (notes.channel * down + row) * across + column
-                    count += 1
-    for chunk in range(len(needed)):
-        if s.chunk_key[chunk] and not needed[chunk]:
-            notes = s.chunk_notes[chunk]
+        for side in range(4 if s.chunk_key[chunk] and (channel.drifts or channel.diffusivity) else 0):
+            row, column = place_beside(s, chunk, side) if notes.outgoing >> side & 1 else (-1, -1)
+            if row < 0 or column < 0:
+                continue
+            neighbor = s.chunk_at[notes.channel, row, column]
+            if not neighbor:
+                missing[count] = (notes.channel * down + row) * across + column
+                count += 1
+                continue
+            other, first, last = s.chunk_notes[neighbor - 1], notes.first_row, notes.last_row
+            if side < Side.WEST:
+                first = last = other.height if side == Side.NORTH else 1
+            other.incoming |= 1 << (side ^ 1)
+            other.first_stirred, other.last_stirred = min(other.first_stirred, first), max(other.last_stirred, last)
+    for chunk in range(size):
+        notes = s.chunk_notes[chunk]
+        if s.chunk_key[chunk] and notes.first_stirred > notes.last_stirred:
             s.chunk_key[chunk] = s.chunk_at[notes.channel, notes.top // CHUNK, notes.left // CHUNK] = 0
     return count
 
 
 def follow(s: Fields) -> None:
     """Have chunks wherever a field is, or can be after one more sub-step, and nowhere else."""
-    size = len(s.chunk_key)
-    missing = np.empty(4 * size, np.int64)
-    if count := _review(s, np.zeros(size, np.int64), missing):
-        _open(s, missing[:count])
     used = np.flatnonzero(s.chunk_key)
-    if not used.size or size > max(SMALL_POOL, 4 * len(used)):
-        for each in s.along("chunks"):
-            opaque(each)[: len(used)] = opaque(each)[used]
+    if not used.size or len(s.chunk_key) > max(SMALL_POOL, 4 * len(used)):
+        s.chunk_key[: len(used)], s.chunk_level[: len(used)] = s.chunk_key[used], s.chunk_level[used]
         s.resize(chunks=len(used))
         reindex(s)
+    missing = np.empty(4 * len(used), np.int64)
+    while count := _review(s, missing):
+        _open(s, missing[:count])
 
 
 @kernel
@@ -165,14 +194,12 @@ def _add(s: Fields, channels: Ints, xs: Ints, ys: Ints, amounts: Floats, missing
         chunk = s.chunk_at[channels[i], ys[i] // CHUNK, xs[i] // CHUNK] - 1
         notes, cell = s.chunk_notes[chunk], cell_of(xs[i], ys[i])
         s.chunk_level[chunk, cell] += amounts[i]
-        notes.holds |= 1 << Side.ANYWHERE
         x, y = xs[i] % CHUNK, ys[i] % CHUNK
+        notes.first_row, notes.last_row = min(notes.first_row, y + 1), max(notes.last_row, y + 1)
         for side, on_it in enumerate((y == 0, y == notes.height - 1, x == 0, x == notes.width - 1)):
             if on_it:
-                s.chunk_rim[chunk, s.current_rim, side, x if side < Side.WEST else y] = s.chunk_level[
-                    chunk, cell
-                ]
-                notes.holds |= 1 << side
+                _show(s, chunk, s.current_rim, side)
+                notes.outgoing |= 1 << side
     return count
 
 

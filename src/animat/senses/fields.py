@@ -31,10 +31,16 @@ class ChunkNotes(Record):
     top: int = field(np.int32, doc="its first tile's y")
     width: int = field(np.int32, doc="less than CHUNK at the world's edge")
     height: int = field(np.int32, doc="likewise")
-    holds: int = field(np.int32, doc="a bit for each side with something on it, and one for anywhere")
-    walls_seen: int = field(np.int64, doc="1 + `walls_changed` when its faces were worked out")
+    first_row: int = field(np.int32, doc="the rows that hold anything, counting the margin")
+    last_row: int = field(np.int32, doc="below `first_row` if none does")
+    outgoing: int = field(np.int32, doc="a bit for each side that has something on it")
+    incoming: int = field(np.int32, doc="a bit for each side where a neighbor has")
+    first_stirred: int = field(np.int32, doc="the rows that the next sub-step may change")
+    last_stirred: int = field(np.int32, doc="below `first_stirred` if none")
+    tiles_seen: int = field(np.int64, doc="1 + `walls_changed` + `air_changed` when its tiles were read")
     air_seen: int = field(np.int64, doc="1 + `air_changed` when the rest of this was noted")
-    even_air: int = field(np.int32, doc="1 if it has one draft and one resonance, margin included")
+    even_draft: int = field(np.int16, doc="1 if it has one draft, margin included")
+    even_resonance: int = field(np.int16, doc="1 if it has one resonance")
     east: float = field(np.float32, doc="that draft's x")
     south: float = field(np.float32, doc="that draft's y")
     resonance: float = field(np.float32, doc="that resonance")
@@ -55,6 +61,9 @@ class Fields(Medium):
     )
     chunk_notes = records(ChunkNotes, "chunks", doc="where a chunk is, and its air", role=Role.DERIVED)
     chunk_faces = column(np.uint8, "chunks", CELLS, doc="where scent can pass", role=Role.DERIVED)
+    chunk_air = column(
+        np.float32, "chunks", "air_planes", CELLS, doc="`Plane`s, if the air is uneven", role=Role.DERIVED
+    )
     chunk_rim = column(
         np.float32,
         "chunks",
@@ -66,7 +75,7 @@ class Fields(Medium):
     )
     current_rim = scalar(int, "the copy of the edges to read", Role.DERIVED)
     field_steps = column(np.int64, "field_channels", doc="sub-steps in a tick", role=Role.DERIVED)
-    field_scratch = column(np.float32, "field_lanes", 5 * CELLS, doc="flows and air", role=Role.DERIVED)
+    field_scratch = column(np.float32, "field_lanes", 2 * CELLS, doc="flows, or drafts", role=Role.DERIVED)
 
 
 @inlined

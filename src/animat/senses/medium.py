@@ -14,6 +14,7 @@ ZONE = 16
 
 class Medium(Tiles):
     air_surveyed = scalar(int, "1 + `air_changed` when the summaries below were made", Role.DERIVED)
+    even_air = scalar(int, "1 if all tiles have one draft and one resonance", Role.DERIVED)
     fastest_axis = scalar(float, "the strongest draft along x or y", Role.DERIVED)
     fastest_sum = scalar(float, "the greatest sum of a tile's drafts along x and y", Role.DERIVED)
     zone_resonance = column(
@@ -34,6 +35,7 @@ def survey(s: Medium) -> None:
             s.resize(zone_rows=rows, zone_columns=columns)
             bands = np.array([s.resonance[top : top + ZONE].max(0) for top in range(0, s.tiles_down, ZONE)])
             s.zone_resonance[:] = np.maximum.reduceat(bands, np.arange(0, s.tiles_across, ZONE), 1)
+        s.even_air = int(not s.resonance.size or s.resonance.min() == s.zone_resonance.max())
         s.fastest_axis = s.fastest_sum = 0.0
         if s.draft.size:
             _survey_wind(s)
@@ -42,13 +44,15 @@ def survey(s: Medium) -> None:
 
 @kernel
 def _survey_wind(s: Medium) -> None:
-    axis = both = np.float32(0)
+    first_east, first_south = s.draft[0, 0, 0], s.draft[0, 0, 1]
+    axis, both = max(abs(first_east), abs(first_south)), abs(first_east) + abs(first_south)
+    even = True
     for y in range(s.tiles_down):
         for x in range(s.tiles_across):
-            east, south = abs(s.draft[y, x, 0]), abs(s.draft[y, x, 1])
-            if east + south > min(axis, both):
-                axis, both = max(axis, east, south), max(both, east + south)
-    s.fastest_axis, s.fastest_sum = float(axis), float(both)
+            east, south = s.draft[y, x, 0], s.draft[y, x, 1]
+            if east != first_east or south != first_south:
+                axis, both, even = max(axis, abs(east), abs(south)), max(both, abs(east) + abs(south)), False
+    s.fastest_axis, s.fastest_sum, s.even_air = float(axis), float(both), s.even_air & even
 
 
 @inlined
