@@ -120,12 +120,22 @@ def _smell(s: Air, now: Rows, lane: int, start: int, stop: int) -> int:
     return smelled
 
 
+def reach(scent: Stimulus, draft: float) -> int:
+    scape = SenseScape(100, 41)
+    scape.terrain.set("draft", draft)
+    for _ in range(300):
+        scape.apply_stimulus(20, 20, scent)
+        scape.update()
+    return int(np.flatnonzero(scape.grid(scent.type, scent.id)[20])[-1]) - 20
+
+
 def crowd() -> None:
     size, calls, ticks = 3300, 1500, 200
     print(f"{size} x {size}, 10% walls, 2,000 wolves, 98,000 listeners, {calls:,} calls a tick, two threads")
     scape, workers = walled(size, 2), Workers(2)
     scape.terrain.update({"draft": 0.3, "draft_direction": "east"})
-    s, scent = scape.state, Stimulus("scent", "wolf", 1, half_life=10, floor=1e-3)
+    s, scent = scape.state, Stimulus("scent", "wolf", 1, half_life=7, floor=1e-3)
+    print(f"  a standing wolf's scent reaches {reach(scent, 0.3)} tiles downwind")
     herd, pack = rng.uniform(0, size, (98_000, 3)), rng.uniform(0, size, (2000, 3))
     # A world keeps its rows in order of place.
     herd = herd[np.lexsort((herd[:, 0], herd[:, 1] // 16))]
@@ -159,9 +169,8 @@ def crowd() -> None:
         heard, smelled = tick(herd, before)
     for stage, each in times.items():
         print(f"  {stage:14}{median(each[ticks // 2 :]):6.2f} ms")
-    print(
-        f"  {'in all':14}{np.median(np.sum(list(times.values()), 0)[ticks // 2 :]):6.2f} ms (target: about 10)"
-    )
+    whole = np.median(np.sum(list(times.values()), 0)[ticks // 2 :])
+    print(f"  {'in all':14}{whole:6.2f} ms")
     print(f"  {heard:,} hear a call and {smelled:,} smell a wolf; {np.count_nonzero(s.chunk_key):,} chunks")
 
 

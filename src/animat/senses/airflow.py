@@ -51,7 +51,9 @@ def share_sent(spread: Any, draft: Any) -> Any:
 @inlined
 def _copy(s: Fields, chunk: int, layer: Any, depth: int, out: Any) -> None:
     notes = s.chunk_notes[chunk]
-    copy_window(s, layer, depth, notes.left - 1, notes.top - 1, notes.width + 2, notes.height + 2, out, STRIDE)
+    copy_window(
+        s, layer, depth, notes.left - 1, notes.top - 1, notes.width + 2, notes.height + 2, out, STRIDE
+    )
 
 
 @compiled

@@ -4,15 +4,19 @@ A chart is only a cache. It covers twice the distance that its sound has come, a
 when the front gets to its limit or a wall on it changes.
 """
 
+from typing import Annotated
+
 import numpy as np
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
-from animat.core.jit import Ints, compiled, inlined, kernel
+from animat.core.jit import Ints, array, compiled, inlined, kernel
 from animat.core.workers import Workers
 from animat.senses.flood import MOST_CELLS, flood
 from animat.senses.medium import ZONE, zones
 from animat.senses.sounds import STRAIGHT, Chart, Sounds, front_at, inward, span
+
+Points = Annotated[Array, array(np.float64, 2)]
 
 FIRST_LIMIT = 24 * STRAIGHT
 FIRST_QUEUE = 1024
@@ -93,7 +97,7 @@ def _flood_each(s: Sounds, sounds: Ints, first_passed: Ints, lane: int, start: i
 def forget_all(s: Sounds) -> None:
     """Drop every chart, and the memory that they took."""
     s.resize(chart_room=0, queue_room=0, zone_room=0)
-    s.chart_cells_used = 0
+    s.chart_cells_used = s.sounds_listed = 0
     s.chart_spares[:] = 0
     if s.sound_count:
         enter(s, 0)
@@ -136,11 +140,17 @@ def zone_step(tile: int, extent: int) -> tuple[int, int]:
 
 
 @kernel
-def _sort_into_zones(s: Sounds, whole_charts: bool, placing: bool, listed: Ints) -> int:
-    """Count each zone's sounds into `zone_start` or, given where each zone's list ends, place them."""
-    columns, count = s.zone_listens.shape[1], 0
-    for sound in range(s.sound_count - 1, -1, -1):
-        chart, wanted = s.chart[sound], False
+def _pair_with_zones(s: Sounds, points: Points, whole_charts: bool, near: Ints) -> int:
+    """Pair each sound with the zones that it covers and that hold a point, and count the pairs.
+
+    If they fit in `zone_pairs`, `zone_sounds` is filled, and `near` is 1 for each sound that is in it.
+    """
+    rows, columns = s.zone_listens.shape
+    for i in range(len(points)):
+        s.zone_listens[int(points[i, 1]) // ZONE, int(points[i, 0]) // ZONE] = True
+    pairs, count = s.zone_pairs, 0
+    for sound in range(s.sound_count):
+        chart, before = s.chart[sound], count
         radius = max(chart.front, chart.limit if whole_charts else 0) // STRAIGHT
         left, width = span(s, chart.x, radius, s.tiles_across)
         y, height = span(s, chart.y, radius, s.tiles_down)
@@ -150,39 +160,38 @@ def _sort_into_zones(s: Sounds, whole_charts: bool, placing: bool, listed: Ints)
             x, y = left, y + down
             while x < left + width:
                 column, across = zone_step(x, s.tiles_across)
-                x += across
-                if s.zone_listens[row, column]:
-                    wanted, zone = True, row * columns + column
-                    s.zone_start[zone] += -1 if placing else 1
-                    if placing:
-                        s.zone_sounds[s.zone_start[zone]] = sound
-        listed[count] = sound
-        count += wanted
+                pairs[min(count, len(pairs) - 1)] = row * columns + column << 32 | sound
+                x, count = x + across, count + s.zone_listens[row, column]
+        near[sound] = count > before
+    if count < len(pairs):
+        for i in range(count):
+            s.zone_start[pairs[i] >> 32] += 1
+        for zone in range(rows * columns):
+            s.zone_start[zone + 1] += s.zone_start[zone]
+        for i in range(count - 1, -1, -1):
+            s.zone_start[pairs[i] >> 32] -= 1
+            s.zone_sounds[s.zone_start[pairs[i] >> 32]] = pairs[i] & 0xFFFFFFFF
     return count
 
 
-def list_near(s: Sounds, xs: Array, ys: Array, *, whole_charts: bool = False) -> Array:
-    """List, for the zone of each of these tiles, the sounds that have come near it. Returns them all."""
+def list_near(s: Sounds, points: Array, *, whole_charts: bool = False) -> Array:
+    """List, for the zone of each of these points, the sounds that have come near it. Returns them all."""
     rows, columns = zones(s)
     s.resize(listening_rows=rows, listening_columns=columns, zone_bounds=rows * columns + 1)
-    s.zone_listens[:] = False
-    s.zone_listens.ravel()[ys // ZONE * columns + xs // ZONE] = True
-    s.zone_start[:] = 0
-    listed = np.empty(s.sound_count, np.int64)
-    count = _sort_into_zones(s, whole_charts, False, listed)
-    most = int(s.zone_start.max())
-    try:
-        s.grow(zone_room=int(s.zone_start.sum()), heard_room=most)
-    except AnimatError:
-        s.zone_start[:] = 0
-        raise
-    np.cumsum(s.zone_start, out=s.zone_start)
-    _sort_into_zones(s, whole_charts, True, listed)
-    return listed[:count]
+    s.zone_listens[:] = s.zone_start[:] = s.sounds_listed = 0
+    near, count = np.empty(s.sound_count, np.int64), s.sound_count
+    while True:
+        s.grow(zone_room=count + 1)
+        count = _pair_with_zones(s, points, whole_charts, near)
+        if count < len(s.zone_pairs):
+            s.sounds_listed = 1
+            return np.flatnonzero(near)
 
 
 @inlined
 def listed_at(s: Sounds, x: int, y: int) -> tuple[int, int]:
     """The part of `zone_sounds` that holds a tile's sounds."""
+    if not s.sounds_listed:
+        return 0, 0
     zone = y // ZONE * s.zone_listens.shape[1] + x // ZONE
     return s.zone_start[zone], s.zone_start[zone + 1]

@@ -160,7 +160,10 @@ def _review(s: Fields, missing: Ints) -> int:
             if side < Side.WEST:
                 first = last = other.height if side == Side.NORTH else 1
             other.incoming |= 1 << (side ^ 1)
-            other.first_stirred, other.last_stirred = min(other.first_stirred, first), max(other.last_stirred, last)
+            other.first_stirred, other.last_stirred = (
+                min(other.first_stirred, first),
+                max(other.last_stirred, last),
+            )
     for chunk in range(size):
         notes = s.chunk_notes[chunk]
         if s.chunk_key[chunk] and notes.first_stirred > notes.last_stirred:

@@ -41,9 +41,9 @@ class ChunkNotes(Record):
     air_seen: int = field(np.int64, doc="1 + `air_changed` when the rest of this was noted")
     even_draft: int = field(np.int16, doc="1 if it has one draft, margin included")
     even_resonance: int = field(np.int16, doc="1 if it has one resonance")
-    east: float = field(np.float32, doc="that draft's x")
-    south: float = field(np.float32, doc="that draft's y")
-    resonance: float = field(np.float32, doc="that resonance")
+    east: np.float32 = field(np.float32, doc="that draft's x")
+    south: np.float32 = field(np.float32, doc="that draft's y")
+    resonance: np.float32 = field(np.float32, doc="that resonance")
 
 
 class Fields(Medium):

@@ -76,6 +76,7 @@ def update(s: Sounds, workers: Workers) -> None:
     survey(s)
     if s.sound_walls_seen != s.walls_changed + 1:
         _meet_walls(s, workers)
+    s.sounds_listed = 0
     if _age(s):
         _end_spent_fronts(s, workers)
     if (passed := s.arrays["sound_passed"]).size:
@@ -137,12 +138,13 @@ def _end_spent_fronts(s: Sounds, workers: Workers) -> None:
 
 def _meet_walls(s: Sounds, workers: Workers) -> None:
     """Let changed walls act on the fronts that have yet to get there, and on no others."""
-    if s.blocks.size:
-        walls = (s.blocks & Blocks.SOUND.value).astype(bool).view(np.uint8)
+    walls = (s.blocks & Blocks.SOUND.value).astype(bool).view(np.uint8)
+    changed = walls != s.sound_walls if s.sound_walls.size else walls
+    if changed.any():
         # Fronts that have not set out have passed nothing.
-        if s.arrays["sound"]["age"][0]:
-            changed = np.flatnonzero(walls != s.sound_walls if s.sound_walls.size else walls)
-            _remember_passed(s, workers, *np.divmod(changed, s.tiles_across)[::-1])
+        if s.sound[0].age:
+            ys, xs = np.divmod(np.flatnonzero(changed), s.tiles_across)
+            _remember_passed(s, workers, xs, ys)
         else:
             charts.forget_all(s)
         s.resize(muffle_rows=s.tiles_down, muffle_columns=s.tiles_across)
@@ -151,7 +153,7 @@ def _meet_walls(s: Sounds, workers: Workers) -> None:
 
 
 def _remember_passed(s: Sounds, workers: Workers, xs: Array, ys: Array) -> None:
-    near = charts.list_near(s, xs, ys, whole_charts=True)
+    near = charts.list_near(s, np.column_stack([xs, ys]).astype(np.float64), whole_charts=True)
     charts.draw(s, workers, near)
     count = _find_passed(s, xs, ys, np.empty(0, np.int64))
     found = np.empty((count, 4), np.int64)

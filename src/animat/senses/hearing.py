@@ -30,10 +30,10 @@ Grid = Annotated[Array, array(np.float32, 2)]
 
 
 def prepare(s: Sounds, workers: Workers, points: Array) -> None:
-    """Get ready to listen at these points of the world, until a sound is made or an update runs."""
+    """Get ready to listen at these points of the world, until the next update or `prepare`."""
     if s.sound_count:
-        s.resize(sound_lanes=workers.threads)
-        near = charts.list_near(s, points[:, 0].astype(np.int32), points[:, 1].astype(np.int32))
+        s.resize(sound_lanes=workers.threads, heard_room=len(s.sound_decay) + 1)
+        near = charts.list_near(s, np.ascontiguousarray(points, np.float64))
         charts.draw(s, workers, near)
 
 
@@ -74,7 +74,7 @@ def _note(s: Sounds, lane: int, count: int, sound: int, loudness: float) -> int:
 def audible(s: Sounds, lane: int, at: Vec) -> int:
     """Put the sounds on the tile under a point in `s.heard[lane]`, and return how many there are."""
     x, y, count = int(at.x), int(at.y), 0
-    start, stop = charts.listed_at(s, x, y) if s.sound_count else (0, 0)
+    start, stop = charts.listed_at(s, x, y)
     for sound in s.zone_sounds[start:stop]:
         path = distance(s, s.chart[sound], x, y)
         if 0 <= path <= s.chart[sound].front:
@@ -90,7 +90,7 @@ def listen(s: Sounds, lane: int, at: Vec, before: Vec, listener: int) -> int:
     listening, so a sound reaches its own tile on its first update, like the tiles next to it.
     """
     x, y, count = int(at.x), int(at.y), 0
-    start, stop = charts.listed_at(s, x, y) if s.sound_count else (0, 0)
+    start, stop = charts.listed_at(s, x, y)
     for sound in s.zone_sounds[start:stop]:
         chart = s.chart[sound]
         if open_distance(s, chart, x, y) > chart.front:

@@ -81,7 +81,7 @@ class SenseScape:
         speed: float = SOUND_SPEED,
         maker: int | None = None,
     ) -> None:
-        """Start a sound. It loses `decay` a tile, which is 1 for a new id, and goes `speed` tiles an update."""
+        """Start a sound. It loses `decay` a tile (1, for a new id) and goes `speed` tiles an update."""
         self.apply_stimulus(x, y, Stimulus("sound", id, intensity, decay, speed=speed, maker=maker))
 
     def apply_stimulus(self, x: float, y: float, stimulus: Stimulus) -> None:

@@ -82,11 +82,13 @@ class Sounds(Medium):
     chart_queue = column(
         np.int64, "sound_lanes", 3, "queue_room", doc="tiles to spread from, by distance", role=Role.DERIVED
     )
+    sounds_listed = scalar(int, "1 while the lists by zone are good", Role.DERIVED)
     zone_listens = column(
         np.bool_, "listening_rows", "listening_columns", doc="has a listener", role=Role.DERIVED
     )
     zone_start = column(np.int64, "zone_bounds", doc="where a zone's `zone_sounds` start", role=Role.DERIVED)
     zone_sounds = column(np.int32, "zone_room", doc="sounds that may be heard, by zone", role=Role.DERIVED)
+    zone_pairs = column(np.int64, "zone_room", doc="the same, unsorted, with zones", role=Role.DERIVED)
     heard = records(Heard, "sound_lanes", "heard_room", doc="what a lane last heard", role=Role.DERIVED)
 
 

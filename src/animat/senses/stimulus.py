@@ -55,7 +55,8 @@ class Stimulus:
                 continue
             if not (isinstance(value, Real) and least <= value <= most):  # type: ignore[operator]
                 raise AnimatError(
-                    f"{self.type} {self.id!r}: {name} must be a number from {least:g} to {most:g}, not {value!r}"
+                    f"{self.type} {self.id!r}: {name} must be a number from {least:g} to {most:g}, "
+                    f"not {value!r}"
                 )
             if name in (ONLY_FIELDS if self.type == "sound" else ("speed",)):
                 raise AnimatError(f"{self.type} {self.id!r}: a {self.type} has no {name}")
