@@ -1,26 +1,16 @@
-"""Scent and sound against their targets: python benchmarks/fields.py [full|sparse|sounds|crowd ...]"""
+"""Scent and sound against their targets: python benchmarks/fields.py [full|sparse|sounds ...]"""
 
 import sys
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from statistics import median
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
 
-from animat.core import vec
-from animat.core.columns import Array
-from animat.core.jit import array, kernel
-from animat.core.workers import Workers
-from animat.senses import fields, hearing
-from animat.senses.channels import Air
-from animat.senses.scape import SenseScape
-from animat.senses.stimulus import Stimulus
+from animat import SenseScape, Stimulus
 
-Rows = Annotated[Array, array(np.float64, 2)]
 rng = np.random.default_rng(1)
 
 
@@ -100,81 +90,7 @@ def sounds() -> None:
         )
 
 
-@kernel
-def _sense(s: Air, now: Rows, before: Rows, lane: int, start: int, stop: int) -> int:
-    heard = 0
-    for row in range(start, stop):
-        at = vec.read(now, row)
-        for i in range(hearing.listen(s, lane, at, vec.read(before, row), row)):
-            heard += hearing.direction(s, s.heard[lane, i].sound, at).length < 2
-    return heard
-
-
-@kernel
-def _smell(s: Air, now: Rows, lane: int, start: int, stop: int) -> int:
-    smelled = 0
-    for row in range(start, stop):
-        at = vec.read(now, row)
-        if fields.level(s, 0, at) > 0:
-            smelled += fields.gradient(s, 0, at).length >= 0
-    return smelled
-
-
-def reach(scent: Stimulus, draft: float) -> int:
-    scape = SenseScape(100, 41)
-    scape.terrain.set("draft", draft)
-    for _ in range(300):
-        scape.apply_stimulus(20, 20, scent)
-        scape.update()
-    return int(np.flatnonzero(scape.grid(scent.type, scent.id)[20])[-1]) - 20
-
-
-def crowd() -> None:
-    size, calls, ticks = 3300, 1500, 200
-    print(f"{size} x {size}, 10% walls, 2,000 wolves, 98,000 listeners, {calls:,} calls a tick, two threads")
-    scape, workers = walled(size, 2), Workers(2)
-    scape.terrain.update({"draft": 0.3, "draft_direction": "east"})
-    s, scent = scape.state, Stimulus("scent", "wolf", 1, half_life=7, floor=1e-3)
-    print(f"  a standing wolf's scent reaches {reach(scent, 0.3)} tiles downwind")
-    herd, pack = rng.uniform(0, size, (98_000, 3)), rng.uniform(0, size, (2000, 3))
-    # A world keeps its rows in order of place.
-    herd = herd[np.lexsort((herd[:, 0], herd[:, 1] // 16))]
-    angles = rng.uniform(0, 2 * np.pi, len(herd))
-    heading = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
-    times: dict[str, list[float]] = defaultdict(list)
-
-    @contextmanager
-    def timed(stage: str) -> Iterator[None]:
-        start = time.perf_counter()
-        yield
-        times[stage].append(1000 * (time.perf_counter() - start))
-
-    def tick(herd: Array, before: Array) -> tuple[int, int]:
-        callers = rng.choice(len(herd), calls, replace=False)
-        with timed("emit"):
-            scape.apply_stimuli(pack, scent)
-            scape.apply_stimuli(herd[callers], Stimulus("sound", "alarm", 15.01), maker=callers)
-        with timed("update"):
-            scape.update()
-        with timed("chart sounds"):
-            hearing.prepare(s, workers, herd)
-        with timed("listen"):
-            heard = sum(workers.share(lambda *batch: _sense(s, herd, before, *batch), len(herd)))
-        with timed("smell"):
-            return heard, sum(workers.share(lambda *batch: _smell(s, herd, *batch), len(herd)))
-
-    for number in range(ticks):
-        pack = (pack + 1.5 * heading[: len(pack)]) % size
-        before, herd = herd, np.clip(herd + (1.25 if number % 20 < 10 else -1.25) * heading, 0, size - 1)
-        heard, smelled = tick(herd, before)
-    for stage, each in times.items():
-        print(f"  {stage:14}{median(each[ticks // 2 :]):6.2f} ms")
-    whole = np.median(np.sum(list(times.values()), 0)[ticks // 2 :])
-    print(f"  {'in all':14}{whole:6.2f} ms")
-    print(f"  {heard:,} hear a call and {smelled:,} smell a wolf; {np.count_nonzero(s.chunk_key):,} chunks")
-
-
 if __name__ == "__main__":
-    for topic in (full, sparse, sounds, crowd):
+    for topic in (full, sparse, sounds):
         if topic.__name__ in sys.argv[1:] or not sys.argv[1:]:
             topic()

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from animat.core.errors import AnimatError as AnimatError
     from animat.core.vec import Vec as Vec
     from animat.engine.journal import Event as Event
+    from animat.model.stimulus import Stimulus as Stimulus
+    from animat.senses.scape import SenseScape as SenseScape
     from animat.world.entity import Entity as Entity
     from animat.world.loading import load as load
     from animat.world.world import World as World
@@ -22,6 +24,8 @@ _HOMES = {
     "Entity": "world.entity",
     "Event": "engine.journal",
     "Other": "behaviors.other",
+    "SenseScape": "senses.scape",
+    "Stimulus": "model.stimulus",
     "Vec": "core.vec",
     "World": "world.world",
     "behavior": "behaviors.functions",

@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from animat.senses.scape import SenseScape
-from animat.senses.stimulus import Stimulus
+from animat import SenseScape, Stimulus
 
 
 def run(scape, ticks):

@@ -5,10 +5,9 @@ import json
 import numpy as np
 import pytest
 
+from animat import SenseScape, Stimulus
 from animat.core.columns import Role
 from animat.core.errors import AnimatError
-from animat.senses.scape import SenseScape
-from animat.senses.stimulus import Stimulus
 
 NAN = float("nan")
 KINDS = [

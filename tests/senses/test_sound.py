@@ -7,11 +7,10 @@ import pytest
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
+from animat import SenseScape, Stimulus
 from animat.core.vec import Vec
 from animat.core.workers import Workers
-from animat.senses import hearing
-from animat.senses.scape import SenseScape
-from animat.senses.stimulus import Stimulus
+from animat.senses import charts, hearing
 
 
 def distances(solid, x, y, wrap=False):
@@ -150,7 +149,7 @@ def test_resonance_elsewhere_does_not_keep_a_sound_alive():
 
 
 def listen(scape, at, before, listener=1):
-    hearing.prepare(scape.state, Workers(1), np.array([at[:]]))
+    hearing.prepare(scape.state, Workers(1), lambda: charts.mark(scape.state, at))
     count = hearing.listen(scape.state, 0, at, before, listener)
     return [float(scape.state.heard[0, i].loudness) for i in range(count)]
 

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from animat.behaviors.names import meaning
 from animat.behaviors.other import Other, Others
+from animat.behaviors.senses import Sensing
 from animat.behaviors.turns import ANY_KIND, add_deed, find_nearest, list_seen, next_key
 from animat.body.actions import Reason, Status, Verb, Wish, intend
 from animat.body.needs import change_need, need_value
@@ -76,7 +77,7 @@ class Outcome:
 
 
 @struct
-class Agent(Other):
+class Agent(Sensing):
     """One creature, as its own behavior sees it. What it intends happens once everyone has thought."""
 
     # Knowing

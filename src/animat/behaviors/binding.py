@@ -74,7 +74,7 @@ class Library:
 
     def _check_names(self, program: Program) -> None:
         known: dict[str, Any] = {"trait": self.traits, "param": self.params}
-        known |= {"template": self.model.templates, "need": self.model.needs}
+        known |= {"template": self.model.templates, "need": self.model.needs, "stimulus": self.model.stimuli}
         for what, name, file, line in program.mentions:
             if name not in known[what]:
                 raise AnimatError(
@@ -91,6 +91,7 @@ class Library:
             "template": model.templates,
             "need": model.needs,
             "quality": model.qualities,
+            "stimulus": model.stimuli,
         }
         numbers |= {"deed": deeds, "signal": _Signals(self.signals)}
         traits = self._traits_of(program)

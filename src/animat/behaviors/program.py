@@ -29,6 +29,7 @@ TAKES_NAME = {
     "is_a": "template",
     "need": "need",
     "change_need": "need",
+    **dict.fromkeys(("smell", "gradient", "hear", "emit", "is_of"), "stimulus"),
 }
 HAS_ATTRIBUTES = {"traits": "trait", "params": "param"}
 

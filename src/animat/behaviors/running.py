@@ -21,6 +21,7 @@ from animat.core.errors import AnimatError
 from animat.core.jit import compiled
 from animat.core.workers import Workers
 from animat.model.roster import Roster
+from animat.senses.organs import hush
 
 MOST_ROUNDS = 64
 
@@ -99,6 +100,7 @@ class Scripted:
                 except Exception as error:
                     start = int(s.turn[lane, Turn.ROW]) + 1
                     withdraw(s, start - 1)
+                    hush(s, start - 1)
                     s.turn[lane, Turn.DEEDS] = s.turn[lane, Turn.DEEDS_BEFORE]
                     failures.append(_failure(self._roster, self._behavior, start - 1, error))
 

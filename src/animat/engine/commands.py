@@ -10,6 +10,7 @@ from animat.core.columns import Array
 from animat.core.entities import NOBODY, find_rows
 from animat.core.errors import AnimatError
 from animat.core.vec import Vec, write
+from animat.engine.atmosphere import Stimulate
 from animat.engine.ground import Ground, SetLayers, refuse_walls
 from animat.engine.journal import Journal
 from animat.engine.numbers import setter
@@ -32,7 +33,7 @@ class PlaceAll:
     positions: Array
 
 
-Command = Spec | PlaceAll | SetLayers
+Command = Spec | PlaceAll | SetLayers | Stimulate
 
 
 class Executor:

@@ -18,6 +18,7 @@ from animat.core.errors import AnimatError
 from animat.core.jit import Kernel
 from animat.core.workers import Workers
 from animat.engine.agenda import Agenda
+from animat.engine.atmosphere import Atmosphere, Stimulate
 from animat.engine.commands import Command, Executor
 from animat.engine.ground import Ground
 from animat.engine.journal import Journal
@@ -25,7 +26,7 @@ from animat.engine.phases import Phase, Timetable
 from animat.engine.population import Population
 from animat.engine.state import build_state
 from animat.knowledge.perception import endow_knowledge, perceive
-from animat.model.commands import parse_command
+from animat.model.commands import Emit, parse_command
 from animat.model.model import Model
 from animat.model.problems import Invalid
 from animat.model.roster import Roster
@@ -52,6 +53,7 @@ class Engine:
         self.journal = Journal(s, self.roster)
         self.population = Population(s, self.timetable.library, self.journal)
         self.ground = Ground(s, self.workers)
+        self.atmosphere = Atmosphere(s, model, self.workers)
         self.executor = Executor(s, self.roster, self.population, self.journal, self.ground)
         self._failures: list[AnimatError] = []
 
@@ -74,11 +76,15 @@ class Engine:
                 self._think(phase)
             self._act(phase)
             self.journal.collect()
+        self.atmosphere.turn()
         return sorted(self._failures, key=lambda failure: getattr(failure, "who", 0))
 
     def apply(self, command: Command) -> None:
         """The one way in for every change from outside."""
-        self.executor.apply(command)
+        if isinstance(command, Emit | Stimulate):
+            self.atmosphere.apply(command)
+        else:
+            self.executor.apply(command)
 
     def _sense(self, phase: Phase) -> None:
         s = self.state
@@ -132,6 +138,7 @@ class Engine:
     def found(self, layers: dict[str, Array]) -> None:
         """Lay the map's layers, create the scenario's population and schedule its timeline."""
         self.ground.lay(layers)
+        self.atmosphere.found()
         scenario, founders = self.model.scenario, np.zeros(len(self.model.specs), object)
         for group in scenario.population.values():
             founders[self.model.templates[group.template]] += 1 if group.count is None else group.count
@@ -159,3 +166,4 @@ class Engine:
             mind.prepare()
         self.interactions.prepare()
         self.ground.prepare()
+        self.atmosphere.prepare()

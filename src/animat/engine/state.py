@@ -7,7 +7,7 @@ from animat.body import food, needs
 from animat.knowledge import beliefs, memories, perception
 from animat.minds.deliberative import state as deliberation
 from animat.model.model import Model
-from animat.senses import sight
+from animat.senses import organs, sight
 
 
 class State(deliberation.Deliberation, Turns):
@@ -19,6 +19,6 @@ def build_state(model: Model, lanes: int) -> State:
     (s.width, s.height), s.wraps, s.seed = world.size, world.wrap, world.seed
     s.tiles_across, s.tiles_down = map(math.ceil, world.size)
     model.configure(s)
-    for part in (needs, food, sight, beliefs, memories, perception, deliberation):
+    for part in (needs, food, sight, organs, beliefs, memories, perception, deliberation):
         part.configure(s, model)
     return s

@@ -43,6 +43,12 @@ class SetTile(Spec):
     to: dict[Name, Any]
 
 
+class Emit(Spec):
+    emit: Name
+    at: Point
+    intensity: Number = Field(default=1, ge=0)
+
+
 class Order(Spec):
     who: Who
 
@@ -99,6 +105,7 @@ COMMANDS: dict[str, type[Spec]] = {
     "spawn": Spawn,
     "signal": Signal,
     "set_tile": SetTile,
+    "emit": Emit,
     "place": Place,
     "face": Face,
     "go_to": GoTo,

@@ -12,7 +12,18 @@ from animat.model.commands import Placement
 from animat.model.minds import DeliberativeMind, Weights
 from animat.model.scenario import Scenario
 from animat.model.templates import SOUGHT_FOR, Need, Template, TraitType
-from animat.model.traits import PER_NEED, SHARED, OfNeed, Recipe, Trait, Traits, individualize, recipe
+from animat.model.traits import (
+    PER_NEED,
+    PER_STIMULUS,
+    SHARED,
+    OfNeed,
+    OfStimulus,
+    Recipe,
+    Trait,
+    Traits,
+    individualize,
+    recipe,
+)
 from animat.model.values import Distribution, Initializer
 
 SELF = "self"
@@ -73,7 +84,11 @@ class Model:
             if group.count is None:
                 self.founders[name] = last_id, group.template
         self.traits: dict[str, TraitInfo] = {}
-        self.trait_count = Trait.NEED + PER_NEED * len(self.needs)
+        self.stimuli = Names("stimulus", scenario.stimuli)
+        self.first_stimulus_trait = Trait.NEED + PER_NEED * len(self.needs)
+        self.first_user_trait = self.trait_count = self.first_stimulus_trait + PER_STIMULUS * len(
+            self.stimuli
+        )
         self._starts = [dict(self._declare_traits(kind, spec)) for kind, spec in enumerate(self.specs)]
 
     @staticmethod
@@ -158,6 +173,13 @@ class Model:
             for number in OfNeed:
                 index = Trait.NEED + PER_NEED * self.needs[name] + number
                 yield f"needs.{name}.{number.word}", index, getattr(need, number.word)
+        for name, n in self.stimuli.items():
+            first = self.first_stimulus_trait + PER_STIMULUS * n
+            for sense in ("hears", "smells"):
+                if threshold := getattr(spec.senses, sense).get(name):
+                    yield f"senses.{sense}.{name}", first + OfStimulus.THRESHOLD, threshold
+            if name in spec.emits:
+                yield f"emits.{name}.intensity", first + OfStimulus.INTENSITY, spec.emits[name].intensity
         if mind := spec.mind_of(DeliberativeMind):
             yield "mind.commitment", Trait.COMMITMENT, mind.commitment
             for index, criterion in enumerate(Weights.model_fields, Trait.WEIGHT):
@@ -168,7 +190,7 @@ class Model:
         s.resize(templates=len(self.specs), traits=self.trait_count)
         s.trait_slot[:] = SHARED
         varies = [Trait.SPEED.value, Trait.SIGHT.value]
-        varies += range(Trait.NEED + PER_NEED * len(self.needs), self.trait_count)
+        varies += range(self.first_user_trait, self.trait_count)
         for (name, kind), spec, starts in zip(self.templates.items(), self.specs, self._starts, strict=True):
             s.is_a[kind, list(self.lineage(name))] = True
             mutations = {i: size for path, size in spec.mutation.items() for i in self.trait(path).indices}

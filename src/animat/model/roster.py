@@ -4,6 +4,7 @@ import re
 
 from animat.core.entities import NO_ROW, Entities, living_row, row_of
 from animat.core.errors import AnimatError, UnknownName
+from animat.model.emissions import stimulus_id
 from animat.model.model import Model
 
 # How an entity with no name is shown, and can be asked for: "Wolf#17", "#17" or "17".
@@ -22,7 +23,9 @@ class Roster:
         self.ids[name], self.names[who] = who, name
 
     def label(self, who: int, kind: int | None = None) -> str:
-        """An entity's name, or else its template and id."""
+        """A stimulus's or an entity's name, or else its template and id."""
+        if 0 <= stimulus_id(who) < len(self.model.stimuli):
+            return self.model.stimuli.order[stimulus_id(who)]
         if who in self.names:
             return self.names[who]
         if kind is None and (row := row_of(self.state, who)) != NO_ROW:

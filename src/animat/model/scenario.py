@@ -6,16 +6,13 @@ from pydantic import BeforeValidator, ConfigDict, Field
 
 from animat.core.vec import Vec
 from animat.model.commands import Placement
+from animat.model.emissions import MOST_STIMULI, AnyChannel
 from animat.model.maps import MapSpec
 from animat.model.templates import Template
-from animat.model.values import Name, Positive, Spec, Ticks, Whole
+from animat.model.values import Name, Positive, Spec, Ticks, Whole, listed
 
 MOST_TEMPLATES = 4096
 LONGEST_SIDE = 1e9
-
-
-def _listed(given: Any) -> Any:
-    return [given] if isinstance(given, str) else given
 
 
 class World(Spec):
@@ -38,7 +35,7 @@ class Group(Placement):
 
 
 class Phase(Spec):
-    who: Annotated[list[Name], BeforeValidator(_listed)]
+    who: Annotated[list[Name], BeforeValidator(listed)]
     mind: Name | None = None
     name: Name | None = None
 
@@ -56,6 +53,7 @@ class Scenario(Spec):
     world: World
     params: dict[Name, Any] = {}
     qualities: list[Name] = Field([], max_length=MOST_TEMPLATES)
+    stimuli: dict[Name, AnyChannel] = Field({}, max_length=MOST_STIMULI)
     templates: dict[Name, Template] = Field({}, max_length=MOST_TEMPLATES)
     population: dict[Name, Group] = {}
     phases: list[Phase] = Field([], max_length=256)

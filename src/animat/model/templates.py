@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import Field, PlainValidator
 
 from animat.core.errors import unknown
+from animat.model.emissions import AnyEmission, Threshold
 from animat.model.minds import AnyMind, BehaviorMind
 from animat.model.minds import DeliberativeMind as DeliberativeMind
 from animat.model.values import (
@@ -28,6 +29,8 @@ SOUGHT_FOR = {SUSTENANCE: "edible", "thirst": "drinkable", "fatigue": "restful",
 class Senses(Spec):
     sight: Initializer = varying(0)
     cone: Initializer = varying(360, 0, 360)
+    hears: dict[Name, Threshold] = {}
+    smells: dict[Name, Threshold] = {}
 
 
 class Need(Spec):
@@ -112,6 +115,7 @@ class Template(Spec):
     reach: Initializer = varying(1, 1e-6)
     lifespan: Initializer = varying(0)
     senses: Senses = Field(default_factory=Senses)
+    emits: dict[Name, AnyEmission] = {}
     needs: dict[Name, Need] = {}
     food: Food | None = None
     provides: Provision | None = None

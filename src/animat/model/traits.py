@@ -30,7 +30,7 @@ class Trait(Code):
     BREED_COST = 11
     COMMITMENT = 12
     WEIGHT = 13  # the first of one for each criterion of appraisal
-    NEED = 17  # the first of PER_NEED for each need; the user's traits come after those
+    NEED = 17  # the first of PER_NEED for each need; then come the stimuli's, and the user's
 
 
 class OfNeed(Code):
@@ -39,7 +39,12 @@ class OfNeed(Code):
     CRITICAL = 2
 
 
-PER_NEED = len(OfNeed)
+class OfStimulus(Code):
+    THRESHOLD = 0
+    INTENSITY = 1
+
+
+PER_NEED, PER_STIMULUS = len(OfNeed), len(OfStimulus)
 
 
 class Recipe(Record):

@@ -63,6 +63,10 @@ def sequence(given: Any, lengths: tuple[int, ...], expected: str) -> list[Any]:
     return list(items)
 
 
+def listed(given: Any) -> Any:
+    return [given] if isinstance(given, str) else given
+
+
 def point(given: Any) -> Vec:
     return Vec(*map(number, sequence(given, (2, 3), "[x, y] or [x, y, z]")))
 

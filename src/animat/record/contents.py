@@ -34,6 +34,7 @@ def facts(engine: Engine) -> dict[str, Any]:
     return {
         "scalars": {name: getattr(s, name) for name, each in s.scalars.items() if each.role is Role.SAVED},
         "names": engine.roster.ids,
+        "channels": engine.atmosphere.scape.channels.export(),
         "agenda": {"issued": engine.agenda.issued, "pending": list(engine.agenda)},
     }
 

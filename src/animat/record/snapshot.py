@@ -85,6 +85,7 @@ def restore(stream: IO[bytes], name: str, behaviors: dict[str, Behavior], thread
             _restore_columns(engine, archive)
             _restore_facts(engine, header)
             check_world(engine.state)
+            engine.atmosphere.restore(header["channels"])
     except AnimatError as error:
         raise AnimatError(f"{name}: {error}") from None
     except DAMAGE as error:

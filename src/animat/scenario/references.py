@@ -14,6 +14,7 @@ from animat.model.problems import Invalid, Path, Problem
 from animat.model.roster import NUMBERED
 from animat.model.templates import SUSTENANCE, Template, TraitType
 from animat.model.values import Distribution, Spec
+from animat.scenario.stimuli import HINT, stimulus_problems
 
 RESERVED = ("speed", "reach", "lifespan", "sight", "cone", "id", "name", "template", "x", "y", "z")
 
@@ -25,6 +26,7 @@ def _known(path: Path, what: str, name: Any, names: Collection[str], hint: str =
 
 def problems(model: Model, behaviors: Known) -> Iterator[Problem]:
     scenario = model.scenario
+    yield from stimulus_problems(scenario)
     for kind, (name, spec) in enumerate(scenario.templates.items()):
         yield from _template(model, ("templates", name), kind, spec)
         if spec.mind:
@@ -118,6 +120,10 @@ def command_problems(model: Model, command: Spec, cast: Collection[str]) -> Iter
     if isinstance(command, c.Spawn):
         yield from _known(("spawn",), "template", command.spawn, model.templates)
         yield from (((key,), cause) for key, cause in model.placement_problems(command, command.name))
+    if isinstance(command, c.Emit):
+        yield from _known(("emit",), "stimulus", command.emit, model.stimuli, HINT)
+        if problem := model.scenario.world.outside(command.at):
+            yield ("at",), problem
     if isinstance(command, c.Tell):
         yield from _claim(model, ("tell",), command.tell, cast)
     for key in ("set", "traits"):

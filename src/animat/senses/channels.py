@@ -3,12 +3,12 @@
 from typing import Any
 
 from animat.core.errors import AnimatError
+from animat.model.stimulus import FLOOR, Stimulus, check_channel
 from animat.senses.fields import Fields
 from animat.senses.sounds import Sounds
-from animat.senses.stimulus import FLOOR, Stimulus, check_channel
 
 DIFFUSIVITY = {"scent": 0.1, "pheromone": 0.0}
-SOUND_DECAY = 1.0
+SOUND_DECAY = SOUND_SPEED = 1.0
 MOST_CHANNELS = {"sound": 1_000_000, "field": 4096}
 
 Name = tuple[str, str]

@@ -4,19 +4,18 @@ A chart is only a cache. It covers twice the distance that its sound has come, a
 when the front gets to its limit or a wall on it changes.
 """
 
-from typing import Annotated
+from collections.abc import Callable
 
 import numpy as np
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
-from animat.core.jit import Ints, array, compiled, inlined, kernel
+from animat.core.jit import Ints, compiled, inlined, kernel
+from animat.core.vec import Vec
 from animat.core.workers import Workers
 from animat.senses.flood import MOST_CELLS, flood
 from animat.senses.medium import ZONE, zones
 from animat.senses.sounds import STRAIGHT, Chart, Sounds, front_at, inward, span
-
-Points = Annotated[Array, array(np.float64, 2)]
 
 FIRST_LIMIT = 24 * STRAIGHT
 FIRST_QUEUE = 1024
@@ -60,7 +59,7 @@ def enter(s: Sounds, first: int) -> None:
 
 
 @kernel
-def _plan(s: Sounds, sounds: Ints) -> int:
+def plan(s: Sounds, sounds: Ints) -> int:
     """Place new charts where the old ones fall short. Those to flood move to the front of `sounds`."""
     count = 0
     for sound in sounds:
@@ -87,7 +86,7 @@ def _plan(s: Sounds, sounds: Ints) -> int:
 
 
 @kernel
-def _flood_each(s: Sounds, sounds: Ints, first_passed: Ints, lane: int, start: int, stop: int) -> bool:
+def flood_each(s: Sounds, sounds: Ints, first_passed: Ints, lane: int, start: int, stop: int) -> bool:
     for i in range(start, stop):
         if not flood(s, lane, sounds[i], first_passed[i]):
             return False
@@ -111,7 +110,7 @@ def draw(s: Sounds, workers: Workers, sounds: Array) -> None:
         return
     # All are given back first: a block that is handed out may not exist until the pool has grown.
     discard_each(s, sounds)
-    sounds = sounds[: _plan(s, sounds)]
+    sounds = sounds[: plan(s, sounds)]
     if not sounds.size:
         return
     try:
@@ -120,10 +119,10 @@ def draw(s: Sounds, workers: Workers, sounds: Array) -> None:
         s.grow(chart_room=s.chart_cells_used, queue_room=FIRST_QUEUE)
         s.resize(sound_lanes=workers.threads)
         passed = np.searchsorted(s.arrays["sound_passed"]["serial"], s.arrays["sound"]["serial"][sounds])
-        _flood_each.prepare(s)
+        flood_each.prepare(s)
         while not all(
             workers.share(
-                lambda *batch: _flood_each(s, sounds, passed, *batch), len(sounds), CHARTS_WORTH_SHARING
+                lambda *batch: flood_each(s, sounds, passed, *batch), len(sounds), CHARTS_WORTH_SHARING
             )
         ):
             s.resize(queue_room=4 * s.sizes["queue_room"])
@@ -140,14 +139,12 @@ def zone_step(tile: int, extent: int) -> tuple[int, int]:
 
 
 @kernel
-def _pair_with_zones(s: Sounds, points: Points, whole_charts: bool, near: Ints) -> int:
-    """Pair each sound with the zones that it covers and that hold a point, and count the pairs.
+def pair_with_zones(s: Sounds, whole_charts: bool, near: Ints) -> int:
+    """Pair each sound with the zones that it covers and are marked, and count the pairs.
 
     If they fit in `zone_pairs`, `zone_sounds` is filled, and `near` is 1 for each sound that is in it.
     """
     rows, columns = s.zone_listens.shape
-    for i in range(len(points)):
-        s.zone_listens[int(points[i, 1]) // ZONE, int(points[i, 0]) // ZONE] = True
     pairs, count = s.zone_pairs, 0
     for sound in range(s.sound_count):
         chart, before = s.chart[sound], count
@@ -174,15 +171,21 @@ def _pair_with_zones(s: Sounds, points: Points, whole_charts: bool, near: Ints) 
     return count
 
 
-def list_near(s: Sounds, points: Array, *, whole_charts: bool = False) -> Array:
-    """List, for the zone of each of these points, the sounds that have come near it. Returns them all."""
+@inlined
+def mark(s: Sounds, at: Vec) -> None:
+    s.zone_listens[int(at.y) // ZONE, int(at.x) // ZONE] = True
+
+
+def list_near(s: Sounds, mark_zones: Callable[[], None], *, whole_charts: bool = False) -> Array:
+    """List, for each zone that the callback marks, the sounds that have come near it. Returns them all."""
     rows, columns = zones(s)
     s.resize(listening_rows=rows, listening_columns=columns, zone_bounds=rows * columns + 1)
     s.zone_listens[:] = s.zone_start[:] = s.sounds_listed = 0
+    mark_zones()
     near, count = np.empty(s.sound_count, np.int64), s.sound_count
     while True:
         s.grow(zone_room=count + 1)
-        count = _pair_with_zones(s, points, whole_charts, near)
+        count = pair_with_zones(s, whole_charts, near)
         if count < len(s.zone_pairs):
             s.sounds_listed = 1
             return np.flatnonzero(near)

@@ -10,12 +10,12 @@ import numpy as np
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
-from animat.core.jit import Code, Ints, array, compiled, inlined, kernel
+from animat.core.jit import Code, Ints, Kernel, array, compiled, inlined, kernel
 from animat.senses.fields import CHUNK, STRIDE, Fields, cell_of
 from animat.senses.medium import around, open_to
 from animat.space.tiles import Blocks
 
-Floats = Annotated[Array, array(np.float32)]
+Amounts = Annotated[Array, array(np.float32)]
 
 SMALL_POOL = 64
 
@@ -184,7 +184,7 @@ def follow(s: Fields) -> None:
 
 
 @kernel
-def _add(s: Fields, channels: Ints, xs: Ints, ys: Ints, amounts: Floats, missing: Ints) -> int:
+def _add(s: Fields, channels: Ints, xs: Ints, ys: Ints, amounts: Amounts, missing: Ints) -> int:
     """Add every amount, or else none, and list the places that have no chunk yet."""
     _, down, across = s.chunk_at.shape
     count = 0
@@ -232,3 +232,6 @@ def levels(s: Fields, channel: int) -> Array:
             is_open = s.blocks[area] & Blocks.SCENT.value == 0 if s.blocks.size else True
             grid[area] = cells[1 : height + 1, 1 : width + 1] * is_open
     return grid
+
+
+KERNELS: list[Kernel[..., Any]] = [_enter, _review, _add]

@@ -1,14 +1,17 @@
 """A sound's life: it is made, its front moves out among walls that may change, and its echoes die."""
 
+from typing import Any
+
 import numpy as np
 
 from animat.core.columns import Array, opaque
 from animat.core.errors import AnimatError
-from animat.core.jit import Ints, compiled, kernel
+from animat.core.jit import Ints, Kernel, compiled, kernel
 from animat.core.workers import Workers
+from animat.model.stimulus import FLOOR
 from animat.senses import charts
 from animat.senses.flood import EAST_PART, SOUTH_PART
-from animat.senses.medium import around, open_to, survey
+from animat.senses.medium import ZONE, around, open_to, survey, survey_wind
 from animat.senses.sounds import (
     DIAGONAL,
     LONGEST_PATH,
@@ -24,7 +27,6 @@ from animat.senses.sounds import (
     front_at,
     span,
 )
-from animat.senses.stimulus import FLOOR
 from animat.space.tiles import Blocks
 
 
@@ -153,7 +155,10 @@ def _meet_walls(s: Sounds, workers: Workers) -> None:
 
 
 def _remember_passed(s: Sounds, workers: Workers, xs: Array, ys: Array) -> None:
-    near = charts.list_near(s, np.column_stack([xs, ys]).astype(np.float64), whole_charts=True)
+    def mark_changes() -> None:
+        s.zone_listens[ys // ZONE, xs // ZONE] = True
+
+    near = charts.list_near(s, mark_changes, whole_charts=True)
     charts.draw(s, workers, near)
     count = _find_passed(s, xs, ys, np.empty(0, np.int64))
     found = np.empty((count, 4), np.int64)
@@ -200,3 +205,8 @@ def _has_met_wall(s: Sounds, chart: Chart, x: int, y: int) -> bool:
             if 0 <= near <= chart.front - step and not cut:
                 return True
     return False
+
+
+# All that sounds in flight can need. Walls may come at any time.
+KERNELS: list[Kernel[..., Any]] = [_age, _find_passed, charts.enter, charts.discard_each]
+KERNELS += [charts.plan, charts.flood_each, charts.pair_with_zones, survey_wind]

@@ -1,5 +1,6 @@
 """What can be heard where. Call `prepare` with the listeners' places, then read from any thread."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
@@ -8,6 +9,7 @@ from animat.core.columns import Array
 from animat.core.jit import array, compiled, inlined, kernel
 from animat.core.vec import Vec
 from animat.core.workers import Workers
+from animat.model.stimulus import FLOOR
 from animat.senses import charts
 from animat.senses.flood import EAST_PART, SOUTH_PART
 from animat.senses.medium import around, resonance_at, stops
@@ -22,18 +24,17 @@ from animat.senses.sounds import (
     open_distance,
     span,
 )
-from animat.senses.stimulus import FLOOR, NOBODY
 from animat.space.bounds import offset
 from animat.space.tiles import Blocks
 
 Grid = Annotated[Array, array(np.float32, 2)]
 
 
-def prepare(s: Sounds, workers: Workers, points: Array) -> None:
-    """Get ready to listen at these points of the world, until the next update or `prepare`."""
+def prepare(s: Sounds, workers: Workers, mark_listeners: Callable[[], None]) -> None:
+    """Get ready to listen wherever the callback calls `charts.mark`, until the next update or `prepare`."""
     if s.sound_count:
         s.resize(sound_lanes=workers.threads, heard_room=len(s.sound_decay) + 1)
-        near = charts.list_near(s, np.ascontiguousarray(points, np.float64))
+        near = charts.list_near(s, mark_listeners)
         charts.draw(s, workers, near)
 
 
@@ -103,7 +104,7 @@ def listen(s: Sounds, lane: int, at: Vec, before: Vec, listener: int) -> int:
         )
         if fresh or path == 0 or s.resonance.shape[0]:
             made = s.sound[sound]
-            if made.age and (made.maker != listener or listener == NOBODY):
+            if made.age and made.maker != listener:
                 echoes = 0 if fresh else _echoes(s, sound, path) - (path == 0)
                 count = _note(s, lane, count, sound, _loudness(s, sound, x, y, path, echoes))
     return count

@@ -38,12 +38,12 @@ def survey(s: Medium) -> None:
         s.even_air = int(not s.resonance.size or s.resonance.min() == s.zone_resonance.max())
         s.fastest_axis = s.fastest_sum = 0.0
         if s.draft.size:
-            _survey_wind(s)
+            survey_wind(s)
         s.air_surveyed = s.air_changed + 1
 
 
 @kernel
-def _survey_wind(s: Medium) -> None:
+def survey_wind(s: Medium) -> None:
     first_east, first_south = s.draft[0, 0, 0], s.draft[0, 0, 1]
     axis, both = max(abs(first_east), abs(first_south)), abs(first_east) + abs(first_south)
     even = True

@@ -1,5 +1,6 @@
 """`SenseScape`: sound, scent and pheromone on a grid of tiles, alone or as `world.senses`."""
 
+from functools import partial
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -10,14 +11,12 @@ from animat.core.columns import Array, ensure_memory
 from animat.core.errors import AnimatError
 from animat.core.vec import Vec
 from animat.core.workers import Workers
-from animat.senses import chunks, fields, fronts, hearing, spreading
-from animat.senses.channels import Air, Channels
-from animat.senses.stimulus import NOBODY, Stimulus, intensities, numbers
+from animat.model.stimulus import LONGEST_SIDE, NO_MAKER, TOO_VAST, Stimulus, intensities, numbers
+from animat.senses import charts, chunks, fields, fronts, hearing, spreading
+from animat.senses.channels import SOUND_SPEED, Air, Channels
 from animat.space.terrain import Terrain
 
-LONGEST_SIDE = 100_000
 MOST_THREADS = 1024
-SOUND_SPEED = 1.0
 
 
 class SenseScape:
@@ -99,11 +98,13 @@ class SenseScape:
         """Apply a stimulus at many (x, y), in any order. `intensity` and `maker` may give one for each."""
         if not isinstance(stimulus, Stimulus):
             raise AnimatError(f"expected a Stimulus, not {stimulus!r}")
+        if max(self.width, self.height) > LONGEST_SIDE:
+            raise AnimatError(TOO_VAST)
         points = self._places(places)
         each = (len(points),)
         amounts = intensities(float(stimulus.intensity) if intensity is None else intensity, each)
         maker = stimulus.maker if maker is None else maker
-        makers = numbers("maker", NOBODY if maker is None else maker, each, "iu")
+        makers = numbers("maker", NO_MAKER if maker is None else maker, each, "iu")
         channels = np.full(each, self.channels.declare(stimulus))
         if stimulus.type == "sound":
             speeds = np.full(each, float(stimulus.speed or SOUND_SPEED))
@@ -146,7 +147,7 @@ class SenseScape:
         s = self.state
         if not s.sound_count:
             return []
-        hearing.prepare(s, self._workers, np.array([at[:]]))
+        hearing.prepare(s, self._workers, partial(charts.mark, s, at))
         directions = np.empty((s.sizes["heard_room"], 2))
         found = []
         for i in range(hearing.sample(s, at.x, at.y, directions)):
@@ -160,7 +161,7 @@ class SenseScape:
                     speed=float(sound.speed),
                     origin=hearing.origin(s, heard.sound),
                     direction=Vec(*directions[i].tolist()),
-                    maker=None if sound.maker == NOBODY else int(sound.maker),
+                    maker=None if sound.maker == NO_MAKER else int(sound.maker),
                 )
             )
         return found

@@ -25,7 +25,7 @@ ROUNDING = 1 + 1e-12
 
 class Sound(Record):
     serial: int = field(np.int64, doc="rises from each sound to the next")
-    maker: int = field(np.int64, doc="the id of who made it, or NOBODY")
+    maker: int = field(np.int64, doc="the id of who made it, or NO_MAKER")
     x: float = field(np.float64, doc="where it was made")
     y: float = field(np.float64, doc="where it was made")
     intensity: float = field(np.float64, doc="its loudness there")

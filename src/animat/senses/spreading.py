@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from animat.core.jit import inlined, kernel
+from animat.core.jit import Kernel, inlined, kernel
 from animat.core.workers import Workers
 from animat.senses import chunks
 from animat.senses.airflow import ONE, ZERO, Face, Plane, read_tiles, share_sent, sub_step
 from animat.senses.fields import CELLS, STRIDE, Fields
-from animat.senses.medium import survey
+from animat.senses.medium import survey, survey_wind
 
 # The most that a tile gives away in a sub-step. Any closer to 1, and a checkerboard would persist.
 MOST_GIVEN = 0.8
@@ -135,3 +135,6 @@ def _settle_cell(levels: Any, flows: Any, i: int, damping: Any, decay: Any, loss
     down = flows[SOUTHWARD + i] - flows[SOUTHWARD + i - STRIDE]
     level = (levels[i] - (across + down)) * (ONE - loss * damping) - decay * damping
     levels[i] = level if level >= floor else ZERO
+
+
+KERNELS: list[Kernel[..., Any]] = [_advance, survey_wind, *chunks.KERNELS]

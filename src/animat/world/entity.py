@@ -18,6 +18,7 @@ from animat.model import commands as c
 from animat.model.problems import validate
 from animat.model.values import Spec, whole
 from animat.senses.sight import sightings
+from animat.senses.views import Sensation, sensations_of
 from animat.world.arguments import text
 from animat.world.guard import Guard
 
@@ -109,6 +110,12 @@ class Entity:
             s, row = self._engine.state, self._row
             k = s.knower[row]
             return self._others(s.percepts[k, : s.percept_count[k]] if s.knows[s.kind[row]] else ())
+
+    @property
+    def sensations(self) -> list[Sensation]:
+        """What it heard and smelled as the last tick ended."""
+        with self._guard:
+            return sensations_of(self._engine.state, self._engine.roster, self._row)
 
     @property
     def scheduled(self) -> dict[str, int]:

@@ -10,6 +10,7 @@ from animat.body.needs import need_value
 from animat.core.vec import Vec, read
 from animat.engine.engine import Engine
 from animat.engine.journal import describe_death
+from animat.senses.views import Sensation, sensations_of
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Explanation:
     action: str | None
     death: str | None
     minds: list[Reasons]
+    sensations: list[Sensation]
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not self.minds:
@@ -42,6 +44,7 @@ class Explanation:
         needs = "".join(f", {name} {value:.2f}" for name, value in self.needs.items())
         lines = [f"{self.name} ({self.template}) on tick {self.tick}: at {self.position}{needs}."]
         lines += [f"It died {self.death}. At the end:"] if self.death else []
+        lines += [f"It {sensation}." for sensation in self.sensations]
         lines += [f"It is {self.action}."] if self.action else []
         return "\n".join([*lines, *(map(str, self.minds) if self.minds else ["It has no mind."])])
 
@@ -88,4 +91,5 @@ def explain(engine: Engine, row: int) -> Explanation:
         _action(engine, row),
         death,
         [mind.explain(row) for mind in engine.timetable.minds_of[kind]],
+        sensations_of(s, engine.roster, row),
     )

@@ -25,6 +25,7 @@ from animat.world.arguments import text, whole_number
 from animat.world.audience import Audience, Subscription
 from animat.world.entity import Entity, Place, Who, name_or_id, plain
 from animat.world.guard import Guard
+from animat.world.senses import WorldSenses
 from animat.world.terrain import WorldTerrain
 from animat.world.why import Explanation, explain
 
@@ -41,6 +42,7 @@ class World:
         self._engine, self._state = engine, engine.state
         self._guard, self._audience = Guard(), Audience(engine)
         self.terrain = WorldTerrain(engine, self._guard)
+        self.senses = WorldSenses(engine, self._guard, self.terrain)
 
     # Time
 

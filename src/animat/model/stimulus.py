@@ -13,7 +13,9 @@ from animat.core.vec import Vec
 TYPES = ("sound", "scent", "pheromone")
 # What fades is dropped below this, unless its channel has a floor of its own.
 FLOOR = 1e-4
-NOBODY = -1
+NO_MAKER = -1
+LONGEST_SIDE = 100_000
+TOO_VAST = f"stimuli need a world of at most {LONGEST_SIDE:,} tiles a side"
 
 LIMITS = {
     "intensity": (0, 1e15),

@@ -1,0 +1,156 @@
+"""The last stage of a tick: creatures emit, the air carries, and they hear and smell the result."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from animat.body.actions import Status, Verb
+from animat.body.death import Cause
+from animat.body.stages import LIMBS
+from animat.core.columns import Array
+from animat.core.errors import AnimatError
+from animat.core.jit import Floats, Ints, Kernel, inlined, kernel
+from animat.core.vec import read
+from animat.core.workers import Workers
+from animat.engine.state import State
+from animat.knowledge.sensing import sense
+from animat.model.commands import Emit
+from animat.model.emissions import Occasion
+from animat.model.model import Model
+from animat.model.stimulus import Stimulus
+from animat.model.traits import OfStimulus
+from animat.senses import charts, chunks, fronts, hearing, spreading
+from animat.senses.organs import stimulus_trait
+from animat.senses.scape import SenseScape
+from animat.space.bounds import confine
+
+ONGOING = Occasion.ALWAYS | Occasion.MOVING
+
+
+@dataclass(frozen=True)
+class Stimulate:
+    """A command: the arguments of `SenseScape.apply_stimuli`."""
+
+    places: Any
+    stimulus: Stimulus
+    intensity: Any = None
+    maker: Any = None
+
+
+@inlined
+def _occasions(s: State, row: int, wanted: int) -> int:
+    """What has happened to an entity on this tick, of those occasions that it emits on."""
+    organs = s.organs[s.senser[row]]
+    now = organs.occasions | (Occasion.ALWAYS if s.alive[row] else Occasion.DYING)
+    if wanted & Occasion.MOVING and organs.placed:
+        now |= Occasion.MOVING * (organs.x != s.position[row, 0] or organs.y != s.position[row, 1])
+    for limb in range(LIMBS if wanted & Occasion.EATING else 0):
+        if s.unreported[row] >> limb & 1 and s.results[row, limb].verb == Verb.EAT:
+            now |= Occasion.EATING * (s.results[row, limb].status == Status.DONE)
+    return now & (wanted | Occasion.INTENDED)
+
+
+@kernel
+def list_emissions(s: State, rows: Ints, stimuli: Ints, amounts: Floats) -> int:
+    """List all that is given off on this tick, as far as there is room, and return the room needed."""
+    count = 0
+    for row in range(s.entities):
+        kind = s.kind[row]
+        if not s.has_organs[kind]:
+            continue
+        if not (s.alive[row] or (s.died[row] == s.tick and s.cause[row] != Cause.REMOVED)):
+            continue
+        now = _occasions(s, row, s.emits_on_any[kind])
+        for n in range(s.carrier.shape[0] if now else 0):
+            due = now & s.emits_on[kind, n]
+            if due & ONGOING and (s.tick + s.id[row]) % s.emits_every[kind, n]:
+                due &= ~ONGOING
+            amount = stimulus_trait(s, row, n, OfStimulus.INTENSITY) if due else 0.0
+            if now & Occasion.INTENDED:
+                intended = s.intent_emission[s.senser[row], n]
+                amount = max(amount, intended) if s.carrier[n].is_sound else amount + intended
+            if amount > 0:
+                if count < len(rows):
+                    rows[count], stimuli[count], amounts[count] = row, n, amount
+                count += 1
+    return count
+
+
+@kernel
+def mark_listeners(s: State) -> None:
+    for row in range(s.entities):
+        if s.hears[s.kind[row]] and s.alive[row]:
+            charts.mark(s, read(s.position, row))
+
+
+class Atmosphere:
+    def __init__(self, state: State, model: Model, workers: Workers) -> None:
+        self._state, self._model, self._workers = state, model, workers
+        self.scape = SenseScape.over(state, workers)
+        self._inhabited, self._heard = bool(state.has_organs.any()), bool(state.hears.any())
+        self._room = 0
+
+    def found(self) -> None:
+        for name, channel in self._model.scenario.stimuli.items():
+            self.scape.channels.declare(channel.stimulus(name, 0))
+
+    def restore(self, channels: Any) -> None:
+        self.scape.restore(channels)
+        for n, (name, spec) in enumerate(self._model.scenario.stimuli.items()):
+            if self.scape.channels.find(spec.type, name) != self._state.carrier[n].channel:
+                raise AnimatError(
+                    f"the saved channels are damaged: {name!r} is not where its scenario has it"
+                )
+
+    def prepare(self) -> None:
+        types = {channel.type for channel in self._model.scenario.stimuli.values()}
+        stages: list[Kernel[..., Any]] = [list_emissions, sense] if self._inhabited else []
+        stages += [*fronts.KERNELS, mark_listeners] if "sound" in types else []
+        stages += spreading.KERNELS if types - {"sound"} else []
+        for stage in stages:
+            stage.prepare(self._state)
+
+    def apply(self, command: Emit | Stimulate) -> None:
+        if isinstance(command, Emit):
+            if problem := self._model.scenario.world.outside(command.at):
+                raise AnimatError(problem)
+            name = self._model.stimuli.order[self._model.stimuli[command.emit]]
+            stimulus = self._model.scenario.stimuli[name].stimulus(name, command.intensity)
+            command = Stimulate([confine(self._state, command.at)[:]], stimulus)
+        self.scape.apply_stimuli(
+            command.places, command.stimulus, intensity=command.intensity, maker=command.maker
+        )
+
+    def turn(self) -> None:
+        s = self._state
+        if self._inhabited:
+            self._emit()
+        self.scape.update()
+        if self._heard:
+            hearing.prepare(s, self._workers, partial(mark_listeners, s))
+        if self._inhabited:
+            self._workers.share(partial(sense, s), s.entities)
+
+    def _emit(self) -> None:
+        s = self._state
+        rows, stimuli, amounts = self._emissions()
+        carriers = s.arrays["carrier"]
+        is_sound = carriers["is_sound"][stimuli]
+        if (calls := np.flatnonzero(is_sound)).size:
+            who, what = rows[calls], stimuli[calls]
+            points, speeds = s.position.take(who, axis=0), carriers["speed"][what]
+            fronts.emit(s, carriers["channel"][what], points, amounts[calls], speeds, s.id[who])
+        if (laid := np.flatnonzero(~is_sound)).size:
+            points = s.position.take(rows[laid], axis=0)
+            chunks.deposit(s, carriers["channel"][stimuli[laid]], points, amounts[laid])
+
+    def _emissions(self) -> tuple[Array, Array, Array]:
+        while True:
+            rows, stimuli = np.empty((2, self._room), np.int64)
+            amounts = np.empty(self._room)
+            count = list_emissions(self._state, rows, stimuli, amounts)
+            if count <= self._room:
+                return rows[:count], stimuli[:count], amounts[:count]
+            self._room = 2 * count
