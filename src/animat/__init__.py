@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from animat.behaviors.agent import Agent as Agent
     from animat.behaviors.functions import behavior as behavior
     from animat.behaviors.functions import interaction as interaction
+    from animat.behaviors.ground import Tile as Tile
     from animat.behaviors.other import Other as Other
     from animat.core.errors import AnimatError as AnimatError
     from animat.core.vec import Vec as Vec
@@ -26,6 +27,7 @@ _HOMES = {
     "Other": "behaviors.other",
     "SenseScape": "senses.scape",
     "Stimulus": "model.stimulus",
+    "Tile": "behaviors.ground",
     "Vec": "core.vec",
     "World": "world.world",
     "behavior": "behaviors.functions",

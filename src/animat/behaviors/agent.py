@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+from animat.behaviors.ground import OnGround
 from animat.behaviors.names import meaning
 from animat.behaviors.other import Other, Others
 from animat.behaviors.senses import Sensing
@@ -77,7 +78,7 @@ class Outcome:
 
 
 @struct
-class Agent(Sensing):
+class Agent(OnGround, Sensing):
     """One creature, as its own behavior sees it. What it intends happens once everyone has thought."""
 
     # Knowing

@@ -17,13 +17,18 @@ from animat.behaviors.traits import book_for
 from animat.behaviors.turns import SPARE_DEEDS, Turns
 from animat.core import jit
 from animat.core.errors import AnimatError, unknown
-from animat.model.model import Model, TraitInfo
+from animat.model.model import Model, Names, TraitInfo
+from animat.model.templates import TraitType
 from animat.model.traits import individualize
+from animat.model.values import LARGEST
+from animat.space.layers import Layer
+from animat.space.terrain import Terrain
 
 log = logging.getLogger("animat")
 
 # The built-in traits that behaviors reach through `traits`, like the user's own.
 BUILT_IN_TRAITS = ("speed", "reach", "sight", "cone")
+TILE_WORDS = frozenset({"tile", "tile_at", "tiles_around"})
 
 
 class Library:
@@ -76,10 +81,23 @@ class Library:
         known: dict[str, Any] = {"trait": self.traits, "param": self.params}
         known |= {"template": self.model.templates, "need": self.model.needs, "stimulus": self.model.stimuli}
         for what, name, file, line in program.mentions:
-            if name not in known[what]:
+            if what in known and name not in known[what]:
                 raise AnimatError(
                     f"{file}:{line}: in {program.behavior.name}: {unknown(what, name, known[what])}"
                 )
+
+    def check_layers(self) -> None:
+        """Once the world has its terrain, check the names of the tile layers that are mentioned."""
+        for program in self.programs.values():
+            for what, name, file, line in program.mentions if program.words & TILE_WORDS else ():
+                if what == "tile layer" and name not in (layers := Terrain(self.state).layers):
+                    cause = f"{unknown(what, name, layers)} (a scenario declares its own under `layers`)"
+                    raise AnimatError(f"{file}:{line}: in {program.behavior.name}: {cause}")
+
+    def tile_layers(self) -> dict[str, Layer]:
+        """The tile layers that some function may read."""
+        layers = Terrain(self.state).layers if self.mentions("layers") else {}
+        return {name: each for name, each in layers.items() if self.mentions(name) and name[0] != "_"}
 
     def book(self, program: Program, *, compiled: bool) -> Book:
         """Compiled code knows only the names that it mentions; Python may use any."""
@@ -106,9 +124,19 @@ class Library:
             words["signal"] = words["signal"] if "signal" in program.words else ()
             words["quality"] = words["quality"] if "believes" in program.words else ()
         shapes = (TraitShape(n, t.type, tuple(t.choices), t.least, t.most) for n, t in sorted(traits.items()))
-        vocabulary = Vocabulary(tuple(words.items()), tuple(shapes), tuple(sorted(params.items())))
+        vocabulary = Vocabulary(
+            tuple(words.items()), tuple(shapes), tuple(sorted(params.items())), self._layer_shapes(program)
+        )
+        numbers |= {"layer": Names("tile layer", Terrain(s).layers)}
         numbers |= {"trait": {name: int(s.trait_slot[info.index]) for name, info in traits.items()}}
         return book_for(vocabulary)(numbers | {"param": self.params})
+
+    def _layer_shapes(self, program: Program) -> tuple[TraitShape, ...]:
+        return tuple(
+            TraitShape(name, TraitType[layer.kind.upper()], layer.categories, -LARGEST, LARGEST)
+            for name, layer in sorted(self.tile_layers().items())
+            if name in program.words
+        )
 
     def bind(
         self, behavior: Behavior, loop: Callable[[Any], Any], numbers: int

@@ -22,7 +22,7 @@ from animat.core.jit import Callee, compiled, expose
 from animat.model.model import Names
 from animat.model.templates import TraitType
 
-VIEWS = ("OwnTraits", "ShownTraits", "Params")
+VIEWS = ("OwnTraits", "ShownTraits", "Params", "TileLayers")
 
 
 class TraitShape(NamedTuple):
@@ -39,6 +39,7 @@ class Vocabulary(NamedTuple):
     words: tuple[tuple[str, tuple[str, ...]], ...]
     traits: tuple[TraitShape, ...]
     params: tuple[tuple[str, type], ...]
+    layers: tuple[TraitShape, ...]
 
 
 class Book(Columns):
@@ -48,6 +49,7 @@ class Book(Columns):
     OwnTraits: ClassVar[Any]
     ShownTraits: ClassVar[Any]
     Params: ClassVar[Any]
+    TileLayers: ClassVar[Any]
 
     def __init__(self, numbers: dict[str, Names | dict[str, Any]]) -> None:
         super().__init__()
@@ -60,6 +62,7 @@ class Book(Columns):
 def book_class(vocabulary: Vocabulary, views: SimpleNamespace) -> type[Book]:
     kinds: dict[str, type] = {f"{what}:{name}": int for what, names in vocabulary.words for name in names}
     kinds |= {f"trait:{trait.name}": int for trait in vocabulary.traits}
+    kinds |= {f"layer:{layer.name}": int for layer in vocabulary.layers}
     kinds |= {f"param:{name}": float for name, _ in vocabulary.params}
     scalars = {entry: Scalar(kind, entry, Role.MODEL) for entry, kind in kinds.items()}
     # Kernels are cached under the names of their argument types.

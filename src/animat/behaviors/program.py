@@ -31,7 +31,7 @@ TAKES_NAME = {
     "change_need": "need",
     **dict.fromkeys(("smell", "gradient", "hear", "emit", "is_of"), "stimulus"),
 }
-HAS_ATTRIBUTES = {"traits": "trait", "params": "param"}
+HAS_ATTRIBUTES = {"layers": "tile layer", "traits": "trait", "params": "param"}
 
 
 class Mention(NamedTuple):

@@ -1,4 +1,4 @@
-"""Builds the classes behind `me.traits`, `other.traits` and `me.params`, with a property for each name."""
+"""Builds the classes behind `me.traits`, `me.params`, `tile.layers` and the like, a property a name."""
 
 from functools import cache
 from types import SimpleNamespace
@@ -38,10 +38,26 @@ class _Shown(_View):
         return float(self._s.shown[self._row, meaning(self._book, "trait", name) + part])
 
 
+@struct
+class _OnTile:
+    _s: Turns
+    _x: int
+    _y: int
+    _book: Book
+
+    def _get(self, name: str, part: int) -> float:
+        return float(self._s.tile_data[meaning(self._book, "layer", name), self._y, self._x])
+
+    def _set(self, name: str, part: int, value: float) -> None:
+        if not self._s.tiles_writable:
+            raise ValueError("only an interaction may change a tile; ask for one with me.do")
+        self._s.tile_data[meaning(self._book, "layer", name), self._y, self._x] = value
+
+
 @inlined
 def _checked(value: float, least: float, most: float) -> float:
     if not least <= value <= most:
-        raise ValueError("a trait was set to NaN or to a number outside its range")
+        raise ValueError("a trait or a tile was set to NaN or to a number outside its range")
     return value
 
 
@@ -111,6 +127,9 @@ def book_for(vocabulary: Vocabulary) -> type[Book]:
         OwnTraits=_view("OwnTraits", _Own, "trait", {n: property(*pair) for n, pair in accessors.items()}),
         ShownTraits=_view(
             "ShownTraits", _Shown, "trait", {n: property(pair[0]) for n, pair in accessors.items()}
+        ),
+        TileLayers=_view(
+            "TileLayers", _OnTile, "tile layer", {t.name: property(*_accessors(t)) for t in vocabulary.layers}
         ),
         Params=_view(
             "Params", _View, "param", {name: _param(name, kind) for name, kind in vocabulary.params}

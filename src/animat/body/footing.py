@@ -4,7 +4,7 @@
 """
 
 from animat.body.actions import Part, Verb, Wish
-from animat.body.motion import Motion, capped
+from animat.body.motion import ONTO_TILE, Motion, capped, tile_center
 from animat.core.entities import NO_ROW, living_row
 from animat.core.jit import Floats, Ints, inlined, kernel
 from animat.core.random import Stream, key_for
@@ -14,21 +14,24 @@ from animat.space.bounds import offset
 from animat.space.lines import afford, sweep
 from animat.space.routes import Plan, Way, walk
 from animat.space.scatter import free_point
+from animat.space.tiles import Blocks, stops
 
 # A follower with turns still ahead keeps its route until the target has strayed by this share of the gap.
 STRAYING = 0.25
 
 
 @inlined
-def _move(s: Motion, row: int) -> None:
-    here, speed = read(s.position, row), trait(s, row, Trait.SPEED)
-    step = capped(read(s.intent_place, row), speed)
+def _end_of_move(s: Motion, row: int) -> Vec:
+    here, wanted = read(s.position, row), read(s.intent_place, row)
+    if s.intent_target[row] == ONTO_TILE:
+        there = tile_center(s, here + wanted)
+        return here if stops(s, int(there.x), int(there.y), Blocks.FEET) else there
+    step = capped(wanted, trait(s, row, Trait.SPEED))
     # The ground scales a step as it does speed: mud shortens it and a road lengthens it.
     if s.tile_cost.shape[0]:
         far = step * (1 / min(s.cheapest, 1.0))
         step = far * afford(s, here, far, step.length)[0]
-    there, route = sweep(s, here, here + step), s.route[row, 0]
-    route.x, route.y, route.z, route.plan = there.x, there.y, there.z, Plan.NONE
+    return sweep(s, here, here + step)
 
 
 @inlined
@@ -54,7 +57,8 @@ def scout(s: Motion, phase: int, rows: Ints, lane: int, start: int, stop: int) -
         if part == Part.NONE or not s.alive[row]:
             continue
         if moving:
-            _move(s, row)
+            there, route = _end_of_move(s, row), s.route[row, 0]
+            route.x, route.y, route.z, route.plan = there.x, there.y, there.z, Plan.NONE
         elif part == Part.LAST:
             goal, short = read(s.destination, row), 0.0
             if verb != Verb.GO_TO:

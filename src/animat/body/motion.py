@@ -16,6 +16,8 @@ from animat.space.tiles import Blocks, has_ground
 
 # Rounding must not add a step to a trip of a whole number of steps.
 SLACK = 1 + 1e-9
+# As the target of a move: it ends at a tile's center, whatever the speed.
+ONTO_TILE = -1
 
 
 class Motion(Actions):
@@ -25,10 +27,19 @@ class Motion(Actions):
 
 
 @inlined
-def _step(s: Motion, row: int, step: Vec, part: int) -> None:
+def tile_center(s: Motion, place: Vec) -> Vec:
+    inside = confine(s, place)
+    return confine(s, Vec(int(inside.x) + 0.5, int(inside.y) + 0.5, place.z))
+
+
+@inlined
+def _step(s: Motion, row: int, step: Vec, part: int, onto_tile: bool = False) -> None:
     """Take a step. Among walls it ends exactly where `scout` found that it does."""
     if step:
-        there = _scouted(s, row) if has_ground(s) else confine(s, read(s.position, row) + step)
+        there = read(s.position, row) + step
+        there = (
+            _scouted(s, row) if has_ground(s) else tile_center(s, there) if onto_tile else confine(s, there)
+        )
         write(s.position, row, there)
         write(s.velocity, row, step)
         turn(s, row, step)
@@ -68,12 +79,17 @@ def _walk(s: Motion, row: int) -> None:
 
 @inlined
 def _move(s: Motion, row: int, part: int) -> None:
-    here, step = read(s.position, row), capped(read(s.intent_place, row), trait(s, row, Trait.SPEED))
+    here, step, onto_tile = (
+        read(s.position, row),
+        read(s.intent_place, row),
+        s.intent_target[row] == ONTO_TILE,
+    )
     if has_ground(s):
         step = offset(s, here, _scouted(s, row))
-    elif not s.wraps:
-        step = _shortened(s, here, step)
-    _step(s, row, step, part)
+    elif not onto_tile:
+        step = capped(step, trait(s, row, Trait.SPEED))
+        step = step if s.wraps else _shortened(s, here, step)
+    _step(s, row, step, part, onto_tile)
 
 
 @inlined

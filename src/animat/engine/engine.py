@@ -52,7 +52,7 @@ class Engine:
         self.interactions = Interactions(self.timetable.library, self.roster)
         self.journal = Journal(s, self.roster)
         self.population = Population(s, self.timetable.library, self.journal)
-        self.ground = Ground(s, self.workers)
+        self.ground = Ground(s, self.workers, self.timetable.library)
         self.atmosphere = Atmosphere(s, model, self.workers)
         self.executor = Executor(s, self.roster, self.population, self.journal, self.ground)
         self._failures: list[AnimatError] = []
@@ -102,7 +102,9 @@ class Engine:
         """Interactions and meals are settled where everyone stood as they thought; then all move."""
         s = self.state
         if s.sizes["deed_slots"]:
+            s.tiles_writable = 1
             self._failures += self.interactions.settle(self._signal)
+            s.tiles_writable = 0
         if not begin_actions(s, phase.number):
             return
         if s.claimed:
@@ -137,7 +139,7 @@ class Engine:
 
     def found(self, layers: dict[str, Array]) -> None:
         """Lay the map's layers, create the scenario's population and schedule its timeline."""
-        self.ground.lay(layers)
+        self.ground.lay(self.model.scenario.layers, layers)
         self.atmosphere.found()
         scenario, founders = self.model.scenario, np.zeros(len(self.model.specs), object)
         for group in scenario.population.values():

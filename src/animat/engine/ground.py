@@ -1,22 +1,28 @@
 """The terrain of a world at work: changing it under those who stand on it, and finding their steps."""
 
+import zlib
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from animat.behaviors.binding import Library
 from animat.body.footing import draw_free_places, scout
-from animat.core.columns import Array
+from animat.core.columns import Array, ensure_memory
 from animat.core.entities import rows_by_id
-from animat.core.errors import AnimatError
+from animat.core.errors import AnimatError, unknown
 from animat.core.jit import Kernel
+from animat.core.random import Stream, key_for
 from animat.core.workers import Workers
 from animat.engine.state import State
+from animat.model.layers import TileRecipe
+from animat.model.problems import Invalid
+from animat.space.layers import DEFAULTS, WALL_PARTS, as_array
 from animat.space.places import LAYERS
 from animat.space.router import KERNELS, Router
 from animat.space.routes import Plan
-from animat.space.terrain import Terrain
+from animat.space.terrain import Terrain, add_categories
 from animat.space.tiles import Blocks, has_ground
 
 EVERYONE = np.empty(0, np.int64)
@@ -44,12 +50,16 @@ def refuse_walls(s: State, places: Array) -> None:
 
 
 class Ground:
-    def __init__(self, state: State, workers: Workers) -> None:
-        self._state, self._workers = state, workers
+    def __init__(self, state: State, workers: Workers, library: Library) -> None:
+        self._state, self._workers, self._library = state, workers, library
         self.terrain, self._router = Terrain(state), Router(state, workers.threads)
 
     def change(self, values: dict[str, Any], tile: tuple[float, float] | None = None) -> None:
         """Set whole layers, or one tile."""
+        self._refuse_new_categories(values)
+        self._change(values, tile)
+
+    def _change(self, values: dict[str, Any], tile: tuple[float, float] | None = None) -> None:
         s, walls = self._state, self._state.walls_changed
         if tile is None:
             self.terrain.update(values)
@@ -60,10 +70,49 @@ class Ground:
             s.last_change = s.tick
             self._free_the_walled_in()
 
-    def lay(self, layers: dict[str, Array]) -> None:
-        """Give a new world its first terrain."""
-        if layers:
-            self.change(layers)
+    def lay(self, recipes: dict[str, TileRecipe], mapped: dict[str, Array]) -> None:
+        """Give a new world its first terrain: the scenario's `layers`, and over them what its map marks."""
+        for name in sorted(recipes, key=lambda name: (name != "solid", name)):
+            try:
+                self._draw(name, recipes[name])
+            except AnimatError as error:
+                raise Invalid([(("layers", name), str(error))]) from None
+        if recipes and "solid" in mapped:
+            mapped = dict.fromkeys(WALL_PARTS, mapped["solid"]) | {
+                k: mapped[k] for k in mapped if k != "solid"
+            }
+        try:
+            self._change({name: self._over_drawn(name, v) if recipes else v for name, v in mapped.items()})
+        except AnimatError as error:
+            raise Invalid([(("world", "size"), str(error))]) from None
+        self._library.check_layers()
+
+    def _draw(self, name: str, recipe: TileRecipe) -> None:
+        s, otherwise = self._state, DEFAULTS.get(name)
+        ensure_memory(16 * s.tiles_across * s.tiles_down)
+        if recipe.choices and name not in DEFAULTS:
+            add_categories(self.terrain, name, recipe.choices)
+        key = key_for(s.seed, Stream.PLACE, -1, zlib.crc32(name.encode())) % 2**64
+        in_words = name == "draft_direction" and isinstance(recipe.value, str)
+        chance = np.random.Generator(np.random.Philox(key))
+        self.terrain.set(name, recipe.draw(chance, self.terrain.shape, "east" if in_words else otherwise))
+
+    def _over_drawn(self, name: str, values: Array) -> Array:
+        if name not in DEFAULTS and name not in self.terrain.layers:
+            return values
+        drawn, unmarked = self.terrain.get(name), DEFAULTS.get(name, np.zeros((), values.dtype))
+        same_kind = (drawn.dtype.kind == "U") == (values.dtype.kind == "U")
+        return np.where(values == unmarked, drawn, values) if same_kind else values
+
+    def _refuse_new_categories(self, values: dict[str, Any]) -> None:
+        """Behaviors are compiled for the words that a layer has."""
+        for name, layer in self._library.tile_layers().items():
+            if layer.kind == "category" and name in values:
+                for word in layer.encode(as_array(name, values[name]))[0].categories[len(layer.categories) :]:
+                    hint = f" (behaviors read it, so list every choice under layers.{name}.one_of)"
+                    raise AnimatError(
+                        unknown(f"choice of {name}", word, filter(None, layer.categories)) + hint
+                    )
 
     def prepare(self) -> None:
         if has_ground(self._state):

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, ConfigDict, Field
 from animat.core.vec import Vec
 from animat.model.commands import Placement
 from animat.model.emissions import MOST_STIMULI, AnyChannel
+from animat.model.layers import TileLayer
 from animat.model.maps import MapSpec
 from animat.model.templates import Template
 from animat.model.values import Name, Positive, Spec, Ticks, Whole, listed
@@ -54,6 +55,7 @@ class Scenario(Spec):
     params: dict[Name, Any] = {}
     qualities: list[Name] = Field([], max_length=MOST_TEMPLATES)
     stimuli: dict[Name, AnyChannel] = Field({}, max_length=MOST_STIMULI)
+    layers: dict[Name, TileLayer] = Field({}, max_length=256)
     templates: dict[Name, Template] = Field({}, max_length=MOST_TEMPLATES)
     population: dict[Name, Group] = {}
     phases: list[Phase] = Field([], max_length=256)

@@ -17,6 +17,7 @@ BLOCKING = {
     "blocks_sound": Blocks.SOUND,
     "blocks_scent": Blocks.SCENT,
 }
+WALL_PARTS = [name for name in BLOCKING if name != "solid"]
 DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(BLOCKING, False),
     "cost": 1.0,

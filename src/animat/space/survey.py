@@ -55,14 +55,21 @@ def _is_open(s: Tiles, x: int, y: int) -> bool:
     return bool(inside) and not stops(s, around(x, s.tiles_across), around(y, s.tiles_down), Blocks.FEET)
 
 
-@inlined
+@compiled
 def _exits(s: Tiles, x: int, y: int) -> int:
     free = 0
     for direction in range(8):
-        free |= _is_open(s, x + STEP_X[direction], y + STEP_Y[direction]) << direction
+        free |= _is_open(s, x + int(STEP_X[direction]), y + int(STEP_Y[direction])) << direction
     straight = free & 15
     # A diagonal step needs the tiles on both of its sides.
     return free & (15 | (straight & (straight >> 1 | straight << 3)) << 4)
+
+
+@inlined
+def exits_of(s: Tiles, x: int, y: int) -> int:
+    """A bit for each direction in which feet can leave a tile."""
+    inland = 0 < x < s.tiles_across - 1 and 0 < y < s.tiles_down - 1
+    return 255 if inland and s.blocks.shape[0] == 0 else _exits(s, x, y)
 
 
 @compiled
@@ -88,7 +95,7 @@ def _survey_patches(s: Tiles, patches: Ints, parents: Ints) -> None:
         for y in range(top - 1, bottom + 1):
             for x in range(left - 1, right + 1):
                 inside_x, inside_y = around(x, s.tiles_across), around(y, s.tiles_down)
-                s.exits[inside_y, inside_x] = _exits(s, inside_x, inside_y)
+                s.exits[inside_y, inside_x] = exits_of(s, inside_x, inside_y)
         cheapest = math.inf
         for y in range(top, bottom):
             for x in range(left, right):

@@ -199,3 +199,9 @@ class Terrain:
             for axis, part in enumerate((np.cos, np.sin)):
                 # Rounded, so that a wind along one axis has nothing along the other.
                 s.draft[area][..., axis] = strength * part(angle).round(12) + 0.0
+
+
+def add_categories(terrain: Terrain, name: str, categories: Iterable[str]) -> None:
+    """Make a layer that can hold these words, with none of them on any tile yet."""
+    words = as_array(name, list(categories))
+    terrain._make_room({}, [*terrain.layers.values(), Layer.holding(name, words).encode(words)[0]])

@@ -62,6 +62,8 @@ class Tiles(Bounds):
     )
     tile_legend = column(np.uint8, "legend_bytes", doc="the name, kind and categories of each layer, as JSON")
 
+    tiles_writable = scalar(int, "1 while interactions run, which may set `tile_data`", Role.DERIVED)
+
     ground_version = scalar(int, "counts changes to where feet can go and what it costs")
     patch_version = column(
         np.int64, "patch_rows", "patch_columns", doc="`ground_version` when the patch last changed"

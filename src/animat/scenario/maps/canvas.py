@@ -10,10 +10,9 @@ import numpy as np
 from animat.core.columns import Array, ensure_memory
 from animat.core.errors import AnimatError
 from animat.model.maps import Entry
-from animat.space.layers import BLOCKING, DEFAULTS, Layer, as_array, built_in
+from animat.space.layers import DEFAULTS, WALL_PARTS, Layer, as_array, built_in
 
 MOST_TILES = 1 << 27
-WALL_PARTS = [name for name in BLOCKING if name != "solid"]
 
 
 @dataclass(frozen=True)
