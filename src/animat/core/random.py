@@ -6,7 +6,9 @@ and for compiled code's wrapping ones.
 
 import math
 
-from animat.core.jit import Code, compiled, inlined
+from numba import types
+
+from animat.core.jit import Code, compiled, expose, inlined
 
 # SplitMix64's constants, as signed integers.
 GOLDEN = 0x9E3779B97F4A7C15 - (1 << 64)
@@ -27,12 +29,24 @@ class Stream(Code):
     BEHAVIOR = 7
 
 
+def _times(one: int, other: int) -> int:
+    """A product that may overflow. With `*`, the compiler assumes that none does, and changes results."""
+    return one * other
+
+
+expose(
+    _times,
+    lambda args, keywords: types.int64(types.int64, types.int64),
+    lambda context, builder, signature, values: builder.mul(*values),
+)
+
+
 @inlined
 def fork(key: int, label: int) -> int:
     """A new key, unrelated to any other label's. Distinct labels never give the same key."""
-    mixed = (int(key) ^ (int(label) * GOLDEN)) * FIRST
-    mixed = (mixed ^ ((mixed >> 32) & 0xFFFFFFFF)) * FIRST
-    mixed = (mixed ^ ((mixed >> 27) & 0x1FFFFFFFFF)) * SECOND
+    mixed = _times(int(key) ^ _times(int(label), GOLDEN), FIRST)
+    mixed = _times(mixed ^ ((mixed >> 32) & 0xFFFFFFFF), FIRST)
+    mixed = _times(mixed ^ ((mixed >> 27) & 0x1FFFFFFFFF), SECOND)
     return mixed ^ ((mixed >> 31) & 0x1FFFFFFFF)
 
 
