@@ -48,7 +48,7 @@ def _failure(roster: Roster, behavior: Behavior, row: int, error: Exception) -> 
 
 
 def _thinking_loop(function: Any) -> Callable[..., int]:
-    def think(s: Turns, book: Book, job: int, lane: int, start: int, stop: int) -> int:
+    def behave(s: Turns, book: Book, job: int, lane: int, start: int, stop: int) -> int:
         for row in range(start, stop):
             if on_duty(s, job, row):
                 if not has_room_for_deeds(s, lane):
@@ -57,7 +57,7 @@ def _thinking_loop(function: Any) -> Callable[..., int]:
                 function(Agent(s, row, lane, book))
         return stop
 
-    return think
+    return behave
 
 
 @dataclass(frozen=True)

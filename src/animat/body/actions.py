@@ -34,6 +34,7 @@ class Wish(Code):
     FACE = 4
     BREED = 8
     DIE = 16
+    DUE = 128  # the wish to breed has been granted
 
 
 class Limb(Code):
@@ -137,7 +138,6 @@ def report(s: Actions, row: int, limb: int) -> None:
     result = s.results[row, limb]
     note(s, Happening.OUTCOME, row, result.target, result.amount, result.verb, result.status, result.reason)
     s.unreported[row] &= ~(1 << limb) & 0xFF
-    s.alert[row] = True
 
 
 @compiled
@@ -146,6 +146,7 @@ def interrupt(s: Actions, row: int) -> None:
     if s.verb[row] != Verb.NOTHING:
         finish(s, row, Reason.NONE).status = Status.INTERRUPTED
         report(s, row, Limb.LEGS)
+        s.alert[row] = True
 
 
 @compiled

@@ -21,8 +21,7 @@ from animat.space.places import touch
 class Births(Larder):
     born = column(np.int64, "entities", doc="the tick on which it appeared")
     parent = column(np.int64, "entities", doc="its parent's id, or NOBODY")
-    expecting = scalar(int, "how many of `parents` are in use", Role.DERIVED)
-    parents = column(np.int32, "ranks", doc="the rows that give birth this phase", role=Role.DERIVED)
+    expecting = scalar(int, "how many give birth this phase", Role.DERIVED)
     litter = column(np.int64, "templates", doc="how many of those each template has", role=Role.DERIVED)
 
 
@@ -69,10 +68,11 @@ def scatter(s: Births, kind: int, count: int, west: float, north: float, east: f
 
 @kernel
 def give_birth(s: Births) -> None:
-    """Each of `parents`, which are in order of id, gets a child beside it."""
-    for k in range(s.expecting):
-        parent = s.parents[k]
-        if s.alive[parent]:
+    """Each creature that is due gets a child beside it, in order of id."""
+    for rank in range(s.entities):
+        parent = s.by_id[rank]
+        if s.wishes[parent] & Wish.DUE:
+            s.wishes[parent] ^= Wish.DUE
             row = _embody(s, s.kind[parent], parent)
             write(s.position, row, read(s.position, parent))
             s.heading[row, 0], s.heading[row, 1] = s.heading[parent, 0], s.heading[parent, 1]

@@ -125,7 +125,7 @@ def stride(s: Motion, phase: int, lane: int, start: int, stop: int) -> None:
         if wishes & Wish.FACE:
             turn(s, row, Vec(s.intent_heading[row, 0], s.intent_heading[row, 1]))
             touch(s, row)
-        s.wishes[row] &= Wish.DIE
+        s.wishes[row] &= Wish.DIE | Wish.DUE
 
 
 @compiled

@@ -97,16 +97,15 @@ def begin_actions(s: Body, phase: int) -> int:
     s.claimed = s.followers = s.expecting = astir = 0
     for kind in range(len(s.litter)):
         s.litter[kind] = 0
-    for rank in range(s.entities):
-        row = s.by_id[rank]
+    for row in range(s.entities):
+        # A parent dies only after giving birth.
+        if s.wishes[row] & (Wish.DIE | Wish.BREED) == Wish.DIE:
+            kill(s, row, Cause.BEHAVIOR, NOBODY)
+    for row in range(s.entities):
         if not (s.wishes[row] | s.verb[row] | s.momentum[row]):
             continue
         part = s.part[phase, s.kind[row]]
         if part == Part.NONE or not s.alive[row]:
-            continue
-        # A parent dies only after giving birth.
-        if s.wishes[row] & (Wish.DIE | Wish.BREED) == Wish.DIE:
-            kill(s, row, Cause.BEHAVIOR, NOBODY)
             continue
         astir += 1
         mouth_full = s.wishes[row] & Wish.BITE != 0 and _bite(s, row)
@@ -115,7 +114,7 @@ def begin_actions(s: Body, phase: int) -> int:
         if part == Part.LAST and (s.verb[row] == Verb.FOLLOW or s.verb[row] == Verb.EAT):
             _approach(s, row, mouth_full)
         if s.wishes[row] & Wish.BREED:
-            s.parents[s.expecting] = row
+            s.wishes[row] |= Wish.DUE
             s.expecting += 1
             s.litter[s.kind[row]] += 1
     return astir

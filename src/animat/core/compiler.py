@@ -10,7 +10,7 @@ from functools import cache
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from llvmlite.binding import Linkage, ObjectFileRef
+from llvmlite.binding import Linkage, ObjectFileRef, get_process_triple
 from numba import _dynfunc
 from numba.core import codegen, compiler, config
 from numba.core.compiler_lock import global_compiler_lock
@@ -48,6 +48,13 @@ class _Whole(_Fragment):
             if not function.is_declaration and not function.name.startswith("_ZN7cpython"):
                 function.linkage = Linkage.internal
         codegen.JITCodeLibrary._optimize_final_module(self)
+
+
+class _Assembler(codegen.JITCPUCodegen):
+    def _customize_tm_features(self) -> str:
+        # On Arm, LLVM would turn branch-free counting back into branches that can't be predicted.
+        is_arm = get_process_triple().startswith(("aarch64", "arm64"))
+        return super()._customize_tm_features() + (",-enable-select-opt" if is_arm else "")
 
 
 @global_compiler_lock
@@ -93,11 +100,12 @@ def assemble(function: FunctionType, args: Any, returns: Any, symbol: str) -> Ma
     names = [variable.name for variable in module.global_variables]
     if any(name.startswith("numba.dynamic.globals") for name in names):
         raise TypeError("it uses a large global array or a pointer, which can't be kept between runs")
+    assembler = _Assembler("animat")  # owns its target machine, so it must outlive the call below
     return MachineCode(
         entry=result.fndesc.llvm_cpython_wrapper_name,
         environments=tuple(name for name in names if name.startswith(ENVIRONMENT_PREFIX)),
         allocates=any(each.name.startswith("NRT_") for each in module.functions),
-        object_file=result.target_context.codegen()._tm.emit_object(module),
+        object_file=assembler._tm.emit_object(module),
     )
 
 

@@ -115,7 +115,7 @@ def reserve(s: Entities, newcomers: Array) -> None:
     s.grow(**needed)
     capacity = s.sizes["entities"]
     if s.sizes["ranks"] != capacity or not len(s.bucket):
-        s.resize(ranks=capacity, buckets=1 << (capacity // 2).bit_length())
+        s.resize(ranks=capacity, buckets=1 << capacity.bit_length())
         rehash(s)
 
 
@@ -137,7 +137,7 @@ def rows_by_id(s: Entities, kind: int | None = None) -> Array:
     return rows[wanted.take(rows)]
 
 
-def move_rows(s: Entities, sources: Array, targets: Array, remaining: int) -> None:
+def _move_rows(s: Entities, sources: Array, targets: Array, remaining: int) -> None:
     """Copy rows to new places and cut the table to `remaining`. Rows overwritten or cut are lost."""
     destination = np.arange(s.entities, dtype=np.int32)
     destination[targets] = NO_ROW
@@ -147,6 +147,17 @@ def move_rows(s: Entities, sources: Array, targets: Array, remaining: int) -> No
     s.by_id[:remaining] = order[order != NO_ROW]
     _move(s, "entities", sources, targets, remaining)
     rehash(s)
+
+
+def permute(s: Entities, sources: Array, targets: Array) -> None:
+    """Move entities among rows that hold their own template. Their annexes move along, to keep in step."""
+    for annex in s.annexes:
+        slots = s.arrays[annex.slots]
+        members = slots[sources] != NO_ROW
+        old, new = slots[sources[members]], slots[targets[members]]
+        _move(s, annex.table, old, new, getattr(s, annex.table))
+        slots[sources[members]] = new
+    _move_rows(s, sources, targets, s.entities)
 
 
 def release(s: Entities, rows: Array) -> None:
@@ -165,7 +176,7 @@ def release(s: Entities, rows: Array) -> None:
     staying = np.ones(len(rows), np.bool_)
     staying[rows[rows >= remaining] - remaining] = False
     s.dead -= len(rows)
-    move_rows(s, remaining + np.flatnonzero(staying), rows[rows < remaining], remaining)
+    _move_rows(s, remaining + np.flatnonzero(staying), rows[rows < remaining], remaining)
 
 
 def _move(s: Entities, table: str, sources: Array, targets: Array, remaining: int) -> None:
@@ -173,6 +184,8 @@ def _move(s: Entities, table: str, sources: Array, targets: Array, remaining: in
     for array in s.along(table):
         if array.size:
             rows = np.ndarray(len(array), f"V{array.strides[0]}", array)
-            rows[targets] = rows.take(sources)
-            rows[remaining:used].view(np.uint8).fill(0)
+            # Much of a new world is still zero, and not worth moving.
+            if len(sources) < used or rows[:used].view(np.uint8).max():
+                rows.put(targets, rows.take(sources))
+                rows[remaining:used].view(np.uint8).fill(0)
     setattr(s, table, remaining)

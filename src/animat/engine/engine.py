@@ -31,6 +31,7 @@ from animat.model.model import Model
 from animat.model.problems import Invalid
 from animat.model.roster import Roster
 from animat.space.index import refresh_index
+from animat.space.order import sort_rows, tidy
 
 log = logging.getLogger("animat")
 
@@ -62,6 +63,7 @@ class Engine:
         s, self._failures = self.state, []
         s.tick += 1
         bury(s)
+        tidy(s)
         for mind in self.timetable.minds.values():
             mind.learn(self.workers)
         fire_due(s)
@@ -159,6 +161,7 @@ class Engine:
 
     def prepare(self) -> None:
         """Load all the machine code that ticks may need, so that none is compiled in mid-game."""
+        sort_rows(self.state)
         stages: list[Kernel[..., Any]] = [refresh_index, fire_due, begin_actions, serve, stride, pursue]
         stages += [scatter, give_birth]
         stages += [perceive, endow_knowledge] if self.state.knows.any() else []

@@ -6,6 +6,7 @@ It attends only to things that it has a belief about, so a herd pays nothing for
 import numpy as np
 
 from animat.body.food import is_empty
+from animat.body.needs import Stage
 from animat.core.columns import Role, column
 from animat.core.entities import NO_ROW, row_of
 from animat.core.jit import compiled, inlined, kernel
@@ -51,8 +52,11 @@ def endow_knowledge(s: Knowledge, start: int) -> None:
 
 
 @compiled
-def record_sighting(s: Knowledge, row: int, other: int) -> None:
-    """Remember a thing as it looks now, weighed by the belief that makes it matter most."""
+def record_sighting(s: Knowledge, row: int, other: int) -> bool:
+    """Remember a thing as it looks now, weighed by the belief that makes it matter most.
+
+    Say whether it is worth a thought, which a resource is only to a creature in need.
+    """
     k, who, kind = s.knower[row], s.id[other], s.kind[other]
     role: int = Meaning.NOTHING
     significance = valence = 0.0
@@ -70,6 +74,15 @@ def record_sighting(s: Knowledge, row: int, other: int) -> None:
         episode = Episode.SAW_EMPTY if is_empty(s, other) else Episode.SAW
         memory = remember(s, row, episode, who, kind, read(s.position, other), read(s.velocity, other))
         memory.role, memory.significance, memory.valence = role, significance, valence
+    return _in_need(s, row) if role == Meaning.RESOURCE else role != Meaning.NOTHING
+
+
+@inlined
+def _in_need(s: Knowledge, row: int) -> bool:
+    for need in range(s.stage.shape[1]):
+        if s.stage[row, need] != Stage.CONTENT:
+            return True
+    return False
 
 
 @inlined
@@ -128,11 +141,9 @@ def _shift_attention(s: Knowledge, row: int, lane: int, count: int) -> None:
             still |= s.id[found[now]] == s.percepts[k, before]
         if not still:
             _lose_sight(s, row, s.percepts[k, before])
-            s.alert[row] = True
     for now in range(count):
         if not attends_to(s, k, s.id[found[now]]):
-            record_sighting(s, row, found[now])
-            s.alert[row] = True
+            s.alert[row] |= record_sighting(s, row, found[now])
     for now in range(s.percepts.shape[1]):
         s.percepts[k, now] = s.id[found[now]] if now < count else 0
     s.percept_count[k] = count
@@ -173,8 +184,7 @@ def _keep_track(s: Knowledge, row: int, lane: int, count: int) -> None:
     for at in range(count):
         other = s.found[lane, at]
         if s.changed[other] >= s.tick - 1 and attends_to(s, s.knower[row], s.id[other]):
-            record_sighting(s, row, other)
-            s.alert[row] |= not (s.momentum[other] and s.verb[row])
+            s.alert[row] |= record_sighting(s, row, other) and not (s.momentum[other] and s.verb[row])
 
 
 @kernel

@@ -20,7 +20,7 @@ CELLS_PER_MEMBER = 3
 SPARE_CELLS = 8
 MOST_CELLS_ALONG = 2.0**30
 # A search reads whole runs of a row, so narrow cells cost nothing and fit its circle better.
-NARROWEST = 0.25
+NARROWEST = 0.5
 # With fewer members than this in a square of the typical radius, rows cost more than candidates do.
 SPARSE = 1.5
 
@@ -103,7 +103,7 @@ def refresh_index(s: Index) -> None:
     if not _plan_layers(s):
         return
     for row in range(s.entities):
-        layer = s.kind[row] & (LAYERS - 1)
+        layer, s.cell_of[row] = s.kind[row] & (LAYERS - 1), 0
         if s.stale[layer] and s.alive[row]:
             grid = s.grids[layer]
             cell = _cell(grid, 1, s.position[row, 1]) * grid.table[0] + _cell(grid, 0, s.position[row, 0])
@@ -117,13 +117,14 @@ def refresh_index(s: Index) -> None:
                 total += s.cell_start[cell]
                 s.cell_start[cell] = total
     for rank in range(s.entities):
-        row = s.by_id[rank]
-        if s.stale[s.kind[row] & (LAYERS - 1)] and s.alive[row]:
-            at = s.cell_start[s.cell_of[row]]
-            s.cell_start[s.cell_of[row]] = at + 1
-            s.placed_row[at] = row
-            write(s.placed, at, read(s.position, row))
+        cell = s.cell_of[s.by_id[rank]]
+        if cell:
+            s.placed_row[s.cell_start[cell]] = s.by_id[rank]
+            s.cell_start[cell] += 1
     for layer in range(LAYERS):
+        first = s.grids[layer].first_member
+        for at in range(first, first + s.grids[layer].members * s.stale[layer]):
+            write(s.placed, at, read(s.position, s.placed_row[at]))
         s.stale[layer] = False
 
 

@@ -8,14 +8,17 @@ from animat.core.errors import AnimatError
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.workers import Workers
 from animat.knowledge.memories import unpack
+from animat.knowledge.perception import attends_to
 from animat.minds.deliberative import goals
 from animat.minds.deliberative.explanation import explain
 from animat.minds.deliberative.learning import resolve
 from animat.minds.deliberative.recall import with_memories, with_percepts
 from animat.minds.deliberative.selection import abandon_plan, decide
-from animat.minds.deliberative.state import Deliberation, Goal, Source, Thinker
+from animat.minds.deliberative.state import Deliberation, Goal, Source, Thinker, fit_records
 from animat.model.roster import Roster
 from animat.senses.sight import can_see
+
+LEARNERS_WORTH_SHARING = 32768
 
 
 @compiled
@@ -47,11 +50,15 @@ def _has_cause_to_think(s: Deliberation, row: int) -> bool:
     if s.alert[row] or not s.occupied[row]:
         return s.alert[row]
     m = s.deliberator[row]
-    if s.focus[m].pending:
-        return True
-    # On the way to something remembered, it may find that the thing is not there.
+    if s.focus[m].pending or s.focus[m].goal == Goal.SAFETY:
+        return s.focus[m].pending
+    # It may lose sight of what it is after, or find that what it remembers is not there.
     option = s.plan_options[m, 0]
-    return s.plan[m].underway and option.source == Source.MEMORY and can_see(s, row, unpack(option.place))
+    if not s.plan[m].underway or option.source > Source.MEMORY:
+        return False
+    if option.source == Source.PERCEPT:
+        return not attends_to(s, s.knower[row], option.who)
+    return can_see(s, row, unpack(option.place))
 
 
 @kernel
@@ -67,6 +74,7 @@ def think(s: Deliberation, job: int, lane: int, start: int, stop: int) -> None:
 def learn(s: Deliberation, lane: int, start: int, stop: int) -> None:
     for row in range(start, stop):
         if s.unreported[row] >> Limb.LEGS & 1 and s.occupied[row] and s.alive[row]:
+            s.alert[row] = True
             if s.deliberates[s.kind[row]] and s.plan[s.deliberator[row]].underway:
                 resolve(Thinker(s, row, lane, 0))
 
@@ -76,13 +84,15 @@ class Deliberative:
         self._state, self._roster = state, roster
 
     def prepare(self) -> None:
+        fit_records(self._state)
         for each in (think, learn):
             each.prepare(self._state)
 
     def learn(self, workers: Workers) -> None:
-        learn(self._state, 0, 0, self._state.entities)
+        workers.share(partial(learn, self._state), self._state.entities, LEARNERS_WORTH_SHARING)
 
     def think(self, job: int, workers: Workers) -> list[AnimatError]:
+        fit_records(self._state)
         workers.share(partial(think, self._state, job), self._state.entities)
         return []
 

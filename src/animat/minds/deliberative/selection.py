@@ -59,7 +59,7 @@ def _best(me: Thinker, count: int, favored: int) -> int:
 def _record(me: Thinker, goal: int, count: int, chosen: int) -> None:
     s, plan = me.s, me.s.plan[me.m]
     plan.goal, plan.tick, plan.desperate, plan.considered = goal, s.tick, is_critical(me, goal), count
-    plan.listed = min(count, s.shortlist[s.kind[me.row]])
+    plan.listed = min(count, s.plan_options.shape[1])
     for each in range(s.priorities.shape[1]):
         s.plan_priorities[me.m, each] = s.priorities[me.m, each]
     for at in range(plan.listed):

@@ -14,6 +14,9 @@ from animat.model.model import Model
 from animat.model.templates import DeliberativeMind
 from animat.model.traits import Trait, trait
 
+CROWD = 2000
+OPTIONS_KEPT_IN_A_CROWD = 3
+
 
 class Goal(Code):
     NONE = 0
@@ -93,7 +96,6 @@ class Deliberation(Thinking):
     deliberators = scalar(int, "how many slots are in use", Role.DERIVED)
     deliberator = column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
     deliberates = column(np.bool_, "templates", doc="its members have this mind", role=Role.MODEL)
-    shortlist = column(np.int16, "templates", doc="how many options its record keeps", role=Role.MODEL)
     seeks = column(np.int16, "templates", "needs", doc="the quality that meets the need", role=Role.MODEL)
 
     focus = records(Focus, "deliberators", doc="what it is concerned with")
@@ -115,13 +117,22 @@ class Deliberation(Thinking):
 def configure(s: Deliberation, model: Model) -> None:
     for kind, spec in enumerate(model.specs):
         if isinstance(spec.mind, DeliberativeMind):
-            s.deliberates[kind], s.shortlist[kind] = True, spec.mind.shortlist
+            s.deliberates[kind] = True
             for name, need in spec.needs.items():
                 s.seeks[kind, model.needs[name]] = model.qualities[model.sought(name, need)]
     leads = s.sizes["percept_slots"] + s.sizes["memory_slots"]
     # Besides one option for each lead there are the present plan, flights and exploring.
     s.resize(goals=Goal.NEED + len(model.needs), lead_slots=leads, draft_slots=leads + 8)
-    s.resize(option_slots=int(s.shortlist.max(initial=0)))
+
+
+def fit_records(s: Deliberation) -> None:
+    """A decision's record has room for every option, until the world has been crowded."""
+    kept = s.sizes["option_slots"] or s.sizes["draft_slots"]
+    kept = min(kept, OPTIONS_KEPT_IN_A_CROWD) if s.deliberators > CROWD else kept
+    if kept != s.sizes["option_slots"]:
+        s.resize(option_slots=kept)
+        listed = s.arrays["plan"]["listed"][: s.deliberators]
+        listed[listed > kept] = kept
 
 
 @struct

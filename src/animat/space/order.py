@@ -1,0 +1,34 @@
+"""Keeps neighbors in nearby rows, so that a stage that goes through the rows stays in the cache.
+
+No result depends on the order of rows, only speed does.
+"""
+
+import numpy as np
+
+from animat.core.entities import permute
+from animat.space.index import Index
+
+# Smaller worlds fit in the cache in any order.
+FEWEST_ROWS = 16384
+# Rows run along strips this many typical radii tall, which leaves room to drift.
+STRIP = 16
+# Each round sorts one row in so many among themselves, which brings each close to its true place.
+ROUNDS = 128
+TICKS_BETWEEN_ROUNDS = 8
+
+
+def sort_rows(s: Index, first: int = 0, step: int = 1) -> None:
+    """Sort rows by place, each among those of its own template."""
+    if s.entities >= FEWEST_ROWS:
+        rows = np.arange(first, s.entities, step)
+        kinds, (x, y, _) = s.kind[rows], s.position[rows].T
+        by_place = np.argsort(y // (STRIP * s.typical_radius) + x / s.width)
+        permute(s, rows[by_place[kinds[by_place].argsort(kind="stable")]], rows[kinds.argsort(kind="stable")])
+        s.stale[:] = True
+
+
+def tidy(s: Index) -> None:
+    """Undo a little of the drift, never so much at once that a tick stands out."""
+    rounds, pause = divmod(s.tick, TICKS_BETWEEN_ROUNDS)
+    if not pause and s.last_change >= s.tick - TICKS_BETWEEN_ROUNDS:
+        sort_rows(s, rounds % ROUNDS, ROUNDS)
