@@ -1,0 +1,60 @@
+"""The compiled cache, tried on a copy of the package with a kernel that is quick to compile."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from worlds import python
+
+import animat
+
+SCRIPT = """
+from animat.core.columns import Columns
+from animat.core.jit import kernel
+from animat.core.random import uniform
+
+class Nothing(Columns):
+    pass
+
+@kernel
+def draw(s: Nothing) -> float:
+    return uniform(1, 2)
+
+print(draw(Nothing()) == uniform(1, 2), uniform(1, 2))
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    shutil.copytree(Path(animat.__file__).parent, tmp_path / "animat", ignore=shutil.ignore_patterns("__pycache__"))
+    (tmp_path / "script.py").write_text(SCRIPT)
+
+    def run(**environment):
+        environment = {**os.environ, "ANIMAT_CACHE": str(tmp_path / "cache"), **environment}
+        result = python("-B", tmp_path / "script.py", env=environment)
+        assert result.stdout.startswith("True"), result.stderr
+        return "compiling" in result.stderr, result.stdout
+
+    return run
+
+
+def test_an_edit_to_a_callee_in_another_file_is_noticed(run, tmp_path):
+    (first, value), second = run(), run()
+    assert first and second == (False, value)
+    callee = tmp_path / "animat/core/random.py"
+    callee.write_text(callee.read_text().replace("draw + 1", "draw + 2"))
+    compiled, changed = run()
+    assert compiled and changed != value
+    assert run(NUMBA_BOUNDSCHECK="0")[0]
+
+
+def test_a_damaged_cache_heals(run, tmp_path):
+    run()
+    (stored,) = (tmp_path / "cache").glob("*/*")
+    stored.write_bytes(stored.read_bytes()[:-100])
+    assert [run()[0], run()[0]] == [True, False]
+
+
+def test_it_runs_where_no_cache_can_be_written(run, tmp_path):
+    assert run(ANIMAT_CACHE=str(tmp_path / "script.py" / "cache"))[0]

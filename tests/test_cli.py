@@ -1,0 +1,69 @@
+import json
+
+import pytest
+from worlds import python
+
+import animat
+from animat import examples
+
+
+def command(*arguments, **options):
+    return python("-m", "animat", *arguments, **options)
+
+
+def test_help_and_examples_do_not_wait_for_numba():
+    result = python("-X", "importtime", "-m", "animat", "examples")
+    assert [line.split()[0] for line in result.stdout.splitlines()] == examples.names()
+    assert "numba" not in result.stderr
+
+
+def test_following_tells_the_story():
+    lines = command("run", "forager", "--follow", "H-01").stdout.splitlines()
+    beats = [
+        "tick 0: H-01 is at (10, 5, 0); scheduled: sustenance trigger on tick 3000, sustenance critical on tick 6000",
+        "tick 1: H-01 sees FS_01",
+        "tick 3000: H-01 focuses on safety (0.90)",
+        "tick 3001: H-01 chooses to flee from TS_01 to (0, 0, 0)",
+        "tick 3010: H-01 has arrived",
+        "tick 3011: H-01 chooses to go to FS_01",
+        "tick 3027: H-01 eats FS_01: sustenance +0.50",
+        "Ran 3,100 ticks",
+    ]
+    assert [beat for line in lines for beat in beats if line.startswith(beat)] == beats
+
+
+def test_json_lines_match_python():
+    result = command("run", "forager", "--json", "--follow", "H-01", "--seed", "4", "--set", "templates.Wolf.speed=2")
+    *events, summary = map(json.loads, result.stdout.splitlines())
+    world = animat.load("forager", seed=4, overrides={"templates.Wolf.speed": 2})
+    story = world.watch("H-01")
+    world.step(3100)
+    assert [(event["tick"], event["text"]) for event in events[1:]] == [(each.tick, each.text) for each in story]
+    assert summary["digest"] == world.digest()
+
+
+def test_new_check_run_and_resume(tmp_path):
+    assert command("new", "farm", "--from", "forager", cwd=tmp_path).returncode == 0
+    assert "is valid" in command("check", "farm/scenario.yaml", cwd=tmp_path).stdout
+    assert "not empty" in command("new", "farm", cwd=tmp_path).stderr
+    command("run", "farm", "--ticks", "3004", "--save", "half.animat", cwd=tmp_path)
+    world = animat.load("forager")
+    world.step(3100)
+    assert world.digest() in command("run", "half.animat", cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run foragr", "did you mean 'forager'"),
+        ("run missing.yaml", "no such file"),
+        ("run forager --follow H-1", "did you mean 'H-01'"),
+        ("run forager --set ticks", "PATH=VALUE"),
+        ("run forager --with missing.py", "missing.py"),
+        ("check forager --set world.size=[0,9]", "world.size"),
+        ("new anywhere --from crowds", "did you mean 'crowd'"),
+    ],
+)
+def test_bad_input_exits_with_2_and_no_traceback(arguments, message, tmp_path):
+    result = command(*arguments.split(), cwd=tmp_path)
+    assert result.returncode == 2 and message in result.stderr and "Traceback" not in result.stderr
