@@ -9,7 +9,6 @@ from animat.core.entities import NO_ROW, random_key
 from animat.core.jit import Code, compiled, inlined, kernel
 from animat.core.random import Stream, fork
 from animat.core.vec import read
-from animat.senses.organs import Organs
 from animat.senses.sight import look
 from animat.space.bounds import offset
 from animat.space.places import ALL_LAYERS
@@ -28,7 +27,7 @@ class Turn(Code):
     DEED = 5
 
 
-class Turns(Thinking, Organs):
+class Turns(Thinking):
     wake = column(np.int64, "entities", doc="its behaviors sleep until this tick")
     # Wide enough that no two lanes share a cache line.
     turn = column(np.int64, "lanes", 32, doc="the turn under way on each lane", role=Role.DERIVED)

@@ -98,6 +98,9 @@ class Atmosphere:
 
     def restore(self, channels: Any) -> None:
         self.scape.restore(channels)
+        for name in ("beliefs", "memories", "plan_options", "plan_threat"):
+            if self._state.arrays[name]["who"].min(initial=0) < -len(self._model.stimuli):
+                raise AnimatError(f"the snapshot is damaged: {name} names a stimulus that its scenario lacks")
         for n, (name, spec) in enumerate(self._model.scenario.stimuli.items()):
             if self.scape.channels.find(spec.type, name) != self._state.carrier[n].channel:
                 raise AnimatError(

@@ -16,7 +16,7 @@ from animat.engine.journal import Journal
 from animat.engine.numbers import setter
 from animat.engine.population import Population
 from animat.engine.state import State
-from animat.knowledge.beliefs import NO_BELIEF, Origin, Subject, hold
+from animat.knowledge.beliefs import NO_BELIEF, Origin, Subject, about_stimulus, hold
 from animat.model import commands as c
 from animat.model.model import SELF
 from animat.model.roster import Roster
@@ -123,6 +123,8 @@ class Executor:
             raise AnimatError(f"{listener} has no mind that holds beliefs")
         if tale.about == SELF:
             about = Subject.SELF, NOBODY, model.templates[tale.of] if tale.of else s.kind[row]
+        elif tale.about in model.stimuli:
+            about = about_stimulus(s, model.stimuli[str(tale.about)])
         elif isinstance(tale.about, str) and (tale.about in model.templates or not roster.knows(tale.about)):
             about = Subject.KIND, NOBODY, model.templates[tale.about]
         else:
@@ -133,8 +135,10 @@ class Executor:
             raise AnimatError(f"{listener} has no room for a new belief; raise its mind's memory.lessons")
         belief = s.beliefs[s.knower[row], at]
         belief.strength, belief.confidence, belief.origin = tale.strength, tale.confidence, Origin.TOLD
-        # What it already sees may mean something else now, so it must notice it all afresh.
+        # What it already sees or smells may mean something else now, so it must notice it all afresh.
         s.percept_count[s.knower[row]], s.alert[row] = 0, True
+        if s.has_organs[s.kind[row]]:
+            s.organs[s.senser[row]].sensed &= s.hears[s.kind[row]]
         touch(s, row)
 
     def _place_all(self, ids: Array, positions: Array) -> None:

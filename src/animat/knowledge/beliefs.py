@@ -7,8 +7,10 @@ from animat.core.columns import Record, Role, column, field, records, scalar
 from animat.core.entities import NO_ROW, NOBODY, Annex, random_key
 from animat.core.jit import Code, compiled, inlined
 from animat.core.random import Stream, fork
+from animat.model.emissions import stimulus_id
 from animat.model.model import SELF, Model
 from animat.model.traits import Recipe, recipe, sample
+from animat.senses.organs import NO_KIND, Organs
 from animat.senses.sight import Sight
 
 NO_BELIEF = -1
@@ -44,7 +46,7 @@ class Belief(Record):
     origin = field(np.uint8, doc="where it came from", below=len(Origin))
 
 
-class Beliefs(Body, Sight):
+class Beliefs(Body, Sight, Organs):
     """A creature with knowledge is a knower, and `k` is its slot in this table."""
 
     KNOWERS = Annex("knowers", "knower", "knows")
@@ -79,11 +81,24 @@ def configure(s: Beliefs, model: Model) -> None:
                 belief.subject, belief.kind = Subject.SELF, model.templates[spec.of] if spec.of else kind
             elif spec.about in model.templates:
                 belief.kind = model.templates[spec.about]
+            elif spec.about in model.stimuli:
+                belief.subject, belief.who, belief.kind = about_stimulus(s, model.stimuli[spec.about])
             else:
                 belief.subject, (belief.who, template) = Subject.INDIVIDUAL, model.founders[spec.about]
                 belief.kind = model.templates[template]
             s.innate_recipes[kind, at, 0] = recipe(spec.strength)
             s.innate_recipes[kind, at, 1] = recipe(spec.confidence)
+
+
+def about_stimulus(s: Beliefs, n: int) -> tuple[Subject, int, int]:
+    """The subject, id and kind of a belief about a stimulus."""
+    return Subject.INDIVIDUAL, stimulus_id(n), sign_of(s, n)
+
+
+@inlined
+def sign_of(s: Beliefs, n: int) -> int:
+    """The kind to record with a stimulus. Where it is a sign of none, `covers` ignores this."""
+    return max(s.carrier[n].kind, 0)
 
 
 @compiled
@@ -101,7 +116,9 @@ def endow_beliefs(s: Beliefs, row: int) -> None:
 @inlined
 def covers(s: Beliefs, belief: Belief, who: int, kind: int) -> bool:
     """Whether a belief is about this individual, or about its kind."""
-    return belief.who == who if belief.subject == Subject.INDIVIDUAL else s.is_a[kind, belief.kind]
+    if belief.subject == Subject.INDIVIDUAL:
+        return belief.who == who
+    return s.is_a[kind, belief.kind] and (who >= 0 or s.carrier[stimulus_id(who)].kind != NO_KIND)
 
 
 @compiled

@@ -21,6 +21,8 @@ class Episode(Code):
     SAW_EMPTY = 1
     MISSING = 2
     FLED = 3
+    HEARD = 4
+    SMELLED = 5
 
 
 class Meaning(Code):

@@ -52,12 +52,8 @@ def endow_knowledge(s: Knowledge, start: int) -> None:
 
 
 @compiled
-def record_sighting(s: Knowledge, row: int, other: int) -> bool:
-    """Remember a thing as it looks now, weighed by the belief that makes it matter most.
-
-    Say whether it is worth a thought, which a resource is only to a creature in need.
-    """
-    k, who, kind = s.knower[row], s.id[other], s.kind[other]
+def weigh(s: Knowledge, k: int, who: int, kind: int) -> tuple[int, float, float]:
+    """A thing's role, significance and valence, by the belief that makes it matter most."""
     role: int = Meaning.NOTHING
     significance = valence = 0.0
     at = find_belief(s, k, False, who, kind, Quality.DANGEROUS)
@@ -70,6 +66,17 @@ def record_sighting(s: Knowledge, row: int, other: int) -> bool:
             if s.attracts[belief.that] and weight >= significance:
                 if find_belief(s, k, False, who, kind, belief.that) == at and belief.strength > DISBELIEVED:
                     role, significance, valence = _role_of(belief.that), weight, belief.confidence
+    return role, significance, valence
+
+
+@compiled
+def record_sighting(s: Knowledge, row: int, other: int) -> bool:
+    """Remember a thing as it looks now.
+
+    Say whether it is worth a thought, which a resource is only to a creature in need.
+    """
+    who, kind = s.id[other], s.kind[other]
+    role, significance, valence = weigh(s, s.knower[row], who, kind)
     if role != Meaning.NOTHING:
         episode = Episode.SAW_EMPTY if is_empty(s, other) else Episode.SAW
         memory = remember(s, row, episode, who, kind, read(s.position, other), read(s.velocity, other))
@@ -162,7 +169,8 @@ def _perceive(s: Knowledge, row: int, lane: int) -> None:
     k, found = s.knower[row], s.found[lane]
     layers = count = 0
     for at in range(s.belief_count[k]):
-        layers |= 0 if s.beliefs[k, at].subject == Subject.SELF else s.layers_of[s.beliefs[k, at].kind]
+        belief = s.beliefs[k, at]
+        layers |= 0 if belief.subject == Subject.SELF or belief.who < 0 else s.layers_of[belief.kind]
     for at in range(look(s, row, lane, layers)):
         found[count] = found[at]
         count += _matters(s, k, found[at])

@@ -4,12 +4,17 @@ To beliefs and memories a stimulus is an individual, with an id below zero. So a
 outranks one about the kind that it is a sign of, and without one the kind's belief carries over.
 """
 
+from animat.body.actions import Status
 from animat.core.entities import NOBODY
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import Vec, read
+from animat.knowledge.beliefs import sign_of
+from animat.knowledge.memories import NO_MEMORY, Episode, Meaning, find_memory, remember
+from animat.knowledge.perception import Knowledge, weigh
+from animat.model.emissions import stimulus_id
 from animat.model.traits import OfStimulus, Trait, trait
 from animat.senses import hearing
-from animat.senses.organs import Organs, bearing, last_heard, level_vector, smell, stimulus_trait
+from animat.senses.organs import bearing, last_heard, level_vector, smell, stimulus_trait
 from animat.space.bounds import confine, offset
 
 # Something that has moved this much more than its speed was put there, and crossed no front on the way.
@@ -19,7 +24,7 @@ GUESSED_RADII, LEAST_GUESS = 0.8, 2.0
 
 
 @compiled
-def source_of(s: Organs, row: int, n: int) -> Vec:
+def source_of(s: Knowledge, row: int, n: int) -> Vec:
     """Where a creature takes something that it senses to come from."""
     if s.carrier[n].is_sound:
         return level_vector(last_heard(s, row, n).origin)
@@ -28,7 +33,7 @@ def source_of(s: Organs, row: int, n: int) -> Vec:
 
 
 @inlined
-def _hear(s: Organs, row: int, lane: int, at: Vec, before: Vec) -> int:
+def _hear(s: Knowledge, row: int, lane: int, at: Vec, before: Vec) -> int:
     heard = 0
     for i in range(hearing.listen(s, lane, at, before, s.id[row])):
         sound = s.heard[lane, i]
@@ -40,7 +45,7 @@ def _hear(s: Organs, row: int, lane: int, at: Vec, before: Vec) -> int:
 
 
 @compiled
-def _keep(s: Organs, row: int, n: int, sound: int, loudness: float) -> int:
+def _keep(s: Knowledge, row: int, n: int, sound: int, loudness: float) -> int:
     """Keep a sound as a percept and return 1, if it is loud enough."""
     if loudness < stimulus_trait(s, row, n, OfStimulus.THRESHOLD):
         return 0
@@ -51,8 +56,26 @@ def _keep(s: Organs, row: int, n: int, sound: int, loudness: float) -> int:
     return 1
 
 
+@compiled
+def _take_note(s: Knowledge, row: int, begun: int, ended: int) -> None:
+    k = s.knower[row]
+    for n in range(s.carrier.shape[0]):
+        who, kind = stimulus_id(n), sign_of(s, n)
+        if begun >> n & 1:
+            role, significance, valence = weigh(s, k, who, kind)
+            if role != Meaning.NOTHING:
+                episode = Episode.HEARD if s.carrier[n].is_sound else Episode.SMELLED
+                memory = remember(s, row, episode, who, kind, source_of(s, row, n), Vec(0.0, 0.0, 0.0))
+                memory.role, memory.significance, memory.valence = role, significance, valence
+                memory.outcome, s.alert[row] = Status.NONE, True
+        elif ended >> n & 1:
+            at = find_memory(s, k, who, False)
+            if at != NO_MEMORY:
+                s.memories[k, at].tick, s.alert[row] = s.tick, True
+
+
 @kernel
-def sense(s: Organs, lane: int, start: int, stop: int) -> None:
+def sense(s: Knowledge, lane: int, start: int, stop: int) -> None:
     for row in range(start, stop):
         kind = s.kind[row]
         if not s.has_organs[kind]:
@@ -69,4 +92,8 @@ def sense(s: Organs, lane: int, start: int, stop: int) -> None:
             now = _hear(s, row, lane, at, before if organs.placed and moved.dot(moved) <= leap * leap else at)
         for n in range(s.carrier.shape[0]):
             now |= int(smell(s, row, n, at) > 0) << n
+        # Each sound is news; a smell is when it begins or ends.
+        lasting = organs.sensed & s.smells[kind]
         organs.x, organs.y, organs.placed, organs.sensed = at.x, at.y, True, now
+        if now != lasting and s.knows[kind]:
+            _take_note(s, row, now & ~lasting, lasting & ~now)

@@ -9,8 +9,10 @@ from animat.knowledge import beliefs, memories
 from animat.knowledge.beliefs import Origin, Subject
 from animat.knowledge.memories import Episode, Meaning
 from animat.knowledge.perception import Knowledge
+from animat.model.emissions import stimulus_id
 from animat.model.model import SELF
 from animat.model.roster import Roster
+from animat.senses.organs import NO_KIND
 
 
 def plain(stored: Any) -> float:
@@ -42,13 +44,17 @@ class Belief:
 
 @dataclass(frozen=True)
 class Memory:
-    """`kind` is "saw", "saw empty", "missing" or "fled". `outcome` is that of its last task with `who`."""
+    """`kind` is "saw", "saw empty", "missing", "fled", "heard" or "smelled".
+
+    `outcome` is that of its last task with `who`. Where `who` is a stimulus, `id` is below zero, and
+    `template` is what it is a sign of, if anything.
+    """
 
     tick: int
     kind: str
     who: str
     id: int
-    template: str
+    template: str | None
     role: str
     place: Vec
     velocity: Vec
@@ -62,6 +68,8 @@ class Memory:
         story = {
             "saw": f"{self.who}, a {self.role}, at {self.place}{moving}",
             "saw empty": f"that {self.who} at {self.place} is empty",
+            "heard": f"hearing {self.who}, a {self.role}, from {self.place}",
+            "smelled": f"smelling {self.who}, a {self.role}, from toward {self.place}",
             "missing": f"that {self.who} is no longer at {self.place}",
             "fled": f"{flight} {self.who}, at {self.place}",
         }
@@ -85,13 +93,14 @@ def view_belief(roster: Roster, belief: beliefs.Belief) -> Belief:
     )
 
 
-def view_memory(roster: Roster, memory: memories.Memory) -> Memory:
+def view_memory(s: Knowledge, roster: Roster, memory: memories.Memory) -> Memory:
+    kindless = memory.who < 0 and s.carrier[stimulus_id(memory.who)].kind == NO_KIND
     return Memory(
         int(memory.tick),
         Episode(memory.episode).word,
         roster.label(memory.who, memory.kind),
         int(memory.who),
-        roster.model.templates.order[memory.kind],
+        None if kindless else roster.model.templates.order[memory.kind],
         Meaning(memory.role).word,
         plain_vector(memory.place),
         plain_vector(memory.velocity),
@@ -112,5 +121,5 @@ def memories_of(s: Knowledge, roster: Roster, row: int) -> list[Memory]:
     k = s.knower[row]
     count = s.memory_count[k] if s.knows[s.kind[row]] else 0
     return sorted(
-        (view_memory(roster, s.memories[k, at]) for at in range(count)), key=lambda memory: memory.tick
+        (view_memory(s, roster, s.memories[k, at]) for at in range(count)), key=lambda memory: memory.tick
     )

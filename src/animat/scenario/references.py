@@ -99,7 +99,12 @@ def _mind(model: Model, path: Path, mind: AnyMind, behaviors: Known) -> Iterator
 
 def _claim(model: Model, path: Path, belief: Any, cast: Collection[str]) -> Iterator[Problem]:
     if isinstance(belief.about, str) and belief.about not in cast:
-        yield from _known((*path, "about"), "template or name", belief.about, [*model.templates, *cast, SELF])
+        yield from _known(
+            (*path, "about"),
+            "template or name",
+            belief.about,
+            [*model.templates, *model.stimuli, *cast, SELF],
+        )
     yield from _known(
         (*path, "that"), "quality", belief.that, model.qualities, " (add your own to `qualities`)"
     )

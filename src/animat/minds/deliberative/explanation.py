@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from typing import NamedTuple
 
 from animat.behaviors.mind import Remark
 from animat.core.entities import NOBODY
@@ -135,6 +136,22 @@ def explain(s: Deliberation, roster: Roster, row: int) -> Deliberations:
     return Deliberations(goals(s.priorities[m]), names[s.focus[m].goal] or None, decision)
 
 
+class Sense(NamedTuple):
+    name: str
+    noun: str
+    verb: str
+    whence: str
+
+
+def _sense(roster: Roster, who: int) -> Sense | None:
+    """The words for the sense by which a stimulus is known. Entities are known by sight."""
+    if who >= 0:
+        return None
+    if roster.model.scenario.stimuli[roster.label(who)].type == "sound":
+        return Sense("hearing", "sound", "heard", "from")
+    return Sense("smell", "smell", "smelled", "from toward")
+
+
 def _belief(claim: str, strength: float, confidence: float) -> str:
     return f"{claim} (strength {strength:.2f}, confidence {confidence:.2f})"
 
@@ -147,22 +164,30 @@ def _option(s: Deliberation, roster: Roster, row: int, option: state.Option) -> 
         need = plan.goal - Goal.NEED
         verb = "eat" if roster.model.needs.order[need] == SUSTENANCE else "use"
         quality = s.seeks[s.kind[row], need]
-    if source in (Source.PERCEPT, Source.MEMORY):
+    sense = _sense(roster, option.who)
+    if sense and source is Source.MEMORY:
+        claim = f"it believed that {target} is {roster.model.qualities.order[quality]}"
+        noticed = f"it {sense.verb} {target} on tick {plan.tick - int(option.age)}, {sense.whence} {place}"
+        evidence = [noticed, _belief(claim, option.strength, option.confidence)]
+    elif source in (Source.PERCEPT, Source.MEMORY):
         known = "saw" if source is Source.PERCEPT else f"remembered, from tick {plan.tick - int(option.age)},"
         claim = f"it believed that {target} is {roster.model.qualities.order[quality]}"
         evidence = [f"it {known} {target} at {place}", _belief(claim, option.strength, option.confidence)]
     elif option.strength or option.confidence:
-        evidence = [_belief(f"it believed that it can evade {target}", option.strength, option.confidence)]
+        foe = roster.model.templates.order[option.kind] if sense else target
+        evidence = [_belief(f"it believed that it can evade {foe}", option.strength, option.confidence)]
+    named = f"the {sense.noun} of {target}" if sense else target
     actions = {
         Source.PERCEPT: f"{verb} {target}",
-        Source.MEMORY: f"go to {target}, remembered at {place}",
+        Source.MEMORY: f"trace {named} to {place}" if sense else f"go to {target}, remembered at {place}",
         Source.EXPLORING: f"explore toward {place}",
-        Source.DIRECTLY_AWAY: f"flee from {target} to {place}",
-        Source.GETTING_PAST: f"get past {target} to {place}",
-        Source.SAFE_PLACE: f"flee from {target} to the safe place at {place}",
+        Source.DIRECTLY_AWAY: f"flee from {named} to {place}",
+        Source.GETTING_PAST: f"get past {named} to {place}",
+        Source.SAFE_PLACE: f"flee from {named} to the safe place at {place}",
     }
     scores = {criterion.name.lower(): plain(option.scores[criterion]) for criterion in Criterion}
-    return Option(actions[source], source.word, target, place, scores, plain(option.total), evidence)
+    whence = sense.name if sense and source is Source.MEMORY else source.word
+    return Option(actions[source], whence, target, place, scores, plain(option.total), evidence)
 
 
 def _threat(roster: Roster, lead: state.Lead, plan: state.Plan) -> str | None:
@@ -172,6 +197,9 @@ def _threat(roster: Roster, lead: state.Lead, plan: state.Plan) -> str | None:
     when = (
         "was in sight" if lead.source == Source.PERCEPT else f"was last seen on tick {tick - int(lead.age)}"
     )
-    motion = "approaching" if plan.threatened else "leaving" if lead.velocity.any() else "standing still"
     believed = _belief("believed dangerous", lead.danger, lead.confidence)
+    if sense := _sense(roster, lead.who):
+        noticed = f"was {sense.verb} on tick {tick - int(lead.age)}, {sense.whence} {place}"
+        return f"{roster.label(lead.who)}, {believed}, {noticed}"
+    motion = "approaching" if plan.threatened else "leaving" if lead.velocity.any() else "standing still"
     return f"{roster.label(lead.who, lead.kind)}, {believed}, {when} at {place}, {motion}"

@@ -9,6 +9,7 @@ from animat.knowledge.memories import NO_MEMORY, Episode, Meaning, find_memory, 
 from animat.knowledge.perception import record_sighting
 from animat.minds.deliberative.goals import sought
 from animat.minds.deliberative.state import Goal, Option, Source, Thinker
+from animat.minds.deliberative.traces import close_inquiry
 from animat.model.model import Quality
 from animat.senses.sight import can_see
 from animat.space.bounds import offset
@@ -62,7 +63,10 @@ def resolve(me: Thinker) -> None:
     s, plan, option = me.s, me.s.plan[me.m], me.s.plan_options[me.m, 0]
     result = s.results[me.row, Limb.LEGS]
     plan.underway = False
-    if plan.goal == Goal.SAFETY:
+    if option.who < 0:
+        if plan.goal != Goal.SAFETY:
+            close_inquiry(me, option, result.status)
+    elif plan.goal == Goal.SAFETY:
         _learn_from_flight(me, option)
     elif option.source == Source.PERCEPT:
         _remember_task(me, option, result)

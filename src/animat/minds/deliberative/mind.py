@@ -58,7 +58,7 @@ def _has_cause_to_think(s: Deliberation, row: int) -> bool:
         return False
     if option.source == Source.PERCEPT:
         return not attends_to(s, s.knower[row], option.who)
-    return can_see(s, row, unpack(option.place))
+    return option.who > 0 and can_see(s, row, unpack(option.place))
 
 
 @kernel

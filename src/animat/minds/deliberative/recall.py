@@ -5,12 +5,16 @@ from animat.body.food import is_empty
 from animat.core.entities import NO_ROW, living_row
 from animat.core.jit import compiled
 from animat.core.vec import Vec, read
-from animat.knowledge.beliefs import NO_BELIEF, find_belief
+from animat.knowledge.beliefs import NO_BELIEF, find_belief, sign_of
 from animat.knowledge.memories import NO_MEMORY, Episode, find_memory, mark_missing, pack, unpack
 from animat.knowledge.perception import DISBELIEVED, attends_to
+from animat.knowledge.sensing import source_of
 from animat.minds.deliberative.state import Lead, Source, Thinker
+from animat.minds.deliberative.traces import FADING_TICKS, is_sensed, worth_following
+from animat.model.emissions import stimulus_id
 from animat.model.model import Quality
 from animat.model.traits import Trait
+from animat.senses.organs import sensed
 from animat.senses.sight import can_see
 from animat.space.bounds import confine, offset
 
@@ -48,6 +52,20 @@ def with_percepts(me: Thinker) -> Thinker:
         other = living_row(me.s, me.s.percepts[me.k, at])
         if other != NO_ROW:
             me = _add_seen(me, other)
+    return _with_traces(me) if sensed(me.s, me.row) else me
+
+
+@compiled
+def _with_traces(me: Thinker) -> Thinker:
+    """Add what is heard and smelled. A danger in plain sight outranks any sign of one."""
+    s, sees_danger = me.s, False
+    for lead in me:
+        sees_danger |= lead.danger > 0
+    for n in range(s.carrier.shape[0]):
+        if is_sensed(me, stimulus_id(n)):
+            lead = _add(me, Source.MEMORY, stimulus_id(n), sign_of(s, n), source_of(s, me.row, n), Vec())
+            if worth_following(me, lead) and not (sees_danger and lead.danger > 0):
+                me = Thinker(s, me.row, me.lane, me.known + 1)
     return me
 
 
@@ -57,18 +75,21 @@ def with_memories(me: Thinker) -> Thinker:
     s = me.s
     for lead in me:
         at = find_memory(s, me.k, lead.who, False)
-        lead.visited = at != NO_MEMORY and s.memories[me.k, at].outcome != Status.NONE
+        lead.visited = lead.who > 0 and at != NO_MEMORY and s.memories[me.k, at].outcome != Status.NONE
     for at in range(s.memory_count[me.k]):
         memory = s.memories[me.k, at]
         fled = memory.episode == Episode.FLED
         if memory.outcome != Status.DONE if fled else memory.episode == Episode.MISSING:
             continue
-        if not fled and attends_to(s, me.k, memory.who):
+        if is_sensed(me, memory.who) if memory.who < 0 else not fled and attends_to(s, me.k, memory.who):
             continue
         source = Source.SAFE_PLACE if fled else Source.MEMORY
         lead = _add(me, source, memory.who, memory.kind, unpack(memory.place), unpack(memory.velocity))
         lead.age, lead.empty = s.tick - memory.tick, memory.episode == Episode.SAW_EMPTY
-        if not fled and can_see(s, me.row, expected_place(me, lead)):
+        if memory.who < 0:
+            if not worth_following(me, lead):
+                continue
+        elif not fled and can_see(s, me.row, expected_place(me, lead)):
             other = living_row(s, memory.who)
             if other != NO_ROW and can_see(s, me.row, read(s.position, other)):
                 _add_seen(me, other)
@@ -96,7 +117,8 @@ def expected_place(me: Thinker, lead: Lead) -> Vec:
 @compiled
 def certainty(me: Thinker, lead: Lead) -> float:
     """How far to trust that: 1 in plain sight, and half once it could have gone a sight radius."""
-    return 1 / (1 + lead.age * (unpack(lead.velocity).length / me.sight + 1 / STAYS_PUT_TICKS))
+    lasts = FADING_TICKS if lead.who < 0 else STAYS_PUT_TICKS
+    return 1 / (1 + lead.age * (unpack(lead.velocity).length / me.sight + 1 / lasts))
 
 
 @compiled

@@ -9,7 +9,9 @@ from animat.minds.deliberative.goals import is_critical
 from animat.minds.deliberative.options import exploring, flight_to, flights, search_at, targets
 from animat.minds.deliberative.recall import approaches
 from animat.minds.deliberative.state import Goal, Option, Source, Thinker
+from animat.model.emissions import Occasion
 from animat.model.traits import Trait
+from animat.senses.organs import raise_occasion
 from animat.space.bounds import confine
 
 NO_OPTION = -1
@@ -109,3 +111,6 @@ def decide(me: Thinker, goal: int) -> None:
         _record(me, goal, count, chosen)
         _intend(me, goal, s.plan_options[me.m, 0])
         plan.underway = True
+        # Only what is seen raises the alarm, or each call would set off the next.
+        if goal == Goal.SAFETY and s.plan_options[me.m, 0].who > 0 and not continuing:
+            raise_occasion(s, me.row, Occasion.FLEEING)

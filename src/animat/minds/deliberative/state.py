@@ -14,6 +14,8 @@ from animat.model.model import Model
 from animat.model.templates import DeliberativeMind
 from animat.model.traits import Trait, trait
 
+# In tiles: how far a flight or a search goes, at least, for a creature that hears or smells.
+SCALE_OF_OTHER_SENSES = 6.0
 CROWD = 2000
 OPTIONS_KEPT_IN_A_CROWD = 3
 
@@ -120,7 +122,7 @@ def configure(s: Deliberation, model: Model) -> None:
             s.deliberates[kind] = True
             for name, need in spec.needs.items():
                 s.seeks[kind, model.needs[name]] = model.qualities[model.sought(name, need)]
-    leads = s.sizes["percept_slots"] + s.sizes["memory_slots"]
+    leads = s.sizes["percept_slots"] + s.sizes["memory_slots"] + len(model.stimuli)
     # Besides one option for each lead there are the present plan, flights and exploring.
     s.resize(goals=Goal.NEED + len(model.needs), lead_slots=leads, draft_slots=leads + 8)
 
@@ -159,7 +161,10 @@ class Thinker:
     @property
     def sight(self) -> float:
         """The scale of its world. Even the blind need one."""
-        return max(trait(self.s, self.row, Trait.SIGHT), 1.0)
+        s, kind = self.s, self.s.kind[self.row]
+        return max(
+            trait(s, self.row, Trait.SIGHT), SCALE_OF_OTHER_SENSES if s.hears[kind] | s.smells[kind] else 1.0
+        )
 
     def trait(self, which: int) -> float:
         return trait(self.s, self.row, which)
