@@ -1,0 +1,75 @@
+# Herbivores graze, drink and breed among rocks and ponds, and flee the wolves that they see, smell or hear of.
+world:
+  seed: 1
+  map:
+    file: map.txt
+    legend:
+      ".": {terrain: grass, draft: 0.3, draft_direction: east}
+      "~": {terrain: water, draft: 0.3, draft_direction: east, cost: 3}
+      o: {terrain: water, draft: 0.3, draft_direction: east, spawn: Shallows}
+      D: {terrain: grass, draft: 0.3, draft_direction: east, spawn: Den}
+      "#": {terrain: rock, solid: true}
+
+stimuli:
+  musk: {type: scent, half_life: 10, floor: 0.001}
+  alarm: sound
+
+templates:
+  Berries:
+    food: {value: 0.35, regrow: 300}
+  Shallows:
+    provides: {need: thirst, value: 1}
+  Den:  # each has room for only so many, which keeps the pack from outgrowing the herd
+    provides: {need: fatigue, value: 1, portions: 1, regrow: 1500, takes: 30}
+
+  Herbivore:
+    speed: 0.5
+    lifespan: {uniform: [3000, 5000]}
+    food: {value: 0.6}
+    senses:
+      sight: 7
+      hears: {alarm: 1}
+      smells: {musk: {uniform: [0.02, 0.06]}}
+    emits:
+      alarm: {intensity: 12, when: fleeing}
+    needs:
+      sustenance: {value: {uniform: [0.5, 0.8]}, decay: 0.001, trigger: 0.65}
+      thirst: {value: {uniform: [0.6, 1]}, decay: 0.0008, fatal: true}
+    reproduction: {every: 600, above: 0.6, cost: 0.3}
+    mind:
+      type: deliberative
+      idle: wander
+      memory: {size: 16}
+      beliefs:
+        - {about: Berries, that: edible, strength: 0.7, confidence: 0.6}
+        - {about: Shallows, that: drinkable}
+        - {about: Wolf, that: dangerous, strength: 0.8, confidence: 0.7}  # and so is its musk
+        - {about: alarm, that: dangerous, strength: 0.5, confidence: 0.6}
+
+  Wolf:
+    speed: 0.55
+    lifespan: {uniform: [4000, 7000]}
+    senses: {sight: 9}
+    emits: {musk: 1}
+    needs:
+      sustenance: {value: {uniform: [0.5, 0.8]}, decay: 0.0008, trigger: 0.5}
+      thirst: {value: {uniform: [0.6, 1]}, decay: 0.0005, fatal: true}
+      fatigue: {decay: 0.0005, trigger: 0.5, fatal: true}
+    reproduction: {every: 2100, above: 0.5, cost: 0.3}
+    mind:
+      type: deliberative
+      idle: wander
+      memory: {size: 16}
+      beliefs:
+        - {about: Herbivore, that: edible, strength: 0.9, confidence: 0.9}
+        - {about: Den, that: restful}
+        - {about: Shallows, that: drinkable}
+
+population:
+  bushes: {template: Berries, count: 160, one_per_tile: true}
+  herd: {template: Herbivore, count: 120}
+  pack: {template: Wolf, count: 5}
+  Clover: {template: Herbivore, at: [30, 30]}
+  Gray: {template: Wolf, at: [10, 28]}
+
+ticks: 3000
