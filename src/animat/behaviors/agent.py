@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from animat.behaviors.ground import OnGround
 from animat.behaviors.names import meaning
-from animat.behaviors.other import Other, Others
+from animat.behaviors.other import Other, Others, finite
 from animat.behaviors.senses import Sensing
 from animat.behaviors.turns import ANY_KIND, add_deed, find_nearest, list_seen, next_key
 from animat.body.actions import Reason, Status, Verb, Wish, intend
@@ -25,13 +25,6 @@ T = TypeVar("T")
 VERBS = tuple(verb.name.lower() for verb in Verb)
 STATUSES = tuple(status.word for status in Status)
 REASONS = tuple(reason.word for reason in Reason)
-
-
-@inlined
-def _finite(vector: Vec) -> Vec:
-    if not abs(vector.x) + abs(vector.y) + abs(vector.z) <= LARGEST:
-        raise ValueError("a vector has NaN or an enormous number in it")
-    return vector
 
 
 @inlined
@@ -150,7 +143,7 @@ class Agent(OnGround, Sensing):
 
     def offset_to(self, place: Vec) -> Vec:
         """The shortest way from here to a place."""
-        return offset(self._s, self.position, confine(self._s, _finite(place)))
+        return offset(self._s, self.position, confine(self._s, finite(place)))
 
     def distance(self, other: Other) -> float:
         return self.offset(other).length
@@ -188,11 +181,11 @@ class Agent(OnGround, Sensing):
 
     def move(self, step: Vec) -> None:
         """Take one step this tick, cut to `speed` if it is longer."""
-        intend(self._s, self._row, Verb.MOVE, _finite(step), NOBODY)
+        intend(self._s, self._row, Verb.MOVE, finite(step), NOBODY)
 
     def go_to(self, place: Vec) -> None:
         """Walk to a place, over as many ticks as it takes. One outside the world means the nearest inside."""
-        intend(self._s, self._row, Verb.GO_TO, confine(self._s, _finite(place)), NOBODY)
+        intend(self._s, self._row, Verb.GO_TO, confine(self._s, finite(place)), NOBODY)
 
     def follow(self, other: Other) -> None:
         """Go after an entity until it is within reach."""
@@ -214,7 +207,7 @@ class Agent(OnGround, Sensing):
     def face(self, direction: Vec) -> None:
         """Turn this way, after any step."""
         self._s.wishes[self._row] |= Wish.FACE
-        self._s.intent_heading[self._row, 0] = _finite(direction).x
+        self._s.intent_heading[self._row, 0] = finite(direction).x
         self._s.intent_heading[self._row, 1] = direction.y
 
     def reproduce(self) -> None:

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from animat.behaviors.names import Book
-from animat.behaviors.other import Other
+from animat.behaviors.other import Other, finite
 from animat.behaviors.turns import Turns
 from animat.body.actions import Verb, intend
 from animat.body.motion import ONTO_TILE
 from animat.core.entities import NOBODY
 from animat.core.structs import struct
 from animat.core.vec import Vec
-from animat.model.values import LARGEST
+from animat.space.bearings import can_reach, toward
 from animat.space.bounds import confine, offset
 from animat.space.lines import walkable
 from animat.space.survey import STEP_X, STEP_Y, exits_of
@@ -120,10 +120,18 @@ class OnGround(Other):
 
     def tile_at(self, place: Vec) -> Tile:
         """The tile at any place. One outside the world means the nearest inside."""
-        if not abs(place.x) + abs(place.y) <= LARGEST:
-            raise ValueError("a vector has NaN or an enormous number in it")
-        inside = confine(self._s, place)
+        inside = confine(self._s, finite(place))
         return Tile(self._s, int(inside.x), int(inside.y), self._book)
+
+    def can_reach(self, place: Vec) -> bool:
+        """Whether there is any way to walk to a place."""
+        return not self.tile_at(place).blocks_feet and bool(
+            can_reach(self._s, self.position, confine(self._s, place))
+        )
+
+    def toward(self, place: Vec) -> Vec:
+        """The place itself or, if walls are in the way, where a short walk toward it along them would end."""
+        return toward(self._s, self.position, finite(place))
 
     def tiles_around(self) -> Neighbors:
         """Those of the eight tiles around that it can step to: in the world, and past no wall's corner."""

@@ -6,9 +6,19 @@ from typing import Any
 from animat.behaviors.names import Book, meaning
 from animat.behaviors.turns import Turns
 from animat.body.food import is_empty
+from animat.core.jit import inlined
 from animat.core.structs import struct
 from animat.core.vec import Vec, read
+from animat.model.values import LARGEST
 from animat.space.places import heading
+
+
+@inlined
+def finite(vector: Vec) -> Vec:
+    """A vector that a behavior passed, once it is known to be fit for the engine."""
+    if not abs(vector.x) + abs(vector.y) + abs(vector.z) <= LARGEST:
+        raise ValueError("a vector has NaN or an enormous number in it")
+    return vector
 
 
 @struct

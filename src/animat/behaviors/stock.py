@@ -8,8 +8,8 @@ STROLL_TICKS = 8, 24
 
 @behavior
 def wander(me: Agent) -> None:
-    """Stroll in straight legs, turning by up to a right angle between them, or further at an edge."""
+    """Stroll in legs, turning by up to a right angle between them, or further at an edge or a wall."""
     if not me.busy and me.speed > 0:
         leg = me.heading.rotated(me.uniform(-90, 90)) * (me.speed * me.uniform(*STROLL_TICKS))
-        blocked = me.offset_to(me.position + leg).length < leg.length / 4
-        me.go_to(me.position + (-leg if blocked else leg))
+        end = me.toward(me.position + leg)
+        me.go_to(me.toward(me.position - leg) if me.offset_to(end).length < leg.length / 4 else end)

@@ -69,6 +69,7 @@ class Engine:
         fire_due(s)
         self.journal.collect()
         self._keep_appointments()
+        self.ground.survey()
         if self.journal.follows_sight:
             self.journal.note_sight()
         for phase in self.timetable.phases:

@@ -67,7 +67,7 @@ class Ground:
             self.terrain.set_tile(*tile, **values)
         s.resize(routes_each=int(has_ground(s)))
         if s.walls_changed != walls:
-            s.last_change = s.tick
+            s.last_change, s.alert[: s.entities] = s.tick, True
             self._free_the_walled_in()
 
     def lay(self, recipes: dict[str, TileRecipe], mapped: dict[str, Array]) -> None:
@@ -121,10 +121,14 @@ class Ground:
                 each.prepare(self._state)
             self._router.prepare()
 
+    def survey(self) -> None:
+        """Catch up with changes to the ground. Minds and walkers rely on this."""
+        if self._state.sizes["routes_each"]:
+            self._router.prepare()
+
     def scout(self, phase: int, rows: Array = EVERYONE) -> None:
         """Work out where each step will end: of these followers, or else of all who follow nobody."""
         s, rows = self._state, rows.astype(np.int64)
-        self._router.prepare()
         if any(self._workers.share(partial(scout, s, phase, rows), len(rows) or s.entities)):
             waiting = np.flatnonzero(s.arrays["route"]["plan"][: s.entities, 0] == Plan.WANTED)
             self._router.serve(waiting)
@@ -156,4 +160,4 @@ class Ground:
             s.position[stuck, :2] = (
                 np.column_stack([(x + np.minimum(x + 1, s.width)), (y + np.minimum(y + 1, s.height))]) / 2
             )
-        s.changed[rows], s.alert[rows], s.stale[s.kind[rows] % LAYERS] = s.tick, True, True
+        s.changed[rows], s.stale[s.kind[rows] % LAYERS] = s.tick, True

@@ -142,3 +142,9 @@ def _join_rooms(s: Tiles) -> None:
             _join(s, x, y, x, around(y - 1, down))
     for room in range(len(s.region)):
         s.region[room] = s.region[s.region[room]]
+    for row in range(s.patch_rooms.shape[0]):
+        for column in range(s.patch_rooms.shape[1]):
+            start, shared = s.patch_first_room[row, column], -1
+            for room in range(start, start + s.patch_rooms[row, column]):
+                shared = s.region[room] if room == start or s.region[room] == shared else -1
+            s.patch_region[row, column] = shared

@@ -77,6 +77,7 @@ class Tiles(Bounds):
     patch_rooms = column(np.int64, *PATCHES, doc="how many rooms it has", role=Role.DERIVED)
     patch_first_room = column(np.int64, *PATCHES, doc="where they start in `region`", role=Role.DERIVED)
     patch_cheapest = column(np.float64, *PATCHES, doc="the lowest cost in it", role=Role.DERIVED)
+    patch_region = column(np.int32, *PATCHES, doc="that of all its rooms, or else -1", role=Role.DERIVED)
     region = column(np.int32, "rooms", doc="the same for rooms that are connected", role=Role.DERIVED)
 
     searches = scalar(int, "how many searches of the whole map there have been", Role.DERIVED)

@@ -10,7 +10,8 @@ from animat.minds.deliberative.recall import approaches
 from animat.minds.deliberative.state import Goal, Lead, Source, Thinker
 from animat.model.model import Quality
 from animat.model.traits import Trait
-from animat.space.bounds import offset
+from animat.space.bearings import can_reach
+from animat.space.bounds import confine, offset
 
 # The priority of the most interesting thing there could be: below any need that has its usual trigger.
 MOST_CURIOUS = 0.5
@@ -34,10 +35,15 @@ def sought(me: Thinker, goal: int) -> int:
 
 
 @compiled
+def _has_way_to(me: Thinker, lead: Lead) -> bool:
+    return can_reach(me.s, me.position, confine(me.s, unpack(lead.place)))
+
+
+@compiled
 def appeal(me: Thinker, lead: Lead, goal: int) -> float:
-    """How strongly a lead is believed to serve a goal, less the harm expected of it."""
+    """How strongly a lead is believed to serve a goal, less the harm expected of it. Cut off, not at all."""
     if lead.source == Source.SAFE_PLACE:
-        return 1.0 if goal == Goal.SAFETY else 0.0
+        return 1.0 if goal == Goal.SAFETY and _has_way_to(me, lead) else 0.0
     if goal == Goal.CURIOSITY and lead.visited:
         return 0.0
     if goal >= Goal.NEED and lead.empty and lead.age < REFILL_TICKS:
@@ -45,7 +51,7 @@ def appeal(me: Thinker, lead: Lead, goal: int) -> float:
     strength = believed(me.s, me.k, lead.who, lead.kind, sought(me, goal), 0.0)
     if strength > 0:
         strength -= believed(me.s, me.k, lead.who, lead.kind, Quality.HARMFUL, 0.0)
-    return strength if strength > DISBELIEVED else 0.0
+    return strength if strength > DISBELIEVED and _has_way_to(me, lead) else 0.0
 
 
 @compiled

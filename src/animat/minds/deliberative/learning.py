@@ -5,7 +5,7 @@ from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import compiled
 from animat.core.vec import Vec, read
 from animat.knowledge.beliefs import Subject, believed, update_belief
-from animat.knowledge.memories import NO_MEMORY, Episode, Meaning, find_memory, remember
+from animat.knowledge.memories import NO_MEMORY, Episode, Meaning, find_memory, mark_missing, remember
 from animat.knowledge.perception import record_sighting
 from animat.minds.deliberative.goals import sought
 from animat.minds.deliberative.state import Goal, Option, Source, Thinker
@@ -58,6 +58,16 @@ def _remember_task(me: Thinker, option: Option, result: Result) -> None:
 
 
 @compiled
+def _distrust_place(me: Thinker, option: Option) -> None:
+    """A memory led into a wall, and must not do so again."""
+    at = find_memory(me.s, me.k, option.who, option.source == Source.SAFE_PLACE)
+    if at != NO_MEMORY and option.source == Source.MEMORY:
+        mark_missing(me.s, me.s.memories[me.k, at])
+    elif at != NO_MEMORY and option.source == Source.SAFE_PLACE:
+        me.s.memories[me.k, at].outcome = Status.FAILED
+
+
+@compiled
 def resolve(me: Thinker) -> None:
     """Close the plan whose action has just ended."""
     s, plan, option = me.s, me.s.plan[me.m], me.s.plan_options[me.m, 0]
@@ -66,6 +76,8 @@ def resolve(me: Thinker) -> None:
     if option.who < 0:
         if plan.goal != Goal.SAFETY:
             close_inquiry(me, option, result.status)
+    elif result.reason == Reason.UNREACHABLE and option.source != Source.PERCEPT:
+        _distrust_place(me, option)
     elif plan.goal == Goal.SAFETY:
         _learn_from_flight(me, option)
     elif option.source == Source.PERCEPT:

@@ -16,7 +16,9 @@ from animat.minds.deliberative.recall import certainty, expected_place
 from animat.minds.deliberative.state import Goal, Lead, Option, Source, Thinker
 from animat.model.model import Quality
 from animat.model.traits import Trait
+from animat.space.bearings import toward
 from animat.space.bounds import confine, offset
+from animat.space.lines import in_sight
 from animat.space.places import heading
 
 # What is remembered may have been taken since; what was empty may still be.
@@ -80,7 +82,7 @@ def exploring(me: Thinker, goal: int, count: int) -> int:
     onward = heading(s, me.row).rotated(180 * uniform(random_key(s, me.row, Stream.EXPLORE), 0) - 90) * leg
     best, least = me.position, 9.0
     for bearing in range(BEARINGS):
-        place = confine(s, me.position + onward.rotated(bearing * 360 / BEARINGS))
+        place = toward(s, me.position, me.position + onward.rotated(bearing * 360 / BEARINGS))
         trip = offset(s, me.position, place)
         objection = risk(me, trip, travel_ticks(me, trip)) + max(0.2 - 0.4 * trip.length / leg, 0.0)
         if trip.length > NOT_WORTH_GOING * min(me.sight, s.width, s.height) and objection < least:
@@ -111,16 +113,20 @@ def _flight_if_far(me: Thinker, threat: Lead, count: int, source: int, aim: Vec)
 
 @compiled
 def flights(me: Thinker, threat: Lead, count: int) -> int:
-    """Directly away, to each known safe place, and to either side if the way back is too short."""
+    """Directly away, to each known safe place, and past the threat if the way back is too short."""
     danger = expected_place(me, threat)
     away = offset(me.s, danger, me.position)
     away = (Vec(away.x, away.y).unit() if away.x or away.y else heading(me.s, me.row)) * me.sight
-    count = _flight_if_far(me, threat, count, Source.DIRECTLY_AWAY, me.position + away)
-    if offset(me.s, danger, confine(me.s, me.position + away)).length < me.sight:
-        for turn in range(-90, 91, 180):
-            count = _flight_if_far(
-                me, threat, count, Source.GETTING_PAST, me.position + away.rotated(turn) * DETOUR
-            )
+    back = toward(me.s, me.position, me.position + away)
+    cornered, walled = offset(me.s, danger, back).length < me.sight, me.s.blocks.shape[0] > 0
+    # One that is breaking out of a dead end does not turn back into it.
+    if not (cornered and walled and count and me.s.options[me.lane, 0].source == Source.GETTING_PAST):
+        count = _flight_if_far(me, threat, count, Source.DIRECTLY_AWAY, back)
+    for turn in (-90, 90, 180):
+        if cornered and (walled or turn != 180):
+            end = toward(me.s, me.position, me.position + away.rotated(turn) * DETOUR)
+            if not walled or offset(me.s, danger, end).length >= me.sight or not in_sight(me.s, danger, end):
+                count = _flight_if_far(me, threat, count, Source.GETTING_PAST, end)
     for lead in me:
         if appeal(me, lead, Goal.SAFETY) > 0:
             count = _flight_if_far(me, threat, count, Source.SAFE_PLACE, unpack(lead.place))
