@@ -5,7 +5,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +23,7 @@ SECONDS_BETWEEN_UPDATES = 0.1
 def run_world(world: World, ticks: int, follow: list[str], save: Path | None, as_json: bool) -> None:
     def tell(event: Event) -> None:
         if as_json:
-            record = plain_data(asdict(event))
+            record = plain_data(event)
             print(json.dumps({**record.pop("data"), **record}))
         else:
             print(event)

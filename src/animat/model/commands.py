@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, JsonValue
 
 from animat.core.errors import unknown
 from animat.model.problems import Invalid, validate
-from animat.model.values import Count, Fraction, Name, Number, Point, Region, Spec, Ticks, whole
+from animat.model.values import (LARGEST, Whole, Count, Fraction, Name, Number, Point, Region, Spec,  whole)
 
 
 def _name_or_id(given: Any) -> str | int:
@@ -74,7 +74,7 @@ class Eat(Order):
 
 
 class Wait(Order):
-    wait: Ticks = Field(ge=1)
+    wait: Whole = Field(ge=1, le=int(LARGEST))
 
 
 class Stop(Order):

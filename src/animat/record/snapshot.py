@@ -44,15 +44,17 @@ DAMAGE = (
 
 def write(engine: Engine, stream: IO[bytes]) -> None:
     header = {"format": FORMAT, "scenario": engine.model.source, "examples": engine.examples, **facts(engine)}
+    header["columns"] = []
     with zipfile.ZipFile(stream, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header))
         for name, array in saved_columns(engine.state):
             if array.size:
+                header["columns"].append(name)
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
                     np.lib.format.write_array_header_1_0(
                         entry, np.lib.format.header_data_from_array_1_0(array)
                     )
                     entry.write(array.reshape(-1).view(np.uint8).data)
+        archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header))
 
 
 def save(engine: Engine, path: Path) -> None:
@@ -82,7 +84,7 @@ def restore(stream: IO[bytes], name: str, behaviors: dict[str, Behavior], thread
                 )
             known = behaviors_of(header["examples"]) | behaviors
             engine = Engine(build_model(header["scenario"], known), known, threads, header["examples"])
-            _restore_columns(engine, archive)
+            _restore_columns(engine, archive, set(header["columns"]))
             _restore_facts(engine, header)
             check_world(engine.state)
             engine.atmosphere.restore(header["channels"])
@@ -95,8 +97,8 @@ def restore(stream: IO[bytes], name: str, behaviors: dict[str, Behavior], thread
     return engine
 
 
-def _restore_columns(engine: Engine, archive: zipfile.ZipFile) -> None:
-    s, present = engine.state, set(archive.namelist())
+def _restore_columns(engine: Engine, archive: zipfile.ZipFile, present: set[str]) -> None:
+    s = engine.state
 
     def stored(name: str) -> Array:
         with archive.open(f"{name}.npy") as entry:
@@ -104,7 +106,7 @@ def _restore_columns(engine: Engine, archive: zipfile.ZipFile) -> None:
             entry.read(1)  # reaching the end is what checks the checksum
         return array
 
-    kinds = stored("kind") if "kind.npy" in present else s.kind[:0]
+    kinds = stored("kind") if "kind" in present else s.kind[:0]
     check_column(s, "kind", kinds)
     engine.population.make_room(np.bincount(kinds, minlength=len(s.living)))
     s.entities = len(kinds)
@@ -116,7 +118,7 @@ def _restore_columns(engine: Engine, archive: zipfile.ZipFile) -> None:
     unsettled = {size for size, now in s.sizes.items() if now == 0 and size not in fixed} | {"own_traits"}
     varying = s.trait_slot.copy()
     for name, declared in s.columns.items():
-        if declared.role is Role.SAVED and f"{name}.npy" in present:
+        if declared.role is Role.SAVED and name in present:
             array = stored(name)
             shape = dict(zip(declared.shape, array.shape, strict=True))
             s.resize(**{str(size): shape[size] for size in unsettled & shape.keys()})

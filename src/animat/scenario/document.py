@@ -92,18 +92,32 @@ def origin_of(tree: Map, path: Path) -> Origin:
     return origin
 
 
+def _check_size(data: Any, origin: Origin) -> None:
+    """Count each shared part once, so that a file of aliases upon aliases is refused before it expands."""
+    sizes: dict[int, int] = {}
+
+    def size(value: Any, depth: int) -> int:
+        if not isinstance(value, Mapping | list | tuple):
+            return value.size if isinstance(value, np.ndarray) else 1
+        if depth > MOST_DEPTH:
+            raise origin.error(f"it is nested more than {MOST_DEPTH} deep")
+        if id(value) not in sizes:
+            items = value.values() if isinstance(value, Mapping) else value
+            sizes[id(value)] = 1 + sum([size(item, depth + 1) for item in items])
+        return sizes[id(value)]
+
+    if size(data, 0) > MOST_VALUES:
+        raise origin.error(f"it has more than {MOST_VALUES:,} values, counting each use of an alias")
+
+
 def grow_tree(data: Any, origin: Origin) -> Any:
     """A copy of plain data in `Map`s and lists, refused if it is too deep or too large."""
-    remaining = MOST_VALUES
+    _check_size(data, origin)
 
     def copy(value: Any, path: Path) -> Any:
-        nonlocal remaining
-        remaining -= 1
         if value is None or isinstance(value, str | bool | float | int):
             return value
         here = Origin(origin.source, path)
-        if remaining < 0:
-            raise origin.error(f"it has more than {MOST_VALUES:,} values, counting each use of an alias")
         if len(path) > MOST_DEPTH:
             raise origin.error(f"it is nested more than {MOST_DEPTH} deep")
         if isinstance(value, Mapping):

@@ -1,6 +1,6 @@
 """The answer to `world.why`."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
 from animat.behaviors.agent import VERBS
@@ -38,7 +38,7 @@ class Explanation:
 
     def as_dict(self) -> dict[str, Any]:
         """The same as plain data, ready for JSON."""
-        return plain_data(asdict(self))
+        return plain_data(self)
 
     def __str__(self) -> str:
         needs = "".join(f", {name} {value:.2f}" for name, value in self.needs.items())
@@ -52,13 +52,12 @@ class Explanation:
 
 
 def plain_data(value: Any) -> Any:
-    if isinstance(value, dict):
-        return (
-            list(value.values())
-            if list(value) == ["x", "y", "z"]
-            else {k: plain_data(v) for k, v in value.items()}
-        )
-    return [plain_data(each) for each in value] if isinstance(value, list | tuple | Vec) else value
+    """Dataclasses as dicts and vectors as lists, all the way down."""
+    if isinstance(value, list | tuple | Vec):
+        return [plain_data(each) for each in value]
+    if is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
+    return {key: plain_data(each) for key, each in value.items()} if isinstance(value, dict) else value
 
 
 def _action(engine: Engine, row: int) -> str | None:

@@ -1,0 +1,26 @@
+# Sheep graze, wolves hunt and grass regrows on a grid, and the three rise and fall in turn.
+world: {size: [100, 100], seed: 1}
+
+params: {regrowth: 10, grass_gain: 5, sheep_gain: 13}
+
+layers:
+  grown_at: {uniform: [0, $regrowth], share: 0.5}
+
+templates:
+  Sheep:
+    traits: {energy: {uniform: [1, 10]}, fertility: 0.4}
+  Wolf:
+    senses: {sight: 0.75}  # its own tile and no other
+    traits: {energy: {uniform: [1, 26]}, fertility: 0.2}
+
+population:
+  flock: {template: Sheep, count: 1000}
+  pack: {template: Wolf, count: 500}
+
+phases:
+  - {who: [Sheep, Wolf], mind: roam}
+  - {who: Sheep, mind: feed}
+  - {who: Wolf, mind: hunt}
+  - {who: Wolf, mind: breed_or_starve}
+
+ticks: 100
