@@ -27,7 +27,9 @@ class Flocking(mesa.Model):
         super().__init__(rng=seed)
         self.vision = vision
         self.space = ContinuousSpace([[0, side], [0, side]], torus=True, random=self.random, n_agents=birds)
-        for position, course in zip(self.rng.random((birds, 2)) * side, self.rng.uniform(-1, 1, (birds, 2)), strict=True):
+        for position, course in zip(
+            self.rng.random((birds, 2)) * side, self.rng.uniform(-1, 1, (birds, 2)), strict=True
+        ):
             Bird(self, position, course)
 
     def step(self):

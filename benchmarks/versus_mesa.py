@@ -26,9 +26,19 @@ CASES = {
     "flocking-small": ("flocking", {"side": 100, "birds": 200, "vision": 5}, 1, 100),
     "flocking-large": ("flocking", FLOCKS, 1, 170),
     "flocking-tenfold": ("flocking", FLOCKS | {"side": 150 * WIDER, "birds": 4000}, 2, 300),
-    "wolf_sheep-small": ("wolf_sheep", {"side": 25, "sheep": 60, "wolves": 40, "regrowth": 20, "fertility": (0.2, 0.1)}, 1, 10),
+    "wolf_sheep-small": (
+        "wolf_sheep",
+        {"side": 25, "sheep": 60, "wolves": 40, "regrowth": 20, "fertility": (0.2, 0.1)},
+        1,
+        10,
+    ),
     "wolf_sheep-large": ("wolf_sheep", HERDS, 1, 170),
-    "wolf_sheep-tenfold": ("wolf_sheep", HERDS | {"side": round(100 * WIDER), "sheep": 10000, "wolves": 5000}, 2, 300),
+    "wolf_sheep-tenfold": (
+        "wolf_sheep",
+        HERDS | {"side": round(100 * WIDER), "sheep": 10000, "wolves": 5000},
+        2,
+        300,
+    ),
 }
 PATHS = {
     "birds": "population.birds.count",
@@ -102,7 +112,10 @@ def results(world):
 def agreement(cases):
     for case in cases or [case for case in CASES if not case.endswith("tenfold")]:
         model, settings, *_ = CASES[case]
-        ours, theirs = (np.mean([results(run(model, settings, seed)) for seed in range(40)], axis=0) for run in (run_animat, run_mesa))
+        ours, theirs = (
+            np.mean([results(run(model, settings, seed)) for seed in range(40)], axis=0)
+            for run in (run_animat, run_mesa)
+        )
         what = "neighbors" if model == "flocking" else "sheep, wolves"
         print(f"{case:19} mean {what}: {ours.round(1)}  Mesa {theirs.round(1)}", flush=True)
 

@@ -146,7 +146,9 @@ def test_ids_last_while_rows_are_reused():
     for _ in range(60):
         fresh = world.scatter("Mayfly", 300)
         now = dict(zip(world.ids("Mayfly"), world.values("Mayfly", "mark"), strict=True))
-        assert not marks.keys() & set(fresh) and all(marks.setdefault(who, mark) == mark for who, mark in now.items())
+        assert not marks.keys() & set(fresh) and all(
+            marks.setdefault(who, mark) == mark for who, mark in now.items()
+        )
         world.step()
     assert world._state.entities < 5000
     assert stone.position == (3, 4, 0) and not first.alive

@@ -27,7 +27,9 @@ print(draw(Nothing()) == uniform(1, 2), uniform(1, 2))
 
 @pytest.fixture
 def run(tmp_path):
-    shutil.copytree(Path(animat.__file__).parent, tmp_path / "animat", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(
+        Path(animat.__file__).parent, tmp_path / "animat", ignore=shutil.ignore_patterns("__pycache__")
+    )
     (tmp_path / "script.py").write_text(SCRIPT)
 
     def run(**environment):

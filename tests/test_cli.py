@@ -33,12 +33,16 @@ def test_following_tells_the_story():
 
 
 def test_json_lines_match_python():
-    result = command("run", "forager", "--json", "--follow", "H-01", "--seed", "4", "--set", "templates.Wolf.speed=2")
+    result = command(
+        "run", "forager", "--json", "--follow", "H-01", "--seed", "4", "--set", "templates.Wolf.speed=2"
+    )
     *events, summary = map(json.loads, result.stdout.splitlines())
     world = animat.load("forager", seed=4, overrides={"templates.Wolf.speed": 2})
     story = world.watch("H-01")
     world.step(3100)
-    assert [(event["tick"], event["text"]) for event in events[1:]] == [(each.tick, each.text) for each in story]
+    assert [(event["tick"], event["text"]) for event in events[1:]] == [
+        (each.tick, each.text) for each in story
+    ]
     assert summary["digest"] == world.digest()
 
 

@@ -117,7 +117,10 @@ def test_one_with_no_option_wakes_when_one_appears():
 
 def test_it_goes_back_to_a_bush_that_regrows():
     needs = {"sustenance": {"value": 0.2}}
-    world = make({"Bush": {"food": {"value": 0.1, "regrow": 30}}, "Deer": thinker(("Bush", "edible"), needs=needs)}, size=(12, 12))
+    world = make(
+        {"Bush": {"food": {"value": 0.1, "regrow": 30}}, "Deer": thinker(("Bush", "edible"), needs=needs)},
+        size=(12, 12),
+    )
     world.spawn("Bush", at=(6, 6))
     deer = world.spawn("Deer", at=(2, 2))
     world.step(150)
@@ -157,18 +160,31 @@ def test_weights_differ_between_individuals():
         world.step(2)
         targets.append(world.why(one).decision.options[0].target)
     assert targets == ["bush", None]
-    assert len(set(make({"Bush": {}, "Wolf": {}, "Deer": deer}, {"all": {"template": "Deer", "count": 9}}).values("Deer", "risk"))) == 9
+    assert (
+        len(
+            set(
+                make(
+                    {"Bush": {}, "Wolf": {}, "Deer": deer}, {"all": {"template": "Deer", "count": 9}}
+                ).values("Deer", "risk")
+            )
+        )
+        == 9
+    )
 
 
 def test_the_total_is_the_weighted_mean_of_the_criteria():
-    world = make({"Bush": BUSH, "Deer": thinker(("Bush", "edible", 0.7))}, {"b": {"template": "Bush", "count": 60}})
+    world = make(
+        {"Bush": BUSH, "Deer": thinker(("Bush", "edible", 0.7))}, {"b": {"template": "Bush", "count": 60}}
+    )
     deer = world.spawn("Deer", at=(50, 50))
     world.step(2)
     decision = world.why(deer).decision
     assert len(decision.options) == decision.considered > 3
     for option in decision.options:
         satisfaction, risk, time, others = option.scores.values()
-        assert option.total == pytest.approx((satisfaction + 4 * (1 - risk) + 1 - time + 0.5 * (1 - others)) / 6.5)
+        assert option.total == pytest.approx(
+            (satisfaction + 4 * (1 - risk) + 1 - time + 0.5 * (1 - others)) / 6.5
+        )
     assert decision.options == sorted(decision.options, key=lambda option: -option.total)
 
 

@@ -30,7 +30,9 @@ def test_row_order_changes_nothing():
 def test_other_processes_and_hash_seeds_agree():
     script = "import test_determinism; print(test_determinism.digest())"
     for hash_seed in ("1", "2"):
-        result = python("-c", script, cwd=Path(__file__).parent, env={**os.environ, "PYTHONHASHSEED": hash_seed})
+        result = python(
+            "-c", script, cwd=Path(__file__).parent, env={**os.environ, "PYTHONHASHSEED": hash_seed}
+        )
         assert result.stdout.strip() == digest(), result.stderr
 
 

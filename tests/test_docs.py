@@ -43,7 +43,10 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
         elif language == "yaml" and not (title or named):
             behaviors = [each for each in namespace.values() if type(each).__name__ == "Behavior"]
             scenario = YAML(typ="safe").load(block)
-            animat.load(scenario if "extends" in scenario else {"world": {"size": [100, 100]}, **scenario}, behaviors=behaviors).step(3)
+            animat.load(
+                scenario if "extends" in scenario else {"world": {"size": [100, 100]}, **scenario},
+                behaviors=behaviors,
+            ).step(3)
         elif language == "console":
             run_commands(block)
     for name in set(sys.modules) - modules:

@@ -33,25 +33,43 @@ def test_thresholds_are_scheduled_exactly():
 def test_it_sees_the_bush_and_then_nothing_happens(story):
     assert [(event.tick, event.kind) for event in story if event.tick < 3000] == [(1, "enter"), (1, "memory")]
     memory = story[1].memory
-    assert (memory.who, memory.role, memory.place, memory.significance) == ("FS_01", "resource", (20, 5, 0), 0.3)
+    assert (memory.who, memory.role, memory.place, memory.significance) == (
+        "FS_01",
+        "resource",
+        (20, 5, 0),
+        0.3,
+    )
 
 
 def test_the_wolf_takes_the_focus_from_hunger(story):
-    assert {event.goal: event.priority for event in told(story, 3000, "goal")} == {"sustenance": 0.6, "safety": 0.9}
+    assert {event.goal: event.priority for event in told(story, 3000, "goal")} == {
+        "sustenance": 0.6,
+        "safety": 0.9,
+    }
     memory = told(story, 3000, "memory")[0].memory
-    assert (memory.who, memory.place, memory.significance, memory.valence) == ("TS_01", (22, 10, 0), 0.8, -0.7)
+    assert (memory.who, memory.place, memory.significance, memory.valence) == (
+        "TS_01",
+        (22, 10, 0),
+        0.8,
+        -0.7,
+    )
     assert [event.goal for event in told(story, 3000, "focus")] == ["safety"]
     assert not told(story, 3000, "decision")
 
 
 def test_it_flees_to_the_corner_and_learns_from_it(story):
-    assert told(story, 3001, "decision")[0].options[0]["place"] == (0, 0, 0)
+    assert told(story, 3001, "decision")[0].options[0].place == (0, 0, 0)
     assert [event.tick for event in story if event.kind == "outcome"][0] == 3010
     assert told(story, 3010, "outcome")[0].status == "done"
     escape = told(story, 3010, "memory")[0].memory
     assert (escape.kind, escape.outcome, escape.who) == ("fled", "done", "TS_01")
     learned = told(story, 3010, "belief")[0].belief
-    assert (learned.about, learned.that, learned.of, learned.source) == ("self", "can_evade", "Wolf", "learned")
+    assert (learned.about, learned.that, learned.of, learned.source) == (
+        "self",
+        "can_evade",
+        "Wolf",
+        "learned",
+    )
     assert learned.strength > 0.5
     assert [(event.goal, event.status) for event in told(story, 3010, "goal")] == [("safety", "done")]
     assert [event.goal for event in told(story, 3010, "focus")] == ["sustenance"]
@@ -105,11 +123,11 @@ def test_with_the_wolf_at_the_bush_it_looks_elsewhere_until_desperate(seed):
     decisions, meals = world.on("decision"), world.on("meal")
     world.step(5999)
     wanted = [event.options[0] for event in decisions if event.goal == "sustenance"]
-    assert wanted and {option["source"] for option in wanted} == {"exploring"}
+    assert wanted and {option.source for option in wanted} == {"exploring"}
     assert not list(meals)
     world.step(200)
     assert [meal.other for meal in meals] == ["FS_01"]
-    assert any(event.desperate and event.options[0]["scores"]["risk"] > 0.25 for event in decisions)
+    assert any(event.desperate and event.options[0].scores["risk"] > 0.25 for event in decisions)
 
 
 def test_it_corrects_its_memory_when_the_bush_is_gone():
@@ -124,7 +142,9 @@ def test_it_corrects_its_memory_when_the_bush_is_gone():
 
 
 def test_it_stops_eating_berries_that_harm_it():
-    world = animat.load("forager", overrides={"templates.RedBerryBush.food": {"value": -0.05, "portions": 50}})
+    world = animat.load(
+        "forager", overrides={"templates.RedBerryBush.food": {"value": -0.05, "portions": 50}}
+    )
     meals = world.on("meal")
     world.step(4000)
     assert len(list(meals)) == 1

@@ -21,10 +21,17 @@ def creature(**need):
 @given(shares, shares, rates)
 def test_a_threshold_is_scheduled_as_exact_arithmetic_has_it(value, trigger, decay):
     _, cat = creature(value=float(value), decay=float(decay), trigger=float(trigger), critical=0)
-    assert cat.scheduled["sustenance trigger"] == max(math.ceil(Fraction(value - trigger) / Fraction(decay)), 1)
+    assert cat.scheduled["sustenance trigger"] == max(
+        math.ceil(Fraction(value - trigger) / Fraction(decay)), 1
+    )
 
 
-@given(st.lists(st.tuples(st.integers(1, 12), st.sampled_from(["sustenance", "decay"]), st.integers(1, 99)), max_size=5))
+@given(
+    st.lists(
+        st.tuples(st.integers(1, 12), st.sampled_from(["sustenance", "decay"]), st.integers(1, 99)),
+        max_size=5,
+    )
+)
 def test_events_match_a_tick_by_tick_count(changes):
     world, cat = creature(value=0.9, decay=0.03, trigger=0.5, critical=0.2, fatal=False)
     events, expected = world.on("need"), []
@@ -50,11 +57,20 @@ def test_events_match_a_tick_by_tick_count(changes):
 
 def test_sustenance_at_zero_kills_and_other_needs_only_if_fatal():
     needs = {"value": 0.3, "decay": 0.1}
-    templates = {"A": {"sustenance": needs}, "B": {"thirst": needs}, "C": {"thirst": {**needs, "fatal": True}}}
-    world = make({name: {"needs": each} for name, each in templates.items()}, {n: {"template": n} for n in "ABC"})
+    templates = {
+        "A": {"sustenance": needs},
+        "B": {"thirst": needs},
+        "C": {"thirst": {**needs, "fatal": True}},
+    }
+    world = make(
+        {name: {"needs": each} for name, each in templates.items()}, {n: {"template": n} for n in "ABC"}
+    )
     deaths = world.on("death")
     world.step(9)
-    assert [(each.tick, each.name, each.cause) for each in deaths] == [(3, "A", "sustenance"), (3, "C", "thirst")]
+    assert [(each.tick, each.name, each.cause) for each in deaths] == [
+        (3, "A", "sustenance"),
+        (3, "C", "thirst"),
+    ]
 
 
 def test_a_long_wait_does_not_overflow():

@@ -80,7 +80,9 @@ def test_every_spelling_gives_the_same_world(tmp_path):
         animat.load(data),
         animat.load(io.BytesIO(FORAGER.encode())),
         load_text(tmp_path, "\ufeff" + json.dumps(data, indent="\t"), "FARM.JSON"),
-        load_text(tmp_path, "\ufeff\n\n" + FORAGER.replace("0.0001", "1e-4").replace("\n", "  \r\n"), "gård.yml"),
+        load_text(
+            tmp_path, "\ufeff\n\n" + FORAGER.replace("0.0001", "1e-4").replace("\n", "  \r\n"), "gård.yml"
+        ),
         load_text(tmp_path, "extends: forager"),
     ]
     assert {world.digest() for world in worlds} == {animat.load("forager").digest()}
@@ -97,7 +99,11 @@ def test_every_spelling_gives_the_same_world(tmp_path):
         (b"world: 2027-01-04", "expected a number, text"),
         (b"world: " + b"[" * 5000 + b"]" * 5000, "nested more than"),
         (b"world: &a [*a]", "nested more than"),
-        (b"a0: &a0 [x]\n" + b"".join(b"a%d: &a%d [%s]\n" % (n + 1, n + 1, b"*a%d," % n * 9) for n in range(12)), "more than"),
+        (
+            b"a0: &a0 [x]\n"
+            + b"".join(b"a%d: &a%d [%s]\n" % (n + 1, n + 1, b"*a%d," % n * 9) for n in range(12)),
+            "more than",
+        ),
         (b"#" * 17_000_000, "at most 16 MB"),
         (b"extends: farm.yaml", "a cycle"),
     ],
@@ -109,7 +115,10 @@ def test_files_that_are_no_scenario(tmp_path, content, message):
 
 
 def test_extends_merges_removes_and_replaces():
-    beliefs = [{"about": "Base", "that": "edible", "strength": 0.5, "confidence": 0.25}, {"about": "Base", "that": "safe"}]
+    beliefs = [
+        {"about": "Base", "that": "edible", "strength": 0.5, "confidence": 0.25},
+        {"about": "Base", "that": "safe"},
+    ]
     world = make(
         {
             "Base": {
@@ -127,19 +136,33 @@ def test_extends_merges_removes_and_replaces():
         }
     )
     heir, drifter = world.spawn("Heir"), world.spawn("Drifter")
-    assert (heir.get("speed"), heir.get("sustenance.decay"), world.why(heir).needs) == (7, 0.1, {"sustenance": 0.75})
-    assert [(b.that, b.strength, b.confidence) for b in heir.beliefs] == [("edible", 0.75, 0.25), ("safe", 1, 1)]
+    assert (heir.get("speed"), heir.get("sustenance.decay"), world.why(heir).needs) == (
+        7,
+        0.1,
+        {"sustenance": 0.75},
+    )
+    assert [(b.that, b.strength, b.confidence) for b in heir.beliefs] == [
+        ("edible", 0.75, 0.25),
+        ("safe", 1, 1),
+    ]
     assert drifter.beliefs == [] and world.count("Base") == 2
 
 
 def test_a_scenario_can_extend_another_and_remove_from_it(tmp_path):
-    text = "extends: forager\ntemplates:\n  Calf: {extends: Herbivore, needs: null}\npopulation:\n  FS_01: null"
+    text = (
+        "extends: forager\ntemplates:\n  Calf: {extends: Herbivore, needs: null}\npopulation:\n  FS_01: null"
+    )
     world = load_text(tmp_path, text)
     assert world.count() == 2 and world.why(world.spawn("Calf")).needs == {}
 
 
 def test_params_and_named_minds():
-    minds = {"timid": {"type": "deliberative", "beliefs": [{"about": "Cat", "that": "dangerous", "strength": "$fear"}]}}
+    minds = {
+        "timid": {
+            "type": "deliberative",
+            "beliefs": [{"about": "Cat", "that": "dangerous", "strength": "$fear"}],
+        }
+    }
     scenario = {
         "world": {"size": ["$side", "$side"]},
         "params": {"side": 9, "fear": 0.5, "cats": 3},

@@ -35,7 +35,9 @@ def test_seen_equals_brute_force(seed, size, typical, wrap, layout, kinds):
     }[layout]
     points = np.column_stack([level, rng.choice([0, 0, 0, 2], count)])
     radii = rng.choice([typical, typical, typical * 3, 0, 1e9], count)
-    entities = [world.spawn(KINDS[rng.integers(kinds)], at=p, sight=r) for p, r in zip(points, radii, strict=True)]
+    entities = [
+        world.spawn(KINDS[rng.integers(kinds)], at=p, sight=r) for p, r in zip(points, radii, strict=True)
+    ]
     seen = [[other.id for other in entity.seen()] for entity in entities]
     assert [set(ids) for ids in seen] == brute_force(points, radii, size, wrap)
     assert all(len(ids) == len(set(ids)) for ids in seen)
@@ -47,8 +49,12 @@ def test_a_cone_keeps_what_is_within_half_its_angle(cone, facing):
     guard = world.spawn("Guard", at=(50, 50), facing=facing)
     posts = {}
     for angle in range(0, 360, 15):
-        posts[angle] = world.spawn("Post", at=(50 + 5 * np.cos(np.radians(angle)), 50 + 5 * np.sin(np.radians(angle))))
-    assert set(guard.seen()) == {post for a, post in posts.items() if abs((a - facing + 180) % 360 - 180) <= cone / 2}
+        posts[angle] = world.spawn(
+            "Post", at=(50 + 5 * np.cos(np.radians(angle)), 50 + 5 * np.sin(np.radians(angle)))
+        )
+    assert set(guard.seen()) == {
+        post for a, post in posts.items() if abs((a - facing + 180) % 360 - 180) <= cone / 2
+    }
 
 
 def test_enter_and_leave_events():
@@ -63,7 +69,12 @@ def test_enter_and_leave_events():
     world.step()
     world.remove(cart)
     world.step()
-    assert [(e.tick, e.kind, e.other) for e in events] == [(3, "enter", "cart"), (10, "leave", "cart"), (13, "enter", "cart"), (14, "leave", "cart")]
+    assert [(e.tick, e.kind, e.other) for e in events] == [
+        (3, "enter", "cart"),
+        (10, "leave", "cart"),
+        (13, "enter", "cart"),
+        (14, "leave", "cart"),
+    ]
 
 
 def test_seen_can_keep_to_a_template_and_its_heirs():

@@ -94,7 +94,15 @@ def test_a_newer_format_is_refused(saved):
 
 @pytest.mark.parametrize(
     ("column", "value"),
-    [("kind", 9), ("kind", -1), ("position", 1e6), ("own", np.nan), ("memory_count", 99), ("id", 1), ("trait_slot", 7)],
+    [
+        ("kind", 9),
+        ("kind", -1),
+        ("position", 1e6),
+        ("own", np.nan),
+        ("memory_count", 99),
+        ("id", 1),
+        ("trait_slot", 7),
+    ],
 )
 def test_values_that_compiled_code_would_trust_are_checked(saved, column, value):
     def poison(data):

@@ -78,7 +78,10 @@ def test_arrays_agree_with_entities_and_are_copies():
     for at in range(0, len(ids), 97):
         entity = world[ids[at]]
         assert entity.position == positions[at]
-        assert (entity.need("sustenance"), entity.template) == (table.sustenance.iloc[at], table.template.iloc[at])
+        assert (entity.need("sustenance"), entity.template) == (
+            table.sustenance.iloc[at],
+            table.template.iloc[at],
+        )
     kept = positions.copy()
     world.step()
     assert (positions == kept).all()
@@ -138,7 +141,12 @@ def test_a_cancelled_subscription_hears_no_more():
 
 def test_ctrl_c_stops_at_a_tick_boundary():
     world, unbroken = small_crowd(), small_crowd()
-    world.on("birth", lambda event: event.tick == 25 and not world._guard.interrupted and signal.raise_signal(signal.SIGINT))
+    world.on(
+        "birth",
+        lambda event: (
+            event.tick == 25 and not world._guard.interrupted and signal.raise_signal(signal.SIGINT)
+        ),
+    )
     with pytest.raises(KeyboardInterrupt):
         world.step(1000)
     unbroken.step(25)
@@ -148,7 +156,10 @@ def test_ctrl_c_stops_at_a_tick_boundary():
 
 def test_two_threads_can_share_a_world():
     world, alone = small_crowd(), small_crowd()
-    threads = [threading.Thread(target=lambda: [(world.step(), world.positions()) for _ in range(10)]) for _ in range(2)]
+    threads = [
+        threading.Thread(target=lambda: [(world.step(), world.positions()) for _ in range(10)])
+        for _ in range(2)
+    ]
     for thread in threads:
         thread.start()
     for thread in threads:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+from animat.behaviors.deeds import add_deed
 from animat.behaviors.ground import OnGround
 from animat.behaviors.names import meaning
 from animat.behaviors.other import Other, Others, finite
 from animat.behaviors.senses import Sensing
-from animat.behaviors.turns import ANY_KIND, add_deed, find_nearest, list_seen, next_key
+from animat.behaviors.turns import ANY_KIND, find_nearest, list_seen, next_key
 from animat.body.actions import Reason, Status, Verb, Wish, intend
 from animat.body.needs import change_need, need_value
 from animat.core.entities import NO_ROW, NOBODY

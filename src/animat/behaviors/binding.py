@@ -10,11 +10,12 @@ from typing import Any
 from numba import typeof, types
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
+from animat.behaviors.deeds import SPARE_DEEDS
 from animat.behaviors.functions import Behavior, Interaction
 from animat.behaviors.names import Book, TraitShape, Vocabulary
 from animat.behaviors.program import Program
 from animat.behaviors.traits import book_for
-from animat.behaviors.turns import SPARE_DEEDS, Turns
+from animat.behaviors.turns import Turns
 from animat.core import jit
 from animat.core.errors import AnimatError, unknown
 from animat.model.model import Model, Names, TraitInfo
@@ -39,6 +40,8 @@ class Library:
         self.programs: dict[Behavior, Program] = {}
         self.interactions: list[Interaction] = []
         self.signals: list[str] = []
+        # What uncompiled code does can't be told from the words in it, so it gets room for everything.
+        self._in_python = False
         self.traits = {name: model.traits[name] for spec in model.specs for name in spec.traits}
         self.traits |= {name: model.trait(name) for name in BUILT_IN_TRAITS if model.specs}
         self.params = {
@@ -55,19 +58,27 @@ class Library:
             self.interactions = sorted([*self.interactions, behavior], key=lambda each: each.name)
         if "signal" in program.words:
             self.signals = sorted({*self.signals, *program.words})
-        if "seen" in program.words:
-            self.state.resize(sight_lists=len(self.model.templates) + 1)
         for interaction in program.interactions.values():
             self.enroll(interaction)
 
     def mentions(self, *words: str) -> bool:
         return any(not program.words.isdisjoint(words) for program in self.programs.values())
 
+    def looks(self, behavior: Behavior) -> bool:
+        """Whether a function, or any interaction that it might lead to, may use sight."""
+        program = self.programs[behavior]
+        reached = [program, *(self.programs[each] for each in self.interactions if program.interactions)]
+        return self._in_python or any(not each.words.isdisjoint(("seen", "nearest")) for each in reached)
+
     def fit(self) -> None:
         """Size the scratch space of behaviors to the population."""
         s, capacity = self.state, self.state.sizes["entities"]
-        s.resize(shown_rows=capacity if self.mentions("traits") else 0, listed_rows=capacity)
-        if self.mentions("do", "signal"):
+        s.resize(
+            shown_rows=capacity if self._in_python or self.mentions("traits") else 0,
+            sight_lists=len(self.model.templates) + 1 if self._in_python or self.mentions("seen") else 0,
+            listed_rows=capacity,
+        )
+        if self._in_python or self.mentions("do", "signal"):
             s.grow(deed_slots=2 * (capacity + SPARE_DEEDS))
 
     def _traits_of(self, program: Program) -> dict[str, TraitInfo]:
@@ -158,6 +169,8 @@ class Library:
                 log.warning(
                     "%s runs uncompiled, which is slower. %s", behavior.name, _obstacle(program, error)
                 )
+        self._in_python = True
+        self.fit()
         return loop(behavior.function), self.book(program, compiled=False)
 
 

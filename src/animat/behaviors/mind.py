@@ -50,6 +50,10 @@ class Mind(Protocol):
     thinks it may read anything, but writes only the thinker's own state and intention.
     """
 
+    @property
+    def looks(self) -> bool:
+        """Whether it needs the spatial index. Asked after `prepare`."""
+
     def prepare(self) -> None:
         """Load all its compiled code."""
 

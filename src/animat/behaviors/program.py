@@ -174,7 +174,7 @@ class Program:
             self._digest.update(b"tuple %d" % len(value))
             return tuple(self._fix(each, words) for each in value)
         self.words.update(_strings(value))
-        self._digest.update(_identity(value))
+        self._digest.update(hashlib.sha256(_identity(value)).digest())
         return value
 
 

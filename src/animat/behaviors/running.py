@@ -9,13 +9,13 @@ import numpy as np
 
 from animat.behaviors.agent import Agent
 from animat.behaviors.binding import Library
+from animat.behaviors.deeds import LAST_WAY_BIT, draw_lots, gather_deeds, has_room_for_deeds
 from animat.behaviors.functions import Behavior
 from animat.behaviors.mind import Remark
 from animat.behaviors.names import Book
-from animat.behaviors.turns import Turn, Turns, begin_turn, has_room_for_deeds, on_duty
+from animat.behaviors.turns import ROLL, Turn, Turns, begin_turn, call_roll
 from animat.body.actions import Wish, withdraw
 from animat.body.death import Cause, kill
-from animat.core.columns import Array, opaque
 from animat.core.entities import NOBODY
 from animat.core.errors import AnimatError
 from animat.core.jit import compiled
@@ -24,6 +24,7 @@ from animat.model.roster import Roster
 from animat.senses.organs import hush
 
 MOST_ROUNDS = 64
+DEEDS = Turn.DEEDS.value
 
 
 class BehaviorError(AnimatError):
@@ -49,8 +50,9 @@ def _failure(roster: Roster, behavior: Behavior, row: int, error: Exception) -> 
 
 def _thinking_loop(function: Any) -> Callable[..., int]:
     def behave(s: Turns, book: Book, job: int, lane: int, start: int, stop: int) -> int:
-        for row in range(start, stop):
-            if on_duty(s, job, row):
+        for first in range(start, stop, ROLL):
+            for at in range(call_roll(s, job, lane, first, stop)):
+                row = int(s.roll[lane, at])
                 if not has_room_for_deeds(s, lane):
                     return row
                 begin_turn(s, lane, row, job)
@@ -85,6 +87,10 @@ class Scripted:
     def prepare(self) -> None:
         self._run, self._book = self._library.bind(self._behavior, _thinking_loop, 4)
         self._is_python = hasattr(self._run, "__code__")
+
+    @property
+    def looks(self) -> bool:
+        return self._library.looks(self._behavior)
 
     def learn(self, workers: Workers) -> None:
         """A behavior reads `me.outcome` for itself."""
@@ -154,38 +160,39 @@ class Interactions:
     def prepare(self) -> None:
         library = self._library
         self._bound = [library.bind(each, _acting_loop(each.parameters), 2) for each in library.interactions]
+        for stage in (gather_deeds, draw_lots) if self._state.sizes["deed_slots"] else ():
+            stage.prepare(self._state)
 
     def settle(self, announce: Callable[[int, str, float], None]) -> list[AnimatError]:
         """Interactions may ask for more, which run in a further round."""
         s = self._state
         failures: list[AnimatError] = []
         for _ in range(MOST_ROUNDS):
-            if not len(deeds := self._take_deeds()):
+            if not (ways := self._gather()):
                 return failures
-            ways = deeds["way"]
-            signals = np.flatnonzero(ways < 0)
-            for at in signals[np.argsort(s.id[deeds["row"][signals]], kind="stable")]:
-                announce(deeds[at].row, self._library.signals[-1 - ways[at]], float(deeds[at].amount))
+            if ways & 1:
+                self._announce(announce)
             for way in range(len(self._bound)):
-                claims = np.flatnonzero(ways == way)
-                s.grow(agreed_slots=len(claims))
-                opaque(deeds).take(
-                    claims[deeds["lot"][claims].argsort()], out=opaque(s.arrays["agreed"])[: len(claims)]
-                )
-                failures += self._apply(way, len(claims))
-        if len(self._take_deeds()):
-            failures.append(
-                AnimatError(f"on tick {s.tick}, interactions still asked for more after {MOST_ROUNDS} rounds")
-            )
+                if ways >> min(way + 1, LAST_WAY_BIT) & 1:
+                    failures += self._apply(way, draw_lots(s, way))
+        if self._gather():
+            endless = f"on tick {s.tick}, interactions still asked for more after {MOST_ROUNDS} rounds"
+            failures.append(AnimatError(endless))
         return failures
 
-    def _take_deeds(self) -> Array:
-        s, stored = self._state, self._state.arrays["deeds"]
-        counts = s.turn[:, Turn.DEEDS].tolist()
-        s.turn[:, Turn.DEEDS] = 0
-        return np.concatenate([lane[:n] for lane, n in zip(opaque(stored), counts, strict=True)]).view(
-            stored.dtype
-        )
+    def _gather(self) -> int:
+        s = self._state
+        asked = sum(s.turn[:, DEEDS].tolist())
+        if asked >= len(s.lot_buckets):
+            s.grow(agreed_slots=asked + 1)
+        return gather_deeds(s) if asked else 0
+
+    def _announce(self, announce: Callable[[int, str, float], None]) -> None:
+        s = self._state
+        deeds = s.arrays["requests"][: s.asked]
+        signals = deeds[deeds["way"] < 0]
+        for signal in signals[np.argsort(s.id[signals["row"]], kind="stable")]:
+            announce(signal.row, self._library.signals[-1 - signal.way], float(signal.amount))
 
     def _apply(self, way: int, count: int) -> Iterator[AnimatError]:
         s, (run, book), start = self._state, self._bound[way], 0

@@ -3,19 +3,18 @@
 import numpy as np
 
 from animat.behaviors.mind import Duty, Thinking
-from animat.body.claims import Claim, fill_claim
-from animat.core.columns import Role, column, records
-from animat.core.entities import NO_ROW, random_key
+from animat.body.claims import Claim
+from animat.core.columns import Role, column, records, scalar
+from animat.core.entities import NO_ROW
 from animat.core.jit import Code, compiled, inlined, kernel
-from animat.core.random import Stream, fork
+from animat.core.random import Stream, fork, tick_key
 from animat.core.vec import read
 from animat.senses.sight import look
 from animat.space.bounds import offset
 from animat.space.places import ALL_LAYERS
 
 ANY_KIND = -1
-# One turn may ask for an interaction with everyone there is, and this many more.
-SPARE_DEEDS = 1024
+ROLL = 512
 
 
 class Turn(Code):
@@ -25,16 +24,22 @@ class Turn(Code):
     DEEDS = 3
     DEEDS_BEFORE = 4
     DEED = 5
+    TICK = 6
+    TICK_KEY = 7
 
 
 class Turns(Thinking):
     wake = column(np.int64, "entities", doc="its behaviors sleep until this tick")
     # Wide enough that no two lanes share a cache line.
     turn = column(np.int64, "lanes", 32, doc="the turn under way on each lane", role=Role.DERIVED)
+    roll = column(np.uint32, "lanes", ROLL, doc="the next rows to take a turn", role=Role.DERIVED)
     deeds = records(Claim, "lanes", "deed_slots", doc="interactions and signals asked for", role=Role.DERIVED)
+    asked = scalar(int, "how many of `requests` are in use", Role.DERIVED)
+    requests = records(Claim, "agreed_slots", doc="the deeds of all lanes", role=Role.DERIVED)
     agreed = records(
         Claim, "agreed_slots", doc="the interactions in the order that they run", role=Role.DERIVED
     )
+    lot_buckets = column(np.int32, "agreed_slots", doc="for sorting those by lot", role=Role.DERIVED)
     lists = column(
         np.int32,
         "lanes",
@@ -48,9 +53,18 @@ class Turns(Thinking):
 @inlined
 def on_duty(s: Turns, job: int, row: int) -> bool:
     duty = s.duty[job, s.kind[row]]
-    if duty == Duty.NONE or not s.alive[row] or (duty == Duty.WHEN_IDLE and s.occupied[row]):
-        return False
-    return s.wake[row] <= s.tick
+    called = (duty == Duty.ALWAYS) | (duty == Duty.WHEN_IDLE) & (s.occupied[row] == 0)
+    return called & s.alive[row] & (s.wake[row] <= s.tick)
+
+
+@kernel
+def call_roll(s: Turns, job: int, lane: int, start: int, stop: int) -> int:
+    """List those on duty among up to ROLL rows, with no branch to mispredict, and count them."""
+    count = 0
+    for row in range(start, min(start + ROLL, stop)):
+        s.roll[lane, count] = row
+        count += on_duty(s, job, row)
+    return count
 
 
 @inlined
@@ -63,27 +77,13 @@ def begin_turn(s: Turns, lane: int, row: int, label: int) -> None:
 def next_key(s: Turns, lane: int) -> int:
     """A key for the turn's next random draw. Turns that draw nothing pay nothing."""
     if s.turn[lane, Turn.DRAWS] == 0:
-        s.turn[lane, Turn.KEY] = fork(
-            random_key(s, s.turn[lane, Turn.ROW], Stream.BEHAVIOR), s.turn[lane, Turn.KEY]
-        )
+        if s.turn[lane, Turn.TICK] != s.tick:
+            s.turn[lane, Turn.TICK] = s.tick
+            s.turn[lane, Turn.TICK_KEY] = tick_key(s.seed, Stream.BEHAVIOR, s.tick)
+        mine = fork(s.turn[lane, Turn.TICK_KEY], s.id[s.turn[lane, Turn.ROW]])
+        s.turn[lane, Turn.KEY] = fork(mine, s.turn[lane, Turn.KEY])
     s.turn[lane, Turn.DRAWS] += 1
     return s.turn[lane, Turn.KEY] ^ s.turn[lane, Turn.DRAWS]
-
-
-@inlined
-def has_room_for_deeds(s: Turns, lane: int) -> bool:
-    return s.deeds.shape[1] == 0 or s.deeds.shape[1] - s.turn[lane, Turn.DEEDS] >= s.entities + SPARE_DEEDS
-
-
-@kernel
-def add_deed(s: Turns, lane: int, row: int, other: int, way: int, amount: float) -> None:
-    at = s.turn[lane, Turn.DEEDS]
-    number = at - s.turn[lane, Turn.DEEDS_BEFORE]
-    if at == s.deeds.shape[1] or number == s.entities + SPARE_DEEDS:
-        raise ValueError("too many interactions and signals in one turn")
-    fill_claim(s, s.deeds[lane, at], row, other, way, number)
-    s.deeds[lane, at].amount = amount
-    s.turn[lane, Turn.DEEDS] = at + 1
 
 
 @compiled

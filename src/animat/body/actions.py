@@ -153,6 +153,8 @@ def interrupt(s: Actions, row: int) -> None:
 def adopt(s: Actions, row: int) -> None:
     """Turn the legs' intention into their action. Repeating the present action just continues it."""
     verb, target, place = s.intent_verb[row], s.intent_target[row], read(s.intent_place, row)
+    if verb == Verb.MOVE and s.verb[row] == Verb.NOTHING:
+        return
     if verb == s.verb[row] and target == s.target[row] and place == read(s.destination, row):
         return
     ordered = s.ordered[row]

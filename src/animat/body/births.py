@@ -51,7 +51,8 @@ def _embody(s: Births, kind: int, parent: int) -> int:
     cancel_timers(s, row)
     endow_traits(s, row, parent)
     endow_needs(s, row)
-    set_life_timers(s, row)
+    if trait(s, row, Trait.LIFESPAN) > 0 or trait(s, row, Trait.BREED_EVERY) > 0:
+        set_life_timers(s, row)
     touch(s, row)
     return row
 
@@ -69,14 +70,16 @@ def scatter(s: Births, kind: int, count: int, west: float, north: float, east: f
 @kernel
 def give_birth(s: Births) -> None:
     """Each creature that is due gets a child beside it, in order of id."""
-    for rank in range(s.entities):
-        parent = s.by_id[rank]
-        if s.wishes[parent] & Wish.DUE:
-            s.wishes[parent] ^= Wish.DUE
-            row = _embody(s, s.kind[parent], parent)
-            write(s.position, row, read(s.position, parent))
-            s.heading[row, 0], s.heading[row, 1] = s.heading[parent, 0], s.heading[parent, 1]
-            change_need(s, parent, s.sustenance, -trait(s, parent, Trait.BREED_COST))
-            note(s, Happening.BIRTH, row, s.id[parent], 0.0, 0, 0, 0)
-            if s.wishes[parent] & Wish.DIE:
-                kill(s, parent, Cause.BEHAVIOR, NOBODY)
+    parents = 0
+    for row in s.by_id[: s.entities]:
+        s.astir[parents] = row
+        parents += s.wishes[row] & Wish.DUE != 0
+    for parent in s.astir[:parents]:
+        s.wishes[parent] ^= Wish.DUE
+        row = _embody(s, s.kind[parent], parent)
+        write(s.position, row, read(s.position, parent))
+        s.heading[row, 0], s.heading[row, 1] = s.heading[parent, 0], s.heading[parent, 1]
+        change_need(s, parent, s.sustenance, -trait(s, parent, Trait.BREED_COST))
+        note(s, Happening.BIRTH, row, s.id[parent], 0.0, 0, 0, 0)
+        if s.wishes[parent] & Wish.DIE:
+            kill(s, parent, Cause.BEHAVIOR, NOBODY)

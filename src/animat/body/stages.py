@@ -14,6 +14,8 @@ from animat.core.vec import Vec
 from animat.model.traits import Trait, trait
 
 LIMBS = len(Limb)
+# Rows are first tested this many at a time, which is nearly free where nothing happens.
+BLOCK = 128
 
 
 class Body(Births):
@@ -35,15 +37,16 @@ def _ring(s: Body, row: int, timer: int) -> None:
 @kernel
 def fire_due(s: Body) -> None:
     """Report the last tick's outcomes, and ring the timers that are due."""
-    tick = s.tick
-    for row in range(s.entities):
-        if s.unreported[row]:
-            for limb in range(LIMBS):
+    for first in range(0, s.entities, BLOCK):
+        stop, anyone = min(first + BLOCK, s.entities), False
+        for row in range(first, stop):
+            anyone |= (s.unreported[row] != 0) | (s.next_timer[row] <= s.tick)
+        for row in range(first, stop if anyone else first):
+            for limb in range(LIMBS if s.unreported[row] else 0):
                 if s.unreported[row] >> limb & 1:
                     report(s, row, limb)
-        if s.next_timer[row] <= tick:
-            for timer in range(s.timer.shape[1]):
-                if s.timer[row, timer] <= tick:
+            for timer in range(s.timer.shape[1] if s.next_timer[row] <= s.tick else 0):
+                if s.timer[row, timer] <= s.tick:
                     _ring(s, row, timer)
 
 
@@ -91,30 +94,42 @@ def _approach(s: Body, row: int, mouth_full: bool) -> None:
             _claim_food(s, row, other, Limb.LEGS)
 
 
+@compiled
+def _list_astir(s: Body, phase: int) -> int:
+    """With no branch for each row, since who is astir can't be predicted."""
+    count = 0
+    for first in range(0, s.entities, BLOCK):
+        stop, anyone = min(first + BLOCK, s.entities), 0
+        for row in range(first, stop):
+            anyone |= s.wishes[row] | s.verb[row] | s.momentum[row]
+        for row in range(first, stop if anyone else first):
+            part = s.part[phase, s.kind[row]]
+            going = (part == Part.LAST) & (s.verb[row] | s.momentum[row] != 0)
+            s.astir[count] = row
+            count += s.alive[row] & (going | (part != Part.NONE) & (s.wishes[row] != 0))
+    return count
+
+
 @kernel
 def begin_actions(s: Body, phase: int) -> int:
     """Start what was intended, and list the claims, followers and parents. Count who is astir."""
-    s.claimed = s.followers = s.expecting = astir = 0
+    s.claimed = s.followers = s.expecting = 0
     for kind in range(len(s.litter)):
         s.litter[kind] = 0
-    for row in range(s.entities):
+    astir = _list_astir(s, phase)
+    for row in s.astir[:astir]:
         # A parent dies only after giving birth.
         if s.wishes[row] & (Wish.DIE | Wish.BREED) == Wish.DIE:
             kill(s, row, Cause.BEHAVIOR, NOBODY)
-    for row in range(s.entities):
-        if not (s.wishes[row] | s.verb[row] | s.momentum[row]):
-            continue
+    for row in s.astir[:astir]:
         part = s.part[phase, s.kind[row]]
-        if part == Part.NONE or not s.alive[row]:
-            continue
-        astir += 1
         mouth_full = s.wishes[row] & Wish.BITE != 0 and _bite(s, row)
         if s.wishes[row] & Wish.LEGS:
             adopt(s, row)
         if part == Part.LAST and (s.verb[row] == Verb.FOLLOW or s.verb[row] == Verb.EAT):
             _approach(s, row, mouth_full)
-        if s.wishes[row] & Wish.BREED:
-            s.wishes[row] |= Wish.DUE
-            s.expecting += 1
-            s.litter[s.kind[row]] += 1
+        breeds = s.wishes[row] & Wish.BREED != 0
+        s.wishes[row] |= Wish.DUE * breeds
+        s.expecting += breeds
+        s.litter[s.kind[row]] += breeds
     return astir

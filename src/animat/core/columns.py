@@ -168,35 +168,44 @@ class Columns:
             )
 
     def along(self, dimension: str) -> Iterator[Array]:
-        """Every array that has one row for each step of `dimension`."""
+        """Every array that has a row, which is not empty, for each step of `dimension`."""
         for name in self._users[dimension]:
-            if self.columns[name].shape[0] == dimension:
+            if self.columns[name].shape[0] == dimension and self.arrays[name].size:
                 yield self.arrays[name]
+
+    def layout(self, dimension: str) -> Array:
+        """The address and the row's bytes of each of those arrays, good until the next resize."""
+        if dimension not in self._layouts:
+            pairs = [(array.ctypes.data, array.strides[0]) for array in self.along(dimension)]
+            self._layouts[dimension] = np.array(pairs, np.int64).ravel()
+        return self._layouts[dimension]
 
     @property
     def nbytes(self) -> int:
         return sum(array.nbytes for array in self.arrays.values())
 
     def _allocate(self, names: list[str], sizes: dict[str, int]) -> None:
-        shapes = {
-            name: tuple([sizes[each] if isinstance(each, str) else each for each in self.columns[name].shape])
-            for name in names
-        }
-        ensure_memory(sum(math.prod(shape) * self.columns[n].dtype.itemsize for n, shape in shapes.items()))
+        columns, words = self.columns, self._words
+        shapes = {name: [sizes.get(size, size) for size in columns[name].shape] for name in names}  # type: ignore[arg-type]
+        ensure_memory(
+            sum([math.prod(shape) * columns[name].dtype.itemsize for name, shape in shapes.items()])
+        )
         try:
-            fresh = {name: np.zeros(shape, self.columns[name].dtype) for name, shape in shapes.items()}
+            fresh = {name: np.zeros(shape, columns[name].dtype) for name, shape in shapes.items()}
         except MemoryError as error:
             raise AnimatError(f"that does not fit in memory: {error}") from None
         self.sizes = sizes
+        self._layouts: dict[str, Array] = {}
         for name, array in fresh.items():
             old = self.arrays.get(name)
-            if old is not None and old.size and self.columns[name].role is not Role.SCRATCH:
+            if old is not None and old.size and columns[name].role is not Role.SCRATCH:
                 kept = tuple(map(slice, map(min, old.shape, array.shape)))
                 opaque(array)[kept] = opaque(old)[kept]
-            for slot, word in enumerate((array.ctypes.data, *array.shape), self.slots[name]):
-                self._words[slot] = word
-            self.arrays[name] = array
-            setattr(self, name, array)
+            words[self.slots[name]] = array.ctypes.data if array.size else self.address
+            for slot, size in enumerate(array.shape, self.slots[name] + 1):
+                words[slot] = size
+        self.arrays.update(fresh)
+        vars(self).update(fresh)
 
 
 def opaque(array: Array) -> Array:

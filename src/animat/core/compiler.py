@@ -6,7 +6,6 @@ kernel at the top of the tree is optimized and assembled once.
 """
 
 from collections.abc import Callable
-from functools import cache
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -109,7 +108,6 @@ def assemble(function: FunctionType, args: Any, returns: Any, symbol: str) -> Ma
     )
 
 
-@cache
 @global_compiler_lock
 def link(code: MachineCode) -> Callable[..., Any]:
     """Load machine code into this process, where it stays."""

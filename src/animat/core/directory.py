@@ -10,7 +10,7 @@ from numba import from_dtype, types
 from numba.core import cgutils
 from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
-from numba.extending import NativeValue, models, register_model, typeof_impl, unbox
+from numba.extending import NativeValue, models, intrinsic, register_model, typeof_impl, unbox
 from numba.np.arrayobj import populate_array
 
 from animat.core.columns import Columns, Role
@@ -92,3 +92,20 @@ def _set(context: Any, builder: Any, signature: Any, values: Any, name: str) -> 
     builder.store(
         builder.bitcast(value, cgutils.intp_t), cgutils.gep(builder, values[0], columns.owner.slots[name])
     )
+
+
+@intrinsic
+def copy_bytes(_: Any, target: Any, source: Any, count: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        to, of = (builder.inttoptr(address, cgutils.voidptr_t) for address in values[:2])
+        cgutils.raw_memcpy(builder, to, of, values[2], 1)
+
+    return types.void(types.intp, types.intp, types.intp), emit
+
+
+@intrinsic
+def clear_bytes(_: Any, address: Any, count: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        cgutils.memset(builder, builder.inttoptr(values[0], cgutils.voidptr_t), values[1], 0)
+
+    return types.void(types.intp, types.intp), emit

@@ -11,6 +11,7 @@ import numpy as np
 from animat.core.columns import Array, Columns, Role, column, scalar
 from animat.core.jit import Ints, compiled, inlined, kernel
 from animat.core.random import key_for
+from animat.core.rows import close_up, fill_holes, shuffle
 
 NOBODY = 0
 NO_ROW = -1
@@ -109,7 +110,7 @@ def find_rows(s: Entities, ids: Ints) -> None:
 
 def reserve(s: Entities, newcomers: Array) -> None:
     """Make room for this many more entities of each template."""
-    needed = {"entities": s.entities + int(newcomers.sum())}
+    needed = {"entities": s.entities + sum(newcomers.tolist())}
     for annex in s.annexes:
         needed[annex.table] = getattr(s, annex.table) + int(newcomers[s.arrays[annex.members]].sum())
     s.grow(**needed)
@@ -137,16 +138,20 @@ def rows_by_id(s: Entities, kind: int | None = None) -> Array:
     return rows[wanted.take(rows)]
 
 
-def _move_rows(s: Entities, sources: Array, targets: Array, remaining: int) -> None:
-    """Copy rows to new places and cut the table to `remaining`. Rows overwritten or cut are lost."""
-    destination = np.arange(s.entities, dtype=np.int32)
-    destination[targets] = NO_ROW
-    destination[remaining:] = NO_ROW
-    destination[sources] = targets
-    order = destination.take(s.by_id[: s.entities])
-    s.by_id[:remaining] = order[order != NO_ROW]
-    _move(s, "entities", sources, targets, remaining)
-    rehash(s)
+@kernel
+def _relink(s: Entities, sources: Ints, targets: Ints, remaining: int) -> None:
+    """Renumber `by_id` for rows that are about to move, leaving out those overwritten or cut off."""
+    destination = s.chain
+    for row in range(s.entities):
+        destination[row] = row if row < remaining else NO_ROW
+    for row in targets:
+        destination[row] = NO_ROW
+    for k in range(len(sources)):
+        destination[sources[k]] = targets[k]
+    kept = 0
+    for rank in range(s.entities):
+        s.by_id[kept] = row = destination[s.by_id[rank]]
+        kept += row != NO_ROW
 
 
 def permute(s: Entities, sources: Array, targets: Array) -> None:
@@ -155,13 +160,15 @@ def permute(s: Entities, sources: Array, targets: Array) -> None:
         slots = s.arrays[annex.slots]
         members = slots[sources] != NO_ROW
         old, new = slots[sources[members]], slots[targets[members]]
-        _move(s, annex.table, old, new, getattr(s, annex.table))
+        shuffle(s, annex.table, old, new)
         slots[sources[members]] = new
-    _move_rows(s, sources, targets, s.entities)
+    _relink(s, sources, targets, s.entities)
+    shuffle(s, "entities", sources, targets)
+    rehash(s)
 
 
 def release(s: Entities, rows: Array) -> None:
-    """Give up the rows of these dead, filling the holes from the end of each table."""
+    """Give up the rows of these dead, which are in rising order, filling the holes from each table's end."""
     for annex in s.annexes:
         slots = s.arrays[annex.slots][: s.entities]
         freed = slots[rows]
@@ -170,22 +177,17 @@ def release(s: Entities, rows: Array) -> None:
             slots[rows] = NO_ROW
             remaining = getattr(s, annex.table) - len(freed)
             owners, holes = np.flatnonzero(slots >= remaining), freed[freed < remaining]
-            _move(s, annex.table, slots[owners], holes, remaining)
+            close_up(s, annex.table, slots[owners], holes, remaining)
             slots[owners] = holes
     remaining = s.entities - len(rows)
-    staying = np.ones(len(rows), np.bool_)
-    staying[rows[rows >= remaining] - remaining] = False
+    holes, beyond = np.split(rows, [rows.searchsorted(remaining)])
+    sources = np.delete(np.arange(remaining, s.entities), beyond - remaining)
     s.dead -= len(rows)
-    _move_rows(s, remaining + np.flatnonzero(staying), rows[rows < remaining], remaining)
+    _relink(s, sources, holes, remaining)
+    close_up(s, "entities", sources, holes, remaining)
+    rehash(s)
 
 
-def _move(s: Entities, table: str, sources: Array, targets: Array, remaining: int) -> None:
-    used = getattr(s, table)
-    for array in s.along(table):
-        if array.size:
-            rows = np.ndarray(len(array), f"V{array.strides[0]}", array)
-            # Much of a new world is still zero, and not worth moving.
-            if len(sources) < used or rows[:used].view(np.uint8).max():
-                rows.put(targets, rows.take(sources))
-                rows[remaining:used].view(np.uint8).fill(0)
-    setattr(s, table, remaining)
+def prepare_moves(s: Entities) -> None:
+    _relink.prepare(s)
+    fill_holes.prepare(s)

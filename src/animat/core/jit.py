@@ -30,6 +30,8 @@ R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
 log = logging.getLogger("animat")
+# Machine code stays in the process once it is loaded, and a key always means the same code.
+_loaded: dict[str, Callable[..., Any]] = {}
 
 
 def passed_as(annotation: Any, given: Any) -> Any:
@@ -128,13 +130,15 @@ def load(
     """
     identity = repr((function.__module__, function.__qualname__, [str(arg) for arg in args], variant))
     key = f"{function.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
+    if key in _loaded:
+        return _loaded[key]
     code = cache.fetch(key)
     if code is None:
         _announce_compiling()
         function = specialize(function)
         code = compiler.assemble(cast(FunctionType, function), tuple(args), _returns(function), key)
         cache.store(key, code)
-    return compiler.link(code)
+    return _loaded.setdefault(key, compiler.link(code))
 
 
 @once

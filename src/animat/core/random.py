@@ -50,9 +50,14 @@ def fork(key: int, label: int) -> int:
     return mixed ^ ((mixed >> 31) & 0x1FFFFFFFF)
 
 
+@inlined
+def tick_key(seed: int, stream: int, tick: int) -> int:
+    return fork(fork(fork(GOLDEN, seed), stream), tick)
+
+
 @compiled
 def key_for(seed: int, stream: int, tick: int, who: int) -> int:
-    return fork(fork(fork(fork(GOLDEN, seed), stream), tick), who)
+    return fork(tick_key(seed, stream, tick), who)
 
 
 @inlined

@@ -14,6 +14,7 @@ from animat.body.food import serve
 from animat.body.motion import pursue, stride
 from animat.body.stages import begin_actions, fire_due
 from animat.core.columns import Array
+from animat.core.entities import prepare_moves
 from animat.core.errors import AnimatError
 from animat.core.jit import Kernel
 from animat.core.workers import Workers
@@ -73,10 +74,10 @@ class Engine:
         if self.journal.follows_sight:
             self.journal.note_sight()
         for phase in self.timetable.phases:
-            if phase.jobs:
+            if phase.looks:
                 refresh_index(s)
-                self._sense(phase)
-                self._think(phase)
+            self._sense(phase)
+            self._think(phase)
             self._act(phase)
             self.journal.collect()
         self.atmosphere.turn()
@@ -108,14 +109,14 @@ class Engine:
             s.tiles_writable = 1
             self._failures += self.interactions.settle(self._signal)
             s.tiles_writable = 0
-        if not begin_actions(s, phase.number):
+        if not (astir := begin_actions(s, phase.number)):
             return
         if s.claimed:
             serve(s, s.arrays["claims"]["lot"][: s.claimed].argsort())
         rough = s.route.shape[1]
         if rough:
             self.ground.scout(phase.number)
-        self.workers.share(partial(stride, s, phase.number), s.entities, WALKERS_WORTH_SHARING)
+        self.workers.share(partial(stride, s, phase.number), astir, WALKERS_WORTH_SHARING)
         if s.followers:
             if rough:
                 self.ground.scout(phase.number, s.following[: s.followers])
@@ -168,8 +169,9 @@ class Engine:
         stages += [perceive, endow_knowledge] if self.state.knows.any() else []
         for stage in stages:
             stage.prepare(self.state)
-        for mind in self.timetable.minds.values():
-            mind.prepare()
+        prepare_moves(self.state)
+        self.timetable.prepare()
         self.interactions.prepare()
+        self.timetable.skip_unused_sight()
         self.ground.prepare()
         self.atmosphere.prepare()

@@ -62,6 +62,7 @@ def _thinkers(spec: AnyMind, duty: Duty = Duty.ALWAYS) -> Iterator[tuple[Thinker
 class Phase:
     number: int
     perceives: bool
+    looks: bool = True
     jobs: list[tuple[int, Mind]] = field(default_factory=list)
 
 
@@ -84,6 +85,14 @@ class Timetable:
             self.phases[number].jobs.append((job, self.minds[thinker]))
             for kind in np.flatnonzero(s.duty[job] == Duty.ALWAYS):
                 self.minds_of[kind].append(self.minds[thinker])
+
+    def prepare(self) -> None:
+        for mind in self.minds.values():
+            mind.prepare()
+
+    def skip_unused_sight(self) -> None:
+        for phase in self.phases:
+            phase.looks = phase.perceives or any(mind.looks for _, mind in phase.jobs)
 
     def _assign(
         self, s: State, model: Model

@@ -196,6 +196,7 @@ class Model:
             mutations = {i: size for path, size in spec.mutation.items() for i in self.trait(path).indices}
             rows = [recipe(start, mutations.get(index, 0)) for index, start in starts.items()]
             s.arrays["recipes"][kind, list(starts)] = np.array(rows, Recipe.dtype)
+            s.mutates[kind] = bool(mutations)
             varies += mutations
             varies += (i for i, start in starts.items() if start.distribution is not Distribution.FIXED)
         individualize(s, sorted(varies))

@@ -62,6 +62,7 @@ def recipe(start: Initializer, mutation: float = 0.0) -> Recipe:
 
 class Traits(Entities):
     recipes = records(Recipe, "templates", "traits", doc="how each trait starts", role=Role.MODEL)
+    mutates = column(np.bool_, "templates", doc="some trait of its children varies", role=Role.MODEL)
     trait_slot = column(
         np.int32, "traits", doc="its column in `own`, or SHARED", below="own_traits", least=SHARED
     )
@@ -98,6 +99,10 @@ def sample(how: Recipe, key: int) -> float:
 def endow_traits(s: Traits, row: int, parent: int) -> None:
     """Draw a newcomer's traits, or inherit them from the row `parent`."""
     key = random_key(s, row, Stream.TRAITS)
+    if parent != NO_ROW and not s.mutates[s.kind[row]]:
+        for slot in range(s.own.shape[1]):
+            s.own[row, slot] = s.own[parent, slot]
+        return
     for which in range(len(s.trait_slot)):
         slot, how = s.trait_slot[which], s.recipes[s.kind[row], which]
         if slot == SHARED:

@@ -30,6 +30,15 @@ def offset(s: Bounds, origin: Vec, target: Vec) -> Vec:
 
 
 @inlined
+def distance_squared(s: Bounds, origin: Vec, target: Vec) -> float:
+    """That of `offset`, to the bit, without the work of finding its direction."""
+    x, y, z = abs(target.x - origin.x), abs(target.y - origin.y), target.z - origin.z
+    if s.wraps:
+        x, y = s.width - x if s.width - x < x else x, s.height - y if s.height - y < y else y
+    return x * x + y * y + z * z
+
+
+@inlined
 def _confined(coordinate: float, extent: float, wraps: int) -> float:
     if 0 <= coordinate < extent:
         return coordinate

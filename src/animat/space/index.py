@@ -13,7 +13,7 @@ import numpy as np
 from animat.core.columns import Record, Role, column, field, records, scalar
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import Vec, read, write
-from animat.space.bounds import offset
+from animat.space.bounds import distance_squared
 from animat.space.places import LAYERS, Places
 
 CELLS_PER_MEMBER = 3
@@ -141,10 +141,10 @@ def _span(s: Index, grid: Grid, axis: int, center: float, reach: float) -> tuple
 @inlined
 def _scan(s: Index, first: int, stop: int, center: Vec, limit: float, found: Any, count: int) -> int:
     for at in range(s.cell_start[first], s.cell_start[stop]):
-        away = offset(s, center, read(s.placed, at))
+        distance = distance_squared(s, center, read(s.placed, at))
         # Writing every candidate and counting only the good ones avoids a branch that can't be predicted.
         found[count] = s.placed_row[at]
-        count += away.dot(away) <= limit
+        count += distance <= limit
     return count
 
 

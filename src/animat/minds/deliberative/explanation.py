@@ -1,7 +1,7 @@
 """A deliberating creature's goals and latest decision, as data and as text."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from animat.behaviors.mind import Remark
@@ -102,7 +102,7 @@ class Deliberations:
                 {"goal": self.focus, "priority": priority},
             )
         if self.decision and self.decision != before.decision:
-            data = asdict(self.decision)
+            data = vars(self.decision)
             yield Remark(
                 "decision", self.decision.headline, {key: data[key] for key in data if key != "tick"}
             )

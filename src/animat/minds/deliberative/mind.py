@@ -80,6 +80,8 @@ def learn(s: Deliberation, lane: int, start: int, stop: int) -> None:
 
 
 class Deliberative:
+    looks = True
+
     def __init__(self, state: Deliberation, roster: Roster) -> None:
         self._state, self._roster = state, roster
 

@@ -1,0 +1,73 @@
+"""The interactions and signals that behaviors ask for, from each lane's list to the order of their lots."""
+
+from animat.behaviors.turns import Turn, Turns
+from animat.body.claims import fill_claim
+from animat.core.jit import inlined, kernel
+
+# One turn may ask for an interaction with everyone there is, and this many more.
+SPARE_DEEDS = 1024
+LAST_WAY_BIT = 62
+
+
+@inlined
+def has_room_for_deeds(s: Turns, lane: int) -> bool:
+    return s.deeds.shape[1] == 0 or s.deeds.shape[1] - s.turn[lane, Turn.DEEDS] >= s.entities + SPARE_DEEDS
+
+
+@kernel
+def add_deed(s: Turns, lane: int, row: int, other: int, way: int, amount: float) -> None:
+    at = s.turn[lane, Turn.DEEDS]
+    number = at - s.turn[lane, Turn.DEEDS_BEFORE]
+    if at == s.deeds.shape[1] or number == s.entities + SPARE_DEEDS:
+        raise ValueError("too many interactions and signals in one turn")
+    fill_claim(s, s.deeds[lane, at], row, other, way, number)
+    s.deeds[lane, at].amount = amount
+    s.turn[lane, Turn.DEEDS] = at + 1
+
+
+@inlined
+def _bucket(lot: int, buckets: int) -> int:
+    return ((lot >> 32) + (1 << 31)) * buckets >> 32
+
+
+@kernel
+def draw_lots(s: Turns, way: int) -> int:
+    """Put one interaction's claims in `agreed`, lowest lot first, and count them.
+
+    Lots are spread evenly, so dealing them into as many buckets leaves little to sort.
+    """
+    buckets, count = s.asked, 0
+    for bucket in range(buckets + 1):
+        s.lot_buckets[bucket] = 0
+    for deed in s.requests[: s.asked]:
+        s.lot_buckets[_bucket(deed.lot, buckets) + 1] += deed.way == way
+    for bucket in range(buckets + 1):
+        count += s.lot_buckets[bucket]
+        s.lot_buckets[bucket] = count
+    for deed in s.requests[: s.asked]:
+        if deed.way == way:
+            s.agreed[s.lot_buckets[_bucket(deed.lot, buckets)]] = deed
+            s.lot_buckets[_bucket(deed.lot, buckets)] += 1
+    for at in range(1, count):
+        while at and s.agreed[at - 1].lot > s.agreed[at].lot:
+            s.agreed[count] = s.agreed[at]
+            s.agreed[at] = s.agreed[at - 1]
+            s.agreed[at - 1] = s.agreed[count]
+            at -= 1
+    return count
+
+
+@kernel
+def gather_deeds(s: Turns) -> int:
+    """Move every lane's deeds to `requests`, and return a bit for each of the first interactions asked for.
+
+    Bit 0 stands for signals, and bit 62 for all the interactions from there on.
+    """
+    s.asked = ways = 0
+    for lane in range(len(s.turn)):
+        for deed in s.deeds[lane, : s.turn[lane, Turn.DEEDS]]:
+            s.requests[s.asked] = deed
+            s.asked += 1
+            ways |= 1 << max(0, min(deed.way + 1, LAST_WAY_BIT))
+        s.turn[lane, Turn.DEEDS] = 0
+    return ways

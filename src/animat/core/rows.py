@@ -1,0 +1,49 @@
+"""Moves whole rows of a table, whatever its columns hold."""
+
+import numpy as np
+
+from animat.core.columns import Array, Columns
+from animat.core.directory import clear_bytes, copy_bytes
+from animat.core.jit import Ints, inlined, kernel
+
+
+def shuffle(s: Columns, table: str, sources: Array, targets: Array) -> None:
+    """Give each target the row of its source. The two list the same rows in different orders."""
+    used = getattr(s, table)
+    for array in s.along(table):
+        rows = np.ndarray(len(array), f"V{array.strides[0]}", array)
+        # Much of a new world is still zero, and not worth moving.
+        if len(sources) < used // 2 or rows[:used].view(np.uint8).max(initial=0):
+            rows.put(targets, rows.take(sources))
+
+
+def close_up(s: Columns, table: str, sources: Array, holes: Array, remaining: int) -> None:
+    """Fill holes with rows from beyond `remaining`, then cut the table there."""
+    fill_holes(
+        s, s.layout(table), sources.astype(np.int64), holes.astype(np.int64), remaining, getattr(s, table)
+    )
+    setattr(s, table, remaining)
+
+
+@inlined
+def _copy(address: int, width: int, sources: Array, holes: Array) -> None:
+    for k in range(len(holes)):
+        copy_bytes(address + holes[k] * width, address + sources[k] * width, width)
+
+
+@kernel
+def fill_holes(s: Columns, layout: Ints, sources: Ints, holes: Ints, remaining: int, used: int) -> None:
+    for at in range(0, len(layout), 2):
+        address, width = layout[at], layout[at + 1]
+        # A width known to the compiler makes each copy an instruction or two instead of a call.
+        if width == 1:
+            _copy(address, 1, sources, holes)
+        elif width == 4:
+            _copy(address, 4, sources, holes)
+        elif width == 8:
+            _copy(address, 8, sources, holes)
+        elif width == 24:
+            _copy(address, 24, sources, holes)
+        else:
+            _copy(address, width, sources, holes)
+        clear_bytes(address + remaining * width, (used - remaining) * width)
