@@ -92,7 +92,8 @@ def compare(case):
     run_mesa(model, CASES[f"{model}-small"][1], 0)
     ours = median_seconds(lambda seed: run_animat(model, settings, seed, threads), range(1, 16))
     theirs = median_seconds(lambda seed: run_mesa(model, settings, seed), range(1, 2 if threads > 1 else 4))
-    line = f"{case:19} {ours * 1e3:8.1f} ms  Mesa {theirs * 1e3:8.0f} ms  {theirs / ours:4.0f}x (target {target}x)"
+    line = f"{case:19} {ours * 1e3:8.1f} ms  Mesa {theirs * 1e3:8.0f} ms"
+    line += f"  {theirs / ours:4.0f}x (target {target}x)"
     if case.endswith("large"):
         plain = median_seconds(lambda seed: run_animat(model, settings, seed, 1, uncompiled(model)), [1])
         line += f"  uncompiled {plain / theirs:.1f}x Mesa's time (target 3x)"

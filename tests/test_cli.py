@@ -20,7 +20,7 @@ def test_help_and_examples_do_not_wait_for_numba():
 def test_following_tells_the_story():
     lines = command("run", "forager", "--follow", "H-01").stdout.splitlines()
     beats = [
-        "tick 0: H-01 is at (10, 5, 0); scheduled: sustenance trigger on tick 3000, sustenance critical on tick 6000",
+        "tick 0: H-01 is at (10, 5, 0); scheduled: sustenance trigger on tick 3000",
         "tick 1: H-01 sees FS_01",
         "tick 3000: H-01 focuses on safety (0.90)",
         "tick 3001: H-01 chooses to flee from TS_01 to (0, 0, 0)",

@@ -59,7 +59,7 @@ def test_the_wolf_takes_the_focus_from_hunger(story):
 
 def test_it_flees_to_the_corner_and_learns_from_it(story):
     assert told(story, 3001, "decision")[0].options[0].place == (0, 0, 0)
-    assert [event.tick for event in story if event.kind == "outcome"][0] == 3010
+    assert next(event.tick for event in story if event.kind == "outcome") == 3010
     assert told(story, 3010, "outcome")[0].status == "done"
     escape = told(story, 3010, "memory")[0].memory
     assert (escape.kind, escape.outcome, escape.who) == ("fled", "done", "TS_01")

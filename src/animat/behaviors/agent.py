@@ -1,6 +1,5 @@
 """The handle through which a behavior knows and acts. Each method runs both as Python and compiled."""
 
-from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from animat.behaviors.deeds import add_deed
@@ -21,7 +20,7 @@ from animat.model.traits import Trait, trait
 from animat.model.values import LARGEST
 from animat.space.bounds import confine, offset
 
-T = TypeVar("T")
+T = TypeVar("T", covariant=True)
 
 VERBS = tuple(verb.name.lower() for verb in Verb)
 STATUSES = tuple(status.word for status in Status)
@@ -174,7 +173,7 @@ class Agent(OnGround, Sensing):
             raise ValueError("there is nothing to choose from")
         return int(low) + int(self.random() * (int(high) - int(low) + 1))
 
-    def choice(self, options: Sequence[T]) -> T:
+    def choice(self, options: Choices[T]) -> T:
         """One element of a tuple, or one entity of `seen()`."""
         return options[self.randint(0, len(options) - 1)]
 

@@ -39,12 +39,14 @@ def draw_lots(s: Turns, way: int) -> int:
     buckets, count = s.asked, 0
     for bucket in range(buckets + 1):
         s.lot_buckets[bucket] = 0
-    for deed in s.requests[: s.asked]:
+    for at in range(s.asked):
+        deed = s.requests[at]
         s.lot_buckets[_bucket(deed.lot, buckets) + 1] += deed.way == way
     for bucket in range(buckets + 1):
         count += s.lot_buckets[bucket]
         s.lot_buckets[bucket] = count
-    for deed in s.requests[: s.asked]:
+    for at in range(s.asked):
+        deed = s.requests[at]
         if deed.way == way:
             s.agreed[s.lot_buckets[_bucket(deed.lot, buckets)]] = deed
             s.lot_buckets[_bucket(deed.lot, buckets)] += 1
@@ -65,7 +67,8 @@ def gather_deeds(s: Turns) -> int:
     """
     s.asked = ways = 0
     for lane in range(len(s.turn)):
-        for deed in s.deeds[lane, : s.turn[lane, Turn.DEEDS]]:
+        for at in range(s.turn[lane, Turn.DEEDS]):
+            deed = s.deeds[lane, at]
             s.requests[s.asked] = deed
             s.asked += 1
             ways |= 1 << max(0, min(deed.way + 1, LAST_WAY_BIT))

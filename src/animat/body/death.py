@@ -44,7 +44,7 @@ def kill(s: Deaths, row: int, cause: int, killer: int) -> None:
 
 
 def bury(s: Deaths) -> None:
-    """Once the dead are three times as many as are kept, release the earliest. The last tick's always stay."""
+    """Once the dead are three times as many as are kept, release the earliest. The last tick's stay."""
     kept = max(FEWEST_KEPT, (s.entities - s.dead) // LIVING_PER_KEPT)
     if s.dead >= 3 * kept:
         dead = np.flatnonzero(~s.alive[: s.entities])

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, JsonValue
 
 from animat.core.errors import unknown
 from animat.model.problems import Invalid, validate
-from animat.model.values import LARGEST, Whole, Count, Fraction, Name, Number, Point, Region, Spec, whole
+from animat.model.values import LARGEST, Count, Fraction, Name, Number, Point, Region, Spec, Whole, whole
 
 
 def _name_or_id(given: Any) -> str | int:
