@@ -1,6 +1,6 @@
 """The handle through which a behavior knows and acts. Each method runs both as Python and compiled."""
 
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from animat.behaviors.deeds import add_deed
 from animat.behaviors.ground import OnGround
@@ -25,6 +25,11 @@ T = TypeVar("T", covariant=True)
 VERBS = tuple(verb.name.lower() for verb in Verb)
 STATUSES = tuple(status.word for status in Status)
 REASONS = tuple(reason.word for reason in Reason)
+
+
+class Choices(Protocol[T]):
+    def __len__(self) -> int: ...
+    def __getitem__(self, at: int, /) -> T: ...
 
 
 @inlined
