@@ -8,7 +8,7 @@ from animat.behaviors.other import Other
 from animat.core.structs import struct
 from animat.core.vec import Vec
 from animat.model.values import LARGEST
-from animat.senses.organs import give_off, last_heard, level_vector, loudness, sensed, slope, smell
+from animat.senses.organs import give_off, last_heard, level_vector, loudness, sensed, slope, smell, source_of
 from animat.space.bounds import confine
 
 
@@ -26,7 +26,7 @@ class Sound:
     @property
     def origin(self) -> Vec:
         """Where it was made."""
-        return level_vector(last_heard(self._me._s, self._me._row, self._n).origin)
+        return source_of(self._me._s, self._me._row, self._n)
 
     @property
     def direction(self) -> Vec:

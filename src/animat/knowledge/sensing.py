@@ -14,7 +14,7 @@ from animat.knowledge.perception import Knowledge, weigh
 from animat.model.emissions import stimulus_id
 from animat.model.traits import OfStimulus, Trait, trait
 from animat.senses import hearing
-from animat.senses.organs import bearing, last_heard, level_vector, smell, stimulus_trait
+from animat.senses.organs import bearing, last_heard, smell, source_of, stimulus_trait
 from animat.space.bounds import confine, offset
 
 # Something that has moved this much more than its speed was put there, and crossed no front on the way.
@@ -24,12 +24,13 @@ GUESSED_RADII, LEAST_GUESS = 0.8, 2.0
 
 
 @compiled
-def source_of(s: Knowledge, row: int, n: int) -> Vec:
-    """Where a creature takes something that it senses to come from."""
-    if s.carrier[n].is_sound:
-        return level_vector(last_heard(s, row, n).origin)
+def _guess_source(s: Knowledge, row: int, n: int) -> None:
     guess = max(GUESSED_RADII * trait(s, row, Trait.SIGHT), LEAST_GUESS)
-    return confine(s, read(s.position, row) + bearing(s, row, n) * guess)
+    place, source = (
+        confine(s, read(s.position, row) + bearing(s, row, n) * guess),
+        s.sensed_source[s.senser[row], n],
+    )
+    source[0], source[1] = place.x, place.y
 
 
 @inlined
@@ -52,7 +53,8 @@ def _keep(s: Knowledge, row: int, n: int, sound: int, loudness: float) -> int:
     kept, made = last_heard(s, row, n), s.sound[sound]
     back = hearing.direction(s, sound, read(s.position, row))
     kept.loudness, kept.maker = loudness, max(made.maker, NOBODY)
-    kept.origin[0], kept.origin[1], kept.direction[0], kept.direction[1] = made.x, made.y, back.x, back.y
+    source = s.sensed_source[s.senser[row], n]
+    source[0], source[1], kept.direction[0], kept.direction[1] = made.x, made.y, back.x, back.y
     return 1
 
 
@@ -91,7 +93,10 @@ def sense(s: Knowledge, lane: int, start: int, stop: int) -> None:
             moved, leap = offset(s, before, at), trait(s, row, Trait.SPEED) + LEAP
             now = _hear(s, row, lane, at, before if organs.placed and moved.dot(moved) <= leap * leap else at)
         for n in range(s.carrier.shape[0]):
-            now |= int(smell(s, row, n, at) > 0) << n
+            if smell(s, row, n, at) > 0:
+                now |= 1 << n
+                if s.knows[kind]:
+                    _guess_source(s, row, n)
         # Each sound is news; a smell is when it begins or ends.
         lasting = organs.sensed & s.smells[kind]
         organs.x, organs.y, organs.placed, organs.sensed = at.x, at.y, True, now

@@ -36,7 +36,6 @@ class Senser(Record):
 class HeardSound(Record):
     loudness = field(np.float64, doc="at the listener")
     maker = field(np.int64, doc="who made it, or NOBODY")
-    origin = field(np.float64, 2, doc="where it was made")
     direction = field(np.float64, 2, doc="the way that it seemed to come from")
 
 
@@ -58,6 +57,9 @@ class Organs(Traits, Places, Air):
     emits_every = column(np.int64, "templates", "stimuli", doc="ticks between emissions", role=Role.MODEL)
 
     organs = records(Senser, "sensers", doc="what it senses")
+    sensed_source = column(
+        np.float64, "sensers", "stimuli", 2, doc="where a sound was made, or where a smell seemed to start"
+    )
     last_heard = records(HeardSound, "sensers", "voices", doc="each sound as it last heard it")
     intent_emission = column(np.float64, "sensers", "stimuli", doc="what it means to emit", role=Role.DERIVED)
 
@@ -136,6 +138,12 @@ def loudness(s: Organs, row: int, n: int) -> float:
 @inlined
 def level_vector(two: np.ndarray) -> Vec:
     return Vec(float(two[0]), float(two[1]), 0.0)
+
+
+@inlined
+def source_of(s: Organs, row: int, n: int) -> Vec:
+    """Where a creature takes something that it senses to come from. Only knowers place a smell."""
+    return level_vector(s.sensed_source[s.senser[row], n])
 
 
 @compiled

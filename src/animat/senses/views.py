@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from animat.core.entities import NOBODY
 from animat.core.vec import Vec, read
 from animat.model.roster import Roster
-from animat.senses.organs import Organs, bearing, last_heard, level_vector, sensed, smell
+from animat.senses.organs import Organs, bearing, last_heard, sensed, smell, source_of
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def sensations_of(s: Organs, roster: Roster, row: int) -> list[Sensation]:
         if s.carrier[n].is_sound:
             heard = last_heard(s, row, n)
             maker = None if heard.maker == NOBODY else roster.label(int(heard.maker))
-            origin = level_vector(heard.origin)
+            origin = source_of(s, row, n)
             found.append(Sensation("hearing", name, float(heard.loudness), bearing(s, row, n), origin, maker))
         elif level := smell(s, row, n, read(s.position, row)):
             found.append(Sensation("smell", name, level, bearing(s, row, n)))

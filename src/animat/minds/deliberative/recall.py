@@ -8,13 +8,12 @@ from animat.core.vec import Vec, read
 from animat.knowledge.beliefs import NO_BELIEF, find_belief, sign_of
 from animat.knowledge.memories import NO_MEMORY, Episode, find_memory, mark_missing, pack, unpack
 from animat.knowledge.perception import DISBELIEVED, attends_to
-from animat.knowledge.sensing import source_of
 from animat.minds.deliberative.state import Lead, Source, Thinker
 from animat.minds.deliberative.traces import FADING_TICKS, is_sensed, worth_following
 from animat.model.emissions import stimulus_id
 from animat.model.model import Quality
 from animat.model.traits import Trait
-from animat.senses.organs import sensed
+from animat.senses.organs import sensed, source_of
 from animat.senses.sight import can_see
 from animat.space.bounds import confine, offset
 

@@ -9,7 +9,7 @@ from animat.knowledge.memories import NO_MEMORY, Memory, find_memory, unpack
 from animat.minds.deliberative.state import Lead, Option, Thinker
 from animat.model.emissions import stimulus_id
 from animat.model.traits import Trait
-from animat.senses.organs import bearing, sensed
+from animat.senses.organs import sensed, source_of
 from animat.space.bounds import offset
 from animat.space.places import heading
 
@@ -50,6 +50,6 @@ def close_inquiry(me: Thinker, option: Option, status: int) -> None:
         further = unpack(memory.place) != unpack(option.place)
     else:
         further = status == Status.DONE and is_sensed(me, option.who)
-        further = further and bearing(s, me.row, n).dot(heading(s, me.row)) > 0
+        further = further and offset(s, me.position, source_of(s, me.row, n)).dot(heading(s, me.row)) > 0
     if not further:
         memory.outcome, memory.tick = status, memory.tick if s.carrier[n].is_sound else s.tick
