@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec
 from animat.space.bounds import confine, offset
@@ -9,6 +11,12 @@ from animat.space.survey import STEP_X, STEP_Y, connected
 from animat.space.tiles import PATCH, Tiles, around
 
 MOST_STEPS = 256
+# By a step's y + 1 and x + 1: its direction, and the exits that are at most a right angle from it.
+HEADING = np.full((3, 3), 8)
+HEADING[STEP_Y + 1, STEP_X + 1] = range(8)
+NOT_BACK = np.array(
+    [[(STEP_X * x + STEP_Y * y >= 0) @ (1 << np.arange(8)) for x in (-1, 0, 1)] for y in (-1, 0, 1)]
+)
 
 
 @inlined
@@ -23,19 +31,29 @@ def can_reach(s: Tiles, here: Vec, place: Vec) -> bool:
     return connected(s, x, y, other_x, other_y)
 
 
+@inlined
+def _best_step(exits: int, east: int, south: int, last_x: int, last_y: int) -> int:
+    """The exit that leaves least of a trip and is no turn back from the last step, or -1."""
+    choices = exits & int(NOT_BACK[last_y + 1, last_x + 1])
+    best = int(HEADING[min(max(south, -1), 1) + 1, min(max(east, -1), 1) + 1])
+    if choices >> best & 1:
+        return best
+    best, least = -1, 1 << 62
+    for direction in range(8):
+        across, down = east - int(STEP_X[direction]), south - int(STEP_Y[direction])
+        left = across * across + down * down if choices >> direction & 1 else 1 << 62
+        best, least = (direction if left < least else best), min(left, least)
+    return best
+
+
 @compiled
 def _feel_along(s: Tiles, here: Vec, aim: Vec) -> Vec:
     x, y, trip = int(here.x), int(here.y), offset(s, here, aim)
     east, south = math.floor(here.x + trip.x) - x, math.floor(here.y + trip.y) - y
     last_x = last_y = 0
     for _ in range(min(int(abs(east) + abs(south)), MOST_STEPS)):
-        exits, best, least = int(s.exits[y, x]), -1, math.inf
-        for direction in range(8):
-            step_x, step_y = int(STEP_X[direction]), int(STEP_Y[direction])
-            left = (east - step_x) * (east - step_x) + (south - step_y) * (south - step_y)
-            if (exits >> direction & 1) & (step_x * last_x + step_y * last_y >= 0) & (left < least):
-                best, least = direction, left
-        if best < 0 or (least > 0 and max(abs(east), abs(south)) <= 1):
+        best = _best_step(int(s.exits[y, x]), east, south, last_x, last_y)
+        if best < 0 or (max(abs(east), abs(south)) <= 1 and (STEP_X[best] != east or STEP_Y[best] != south)):
             break
         last_x, last_y = int(STEP_X[best]), int(STEP_Y[best])
         x, y = around(x + last_x, s.tiles_across), around(y + last_y, s.tiles_down)

@@ -41,15 +41,21 @@ def _is_clear(s: Tiles, a: Vec, b: Vec, what: int, walking: bool, dearest: float
     step_y, rows, gap_y, rise = _shortest_axis(a.y, b.y, down, s.wraps)
     lag = gap_x * rise - gap_y * run
     while columns + rows > 0:
-        sideways = rows == 0 or (columns > 0 and lag <= CORNER)
-        onward = columns == 0 or (rows > 0 and lag >= -CORNER)
-        next_x, next_y = around(x + step_x * sideways, across), around(y + step_y * onward, down)
-        if sideways and onward:
-            one, other = stops(s, next_x, y, what), stops(s, x, next_y, what)
-            if (one or other) if walking else (one and other):
-                return False
-        x, y, columns, rows = next_x, next_y, columns - sideways, rows - onward
-        lag += rise * sideways - run * onward
+        # Away from corners the next step hangs on `lag` alone, which keeps this loop short.
+        sideways = lag < 0
+        onward = not sideways
+        if abs(lag) <= CORNER:
+            sideways, onward = columns > 0, rows > 0
+            if sideways and onward:
+                one = stops(s, around(x + step_x, across), y, what)
+                other = stops(s, x, around(y + step_y, down), what)
+                if (one or other) if walking else (one and other):
+                    return False
+            lag += rise * sideways - run * onward
+        else:
+            lag += rise if sideways else -run
+        x, y = around(x + step_x * sideways, across), around(y + step_y * onward, down)
+        columns, rows = columns - sideways, rows - onward
         if stops(s, x, y, what):
             return not walking and columns + rows == 0
         if walking and cost_at(s, x, y) > dearest:
