@@ -186,3 +186,14 @@ def test_a_snapshot_with_unsound_terrain_is_refused(name, column):
             np.save(entry, column)
     with pytest.raises(AnimatError, match=r"terrain|cost"):
         animat.load(io.BytesIO(altered.getvalue()))
+
+
+def test_a_route_through_a_partial_tile_stays_in_the_world():
+    world = animat.load({"world": {"size": [2.25, 3]}, "templates": TEMPLATES})
+    world.terrain.set("solid", [[0, 0, 0], [1, 1, 0], [0, 0, 0]])
+    walker = world.spawn("Walker", at=(0.5, 0.5), speed=0.1)
+    walker.go_to((0.5, 2.5))
+    for _ in range(70):
+        world.step()
+        assert walker.position.x < 2.25
+    assert walker.position == (0.5, 2.5, 0)

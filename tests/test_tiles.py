@@ -53,7 +53,7 @@ WALLS = {"solid": {"value": True, "share": 0.12}, "cost": {"uniform": [1, 3]}, "
 
 @pytest.mark.parametrize("wrap", [False, True])
 @pytest.mark.parametrize("layers", [{}, WALLS])
-def test_steps_go_center_to_center_and_cut_no_corner(wrap, layers):
+def test_steps_go_center_to_center_and_cut_no_corner(wrap, layers, caplog):
     world, plain = pasture(COMPILED, wrap=wrap, **layers), pasture(PLAIN, wrap=wrap, **layers)
     walls, seen = world.terrain.get("solid"), set()
     assert walls.any() == bool(layers)
@@ -67,6 +67,7 @@ def test_steps_go_center_to_center_and_cut_no_corner(wrap, layers):
     assert seen == {(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)} - {(0, 0)}
     plain.step(25)
     assert plain.digest() == world.digest()
+    assert "uncompiled" not in caplog.text
 
 
 def test_one_of_many_on_a_tile_gets_its_grass_and_the_layers_are_saved():
@@ -164,3 +165,17 @@ def test_what_a_behavior_may_not_do_is_an_error(mind, message):
 def test_a_layer_that_behaviors_read_takes_no_new_words():
     with pytest.raises(AnimatError, match=r"layers\.soil\.one_of"):
         pasture(PLAIN).terrain.set_tile(0, 0, soil="moss")
+
+
+def test_a_behavior_can_tell_what_it_can_reach_and_feel_its_way():
+    @animat.behavior(compiled=False)
+    def probe(me):
+        assert [me.can_reach(Vec(x, 0)) for x in (2, 3, 4)] == [True, False, False]
+        me.go_to(me.toward(Vec(4.5, 0.5)))
+
+    world = {"map": {"text": ["s..#.", *["...#."] * 4], "legend": {"s": {"spawn": "Scout"}}}}
+    world = animat.load(
+        {"world": world, "templates": {"Scout": {"speed": 9, "mind": "probe"}}}, behaviors=[probe]
+    )
+    world.step()
+    assert world.positions()[0, :2].tolist() == [2.5, 2.5]

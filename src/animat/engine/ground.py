@@ -57,7 +57,10 @@ class Ground:
     def change(self, values: dict[str, Any], tile: tuple[float, float] | None = None) -> None:
         """Set whole layers, or one tile."""
         self._refuse_new_categories(values)
+        was_plain = not has_ground(self._state)
         self._change(values, tile)
+        if was_plain:
+            self.prepare()
 
     def _change(self, values: dict[str, Any], tile: tuple[float, float] | None = None) -> None:
         s, walls = self._state, self._state.walls_changed

@@ -24,7 +24,7 @@ LONGEST_LEG = 24
 # A small search sees this many tiles each way from the goal, settles at most this many, and hurries.
 NEAR, NEAR_TILES, NEAR_GREED = 90, 1500, 1.3
 ANYWHERE = 1e30
-# Rounding must not add a step to a trip of a whole number of steps.
+# This much of a leg counts as all of it, so that rounding adds no tick to a trip.
 ALMOST = 1 - 1e-9
 LINE = 16  # words between the counters of two lanes, so that they share no cache line
 
@@ -72,7 +72,7 @@ class Steps(Protocol):
 @inlined
 def center(s: Tiles, tile: int, z: float) -> Vec:
     row = tile // s.tiles_across
-    return Vec(tile - row * s.tiles_across + 0.5, min(row, s.tiles_down - 1) + 0.5, z)
+    return confine(s, Vec(tile - row * s.tiles_across + 0.5, row + 0.5, z))
 
 
 @inlined
@@ -97,7 +97,7 @@ def extend(s: Tiles, route: Route, steps: Steps) -> None:
         while run < longest and (x != goal_x or y != goal_y) and steps.direction(s, x, y) == direction:
             x, y = around(x + STEP_X[direction], across), around(y + STEP_Y[direction], down)
             run, cheapest = run + 1, min(cheapest, cost_at(s, x, y))
-        point = goal if x == goal_x and y == goal_y else Vec(x + 0.5, y + 0.5)
+        point = goal if x == goal_x and y == goal_y else center(s, y * across + x, 0.0)
         leg, dearest = leg + run, min(dearest, cheapest)
         if leg > longest or not walkable(s, anchor, point, dearest if leg > run else np.inf):
             route.waypoints[route.count] = turn
