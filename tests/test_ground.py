@@ -197,3 +197,10 @@ def test_a_route_through_a_partial_tile_stays_in_the_world():
         world.step()
         assert walker.position.x < 2.25
     assert walker.position == (0.5, 2.5, 0)
+
+
+def test_why_gives_the_route():
+    world = drawn("a....", "####.", ".....")
+    world["a"].go_to((0.5, 2.5))
+    world.step()
+    assert "by way of (4.5, 0.5, 0), (4.5, 2.5, 0)" in str(world.why("a"))

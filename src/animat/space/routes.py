@@ -230,3 +230,11 @@ def walk(
         target = center(s, route.waypoints[0], here.z) if route.count else goal
     route.x, route.y, route.z = here.x, here.y, here.z
     return way, here
+
+
+def waypoints(s: Routes, row: int) -> list[Vec]:
+    """The turns that a walker has planned so far."""
+    if not s.route.shape[1] or s.route[row, 0].plan not in (Plan.WHOLE, Plan.PART):
+        return []
+    route = s.route[row, 0]
+    return [center(s, tile, float(route.z)) for tile in route.waypoints[: route.count].tolist()]

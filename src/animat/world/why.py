@@ -11,6 +11,7 @@ from animat.core.vec import Vec, read
 from animat.engine.engine import Engine
 from animat.engine.journal import describe_death
 from animat.senses.views import Sensation, sensations_of
+from animat.space.routes import waypoints
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,8 @@ def _action(engine: Engine, row: int) -> str | None:
         "follow": f"following {engine.roster.label(s.target[row])}",
         "eat": f"going for {engine.roster.label(s.target[row])}",
     }.get(VERBS[s.verb[row]], "waiting")
+    if doing != "waiting" and (turns := waypoints(s, row)):
+        doing += f" by way of {', '.join(map(str, turns))}"
     return f"{doing}, as ordered" if s.ordered[row] else doing
 
 
