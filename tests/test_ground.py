@@ -178,7 +178,7 @@ def test_a_crowd_among_changing_walls_is_the_same_on_any_threads_and_across_a_sa
     ],
 )
 def test_a_snapshot_with_unsound_terrain_is_refused(name, column):
-    drawn("a~#.").save(file := io.BytesIO())
+    drawn("a~#.", layers={"x": True, "y": 1}).save(file := io.BytesIO())
     with zipfile.ZipFile(file) as sound, zipfile.ZipFile(altered := io.BytesIO(), "w") as archive:
         for entry in {*sound.namelist()} - {f"{name}.npy"}:
             archive.writestr(entry, sound.read(entry))
