@@ -1,10 +1,10 @@
 """What a scenario may say of any mind, and of the two simplest. Each other kind has a file of its own."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from animat.model.values import LARGEST, Initializer, Name, Spec, Whole, varying
+from animat.model.values import LARGEST, Initializer, Name, Number, Spec, Whole, varying
 
 MOST_SLOTS = 1024
 
@@ -60,7 +60,9 @@ class DeliberativeMind(AnyMind):
     idle: Name | None = None
     weights: Weights = Field(default_factory=Weights)
     commitment: Initializer = varying(0.03, 0, 1)
-    shortlist: Whole = Field(default=4, ge=1, le=MOST_SLOTS)
+    goals: dict[Name, Name] = Field(default={}, max_length=MOST_SLOTS)
+    options: dict[Name, Name] = Field(default={}, max_length=MOST_SLOTS)
+    criteria: dict[Name, Annotated[Number, Field(ge=0, le=1000)]] = Field(default={}, max_length=MOST_SLOTS)
 
     @property
     def knows(self) -> bool:

@@ -11,6 +11,7 @@ from animat.model.traits import OfNeed, Trait, need_trait
 from animat.space.bounds import offset
 
 CRITERIA = len(Criterion)
+NO_JUDGMENTS = -1
 # A trip of this many ticks has half the greatest cost in time.
 LONG_TRIP_TICKS = 20
 # What is left of the weight of risk once a need is critical.
@@ -68,18 +69,26 @@ def travel_ticks(me: Thinker, trip: Vec) -> float:
 def appraise(me: Thinker, goal: int, option: Option, satisfaction: float) -> None:
     trip = offset(me.s, me.position, unpack(option.place))
     ticks, scores = travel_ticks(me, trip), option.scores
+    ticks += option.age if option.source == Source.OFFER_TO_WAIT else 0.0
     scores[Criterion.SATISFACTION] = satisfaction
     scores[Criterion.RISK] = risk(me, trip, ticks)
     # Nobody knows how long a search will take.
     scores[Criterion.TIME] = 1.0 if option.source == Source.EXPLORING else ticks / (ticks + LONG_TRIP_TICKS)
     scores[Criterion.OTHER_NEEDS] = effect_on_other_needs(me, goal, ticks)
-    total = weights = 0.0
+    option.total = weighted_total(me, goal, option, NO_JUDGMENTS)
+
+
+@compiled
+def weighted_total(me: Thinker, goal: int, option: Option, judged: int) -> float:
+    """`judged` is the option's place in the draft, if users' criteria have scored it."""
+    s, total, weights = me.s, 0.0, 0.0
     for criterion in range(CRITERIA):
-        weight = me.trait(Trait.WEIGHT + criterion)
+        weight, score = me.trait(Trait.WEIGHT + criterion), float(option.scores[criterion])
         if criterion == Criterion.RISK and is_critical(me, goal):
             weight *= DESPERATE_CAUTION
-        total += weight * (
-            scores[criterion] if criterion == Criterion.SATISFACTION else 1 - scores[criterion]
-        )
+        total += weight * (score if criterion == Criterion.SATISFACTION else 1 - score)
         weights += weight
-    option.total = total / weights if weights > 0 else 0.0
+    for criterion in range(0 if judged == NO_JUDGMENTS else s.judgments.shape[2]):
+        total += s.criterion_weight[s.kind[me.row], criterion] * s.judgments[me.lane, judged, criterion]
+        weights += s.criterion_weight[s.kind[me.row], criterion]
+    return total / weights if weights > 0 else 0.0

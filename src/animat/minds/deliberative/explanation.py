@@ -9,7 +9,8 @@ from animat.core.entities import NOBODY
 from animat.core.vec import Vec
 from animat.knowledge.views import plain, plain_vector
 from animat.minds.deliberative import state
-from animat.minds.deliberative.state import Criterion, Deliberation, Goal, Source
+from animat.minds.deliberative.advice import SOURCES
+from animat.minds.deliberative.state import Criterion, Deliberation, Goal, Source, criterion_names, goal_names
 from animat.model.model import Quality
 from animat.model.roster import Roster
 from animat.model.templates import SUSTENANCE
@@ -17,7 +18,7 @@ from animat.model.templates import SUSTENANCE
 
 @dataclass(frozen=True)
 class Option:
-    """`scores` has satisfaction, a benefit, and the costs risk, time and other_needs, each from 0 to 1."""
+    """`scores` are from 0 to 1. Risk, time and other_needs are costs; the rest are benefits."""
 
     action: str
     source: str
@@ -55,9 +56,9 @@ class Decision:
     def __str__(self) -> str:
         lines = [f"At tick {self.tick}, with goals {_listed(self.goals)}, it decided for {self.goal}:"]
         if self.options:
-            lines.append("    score  satisfaction  risk  time  other needs")
+            lines.append("    score  " + "  ".join(f"{name.replace('_', ' '):>4}" for name in self.options[0].scores))
         for number, option in enumerate(self.options):
-            cells = "{:12.2f}  {:4.2f}  {:4.2f}  {:11.2f}".format(*option.scores.values())
+            cells = "  ".join(f"{score:{len(name)}.2f}" for name, score in option.scores.items())
             lines.append(f"  {' ' if number else '*'} {option.total:5.2f}  {cells}  {option.action}")
         if self.considered > len(self.options):
             lines.append(f"    and {self.considered - len(self.options)} more that scored lower")
@@ -114,9 +115,7 @@ def _listed(goals: dict[str, float]) -> str:
 
 def explain(s: Deliberation, roster: Roster, row: int) -> Deliberations:
     m = s.deliberator[row]
-    names = ["", "safety", "curiosity", *roster.model.needs]
-    if "curiosity" in roster.model.needs:
-        names[Goal.CURIOSITY] = "interest"
+    names = goal_names(roster.model)
 
     def goals(priorities: list[float]) -> dict[str, float]:
         ranked = sorted(zip(names, priorities, strict=True), key=lambda goal: -goal[1])
@@ -130,7 +129,7 @@ def explain(s: Deliberation, roster: Roster, row: int) -> Deliberations:
             goals(s.plan_priorities[m]),
             bool(plan.desperate),
             int(plan.considered),
-            [_option(s, roster, row, s.plan_options[m, at]) for at in range(plan.listed)],
+            [_option(s, roster, row, at) for at in range(plan.listed)],
             _threat(roster, s.plan_threat[m], plan),
         )
     return Deliberations(goals(s.priorities[m]), names[s.focus[m].goal] or None, decision)
@@ -156,11 +155,12 @@ def _belief(claim: str, strength: float, confidence: float) -> str:
     return f"{claim} (strength {strength:.2f}, confidence {confidence:.2f})"
 
 
-def _option(s: Deliberation, roster: Roster, row: int, option: state.Option) -> Option:
+def _option(s: Deliberation, roster: Roster, row: int, at: int) -> Option:
+    option = s.plan_options[s.deliberator[row], at]
     plan, source, place = s.plan[s.deliberator[row]], Source(option.source), plain_vector(option.place)
     target = None if option.who == NOBODY else roster.label(option.who, option.kind)
     verb, quality, evidence = "inspect", Quality.INTERESTING.value, []
-    if plan.goal >= Goal.NEED:
+    if Goal.NEED <= plan.goal < Goal.NEED + len(roster.model.needs):
         need = plan.goal - Goal.NEED
         verb = "eat" if roster.model.needs.order[need] == SUSTENANCE else "use"
         quality = s.seeks[s.kind[row], need]
@@ -184,9 +184,15 @@ def _option(s: Deliberation, roster: Roster, row: int, option: state.Option) -> 
         Source.DIRECTLY_AWAY: f"flee from {named} to {place}",
         Source.GETTING_PAST: f"get past {named} to {place}",
         Source.SAFE_PLACE: f"flee from {named} to the safe place at {place}",
+        Source.OFFER_TO_GO: f"go to {place}",
+        Source.OFFER_TO_FOLLOW: f"follow {target}",
+        Source.OFFER_TO_EAT: f"eat {target}",
+        Source.OFFER_TO_WAIT: f"wait {option.age:.0f} ticks",
     }
     scores = {criterion.name.lower(): plain(option.scores[criterion]) for criterion in Criterion}
-    whence = sense.name if sense and source is Source.MEMORY else source.word
+    judged = zip(criterion_names(roster.model), s.plan_judgments[s.deliberator[row], at], s.criterion_weight[s.kind[row]], strict=True)
+    scores |= {name: plain(score) for name, score, weight in judged if weight}
+    whence = sense.name if sense and source is Source.MEMORY else SOURCES[source]
     return Option(actions[source], whence, target, place, scores, plain(option.total), evidence)
 
 

@@ -108,13 +108,13 @@ def has_concerns(me: Thinker) -> bool:
 
 @compiled
 def is_critical(me: Thinker, goal: int) -> bool:
-    return goal >= Goal.NEED and me.s.stage[me.row, goal - Goal.NEED] >= Stage.CRITICAL
+    return me.is_need(goal) and me.s.stage[me.row, goal - Goal.NEED] >= Stage.CRITICAL
 
 
 @compiled
 def _can_wait(me: Thinker, goal: int) -> bool:
     """A need that nothing known would meet gives way to other goals, until it is about to kill."""
-    if goal < Goal.NEED or (is_critical(me, goal) and me.s.fatal[me.s.kind[me.row], goal - Goal.NEED]):
+    if not me.is_need(goal) or (is_critical(me, goal) and me.s.fatal[me.s.kind[me.row], goal - Goal.NEED]):
         return False
     for lead in me:
         if appeal(me, lead, goal) > 0:

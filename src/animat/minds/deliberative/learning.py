@@ -73,6 +73,8 @@ def resolve(me: Thinker) -> None:
     s, plan, option = me.s, me.s.plan[me.m], me.s.plan_options[me.m, 0]
     result = s.results[me.row, Limb.LEGS]
     plan.underway = False
+    if option.source >= Source.OFFER_TO_GO:
+        return
     if option.who < 0:
         if plan.goal != Goal.SAFETY:
             close_inquiry(me, option, result.status)

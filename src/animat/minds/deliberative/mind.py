@@ -1,10 +1,12 @@
 """One round of thought, and the deliberative mind as the engine sees it."""
 
+from collections.abc import Iterator
 from functools import partial
+from typing import cast
 
 from animat.behaviors.mind import Reasons
 from animat.body.actions import Limb, Verb
-from animat.core.errors import AnimatError
+from animat.core.errors import AnimatError, unknown
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.workers import Workers
 from animat.knowledge.memories import unpack
@@ -13,8 +15,15 @@ from animat.minds.deliberative import goals
 from animat.minds.deliberative.explanation import explain
 from animat.minds.deliberative.learning import resolve
 from animat.minds.deliberative.recall import with_memories, with_percepts
-from animat.minds.deliberative.selection import abandon_plan, decide
-from animat.minds.deliberative.state import Deliberation, Goal, Source, Thinker, fit_records
+from animat.minds.deliberative.selection import abandon_plan, decide, derive
+from animat.minds.deliberative.state import Criterion, Deliberation, Goal, Source, Thinker, fit_records, goal_names
+from animat.behaviors.binding import Library
+from animat.behaviors.kinds import Known, MindKind, call_problems
+from animat.minds.deliberative.advice import Advisers
+from animat.minds.deliberative.appraisal import appraise, weighted_total
+from animat.model.minds import DeliberativeMind, Weights
+from animat.model.model import Model
+from animat.model.problems import Problem
 from animat.model.roster import Roster
 from animat.senses.sight import can_see
 
@@ -22,7 +31,7 @@ LEARNERS_WORTH_SHARING = 32768
 
 
 @compiled
-def _deliberate(me: Thinker) -> None:
+def _deliberate(me: Thinker, advised: bool) -> None:
     s, focus, plan = me.s, me.s.focus[me.m], me.s.plan[me.m]
     if s.ordered[me.row] or s.verb[me.row] == Verb.NOTHING:
         plan.underway = False
@@ -40,9 +49,14 @@ def _deliberate(me: Thinker) -> None:
         if goal == Goal.NONE and plan.underway:
             abandon_plan(me)
     elif goal != Goal.NONE and not s.ordered[me.row]:
-        decide(me, goal)
-        # Without a flight to end it, a safety goal must be looked at again.
-        focus.pending = goal == Goal.SAFETY and not plan.underway
+        count = derive(me, goal)
+        if advised:
+            desk = s.desk[me.lane]
+            desk.row, desk.goal, desk.known, desk.failed = me.row, goal, me.known, False
+            desk.appraised = desk.count = count
+            s.drafted += 1
+        else:
+            decide(me, goal, count)
 
 
 @inlined
@@ -62,12 +76,33 @@ def _has_cause_to_think(s: Deliberation, row: int) -> bool:
 
 
 @kernel
-def think(s: Deliberation, job: int, lane: int, start: int, stop: int) -> None:
+def think(s: Deliberation, job: int, advised: bool, lane: int, start: int, stop: int) -> int:
+    """Return the row at which it stopped, which is early only when advice is due at every desk."""
     for row in range(start, stop):
         if s.alert[row] | s.occupied[row] and s.duty[job, s.kind[row]] and s.alive[row]:
+            if advised and s.drafted == len(s.desk):
+                return row
             if _has_cause_to_think(s, row):
                 s.alert[row] = False
-                _deliberate(Thinker(s, row, lane, 0))
+                _deliberate(Thinker(s, row, s.drafted if advised else lane, 0), advised)
+    return stop
+
+
+@kernel
+def decide_as_advised(s: Deliberation) -> None:
+    for at in range(s.drafted):
+        desk = s.desk[at]
+        me = Thinker(s, desk.row, at, desk.known)
+        for each in range(desk.count):
+            option = s.options[at, each]
+            if each >= desk.appraised:
+                appraise(me, desk.goal, option, option.scores[Criterion.SATISFACTION])
+            option.total = weighted_total(me, desk.goal, option, each)
+        if not desk.failed:
+            decide(me, desk.goal, desk.count)
+        # Nothing tells the mind when a function would have more to offer, so one with no plan asks again.
+        s.focus[me.m].pending |= not s.plan[me.m].underway
+    s.drafted = 0
 
 
 @kernel
@@ -82,21 +117,55 @@ def learn(s: Deliberation, lane: int, start: int, stop: int) -> None:
 class Deliberative:
     looks = True
 
-    def __init__(self, state: Deliberation, roster: Roster) -> None:
-        self._state, self._roster = state, roster
+    def __init__(self, spec: DeliberativeMind, library: Library, roster: Roster) -> None:
+        self._state, self._roster = cast(Deliberation, library.state), roster
+        self._advisers = Advisers(spec, library, roster)
 
     def prepare(self) -> None:
         fit_records(self._state)
-        for each in (think, learn):
-            each.prepare(self._state)
+        think.prepare(self._state)
+        learn.prepare(self._state)
+        self._advisers.prepare()
+        if self._advisers.use_desks:
+            decide_as_advised.prepare(self._state)
 
     def learn(self, workers: Workers) -> None:
         workers.share(partial(learn, self._state), self._state.entities, LEARNERS_WORTH_SHARING)
 
     def think(self, job: int, workers: Workers) -> list[AnimatError]:
-        fit_records(self._state)
-        workers.share(partial(think, self._state, job), self._state.entities)
-        return []
+        s, start = self._state, 0
+        fit_records(s)
+        failures = self._advisers.weigh_goals(job)
+        if not self._advisers.use_desks:
+            workers.share(partial(think, s, job, False), s.entities)
+            return failures
+        while start < s.entities:
+            start = think(s, job, True, 0, start, s.entities)
+            failures += self._advisers.advise(job, s.drafted)
+            decide_as_advised(s)
+        return failures
 
     def explain(self, row: int) -> Reasons:
         return explain(self._state, self._roster, row)
+
+
+def _problems(spec: DeliberativeMind, model: Model, known: Known) -> Iterator[Problem]:
+    yield from call_problems(("idle",), spec.idle, known)
+    built_in = goal_names(model)[Goal.SAFETY : Goal.NEED + len(model.needs)]
+    for goal, name in spec.goals.items():
+        yield from call_problems(("goals", goal), name, known)
+        if goal in built_in:
+            yield ("goals", goal), f"the name {goal!r} is taken"
+        elif goal not in spec.options:
+            yield ("goals", goal), "a goal of your own needs a function under `options` too"
+    for goal, name in spec.options.items():
+        yield from call_problems(("options", goal), name, known, "options")
+        if goal not in (*built_in, *spec.goals):
+            yield ("options", goal), unknown("goal", goal, [*built_in, *spec.goals])
+    for name in spec.criteria:
+        yield from call_problems(("criteria", name), name, known, "option")
+        if name in Weights.model_fields:
+            yield ("criteria", name), f"the name {name!r} is taken"
+
+
+KIND = MindKind(Deliberative, _problems, lambda spec: repr((spec.goals, spec.options, list(spec.criteria))))

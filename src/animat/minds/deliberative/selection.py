@@ -19,9 +19,19 @@ TAKEN = -9.0
 
 
 @compiled
-def _derive(me: Thinker, goal: int, continuing: bool) -> int:
+def _is_continuing(me: Thinker, goal: int) -> bool:
+    return me.s.plan[me.m].underway and me.s.plan[me.m].goal == goal
+
+
+@compiled
+def derive(me: Thinker, goal: int) -> int:
     """Fill the draft. A trip to a place that is under way is appraised afresh, and comes first."""
     present, mobile, count = me.s.plan_options[me.m, 0], me.trait(Trait.SPEED) > 0, 0
+    continuing = _is_continuing(me, goal) and present.source < Source.OFFER_TO_GO
+    for at in range(len(me)):
+        me.s.lead_risk[me.lane, at] = 0.0
+    if goal > Goal.CURIOSITY and not me.is_need(goal):
+        return 0
     if goal == Goal.SAFETY:
         for threat in me:
             if mobile and threat.who == me.s.focus[me.m].threat and threat.source != Source.SAFE_PLACE:
@@ -39,11 +49,13 @@ def _derive(me: Thinker, goal: int, continuing: bool) -> int:
 @compiled
 def _present_option(me: Thinker, count: int) -> int:
     present = me.s.plan_options[me.m, 0]
-    if present.source > Source.MEMORY:
+    if Source.MEMORY < present.source < Source.OFFER_TO_GO:
         return 0
     for at in range(count):
-        if me.s.options[me.lane, at].who == present.who:
-            return at
+        option = me.s.options[me.lane, at]
+        if option.who == present.who and (present.source <= Source.MEMORY or option.source == present.source):
+            if option.source != Source.OFFER_TO_GO or unpack(option.place) == unpack(present.place):
+                return at
     return NO_OPTION
 
 
@@ -66,6 +78,9 @@ def _record(me: Thinker, goal: int, count: int, chosen: int) -> None:
         s.plan_priorities[me.m, each] = s.priorities[me.m, each]
     for at in range(plan.listed):
         s.plan_options[me.m, at] = s.options[me.lane, chosen]
+        for criterion in range(s.judgments.shape[2]):
+            weighed = s.criterion_weight[s.kind[me.row], criterion] > 0
+            s.plan_judgments[me.m, at, criterion] = s.judgments[me.lane, chosen, criterion] if weighed else 0.0
         s.options[me.lane, chosen].total = TAKEN
         chosen = _best(me, count, NO_OPTION)
     s.plan_threat[me.m].who, most = NOBODY, -1.0
@@ -77,8 +92,12 @@ def _record(me: Thinker, goal: int, count: int, chosen: int) -> None:
 
 @compiled
 def _intend(me: Thinker, goal: int, option: Option) -> None:
-    if option.source == Source.PERCEPT:
-        intend(me.s, me.row, Verb.FOLLOW if goal == Goal.CURIOSITY else Verb.EAT, Vec(), option.who)
+    if option.source == Source.OFFER_TO_FOLLOW or (option.source == Source.PERCEPT and goal == Goal.CURIOSITY):
+        intend(me.s, me.row, Verb.FOLLOW, Vec(), option.who)
+    elif option.source == Source.OFFER_TO_EAT or option.source == Source.PERCEPT:
+        intend(me.s, me.row, Verb.EAT, Vec(), option.who)
+    elif option.source == Source.OFFER_TO_WAIT:
+        intend(me.s, me.row, Verb.WAIT, Vec(), int(option.age))
     else:
         intend(me.s, me.row, Verb.GO_TO, confine(me.s, unpack(option.place)), NOBODY)
 
@@ -91,14 +110,12 @@ def abandon_plan(me: Thinker) -> None:
 
 
 @compiled
-def decide(me: Thinker, goal: int) -> None:
-    """Choose how to pursue a goal. Another option must beat the present one by the commitment."""
-    s, plan = me.s, me.s.plan[me.m]
-    continuing = plan.underway and plan.goal == goal
-    for at in range(len(me)):
-        s.lead_risk[me.lane, at] = 0.0
-    count = _derive(me, goal, continuing)
+def decide(me: Thinker, goal: int, count: int) -> None:
+    """Choose from the draft. Another option must beat the present one by the commitment."""
+    s, plan, continuing = me.s, me.s.plan[me.m], _is_continuing(me, goal)
     if count == 0:
+        # Without a flight to end it, a safety goal must be looked at again.
+        s.focus[me.m].pending = goal == Goal.SAFETY and not continuing
         if continuing and goal == Goal.SAFETY:
             return
         if plan.underway or plan.goal != goal or plan.listed:

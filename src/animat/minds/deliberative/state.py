@@ -10,21 +10,23 @@ from animat.core.entities import Annex
 from animat.core.jit import Code
 from animat.core.structs import struct
 from animat.core.vec import Vec, read
+from animat.model.minds import DeliberativeMind
 from animat.model.model import Model
-from animat.model.templates import DeliberativeMind
 from animat.model.traits import Trait, trait
 
 # In tiles: how far a flight or a search goes, at least, for a creature that hears or smells.
 SCALE_OF_OTHER_SENSES = 6.0
 CROWD = 2000
 OPTIONS_KEPT_IN_A_CROWD = 3
+DESKS = 256
+MOST_OFFERS = 16
 
 
 class Goal(Code):
     NONE = 0
     SAFETY = 1
     CURIOSITY = 2
-    NEED = 3  # the first of one goal for each need
+    NEED = 3  # the first of one goal for each need, which the users' own goals follow
 
 
 class Source(Code):
@@ -36,6 +38,10 @@ class Source(Code):
     DIRECTLY_AWAY = 3
     GETTING_PAST = 4
     SAFE_PLACE = 5
+    OFFER_TO_GO = 6  # this and the rest come from users' functions
+    OFFER_TO_FOLLOW = 7
+    OFFER_TO_EAT = 8
+    OFFER_TO_WAIT = 9
 
 
 class Criterion(Code):
@@ -67,7 +73,7 @@ class Option(Record):
     who = field(np.int64, doc="the id of its target, if it has one")
     kind = field(np.int16, doc="that target's template", below="templates")
     place = field(np.float32, 3, doc="where it leads")
-    age = field(np.float32, doc="how old the memory behind it was")
+    age = field(np.float32, doc="how old the memory behind it was, or how long to wait")
     strength = field(np.float32, doc="that of the belief behind it")
     confidence = field(np.float32, doc="that of the belief behind it")
     scores = field(np.float32, len(Criterion), doc="one for each Criterion")
@@ -91,6 +97,17 @@ class Focus(Record):
     pending = field(np.bool_, doc="it must think again next tick, whatever happens")
 
 
+class Desk(Record):
+    """A decision that waits for users' functions. Its draft is in the scratch space of the same number."""
+
+    row = field(np.int64, doc="whose it is")
+    goal = field(np.int64, doc="what it is for")
+    known = field(np.int64, doc="how many leads it has")
+    appraised = field(np.int64, doc="how many options the mind itself thought of")
+    count = field(np.int64, doc="how many there are with those offered")
+    failed = field(np.bool_, doc="a function raised an error")
+
+
 class Deliberation(Thinking):
     """`m` is a creature's slot in this table."""
 
@@ -99,6 +116,7 @@ class Deliberation(Thinking):
     deliberator = column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
     deliberates = column(np.bool_, "templates", doc="its members have this mind", role=Role.MODEL)
     seeks = column(np.int16, "templates", "needs", doc="the quality that meets the need", role=Role.MODEL)
+    criterion_weight = column(np.float64, "templates", "criteria", doc="of each user's criterion", role=Role.MODEL)
 
     focus = records(Focus, "deliberators", doc="what it is concerned with")
     priorities = column(np.float32, "deliberators", "goals", doc="of each goal; zero for those it lacks")
@@ -108,23 +126,45 @@ class Deliberation(Thinking):
         Option, "deliberators", "option_slots", doc="the chosen option, then the next best"
     )
     plan_threat = records(Lead, "deliberators", doc="the threat that weighed most on those options")
+    plan_judgments = column(np.float32, "deliberators", "option_slots", "criteria", doc="their scores by users' criteria")
 
-    leads = records(Lead, "lanes", "lead_slots", doc="what the thinker knows of", role=Role.DERIVED)
+    # A thread drafts at the desk with its own number; a mind that takes advice uses them all.
+    drafted = scalar(int, "how many desks are waiting", Role.DERIVED)
+    desk = records(Desk, "desks", doc="the decisions that are waiting", role=Role.DERIVED)
+    judgments = column(np.float32, "desks", "draft_slots", "criteria", doc="users' scores", role=Role.DERIVED)
+    leads = records(Lead, "desks", "lead_slots", doc="what the thinker knows of", role=Role.DERIVED)
     lead_risk = column(
-        np.float64, "lanes", "lead_slots", doc="the most risk that each posed", role=Role.DERIVED
+        np.float64, "desks", "lead_slots", doc="the most risk that each posed", role=Role.DERIVED
     )
-    options = records(Option, "lanes", "draft_slots", doc="the options so far", role=Role.DERIVED)
+    options = records(Option, "desks", "draft_slots", doc="the options so far", role=Role.DERIVED)
+
+
+def _minds(model: Model) -> dict[int, DeliberativeMind]:
+    return {kind: mind for kind, spec in enumerate(model.specs) if (mind := spec.mind_of(DeliberativeMind))}
+
+
+def goal_names(model: Model) -> list[str]:
+    own = dict.fromkeys(goal for mind in _minds(model).values() for goal in mind.goals)
+    return ["", "safety", "interest" if "curiosity" in model.needs else "curiosity", *model.needs, *own]
+
+
+def criterion_names(model: Model) -> list[str]:
+    """Those of users."""
+    return list(dict.fromkeys(name for mind in _minds(model).values() for name in mind.criteria))
 
 
 def configure(s: Deliberation, model: Model) -> None:
-    for kind, spec in enumerate(model.specs):
-        if isinstance(spec.mind, DeliberativeMind):
-            s.deliberates[kind] = True
-            for name, need in spec.needs.items():
-                s.seeks[kind, model.needs[name]] = model.qualities[model.sought(name, need)]
+    minds, criteria = _minds(model), criterion_names(model)
+    advised = any(mind.options or mind.criteria for mind in minds.values())
     leads = s.sizes["percept_slots"] + s.sizes["memory_slots"] + len(model.stimuli)
     # Besides one option for each lead there are the present plan, flights and exploring.
-    s.resize(goals=Goal.NEED + len(model.needs), lead_slots=leads, draft_slots=leads + 8)
+    s.resize(lead_slots=leads, draft_slots=leads + 8 + MOST_OFFERS * advised, criteria=len(criteria))
+    s.resize(goals=len(goal_names(model)), desks=max(s.sizes["lanes"], DESKS * advised))
+    for kind, mind in minds.items():
+        s.deliberates[kind] = True
+        s.criterion_weight[kind] = [mind.criteria.get(name, 0) for name in criteria]
+        for name, need in model.specs[kind].needs.items():
+            s.seeks[kind, model.needs[name]] = model.qualities[model.sought(name, need)]
 
 
 def fit_records(s: Deliberation) -> None:
@@ -168,6 +208,9 @@ class Thinker:
 
     def trait(self, which: int) -> float:
         return trait(self.s, self.row, which)
+
+    def is_need(self, goal: int) -> bool:
+        return Goal.NEED <= goal < Goal.NEED + self.s.stage.shape[1]
 
     def __len__(self) -> int:
         return self.known

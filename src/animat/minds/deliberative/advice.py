@@ -1,0 +1,186 @@
+"""Users' functions in the deliberative mind: goals, options and criteria.
+
+They are compiled apart from the mind, so adding one never recompiles it. A creature that needs their advice
+leaves its draft at a desk; the functions go over all the desks, and then the mind chooses.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from animat.behaviors.agent import Agent
+from animat.behaviors.binding import Library
+from animat.behaviors.names import Book
+from animat.behaviors.other import Other, finite
+from animat.behaviors.running import failure
+from animat.behaviors.turns import Turn, begin_turn
+from animat.core.entities import NO_ROW, NOBODY, living_row
+from animat.core.errors import AnimatError
+from animat.core.jit import compiled, inlined
+from animat.core.random import fork
+from animat.core.structs import struct
+from animat.core.vec import Vec
+from animat.knowledge.memories import pack, unpack
+from animat.minds.deliberative.state import MOST_OFFERS, Criterion, Deliberation, Source, criterion_names, goal_names
+from animat.model.minds import DeliberativeMind
+from animat.model.roster import Roster
+from animat.model.traits import Trait, trait
+from animat.space.bounds import confine
+
+SOURCES = tuple("offer" if source >= Source.OFFER_TO_GO else source.word for source in Source)
+
+
+@inlined
+def _share(value: float) -> float:
+    if value != value:
+        raise ValueError("a priority, satisfaction or score is NaN")
+    return min(max(float(value), 0.0), 1.0)
+
+
+@struct
+class Options:
+    """Takes further ways to reach a goal. Each comes with how well it would satisfy that, from 0 to 1."""
+
+    _s: Deliberation
+    _desk: int
+
+    def _add(self, source: int, who: int, kind: int, place: Vec, ticks: float, satisfaction: float) -> None:
+        desk = self._s.desk[self._desk]
+        if desk.count - desk.appraised == MOST_OFFERS:
+            raise ValueError("one function may offer at most 16 options")
+        option = self._s.options[self._desk, desk.count]
+        option.scores[Criterion.SATISFACTION] = _share(satisfaction)
+        option.source, option.who, option.kind, option.age = source, who, kind, ticks
+        option.strength = option.confidence = 0.0
+        pack(option.place, place)
+        desk.count += 1
+
+    def go_to(self, place: Vec, satisfaction: float = 1.0) -> None:
+        self._add(Source.OFFER_TO_GO, NOBODY, 0, confine(self._s, finite(place)), 0.0, satisfaction)
+
+    def follow(self, other: Other, satisfaction: float = 1.0) -> None:
+        self._add(Source.OFFER_TO_FOLLOW, other.id, self._s.kind[other._row], other.position, 0.0, satisfaction)
+
+    def eat(self, other: Other, satisfaction: float = 1.0) -> None:
+        self._add(Source.OFFER_TO_EAT, other.id, self._s.kind[other._row], other.position, 0.0, satisfaction)
+
+    def wait(self, ticks: int, satisfaction: float = 1.0) -> None:
+        here = unpack(self._s.position[self._s.desk[self._desk].row])
+        self._add(Source.OFFER_TO_WAIT, NOBODY, 0, here, min(max(int(ticks), 1), 1 << 24), satisfaction)
+
+
+@struct
+class Option:
+    """One option, for a criterion to score."""
+
+    _me: Other
+    _desk: int
+    _at: int
+
+    @property
+    def _stored(self) -> Any:
+        s: Any = self._me._s
+        return s.options[self._desk, self._at]
+
+    @property
+    def place(self) -> Vec:
+        """Where it leads."""
+        return unpack(self._stored.place)
+
+    @property
+    def source(self) -> str:
+        """Such as "percept", "memory", "exploring", "directly away" or "offer"."""
+        return SOURCES[self._stored.source]
+
+    @property
+    def target(self) -> Other | None:
+        """What it goes after, if that is in sight."""
+        source = self._stored.source
+        in_sight = source == Source.PERCEPT or source >= Source.OFFER_TO_GO
+        row = living_row(self._me._s, self._stored.who) if in_sight else NO_ROW
+        return None if row == NO_ROW else Other(self._me._s, row, self._me._lane, self._me._book)
+
+
+@compiled
+def _take_turn(s: Any, row: int, at: int, label: int) -> None:
+    begin_turn(s, 0, row, label)
+    s.turn[0, Turn.DEED] = at
+
+
+@compiled
+def _set_priority(s: Deliberation, row: int, goal: int, priority: float) -> None:
+    """A change counts once it adds up to more than the commitment, or makes or ends the goal."""
+    before = float(s.priorities[s.deliberator[row], goal])
+    if (before > 0) != (priority > 0) or abs(priority - before) > trait(s, row, Trait.COMMITMENT):
+        s.priorities[s.deliberator[row], goal], s.alert[row] = priority, True
+
+
+def _goal_loop(function: Any) -> Callable[..., None]:
+    def weigh(s: Any, book: Book, job: int, goal: int, start: int, stop: int) -> None:
+        for row in range(start, stop):
+            if s.duty[job, s.kind[row]] and s.alive[row]:
+                _take_turn(s, row, row, fork(1, goal))
+                _set_priority(s, row, goal, _share(function(Agent(s, row, 0, book))))
+
+    return weigh
+
+
+def _options_loop(function: Any) -> Callable[..., None]:
+    def offer(s: Any, book: Book, job: int, goal: int, start: int, stop: int) -> None:
+        for at in range(start, stop):
+            if s.desk[at].goal == goal:
+                _take_turn(s, s.desk[at].row, at, fork(2, goal))
+                function(Agent(s, int(s.desk[at].row), 0, book), Options(s, at))
+
+    return offer
+
+
+def _criterion_loop(function: Any) -> Callable[..., None]:
+    def judge(s: Any, book: Book, job: int, criterion: int, start: int, stop: int) -> None:
+        for at in range(start, stop):
+            me = Agent(s, int(s.desk[at].row), 0, book)
+            _take_turn(s, me._row, at, fork(3, criterion))
+            for each in range(s.desk[at].count):
+                s.judgments[at, each, criterion] = _share(function(me, Option(me, at, each)))
+
+    return judge
+
+
+class Advisers:
+    """The functions of one variety of deliberative mind."""
+
+    def __init__(self, spec: DeliberativeMind, library: Library, roster: Roster) -> None:
+        self._library, self._roster = library, roster
+        goals, criteria = goal_names(library.model), criterion_names(library.model)
+        self._goals = [(name, _goal_loop, goals.index(goal)) for goal, name in spec.goals.items()]
+        self._at_desks = [(name, _options_loop, goals.index(goal)) for goal, name in spec.options.items()]
+        self._at_desks += [(name, _criterion_loop, criteria.index(name)) for name in spec.criteria]
+        for name, _, _ in self._goals + self._at_desks:
+            library.enroll(library.known[name])
+
+    def prepare(self) -> None:
+        library, calls = self._library, self._goals + self._at_desks
+        self._bound = {(name, loop): library.bind(library.known[name], loop, 4) for name, loop, _ in calls}
+
+    @property
+    def use_desks(self) -> bool:
+        return bool(self._at_desks)
+
+    def weigh_goals(self, job: int) -> list[AnimatError]:
+        return [error for call in self._goals for error in self._run(call, job, self._library.state.entities)]
+
+    def advise(self, job: int, desks: int) -> list[AnimatError]:
+        return [error for call in self._at_desks for error in self._run(call, job, desks)]
+
+    def _run(self, call: tuple[str, Any, int], job: int, stop: int) -> list[AnimatError]:
+        s: Any = self._library.state
+        (name, loop, number), start, failures = call, 0, list[AnimatError]()
+        run, book = self._bound[name, loop]
+        while True:
+            try:
+                run(s, book, job, number, start, stop)
+                return failures
+            except Exception as error:
+                start = int(s.turn[0, Turn.DEED]) + 1
+                if loop is not _goal_loop:
+                    s.desk[start - 1].failed = True
+                failures.append(failure(self._roster, self._library.known[name], s.turn[0, Turn.ROW], error))
