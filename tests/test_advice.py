@@ -23,7 +23,12 @@ def ripeness(me, option):
 
 
 def build(compiled=True, population=None, functions=(homesickness, head_home, ripeness), **mind):
-    mind = {"goals": {"home": "homesickness"}, "options": {"home": "head_home"}, "criteria": {"ripeness": 2}, **mind}
+    mind = {
+        "goals": {"home": "homesickness"},
+        "options": {"home": "head_home"},
+        "criteria": {"ripeness": 2},
+        **mind,
+    }
     bush = {"food": {"regrow": 5}, "traits": {"ripe": {"uniform": [0, 1]}}}
     marked = [animat.behavior(compiled=compiled)(function) for function in functions]
     return make({"Bush": bush, "Deer": thinker(("Bush", "edible"), **mind)}, population, behaviors=marked)
@@ -37,7 +42,9 @@ def test_a_criterion_changes_the_choice_and_shows_in_why():
     chosen = world.why(deer).decision.options[0]
     satisfaction, risk, time, others, ripeness = chosen.scores.values()
     assert (chosen.target, ripeness) == (ripe.name, 0.75) and "ripeness" in str(world.why(deer))
-    assert chosen.total == pytest.approx((satisfaction + 4 * (1 - risk) + 1 - time + (1 - others) / 2 + 2 * ripeness) / 8.5)
+    assert chosen.total == pytest.approx(
+        (satisfaction + 4 * (1 - risk) + 1 - time + (1 - others) / 2 + 2 * ripeness) / 8.5
+    )
 
 
 def test_a_goal_of_ones_own_is_pursued_by_ones_own_options():

@@ -16,7 +16,13 @@ TRAITS = {
     "course": [{"uniform": [-1, 1]}, 0.5],
     "friend": "nobody",
 }
-CRITTER = {"speed": 1, "senses": {"sight": 6}, "traits": TRAITS, "needs": {"sustenance": {"decay": 0.01}}, "food": {"value": 0.1}}
+CRITTER = {
+    "speed": 1,
+    "senses": {"sight": 6},
+    "traits": TRAITS,
+    "needs": {"sustenance": {"decay": 0.01}},
+    "food": {"value": 0.1},
+}
 
 
 def blend(a, b, share=0.5):
@@ -71,7 +77,10 @@ def everything(compiled):
 
 def critters(behavior, count=60, side=40, **options):
     mind = {"type": "behavior", "run": behavior.name, "beliefs": [{"about": "Berry", "that": "edible"}]}
-    population = {"critters": {"template": "Critter", "count": count}, "berries": {"template": "Berry", "count": count // 3}}
+    population = {
+        "critters": {"template": "Critter", "count": count},
+        "berries": {"template": "Berry", "count": count // 3},
+    }
     templates = {"Critter": {**CRITTER, "mind": mind}, "Berry": {"food": {"regrow": 9}}}
     return make(templates, population, (side, side), [behavior], params={"harm": 2}, **options)
 
@@ -169,9 +178,11 @@ def test_a_failure_names_everything_and_leaves_the_world_usable(compiled):
     world = make({"Critter": {**CRITTER, "mind": "stumble"}}, behaviors=[stumble])
     for name in "ABC":
         world.spawn("Critter", at=(0, 0), name=name)
-    with pytest.raises(AnimatError, match=r"test_behaviors.py:\d+: stumble failed for B on tick 3: ZeroDivisionError"):
+    with pytest.raises(
+        AnimatError, match=r"test_behaviors.py:\d+: stumble failed for B on tick 3: ZeroDivisionError"
+    ):
         world.step(10)
-    with pytest.raises(AnimatError, match="B on tick 5.*NaN"):
+    with pytest.raises(AnimatError, match=r"B on tick 5.*NaN"):
         world.step(10)
     world.step()
     assert world.positions()[:, 0].tolist() == [6, 4, 6]
@@ -185,7 +196,9 @@ def test_what_cannot_be_compiled_runs_after_one_short_warning(caplog):
         me.move(Vec(1, 0))
         diary.append(me.tick)
 
-    world = make({"Critter": {**CRITTER, "mind": "scribble"}}, {"one": {"template": "Critter"}}, behaviors=[scribble])
+    world = make(
+        {"Critter": {**CRITTER, "mind": "scribble"}}, {"one": {"template": "Critter"}}, behaviors=[scribble]
+    )
     world.step(2)
     (warning,) = (record.getMessage() for record in caplog.records if "uncompiled" in record.getMessage())
     assert diary == [1, 2]
@@ -204,7 +217,11 @@ def test_uncompiled_code_may_reach_the_handle_in_any_way():
     def report(me):
         me.traits.energy = scout.count(me)
 
-    world = make({"Critter": {**CRITTER, "mind": "report"}}, {"all": {"template": "Critter", "count": 4, "at": [1, 1]}}, behaviors=[report])
+    world = make(
+        {"Critter": {**CRITTER, "mind": "report"}},
+        {"all": {"template": "Critter", "count": 4, "at": [1, 1]}},
+        behaviors=[report],
+    )
     world.step()
     assert set(world.values("Critter", "energy")) == {3}
 
@@ -214,7 +231,9 @@ def test_a_behavior_may_not_call_the_world():
     def meddle(me):
         world.spawn("Critter")
 
-    world = make({"Critter": {**CRITTER, "mind": "meddle"}}, {"one": {"template": "Critter"}}, behaviors=[meddle])
+    world = make(
+        {"Critter": {**CRITTER, "mind": "meddle"}}, {"one": {"template": "Critter"}}, behaviors=[meddle]
+    )
     with pytest.raises(AnimatError, match="can't use the world"):
         world.step()
     assert world.count() == 1
@@ -252,30 +271,46 @@ def test_phases_run_in_order_and_each_sees_the_last():
         me.traits.energy = me.nearest().position.x
 
     templates = {"Runner": {"speed": 1}, "Judge": CRITTER, "Walker": {"speed": 1}}
-    phases = [{"who": "Runner", "mind": "advance"}, {"who": "Judge", "mind": "measure"}, {"who": "Runner", "mind": "advance"}]
+    phases = [
+        {"who": "Runner", "mind": "advance"},
+        {"who": "Judge", "mind": "measure"},
+        {"who": "Runner", "mind": "advance"},
+    ]
     world = make(templates, behaviors=[advance, measure], phases=phases)
-    runner, judge, walker = (world.spawn(kind, at=(0, y)) for kind, y in zip(templates, (0, 0, 50), strict=True))
+    runner, judge, walker = (
+        world.spawn(kind, at=(0, y)) for kind, y in zip(templates, (0, 0, 50), strict=True)
+    )
     walker.go_to((9, 50))
     world.step(2)
     assert (runner.position.x, judge.get("energy"), walker.position.x) == (4, 3, 2)
 
 
 def test_edits_to_a_behavior_a_helper_or_a_constant_never_run_old_code(tmp_path):
-    (tmp_path / "s.yaml").write_text("world: {size: [99, 9]}\ntemplates: {A: {speed: 99, mind: go}}\npopulation: {a: {template: A, at: [0, 0]}}")
+    (tmp_path / "s.yaml").write_text(
+        "world: {size: [99, 9]}\ntemplates: {A: {speed: 99, mind: go}}\n"
+        "population: {a: {template: A, at: [0, 0]}}"
+    )
     files = {
         "helpers.py": "STEPS = (1, 23)\ndef stride():\n    return STEPS[0] + 0\n",
-        "go.py": "import animat, helpers\n@animat.behavior\ndef go(me):\n    me.move(animat.Vec(helpers.stride() * 1, 0))\n",
+        "go.py": "import animat, helpers\n@animat.behavior\ndef go(me):\n"
+        "    me.move(animat.Vec(helpers.stride() * 1, 0))\n",
     }
 
     def run():
         for name, text in files.items():
             (tmp_path / name).write_text(text)
-        result = python("-m", "animat", "run", "s.yaml", "--with", "go.py", "--ticks", 1, "--follow", "a", cwd=tmp_path)
+        result = python(
+            "-m", "animat", "run", "s.yaml", "--with", "go.py", "--ticks", 1, "--follow", "a", cwd=tmp_path
+        )
         assert "uncompiled" not in result.stderr
         return result.stdout.split("on tick 1: at (")[1].split(",")[0], "compiling" in result.stderr
 
     assert run()[0] == "1" and run() == ("1", False)
-    for name, old, new, expected in [("helpers.py", "1, 23", "12, 3", "12"), ("helpers.py", "+ 0", "+ 1", "13"), ("go.py", "* 1", "* 2", "26")]:
+    for name, old, new, expected in [
+        ("helpers.py", "1, 23", "12, 3", "12"),
+        ("helpers.py", "+ 0", "+ 1", "13"),
+        ("go.py", "* 1", "* 2", "26"),
+    ]:
         files[name] = files[name].replace(old, new)
         assert run()[0] == expected
 
@@ -290,14 +325,22 @@ def test_redefining_in_a_notebook_never_runs_old_code():
     exec(textwrap.dedent(cell), scope)
     for pace in (1.0, 2.0):
         scope["PACE"] = pace
-        world = make({"A": {"speed": 9, "mind": "go"}}, {"a": {"template": "A", "at": [0, 0]}}, behaviors=[scope["go"]])
+        world = make(
+            {"A": {"speed": 9, "mind": "go"}}, {"a": {"template": "A", "at": [0, 0]}}, behaviors=[scope["go"]]
+        )
         world.step()
         assert world["a"].position.x == pace
 
 
 def test_vectors_do_arithmetic_from_either_side():
     v = Vec(3, 4)
-    assert (2 * v, v / 2, -v, np.float64(2) * v, v - v) == ((6, 8, 0), (1.5, 2, 0), (-3, -4, 0), (6, 8, 0), (0, 0, 0))
+    assert (2 * v, v / 2, -v, np.float64(2) * v, v - v) == (
+        (6, 8, 0),
+        (1.5, 2, 0),
+        (-3, -4, 0),
+        (6, 8, 0),
+        (0, 0, 0),
+    )
     assert isinstance(np.float64(2) * v, Vec)
     assert (v.length, Vec().unit(), tuple(v), np.asarray(v).shape) == (5, Vec(), (3, 4, 0), (3,))
     assert tuple(Vec(1, 0).rotated(90)) == pytest.approx((0, 1, 0))

@@ -30,10 +30,15 @@ def test_wolf_sheep_keeps_its_books():
         sheep = world.values("Sheep", "energy")
         world.step()
         dead, after = list(deaths), world.table("Wolf")
-        left = {kind: sum(world[each.id].get("energy") for each in dead if each.template == kind) for kind in ("Sheep", "Wolf")}
+        left = {
+            kind: sum(world[each.id].get("energy") for each in dead if each.template == kind)
+            for kind in ("Sheep", "Wolf")
+        }
         kills = sum(each.other is not None for each in dead)
         grazed = (world.terrain.get("grown_at") != grass).sum()
         assert kills and grazed
         assert np.isclose(after.energy.sum() + left["Wolf"], before.energy.sum() - len(before) + 13 * kills)
-        assert np.isclose(world.values("Sheep", "energy").sum() + left["Sheep"], sheep.sum() - len(sheep) + 5 * grazed)
+        assert np.isclose(
+            world.values("Sheep", "energy").sum() + left["Sheep"], sheep.sum() - len(sheep) + 5 * grazed
+        )
         assert set((after[["x", "y"]] - before[["x", "y"]]).dropna().abs().max(axis=1)) == {1}

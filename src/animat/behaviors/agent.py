@@ -6,6 +6,7 @@ from animat.behaviors.deeds import add_deed
 from animat.behaviors.ground import OnGround
 from animat.behaviors.names import meaning
 from animat.behaviors.other import Other, Others, finite
+from animat.behaviors.recollection import Knowing
 from animat.behaviors.senses import Sensing
 from animat.behaviors.turns import ANY_KIND, find_nearest, list_seen, next_key
 from animat.body.actions import Reason, Status, Verb, Wish, intend
@@ -15,7 +16,6 @@ from animat.core.jit import inlined
 from animat.core.random import normal, uniform
 from animat.core.structs import struct
 from animat.core.vec import Vec
-from animat.knowledge.beliefs import believed
 from animat.model.traits import Trait, trait
 from animat.model.values import LARGEST
 from animat.space.bounds import confine, offset
@@ -76,7 +76,7 @@ class Outcome:
 
 
 @struct
-class Agent(OnGround, Sensing):
+class Agent(OnGround, Sensing, Knowing):
     """One creature, as its own behavior sees it. What it intends happens once everyone has thought."""
 
     # Knowing
@@ -152,13 +152,6 @@ class Agent(OnGround, Sensing):
 
     def distance(self, other: Other) -> float:
         return self.offset(other).length
-
-    def believes(self, other: Other, quality: str) -> float:
-        """How strongly it believes that another entity has a quality, from 0 to 1."""
-        s, that = self._s, meaning(self._book, "quality", quality)
-        if not s.knows[s.kind[self._row]]:
-            return 0.0
-        return believed(s, s.knower[self._row], other.id, s.kind[other._row], that, 0.0)
 
     # Chance
 

@@ -10,10 +10,12 @@ from typing import Any
 from numba import typeof, types
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
+from animat.behaviors.agent import Agent
 from animat.behaviors.deeds import SPARE_DEEDS
 from animat.behaviors.functions import Behavior, Interaction
 from animat.behaviors.names import Book, TraitShape, Vocabulary
 from animat.behaviors.program import Program
+from animat.behaviors.reading import MEMBER
 from animat.behaviors.traits import book_for
 from animat.behaviors.turns import Turns
 from animat.core import jit
@@ -91,6 +93,8 @@ class Library:
     def _check_names(self, program: Program) -> None:
         known: dict[str, Any] = {"trait": self.traits, "param": self.params}
         known |= {"template": self.model.templates, "need": self.model.needs, "stimulus": self.model.stimuli}
+        known |= {"quality": self.model.qualities, MEMBER: dir(Agent)}
+        known |= {f"choice of {name}": info.choices for name, info in self.traits.items() if info.choices}
         for what, name, file, line in program.mentions:
             if what in known and name not in known[what]:
                 raise AnimatError(

@@ -4,102 +4,34 @@ Compiled code freezes all of these, so they are what its cache key is made from.
 """
 
 import builtins
-import dis
 import hashlib
+import site
 import sys
-from collections.abc import Iterator
+import sysconfig
 from enum import Enum
-from functools import lru_cache
-from itertools import pairwise
 from types import CellType, CodeType, FunctionType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from animat.behaviors.functions import Behavior, Interaction
+from animat.behaviors.reading import MEMBER, Mention, read_code, strings_in
 from animat.core.jit import Callee, expose
 from animat.core.vec import Vec
 
-# Numba implements these itself, and the cache is keyed on their versions.
-LIBRARIES = frozenset({"animat", "numba", "numpy", *sys.stdlib_module_names})
-# What the first argument of each of these methods names.
-TAKES_NAME = {
-    "seen": "template",
-    "nearest": "template",
-    "is_a": "template",
-    "need": "need",
-    "change_need": "need",
-    **dict.fromkeys(("smell", "gradient", "hear", "emit", "is_of"), "stimulus"),
-}
-HAS_ATTRIBUTES = {"layers": "tile layer", "traits": "trait", "params": "param"}
+INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 
 
-class Mention(NamedTuple):
-    what: str
-    name: str
-    file: str
-    line: int
-
-
-class Reading(NamedTuple):
-    digest: bytes
-    globals: tuple[str, ...]
-    words: frozenset[str]
-    mentions: tuple[Mention, ...]
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)
-
-
-def _strings(constant: Any) -> Iterator[str]:
-    if isinstance(constant, str):
-        yield constant
-    elif isinstance(constant, tuple | frozenset | list | set | dict):
-        for each in constant:
-            yield from _strings(each)
-
-
-def _spelled(constant: Any) -> Any:
-    """A constant in a form whose `repr` is the same in every process."""
-    if isinstance(constant, frozenset):
-        return sorted(map(repr, constant))
-    return constant.co_name if isinstance(constant, CodeType) else constant
-
-
-@lru_cache(maxsize=512)
-def _read(function_code: CodeType, file: str) -> Reading:
-    digest, names, words, mentions = hashlib.sha256(), dict[str, None](), set[str](), []
-    for code in _nested(function_code):
-        shape = code.co_names, code.co_varnames, code.co_freevars, code.co_argcount, code.co_kwonlyargcount
-        digest.update(
-            code.co_code + code.co_exceptiontable + repr((shape, [*map(_spelled, code.co_consts)])).encode()
-        )
-        words.update(code.co_names, _strings(code.co_consts))
-        steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-        names |= {step.argval: None for step in steps if step.opname == "LOAD_GLOBAL"}
-        for before, step in pairwise(steps):
-            if before.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.positions and step.positions.lineno:
-                table = {"LOAD_CONST": TAKES_NAME, "LOAD_ATTR": HAS_ATTRIBUTES, "STORE_ATTR": HAS_ATTRIBUTES}
-                what = table.get(step.opname, {}).get(before.argval)
-                if what and isinstance(step.argval, str):
-                    mentions.append(Mention(what, step.argval, file, step.positions.lineno))
-    return Reading(digest.digest(), tuple(names), frozenset(words), tuple(mentions))
-
-
-def _is_users(value: Any) -> bool:
+def _is_users(value: FunctionType | ModuleType, home: str) -> bool:
+    """Whether to compile it along with a behavior from the package `home`. Libraries are left to Numba."""
     module = value.__name__ if isinstance(value, ModuleType) else value.__module__ or ""
-    source = getattr(value, "__file__", None) or getattr(getattr(value, "__code__", None), "co_filename", "")
     root = module.partition(".")[0]
-    if root not in LIBRARIES or module.startswith("animat.examples"):
-        return True
-    # A user's own file may share its name with a standard module.
-    return (
-        root in sys.stdlib_module_names and source.endswith(".py") and not source.startswith(sys.base_prefix)
-    )
+    if root == "animat":
+        return module.startswith("animat.examples")
+    source = vars(value).get("__file__") if isinstance(value, ModuleType) else value.__code__.co_filename
+    if not source or source.startswith("<frozen"):
+        return root not in sys.stdlib_module_names
+    return root == home or not source.startswith(INSTALLED)
 
 
 class Program:
@@ -111,6 +43,7 @@ class Program:
         self.mentions: list[Mention] = []
         self.interactions: dict[str, Interaction] = {}
         self.recursive: FunctionType | None = None
+        self._home = (behavior.function.__module__ or "").partition(".")[0]
         self._digest = hashlib.sha256()
         self._copies: dict[FunctionType, FunctionType | None] = {}
         self._entry = self._copy(behavior.function)
@@ -134,10 +67,11 @@ class Program:
                 self.recursive = function
             return self._copies[function] or function
         self._copies[function] = None
-        reading = _read(function.__code__, function.__code__.co_filename)
+        reading = read_code(function.__code__, function.__code__.co_filename)
         self._digest.update(reading.digest)
         self.words |= reading.words
-        self.mentions += reading.mentions
+        is_entry = function is self.behavior.function
+        self.mentions += (each for each in reading.mentions if is_entry or each.what != MEMBER)
         scope = dict[str, Any](__name__=__name__, __builtins__=vars(builtins))
         for name in reading.globals:
             self._digest.update(name.encode() if name in function.__globals__ else b"built in")
@@ -162,9 +96,9 @@ class Program:
             return self._copy(value.function)
         elif hasattr(type(value), "get_call_template"):  # compiled by the user with Numba
             value = value.py_func
-        if isinstance(value, FunctionType) and _is_users(value):
+        if isinstance(value, FunctionType) and _is_users(value, self._home):
             return self._copy(value)
-        if isinstance(value, ModuleType) and _is_users(value) and value not in within:
+        if isinstance(value, ModuleType) and _is_users(value, self._home) and value not in within:
             module = ModuleType(value.__name__)
             for name in sorted(words & vars(value).keys()):
                 self._digest.update(name.encode())
@@ -173,7 +107,7 @@ class Program:
         if type(value) is tuple:
             self._digest.update(b"tuple %d" % len(value))
             return tuple(self._fix(each, words) for each in value)
-        self.words.update(_strings(value))
+        self.words.update(strings_in(value))
         self._digest.update(hashlib.sha256(_identity(value)).digest())
         return value
 

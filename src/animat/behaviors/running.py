@@ -33,19 +33,19 @@ class BehaviorError(AnimatError):
     who = NOBODY
 
 
-def _failure(roster: Roster, behavior: Behavior, row: int, error: Exception) -> BehaviorError:
+def failure(roster: Roster, behavior: Behavior, row: int, error: Exception) -> BehaviorError:
     s, code = roster.state, behavior.function.__code__
     lines = [
         frame.lineno
         for frame in traceback.extract_tb(error.__traceback__)
         if frame.filename == code.co_filename
     ]
-    failure = BehaviorError(
+    named = BehaviorError(
         f"{code.co_filename}:{lines[-1] if lines else code.co_firstlineno}: {behavior.name} failed for "
         f"{roster.label(s.id[row])} on tick {s.tick}: {type(error).__name__}: {error}"
     )
-    failure.who, failure.__cause__ = int(s.id[row]), error
-    return failure
+    named.who, named.__cause__ = int(s.id[row]), error
+    return named
 
 
 def _thinking_loop(function: Any) -> Callable[..., int]:
@@ -108,7 +108,7 @@ class Scripted:
                     withdraw(s, start - 1)
                     hush(s, start - 1)
                     s.turn[lane, Turn.DEEDS] = s.turn[lane, Turn.DEEDS_BEFORE]
-                    failures.append(_failure(self._roster, self._behavior, start - 1, error))
+                    failures.append(failure(self._roster, self._behavior, start - 1, error))
 
         for start, stop in [batch(0, 0, s.entities)] if self._is_python else workers.share(batch, s.entities):
             # A batch stops early when its list of deeds is nearly full, which only one thread may mend.
@@ -204,4 +204,4 @@ class Interactions:
             except Exception as error:
                 start = int(s.turn[0, Turn.DEED]) + 1
                 s.turn[0, Turn.DEEDS] = s.turn[0, Turn.DEEDS_BEFORE]
-                yield _failure(self._roster, self._library.interactions[way], s.turn[0, Turn.ROW], error)
+                yield failure(self._roster, self._library.interactions[way], s.turn[0, Turn.ROW], error)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from animat.behaviors.mind import Duty, Mind
 from animat.behaviors.running import Scripted
 from animat.body.actions import Part
 from animat.engine.state import State
-from animat.minds.deliberative.mind import Deliberative
+from animat.minds.deliberative import mind as deliberative
 from animat.model.minds import AnyMind, BehaviorMind
 from animat.model.model import Model
 from animat.model.roster import Roster
@@ -25,10 +25,7 @@ MINDS = {
         lambda spec, model, known: call_problems(("run",), spec.run, known),
         lambda spec: spec.run,
     ),
-    "deliberative": MindKind(
-        lambda spec, library, roster: Deliberative(cast(State, library.state), roster),
-        lambda spec, model, known: call_problems(("idle",), spec.idle, known),
-    ),
+    "deliberative": deliberative.KIND,
 }
 
 

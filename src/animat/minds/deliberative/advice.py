@@ -16,11 +16,17 @@ from animat.behaviors.turns import Turn, begin_turn
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.errors import AnimatError
 from animat.core.jit import compiled, inlined
-from animat.core.random import fork
 from animat.core.structs import struct
 from animat.core.vec import Vec
 from animat.knowledge.memories import pack, unpack
-from animat.minds.deliberative.state import MOST_OFFERS, Criterion, Deliberation, Source, criterion_names, goal_names
+from animat.minds.deliberative.state import (
+    MOST_OFFERS,
+    Criterion,
+    Deliberation,
+    Source,
+    criterion_names,
+    goal_names,
+)
 from animat.model.minds import DeliberativeMind
 from animat.model.roster import Roster
 from animat.model.traits import Trait, trait
@@ -58,7 +64,9 @@ class Options:
         self._add(Source.OFFER_TO_GO, NOBODY, 0, confine(self._s, finite(place)), 0.0, satisfaction)
 
     def follow(self, other: Other, satisfaction: float = 1.0) -> None:
-        self._add(Source.OFFER_TO_FOLLOW, other.id, self._s.kind[other._row], other.position, 0.0, satisfaction)
+        self._add(
+            Source.OFFER_TO_FOLLOW, other.id, self._s.kind[other._row], other.position, 0.0, satisfaction
+        )
 
     def eat(self, other: Other, satisfaction: float = 1.0) -> None:
         self._add(Source.OFFER_TO_EAT, other.id, self._s.kind[other._row], other.position, 0.0, satisfaction)
@@ -102,8 +110,9 @@ class Option:
 
 @compiled
 def _take_turn(s: Any, row: int, at: int, label: int) -> None:
-    begin_turn(s, 0, row, label)
+    """`label` gives each function its own random numbers; behaviors have those from 0 up."""
     s.turn[0, Turn.DEED] = at
+    begin_turn(s, 0, row, label)
 
 
 @compiled
@@ -118,7 +127,7 @@ def _goal_loop(function: Any) -> Callable[..., None]:
     def weigh(s: Any, book: Book, job: int, goal: int, start: int, stop: int) -> None:
         for row in range(start, stop):
             if s.duty[job, s.kind[row]] and s.alive[row]:
-                _take_turn(s, row, row, fork(1, goal))
+                _take_turn(s, row, row, -3 * goal - 1)
                 _set_priority(s, row, goal, _share(function(Agent(s, row, 0, book))))
 
     return weigh
@@ -128,7 +137,7 @@ def _options_loop(function: Any) -> Callable[..., None]:
     def offer(s: Any, book: Book, job: int, goal: int, start: int, stop: int) -> None:
         for at in range(start, stop):
             if s.desk[at].goal == goal:
-                _take_turn(s, s.desk[at].row, at, fork(2, goal))
+                _take_turn(s, s.desk[at].row, at, -3 * goal - 2)
                 function(Agent(s, int(s.desk[at].row), 0, book), Options(s, at))
 
     return offer
@@ -138,7 +147,7 @@ def _criterion_loop(function: Any) -> Callable[..., None]:
     def judge(s: Any, book: Book, job: int, criterion: int, start: int, stop: int) -> None:
         for at in range(start, stop):
             me = Agent(s, int(s.desk[at].row), 0, book)
-            _take_turn(s, me._row, at, fork(3, criterion))
+            _take_turn(s, me._row, at, -3 * criterion - 3)
             for each in range(s.desk[at].count):
                 s.judgments[at, each, criterion] = _share(function(me, Option(me, at, each)))
 

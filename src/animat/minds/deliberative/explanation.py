@@ -56,7 +56,9 @@ class Decision:
     def __str__(self) -> str:
         lines = [f"At tick {self.tick}, with goals {_listed(self.goals)}, it decided for {self.goal}:"]
         if self.options:
-            lines.append("    score  " + "  ".join(f"{name.replace('_', ' '):>4}" for name in self.options[0].scores))
+            lines.append(
+                "    score  " + "  ".join(f"{name.replace('_', ' '):>4}" for name in self.options[0].scores)
+            )
         for number, option in enumerate(self.options):
             cells = "  ".join(f"{score:{len(name)}.2f}" for name, score in option.scores.items())
             lines.append(f"  {' ' if number else '*'} {option.total:5.2f}  {cells}  {option.action}")
@@ -190,7 +192,12 @@ def _option(s: Deliberation, roster: Roster, row: int, at: int) -> Option:
         Source.OFFER_TO_WAIT: f"wait {option.age:.0f} ticks",
     }
     scores = {criterion.name.lower(): plain(option.scores[criterion]) for criterion in Criterion}
-    judged = zip(criterion_names(roster.model), s.plan_judgments[s.deliberator[row], at], s.criterion_weight[s.kind[row]], strict=True)
+    judged = zip(
+        criterion_names(roster.model),
+        s.plan_judgments[s.deliberator[row], at],
+        s.criterion_weight[s.kind[row]],
+        strict=True,
+    )
     scores |= {name: plain(score) for name, score, weight in judged if weight}
     whence = sense.name if sense and source is Source.MEMORY else SOURCES[source]
     return Option(actions[source], whence, target, place, scores, plain(option.total), evidence)

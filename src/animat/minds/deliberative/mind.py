@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import cast
 
+from animat.behaviors.binding import Library
+from animat.behaviors.kinds import Known, MindKind, call_problems
 from animat.behaviors.mind import Reasons
 from animat.body.actions import Limb, Verb
 from animat.core.errors import AnimatError, unknown
@@ -12,15 +14,21 @@ from animat.core.workers import Workers
 from animat.knowledge.memories import unpack
 from animat.knowledge.perception import attends_to
 from animat.minds.deliberative import goals
+from animat.minds.deliberative.advice import Advisers
+from animat.minds.deliberative.appraisal import appraise, weighted_total
 from animat.minds.deliberative.explanation import explain
 from animat.minds.deliberative.learning import resolve
 from animat.minds.deliberative.recall import with_memories, with_percepts
 from animat.minds.deliberative.selection import abandon_plan, decide, derive
-from animat.minds.deliberative.state import Criterion, Deliberation, Goal, Source, Thinker, fit_records, goal_names
-from animat.behaviors.binding import Library
-from animat.behaviors.kinds import Known, MindKind, call_problems
-from animat.minds.deliberative.advice import Advisers
-from animat.minds.deliberative.appraisal import appraise, weighted_total
+from animat.minds.deliberative.state import (
+    Criterion,
+    Deliberation,
+    Goal,
+    Source,
+    Thinker,
+    fit_records,
+    goal_names,
+)
 from animat.model.minds import DeliberativeMind, Weights
 from animat.model.model import Model
 from animat.model.problems import Problem
@@ -80,7 +88,7 @@ def think(s: Deliberation, job: int, advised: bool, lane: int, start: int, stop:
     """Return the row at which it stopped, which is early only when advice is due at every desk."""
     for row in range(start, stop):
         if s.alert[row] | s.occupied[row] and s.duty[job, s.kind[row]] and s.alive[row]:
-            if advised and s.drafted == len(s.desk):
+            if advised and s.drafted == s.desk.shape[0]:
                 return row
             if _has_cause_to_think(s, row):
                 s.alert[row] = False

@@ -80,7 +80,9 @@ def _record(me: Thinker, goal: int, count: int, chosen: int) -> None:
         s.plan_options[me.m, at] = s.options[me.lane, chosen]
         for criterion in range(s.judgments.shape[2]):
             weighed = s.criterion_weight[s.kind[me.row], criterion] > 0
-            s.plan_judgments[me.m, at, criterion] = s.judgments[me.lane, chosen, criterion] if weighed else 0.0
+            s.plan_judgments[me.m, at, criterion] = (
+                s.judgments[me.lane, chosen, criterion] if weighed else 0.0
+            )
         s.options[me.lane, chosen].total = TAKEN
         chosen = _best(me, count, NO_OPTION)
     s.plan_threat[me.m].who, most = NOBODY, -1.0
@@ -92,7 +94,9 @@ def _record(me: Thinker, goal: int, count: int, chosen: int) -> None:
 
 @compiled
 def _intend(me: Thinker, goal: int, option: Option) -> None:
-    if option.source == Source.OFFER_TO_FOLLOW or (option.source == Source.PERCEPT and goal == Goal.CURIOSITY):
+    if option.source == Source.OFFER_TO_FOLLOW or (
+        option.source == Source.PERCEPT and goal == Goal.CURIOSITY
+    ):
         intend(me.s, me.row, Verb.FOLLOW, Vec(), option.who)
     elif option.source == Source.OFFER_TO_EAT or option.source == Source.PERCEPT:
         intend(me.s, me.row, Verb.EAT, Vec(), option.who)

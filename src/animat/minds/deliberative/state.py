@@ -116,7 +116,9 @@ class Deliberation(Thinking):
     deliberator = column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
     deliberates = column(np.bool_, "templates", doc="its members have this mind", role=Role.MODEL)
     seeks = column(np.int16, "templates", "needs", doc="the quality that meets the need", role=Role.MODEL)
-    criterion_weight = column(np.float64, "templates", "criteria", doc="of each user's criterion", role=Role.MODEL)
+    criterion_weight = column(
+        np.float64, "templates", "criteria", doc="of each user's criterion", role=Role.MODEL
+    )
 
     focus = records(Focus, "deliberators", doc="what it is concerned with")
     priorities = column(np.float32, "deliberators", "goals", doc="of each goal; zero for those it lacks")
@@ -126,7 +128,9 @@ class Deliberation(Thinking):
         Option, "deliberators", "option_slots", doc="the chosen option, then the next best"
     )
     plan_threat = records(Lead, "deliberators", doc="the threat that weighed most on those options")
-    plan_judgments = column(np.float32, "deliberators", "option_slots", "criteria", doc="their scores by users' criteria")
+    plan_judgments = column(
+        np.float32, "deliberators", "option_slots", "criteria", doc="their scores by users' criteria"
+    )
 
     # A thread drafts at the desk with its own number; a mind that takes advice uses them all.
     drafted = scalar(int, "how many desks are waiting", Role.DERIVED)

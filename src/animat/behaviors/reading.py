@@ -1,0 +1,113 @@
+"""What one function's bytecode says: its hash, the globals that it reads and the names that it mentions."""
+
+import dis
+import hashlib
+from collections.abc import Iterator
+from functools import lru_cache
+from types import CodeType
+from typing import Any, NamedTuple
+
+# What the first argument of each of these methods names.
+TAKES_NAME = {
+    "seen": "template",
+    "nearest": "template",
+    "is_a": "template",
+    "need": "need",
+    "change_need": "need",
+    **dict.fromkeys(("smell", "gradient", "hear", "emit", "is_of"), "stimulus"),
+}
+HAS_ATTRIBUTES = {"layers": "tile layer", "traits": "trait", "params": "param"}
+# What an attribute of the first parameter is, which in a behavior is the handle.
+MEMBER = "member of Agent"
+
+
+class Mention(NamedTuple):
+    what: str
+    name: str
+    file: str
+    line: int
+
+
+class Reading(NamedTuple):
+    digest: bytes
+    globals: tuple[str, ...]
+    words: frozenset[str]
+    mentions: tuple[Mention, ...]
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+def strings_in(constant: Any) -> Iterator[str]:
+    if isinstance(constant, str):
+        yield constant
+    elif isinstance(constant, tuple | frozenset | list | set | dict):
+        for each in constant:
+            yield from strings_in(each)
+
+
+def _spelled(constant: Any) -> Any:
+    """A constant in a form whose `repr` is the same in every process."""
+    if isinstance(constant, frozenset):
+        return sorted(map(repr, constant))
+    return constant.co_name if isinstance(constant, CodeType) else constant
+
+
+def _is_word(step: dis.Instruction) -> bool:
+    return step.opname == "LOAD_CONST" and isinstance(step.argval, str)
+
+
+def _named_at(steps: list[dis.Instruction], at: int, me: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    """What the attribute read at one step says is in the world, such as `traits` in `me.traits.age`."""
+    if (
+        steps[at].opname not in ("LOAD_ATTR", "LOAD_METHOD")
+        or at < 2
+        or steps[at - 1].opname == "LOAD_GLOBAL"
+    ):
+        return
+    attribute, (earlier, owner), (after, *later) = (
+        steps[at].argval,
+        steps[at - 2 : at],
+        steps[at + 1 : at + 4],
+    )
+    if owner.opname.startswith("LOAD_FAST") and owner.argval in me:
+        yield MEMBER, attribute
+    if attribute in TAKES_NAME and _is_word(after):
+        yield TAKES_NAME[attribute], after.argval
+    if attribute == "believes" and after.opname.startswith("LOAD_FAST") and _is_word(later[0]):
+        yield "quality", later[0].argval
+    if attribute in HAS_ATTRIBUTES and after.opname in ("LOAD_ATTR", "STORE_ATTR"):
+        yield HAS_ATTRIBUTES[attribute], after.argval
+        if attribute == "traits" and after.opname == "STORE_ATTR" and _is_word(earlier):
+            yield f"choice of {after.argval}", earlier.argval
+        elif (
+            attribute == "traits"
+            and len(later) == 2
+            and _is_word(later[0])
+            and later[1].opname == "COMPARE_OP"
+        ):
+            yield f"choice of {after.argval}", later[0].argval
+
+
+@lru_cache(maxsize=512)
+def read_code(function_code: CodeType, file: str) -> Reading:
+    digest, names, words, mentions = hashlib.sha256(), dict[str, None](), set[str](), list[Mention]()
+    for code in _nested(function_code):
+        shape = code.co_names, code.co_varnames, code.co_freevars, code.co_argcount, code.co_kwonlyargcount
+        digest.update(
+            code.co_code + code.co_exceptiontable + repr((shape, [*map(_spelled, code.co_consts)])).encode()
+        )
+        words.update(code.co_names, strings_in(code.co_consts))
+        steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+        names |= {step.argval: None for step in steps if step.opname == "LOAD_GLOBAL"}
+        me = code.co_varnames[:1] if code is function_code and code.co_argcount else ()
+        for at, step in enumerate(steps):
+            line = step.positions.lineno if step.positions else None
+            mentions += (
+                Mention(*named, file, line or code.co_firstlineno) for named in _named_at(steps, at, me)
+            )
+    return Reading(digest.digest(), tuple(names), frozenset(words), tuple(mentions))
