@@ -102,7 +102,7 @@ def read_code(function_code: CodeType, file: str) -> Reading:
             code.co_code + code.co_exceptiontable + repr((shape, [*map(_spelled, code.co_consts)])).encode()
         )
         words.update(code.co_names, strings_in(code.co_consts))
-        steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+        steps = [step for step in dis.get_instructions(code) if step.opname not in ("EXTENDED_ARG", "COPY")]
         names |= {step.argval: None for step in steps if step.opname == "LOAD_GLOBAL"}
         me = code.co_varnames[:1] if code is function_code and code.co_argcount else ()
         for at, step in enumerate(steps):

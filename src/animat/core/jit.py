@@ -8,6 +8,7 @@ from the annotations, so each function is compiled once, whatever the width of i
 import hashlib
 import inspect
 import logging
+import re
 from collections.abc import Callable
 from enum import EnumType, IntEnum
 from functools import cache as once
@@ -36,7 +37,7 @@ _loaded: dict[str, Callable[..., Any]] = {}
 
 def passed_as(annotation: Any, given: Any) -> Any:
     """The Numba type that a parameter takes, when called with an argument of type `given`."""
-    takes_none = annotation is inspect.Parameter.empty or "None" in str(annotation)
+    takes_none = annotation is inspect.Parameter.empty or re.search("None|Optional", str(annotation))
     if isinstance(given, types.Optional) and not takes_none:
         given = given.type
     if annotation in NUMBERS:
@@ -85,6 +86,10 @@ class Callee:
         if isinstance(self._fragments[args], NumbaError):
             raise self._fragments[args]
         return self._fragments[args]
+
+    @property
+    def errors(self) -> list[NumbaError]:
+        return [each for each in self._fragments.values() if isinstance(each, NumbaError)]
 
     def lower(self, context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return compiler.call(context, builder, self.fragment(tuple(signature.args)), values)

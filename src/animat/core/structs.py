@@ -165,9 +165,11 @@ def _set_property(context: Any, builder: Any, signature: Any, values: Any, name:
 
 
 def _operator(function: Any, method: str) -> None:
+    reflected = method if function in (operator.eq, operator.ne) else f"__r{method[2:]}"
+
     def resolve(args: Any) -> tuple[Callee, int] | None:
         """The method that serves, and the direction in which it takes the operands."""
-        for name, direction in ((method, 1), (f"__r{method[2:]}", -1)):
+        for name, direction in ((method, 1), (reflected, -1)):
             owner = args[::direction][0]
             if isinstance(owner, StructType) and (callee := owner.callee(name)):
                 return callee, direction
@@ -187,7 +189,12 @@ def _operator(function: Any, method: str) -> None:
         ordered = signature.return_type(*signature.args[::direction])
         return callee.lower(context, builder, ordered, values[::direction])
 
-    for operands in ([StructType], [StructType, types.Any], [types.Float, StructType]):
+    for operands in (
+        [StructType],
+        [StructType, types.Any],
+        [types.Float, StructType],
+        [types.Optional, StructType],
+    ):
         lower_builtin(function, *operands)(lower)
 
 

@@ -1,0 +1,30 @@
+"""The user's line and the reason, out of the hundreds of lines that Numba has to say about a failure."""
+
+import re
+
+from animat.behaviors.program import Program
+
+COLOR = re.compile(r"\x1b\[[0-9;]*m")
+PLACE = re.compile(r"During: .* at (.+) \((\d+)\)")
+# The first of these that is found says it best.
+REASONS = {
+    r"Untyped global name '(\w+)'": r"the global \1 is not a number, string, tuple, array or function",
+    r"Cannot (?:type|determine).*(empty list|<class '(?:list|dict|set)'>)": "it uses a list, dict or set from outside",
+    r"No implementation of function Function\(<[\w -]*?(\w+)(?: at \w+)?>\).*\s+>>> \w*(\(.*\))": r"\1 can't be compiled for \2",
+    r"(?m)^\s*(?!Failed in)(\w.*)": r"\1",
+}
+LONGEST = 200
+
+
+def obstacle(program: Program, error: Exception) -> str:
+    # An error within the user's own function says more than the errors of the calls that led to it.
+    code, cause = program.first_failure() or (program.behavior.function.__code__, error)
+    text = COLOR.sub("", str(cause))
+    location = getattr(cause, "loc", None)
+    lines = [line for file, line in PLACE.findall(text) if file == code.co_filename]
+    lines += [location.line] if location and location.filename == code.co_filename else []
+    found = (
+        match.expand(reason) for pattern, reason in REASONS.items() if (match := re.search(pattern, text))
+    )
+    reason = re.sub(r"\(State, int64, [^()]*\)", "", next(found, type(cause).__name__))
+    return f"{code.co_filename}:{lines[0] if lines else code.co_firstlineno}: {reason[:LONGEST]}"
