@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from animat import subsumption as subsumption
     from animat.behaviors.agent import Agent as Agent
     from animat.behaviors.functions import behavior as behavior
     from animat.behaviors.functions import interaction as interaction
@@ -34,10 +35,13 @@ _HOMES = {
     "interaction": "behaviors.functions",
     "load": "world.loading",
 }
-__all__ = list(_HOMES)
+_MODULES = ("subsumption",)
+__all__ = [*_HOMES, *_MODULES]
 
 
 def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"animat.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'animat' has no attribute {name!r}")
     globals()[name] = getattr(import_module(f"animat.{_HOMES[name]}"), name)

@@ -4,6 +4,7 @@ from typing import Any, Protocol, TypeVar
 
 from animat.behaviors.deeds import add_deed
 from animat.behaviors.ground import OnGround
+from animat.behaviors.hands import Handling
 from animat.behaviors.names import meaning
 from animat.behaviors.other import Other, Others, finite
 from animat.behaviors.recollection import Knowing
@@ -50,7 +51,7 @@ class Outcome:
 
     @property
     def action(self) -> str:
-        """ "go_to", "follow", "eat" or "wait"; before any has ended, "nothing"."""
+        """The method that began it, such as "go_to", "eat" or "pick_up"; before any has ended, "nothing"."""
         return VERBS[self._verb]
 
     @property
@@ -76,7 +77,7 @@ class Outcome:
 
 
 @struct
-class Agent(OnGround, Sensing, Knowing):
+class Agent(OnGround, Sensing, Handling, Knowing):
     """One creature, as its own behavior sees it. What it intends happens once everyone has thought."""
 
     # Knowing
@@ -96,6 +97,11 @@ class Agent(OnGround, Sensing, Knowing):
         return self._s.tick
 
     @property
+    def seconds(self) -> float:
+        """The simulated time so far."""
+        return self._s.tick * self._s.tick_seconds
+
+    @property
     def age(self) -> int:
         """Ticks since it appeared."""
         return int(self._s.tick - self._s.born[self._row])
@@ -109,6 +115,11 @@ class Agent(OnGround, Sensing, Knowing):
     def busy(self) -> bool:
         """Whether an action that takes time is under way."""
         return bool(self._s.verb[self._row] != Verb.NOTHING)
+
+    @property
+    def legs_decided(self) -> bool:
+        """Whether its legs have already been told what to do in this phase."""
+        return bool(self._s.wishes[self._row] & Wish.LEGS)
 
     @property
     def outcome(self) -> Outcome:

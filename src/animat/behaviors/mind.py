@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from animat.core.columns import Role, column
+from animat.core.columns import Array, Role, column
 from animat.core.errors import AnimatError
 from animat.core.jit import Code
 from animat.core.workers import Workers
@@ -65,3 +65,18 @@ class Mind(Protocol):
 
     def explain(self, row: int) -> Reasons:
         """Say why a creature is doing what it does."""
+
+
+class Nesting(Protocol):
+    """A mind whose spec has `nested` minds."""
+
+    def enclose(self, inner: Mind) -> None:
+        """Meet one of those, which thinks just before it."""
+
+
+@runtime_checkable
+class Overrulable(Protocol):
+    """A mind with plans, which must hear when the mind that it is nested in sets them aside."""
+
+    def overrule(self, rows: Array) -> None:
+        """These creatures' legs will not do what it proposed, or go on with what it began."""

@@ -36,6 +36,16 @@ class Other:
         return int(self._s.id[self._row])
 
     @property
+    def kind(self) -> int:
+        """A number that is the same for all of one template, by which to tell that things are alike."""
+        return int(self._s.kind[self._row])
+
+    @property
+    def bulk(self) -> int:
+        """The room that it takes in a container, or 0 if it can't be picked up."""
+        return int(self._s.bulk[self._s.kind[self._row]])
+
+    @property
     def position(self) -> Vec:
         return read(self._s.position, self._row)
 

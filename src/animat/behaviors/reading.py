@@ -12,6 +12,7 @@ TAKES_NAME = {
     "seen": "template",
     "nearest": "template",
     "is_a": "template",
+    "held": "template",
     "need": "need",
     "change_need": "need",
     **dict.fromkeys(("smell", "gradient", "hear", "emit", "is_of"), "stimulus"),

@@ -11,7 +11,7 @@ from animat.behaviors.agent import Agent
 from animat.behaviors.binding import Library
 from animat.behaviors.deeds import LAST_WAY_BIT, draw_lots, gather_deeds, has_room_for_deeds
 from animat.behaviors.functions import Behavior
-from animat.behaviors.mind import Remark
+from animat.behaviors.mind import Reasons, Remark
 from animat.behaviors.names import Book
 from animat.behaviors.turns import ROLL, Turn, Turns, begin_turn, call_roll
 from animat.body.actions import Wish, withdraw
@@ -78,6 +78,8 @@ class Habit:
 class Scripted:
     """The mind that is one behavior."""
 
+    loop = staticmethod(_thinking_loop)
+
     def __init__(self, behavior: Behavior, library: Library, roster: Roster) -> None:
         if behavior.parameters != 1:
             raise AnimatError(f"to be a mind, {behavior.name} must take one argument: the creature")
@@ -85,7 +87,7 @@ class Scripted:
         library.enroll(behavior)
 
     def prepare(self) -> None:
-        self._run, self._book = self._library.bind(self._behavior, _thinking_loop, 4)
+        self._run, self._book = self._library.bind(self._behavior, self.loop, 4)
         self._is_python = hasattr(self._run, "__code__")
 
     @property
@@ -108,7 +110,7 @@ class Scripted:
                     withdraw(s, start - 1)
                     hush(s, start - 1)
                     s.turn[lane, Turn.DEEDS] = s.turn[lane, Turn.DEEDS_BEFORE]
-                    failures.append(failure(self._roster, self._behavior, start - 1, error))
+                    failures.append(failure(self._roster, self.culprit(start - 1), start - 1, error))
 
         for start, stop in [batch(0, 0, s.entities)] if self._is_python else workers.share(batch, s.entities):
             # A batch stops early when its list of deeds is nearly full, which only one thread may mend.
@@ -117,7 +119,11 @@ class Scripted:
                 start, stop = batch(0, start, stop)
         return failures
 
-    def explain(self, row: int) -> Habit:
+    def culprit(self, row: int) -> Behavior:
+        """The function to blame for a creature's failure."""
+        return self._behavior
+
+    def explain(self, row: int) -> Reasons:
         return Habit(self._behavior.name)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from animat.behaviors.mind import Duty, Thinking
 from animat.body.claims import Claim
+from animat.body.containers import Containers
 from animat.core.columns import Role, column, records, scalar
 from animat.core.entities import NO_ROW
 from animat.core.jit import Code, compiled, inlined, kernel
@@ -28,7 +29,8 @@ class Turn(Code):
     TICK_KEY = 7
 
 
-class Turns(Thinking):
+class Turns(Thinking, Containers):
+    tick_seconds = scalar(float, "the simulated time that a tick stands for", Role.MODEL)
     wake = column(np.int64, "entities", doc="its behaviors sleep until this tick")
     # Wide enough that no two lanes share a cache line.
     turn = column(np.int64, "lanes", 32, doc="the turn under way on each lane", role=Role.DERIVED)

@@ -1,7 +1,7 @@
 """Intentions, the actions that they start, and the one outcome that each action has.
 
 A mind writes only its own intention. The legs carry one action at a time, which may last many ticks;
-the mouth can bite, and the body turn, breed or die, on the same tick.
+the mouth can bite, the hands take or give, and the body turn, breed or die, on the same tick.
 """
 
 import numpy as np
@@ -24,6 +24,9 @@ class Verb(Code):
     EAT = 4
     WAIT = 5
     STOP = 6
+    PICK_UP = 7
+    PUT_DOWN = 8
+    GIVE = 9
 
 
 class Wish(Code):
@@ -34,12 +37,14 @@ class Wish(Code):
     FACE = 4
     BREED = 8
     DIE = 16
+    HANDLE = 32
     DUE = 128  # the wish to breed has been granted
 
 
 class Limb(Code):
     LEGS = 0
     MOUTH = 1
+    HANDS = 2  # only a world with containers has room for their outcomes
 
 
 class Status(Code):
@@ -58,6 +63,10 @@ class Reason(Code):
     OUT_OF_REACH = 5
     IMMOBILE = 6
     UNREACHABLE = 7
+    FULL = 8
+    NOT_PORTABLE = 9
+    NOT_HELD = 10
+    INSIDE_ITSELF = 11
 
 
 class Part(Code):
@@ -94,8 +103,8 @@ class Actions(Needs, Places, Routes):
     target = column(np.int64, "entities", doc="the target's id, or how many ticks to wait")
     progress = column(np.int64, "entities", doc="ticks spent waiting or eating")
 
-    results = records(Result, "entities", len(Limb), doc="each limb's last outcome")
-    last_limb = column(np.uint8, "entities", doc="which of those is the later", below=len(Limb))
+    results = records(Result, "entities", "limbs", doc="each limb's last outcome")
+    last_limb = column(np.uint8, "entities", doc="which of those is the later", below="limbs")
     unreported = column(np.uint8, "entities", doc="a bit for each limb whose outcome is due next tick")
 
 

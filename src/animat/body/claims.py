@@ -18,7 +18,7 @@ class Claim(Record):
 
 class Claims(Entities):
     claimed = scalar(int, "how many of `claims` are in use", Role.DERIVED)
-    claims = records(Claim, "ranks", doc="this phase's claims on food", role=Role.DERIVED)
+    claims = records(Claim, "claim_slots", doc="this phase's claims on food and things", role=Role.DERIVED)
 
 
 @inlined

@@ -3,17 +3,18 @@
 import numpy as np
 
 from animat.body.actions import Limb, Reason, Status, Verb, conclude, finish
-from animat.body.claims import Claims
+from animat.body.claims import Claim, Claims
 from animat.body.death import Cause, Deaths, kill
 from animat.body.motion import Motion
 from animat.body.needs import NO_NEED, change_need
 from animat.core.columns import Role, column
+from animat.core.entities import NO_ROW
 from animat.core.jit import Code, Ints, compiled, inlined, kernel
 from animat.core.log import Happening, note
 from animat.core.timers import NEVER, Timer, set_timer
 from animat.model.model import Model
 from animat.model.traits import Trait, trait
-from animat.space.places import touch
+from animat.space.places import holder_of, touch
 
 
 class Fare(Code):
@@ -25,6 +26,10 @@ class Fare(Code):
 class Larder(Motion, Deaths, Claims):
     fare = column(np.uint8, "templates", doc="a Fare", role=Role.MODEL)
     relieves = column(np.int16, "templates", doc="the need that it meets, or NO_NEED", role=Role.MODEL)
+    bulk = column(
+        np.int64, "templates", doc="the room that it takes, or 0 if it can't be held", role=Role.MODEL
+    )
+    guards = column(np.bool_, "templates", doc="what it holds is safe from others", role=Role.MODEL)
     eaten = column(np.int32, "entities", doc="how many portions are missing")
 
 
@@ -56,10 +61,21 @@ def regrow(s: Larder, row: int) -> None:
 
 
 @compiled
+def is_withheld(s: Larder, row: int, other: int) -> bool:
+    """Whether a creature other than `row` has a thing."""
+    holder = holder_of(s, other)
+    while holder != NO_ROW and holder != row and not s.guards[s.kind[holder]]:
+        holder = holder_of(s, holder)
+    return holder != NO_ROW and holder != row
+
+
+@compiled
 def refusal(s: Larder, row: int, other: int) -> int:
     """The reason why one entity can't eat another that it has reached."""
     if s.fare[s.kind[other]] == Fare.NONE or other == row:
         return Reason.NOT_FOOD
+    if is_withheld(s, row, other):
+        return Reason.TAKEN
     return Reason.EMPTY if is_empty(s, other) else Reason.NONE
 
 
@@ -76,23 +92,30 @@ def _consume(s: Larder, row: int, other: int) -> float:
             schedule_regrowth(s, other)
         if is_empty(s, other):
             touch(s, other)
+            # A morsel leaves nothing behind, unless it grows back.
+            if s.bulk[s.kind[other]] and trait(s, other, Trait.REGROW) == 0:
+                kill(s, other, Cause.EATEN, s.id[row])
     return value
+
+
+@compiled
+def serve_one(s: Larder, claim: Claim) -> None:
+    row, other = claim.row, claim.other
+    if not s.alive[row]:
+        if claim.way == Limb.MOUTH:
+            conclude(s, row, Limb.MOUTH, Verb.EAT, s.id[other], Reason.NONE).status = Status.INTERRUPTED
+        return
+    reason = Reason.NONE if s.alive[other] and refusal(s, row, other) == Reason.NONE else Reason.TAKEN
+    if claim.way == Limb.LEGS:
+        result = finish(s, row, reason)
+    else:
+        result = conclude(s, row, Limb.MOUTH, Verb.EAT, s.id[other], reason)
+    if reason == Reason.NONE:
+        result.amount = _consume(s, row, other)
 
 
 @kernel
 def serve(s: Larder, order: Ints) -> None:
     """Apply the claims on food in the order of their lots."""
     for k in range(len(order)):
-        claim = s.claims[order[k]]
-        row, other = claim.row, claim.other
-        if not s.alive[row]:
-            if claim.way == Limb.MOUTH:
-                conclude(s, row, Limb.MOUTH, Verb.EAT, s.id[other], Reason.NONE).status = Status.INTERRUPTED
-            continue
-        reason = Reason.NONE if s.alive[other] and not is_empty(s, other) else Reason.TAKEN
-        if claim.way == Limb.LEGS:
-            result = finish(s, row, reason)
-        else:
-            result = conclude(s, row, Limb.MOUTH, Verb.EAT, s.id[other], reason)
-        if reason == Reason.NONE:
-            result.amount = _consume(s, row, other)
+        serve_one(s, s.claims[order[k]])

@@ -13,7 +13,6 @@ from animat.core.timers import Timer
 from animat.core.vec import Vec
 from animat.model.traits import Trait, trait
 
-LIMBS = len(Limb)
 # Rows are first tested this many at a time, which is nearly free where nothing happens.
 BLOCK = 128
 
@@ -42,7 +41,7 @@ def fire_due(s: Body) -> None:
         for row in range(first, stop):
             anyone |= (s.unreported[row] != 0) | (s.next_timer[row] <= s.tick)
         for row in range(first, stop if anyone else first):
-            for limb in range(LIMBS if s.unreported[row] else 0):
+            for limb in range(s.results.shape[1] if s.unreported[row] else 0):
                 if s.unreported[row] >> limb & 1:
                     report(s, row, limb)
             for timer in range(s.timer.shape[1] if s.next_timer[row] <= s.tick else 0):

@@ -8,7 +8,6 @@ import numpy as np
 
 from animat.body.actions import Status, Verb
 from animat.body.death import Cause
-from animat.body.stages import LIMBS
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.jit import Floats, Ints, Kernel, inlined, kernel
@@ -46,7 +45,7 @@ def _occasions(s: State, row: int, wanted: int) -> int:
     now = organs.occasions | (Occasion.ALWAYS if s.alive[row] else Occasion.DYING)
     if wanted & Occasion.MOVING and organs.placed:
         now |= Occasion.MOVING * (organs.x != s.position[row, 0] or organs.y != s.position[row, 1])
-    for limb in range(LIMBS if wanted & Occasion.EATING else 0):
+    for limb in range(s.results.shape[1] if wanted & Occasion.EATING else 0):
         if s.unreported[row] >> limb & 1 and s.results[row, limb].verb == Verb.EAT:
             now |= Occasion.EATING * (s.results[row, limb].status == Status.DONE)
     return now & (wanted | Occasion.INTENDED)

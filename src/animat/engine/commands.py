@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from animat.body.actions import Verb, intend
+from animat.body.actions import Reason, Verb, intend
+from animat.body.containers import carry, misfit, take_stock, transfer
 from animat.body.death import Cause, kill
 from animat.core.columns import Array
 from animat.core.entities import NOBODY, find_rows
@@ -85,6 +86,9 @@ class Executor:
                 refuse_walls(s, np.array([self._inside(command.place)[:]]))
                 write(s.position, row, self._inside(command.place))
                 touch(s, row)
+                self._carry_off(np.array([row]))
+            case c.PutIn():
+                self._put_in(row, roster.living_row(command.put_in))
             case c.Face():
                 turn(s, row, Vec(1).rotated(command.face))
                 touch(s, row)
@@ -109,6 +113,28 @@ class Executor:
         if problem := self._roster.model.scenario.world.outside(place):
             raise AnimatError(problem)
         return confine(self._state, place)
+
+    def _carry_off(self, rows: Array) -> None:
+        """What has been placed is out of its container, and its own contents go with it."""
+        s = self._state
+        if s.holder.size:
+            s.holder[rows] = NOBODY
+            if s.capacity[s.kind[rows]].any():
+                carry(s)
+
+    def _put_in(self, row: int, into: int) -> None:
+        s, reason = self._state, Reason.FULL
+        if s.capacity[s.kind[into]]:
+            take_stock(s)
+            reason = Reason(misfit(s, row, into))
+        if reason != Reason.NONE:
+            causes = {Reason.FULL: "there is no room", Reason.NOT_PORTABLE: "its template has no bulk"}
+            thing, container = (self._roster.label(s.id[each]) for each in (row, into))
+            raise AnimatError(
+                f"{thing} can't go in {container}: {causes.get(reason, 'it would be inside itself')}"
+            )
+        transfer(s, row, into)
+        carry(s)
 
     def _direct(self, row: int, verb: Verb, place: Vec, target: int) -> None:
         """Give the legs an order, which replaces any other and holds until it has its outcome."""
@@ -158,3 +184,4 @@ class Executor:
         refuse_walls(s, positions)
         s.position[rows], s.changed[rows], s.last_change = positions, s.tick, s.tick
         s.stale[s.kind[rows] % LAYERS] = True
+        self._carry_off(rows)

@@ -8,6 +8,7 @@ import numpy as np
 
 from animat.behaviors.functions import Behavior
 from animat.behaviors.running import Interactions
+from animat.body import containers
 from animat.body.births import give_birth, scatter
 from animat.body.death import bury
 from animat.body.food import serve
@@ -74,6 +75,8 @@ class Engine:
         if self.journal.follows_sight:
             self.journal.note_sight()
         for phase in self.timetable.phases:
+            if s.sizes["holding"]:
+                containers.take_stock(s)
             if phase.looks:
                 refresh_index(s)
             self._sense(phase)
@@ -111,8 +114,11 @@ class Engine:
             s.tiles_writable = 0
         if not (astir := begin_actions(s, phase.number)):
             return
-        if s.claimed:
-            serve(s, s.arrays["claims"]["lot"][: s.claimed].argsort())
+        holding = s.sizes["holding"]
+        if holding:
+            containers.claim_things(s, phase.number)
+        if holding or s.claimed:
+            (containers.settle if holding else serve)(s, s.arrays["claims"]["lot"][: s.claimed].argsort())
         rough = s.route.shape[1]
         if rough:
             self.ground.scout(phase.number)
@@ -121,6 +127,8 @@ class Engine:
             if rough:
                 self.ground.scout(phase.number, s.following[: s.followers])
             pursue(s)
+        if holding:
+            containers.carry(s)
         if s.expecting:
             try:
                 self.population.deliver()
@@ -167,6 +175,7 @@ class Engine:
         stages: list[Kernel[..., Any]] = [refresh_index, fire_due, begin_actions, serve, stride, pursue]
         stages += [scatter, give_birth]
         stages += [perceive, endow_knowledge] if self.state.knows.any() else []
+        stages += containers.KERNELS if self.state.sizes["holding"] else []
         for stage in stages:
             stage.prepare(self.state)
         prepare_moves(self.state)

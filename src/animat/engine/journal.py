@@ -23,7 +23,12 @@ KINDS = (
     *("belief", "goal", "focus", "decision", "meal", "birth", "death"),
 )
 # The most that one entity can add to the log in one stage: outcomes, a meal, a birth and a death.
-ENTRIES_EACH = 7
+ENTRIES_EACH = 8
+HANDLING = {
+    Verb.PICK_UP: ("picks up", "pick up"),
+    Verb.PUT_DOWN: ("puts down", "put down"),
+    Verb.GIVE: ("hands over", "hand over"),
+}
 
 
 @dataclass(frozen=True)
@@ -184,6 +189,10 @@ class Journal:
         verb, status, _ = entry.codes.tolist()
         if verb == Verb.GO_TO and status == Status.DONE:
             return "has arrived"
+        if verb in HANDLING:
+            does, do = HANDLING[verb]
+            failure = f"fails to {do} {other or 'anything'}: {reason or 'interrupted'}"
+            return f"{does} {other}" if status == Status.DONE else failure
         doing = {Verb.GO_TO: "walk", Verb.FOLLOW: f"pursuit of {other}", Verb.EAT: f"meal of {other}"}
         ending = {Status.DONE: "finishes", Status.FAILED: "fails in", Status.INTERRUPTED: "breaks off"}
         return f"{ending[status]} its {doing.get(verb, 'wait')}" + (f": {reason}" if reason else "")

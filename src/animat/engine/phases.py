@@ -2,14 +2,15 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from importlib import import_module
+from typing import Any, cast
 
 import numpy as np
 
 from animat.behaviors.binding import Library
 from animat.behaviors.functions import Behavior
 from animat.behaviors.kinds import MindKind, call_problems
-from animat.behaviors.mind import Duty, Mind
+from animat.behaviors.mind import Duty, Mind, Nesting
 from animat.behaviors.running import Scripted
 from animat.body.actions import Part
 from animat.engine.state import State
@@ -17,6 +18,12 @@ from animat.minds.deliberative import mind as deliberative
 from animat.model.minds import AnyMind, BehaviorMind
 from animat.model.model import Model
 from animat.model.roster import Roster
+
+
+def _nets() -> Any:
+    """Imported on first use, so that worlds without nets start sooner."""
+    return import_module("animat.minds.subsumption.mind")
+
 
 # Every kind of mind, by its `type` in a scenario.
 MINDS = {
@@ -26,6 +33,9 @@ MINDS = {
         lambda spec: spec.run,
     ),
     "deliberative": deliberative.KIND,
+    "subsumption": MindKind(
+        lambda *args: _nets().Subsumption(*args), lambda *args: _nets().problems(*args), repr
+    ),
 }
 
 
@@ -71,6 +81,9 @@ class Timetable:
             each: MINDS[each.type].make(each.spec, self.library, roster)
             for each in dict.fromkeys(thinker for _, thinker in duties)
         }
+        for thinker, mind in self.minds.items():
+            for inner in thinker.spec.nested:
+                cast(Nesting, mind).enclose(self.minds[next(_thinkers(inner))[0]])
         s.resize(phases=len(members), jobs=len(duties))
         self.phases = [Phase(number, bool((who & s.knows).any())) for number, who in enumerate(members)]
         for number, who in enumerate(members):

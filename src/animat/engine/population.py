@@ -41,6 +41,7 @@ class Population:
             fit_index(s)
             self._library.fit()
             self._journal.make_room()
+            s.resize(claim_slots=s.sizes["entities"] * (1 + s.sizes["holding"]))
             s.resize(found_rows=s.sizes["entities"] + 1)
 
     def spawn(self, kind: int, placement: Placement) -> range:

@@ -3,14 +3,15 @@
 import math
 
 from animat.behaviors.turns import Turns
-from animat.body import food, needs
+from animat.body import containers, food, needs
 from animat.knowledge import beliefs, memories, perception
 from animat.minds.deliberative import state as deliberation
+from animat.minds.subsumption.state import Nets
 from animat.model.model import Model
 from animat.senses import organs, sight
 
 
-class State(deliberation.Deliberation, Turns):
+class State(deliberation.Deliberation, Nets, Turns):
     """Each base, and each of theirs, declares the columns of one concern."""
 
 
@@ -18,7 +19,8 @@ def build_state(model: Model, lanes: int) -> State:
     s, world = State(lanes=lanes), model.scenario.world
     (s.width, s.height), s.wraps, s.seed = world.size, world.wrap, world.seed
     s.tiles_across, s.tiles_down = map(math.ceil, world.size)
+    s.tick_seconds = world.tick_seconds
     model.configure(s)
-    for part in (needs, food, sight, organs, beliefs, memories, perception, deliberation):
+    for part in (needs, food, containers, sight, organs, beliefs, memories, perception, deliberation):
         part.configure(s, model)
     return s

@@ -73,6 +73,10 @@ class Eat(Order):
     eat: Who
 
 
+class PutIn(Order):
+    put_in: Who
+
+
 class Wait(Order):
     wait: Whole = Field(ge=1, le=int(LARGEST))
 
@@ -111,6 +115,7 @@ COMMANDS: dict[str, type[Spec]] = {
     "go_to": GoTo,
     "follow": Follow,
     "eat": Eat,
+    "put_in": PutIn,
     "wait": Wait,
     "stop": Stop,
     "remove": Remove,

@@ -61,8 +61,8 @@ def _follow(spec: type[BaseModel], location: Path) -> tuple[Path, list[str]]:
         if keyed or not specs:
             keyed = False
             continue
-        allowed = list(specs[0].model_fields)
-        annotation = specs[0].model_fields[step].annotation if step in allowed else None
+        fields = {field.alias or name: field for name, field in specs[0].model_fields.items()}
+        allowed, annotation = list(fields), fields[str(step)].annotation if step in fields else None
         specs, keyed = list(_specs_in(annotation)), getattr(annotation, "__origin__", None) in (dict, list)
     return tuple(step for step in path if step != "[key]"), allowed
 

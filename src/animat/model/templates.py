@@ -8,13 +8,14 @@ from pydantic import Field, PlainValidator
 
 from animat.core.errors import unknown
 from animat.model.emissions import AnyEmission, Threshold
-from animat.model.minds import AnyMind, BehaviorMind
-from animat.model.minds import DeliberativeMind as DeliberativeMind
+from animat.model.minds import AnyMind, BehaviorMind, DeliberativeMind
+from animat.model.nets import ModuleSpec, SubsumptionMind
 from animat.model.values import (
     Initializer,
     Name,
     Number,
     Spec,
+    Whole,
     initializer,
     sequence,
     varying,
@@ -63,8 +64,13 @@ class Reproduction(Spec):
     cost: Initializer = varying(0, 0, 1)
 
 
-Mind = Annotated[BehaviorMind | DeliberativeMind, Field(discriminator="type")]
-MIND_TYPES = ("deliberative",)
+Mind = Annotated[BehaviorMind | DeliberativeMind | SubsumptionMind, Field(discriminator="type")]
+# Any mind can be a module of a net.
+ModuleSpec.model_rebuild()
+MIND_TYPES = (
+    "deliberative",
+    "subsumption",
+)
 
 
 class TraitType(Enum):
@@ -114,6 +120,8 @@ class Template(Spec):
     speed: Initializer = varying(0)
     reach: Initializer = varying(1, 1e-6)
     lifespan: Initializer = varying(0)
+    capacity: Whole = Field(default=0, ge=0, le=10**9)
+    bulk: Whole | None = Field(default=None, ge=1, le=10**9)
     senses: Senses = Field(default_factory=Senses)
     emits: dict[Name, AnyEmission] = {}
     needs: dict[Name, Need] = {}

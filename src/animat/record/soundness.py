@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from animat.body.containers import holds_itself
 from animat.core.columns import Array, Column, Role
 from animat.core.timers import NEVER
 from animat.engine.state import State
@@ -42,6 +43,8 @@ def check_world(s: State) -> None:
         raise ValueError("its tick or its last id is out of range")
     if (np.diff(s.id[: s.entities], prepend=0, append=s.last_id + 1) <= 0).any():
         raise ValueError("its ids are out of order")
+    if holds_itself(s):
+        raise ValueError("a container is inside itself")
     level = s.position[: s.entities, :2]
     if (level < 0).any() or (level >= (s.width, s.height)).any():
         raise ValueError("an entity is outside the world")

@@ -88,6 +88,8 @@ def _template(model: Model, path: Path, kind: int, spec: Template) -> Iterator[P
 
 def _mind(model: Model, path: Path, mind: AnyMind, behaviors: Known) -> Iterator[Problem]:
     yield from (((*path, *at), cause) for at, cause in MINDS[mind.type].problems(mind, model, behaviors))
+    for inner in mind.nested:
+        yield from ((path, cause) for _, cause in MINDS[inner.type].problems(inner, model, behaviors))
     claims = set()
     for at, belief in enumerate(mind.beliefs):
         here = (*path, "beliefs", at)
@@ -115,7 +117,7 @@ def _claim(model: Model, path: Path, belief: Any, cast: Collection[str]) -> Iter
 
 def command_problems(model: Model, command: Spec, cast: Collection[str]) -> Iterator[Problem]:
     """What can be told to be wrong with a command before its tick comes. `cast` is the names it may use."""
-    for key in ("who", "follow", "eat"):
+    for key in ("who", "follow", "eat", "put_in"):
         name = getattr(command, key, None)
         if isinstance(name, str) and not NUMBERED.fullmatch(name):
             yield from _known((key,), "entity", name, cast)

@@ -7,6 +7,7 @@ from animat.core.errors import unknown
 from animat.model.templates import MIND_TYPES
 from animat.scenario.document import MOST_DEPTH, Map, Origin, Source, grow_tree
 
+MOST_NESTED = 8
 INITIALIZERS = {"uniform", "normal"}
 # Under these keys, an override must name something that exists.
 NAMED = {"templates": "template", "population": "population entry", "minds": "mind", "params": "param"}
@@ -115,17 +116,26 @@ def _section(tree: Map, key: str) -> Map:
     return Map(tree.origin) if section is None else section
 
 
-def _spell_out_mind(template: Map, minds: Map) -> None:
+def _spell_out_mind(template: Map, minds: Map, within: tuple[str, ...] = ()) -> None:
     """A mind may be given by the name of a type, of an entry in `minds` or of a behavior."""
     name, origin = template.get("mind"), template.origins.get("mind", template.origin)
     if isinstance(name, str) and name in minds:
-        template["mind"] = minds[name]
-        name = minds[name]
+        if name in within or len(within) > MOST_NESTED:
+            raise origin.error(f"minds can't be within themselves, or nested more than {MOST_NESTED} deep")
+        template["mind"], name, within = minds[name], minds[name], (*within, name)
     if isinstance(name, str):
         template["mind"] = mind = Map(origin)
         mind.put("type", name if name in MIND_TYPES else "behavior", origin)
         if name not in MIND_TYPES:
             mind.put("run", name, origin)
+    for layer in _parts(template.get("mind"), "layers"):
+        for module in _parts(layer, "modules"):
+            _spell_out_mind(module, minds, within)
+
+
+def _parts(node: Any, key: str) -> list[Map]:
+    section = node.get(key) if isinstance(node, Map) else None
+    return [each for each in section.values() if isinstance(each, Map)] if isinstance(section, Map) else []
 
 
 def _resolve_templates(templates: Map, minds: Map, overrides: list[Override]) -> Map:

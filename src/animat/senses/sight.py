@@ -6,6 +6,7 @@ import statistics
 import numpy as np
 
 from animat.core.columns import Array, Role, column
+from animat.core.entities import NO_ROW
 from animat.core.jit import Ints, compiled, inlined, kernel
 from animat.core.vec import Vec, read
 from animat.model.model import Model
@@ -14,7 +15,7 @@ from animat.model.values import Distribution
 from animat.space.bounds import confine, offset
 from animat.space.index import Index, refresh_index, search
 from animat.space.lines import in_sight
-from animat.space.places import ALL_LAYERS, LAYERS, heading
+from animat.space.places import ALL_LAYERS, LAYERS, heading, holder_of
 from animat.space.tiles import Tiles
 
 FULL_CIRCLE = 360
@@ -75,7 +76,17 @@ def look(s: Sight, row: int, lane: int, layers: int) -> int:
         other = found[k]
         found[count] = other
         count += other != row and (all_around or _unobstructed(s, row, read(s.position, other)))
-    return count
+    return _in_the_open(s, lane, count) if s.holder.shape[1] else count
+
+
+@compiled
+def _in_the_open(s: Sight, lane: int, count: int) -> int:
+    """What is held is out of sight."""
+    kept = 0
+    for k in range(count):
+        s.found[lane, kept] = s.found[lane, k]
+        kept += holder_of(s, s.found[lane, k]) == NO_ROW
+    return kept
 
 
 @kernel

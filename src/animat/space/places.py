@@ -3,8 +3,8 @@
 import numpy as np
 
 from animat.core.columns import Role, column, scalar
-from animat.core.entities import Entities
-from animat.core.jit import inlined
+from animat.core.entities import NO_ROW, NOBODY, Entities, living_row
+from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec
 from animat.space.bounds import Bounds
 
@@ -17,6 +17,7 @@ class Places(Entities, Bounds):
     position = column(np.float64, "entities", 3, doc="x, y and z")
     velocity = column(np.float64, "entities", 3, doc="the last step, or zero at rest")
     heading = column(np.float64, "entities", 2, doc="the unit vector that it faces along")
+    holder = column(np.int64, "entities", "holding", doc="the id of the container that it is in, or NOBODY")
     changed = column(np.int64, "entities", doc="the last tick on which it moved, stopped or looked different")
     last_change = scalar(int, "the latest of those ticks")
     stale = column(np.bool_, LAYERS, doc="the layer must be indexed again", role=Role.DERIVED)
@@ -31,6 +32,14 @@ def touch(s: Places, row: int) -> None:
         s.last_change = s.tick
     if not s.stale[s.kind[row] & (LAYERS - 1)]:
         s.stale[s.kind[row] & (LAYERS - 1)] = True
+
+
+@compiled
+def holder_of(s: Places, row: int) -> int:
+    """The row of the container that an entity is in, or NO_ROW. The dead neither hold nor are held."""
+    if s.holder.shape[1] == 0 or s.holder[row, 0] == NOBODY or not s.alive[row]:
+        return NO_ROW
+    return living_row(s, s.holder[row, 0])
 
 
 @inlined

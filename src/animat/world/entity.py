@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from animat.behaviors.agent import Agent, Outcome
+from animat.body.containers import contents_of
 from animat.body.needs import Stage, due_tick, need_value
 from animat.core.entities import NOBODY
 from animat.core.errors import AnimatError
@@ -93,6 +94,19 @@ class Entity:
         return None if parent == NOBODY else self._others([parent])[0]
 
     @property
+    def holder(self) -> "Entity | None":
+        """The container that it is in."""
+        holder = self._read("holder")
+        return None if holder is None else self._others([holder.id])[0]
+
+    @property
+    def contents(self) -> list["Entity"]:
+        """What it holds, in order of id."""
+        with self._guard:
+            s = self._engine.state
+            return self._others(s.id[contents_of(s, self._row)])
+
+    @property
     def memories(self) -> list[Memory]:
         """Oldest first."""
         with self._guard:
@@ -169,6 +183,10 @@ class Entity:
     def place(self, at: Place) -> None:
         """Put it somewhere at once. What it was doing goes on from there."""
         self._order(c.Place, place=at)
+
+    def put_in(self, container: "Who") -> None:
+        """Put it in a container at once, however far away that is. `place` takes it out."""
+        self._order(c.PutIn, put_in=container)
 
     def face(self, degrees: float) -> None:
         """0 is east and 90 is south."""

@@ -18,7 +18,7 @@ from animat.space.routes import waypoints
 class Explanation:
     """Why a creature does what it does. Print it, read its fields, or take `as_dict()`.
 
-    `minds` has an account from each mind that thinks for it. The fields of the first, such as a
+    `minds` has an account from each mind that thinks for it. Their fields, such as a
     deliberative mind's `goals`, `focus` and `decision`, can be read from the explanation itself.
     """
 
@@ -33,9 +33,10 @@ class Explanation:
     sensations: list[Sensation]
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or not self.minds:
-            raise AttributeError(name)
-        return getattr(self.minds[0], name)
+        for mind in () if name.startswith("_") else self.minds:
+            if hasattr(mind, name):
+                return getattr(mind, name)
+        raise AttributeError(name)
 
     def as_dict(self) -> dict[str, Any]:
         """The same as plain data, ready for JSON."""

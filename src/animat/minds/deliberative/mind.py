@@ -8,6 +8,7 @@ from animat.behaviors.binding import Library
 from animat.behaviors.kinds import Known, MindKind, call_problems
 from animat.behaviors.mind import Reasons
 from animat.body.actions import Limb, Verb
+from animat.core.columns import Array
 from animat.core.errors import AnimatError, unknown
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.workers import Workers
@@ -152,6 +153,11 @@ class Deliberative:
             failures += self._advisers.advise(job, s.drafted)
             decide_as_advised(s)
         return failures
+
+    def overrule(self, rows: Array) -> None:
+        """A plan that was set aside teaches nothing, and is made afresh on the next tick."""
+        s = self._state
+        s.arrays["plan"]["underway"][s.deliberator[rows]], s.alert[rows] = False, True
 
     def explain(self, row: int) -> Reasons:
         return explain(self._state, self._roster, row)

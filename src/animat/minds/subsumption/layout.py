@@ -1,0 +1,79 @@
+"""Gives each port, wire and variable of a circuit its cells."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from animat.behaviors.program import Program
+from animat.minds.subsumption.circuit import Circuit, Part, Port, Wire
+from animat.minds.subsumption.modules import Variable
+from animat.minds.subsumption.state import Cell
+from animat.model.values import Initializer
+
+ZERO = Initializer(0)
+
+
+class Tap(NamedTuple):
+    until: int  # the last tick on which the wire has its effect
+    hold: int
+    kept: int  # the last message of a wire that suppresses
+
+
+class Layout:
+    """No number that a scenario gives changes where anything lies, so none recompiles the net.
+
+    A queue has three cells here: its length, its size, and where its values lie, after all else.
+    """
+
+    def __init__(self, circuit: Circuit) -> None:
+        self.starts = [ZERO] * len(Cell)
+        self.parts = list(circuit.all_parts())
+        self.variables: dict[tuple[Part, str], int] = {}
+        self.state: dict[Part, range] = {}
+        self.wake: dict[Part, int] = {}
+        self.sent: dict[Port, int] = {}  # what a module put out
+        self.carried: dict[Port, int] = {}  # what is left at a port once all wires have had their effect
+        self.taps: dict[Wire, Tap] = {}
+        for part in self.parts:
+            self._place_variables(part)
+        ports = [port for part in self.parts for port in part.ports.values()]
+        for port in sorted(ports, key=lambda port: not port.is_output):
+            self._place_port(port)
+        for part in self.parts:
+            self.taps |= {wire: Tap(self._take([ZERO]), 0, 0) for wire in part.wires}
+        for (part, name), at in self.variables.items():
+            queue = part.interface.state.get(name)
+            if isinstance(queue, Variable) and queue.size:
+                self.starts[at + 2] = Initializer(self._take([ZERO] * (queue.size * queue.type.width)))
+
+    def _take(self, starts: Iterable[Initializer]) -> int:
+        at = len(self.starts)
+        self.starts += starts
+        return at
+
+    def _message(self, port: Port) -> int:
+        return self._take([ZERO] * (1 + port.type.width))
+
+    def _place_variables(self, part: Part) -> None:
+        first = len(self.starts)
+        for name, each in (part.interface.state | part.interface.settings).items():
+            if isinstance(each, Variable):
+                starts = [ZERO, Initializer(each.size), ZERO] if each.size else each.starts
+                self.variables[part, name] = self._take(starts)
+        if part.function and "sleep" in Program(part.function).words:
+            self.wake[part] = self._take([ZERO])
+        self.state[part] = range(first, len(self.starts))
+
+    def _place_port(self, port: Port) -> None:
+        if port.is_output:
+            self.sent[port] = self._message(port)
+            self.carried[port] = self._message(port) if port.wires else self.sent[port]
+        elif [(wire.effect, wire.feedback) for wire in port.wires] == [("to", False)]:
+            # A plain connection costs nothing: its input reads the output's own cells.
+            self.carried[port] = self.carried[port.wires[0].source]
+            return
+        else:
+            self.carried[port] = self._message(port)
+        for wire in port.wires:
+            until = self._take([ZERO])
+            hold = self._take([wire.hold]) if wire.effect in ("suppress", "inhibit") else 0
+            self.taps[wire] = Tap(until, hold, self._message(port) if wire.effect == "suppress" else 0)

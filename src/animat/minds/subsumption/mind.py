@@ -1,0 +1,95 @@
+"""The subsumption mind as the engine sees it: a behavior that was written from a net."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, cast
+
+import numpy as np
+
+from animat.behaviors.agent import Agent
+from animat.behaviors.binding import Library
+from animat.behaviors.deeds import has_room_for_deeds
+from animat.behaviors.functions import Behavior
+from animat.behaviors.kinds import Known
+from animat.behaviors.mind import Mind, Overrulable, Reasons
+from animat.behaviors.names import Book
+from animat.behaviors.running import Scripted
+from animat.behaviors.turns import begin_turn
+from animat.core.errors import AnimatError, unknown
+from animat.core.workers import Workers
+from animat.minds.subsumption.circuit import Circuit
+from animat.minds.subsumption.explanation import explain
+from animat.minds.subsumption.layout import Layout
+from animat.minds.subsumption.modules import Named
+from animat.minds.subsumption.source import Writer
+from animat.minds.subsumption.state import Cell, Nets
+from animat.model.model import Model
+from animat.model.nets import SubsumptionMind
+from animat.model.problems import Invalid, Problem
+from animat.model.roster import Roster
+from animat.model.traits import Recipe, recipe
+
+
+def problems(spec: SubsumptionMind, model: Model, known: Known) -> Iterator[Problem]:
+    try:
+        circuit = Circuit(spec, known)
+    except Invalid as invalid:
+        yield from invalid.problems
+        return
+    names = {"template": model.templates, "need": model.needs}
+    for part in circuit.all_parts():
+        for key, each in (part.interface.state | part.interface.settings).items():
+            if isinstance(each, Named) and each.default is not None and each.default not in names[each.what]:
+                yield (*part.path, key), unknown(each.what, each.default, names[each.what])
+
+
+def _sleepless_loop(function: Any) -> Callable[..., int]:
+    """A net's modules sleep, but the net never does."""
+
+    def subsume(s: Nets, book: Book, job: int, lane: int, start: int, stop: int) -> int:
+        row = start
+        while row < stop and has_room_for_deeds(s, lane):
+            if s.duty[job, s.kind[row]] and s.alive[row]:
+                begin_turn(s, lane, row, job)
+                function(Agent(s, row, lane, book))
+            row += 1
+        return row
+
+    return subsume
+
+
+class Subsumption(Scripted):
+    loop = staticmethod(_sleepless_loop)
+
+    def __init__(self, spec: SubsumptionMind, library: Library, roster: Roster) -> None:
+        self._nets = s = cast(Nets, library.state)
+        kinds = [kind for kind, each in enumerate(library.model.specs) if repr(each.mind) == repr(spec)]
+        self._circuit = Circuit(spec, library.known)
+        self._layout = Layout(self._circuit)
+        writer = Writer(self._layout)
+        name = f"the net of {library.model.templates.order[kinds[0]]}"
+        super().__init__(writer.behavior(name, self._circuit), library, roster)
+        self._callees = writer.callees
+        self._inner: list[Overrulable] = []
+        starts = np.array([*map(recipe, self._layout.starts)], Recipe.dtype)
+        s.resize(net_cells=max(s.sizes["net_cells"], len(starts)))
+        s.has_net[kinds], s.arrays["cell_starts"][kinds, : len(starts)] = True, starts
+
+    def enclose(self, inner: Mind) -> None:
+        self._inner += [inner] if isinstance(inner, Overrulable) else []
+
+    def think(self, job: int, workers: Workers) -> list[AnimatError]:
+        s, failures = self._nets, super().think(job, workers)
+        for inner in self._inner:
+            rows = np.flatnonzero(s.duty[job].take(s.kind[: s.entities]) & s.alive[: s.entities])
+            slots = s.net[rows]
+            inner.overrule(rows[(s.cells[slots, Cell.OVERRULED] + s.cells[slots, Cell.RUNNING]) != 0])
+        return failures
+
+    def culprit(self, row: int) -> Behavior:
+        number = int(self._nets.cells[self._nets.net[row], Cell.RUNNING])
+        return self._callees[number - 1] if 0 < number <= len(self._callees) else self._behavior
+
+    def explain(self, row: int) -> Reasons:
+        cells = self._nets.cells[self._nets.net[row]].tolist()
+        failed = self.culprit(row).name if cells[Cell.RUNNING] else None
+        return explain(self._circuit, self._layout, cells, self._roster, failed)

@@ -1,0 +1,50 @@
+"""What a creature with a net keeps: one row of numbers, called cells, for all its ports and state."""
+
+from typing import Any
+
+import numpy as np
+
+from animat.behaviors.turns import Turns
+from animat.core.columns import Role, column, records, scalar
+from animat.core.entities import Annex
+from animat.core.jit import Code, compiled, inlined
+from animat.core.random import Stream, fork, key_for
+from animat.model.traits import Recipe, sample
+
+
+class Cell(Code):
+    """The cells that every net has."""
+
+    TICK = 0  # when it last thought, or 0 before it has
+    RUNNING = 1  # the number of the function under way; after a thought, that of one which failed
+    OVERRULED = 2  # what its nested mind wanted was set aside
+
+
+class Nets(Turns):
+    NETS = Annex("nets", "net", "has_net")
+    nets = scalar(int, "how many slots are in use", Role.DERIVED)
+    net = column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
+    has_net = column(np.bool_, "templates", doc="its members have this mind", role=Role.MODEL)
+    cell_starts = records(Recipe, "templates", "net_cells", doc="how each cell starts", role=Role.MODEL)
+    cells = column(np.float64, "nets", "net_cells", doc="messages, state, settings and hold times")
+
+
+@compiled
+def restart(s: Nets, row: int, first: int, stop: int) -> None:
+    """Put cells as they were at the start. A creature's initializers always draw the same for it."""
+    key = key_for(s.seed, Stream.TRAITS, -1, s.id[row])
+    for at in range(first, stop):
+        s.cells[s.net[row], at] = sample(s.cell_starts[s.kind[row], at], fork(key, at))
+
+
+@inlined
+def begin_thought(s: Nets, row: int, cells: Any) -> None:
+    if cells[Cell.TICK] == 0:
+        restart(s, row, 0, len(cells))
+    cells[Cell.TICK] = s.tick
+
+
+@inlined
+def copy(cells: Any, source: int, target: int, count: int) -> None:
+    for step in range(count):
+        cells[target + step] = cells[source + step]
