@@ -164,12 +164,28 @@ def _set_property(context: Any, builder: Any, signature: Any, values: Any, name:
     setter.lower(context, builder, setter.signature(signature.args, {}), values)
 
 
-def _operator(function: Any, method: str) -> None:
-    reflected = method if function in (operator.eq, operator.ne) else f"__r{method[2:]}"
+def _is_true(maybe: Any | None) -> bool:
+    return maybe is not None and maybe.__bool__()
 
+
+def _are_equal(maybe: Any | None, other: Any | None) -> bool:
+    return other is None if maybe is None else maybe.__eq__(other)
+
+
+def _are_unequal(maybe: Any | None, other: Any | None) -> bool:
+    return other is not None if maybe is None else maybe.__ne__(other)
+
+
+# What these operators do with a struct that may be None.
+WITH_NONE = {bool: _is_true, operator.eq: _are_equal, operator.ne: _are_unequal}
+
+
+def _operator(function: Any, method: str) -> None:
     def resolve(args: Any) -> tuple[Callee, int] | None:
         """The method that serves, and the direction in which it takes the operands."""
-        for name, direction in ((method, 1), (reflected, -1)):
+        if function in WITH_NONE and isinstance(args[0], types.Optional) and isinstance(args[0].type, StructType):
+            return _callee(WITH_NONE[function]), 1
+        for name, direction in ((method, 1), (f"__r{method[2:]}", -1)):
             owner = args[::direction][0]
             if isinstance(owner, StructType) and (callee := owner.callee(name)):
                 return callee, direction
@@ -177,6 +193,10 @@ def _operator(function: Any, method: str) -> None:
 
     @infer_global(function)
     class Operator(AbstractTemplate):
+        def get_impl_key(self, signature: Any) -> Any:
+            """A key of its own, so that Numba's operators stay as they are for other types."""
+            return resolve
+
         def generic(self, args: Any, keywords: Any) -> Any:
             if not args or not (found := resolve(args)):
                 return None
@@ -189,13 +209,7 @@ def _operator(function: Any, method: str) -> None:
         ordered = signature.return_type(*signature.args[::direction])
         return callee.lower(context, builder, ordered, values[::direction])
 
-    for operands in (
-        [StructType],
-        [StructType, types.Any],
-        [types.Float, StructType],
-        [types.Optional, StructType],
-    ):
-        lower_builtin(function, *operands)(lower)
+    lower_builtin(resolve, types.VarArg(types.Any))(lower)
 
 
 for _function, _method in OPERATORS.items():
