@@ -183,7 +183,11 @@ WITH_NONE = {bool: _is_true, operator.eq: _are_equal, operator.ne: _are_unequal}
 def _operator(function: Any, method: str) -> None:
     def resolve(args: Any) -> tuple[Callee, int] | None:
         """The method that serves, and the direction in which it takes the operands."""
-        if function in WITH_NONE and isinstance(args[0], types.Optional) and isinstance(args[0].type, StructType):
+        if (
+            function in WITH_NONE
+            and isinstance(args[0], types.Optional)
+            and isinstance(args[0].type, StructType)
+        ):
             return _callee(WITH_NONE[function]), 1
         for name, direction in ((method, 1), (f"__r{method[2:]}", -1)):
             owner = args[::direction][0]
