@@ -2,9 +2,7 @@
 
 import keyword
 import logging
-import re
 from collections.abc import Callable, Mapping
-from types import FunctionType
 from typing import Any
 
 from numba import typeof, types
@@ -14,6 +12,7 @@ from animat.behaviors.agent import Agent
 from animat.behaviors.deeds import SPARE_DEEDS
 from animat.behaviors.functions import Behavior, Interaction
 from animat.behaviors.names import Book, TraitShape, Vocabulary
+from animat.behaviors.obstacles import obstacle
 from animat.behaviors.program import Program
 from animat.behaviors.reading import MEMBER
 from animat.behaviors.traits import book_for
@@ -165,13 +164,15 @@ class Library:
             try:
                 if program.recursive:
                     raise TypeError(f"{program.recursive.__name__} calls itself")
+                if "print" in program.words:
+                    raise TypeError("it prints")
                 variant = program.fingerprint
                 return jit.load(
                     loop(behavior.function), args, variant, lambda _: loop(program.compilable())
                 ), book
             except (NumbaError, UnsupportedBytecodeError, TypeError, NotImplementedError) as error:
                 log.warning(
-                    "%s runs uncompiled, which is slower. %s", behavior.name, _obstacle(program, error)
+                    "%s runs uncompiled, which is slower. %s", behavior.name, obstacle(program, error)
                 )
         self._in_python = True
         self.fit()
@@ -196,29 +197,3 @@ def _as_is(value: Any) -> Any:
 
 def _param_type(value: Any) -> Any:
     return bool if isinstance(value, bool) else float if isinstance(value, int | float) else _as_is
-
-
-def _obstacle(program: Program, error: Exception) -> str:
-    """The user's line and Numba's reason, out of the hundreds of lines that Numba has to say."""
-    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    function: FunctionType = program.behavior.function
-    files = {code.co_filename for code in program.codes}
-    places = re.findall(r"(?:at|During: .* at) (.+) \((\d+)\)", text)
-    file, line = next(
-        (p for p in places if p[0] in files),
-        (function.__code__.co_filename, function.__code__.co_firstlineno),
-    )
-    noise = (
-        "Failed in",
-        "No implementation",
-        ">>>",
-        "There are",
-        "- Of which",
-        "Overload",
-        "With argument",
-        "Rejected",
-        "raised from",
-    )
-    reasons = (each.strip() for each in text.splitlines())
-    reason = next((each for each in reasons if each and not each.startswith(noise)), type(error).__name__)
-    return f"{file}:{line}: {reason[:200]}"

@@ -6,11 +6,13 @@ from animat.behaviors.program import Program
 
 COLOR = re.compile(r"\x1b\[[0-9;]*m")
 PLACE = re.compile(r"During: .* at (.+) \((\d+)\)")
+# How Numba spells out what is inside a handle.
+INNER_TYPES = re.compile(r"\(State, int64, [^()]*\)")
 # The first of these that is found says it best.
 REASONS = {
     r"Untyped global name '(\w+)'": r"the global \1 is not a number, string, tuple, array or function",
-    r"Cannot (?:type|determine).*(empty list|<class '(?:list|dict|set)'>)": "it uses a list, dict or set from outside",
-    r"No implementation of function Function\(<[\w -]*?(\w+)(?: at \w+)?>\).*\s+>>> \w*(\(.*\))": r"\1 can't be compiled for \2",
+    r"empty list|reflected (list|set)": "it uses a list or set from outside the function",
+    r"No implementation of function[^>]*?(\w+)( at \w+)?>.*\s+>>> \w*(\(.*)": r"\1 can't be compiled for \3",
     r"(?m)^\s*(?!Failed in)(\w.*)": r"\1",
 }
 LONGEST = 200
@@ -26,5 +28,5 @@ def obstacle(program: Program, error: Exception) -> str:
     found = (
         match.expand(reason) for pattern, reason in REASONS.items() if (match := re.search(pattern, text))
     )
-    reason = re.sub(r"\(State, int64, [^()]*\)", "", next(found, type(cause).__name__))
+    reason = INNER_TYPES.sub("", next(found, type(cause).__name__))
     return f"{code.co_filename}:{lines[0] if lines else code.co_firstlineno}: {reason[:LONGEST]}"

@@ -44,19 +44,22 @@ class Program:
         self.interactions: dict[str, Interaction] = {}
         self.recursive: FunctionType | None = None
         self._home = (behavior.function.__module__ or "").partition(".")[0]
+        self._callees: list[Callee] = []
         self._digest = hashlib.sha256()
         self._copies: dict[FunctionType, FunctionType | None] = {}
         self._entry = self._copy(behavior.function)
         self.fingerprint = self._digest.hexdigest()
 
-    @property
-    def codes(self) -> set[CodeType]:
-        return {function.__code__ for function in self._copies}
+    def first_failure(self) -> tuple[CodeType, Exception] | None:
+        """After a failure to compile: the innermost function that failed, and why."""
+        failed = (each for each in reversed(self._callees) if each.errors)
+        return next(((each.function.__code__, each.errors[-1]) for each in failed), None)
 
     def compilable(self) -> FunctionType:
         """The copy, made known to the compiler."""
         for copy in filter(None, self._copies.values()):
             callee = Callee(copy, guarded=True, inline=copy is self._entry)
+            self._callees.append(callee)
             expose(copy, callee.signature, callee.lower)
         return self._entry
 

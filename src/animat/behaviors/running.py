@@ -13,6 +13,7 @@ from animat.behaviors.deeds import LAST_WAY_BIT, draw_lots, gather_deeds, has_ro
 from animat.behaviors.functions import Behavior
 from animat.behaviors.mind import Reasons, Remark
 from animat.behaviors.names import Book
+from animat.behaviors.obstacles import INNER_TYPES
 from animat.behaviors.turns import ROLL, Turn, Turns, begin_turn, call_roll
 from animat.body.actions import Wish, withdraw
 from animat.body.death import Cause, kill
@@ -40,9 +41,10 @@ def failure(roster: Roster, behavior: Behavior, row: int, error: Exception) -> B
         for frame in traceback.extract_tb(error.__traceback__)
         if frame.filename == code.co_filename
     ]
+    cause = INNER_TYPES.sub("", str(error))
     named = BehaviorError(
         f"{code.co_filename}:{lines[-1] if lines else code.co_firstlineno}: {behavior.name} failed for "
-        f"{roster.label(s.id[row])} on tick {s.tick}: {type(error).__name__}: {error}"
+        f"{roster.label(s.id[row])} on tick {s.tick}: {type(error).__name__}: {cause}"
     )
     named.who, named.__cause__ = int(s.id[row]), error
     return named
