@@ -1,0 +1,75 @@
+"""Calls a user's function for every creature that has paused for it. Each is compiled, or not, by itself."""
+
+from collections.abc import Callable
+from typing import Any
+
+from animat.behaviors.agent import Agent
+from animat.behaviors.binding import Library
+from animat.behaviors.deeds import has_room_for_deeds
+from animat.behaviors.functions import Behavior
+from animat.behaviors.names import Book
+from animat.behaviors.running import Scripted
+from animat.behaviors.turns import begin_turn
+from animat.core.jit import kernel
+from animat.minds.keylock.handle import Key, Neuron
+from animat.minds.keylock.keys import holder, is_held, ring_of
+from animat.minds.keylock.state import KeyLocks
+from animat.model.roster import Roster
+
+# A call is a job's number and a callee's, in one integer.
+CALLEES = 1 << 16
+
+
+@kernel
+def next_caller(s: KeyLocks, call: int, lane: int, start: int, stop: int) -> int:
+    """The next row that awaits a callee, with its turn begun; or `stop`."""
+    for row in range(start, stop):
+        if s.has_neuron[s.kind[row]] and s.key_cursors[s.neuron[row]].awaited == call % CALLEES + 1:
+            begin_turn(s, lane, row, (call // CALLEES + 1) * CALLEES + s.key_cursors[s.neuron[row]].node)
+            return row
+    return stop
+
+
+def _firing_loop(parameters: int) -> Callable[[Any], Callable[..., int]]:
+    def for_function(function: Any) -> Callable[..., int]:
+        def fire(s: KeyLocks, book: Book, call: int, lane: int, start: int, stop: int) -> int:
+            row = next_caller(s, call, lane, start, stop)
+            while row < stop and has_room_for_deeds(s, lane):
+                function(*(Agent(s, row, lane, book), Neuron(holder(s, row, lane, s.tick), book))[:parameters])
+                s.key_cursors[s.neuron[row]].awaited = 0
+                row = next_caller(s, call, lane, row + 1, stop)
+            return row
+
+        return fire
+
+    return for_function
+
+
+def _testing_loop(function: Any) -> Callable[..., int]:
+    def test(s: KeyLocks, book: Book, call: int, lane: int, start: int, stop: int) -> int:
+        row = next_caller(s, call, lane, start, stop)
+        while row < stop and has_room_for_deeds(s, lane):
+            me = holder(s, row, lane, s.tick)
+            node = s.key_nodes[s.key_cursors[me.m].node]
+            for copy in range(ring_of(me, node.key).holds):
+                if is_held(me, ring_of(me, node.key), copy):
+                    passed = function(Agent(s, row, lane, book), Key(me, int(node.key), copy, book))
+                    s.key_cells[me.m, node.cells[0] + copy] = 1.0 if passed else 0.0
+            s.key_cursors[me.m].awaited = 0
+            row = next_caller(s, call, lane, row + 1, stop)
+        return row
+
+    return test
+
+
+class Caller(Scripted):
+    def __init__(self, behavior: Behavior, is_test: bool, library: Library, roster: Roster) -> None:
+        self._behavior, self._library, self._roster, self._state = behavior, library, roster, library.state
+        self._loop = _testing_loop if is_test else _firing_loop(behavior.parameters)
+        library.enroll(behavior)
+
+    def prepare(self) -> None:
+        self._run, self._book = self._library.bind(self._behavior, self._loop, 4)
+        self._is_python = hasattr(self._run, "__code__")
+        if self._is_python:
+            next_caller.prepare(self._state)

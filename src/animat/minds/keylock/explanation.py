@@ -1,0 +1,178 @@
+"""Why a key-lock creature does what it does: its keys, its locks and their scores."""
+
+import reprlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from animat.behaviors.mind import Remark
+from animat.minds.keylock import keys
+from animat.minds.keylock.host import REFUSALS
+from animat.minds.keylock.keys import Holder, ring_of
+from animat.minds.keylock.locks import appeal
+from animat.minds.keylock.payloads import Payloads
+from animat.minds.keylock.state import NONE, SHUT, Progress, Refusal
+from animat.minds.keylock.tables import Part, Plan
+from animat.minds.keylock.thinking import GoalCell
+from animat.model.keylock import FOREVER, Condition
+
+DEEPEST_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class HeldKey:
+    """`until` is the last tick on which it is held, or None if it lasts until removed."""
+
+    name: str
+    attraction: float
+    age: int
+    until: int | None
+    payload: Any
+
+    def __str__(self) -> str:
+        carries = "" if self.payload is None else f", carrying {_brief(self.payload)}"
+        return f"{self.name}, attraction {self.attraction:.4g}{f', age {self.age}' if self.age else ''}{carries}"
+
+
+def _brief(payload: Any) -> str:
+    if isinstance(payload, dict):
+        return ", ".join(f"{name} {_brief(value)}" for name, value in payload.items())
+    return f"{payload:.4g}" if isinstance(payload, float) else reprlib.repr(payload)
+
+
+def _shown(payload: Any, depth: int = 0) -> Any:
+    """A copy that is fit for JSON."""
+    if isinstance(payload, dict) and depth < DEEPEST_SHOWN:
+        return {str(name): _shown(value, depth + 1) for name, value in payload.items()}
+    if isinstance(payload, list | tuple) and depth < DEEPEST_SHOWN:
+        return [_shown(each, depth + 1) for each in payload]
+    return payload if isinstance(payload, int | float | str | None) else reprlib.repr(payload)
+
+
+@dataclass(frozen=True)
+class LockView:
+    """`score` is its own attraction and that of the keys that opened it, or None if it is shut."""
+
+    name: str
+    condition: str
+    open: bool
+    score: float | None
+    lacks: list[str]
+    barred_by: list[str]
+
+    def __str__(self) -> str:
+        title = f"|{self.name or self.condition}|"
+        if self.score is not None:
+            return f"{title} open, {self.score:.4g}"
+        causes = [f"lacks {key}" for key in self.lacks] + [f"barred by {key}" for key in self.barred_by]
+        return f"{title} shut: {', '.join(causes)}"
+
+
+@dataclass(frozen=True)
+class ExecutableView:
+    """`progress` is that of a goal, or of a goal's member; `members` are those of a goal's present step."""
+
+    name: str
+    role: str
+    score: float | None
+    locks: list[LockView]
+    progress: str | None
+    members: list["ExecutableView"]
+
+    def lines(self, indent: str, note: str = "") -> Iterator[str]:
+        state = "locked" if self.score is None else f"score {self.score:.4g}"
+        title = ", ".join(filter(None, [f"{indent}{self.name} ({self.role}): {state}", note, self.progress]))
+        yield "; ".join([title, *map(str, self.locks)])
+        for member in self.members:
+            yield from member.lines(indent + "  ")
+
+
+@dataclass(frozen=True)
+class KeyLockReasons:
+    keys: list[HeldKey]
+    tandem: list[ExecutableView]
+    choices: list[ExecutableView]
+    chosen: str | None
+    refusal: str | None
+
+    def __str__(self) -> str:
+        lines = ["Keys:" if self.keys else "It holds no keys.", *(f"  {key}" for key in self.keys)]
+        # A sensor without a lock always fires, which its keys already show.
+        tandem = [each for each in self.tandem if each.locks or each.role != "sensor"]
+        lines += ["In tandem:"] if tandem else []
+        lines += [line for each in tandem for line in each.lines("  ", "" if each.score is None else "fired")]
+        lines += ["Choices:"] if self.choices else []
+        for each in sorted(self.choices, key=lambda each: np.inf if each.score is None else -each.score):
+            lines += each.lines("  ", "chosen" if each.name == self.chosen else "")
+        return "\n".join(lines + ([f"Its last trade was refused: {self.refusal}."] if self.refusal else []))
+
+    def changes_since(self, before: "KeyLockReasons") -> Iterator[Remark]:
+        had, has = ({key.name: key for key in each.keys} for each in (before, self))
+        for name in had | has:
+            if (name in had) != (name in has):
+                text = f"gains the key {has[name]}" if name in has else f"loses the key {name}"
+                yield Remark("key", text, {"key": name, "held": name in has})
+        progress = {each.name: each.progress for each in before.tandem + before.choices}
+        for new in self.tandem + self.choices:
+            if new.progress and new.progress != progress.get(new.name):
+                yield Remark("goal", f"goal {new.name}: {new.progress}", {"goal": new.name, "progress": new.progress})
+            if new.name == self.chosen != before.chosen:
+                yield Remark("decision", f"chooses {new.name}, score {new.score:.4g}", {"chosen": new.name})
+
+
+def held_keys(me: Holder, payloads: Payloads) -> Iterator[HeldKey]:
+    for name, key in payloads.lexicon.keys.items():
+        ring = ring_of(me, key)
+        for copy in (copy for copy in range(ring.holds) if keys.is_held(me, ring, copy)):
+            life, age = int(me.s.key_life[me.m, ring.first + copy]), keys.age(me, ring, copy)
+            until = None if life == FOREVER else me.now - age + life - 1
+            yield HeldKey(name, keys.attraction(me, ring, copy), age, until, payloads.read(me, key, copy))
+
+
+def _faults(me: Holder, part: Part, condition: Condition, wanted: bool) -> list[tuple[Condition, bool]]:
+    """The keys that keep a condition from being as wanted."""
+    if condition.way == "key":
+        held = appeal(me, me.s.lock_terms[part.terms[condition]]) > -np.inf
+        return [] if held == wanted else [(condition, wanted)]
+    faults = [_faults(me, part, each, wanted != (condition.way == "not")) for each in condition.parts]
+    one_will_do = condition.way != "not" and wanted == (condition.way == "any")
+    return [] if one_will_do and not all(faults) else [fault for each in faults for fault in each]
+
+
+def _locks(me: Holder, part: Part) -> Iterator[LockView]:
+    s = me.s
+    for at, (name, lock) in enumerate(part.spec.all_locks.items(), s.key_nodes[part.node].locks[0]):
+        stored = s.lock_scores[me.m, s.lock_table[at].score]
+        is_open, faults = bool(stored > SHUT), []
+        if lock.when and not is_open:
+            # Keys may have come since it was judged.
+            faults = _faults(me, part, lock.when, True) or list(lock.when.leaves())
+        lacks, barred = ([str(leaf) for leaf, wanted in faults if wanted == side] for side in (True, False))
+        yield LockView(name, str(lock.when or "always"), is_open, float(str(stored)) if is_open else None, lacks, barred)
+
+
+def _view(me: Holder, part: Part) -> ExecutableView:
+    s, node, locks = me.s, me.s.key_nodes[part.node], list(_locks(me, part))
+    score = float(sum(lock.score or 0 for lock in locks)) if all(lock.open for lock in locks) else None
+    mark = Progress.NONE if node.mark == NONE else s.key_cells[me.m, node.mark]
+    progress, members = next((each.word for each in Progress if each and each == mark), None), []
+    cells = s.key_cells[me.m, node.cells[0] : node.cells[1]]
+    if part.steps and cells[GoalCell.ENDING]:
+        step, fired = int(min(max(cells[GoalCell.STEP], 0), len(part.steps) - 1)), cells[GoalCell.TURN]
+        place, is_current = f"step {step + 1} of {len(part.steps)}", fired == s.wills[me.m].turns
+        progress = {Progress.DONE: "finished", Progress.FAILED: f"failed at {place}"}.get(
+            cells[GoalCell.ENDING], f"at {place}" if is_current else f"interrupted at {place}"
+        )
+        begun = (each for each in part.steps[step] if s.key_cells[me.m, s.key_nodes[each.node].mark])
+        members = [_view(me, each) for each in begun if is_current]
+    return ExecutableView(part.name, part.spec.role, score, locks, None if progress == "locked" else progress, members)
+
+
+def explain(me: Holder, plan: Plan, payloads: Payloads) -> KeyLockReasons:
+    will = me.s.wills[me.m]
+    held = [HeldKey(k.name, k.attraction, k.age, k.until, _shown(k.payload)) for k in held_keys(me, payloads)]
+    tandem, choices = ([_view(me, part) for part in parts if will.turns] for parts in (plan.tandem, plan.solo))
+    chosen = next((part.name for part in plan.solo if part.node == will.chosen), None)
+    return KeyLockReasons(held, tandem, choices, chosen, REFUSALS.get(Refusal(will.refusal)))

@@ -1,0 +1,135 @@
+"""Where neurons meet the program that owns the world: its commands to them, and their story beats for it."""
+
+from typing import Any
+
+import numpy as np
+
+from animat.behaviors.mind import Desk
+from animat.core.errors import AnimatError, UnknownName
+from animat.minds.keylock import keys, trading
+from animat.minds.keylock.keys import Holder, holder, ring_of
+from animat.minds.keylock.lexicon import OBJECT
+from animat.minds.keylock.locks import best, opener
+from animat.minds.keylock.payloads import Payloads
+from animat.minds.keylock.state import NONE, KeyLocks, Known, Op, Progress, Refusal
+from animat.minds.keylock.tables import Tables
+from animat.model import commands as c
+from animat.model.keylock import FOREVER
+from animat.model.roster import Roster
+
+REFUSALS = {
+    Refusal.DEAD: "the other is dead",
+    Refusal.NO_USE: "the other has no place for that key",
+    Refusal.FULL: "there is no room for another key of that name; raise its `holds`",
+    Refusal.NOT_HELD: "the key is not held",
+    Refusal.NOTHING_BACK: "the other lacks the key that is asked in return",
+}
+
+
+class Host:
+    desk: Desk
+
+    def __init__(self, s: KeyLocks, roster: Roster, tables: Tables, payloads: Payloads) -> None:
+        self._s, self._roster, self._tables, self._payloads = s, roster, tables, payloads
+        self._lexicon = tables.lexicon
+
+    def holder(self, row: int) -> Holder:
+        if not self._s.has_neuron[self._s.kind[row]]:
+            raise AnimatError(f"{self._roster.label(self._s.id[row])} has no key-lock mind")
+        return holder(self._s, row, 0, self._s.tick)
+
+    def key(self, me: Holder, name: str) -> int:
+        """The number of a key that a creature has a place for."""
+        key = self._lexicon.keys[name]
+        if not ring_of(me, key).holds:
+            raise AnimatError(f"the mind of {self._roster.label(self._s.id[me.row])} has no place for the key {name}")
+        return key
+
+    def apply(self, command: c.KeyOrder) -> None:
+        me = self.holder(self._roster.living_row(command.who))
+        # Once a tick's thinking is over, a key must last a tick longer to be seen for as many.
+        delay = int(self._s.keys_judged == self._s.tick)
+        match command:
+            case c.Input():
+                self._input(me, command.input)
+            case c.AddKey():
+                self._add(me, command, delay)
+            case c.DropKey():
+                ring = ring_of(me, self.key(me, command.drop_key))
+                for copy in range(ring.holds):
+                    keys.drop(me, ring, copy)
+            case c.TradeKey():
+                self._trade(me, command, delay)
+
+    def _input(self, me: Holder, values: dict[str, float]) -> None:
+        inputs = self._tables.plans[me.kind].inputs
+        for name in (name for name in values if name not in inputs):
+            raise UnknownName("input", name, inputs)
+        for name, cells in inputs.items():
+            self._s.key_cells[me.m, cells] = values.get(name, 0)
+
+    def _add(self, me: Holder, command: c.AddKey, delay: int) -> None:
+        s, key, payloads = self._s, self.key(me, command.add_key), self._payloads
+        ring, draft = ring_of(me, key), keys.draft(me)
+        cells, held = payloads.split(command.add_key, command.payload)
+        if held is not None:
+            s.tickets_issued += 1
+            cells[OBJECT] = payloads.ticket(held, 0, s.tickets_issued)
+        draft[:] = 0
+        draft[[self._lexicon.fields[name] for name in cells]] = list(cells.values())
+        life = min(int(command.lasts or ring.lasts) + delay, FOREVER)
+        appeal = ring.attraction if command.attraction is None else command.attraction
+        keys.stamp(me, ring, keys.place_draft(me, key), me.now, life, appeal)
+
+    def _trade(self, me: Holder, command: c.TradeKey, delay: int) -> None:
+        label, key = self._roster.label, self.key(me, command.trade_key)
+        to = self._s.id[self._roster.living_row(command.to)]
+        op = Op.SWAP if command.gets else Op.COPY if command.keep else Op.GIVE
+        if command.gets and command.keep:
+            raise AnimatError("a swap can't keep the key")
+        gets, copy = self.key(me, command.gets) if command.gets else 0, best(me, key, 0, 0)
+        refusal, letter = Refusal.NOT_HELD.value, np.zeros(trading.letter_cells(self._s))
+        if copy != NONE:
+            trading.write(me, letter, op, to, key, copy, gets)
+            # Only a key that would be gone before anyone thinks again needs longer.
+            ends = letter[trading.Letter.MADE] + letter[trading.Letter.LIFE] <= me.now + delay
+            refusal = trading.deliver(me, letter, int(ends))
+        if refusal:
+            raise AnimatError(
+                f"{label(self._s.id[me.row])} can't {op.word} {command.trade_key} "
+                f"{'with' if command.gets else 'to'} {label(to)}: {REFUSALS[Refusal(refusal)]}"
+            )
+
+    def play_beats(self, callee: int) -> None:
+        """Carry out the signals, or the spawns, that creatures have paused for, in order of id."""
+        s, rows = self._s, self._s.by_id[: self._s.entities]
+        rows = rows[s.has_neuron[s.kind[rows]]]
+        for row in rows[s.arrays["key_cursors"]["awaited"][s.neuron[rows]] == callee + 1].tolist():
+            me = self.holder(row)
+            cursor = s.key_cursors[me.m]
+            node, part = s.key_nodes[cursor.node], self._tables.parts[cursor.node]
+            copy, cursor.awaited = NONE if node.key == NONE else opener(me, node, node.key), 0
+            if node.key != NONE and copy == NONE:
+                cursor.progress = Progress.FAILED
+            elif node.op == Op.SIGNAL:
+                name = part.spec.name or part.name
+                value = None if copy == NONE else self._payloads.read(me, node.key, copy)
+                self.desk.announce("signal", row, f"signals {name}", {"signal": name, "value": value})
+            else:
+                self.desk.schedule(s.tick + 1, self._spawning(me, cursor.node, copy))
+
+    def _spawning(self, me: Holder, at: int, copy: int) -> dict[str, Any]:
+        s, lexicon, each, key = self._s, self._lexicon, self._tables.parts[at].spec, self._s.key_nodes[at].key
+        fields: dict[Any, Any] = {
+            name: lexicon.decode(name, keys.read_field(me, key, copy, lexicon.fields[name]))
+            for name in lexicon.fields_of.get(each.of or "", ())
+        }
+        count = round(fields[each.count] if isinstance(each.count, str) else each.count)
+        command = {"spawn": fields.get(each.name, each.name), "count": max(count, 0)}
+        place = each.at[:2] if each.at is not None else (fields.get(Known.X.word), fields.get(Known.Y.word))
+        if None in place:
+            return command
+        if not each.within:
+            return command | {"at": list(place)}
+        corners = np.clip(np.add(place, [[-each.within], [each.within]]), 0, (s.width, s.height))
+        return command | {"within": corners.tolist()}

@@ -1,0 +1,112 @@
+"""The built-in sensors. Each writes what it finds into the draft, and says whether there is a key to make."""
+
+from animat.behaviors.turns import ANY_KIND
+from animat.body.food import is_empty
+from animat.body.needs import Stage, need_value
+from animat.core.entities import NO_ROW, random_key
+from animat.core.jit import compiled, inlined
+from animat.core.random import Stream, fork, uniform
+from animat.core.vec import Vec, read
+from animat.minds.keylock.keys import Holder, draft, make
+from animat.minds.keylock.state import Known, Node, Op
+from animat.model.traits import trait
+from animat.senses.organs import bearing, last_heard, level_vector, loudness, smell
+from animat.senses.sight import look
+from animat.space.bounds import confine, offset
+from animat.space.places import ALL_LAYERS
+from animat.space.tiles import cost_at
+
+HOURS = 24
+# In `field_layer`: the field is the tile's cost.
+COST = -2
+
+
+@compiled
+def _locate(me: Holder, place: Vec) -> None:
+    draft(me)[Known.X], draft(me)[Known.Y] = place.x, place.y
+    draft(me)[Known.DISTANCE] = offset(me.s, read(me.s.position, me.row), place).length
+
+
+@compiled
+def _see(me: Holder, kind: int) -> bool:
+    s, nearest, least = me.s, NO_ROW, 0.0
+    for at in range(look(s, me.row, me.lane, ALL_LAYERS if kind == ANY_KIND else s.layers_of[kind])):
+        other = s.found[me.lane, at]
+        if s.alive[other] and (kind == ANY_KIND or s.is_a[s.kind[other], kind]) and not is_empty(s, other):
+            away = offset(s, read(s.position, me.row), read(s.position, other))
+            if nearest == NO_ROW or away.dot(away) < least:
+                nearest, least = other, away.dot(away)
+    if nearest != NO_ROW:
+        draft(me)[Known.WHO] = s.id[nearest]
+        _locate(me, read(s.position, nearest))
+    return nearest != NO_ROW
+
+
+@compiled
+def _feel_tile(me: Holder) -> None:
+    s, here = me.s, read(me.s.position, me.row)
+    x, y = int(here.x), int(here.y)
+    draft(me)[Known.X], draft(me)[Known.Y] = x + 0.5, y + 0.5
+    for field in range(len(s.field_layer)):
+        if s.field_layer[field] == COST:
+            draft(me)[field] = cost_at(s, x, y)
+        elif s.field_layer[field] >= 0:
+            value = s.tile_data[s.field_layer[field], y, x]
+            is_word = s.field_words[field, 0] == 0 and 0 <= value < s.field_words.shape[1]
+            draft(me)[field] = s.field_words[field, int(value)] if is_word else value
+
+
+@compiled
+def _take_input(me: Holder, node: Node) -> None:
+    for at in range(node.makes[1] - node.makes[0]):
+        draft(me)[Known.VALUE] = me.s.key_cells[me.m, node.cells[0] + at]
+        if draft(me)[Known.VALUE] != 0:
+            make(me, me.s.node_items[node.makes[0] + at].number)
+
+
+@compiled
+def _sense_around(me: Holder, node: Node, at: int) -> bool:
+    s, row, here = me.s, me.row, read(me.s.position, me.row)
+    low, high = node.numbers[0], node.numbers[1]
+    if node.op == Op.TIME:
+        draft(me)[Known.VALUE] = hour = me.now % node.numbers[2] * HOURS / node.numbers[2]
+        return low <= hour < high if low <= high else hour >= low or hour < high
+    if node.op == Op.SIGHT:
+        return _see(me, node.subject) and low < draft(me)[Known.DISTANCE] < high
+    if node.op == Op.CHANCE:
+        return uniform(fork(random_key(s, row, Stream.BEHAVIOR), -at), 0) < node.numbers[2]
+    if node.op == Op.TILE:
+        _feel_tile(me)
+        return True
+    if node.op == Op.INPUT:
+        _take_input(me, node)
+        return False
+    if node.op == Op.TRAIT:
+        _locate(me, confine(s, Vec(trait(s, row, node.subject), trait(s, row, node.subject + 1))))
+        return low < draft(me)[Known.DISTANCE] < high
+    value = loudness(s, row, node.subject) if node.op == Op.HEARING else smell(s, row, node.subject, here)
+    draft(me)[Known.VALUE] = value
+    if value > 0 and node.op == Op.HEARING:
+        draft(me)[Known.WHO] = last_heard(s, row, node.subject).maker
+        _locate(me, level_vector(last_heard(s, row, node.subject).origin))
+    elif value > 0:
+        _locate(me, confine(s, here + bearing(s, row, node.subject)))
+    return value > 0 and low < value < high
+
+
+@inlined
+def sense(me: Holder, node: Node, at: int) -> bool:
+    """`numbers` has the range that makes a key; its third says "use the trigger", or "it is a place"."""
+    s = me.s
+    if node.op == Op.NEED:
+        if not s.has_need[me.kind, node.subject]:
+            return False
+        value = need_value(s, me.row, node.subject)
+        if node.numbers[2] and s.stage[me.row, node.subject] == Stage.CONTENT:
+            return False
+    elif node.op == Op.TRAIT and not node.numbers[2]:
+        value = trait(s, me.row, node.subject)
+    else:
+        return _sense_around(me, node, at)
+    draft(me)[Known.VALUE] = value
+    return (node.numbers[0] < value) & (value < node.numbers[1])

@@ -1,0 +1,208 @@
+"""One creature's turn: a walk along its design's nodes, which pauses wherever a function must be called."""
+
+import numpy as np
+
+from animat.behaviors.turns import on_duty
+from animat.body.actions import Limb, Wish
+from animat.core.jit import Code, compiled, inlined, kernel
+from animat.minds.keylock.actions import act, release_limbs
+from animat.minds.keylock.keys import Holder, clear, copy_to_draft, draft, drop, holder, make, ring_of
+from animat.minds.keylock.locks import best, opener, score
+from animat.minds.keylock.sensors import sense
+from animat.minds.keylock.state import NONE, KeyLocks, Node, Op, Progress
+
+LIMB_WISHES = Wish.LEGS.value | Wish.BITE.value
+TURNS = (1 << 32) - 1
+
+
+class GoalCell(Code):
+    ENDING = 0  # the Progress of its last attempt
+    TURN = 1  # on which it last fired
+    STEP = 2
+    WAITED = 3
+
+
+@inlined
+def _choose(me: Holder, node: Node) -> int:
+    will, chosen, most, at = me.s.wills[me.m], 0, -np.inf, int(node.first)
+    while at:
+        value = score(me, me.s.key_nodes[at])
+        wins = (value > most) | (value == most) & (at == will.chosen) & (value > -np.inf)
+        chosen, most = at if wins else chosen, max(most, value)
+        at = int(me.s.key_nodes[at].rival)
+    will.chosen = chosen
+    return chosen
+
+
+@compiled
+def _prepare_payload(me: Holder, node: Node, sensed: bool) -> None:
+    if not sensed:
+        clear(draft(me))
+        copy = NONE if node.key == NONE else opener(me, node, node.key)
+        if copy != NONE:
+            copy_to_draft(me, node.key, copy)
+    for at in range(node.payload[0], node.payload[1]):
+        draft(me)[me.s.node_items[at].number] = me.s.node_items[at].values[0]
+
+
+@compiled
+def _take(me: Holder, node: Node) -> None:
+    for at in range(node.takes[0], node.takes[1]):
+        key = me.s.node_items[at].number
+        copy = opener(me, node, key)
+        if copy != NONE:
+            drop(me, ring_of(me, key), copy)
+
+
+@inlined
+def _conclude(me: Holder, node: Node, progress: int) -> int:
+    """Note how a firing went, take and make keys accordingly, and return the next node."""
+    if node.mark != NONE:
+        me.s.key_cells[me.m, node.mark] = progress
+    if progress == Progress.DONE or progress == Progress.FAILED:
+        if not node.plain:
+            _prepare_payload(me, node, Op.INPUT <= node.op <= Op.SMELL)
+        if progress == Progress.DONE and node.takes[0] < node.takes[1]:
+            _take(me, node)
+        made = node.makes if progress == Progress.DONE else node.fails
+        # A function makes its keys for itself.
+        for at in range(made[0], made[0] if node.op == Op.CALL and progress == Progress.DONE else made[1]):
+            make(me, me.s.node_items[at].number)
+    return int(node.after)
+
+
+@compiled
+def _enter_goal(me: Holder, goal: Node) -> int:
+    """A goal that missed a turn was interrupted, and starts over."""
+    s, turn = me.s, me.s.wills[me.m].turns
+    cells = s.key_cells[me.m, goal.cells[0] : goal.cells[1]]
+    if cells[GoalCell.ENDING] != Progress.RUNNING or cells[GoalCell.TURN] != (int(turn) - 1) & TURNS:
+        clear(cells)
+    cells[GoalCell.ENDING], cells[GoalCell.TURN] = Progress.RUNNING, turn
+    step, number = s.key_nodes[goal.first], 0
+    while number < cells[GoalCell.STEP] and step.rival:
+        step, number = s.key_nodes[step.rival], number + 1
+    return int(step.start)
+
+
+@compiled
+def _end_step(me: Holder, step: Node) -> int:
+    """The Progress of the goal, now that the members of its present step have had their turn."""
+    s, goal, at = me.s, me.s.key_nodes[step.subject], int(step.first)
+    cells = s.key_cells[me.m, goal.cells[0] : goal.cells[1]]
+    members = done = failed = running = 0
+    while at:
+        mark = s.key_cells[me.m, s.key_nodes[at].mark]
+        members += 1
+        done += mark == Progress.DONE
+        failed += mark == Progress.FAILED
+        running += mark == Progress.RUNNING
+        at = int(s.key_nodes[at].rival)
+    needed = members if step.numbers[0] else 1
+    cells[GoalCell.WAITED] = 0 if running or done >= needed else cells[GoalCell.WAITED] + 1
+    if done >= needed and step.rival:
+        cells[GoalCell.STEP] += 1
+    elif done >= needed:
+        cells[GoalCell.ENDING] = Progress.DONE
+    elif members - failed < needed or cells[GoalCell.WAITED] > goal.numbers[0]:
+        cells[GoalCell.ENDING] = Progress.FAILED
+    return int(cells[GoalCell.ENDING])
+
+
+@inlined
+def _may_fire(me: Holder, node: Node) -> bool:
+    s = me.s
+    if node.mark != NONE and Progress.DONE <= s.key_cells[me.m, node.mark] <= Progress.FAILED:
+        return False
+    if node.once != NONE and s.key_cells[me.m, node.once] == s.wills[me.m].turns:
+        return False
+    if score(me, node) == -np.inf:
+        if node.mark != NONE:
+            s.key_cells[me.m, node.mark] = Progress.LOCKED
+        return False
+    if node.once != NONE:
+        s.key_cells[me.m, node.once], s.key_cursors[me.m].stirred = s.wills[me.m].turns, True
+    return True
+
+
+@compiled
+def _pause(me: Holder, node: Node, at: int) -> None:
+    """Set the limbs' wishes aside, so that afterward it shows which the function wanted."""
+    s, cursor = me.s, me.s.key_cursors[me.m]
+    cursor.node, cursor.awaited, cursor.progress = at, node.subject + 1, int(node.numbers[0])
+    cursor.wishes = s.wishes[me.row] & LIMB_WISHES
+    s.wishes[me.row] ^= cursor.wishes
+    s.key_calls[me.lane, node.subject] = True
+
+
+@compiled
+def _resume(me: Holder) -> int:
+    """The Progress that a function reported, or NONE if it raised an error."""
+    s, cursor = me.s, me.s.key_cursors[me.m]
+    if cursor.awaited:
+        cursor.awaited = 0
+        s.wishes[me.row] |= cursor.wishes & Wish.LEGS if s.ordered[me.row] else 0
+        return NONE
+    goes_on = s.wills[me.m].owner[Limb.LEGS] == cursor.node and not cursor.wishes
+    if s.wishes[me.row] & LIMB_WISHES or goes_on:
+        cursor.claimant[Limb.LEGS] = cursor.node
+    s.wishes[me.row] |= cursor.wishes
+    return int(cursor.progress)
+
+
+@inlined
+def _walk(me: Holder, at: int, progress: int) -> None:
+    """`progress` is that of the node `at` if it has just been carried out, and otherwise NONE."""
+    s, cursor = me.s, me.s.key_cursors[me.m]
+    while at:
+        node = s.key_nodes[at]
+        if progress != NONE:
+            pass
+        elif node.gated and not _may_fire(me, node):
+            at = int(node.after)
+            continue
+        elif node.op >= Op.MOVE:
+            progress = act(me, node, at)
+        elif node.op > Op.RELAY:
+            if not node.plain:
+                clear(draft(me))
+            progress = Progress.DONE if sense(me, node, at) else Progress.RUNNING
+        elif node.op == Op.RELAY or (node.op == Op.TEST and best(me, node.key, 0, 0) == NONE):
+            progress = Progress.DONE
+        elif node.op >= Op.TEST:
+            _pause(me, node, at)
+            return
+        elif node.op == Op.STEP:
+            progress, node = _end_step(me, node), s.key_nodes[node.subject]
+        else:
+            if node.op == Op.CHOOSE:
+                at = _choose(me, node)
+            elif node.op == Op.GOAL:
+                at = _enter_goal(me, node)
+            else:
+                at, cursor.stirred = int(node.first if cursor.stirred else node.after), False
+            continue
+        at, progress = _conclude(me, node, progress), NONE
+    cursor.node = 0
+    release_limbs(me)
+
+
+@kernel
+def advance(s: KeyLocks, job: int, resuming: bool, lane: int, start: int, stop: int) -> None:
+    """Take each creature to the end of its turn, or to the next function that it must call."""
+    for row in range(start, stop):
+        if not s.has_neuron[s.kind[row]]:
+            continue
+        me = holder(s, row, lane, s.tick)
+        cursor, at, progress = s.key_cursors[me.m], int(s.key_layouts[me.kind].entry), NONE
+        if resuming:
+            if not cursor.node:
+                continue
+            progress = _resume(me)
+            at = 0 if progress == NONE else int(cursor.node)
+        elif on_duty(s, job, row):
+            s.wills[me.m].turns = (int(s.wills[me.m].turns) + 1) & TURNS
+            cursor.claimant[0], cursor.claimant[1], cursor.stirred = 0, 0, False
+        else:
+            continue
+        _walk(me, at, progress)

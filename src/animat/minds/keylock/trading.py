@@ -1,0 +1,146 @@
+"""Trades. Each is written down as a letter while thinking, and settled whole as the next tick begins.
+
+A key stays with its giver until then, so that there is no moment at which nobody, or both, have it.
+"""
+
+from animat.core.columns import Array
+from animat.core.entities import NO_ROW, living_row
+from animat.core.jit import Code, compiled, inlined, kernel
+from animat.minds.keylock.keys import (
+    Holder,
+    clear,
+    drop,
+    fill,
+    holder,
+    is_held,
+    payload,
+    ring_of,
+    same,
+    spare,
+    stamp,
+    twin,
+    vacancy,
+)
+from animat.minds.keylock.locks import best
+from animat.minds.keylock.state import NONE, KeyLocks, Op, Refusal
+from animat.model.keylock import FOREVER
+
+
+class Letter(Code):
+    OP = 0
+    TO = 1
+    KEY = 2
+    COPY = 3
+    GETS = 4
+    MADE = 5
+    LIFE = 6
+    ATTRACTION = 7
+    PAYLOAD = 8
+
+
+@inlined
+def letter_cells(s: KeyLocks) -> int:
+    return Letter.PAYLOAD + s.key_fields.shape[1]
+
+
+@compiled
+def write(me: Holder, letter: Array, op: int, to: int, key: int, copy: int, gets: int) -> None:
+    s, ring = me.s, ring_of(me, key)
+    letter[Letter.OP], letter[Letter.TO], letter[Letter.GETS] = op, to, gets
+    letter[Letter.KEY], letter[Letter.COPY] = key, copy
+    letter[Letter.MADE] = s.key_made[me.m, ring.first + copy]
+    letter[Letter.LIFE] = s.key_life[me.m, ring.first + copy]
+    letter[Letter.ATTRACTION] = s.key_attraction[me.m, ring.first + copy]
+    fill(letter[Letter.PAYLOAD : Letter.PAYLOAD + ring.width], payload(me, ring, copy))
+
+
+@compiled
+def objection(me: Holder, to: int, key: int) -> int:
+    """What can be told against a trade without looking into the other's neuron."""
+    s, other = me.s, living_row(me.s, to)
+    if other == NO_ROW:
+        return Refusal.DEAD
+    return Refusal.NONE if other != me.row and s.key_rings[s.kind[other], key].holds else Refusal.NO_USE
+
+
+@compiled
+def post(me: Holder, op: int, to: int, key: int, copy: int, gets: int) -> bool:
+    """Ask for a trade, and say whether there was room to."""
+    s, outbox = me.s, me.s.key_layouts[me.kind].outbox
+    for at in range(outbox[0], outbox[1], letter_cells(s)):
+        if s.key_cells[me.m, at + Letter.OP] == 0:
+            write(me, s.key_cells[me.m, at : at + letter_cells(s)], op, to, key, copy, gets)
+            return True
+    return False
+
+
+@compiled
+def _receive(me: Holder, letter: Array, copy: int, delay: int) -> None:
+    """The time on the way is added to the key's life, so that even a key of one tick is seen."""
+    ring, life = ring_of(me, int(letter[Letter.KEY])), int(letter[Letter.LIFE])
+    stamp(me, ring, copy, int(letter[Letter.MADE]), min(life + delay, FOREVER), letter[Letter.ATTRACTION])
+    fill(payload(me, ring, copy), letter[Letter.PAYLOAD :])
+
+
+@compiled
+def _swap(me: Holder, other: Holder, letter: Array, delay: int) -> int:
+    key, copy, gets = int(letter[Letter.KEY]), int(letter[Letter.COPY]), int(letter[Letter.GETS])
+    theirs = best(other, gets, 0, 0)
+    if theirs == NONE:
+        return Refusal.NOTHING_BACK
+    here = copy if gets == key else vacancy(me, ring_of(me, gets))
+    there = theirs if gets == key else vacancy(other, ring_of(other, key))
+    if here == NONE or there == NONE:
+        return Refusal.FULL
+    write(other, spare(me), Op.GIVE, 0, gets, theirs, 0)
+    drop(me, ring_of(me, key), copy)
+    drop(other, ring_of(other, gets), theirs)
+    _receive(me, spare(me), here, delay)
+    _receive(other, letter, there, delay)
+    return Refusal.NONE
+
+
+@compiled
+def deliver(me: Holder, letter: Array, delay: int) -> int:
+    """Make a trade in full, or change nothing and return the Refusal."""
+    s, key, copy = me.s, int(letter[Letter.KEY]), int(letter[Letter.COPY])
+    # A letter may have come from a file.
+    if not (0 <= key < len(s.key_fields) and 0 <= letter[Letter.GETS] < len(s.key_fields)):
+        return Refusal.NOT_HELD
+    if not 0 <= copy < ring_of(me, key).holds:
+        return Refusal.NOT_HELD
+    refusal = objection(me, int(letter[Letter.TO]), key)
+    if refusal != Refusal.NONE:
+        return refusal
+    other = holder(s, living_row(s, int(letter[Letter.TO])), me.lane, me.now)
+    mine, theirs, cells = ring_of(me, key), ring_of(other, key), letter[Letter.PAYLOAD :]
+    there = vacancy(other, theirs)
+    if letter[Letter.OP] == Op.COPY:
+        known = twin(other, theirs, cells)
+        if known != NONE and s.key_life[other.m, theirs.first + known] == FOREVER:
+            return Refusal.NONE
+        there = there if known == NONE else known
+    elif not (s.alive[me.row] and is_held(me, mine, copy) and same(payload(me, mine, copy), cells)):
+        return Refusal.NOT_HELD
+    elif letter[Letter.OP] == Op.SWAP:
+        return _swap(me, other, letter, delay)
+    if there == NONE:
+        return Refusal.FULL
+    if letter[Letter.OP] != Op.COPY:
+        drop(me, mine, copy)
+    _receive(other, letter, there, delay)
+    return Refusal.NONE
+
+
+@kernel
+def settle(s: KeyLocks) -> None:
+    """Make the trades that were asked for on the last tick, in order of the asker's id."""
+    for rank in range(s.entities):
+        row = s.by_id[rank]
+        outbox = s.key_layouts[s.kind[row]].outbox
+        for at in range(outbox[0], outbox[1], letter_cells(s)):
+            letter = s.key_cells[s.neuron[row], at : at + letter_cells(s)]
+            if letter[Letter.OP] == 0:
+                break
+            s.wills[s.neuron[row]].refusal = deliver(holder(s, row, 0, s.tick - 1), letter, 1)
+            clear(letter)

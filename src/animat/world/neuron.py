@@ -1,0 +1,73 @@
+"""One creature's keys, as the program that owns the world sees them."""
+
+from typing import Any, cast
+
+from animat.core.errors import AnimatError
+from animat.minds.keylock.design import Mind
+from animat.minds.keylock.explanation import HeldKey, held_keys
+from animat.minds.keylock.mind import KeyLock
+from animat.model import commands as c
+from animat.model.keylock import FOREVER, KeyLockMind
+from animat.world.arguments import text
+from animat.world.entity import Entity, Who
+from animat.world.world import World
+
+
+class EntityNeuron:
+    """What the game changes here takes effect at once, so minds see it on the next tick."""
+
+    def __init__(self, entity: Entity) -> None:
+        if not isinstance(entity, Entity):
+            raise AnimatError(f'neuron takes an entity, such as world["Ann"], got {entity!r:.60}')
+        self._entity, self._mind = entity, cast(KeyLock, entity._engine.timetable.steward("keylock"))
+        with entity._guard:
+            self._mind.host.holder(entity._row)
+
+    def keys(self, name: str | None = None) -> list[HeldKey]:
+        """The keys that it holds, or those of one name, most attractive first."""
+        with self._entity._guard:
+            me = self._mind.host.holder(self._entity._row)
+            if name is not None:
+                self._mind.host.key(me, text("name", name))
+            held = [key for key in held_keys(me, self._mind.payloads) if name in (None, key.name)]
+        return sorted(held, key=lambda key: -key.attraction)
+
+    def __contains__(self, name: str) -> bool:
+        return bool(self.keys(name))
+
+    def input(self, *pressed: str, **values: float) -> None:
+        """Set all that its input sensors read until the next call: names that are pressed, and amounts."""
+        self._entity._order(c.Input, input={text("input", name): 1 for name in pressed} | values)
+
+    def add(
+        self, name: str, payload: Any = None, *, attraction: float | None = None, lasts: int | str | None = None
+    ) -> None:
+        """Make a key. An object in its payload is kept as it is, not copied."""
+        lasts = "forever" if lasts == FOREVER else lasts
+        self._entity._order(c.AddKey, add_key=name, payload=payload, attraction=attraction, lasts=lasts)
+
+    def drop(self, name: str) -> None:
+        """Remove all keys of a name."""
+        self._entity._order(c.DropKey, drop_key=name)
+
+    def give(self, name: str, to: Who) -> None:
+        """Hand over its most attractive key of a name."""
+        self._entity._order(c.TradeKey, trade_key=name, to=to)
+
+    def copy(self, name: str, to: Who) -> None:
+        self._entity._order(c.TradeKey, trade_key=name, to=to, keep=True)
+
+    def swap(self, name: str, gets: str, to: Who) -> None:
+        """Give one key for another: both change hands, or neither."""
+        self._entity._order(c.TradeKey, trade_key=name, to=to, gets=gets)
+
+
+neuron = EntityNeuron
+
+
+def design(world: World, template: str) -> Mind:
+    """A template's key-lock mind, to print in shorthand or to draw with `mermaid()`."""
+    model = world._engine.model
+    if not isinstance(model.specs[model.templates[text("template", template)]].mind, KeyLockMind):
+        raise AnimatError(f"{template} has no key-lock mind")
+    return Mind(template, **model.source["templates"][template]["mind"])
