@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from animat.behaviors.mind import Desk
+from animat.behaviors.stewards import Desk
 from animat.core.errors import AnimatError, UnknownName
 from animat.minds.keylock import keys, trading
 from animat.minds.keylock.keys import Holder, holder, ring_of

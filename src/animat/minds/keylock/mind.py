@@ -7,7 +7,8 @@ from typing import Any, cast
 import numpy as np
 
 from animat.behaviors.binding import Library
-from animat.behaviors.mind import Desk, Reasons, Steward
+from animat.behaviors.mind import Reasons
+from animat.behaviors.stewards import Desk, Steward
 from animat.core.errors import AnimatError, unknown
 from animat.core.workers import Workers
 from animat.minds.keylock.calls import CALLEES, Caller
