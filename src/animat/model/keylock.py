@@ -8,7 +8,19 @@ from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from animat.core.errors import unknown
 from animat.model.minds import MOST_SLOTS, AnyMind
-from animat.model.values import LARGEST, Name, Number, Point, Positive, Spec, Ticks, Whole, listed, number, whole
+from animat.model.values import (
+    LARGEST,
+    Name,
+    Number,
+    Point,
+    Positive,
+    Spec,
+    Ticks,
+    Whole,
+    listed,
+    number,
+    whole,
+)
 
 FOREVER = 2**32 - 1
 ROLES = ("sensor", "router", "action", "goal")
@@ -46,7 +58,9 @@ class Condition:
             ] + ([self.test] if self.test else [])
             return f"{self.key}[{', '.join(tests)}]" if tests else self.key
         parts = [f"({part})" if len(part.parts) > 1 else str(part) for part in self.parts]
-        return f"not {parts[0]}" if self.way == "not" else (" and " if self.way == "all" else " or ").join(parts)
+        return (
+            f"not {parts[0]}" if self.way == "not" else (" and " if self.way == "all" else " or ").join(parts)
+        )
 
 
 def field_value(given: Any) -> float | str:
@@ -55,7 +69,9 @@ def field_value(given: Any) -> float | str:
 
 def _comparisons(where: Any) -> Iterator[Comparison]:
     if not isinstance(where, dict):
-        raise ValueError(f"where takes fields and their values, as in {{size: {{above: 2}}}}; got {where!r:.60}")
+        raise ValueError(
+            f"where takes fields and their values, as in {{size: {{above: 2}}}}; got {where!r:.60}"
+        )
     for field, wanted in where.items():
         for how, value in (wanted if isinstance(wanted, dict) else {"is": wanted}).items():
             if how not in COMPARISONS:
@@ -79,7 +95,7 @@ def condition(given: Any) -> Condition:
         case {"all": [_, *_] as parts} | {"any": [_, *_] as parts} if len(given) == 1:
             return Condition("all" if "all" in given else "any", tuple(map(condition, parts)))
     raise ValueError(
-        f"expected a key's name, a list, {{all: [...]}}, {{any: [...]}}, {{not: ...}} or {{key: ...}}, got {given!r:.60}"
+        f"expected a key's name, a list, or a map with one of all, any, not and key, got {given!r:.60}"
     )
 
 
@@ -92,7 +108,9 @@ class Step(NamedTuple):
 
 
 def step(given: Any) -> Step:
-    way, members = next(iter(given.items())) if isinstance(given, dict) and len(given) == 1 else ("all", given)
+    way, members = (
+        next(iter(given.items())) if isinstance(given, dict) and len(given) == 1 else ("all", given)
+    )
     match listed(members):
         case [_, *_] as names if way in ("all", "any") and all(isinstance(name, str) for name in names):
             return Step(way == "all", tuple(dict.fromkeys(names)))

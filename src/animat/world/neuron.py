@@ -40,7 +40,12 @@ class EntityNeuron:
         self._entity._order(c.Input, input={text("input", name): 1 for name in pressed} | values)
 
     def add(
-        self, name: str, payload: Any = None, *, attraction: float | None = None, lasts: int | str | None = None
+        self,
+        name: str,
+        payload: Any = None,
+        *,
+        attraction: float | None = None,
+        lasts: int | str | None = None,
     ) -> None:
         """Make a key. An object in its payload is kept as it is, not copied."""
         lasts = "forever" if lasts == FOREVER else lasts

@@ -97,7 +97,9 @@ def _act_on_key(me: Holder, node: Node, at: int) -> int:
     if node.op == Op.FLEE:
         return _step(me, away.unit() * -trait(s, me.row, Trait.SPEED))
     if node.op == Op.GO_TO:
-        return Progress.DONE if away.length <= node.numbers[2] else _use_legs(me, at, Verb.GO_TO, place, NOBODY)
+        return (
+            Progress.DONE if away.length <= node.numbers[2] else _use_legs(me, at, Verb.GO_TO, place, NOBODY)
+        )
     if node.op == Op.EAT:
         return _eat(me, at, who)
     other = living_row(s, who)

@@ -35,7 +35,9 @@ def _firing_loop(parameters: int) -> Callable[[Any], Callable[..., int]]:
         def fire(s: KeyLocks, book: Book, call: int, lane: int, start: int, stop: int) -> int:
             row = next_caller(s, call, lane, start, stop)
             while row < stop and has_room_for_deeds(s, lane):
-                function(*(Agent(s, row, lane, book), Neuron(holder(s, row, lane, s.tick), book))[:parameters])
+                function(
+                    *(Agent(s, row, lane, book), Neuron(holder(s, row, lane, s.tick), book))[:parameters]
+                )
                 s.key_cursors[s.neuron[row]].awaited = 0
                 row = next_caller(s, call, lane, row + 1, stop)
             return row

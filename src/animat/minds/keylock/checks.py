@@ -33,11 +33,15 @@ def problems(spec: KeyLockMind, model: Model, behaviors: Known) -> Iterator[Prob
             if field in (*OF_THE_KEY, OBJECT):
                 found.append((("keys", key, "fields"), f"the name {field!r} is taken"))
             elif lexicon.choices[field] and not words:
-                found.append((("keys", key, "fields"), f"{field} is a number here, but a word in another key"))
+                found.append(
+                    (("keys", key, "fields"), f"{field} is a number here, but a word in another key")
+                )
     yield from found or list(_goals(spec)) or _paradoxes(spec, lexicon)
 
 
-def _among(path: Path, what: str, name: str | None, names: Collection[str], hint: str = "") -> Iterator[Problem]:
+def _among(
+    path: Path, what: str, name: str | None, names: Collection[str], hint: str = ""
+) -> Iterator[Problem]:
     if name is not None and name not in names:
         yield path, unknown(what, name, names) + hint
 
@@ -139,7 +143,9 @@ def _settings(each: Executable, op: Op, lexicon: Lexicon) -> Iterator[Problem]:
 
 def _spawn(each: Executable, lexicon: Lexicon) -> Iterator[Problem]:
     fields = lexicon.fields_of.get(each.of or "", {})
-    for template in lexicon.choices.get(each.name or "") or [each.name] if each.name in fields else [each.name]:
+    for template in (
+        lexicon.choices.get(each.name or "") or [each.name] if each.name in fields else [each.name]
+    ):
         yield from _among(("name",), "template", template, lexicon.model.templates)
     if isinstance(each.count, str):
         numbers = [field for field in fields if not lexicon.choices.get(field) and field != OBJECT]
@@ -160,11 +166,16 @@ def _goals(spec: KeyLockMind) -> Iterator[Problem]:
         cycle = error.args[1][::-1]
         yield ("executables", cycle[0], "goal"), f"a goal can't contain itself: {' contains '.join(cycle)}"
         return
-    if sum(size[name] for name in top_level(spec)) > MOST_IN_GOALS or max(depth.values(), default=0) > DEEPEST_GOAL:
+    if (
+        sum(size[name] for name in top_level(spec)) > MOST_IN_GOALS
+        or max(depth.values(), default=0) > DEEPEST_GOAL
+    ):
         yield ("executables",), f"goals may nest {DEEPEST_GOAL} deep, with {MOST_IN_GOALS:,} members in all"
 
 
 def _paradoxes(spec: KeyLockMind, lexicon: Lexicon) -> Iterator[Problem]:
     for name, key in Ordering(spec, lexicon).paradoxes():
-        cause = f'a cycle through "not": {name} needs {key} to be absent, and leads in tandem to its being made'
+        cause = (
+            f'a cycle through "not": {name} needs {key} to be absent, and leads in tandem to its being made'
+        )
         yield ("executables", name), cause

@@ -12,7 +12,7 @@ from animat.model.problems import validate
 
 
 class Mind(Design):
-    """Pass it among `behaviors`, and templates can say `mind: NAME`. Each method takes a scenario's settings."""
+    """Pass it among `behaviors`, and templates can say `mind: NAME`. Settings are a scenario's."""
 
     def __init__(self, name: str, **settings: Any) -> None:
         self.name = name

@@ -46,7 +46,9 @@ def _flowchart(spec: KeyLockMind) -> Iterator[str]:
         node = f"e{numbers[name]}"
         yield node + SHAPES[each.role].format(_escaped(name))
         for at, (title, lock) in enumerate(each.all_locks.items()):
-            label = f"{title or lock.when or 'always'}" + (f" {lock.attraction:+g}" if lock.attraction else "")
+            label = f"{title or lock.when or 'always'}" + (
+                f" {lock.attraction:+g}" if lock.attraction else ""
+            )
             yield f'{node}l{at}[/"{_escaped(label)}"/] --> {node}'
             for leaf, wanted in lock.when.leaves() if lock.when else ():
                 yield f"k{keys[leaf.key]} {'-->' if wanted else '-. not .->'} {node}l{at}"

@@ -33,7 +33,9 @@ class HeldKey:
 
     def __str__(self) -> str:
         carries = "" if self.payload is None else f", carrying {_brief(self.payload)}"
-        return f"{self.name}, attraction {self.attraction:.4g}{f', age {self.age}' if self.age else ''}{carries}"
+        return (
+            f"{self.name}, attraction {self.attraction:.4g}{f', age {self.age}' if self.age else ''}{carries}"
+        )
 
 
 def _brief(payload: Any) -> str:
@@ -117,7 +119,9 @@ class KeyLockReasons:
         progress = {each.name: each.progress for each in before.tandem + before.choices}
         for new in self.tandem + self.choices:
             if new.progress and new.progress != progress.get(new.name):
-                yield Remark("goal", f"goal {new.name}: {new.progress}", {"goal": new.name, "progress": new.progress})
+                yield Remark(
+                    "goal", f"goal {new.name}: {new.progress}", {"goal": new.name, "progress": new.progress}
+                )
             if new.name == self.chosen != before.chosen:
                 yield Remark("decision", f"chooses {new.name}, score {new.score:.4g}", {"chosen": new.name})
 
@@ -150,7 +154,9 @@ def _locks(me: Holder, part: Part) -> Iterator[LockView]:
             # Keys may have come since it was judged.
             faults = _faults(me, part, lock.when, True) or list(lock.when.leaves())
         lacks, barred = ([str(leaf) for leaf, wanted in faults if wanted == side] for side in (True, False))
-        yield LockView(name, str(lock.when or "always"), is_open, float(str(stored)) if is_open else None, lacks, barred)
+        yield LockView(
+            name, str(lock.when or "always"), is_open, float(str(stored)) if is_open else None, lacks, barred
+        )
 
 
 def _view(me: Holder, part: Part) -> ExecutableView:
@@ -167,12 +173,16 @@ def _view(me: Holder, part: Part) -> ExecutableView:
         )
         begun = (each for each in part.steps[step] if s.key_cells[me.m, s.key_nodes[each.node].mark])
         members = [_view(me, each) for each in begun if is_current]
-    return ExecutableView(part.name, part.spec.role, score, locks, None if progress == "locked" else progress, members)
+    return ExecutableView(
+        part.name, part.spec.role, score, locks, None if progress == "locked" else progress, members
+    )
 
 
 def explain(me: Holder, plan: Plan, payloads: Payloads) -> KeyLockReasons:
     will = me.s.wills[me.m]
     held = [HeldKey(k.name, k.attraction, k.age, k.until, _shown(k.payload)) for k in held_keys(me, payloads)]
-    tandem, choices = ([_view(me, part) for part in parts if will.turns] for parts in (plan.tandem, plan.solo))
+    tandem, choices = (
+        [_view(me, part) for part in parts if will.turns] for parts in (plan.tandem, plan.solo)
+    )
     chosen = next((part.name for part in plan.solo if part.node == will.chosen), None)
     return KeyLockReasons(held, tandem, choices, chosen, REFUSALS.get(Refusal(will.refusal)))

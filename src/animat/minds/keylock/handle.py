@@ -52,7 +52,9 @@ class Key:
         return float(store.payload(self._me, ring_of(self._me, self._key), self._copy)[self._place_of(field)])
 
     def _write(self, field: int, value: float) -> None:
-        store.payload(self._me, ring_of(self._me, self._key), self._copy)[self._place_of(field)] = _number(value)
+        store.payload(self._me, ring_of(self._me, self._key), self._copy)[self._place_of(field)] = _number(
+            value
+        )
 
     def get(self, field: str) -> float:
         return self._read(meaning(self._book, "field", field))
@@ -96,7 +98,9 @@ class Key:
             self.set(name, value)
         if self._me.s.key_places[self._key, Known.OBJECT] != NONE:
             ticket = payloads.ticket(held, self._me.s.id[self._me.row], self._key, self._copy)
-            store.payload(self._me, ring_of(self._me, self._key), self._copy)[self._place_of(Known.OBJECT)] = ticket
+            store.payload(self._me, ring_of(self._me, self._key), self._copy)[
+                self._place_of(Known.OBJECT)
+            ] = ticket
 
     def drop(self) -> None:
         store.drop(self._me, ring_of(self._me, self._key), self._copy)
@@ -185,7 +189,9 @@ class Neuron:
         if not 1 <= life <= FOREVER:
             raise ValueError("a key lasts for at least one tick, and at most keylock.FOREVER")
         copy = store.room(me, ring)
-        store.stamp(me, ring, copy, me.now, life, ring.attraction if attraction is None else _number(attraction))
+        store.stamp(
+            me, ring, copy, me.now, life, ring.attraction if attraction is None else _number(attraction)
+        )
         store.clear(store.payload(me, ring, copy))
         return Key(me, key, copy, self._book)
 

@@ -1,4 +1,4 @@
-"""Finds the locks that nothing can open, by following keys from their makers through all of a world's minds."""
+"""Finds the locks that nothing can open, by following keys from their makers through all minds."""
 
 from collections.abc import Iterator
 
@@ -38,7 +38,10 @@ def _obstacles(each: Executable, available: set[str]) -> Iterator[tuple[str, str
         if not _can_be(True, when, available):
             lacking = dict.fromkeys(leaf.key for leaf, wanted in when.leaves() if wanted)
             keys = " or ".join(key for key in lacking if key not in available)
-            yield name, f"nothing that can fire makes {keys} (mark a key that the game adds `from_game: true`)"
+            yield (
+                name,
+                f"nothing that can fire makes {keys} (mark a key that the game adds `from_game: true`)",
+            )
 
 
 def hopeless_locks(lexicon: Lexicon) -> Iterator[str]:
@@ -52,7 +55,9 @@ def hopeless_locks(lexicon: Lexicon) -> Iterator[str]:
             for each in spec.executables.values():
                 if not any(_obstacles(each, made[kind] | anywhere)):
                     made[kind].update(each.makes, each.fails)
-                    if op_of(each) in TRADES or (op_of(each) is Op.CALL and lexicon.spoken(each) & TRADING_WORDS):
+                    if op_of(each) in TRADES or (
+                        op_of(each) is Op.CALL and lexicon.spoken(each) & TRADING_WORDS
+                    ):
                         named = {each.of, *lexicon.spoken(each)} if op_of(each) is Op.CALL else {each.of}
                         anywhere |= made[kind] & named
                         anywhere |= {each.gets} & set[str]().union(*made.values())

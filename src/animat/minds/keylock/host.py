@@ -42,7 +42,9 @@ class Host:
         """The number of a key that a creature has a place for."""
         key = self._lexicon.keys[name]
         if not ring_of(me, key).holds:
-            raise AnimatError(f"the mind of {self._roster.label(self._s.id[me.row])} has no place for the key {name}")
+            raise AnimatError(
+                f"the mind of {self._roster.label(self._s.id[me.row])} has no place for the key {name}"
+            )
         return key
 
     def apply(self, command: c.KeyOrder) -> None:

@@ -87,7 +87,7 @@ class KeyLock(Steward):
         return failures
 
     def _match_layers(self) -> None:
-        """Tell tile sensors which layer fills each field. The game may add layers and categories at any time."""
+        """Tell tile sensors which layer fills each field. The game may add layers at any time."""
         s, lexicon, layers = self._s, self._lexicon, Terrain(self._s).layers
         s.resize(field_words=max((len(layer.categories) for layer in layers.values()), default=1))
         s.field_layer[:], s.field_words[:] = NONE, NONE
@@ -124,4 +124,4 @@ class KeyLock(Steward):
             for key in each.makes:
                 for field in self._lexicon.fields_of[key]:
                     if field not in (*layers, *each.payload, OBJECT):
-                        yield f"no tile fills a field of the key {key}: {unknown('tile layer', field, layers)}"
+                        yield f"no tile fills a field of {key}: {unknown('tile layer', field, layers)}"

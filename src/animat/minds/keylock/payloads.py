@@ -19,7 +19,7 @@ TICKET_BITS = (1 << 52) - 1
 
 
 def to_json(value: Any, strict: bool) -> Any:
-    """Plain data as JSON that keeps its types. Anything else is a TypeError, or unless `strict` its type's name."""
+    """Plain data as JSON that keeps its types. Anything else is its type's name, unless `strict`."""
     value = value.item() if isinstance(value, np.generic) else value
     kind = type(value)
     if value is None or kind in (bool, int, float, str):

@@ -193,7 +193,9 @@ class KeyLocks(Turns):
     key_layouts = records(Layout, "key_templates", doc="each template's design", role=Role.MODEL)
     key_rings = records(Ring, "key_templates", "key_names", doc="its keys", role=Role.MODEL)
     key_fields = column(np.int32, "key_names", "key_width", doc="the field in each cell", role=Role.MODEL)
-    key_places = column(np.int32, "key_names", "field_names", doc="each field's cell, or NONE", role=Role.MODEL)
+    key_places = column(
+        np.int32, "key_names", "field_names", doc="each field's cell, or NONE", role=Role.MODEL
+    )
     key_nodes = records(Node, "key_nodes", doc="all designs; node 0 ends each", role=Role.MODEL)
     node_items = records(Item, "node_items", doc="what nodes list", role=Role.MODEL)
     lock_table = records(LockRow, "lock_table", doc="the locks of all nodes", role=Role.MODEL)

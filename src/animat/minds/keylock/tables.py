@@ -52,10 +52,14 @@ class Tables:
         self.plans: dict[int, Plan] = {}
         for kind, spec in lexicon.designs.items():
             # Maps that differ only in order are equal, but the order of executables matters.
-            alike = (plan for plan in self.plans.values() if plan.spec == spec and repr(plan.spec) == repr(spec))
+            alike = (
+                plan for plan in self.plans.values() if plan.spec == spec and repr(plan.spec) == repr(spec)
+            )
             self.plans[kind] = next(alike, None) or Plan(spec, self)
         if len(self.rows["key_nodes"]) > MOST_NODES:
-            raise AnimatError(f"a world's key-lock minds may have {MOST_NODES:,} executables and steps in all")
+            raise AnimatError(
+                f"a world's key-lock minds may have {MOST_NODES:,} executables and steps in all"
+            )
 
     def add(self, table: str, rows: list[Row]) -> tuple[int, int]:
         self.rows[table] += rows
@@ -126,9 +130,14 @@ class Plan:
     def _ring(self, key: str) -> Row:
         declared, width = self._lexicon.key_spec(self.spec, key), len(self._lexicon.fields_of[key])
         self.slots += declared.holds
-        changes = declared.grows or declared.half_life or (declared.least, declared.most) != (-LARGEST, LARGEST)
+        changes = (
+            declared.grows or declared.half_life or (declared.least, declared.most) != (-LARGEST, LARGEST)
+        )
         return {
-            **{name: getattr(declared, name) for name in ("holds", "lasts", "attraction", "grows", "least", "most")},
+            **{
+                name: getattr(declared, name)
+                for name in ("holds", "lasts", "attraction", "grows", "least", "most")
+            },
             "first": self.slots - declared.holds,
             "cell": self._reserve(width * declared.holds),
             "width": width,
@@ -156,7 +165,7 @@ class Plan:
         return part
 
     def _locks(self, part: Part) -> tuple[int, int]:
-        """Write an executable's locks, and a node for each test in them, which comes before they are judged."""
+        """Write an executable's locks, and a node for each test in them, to come before the judging."""
         rows, terms = [], self._tables.rows["lock_terms"]
         for lock in part.spec.all_locks.values():
             first = len(terms)
@@ -173,7 +182,9 @@ class Plan:
             part.terms[condition] = len(terms)
             terms.append({"key": self._lexicon.keys[condition.key], "checks": checks, **flags})
         elif condition.way == "not" and not flags["negated"]:
-            self._term(part, condition.parts[0], depth, flags | {"negated": True, "wanted": not flags["wanted"]})
+            self._term(
+                part, condition.parts[0], depth, flags | {"negated": True, "wanted": not flags["wanted"]}
+            )
         else:
             is_any = condition.way == "any"
             terms.append({"key": Bracket.OPEN_ANY if is_any else Bracket.OPEN_ALL})
@@ -190,7 +201,9 @@ class Plan:
         if leaf.test:
             key = lexicon.keys[leaf.key]
             verdicts = self._reserve(self.rings[key]["holds"])
-            self._node(op=Op.TEST, key=key, subject=self._callee(Op.TEST, leaf.test), cells=(verdicts, self.cells))
+            self._node(
+                op=Op.TEST, key=key, subject=self._callee(Op.TEST, leaf.test), cells=(verdicts, self.cells)
+            )
             rows.append({"source": Source.VERDICT, "at": verdicts, "passes": PASSES["is"], "value": 1})
         return rows
 
@@ -200,7 +213,11 @@ class Plan:
         self._tables.parts[part.node] = part
         for name in ("makes", "takes", "fails"):
             row[name] = add("node_items", [{"number": lexicon.keys[key]} for key in getattr(each, name)])
-        values = [{"number": lexicon.fields[n], "values": lexicon.encode(v)} for n, v in each.payload.items() if n in lexicon.fields]
+        values = [
+            {"number": lexicon.fields[n], "values": lexicon.encode(v)}
+            for n, v in each.payload.items()
+            if n in lexicon.fields
+        ]
         ways = [{"number": lexicon.keys[key], "values": way[:2]} for key, way in each.steer.items()]
         node = self._node(
             op=op_of(each),
