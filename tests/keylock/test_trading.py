@@ -239,6 +239,7 @@ def test_a_narrator_picks_a_beat_from_attraction_and_payload():
         },
         population={"Fate": {"template": "Story", "at": [10, 11]}},
     )
+    assert world["Ann"].seen() == []
     signals = world.on("signal")
     ann.add("grudge", {"gang": "Blues", "size": 3})
     world.step(6)

@@ -67,11 +67,10 @@ def _testing_loop(function: Any) -> Callable[..., int]:
 class Caller(Scripted):
     def __init__(self, behavior: Behavior, is_test: bool, library: Library, roster: Roster) -> None:
         self._behavior, self._library, self._roster, self._state = behavior, library, roster, library.state
-        self._loop = _testing_loop if is_test else _firing_loop(behavior.parameters)
+        self.loop = _testing_loop if is_test else _firing_loop(behavior.parameters)
         library.enroll(behavior)
 
     def prepare(self) -> None:
-        self._run, self._book = self._library.bind(self._behavior, self._loop, 4)
-        self._is_python = hasattr(self._run, "__code__")
+        super().prepare()
         if self._is_python:
             next_caller.prepare(self._state)

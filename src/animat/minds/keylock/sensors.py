@@ -10,7 +10,7 @@ from animat.core.vec import Vec, read
 from animat.minds.keylock.keys import Holder, draft, make
 from animat.minds.keylock.state import Known, Node, Op
 from animat.model.traits import trait
-from animat.senses.organs import bearing, last_heard, level_vector, loudness, smell
+from animat.senses.organs import bearing, last_heard, loudness, smell, source_of
 from animat.senses.sight import look
 from animat.space.bounds import confine, offset
 from animat.space.places import ALL_LAYERS
@@ -88,7 +88,7 @@ def _sense_around(me: Holder, node: Node, at: int) -> bool:
     draft(me)[Known.VALUE] = value
     if value > 0 and node.op == Op.HEARING:
         draft(me)[Known.WHO] = last_heard(s, row, node.subject).maker
-        _locate(me, level_vector(last_heard(s, row, node.subject).origin))
+        _locate(me, source_of(s, row, node.subject))
     elif value > 0:
         _locate(me, confine(s, here + bearing(s, row, node.subject)))
     return value > 0 and low < value < high

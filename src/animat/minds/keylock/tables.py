@@ -90,6 +90,9 @@ class Tables:
         for kind, plan in self.plans.items():
             s.has_neuron[kind], s.key_layouts[kind] = True, (plan.entry, plan.outbox)  # type: ignore[assignment]
             _write(s.arrays["key_rings"][kind], plan.rings)
+        if narrators := [kind for kind, spec in lexicon.designs.items() if spec.narrator]:
+            s.resize(bodiless_templates=len(lexicon.model.specs))
+            s.bodiless[narrators] = True
         s.narrator_id = lexicon.model.founders[lexicon.narrator][0] if lexicon.narrator else 0
 
 
