@@ -49,11 +49,13 @@ class Key:
         return int(self._me.s.key_places[self._key, field])
 
     def _read(self, field: int) -> float:
-        return float(store.payload(self._me, ring_of(self._me, self._key), self._copy)[self._place_of(field)])
+        return float(
+            store.payload(self._me, ring_of(self._me, self._key), self._copy).cells[self._place_of(field)]
+        )
 
     def _write(self, field: int, value: float) -> None:
-        store.payload(self._me, ring_of(self._me, self._key), self._copy)[self._place_of(field)] = _number(
-            value
+        store.payload(self._me, ring_of(self._me, self._key), self._copy).cells[self._place_of(field)] = (
+            _number(value)
         )
 
     def get(self, field: str) -> float:
@@ -98,7 +100,7 @@ class Key:
             self.set(name, value)
         if self._me.s.key_places[self._key, Known.OBJECT] != NONE:
             ticket = payloads.ticket(held, self._me.s.id[self._me.row], self._key, self._copy)
-            store.payload(self._me, ring_of(self._me, self._key), self._copy)[
+            store.payload(self._me, ring_of(self._me, self._key), self._copy).cells[
                 self._place_of(Known.OBJECT)
             ] = ticket
 
@@ -192,7 +194,7 @@ class Neuron:
         store.stamp(
             me, ring, copy, me.now, life, ring.attraction if attraction is None else _number(attraction)
         )
-        store.clear(store.payload(me, ring, copy))
+        store.clear(store.payload(me, ring, copy).cells)
         return Key(me, key, copy, self._book)
 
     def finish(self) -> None:

@@ -72,7 +72,7 @@ class Host:
 
     def _add(self, me: Holder, command: c.AddKey, delay: int) -> None:
         s, key, payloads = self._s, self.key(me, command.add_key), self._payloads
-        ring, draft = ring_of(me, key), keys.draft(me)
+        ring, draft = ring_of(me, key), keys.draft(me).cells
         cells, held = payloads.split(command.add_key, command.payload)
         if held is not None:
             s.tickets_issued += 1

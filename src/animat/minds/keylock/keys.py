@@ -23,6 +23,13 @@ class Holder:
     now: int
 
 
+@struct
+class View:
+    """Part of a column. Compiled code can return an array only inside something."""
+
+    cells: Array
+
+
 @inlined
 def holder(s: KeyLocks, row: int, lane: int, now: int) -> Holder:
     return Holder(s, row, int(s.neuron[row]), int(s.kind[row]), lane, now)
@@ -57,15 +64,15 @@ def _aged(ring: Ring, value: float, ticks: int) -> float:
 
 
 @inlined
-def payload(me: Holder, ring: Ring, copy: int) -> Array:
+def payload(me: Holder, ring: Ring, copy: int) -> View:
     start = ring.cell + copy * ring.width
-    return me.s.key_cells[me.m, start : start + ring.width]
+    return View(me.s.key_cells[me.m, start : start + ring.width])
 
 
 @compiled
 def read_field(me: Holder, key: int, copy: int, field: int) -> float:
     place = me.s.key_places[key, field]
-    return 0.0 if place == NONE else float(payload(me, ring_of(me, key), copy)[place])
+    return 0.0 if place == NONE else float(payload(me, ring_of(me, key), copy).cells[place])
 
 
 @inlined
@@ -91,7 +98,7 @@ def same(one: Array, other: Array) -> bool:
 def twin(me: Holder, ring: Ring, cells: Array) -> int:
     """The held key with this payload, or NONE."""
     for copy in range(ring.holds):
-        if is_held(me, ring, copy) and same(payload(me, ring, copy), cells):
+        if is_held(me, ring, copy) and same(payload(me, ring, copy).cells, cells):
             return copy
     return NONE
 
@@ -128,33 +135,33 @@ def clear(cells: Array) -> None:
 
 
 @inlined
-def draft(me: Holder) -> Array:
+def draft(me: Holder) -> View:
     """The payload of the next key to be made, by field."""
-    return me.s.key_draft[me.lane, : me.s.key_places.shape[1]]
+    return View(me.s.key_draft[me.lane, : me.s.key_places.shape[1]])
 
 
 @inlined
-def spare(me: Holder) -> Array:
+def spare(me: Holder) -> View:
     """Scratch space as long as any trade."""
-    return me.s.key_draft[me.lane, me.s.key_places.shape[1] :]
+    return View(me.s.key_draft[me.lane, me.s.key_places.shape[1] :])
 
 
 @compiled
 def copy_to_draft(me: Holder, key: int, copy: int) -> None:
-    cells = payload(me, ring_of(me, key), copy)
+    cells = payload(me, ring_of(me, key), copy).cells
     for at in range(len(cells)):
-        draft(me)[me.s.key_fields[key, at]] = cells[at]
+        draft(me).cells[me.s.key_fields[key, at]] = cells[at]
 
 
 @compiled
 def place_draft(me: Holder, key: int) -> int:
     """Write the draft where a new key belongs: over one with the same payload, if there is one."""
-    ring, cells = ring_of(me, key), spare(me)
+    ring, cells = ring_of(me, key), spare(me).cells
     for at in range(ring.width):
-        cells[at] = draft(me)[me.s.key_fields[key, at]]
+        cells[at] = draft(me).cells[me.s.key_fields[key, at]]
     copy = twin(me, ring, cells)
     copy = room(me, ring) if copy == NONE else copy
-    fill(payload(me, ring, copy), cells)
+    fill(payload(me, ring, copy).cells, cells)
     return copy
 
 

@@ -44,7 +44,7 @@ class Payloads:
 
     def read(self, me: Holder, key: int, copy: int) -> Any:
         """A key's fields as a dict, joined with its object if that is a dict; otherwise just the object."""
-        lexicon, cells = self.lexicon, payload(me, ring_of(me, key), copy).tolist()
+        lexicon, cells = self.lexicon, payload(me, ring_of(me, key), copy).cells.tolist()
         values = dict(zip(lexicon.fields_of[lexicon.keys.order[key]], cells, strict=True))
         held = self._objects.get(int(values.pop(OBJECT, 0)))
         if not values or not isinstance(held, dict | None):

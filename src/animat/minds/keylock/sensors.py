@@ -23,8 +23,8 @@ COST = -2
 
 @compiled
 def _locate(me: Holder, place: Vec) -> None:
-    draft(me)[Known.X], draft(me)[Known.Y] = place.x, place.y
-    draft(me)[Known.DISTANCE] = offset(me.s, read(me.s.position, me.row), place).length
+    draft(me).cells[Known.X], draft(me).cells[Known.Y] = place.x, place.y
+    draft(me).cells[Known.DISTANCE] = offset(me.s, read(me.s.position, me.row), place).length
 
 
 @compiled
@@ -37,7 +37,7 @@ def _see(me: Holder, kind: int) -> bool:
             if nearest == NO_ROW or away.dot(away) < least:
                 nearest, least = other, away.dot(away)
     if nearest != NO_ROW:
-        draft(me)[Known.WHO] = s.id[nearest]
+        draft(me).cells[Known.WHO] = s.id[nearest]
         _locate(me, read(s.position, nearest))
     return nearest != NO_ROW
 
@@ -46,21 +46,21 @@ def _see(me: Holder, kind: int) -> bool:
 def _feel_tile(me: Holder) -> None:
     s, here = me.s, read(me.s.position, me.row)
     x, y = int(here.x), int(here.y)
-    draft(me)[Known.X], draft(me)[Known.Y] = x + 0.5, y + 0.5
+    draft(me).cells[Known.X], draft(me).cells[Known.Y] = x + 0.5, y + 0.5
     for field in range(len(s.field_layer)):
         if s.field_layer[field] == COST:
-            draft(me)[field] = cost_at(s, x, y)
+            draft(me).cells[field] = cost_at(s, x, y)
         elif s.field_layer[field] >= 0:
             value = s.tile_data[s.field_layer[field], y, x]
             is_word = s.field_words[field, 0] == 0 and 0 <= value < s.field_words.shape[1]
-            draft(me)[field] = s.field_words[field, int(value)] if is_word else value
+            draft(me).cells[field] = s.field_words[field, int(value)] if is_word else value
 
 
 @compiled
 def _take_input(me: Holder, node: Node) -> None:
     for at in range(node.makes[1] - node.makes[0]):
-        draft(me)[Known.VALUE] = me.s.key_cells[me.m, node.cells[0] + at]
-        if draft(me)[Known.VALUE] != 0:
+        draft(me).cells[Known.VALUE] = me.s.key_cells[me.m, node.cells[0] + at]
+        if draft(me).cells[Known.VALUE] != 0:
             make(me, me.s.node_items[node.makes[0] + at].number)
 
 
@@ -69,10 +69,10 @@ def _sense_around(me: Holder, node: Node, at: int) -> bool:
     s, row, here = me.s, me.row, read(me.s.position, me.row)
     low, high = node.numbers[0], node.numbers[1]
     if node.op == Op.TIME:
-        draft(me)[Known.VALUE] = hour = me.now % node.numbers[2] * HOURS / node.numbers[2]
+        draft(me).cells[Known.VALUE] = hour = me.now % node.numbers[2] * HOURS / node.numbers[2]
         return low <= hour < high if low <= high else hour >= low or hour < high
     if node.op == Op.SIGHT:
-        return _see(me, node.subject) and low < draft(me)[Known.DISTANCE] < high
+        return _see(me, node.subject) and low < draft(me).cells[Known.DISTANCE] < high
     if node.op == Op.CHANCE:
         return uniform(fork(random_key(s, row, Stream.BEHAVIOR), -at), 0) < node.numbers[2]
     if node.op == Op.TILE:
@@ -83,11 +83,11 @@ def _sense_around(me: Holder, node: Node, at: int) -> bool:
         return False
     if node.op == Op.TRAIT:
         _locate(me, confine(s, Vec(trait(s, row, node.subject), trait(s, row, node.subject + 1))))
-        return low < draft(me)[Known.DISTANCE] < high
+        return low < draft(me).cells[Known.DISTANCE] < high
     value = loudness(s, row, node.subject) if node.op == Op.HEARING else smell(s, row, node.subject, here)
-    draft(me)[Known.VALUE] = value
+    draft(me).cells[Known.VALUE] = value
     if value > 0 and node.op == Op.HEARING:
-        draft(me)[Known.WHO] = last_heard(s, row, node.subject).maker
+        draft(me).cells[Known.WHO] = last_heard(s, row, node.subject).maker
         _locate(me, source_of(s, row, node.subject))
     elif value > 0:
         _locate(me, confine(s, here + bearing(s, row, node.subject)))
@@ -108,5 +108,5 @@ def sense(me: Holder, node: Node, at: int) -> bool:
         value = trait(s, me.row, node.subject)
     else:
         return _sense_around(me, node, at)
-    draft(me)[Known.VALUE] = value
+    draft(me).cells[Known.VALUE] = value
     return (node.numbers[0] < value) & (value < node.numbers[1])

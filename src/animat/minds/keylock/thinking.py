@@ -37,12 +37,12 @@ def _choose(me: Holder, node: Node) -> int:
 @compiled
 def _prepare_payload(me: Holder, node: Node, sensed: bool) -> None:
     if not sensed:
-        clear(draft(me))
+        clear(draft(me).cells)
         copy = NONE if node.key == NONE else opener(me, node, node.key)
         if copy != NONE:
             copy_to_draft(me, node.key, copy)
     for at in range(node.payload[0], node.payload[1]):
-        draft(me)[me.s.node_items[at].number] = me.s.node_items[at].values[0]
+        draft(me).cells[me.s.node_items[at].number] = me.s.node_items[at].values[0]
 
 
 @compiled
@@ -165,7 +165,7 @@ def _walk(me: Holder, at: int, progress: int) -> None:
             progress = act(me, node, at)
         elif node.op > Op.RELAY:
             if not node.plain:
-                clear(draft(me))
+                clear(draft(me).cells)
             progress = Progress.DONE if sense(me, node, at) else Progress.RUNNING
         elif node.op == Op.RELAY or (node.op == Op.TEST and best(me, node.key, 0, 0) == NONE):
             progress = Progress.DONE

@@ -51,7 +51,7 @@ def write(me: Holder, letter: Array, op: int, to: int, key: int, copy: int, gets
     letter[Letter.MADE] = s.key_made[me.m, ring.first + copy]
     letter[Letter.LIFE] = s.key_life[me.m, ring.first + copy]
     letter[Letter.ATTRACTION] = s.key_attraction[me.m, ring.first + copy]
-    fill(letter[Letter.PAYLOAD : Letter.PAYLOAD + ring.width], payload(me, ring, copy))
+    fill(letter[Letter.PAYLOAD : Letter.PAYLOAD + ring.width], payload(me, ring, copy).cells)
 
 
 @compiled
@@ -79,7 +79,7 @@ def _receive(me: Holder, letter: Array, copy: int, delay: int) -> None:
     """The time on the way is added to the key's life, so that even a key of one tick is seen."""
     ring, life = ring_of(me, int(letter[Letter.KEY])), int(letter[Letter.LIFE])
     stamp(me, ring, copy, int(letter[Letter.MADE]), min(life + delay, FOREVER), letter[Letter.ATTRACTION])
-    fill(payload(me, ring, copy), letter[Letter.PAYLOAD :])
+    fill(payload(me, ring, copy).cells, letter[Letter.PAYLOAD :])
 
 
 @compiled
@@ -92,10 +92,10 @@ def _swap(me: Holder, other: Holder, letter: Array, delay: int) -> int:
     there = theirs if gets == key else vacancy(other, ring_of(other, key))
     if here == NONE or there == NONE:
         return Refusal.FULL
-    write(other, spare(me), Op.GIVE, 0, gets, theirs, 0)
+    write(other, spare(me).cells, Op.GIVE, 0, gets, theirs, 0)
     drop(me, ring_of(me, key), copy)
     drop(other, ring_of(other, gets), theirs)
-    _receive(me, spare(me), here, delay)
+    _receive(me, spare(me).cells, here, delay)
     _receive(other, letter, there, delay)
     return Refusal.NONE
 
@@ -120,7 +120,7 @@ def deliver(me: Holder, letter: Array, delay: int) -> int:
         if known != NONE and s.key_life[other.m, theirs.first + known] == FOREVER:
             return Refusal.NONE
         there = there if known == NONE else known
-    elif not (s.alive[me.row] and is_held(me, mine, copy) and same(payload(me, mine, copy), cells)):
+    elif not (s.alive[me.row] and is_held(me, mine, copy) and same(payload(me, mine, copy).cells, cells)):
         return Refusal.NOT_HELD
     elif letter[Letter.OP] == Op.SWAP:
         return _swap(me, other, letter, delay)
