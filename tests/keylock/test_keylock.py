@@ -1,5 +1,7 @@
 """Keys, locks, choosing, tandem order and goals."""
 
+# ruff: noqa: SIM118
+
 import random
 from itertools import permutations
 

@@ -1,5 +1,7 @@
 """Trades, narrators, payloads, users' functions and snapshots."""
 
+# ruff: noqa: SIM118
+
 import io
 import json
 

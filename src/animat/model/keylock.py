@@ -87,7 +87,7 @@ def condition(given: Any) -> Condition:
             return Condition("all", tuple(map(condition, given)))
         case {"key": str(key), **rest}:
             if stray := rest.keys() - {"where", "test"}:
-                raise ValueError(unknown("key", min(stray), ["key", "where", "test"]))
+                raise ValueError(unknown("key", min(map(str, stray)), ["key", "where", "test"]))
             test = str(rest["test"]) if "test" in rest else None
             return Condition("key", (), key, tuple(_comparisons(rest.get("where", {}))), test)
         case {"not": part} if len(given) == 1:

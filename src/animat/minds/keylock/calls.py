@@ -67,7 +67,8 @@ def _testing_loop(function: Any) -> Callable[..., int]:
 class Caller(Scripted):
     def __init__(self, behavior: Behavior, is_test: bool, library: Library, roster: Roster) -> None:
         self._behavior, self._library, self._roster, self._state = behavior, library, roster, library.state
-        self.loop = _testing_loop if is_test else _firing_loop(behavior.parameters)
+        loop: Any = _testing_loop if is_test else _firing_loop(behavior.parameters)
+        self.loop = loop
         library.enroll(behavior)
 
     def prepare(self) -> None:

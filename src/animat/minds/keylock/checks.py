@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from graphlib import CycleError, TopologicalSorter
+from typing import Any
 
 from animat.behaviors.kinds import BEHAVIOR_HINT, Known, call_problems
 from animat.core.errors import AnimatError, unknown
@@ -60,7 +61,12 @@ def _executable(each: Executable, spec: KeyLockMind, lexicon: Lexicon) -> Iterat
         yield (each.role,), f"a narrator has no body, so it can't use {each.does}"
     for member in each.members:
         yield from _among(("goal",), "executable", member, spec.executables)
-    named = {"of": [subject_key(each)], "gets": [each.gets], "takes": each.takes, "steer": list(each.steer)}
+    named: dict[str, Any] = {
+        "of": [subject_key(each)],
+        "gets": [each.gets],
+        "takes": each.takes,
+        "steer": list(each.steer),
+    }
     for setting, keys in named.items():
         for key in keys:
             yield from _among((setting,), "key", key, lexicon.keys, KEY_HINT)
@@ -92,7 +98,7 @@ def _value(path: Path, field: str, value: float | str, lexicon: Lexicon) -> Iter
 
 
 def _has_field(path: Path, key: str | None, field: str, lexicon: Lexicon) -> Iterator[Problem]:
-    if key in lexicon.keys and field not in lexicon.fields_of[key]:
+    if key and key in lexicon.keys and field not in lexicon.fields_of[key]:
         fields = [each for each in lexicon.fields_of[key] if each != OBJECT]
         yield path, f"{key}: {unknown('field', field, fields)} (list a key's own under its `fields`)"
 

@@ -60,7 +60,7 @@ def hopeless_locks(lexicon: Lexicon) -> Iterator[str]:
                     ):
                         named = {each.of, *lexicon.spoken(each)} if op_of(each) is Op.CALL else {each.of}
                         anywhere |= made[kind] & named
-                        anywhere |= {each.gets} & set[str]().union(*made.values())
+                        anywhere |= {each.gets or ""} & set[str]().union(*made.values())
     for kind, spec in lexicon.designs.items():
         for name, each in spec.executables.items():
             for lock, cause in _obstacles(each, made[kind] | anywhere):

@@ -128,7 +128,9 @@ class Host:
         }
         count = round(fields[each.count] if isinstance(each.count, str) else each.count)
         command = {"spawn": fields.get(each.name, each.name), "count": max(count, 0)}
-        place = each.at[:2] if each.at is not None else (fields.get(Known.X.word), fields.get(Known.Y.word))
+        place: Any = (
+            each.at[:2] if each.at is not None else (fields.get(Known.X.word), fields.get(Known.Y.word))
+        )
         if None in place:
             return command
         if not each.within:

@@ -129,7 +129,7 @@ class Lexicon:
     def reads(self, each: Executable) -> list[str]:
         """The keys that an executable looks at, apart from its locks."""
         named = [subject_key(each), each.to, each.gets, *each.steer, *each.takes, *sorted(self.spoken(each))]
-        return [key for key in named if key in self.keys]
+        return [key for key in named if key and key in self.keys]
 
     def keys_of(self, spec: KeyLockMind) -> list[str]:
         """The keys that a mind has a place for."""

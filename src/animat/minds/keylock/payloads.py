@@ -89,14 +89,14 @@ class Payloads:
         s, kinds = self._s, self._s.kind[: self._s.entities]
         for kind in self.lexicon.designs if self._objects else ():
             rows = np.flatnonzero(kinds == kind)
-            m, places = s.neuron[rows], s.key_places[:, Known.OBJECT]
+            m, places, outbox = s.neuron[rows], s.key_places[:, Known.OBJECT], s.key_layouts[kind].outbox
             for key in np.flatnonzero(places != NONE).tolist():
                 ring = s.key_rings[kind, key]
                 for copy in range(ring.holds):
                     life, made = s.key_life[m, ring.first + copy], s.key_made[m, ring.first + copy]
                     held = ((life == FOREVER) | (s.tick - made < life)) & s.alive[rows]
                     columns = [(held, ring.cell + copy * ring.width)]
-                    for at in () if copy else range(*s.key_layouts[kind].outbox, letter_cells(s)):
+                    for at in () if copy else range(outbox[0], outbox[1], letter_cells(s)):
                         columns.append((s.key_cells[m, at + Letter.KEY] == key, at + Letter.PAYLOAD))
                     for wanted, cell in columns:
                         tickets = s.key_cells[m, cell + places[key]] * wanted
