@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from animat import keylock as keylock
     from animat import subsumption as subsumption
     from animat.behaviors.agent import Agent as Agent
     from animat.behaviors.functions import behavior as behavior
@@ -35,7 +36,7 @@ _HOMES = {
     "interaction": "behaviors.functions",
     "load": "world.loading",
 }
-_MODULES = ("subsumption",)
+_MODULES = ("keylock", "subsumption")
 __all__ = [*_HOMES, *_MODULES]
 
 

@@ -41,6 +41,7 @@ class Library:
         self.programs: dict[Behavior, Program] = {}
         self.interactions: list[Interaction] = []
         self.signals: list[str] = []
+        self.nouns: dict[str, Names] = {}  # names that a mind adds for its own handle
         # What uncompiled code does can't be told from the words in it, so it gets room for everything.
         self._in_python = False
         self.traits = {name: model.traits[name] for spec in model.specs for name in spec.traits}
@@ -125,7 +126,7 @@ class Library:
             "quality": model.qualities,
             "stimulus": model.stimuli,
         }
-        numbers |= {"deed": deeds, "signal": _Signals(self.signals)}
+        numbers |= {"deed": deeds, "signal": _Signals(self.signals), **self.nouns}
         traits = self._traits_of(program)
         params = {name: _param_type(value) for name, value in self.params.items()}
         words: dict[str, tuple[str, ...]] = {}

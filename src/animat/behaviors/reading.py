@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 # What the first argument of each of these methods names.
 TAKES_NAME = {
+    **dict.fromkeys(("has", "key", "keys", "make", "swap"), "key"),
     "seen": "template",
     "nearest": "template",
     "is_a": "template",

@@ -74,6 +74,9 @@ def check(
 
     engine = build_engine(scenario, seed, parse_settings(settings or []), 1, import_files(modules or []))
     templates, entities = len(engine.model.templates), int(engine.state.living.sum())
+    hints = [hint for mind in engine.timetable.stewards.values() for hint in mind.hints()]
+    for hint in hints:
+        print(json.dumps({"hint": hint}) if as_json else f"hint: {hint}")
     if as_json:
         print(json.dumps({"scenario": scenario, "valid": True, "templates": templates, "entities": entities}))
     else:

@@ -8,6 +8,7 @@ import numpy as np
 
 from animat.behaviors.functions import Behavior
 from animat.behaviors.running import Interactions
+from animat.behaviors.stewards import Desk
 from animat.body import containers
 from animat.body.births import give_birth, scatter
 from animat.body.death import bury
@@ -28,7 +29,7 @@ from animat.engine.phases import Phase, Timetable
 from animat.engine.population import Population
 from animat.engine.state import build_state
 from animat.knowledge.perception import endow_knowledge, perceive
-from animat.model.commands import Emit, parse_command
+from animat.model.commands import Emit, KeyOrder, parse_command
 from animat.model.model import Model
 from animat.model.problems import Invalid
 from animat.model.roster import Roster
@@ -59,6 +60,8 @@ class Engine:
         self.atmosphere = Atmosphere(s, model, self.workers)
         self.executor = Executor(s, self.roster, self.population, self.journal, self.ground)
         self._failures: list[AnimatError] = []
+        for steward in self.timetable.stewards.values():
+            steward.attach(Desk(self.agenda.add, self.journal.add))
 
     def tick(self) -> list[AnimatError]:
         """Advance by one tick, and return whatever went wrong in users' code on the way."""
@@ -90,6 +93,8 @@ class Engine:
         """The one way in for every change from outside."""
         if isinstance(command, Emit | Stimulate):
             self.atmosphere.apply(command)
+        elif isinstance(command, KeyOrder):
+            self.timetable.steward("keylock").apply(command)
         else:
             self.executor.apply(command)
 

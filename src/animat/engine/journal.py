@@ -20,7 +20,7 @@ from animat.senses.sight import sightings
 # Every kind of event, in the order in which those of one tick are delivered.
 KINDS = (
     *("signal", "skipped", "need", "outcome", "enter", "leave", "memory", "forget"),
-    *("belief", "goal", "focus", "decision", "meal", "birth", "death"),
+    *("belief", "key", "goal", "focus", "decision", "meal", "birth", "death"),
 )
 # The most that one entity can add to the log in one stage: outcomes, a meal, a birth and a death.
 ENTRIES_EACH = 8

@@ -12,9 +12,12 @@ from animat.behaviors.functions import Behavior
 from animat.behaviors.kinds import MindKind, call_problems
 from animat.behaviors.mind import Duty, Mind, Nesting
 from animat.behaviors.running import Scripted
+from animat.behaviors.stewards import Steward
 from animat.body.actions import Part
+from animat.core.errors import AnimatError
 from animat.engine.state import State
 from animat.minds.deliberative import mind as deliberative
+from animat.minds.keylock.kind import KEY_LOCK
 from animat.model.minds import AnyMind, BehaviorMind
 from animat.model.model import Model
 from animat.model.roster import Roster
@@ -32,6 +35,7 @@ MINDS = {
         lambda spec, model, known: call_problems(("run",), spec.run, known),
         lambda spec: spec.run,
     ),
+    "keylock": KEY_LOCK,
     "deliberative": deliberative.KIND,
     "subsumption": MindKind(
         lambda *args: _nets().Subsumption(*args), lambda *args: _nets().problems(*args), repr
@@ -84,6 +88,7 @@ class Timetable:
         for thinker, mind in self.minds.items():
             for inner in thinker.spec.nested:
                 cast(Nesting, mind).enclose(self.minds[next(_thinkers(inner))[0]])
+        self.stewards = {each.type: mind for each, mind in self.minds.items() if isinstance(mind, Steward)}
         s.resize(phases=len(members), jobs=len(duties))
         self.phases = [Phase(number, bool((who & s.knows).any())) for number, who in enumerate(members)]
         for number, who in enumerate(members):
@@ -95,6 +100,11 @@ class Timetable:
             self.phases[number].jobs.append((job, self.minds[thinker]))
             for kind in np.flatnonzero(s.duty[job] == Duty.ALWAYS):
                 self.minds_of[kind].append(self.minds[thinker])
+
+    def steward(self, kind: str) -> Steward:
+        if kind not in self.stewards:
+            raise AnimatError(f"nothing in this world has a {kind} mind")
+        return self.stewards[kind]
 
     def prepare(self) -> None:
         for mind in self.minds.values():

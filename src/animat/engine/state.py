@@ -6,12 +6,13 @@ from animat.behaviors.turns import Turns
 from animat.body import containers, food, needs
 from animat.knowledge import beliefs, memories, perception
 from animat.minds.deliberative import state as deliberation
+from animat.minds.keylock.state import KeyLocks
 from animat.minds.subsumption.state import Nets
 from animat.model.model import Model
 from animat.senses import organs, sight
 
 
-class State(deliberation.Deliberation, Nets, Turns):
+class State(deliberation.Deliberation, KeyLocks, Nets, Turns):
     """Each base, and each of theirs, declares the columns of one concern."""
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, JsonValue
 
 from animat.core.errors import unknown
+from animat.model.keylock import Lifetime
 from animat.model.problems import Invalid, validate
 from animat.model.values import LARGEST, Count, Fraction, Name, Number, Point, Region, Spec, Whole, whole
 
@@ -105,6 +106,32 @@ class Tell(Order):
     tell: Tale
 
 
+class KeyOrder(Order):
+    """One for a key-lock mind."""
+
+
+class Input(KeyOrder):
+    input: dict[Name, Annotated[Number, BeforeValidator(lambda on: int(on) if isinstance(on, bool) else on)]]
+
+
+class AddKey(KeyOrder):
+    add_key: Name
+    payload: Any = None
+    attraction: Number | None = None
+    lasts: Lifetime | None = None
+
+
+class DropKey(KeyOrder):
+    drop_key: Name
+
+
+class TradeKey(KeyOrder):
+    trade_key: Name
+    to: Who
+    keep: bool = False
+    gets: Name | None = None
+
+
 COMMANDS: dict[str, type[Spec]] = {
     "spawn": Spawn,
     "signal": Signal,
@@ -121,6 +148,10 @@ COMMANDS: dict[str, type[Spec]] = {
     "remove": Remove,
     "set": Set,
     "tell": Tell,
+    "input": Input,
+    "add_key": AddKey,
+    "drop_key": DropKey,
+    "trade_key": TradeKey,
 }
 
 

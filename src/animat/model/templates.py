@@ -8,6 +8,7 @@ from pydantic import Field, PlainValidator
 
 from animat.core.errors import unknown
 from animat.model.emissions import AnyEmission, Threshold
+from animat.model.keylock import KeyLockMind
 from animat.model.minds import AnyMind, BehaviorMind, DeliberativeMind
 from animat.model.nets import ModuleSpec, SubsumptionMind
 from animat.model.values import (
@@ -64,12 +65,13 @@ class Reproduction(Spec):
     cost: Initializer = varying(0, 0, 1)
 
 
-Mind = Annotated[BehaviorMind | DeliberativeMind | SubsumptionMind, Field(discriminator="type")]
+Mind = Annotated[BehaviorMind | DeliberativeMind | KeyLockMind | SubsumptionMind, Field(discriminator="type")]
 # Any mind can be a module of a net.
 ModuleSpec.model_rebuild()
 MIND_TYPES = (
     "deliberative",
     "subsumption",
+    "keylock",
 )
 
 

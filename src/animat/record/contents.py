@@ -28,12 +28,13 @@ def saved_columns(s: State) -> Iterator[tuple[str, Array]]:
             yield name, array
 
 
-def facts(engine: Engine) -> dict[str, Any]:
+def facts(engine: Engine, *, strict: bool = True) -> dict[str, Any]:
     """All the state that is not in columns."""
     s = engine.state
     return {
         "scalars": {name: getattr(s, name) for name, each in s.scalars.items() if each.role is Role.SAVED},
         "names": engine.roster.ids,
+        "minds": {kind: mind.export(strict) for kind, mind in engine.timetable.stewards.items()},
         "channels": engine.atmosphere.scape.channels.export(),
         "agenda": {"issued": engine.agenda.issued, "pending": list(engine.agenda)},
     }
@@ -42,7 +43,7 @@ def facts(engine: Engine) -> dict[str, Any]:
 def digest(engine: Engine) -> str:
     s = engine.state
     rules = {name: getattr(s, name) for name, each in s.scalars.items() if each.role is Role.MODEL}
-    summary = hashlib.sha256(json.dumps([facts(engine), rules], sort_keys=True).encode())
+    summary = hashlib.sha256(json.dumps([facts(engine, strict=False), rules], sort_keys=True).encode())
     model = ((name, s.arrays[name]) for name, each in sorted(s.columns.items()) if each.role is Role.MODEL)
     for name, array in (*model, *saved_columns(s)):
         if array.size:

@@ -150,6 +150,8 @@ def _restore_facts(engine: Engine, header: dict[str, Any]) -> None:
             setattr(s, name, header["scalars"].get(name, 0))
     for name, who in header["names"].items():
         engine.roster.christen(name, engine.roster.id_of(int(who)))
+    for kind, mind in engine.timetable.stewards.items():
+        mind.restore(header["minds"][kind])
     engine.agenda.issued = int(header["agenda"]["issued"])
     for tick, number, command in header["agenda"]["pending"]:
         parse_command(command)

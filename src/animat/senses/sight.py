@@ -23,6 +23,7 @@ FULL_CIRCLE = 360
 
 class Sight(Traits, Index, Tiles):
     layers_of = column(np.uint8, "templates", doc="the layers of it and its heirs, as bits", role=Role.MODEL)
+    bodiless = column(np.bool_, "bodiless_templates", doc="nobody can see it", role=Role.MODEL)
     found = column(np.int32, "lanes", "found_rows", doc="what a thread last looked at", role=Role.SCRATCH)
 
 
@@ -76,16 +77,17 @@ def look(s: Sight, row: int, lane: int, layers: int) -> int:
         other = found[k]
         found[count] = other
         count += other != row and (all_around or _unobstructed(s, row, read(s.position, other)))
-    return _in_the_open(s, lane, count) if s.holder.shape[1] else count
+    return _in_the_open(s, lane, count) if s.holder.shape[1] or len(s.bodiless) else count
 
 
 @compiled
 def _in_the_open(s: Sight, lane: int, count: int) -> int:
-    """What is held is out of sight."""
+    """What is held, or has no body, is out of sight."""
     kept = 0
     for k in range(count):
         s.found[lane, kept] = s.found[lane, k]
-        kept += holder_of(s, s.found[lane, k]) == NO_ROW
+        has_body = len(s.bodiless) == 0 or not s.bodiless[s.kind[s.found[lane, k]]]
+        kept += has_body and holder_of(s, s.found[lane, k]) == NO_ROW
     return kept
 
 
