@@ -113,6 +113,8 @@ def _property(member: Member) -> property:
     if role == "queue":
         queue = _queue_of(kind)
         return property(lambda ports: queue(ports._me, ports._cells, at))
+    if role == "input" and kind.python is bool:
+        return property(_method("", f"return bool({kind.present(at)} and {kind.load(at + 1)})", kind))
     if role in ("input", "output"):
         reading = _reading(kind, at + 1, kind.present(at))
         forget, store = f"c[{at}] = 0.0", f"{kind.store(at + 1)}; c[{at}] = 1.0"

@@ -56,8 +56,8 @@ def Feelings(me: Agent, ports: Any) -> None:
 @module(inputs={"food": Other, "hungry": bool}, outputs={"eating": bool})
 def Eat(me: Agent, ports: Any) -> None:
     """When hungry, eats food that it holds."""
-    food, hungry = ports.food, ports.hungry
-    if food is not None and hungry is not None and hungry and me.holds(food):
+    food = ports.food
+    if food is not None and ports.hungry and me.holds(food):
         me.eat(food)
         ports.eating = True
 

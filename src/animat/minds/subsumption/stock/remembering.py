@@ -27,7 +27,7 @@ class Find:
 @module(
     inputs={"food": Other, "junk": Other, "hungry": bool},
     outputs={"wanted": Other, "goal": Vec, "useless": bool},
-    state={"finds": Queue(Find, 8), "last": int},
+    state={"finds": Queue(Find, 8), "last": Other},
     settings={"patch": 6, "patience": 300},
 )
 def Memory(me: Agent, ports: Any) -> None:
@@ -36,14 +36,14 @@ def Memory(me: Agent, ports: Any) -> None:
     Food that turns up within `patch` tiles of a find moves that find to the front. A place that had
     none is left alone for `patience` ticks.
     """
-    finds, food, junk, hungry = ports.finds, ports.food, ports.junk, ports.hungry
-    if food is not None and food.id != ports.last:
+    finds, food, junk = ports.finds, ports.food, ports.junk
+    if food is not None and food != ports.last:
         at = _find_near(me, finds, food, ports.patch)
         if at < 0:
             finds.push(Find(food.kind, me.position, True))
         else:
             finds.promote(at)
-    ports.last = 0 if food is None else food.id
+    ports.last = food
     if junk is not None and not junk.empty and _verdict(finds, junk) == UNKNOWN:
         finds.push(Find(junk.kind, me.position, False))
     wanted, least, curious = None, math.inf, False
@@ -56,7 +56,7 @@ def Memory(me: Agent, ports: Any) -> None:
     if wanted is not None:
         if _find_near(me, finds, wanted, ports.patch) < 0:
             finds.push(Find(wanted.kind, wanted.position, True))
-    elif food is None and hungry is not None and hungry:
+    elif food is None and ports.hungry:
         ports.goal = _next_place(me, finds, ports.patience)
 
 
