@@ -13,7 +13,7 @@ REASONS = {
     r"Untyped global name '(\w+)'": r"the global \1 is not a number, string, tuple, array or function",
     r"empty list|reflected (list|set)": "it uses a list or set from outside the function",
     r"No implementation of function[^>]*?(\w+)( at \w+)?>.*\s+>>> \w*(\(.*)": r"\1 can't be compiled for \3",
-    r"(?m)^\s*(?!Failed in)(\w.*)": r"\1",
+    r"(?m)^\s*(?!Failed in)(\S.*)": r"\1",
 }
 LONGEST = 200
 
