@@ -95,6 +95,7 @@ def compare(case):
     line = f"{case:19} {ours * 1e3:8.1f} ms  Mesa {theirs * 1e3:8.0f} ms"
     line += f"  {theirs / ours:4.0f}x (target {target}x)"
     if case.endswith("large"):
+        run_animat(model, CASES[f"{model}-small"][1], 0, 1, uncompiled(model))
         plain = median_seconds(lambda seed: run_animat(model, settings, seed, 1, uncompiled(model)), [1])
         line += f"  uncompiled {plain / theirs:.1f}x Mesa's time (target 3x)"
     print(line, flush=True)

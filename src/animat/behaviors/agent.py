@@ -9,12 +9,12 @@ from animat.behaviors.names import meaning
 from animat.behaviors.other import Other, Others, finite
 from animat.behaviors.recollection import Knowing
 from animat.behaviors.senses import Sensing
-from animat.behaviors.turns import ANY_KIND, find_nearest, list_seen, next_key
+from animat.behaviors.turns import ANY_KIND, find_nearest, list_seen, next_key, next_uniform
 from animat.body.actions import Reason, Status, Verb, Wish, intend
 from animat.body.needs import change_need, need_value
 from animat.core.entities import NO_ROW, NOBODY
 from animat.core.jit import inlined
-from animat.core.random import normal, uniform
+from animat.core.random import normal
 from animat.core.structs import struct
 from animat.core.vec import Vec
 from animat.model.traits import Trait, trait
@@ -168,7 +168,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
 
     def random(self) -> float:
         """A seeded draw from 0 up to but not including 1."""
-        return uniform(next_key(self._s, self._lane), 0)
+        return next_uniform(self._s, self._lane)
 
     def uniform(self, low: float, high: float) -> float:
         return low + (high - low) * self.random()

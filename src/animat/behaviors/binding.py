@@ -8,6 +8,7 @@ from typing import Any
 from numba import typeof, types
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
+from animat.behaviors import deeds, turns
 from animat.behaviors.agent import Agent
 from animat.behaviors.deeds import SPARE_DEEDS
 from animat.behaviors.functions import Behavior, Interaction
@@ -117,7 +118,7 @@ class Library:
     def book(self, program: Program, *, compiled: bool) -> Book:
         """Compiled code knows only the names that it mentions; Python may use any."""
         model, s = self.model, self.state
-        deeds: dict[Any, int] = {
+        ways: dict[Any, int] = {
             key: way for way, each in enumerate(self.interactions) for key in (each, each.name)
         }
         numbers: dict[str, Any] = {
@@ -126,7 +127,7 @@ class Library:
             "quality": model.qualities,
             "stimulus": model.stimuli,
         }
-        numbers |= {"deed": deeds, "signal": _Signals(self.signals), **self.nouns}
+        numbers |= {"deed": ways, "signal": _Signals(self.signals), **self.nouns}
         traits = self._traits_of(program)
         params = {name: _param_type(value) for name, value in self.params.items()}
         words: dict[str, tuple[str, ...]] = {}
@@ -176,6 +177,10 @@ class Library:
                     "%s runs uncompiled, which is slower. %s", behavior.name, obstacle(program, error)
                 )
         self._in_python = True
+        for module in (turns, deeds):
+            for each in vars(module).values():
+                if isinstance(each, jit.Kernel):
+                    each.prepare(self.state)
         self.fit()
         return loop(behavior.function), self.book(program, compiled=False)
 

@@ -9,7 +9,7 @@ SPARE_DEEDS = 1024
 LAST_WAY_BIT = 62
 
 
-@inlined
+@kernel
 def has_room_for_deeds(s: Turns, lane: int) -> bool:
     return s.deeds.shape[1] == 0 or s.deeds.shape[1] - s.turn[lane, Turn.DEEDS] >= s.entities + SPARE_DEEDS
 

@@ -205,10 +205,9 @@ class Interactions:
     def _apply(self, way: int, count: int) -> Iterator[AnimatError]:
         s, (run, book), start = self._state, self._bound[way], 0
         while start < count:
-            if not has_room_for_deeds(s, 0):
-                s.grow(deed_slots=s.sizes["deed_slots"] + 1)
             try:
-                start = run(s, book, start, count)
+                if (start := run(s, book, start, count)) < count:
+                    s.grow(deed_slots=s.sizes["deed_slots"] + 1)
             except Exception as error:
                 start = int(s.turn[0, Turn.DEED]) + 1
                 s.turn[0, Turn.DEEDS] = s.turn[0, Turn.DEEDS_BEFORE]

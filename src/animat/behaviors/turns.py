@@ -8,7 +8,7 @@ from animat.body.containers import Containers
 from animat.core.columns import Role, column, records, scalar
 from animat.core.entities import NO_ROW
 from animat.core.jit import Code, compiled, inlined, kernel
-from animat.core.random import Stream, fork, tick_key
+from animat.core.random import Stream, fork, tick_key, uniform
 from animat.core.vec import read
 from animat.senses.sight import look
 from animat.space.bounds import offset
@@ -69,7 +69,7 @@ def call_roll(s: Turns, job: int, lane: int, start: int, stop: int) -> int:
     return count
 
 
-@inlined
+@kernel
 def begin_turn(s: Turns, lane: int, row: int, label: int) -> None:
     s.turn[lane, Turn.ROW], s.turn[lane, Turn.KEY], s.turn[lane, Turn.DRAWS] = row, label, 0
     s.turn[lane, Turn.DEEDS_BEFORE] = s.turn[lane, Turn.DEEDS]
@@ -86,6 +86,11 @@ def next_key(s: Turns, lane: int) -> int:
         s.turn[lane, Turn.KEY] = fork(mine, s.turn[lane, Turn.KEY])
     s.turn[lane, Turn.DRAWS] += 1
     return s.turn[lane, Turn.KEY] ^ s.turn[lane, Turn.DRAWS]
+
+
+@kernel
+def next_uniform(s: Turns, lane: int) -> float:
+    return uniform(next_key(s, lane), 0)
 
 
 @compiled

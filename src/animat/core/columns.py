@@ -41,22 +41,18 @@ class Column:
     fields: "dict[str, Column] | None" = None
 
 
+@dataclass(frozen=True)
 class Scalar:
     """One number, kept in the directory itself."""
 
-    def __init__(self, kind: type, doc: str, role: Role) -> None:
-        self.kind, self.doc, self.role = kind, doc, role
+    kind: type
+    doc: str
+    role: Role
 
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
-
-    def __get__(self, state: "Columns | None", owner: type) -> Any:
-        if state is None:
-            return self
-        return (state._floats if self.kind is float else state._words)[state.slots[self.name]]
-
-    def __set__(self, state: "Columns", value: Any) -> None:
-        (state._floats if self.kind is float else state._words)[state.slots[self.name]] = value
+    def at(self, slot: int) -> property:
+        if self.kind is float:
+            return property(lambda s: s._floats[slot], lambda s, value: s._floats.__setitem__(slot, value))
+        return property(lambda s: s._words[slot], lambda s, value: s._words.__setitem__(slot, value))
 
 
 class Record:
@@ -122,13 +118,14 @@ class Columns:
     scalars: ClassVar[dict[str, Scalar]]
     slots: ClassVar[dict[str, int]]
     directory_size: ClassVar[int]
+    _declared: ClassVar[dict[str, Column | Scalar]]
     _users: ClassVar[dict[str, list[str]]]  # for each dimension, the columns that have it
 
     def __init_subclass__(cls) -> None:
         cls.columns, cls.scalars, cls.slots, cls.directory_size = {}, {}, {}, 0
-        for name, declared in (item for base in reversed(cls.__mro__) for item in vars(base).items()):
-            if not isinstance(declared, Column | Scalar):
-                continue
+        cls._declared = {name: each for name, each in vars(cls).items() if isinstance(each, Column | Scalar)}
+        inherited = (vars(base).get("_declared", {}) for base in reversed(cls.__mro__))
+        for name, declared in (item for declarations in inherited for item in declarations.items()):
             if name in cls.slots:
                 raise TypeError(f"{cls.__name__} declares {name!r} twice")
             cls.slots[name] = cls.directory_size
@@ -137,6 +134,7 @@ class Columns:
                 cls.directory_size += 1 + len(declared.shape)
             else:
                 cls.scalars[name] = declared
+                setattr(cls, name, declared.at(cls.directory_size))
                 cls.directory_size += 1
         cls._users = {}
         for name, declared in cls.columns.items():
@@ -154,18 +152,15 @@ class Columns:
 
     def resize(self, **sizes: int) -> None:
         """Change dimensions, keeping the cells that remain. If memory is short, nothing changes."""
-        changed = [dimension for dimension, size in sizes.items() if size != self.sizes[dimension]]
-        self._allocate(
-            list({name: None for each in changed for name in self._users[each]}), self.sizes | sizes
-        )
+        if changed := [dimension for dimension, size in sizes.items() if size != self.sizes[dimension]]:
+            names = {name: None for each in changed for name in self._users[each]}
+            self._allocate(list(names), self.sizes | sizes)
 
     def grow(self, **needed: int) -> None:
         """Make dimensions at least this large, with room to spare so that growing stays rare."""
         short = {name: size for name, size in needed.items() if size > self.sizes[name]}
         if short:
-            self.resize(
-                **{n: max(size + size // 64 + 16, self.sizes[n] * 3 // 2) for n, size in short.items()}
-            )
+            self.resize(**{n: max(size + size // 64 + 256, 2 * self.sizes[n]) for n, size in short.items()})
 
     def along(self, dimension: str) -> Iterator[Array]:
         """Every array that has a row, which is not empty, for each step of `dimension`."""

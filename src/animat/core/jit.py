@@ -199,7 +199,8 @@ kernel = Kernel
 
 
 class _CodeClass(EnumType):
-    pass
+    # NumPy probes the class of each operand, which EnumType answers slowly.
+    __getattr__ = type.__getattribute__
 
 
 class Code(IntEnum, metaclass=_CodeClass):

@@ -36,6 +36,8 @@ class Population:
             raise AnimatError(
                 f"that does not fit in memory: {total:,} entities, of at most {MOST_ENTITIES:,}"
             )
+        if 0 < total <= s.sizes["entities"] and not s.annexes:
+            return
         reserve(s, newcomers)
         if s.sizes["found_rows"] != s.sizes["entities"] + 1:
             fit_index(s)
