@@ -70,6 +70,6 @@ population:
   herd: {template: Herbivore, count: 120}
   pack: {template: Wolf, count: 5}
   Clover: {template: Herbivore, at: [30, 30]}
-  Gray: {template: Wolf, at: [10, 28]}
+  Ash: {template: Wolf, at: [10, 28]}
 
 ticks: 3000

@@ -1,5 +1,6 @@
 """Gives each port, wire and variable of a circuit its cells."""
 
+import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -44,6 +45,13 @@ class Layout:
             queue = part.interface.state.get(name)
             if isinstance(queue, Variable) and queue.size:
                 self.starts[at + 2] = Initializer(self._take([ZERO] * (queue.size * queue.type.width)))
+
+    @property
+    def signature(self) -> int:
+        """Differs between layouts in which any cell means something else."""
+        variables = [(part.name, name, at) for (part, name), at in self.variables.items()]
+        ports = [(str(port), [leaf for leaf, _ in port.type.leaves], at) for port, at in self.carried.items()]
+        return zlib.crc32(repr((variables, ports, [*self.wake.values()], len(self.starts))).encode())
 
     def _take(self, starts: Iterable[Initializer]) -> int:
         at = len(self.starts)

@@ -73,6 +73,14 @@ class Subsumption(Scripted):
         starts = np.array([*map(recipe, self._layout.starts)], Recipe.dtype)
         s.resize(net_cells=max(s.sizes["net_cells"], len(starts)))
         s.has_net[kinds], s.arrays["cell_starts"][kinds, : len(starts)] = True, starts
+        s.net_signature[kinds], self._kinds = self._layout.signature, kinds
+
+    def prepare(self) -> None:
+        if (self._nets.net_signature[self._kinds] != self._layout.signature).any():
+            raise AnimatError(
+                f"the modules in {self._behavior.name} had other ports or state when it was saved"
+            )
+        super().prepare()
 
     def enclose(self, inner: Mind) -> None:
         self._inner += [inner] if isinstance(inner, Overrulable) else []

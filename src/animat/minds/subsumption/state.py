@@ -26,6 +26,7 @@ class Nets(Turns):
     net = column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
     has_net = column(np.bool_, "templates", doc="its members have this mind", role=Role.MODEL)
     cell_starts = records(Recipe, "templates", "net_cells", doc="how each cell starts", role=Role.MODEL)
+    net_signature = column(np.int64, "templates", doc="that of the layout which `cells` was written in")
     cells = column(np.float64, "nets", "net_cells", doc="messages, state, settings and hold times")
 
 
