@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 import pytest
-from worlds import make, reloaded
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from worlds import make, reloaded
 
 import animat
 from animat import AnimatError, Vec, subsumption
