@@ -16,7 +16,7 @@ from animat.core.entities import NO_ROW, NOBODY
 from animat.core.jit import inlined
 from animat.core.random import normal
 from animat.core.structs import struct
-from animat.core.vec import Vec
+from animat.core.vec import Vec, VecLike
 from animat.model.traits import Trait, trait
 from animat.model.values import LARGEST
 from animat.space.bounds import confine, offset
@@ -157,7 +157,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         """The shortest way from here to another entity, across the edge of a torus if need be."""
         return offset(self._s, self.position, other.position)
 
-    def offset_to(self, place: Vec) -> Vec:
+    def offset_to(self, place: VecLike) -> Vec:
         """The shortest way from here to a place."""
         return offset(self._s, self.position, confine(self._s, finite(place)))
 
@@ -183,16 +183,16 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         return int(low) + int(self.random() * (int(high) - int(low) + 1))
 
     def choice(self, options: Choices[T]) -> T:
-        """One element of a tuple, or one entity of `seen()`."""
+        """One element of a tuple or a list, or one entity of `seen()`."""
         return options[self.randint(0, len(options) - 1)]
 
     # Intending
 
-    def move(self, step: Vec) -> None:
+    def move(self, step: VecLike) -> None:
         """Take one step this tick, cut to `speed` if it is longer."""
         intend(self._s, self._row, Verb.MOVE, finite(step), NOBODY)
 
-    def go_to(self, place: Vec) -> None:
+    def go_to(self, place: VecLike) -> None:
         """Walk to a place, over as many ticks as it takes. One outside the world means the nearest inside."""
         intend(self._s, self._row, Verb.GO_TO, confine(self._s, finite(place)), NOBODY)
 
@@ -202,7 +202,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
 
     def wait(self, ticks: int) -> None:
         """Stand still, and be `busy`, for this many ticks."""
-        intend(self._s, self._row, Verb.WAIT, Vec(), int(ticks))
+        intend(self._s, self._row, Verb.WAIT, Vec(), int(_amount(ticks, LARGEST)))
 
     def stop(self) -> None:
         """Interrupt the action under way."""
@@ -213,11 +213,12 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         self._s.wishes[self._row] |= Wish.BITE
         self._s.intent_bite[self._row] = other.id
 
-    def face(self, direction: Vec) -> None:
+    def face(self, direction: VecLike) -> None:
         """Turn this way, after any step."""
+        way = finite(direction)
         self._s.wishes[self._row] |= Wish.FACE
-        self._s.intent_heading[self._row, 0] = finite(direction).x
-        self._s.intent_heading[self._row, 1] = direction.y
+        self._s.intent_heading[self._row, 0] = way.x
+        self._s.intent_heading[self._row, 1] = way.y
 
     def reproduce(self) -> None:
         """Have one child here, which inherits the traits as they are at the end of the phase."""

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from numba import typeof, types
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from animat.behaviors import deeds, turns
 from animat.behaviors.agent import Agent
@@ -14,8 +13,9 @@ from animat.behaviors.deeds import SPARE_DEEDS
 from animat.behaviors.functions import Behavior, Interaction
 from animat.behaviors.names import Book, TraitShape, Vocabulary
 from animat.behaviors.obstacles import obstacle
+from animat.behaviors.params import divide_params
 from animat.behaviors.program import Program
-from animat.behaviors.reading import MEMBER
+from animat.behaviors.reading import MEMBER, PART
 from animat.behaviors.traits import book_for
 from animat.behaviors.turns import Turns
 from animat.core import jit
@@ -57,6 +57,12 @@ class Library:
             return
         self.programs[behavior] = program = Program(behavior)
         self._check_names(program)
+        if program.unseeded:
+            log.warning(
+                "%s uses the module `random` or `numpy.random`, which the world neither seeds nor saves. "
+                "For runs that repeat, draw from me.random() and its kin.",
+                behavior.name,
+            )
         if isinstance(behavior, Interaction):
             self.interactions = sorted([*self.interactions, behavior], key=lambda each: each.name)
         if "signal" in program.words:
@@ -97,10 +103,11 @@ class Library:
         known |= {"quality": self.model.qualities, MEMBER: dir(Agent)}
         known |= {f"choice of {name}": info.choices for name, info in self.traits.items() if info.choices}
         for what, name, file, line in program.mentions:
+            where = f"{file}:{line}: in {program.behavior.name}"
             if what in known and name not in known[what]:
-                raise AnimatError(
-                    f"{file}:{line}: in {program.behavior.name}: {unknown(what, name, known[what])}"
-                )
+                raise AnimatError(f"{where}: {unknown(what, name, known[what])}")
+            if what == PART:
+                raise AnimatError(f"{where}: {name} is a copy, so setting a part of it would change nothing")
 
     def check_layers(self) -> None:
         """Once the world has its terrain, check the names of the tile layers that are mentioned."""
@@ -129,19 +136,16 @@ class Library:
         }
         numbers |= {"deed": ways, "signal": _Signals(self.signals), **self.nouns}
         traits = self._traits_of(program)
-        params = {name: _param_type(value) for name, value in self.params.items()}
+        params = {name: value for name, value in self.params.items() if name in program.words or not compiled}
         words: dict[str, tuple[str, ...]] = {}
         if compiled:
             traits = {name: info for name, info in traits.items() if name in program.words}
-            params = {
-                name: kind for name, kind in params.items() if name in program.words and kind is not _as_is
-            }
             words = {what: tuple(sorted(program.words & set(names))) for what, names in numbers.items()}
             words["signal"] = words["signal"] if "signal" in program.words else ()
             words["quality"] = words["quality"] if "believes" in program.words else ()
         shapes = (TraitShape(n, t.type, tuple(t.choices), t.least, t.most) for n, t in sorted(traits.items()))
         vocabulary = Vocabulary(
-            tuple(words.items()), tuple(shapes), tuple(sorted(params.items())), self._layer_shapes(program)
+            tuple(words.items()), tuple(shapes), *divide_params(params), self._layer_shapes(program)
         )
         numbers |= {"layer": Names("tile layer", Terrain(s).layers)}
         numbers |= {"trait": {name: int(s.trait_slot[info.index]) for name, info in traits.items()}}
@@ -172,7 +176,7 @@ class Library:
                 return jit.load(
                     loop(behavior.function), args, variant, lambda _: loop(program.compilable())
                 ), book
-            except (NumbaError, UnsupportedBytecodeError, TypeError, NotImplementedError) as error:
+            except Exception as error:  # Numba meets some unsupported code with errors of any type
                 log.warning(
                     "%s runs uncompiled, which is slower. %s", behavior.name, obstacle(program, error)
                 )
@@ -195,11 +199,3 @@ class _Signals(dict[str, int]):
     def __missing__(self, name: str) -> int:
         self._names.append(str(name))
         return self.setdefault(name, -len(self._names))
-
-
-def _as_is(value: Any) -> Any:
-    return value
-
-
-def _param_type(value: Any) -> Any:
-    return bool if isinstance(value, bool) else float if isinstance(value, int | float) else _as_is

@@ -12,7 +12,7 @@ from animat.body.actions import Verb, intend
 from animat.body.motion import ONTO_TILE
 from animat.core.entities import NOBODY
 from animat.core.structs import struct
-from animat.core.vec import Vec
+from animat.core.vec import Vec, VecLike
 from animat.space.bearings import can_reach, toward
 from animat.space.bounds import confine, offset
 from animat.space.lines import walkable
@@ -118,18 +118,18 @@ class OnGround(Other):
         position = self._s.position
         return Tile(self._s, int(position[self._row, 0]), int(position[self._row, 1]), self._book)
 
-    def tile_at(self, place: Vec) -> Tile:
+    def tile_at(self, place: VecLike) -> Tile:
         """The tile at any place. One outside the world means the nearest inside."""
         inside = confine(self._s, finite(place))
         return Tile(self._s, int(inside.x), int(inside.y), self._book)
 
-    def can_reach(self, place: Vec) -> bool:
+    def can_reach(self, place: VecLike) -> bool:
         """Whether there is any way to walk to a place."""
         return not self.tile_at(place).blocks_feet and bool(
-            can_reach(self._s, self.position, confine(self._s, place))
+            can_reach(self._s, self.position, confine(self._s, finite(place)))
         )
 
-    def toward(self, place: Vec) -> Vec:
+    def toward(self, place: VecLike) -> Vec:
         """The place itself or, if walls are in the way, where a short walk toward it along them would end."""
         return toward(self._s, self.position, finite(place))
 

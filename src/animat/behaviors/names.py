@@ -34,11 +34,15 @@ class TraitShape(NamedTuple):
 
 
 class Vocabulary(NamedTuple):
-    """`words` lists names by what they are: template, need, quality and so on."""
+    """`words` lists names by what they are: template, need, quality and so on.
+
+    `params` are the numbers and flags, which a book holds. `constants` are the other params' values.
+    """
 
     words: tuple[tuple[str, tuple[str, ...]], ...]
     traits: tuple[TraitShape, ...]
     params: tuple[tuple[str, type], ...]
+    constants: tuple[tuple[str, Any], ...]
     layers: tuple[TraitShape, ...]
 
 

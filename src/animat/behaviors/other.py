@@ -8,14 +8,15 @@ from animat.behaviors.turns import Turns
 from animat.body.food import is_empty
 from animat.core.jit import inlined
 from animat.core.structs import struct
-from animat.core.vec import Vec, read
+from animat.core.vec import Vec, VecLike, as_vec, read
 from animat.model.values import LARGEST
 from animat.space.places import heading
 
 
 @inlined
-def finite(vector: Vec) -> Vec:
+def finite(given: VecLike) -> Vec:
     """A vector that a behavior passed, once it is known to be fit for the engine."""
+    vector = as_vec(given)
     if not abs(vector.x) + abs(vector.y) + abs(vector.z) <= LARGEST:
         raise ValueError("a vector has NaN or an enormous number in it")
     return vector
@@ -111,6 +112,13 @@ class Others:
     def __iter__(self) -> Iterator[Other]:
         viewer = self._viewer
         return (Other(viewer._s, row, viewer._lane, viewer._book) for row in self._rows.tolist())
+
+    def __contains__(self, other: Other | None) -> bool:
+        if other is not None:
+            for row in self._rows:
+                if row == other._row:
+                    return True
+        return False
 
     def __bool__(self) -> bool:
         return len(self._rows) > 0

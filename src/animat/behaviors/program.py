@@ -4,11 +4,14 @@ Compiled code freezes all of these, so they are what its cache key is made from.
 """
 
 import builtins
+import dis
 import hashlib
+import random
 import site
 import sys
 import sysconfig
 from enum import Enum
+from itertools import pairwise
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -43,6 +46,7 @@ class Program:
         self.mentions: list[Mention] = []
         self.interactions: dict[str, Interaction] = {}
         self.recursive: FunctionType | None = None
+        self.unseeded = False
         self._home = (behavior.function.__module__ or "").partition(".")[0]
         self._callees: list[Callee] = []
         self._digest = hashlib.sha256()
@@ -80,11 +84,12 @@ class Program:
             self._digest.update(name.encode() if name in function.__globals__ else b"built in")
             if name in function.__globals__:
                 scope[name] = self._fix(function.__globals__[name], reading.words)
+                self.unseeded |= _is_unseeded(function.__globals__[name], name, function.__code__)
         defaults = self._fix(function.__defaults__, reading.words)
         cells = tuple(
             CellType(self._fix(_contents(cell), reading.words)) for cell in function.__closure__ or ()
         )
-        copy = FunctionType(function.__code__, scope, function.__name__, defaults, cells)
+        copy = FunctionType(_without_walrus(function.__code__), scope, function.__name__, defaults, cells)
         copy.__kwdefaults__ = {
             k: self._fix(v, reading.words) for k, v in (function.__kwdefaults__ or {}).items()
         }
@@ -113,6 +118,28 @@ class Program:
         self.words.update(strings_in(value))
         self._digest.update(hashlib.sha256(_identity(value)).digest())
         return value
+
+
+def _is_unseeded(value: Any, name: str, code: CodeType) -> bool:
+    """Whether a global is a source of random numbers other than the world's."""
+    if value is np:
+        return any((a.argval, b.argval) == (name, "random") for a, b in pairwise(dis.get_instructions(code)))
+    module = value.__name__ if isinstance(value, ModuleType) else None
+    return module in ("random", "numpy.random") or isinstance(getattr(value, "__self__", None), random.Random)
+
+
+def _without_walrus(code: CodeType) -> CodeType:
+    """Numba can lose the value of `(x := y)`, so store it and load it again instead of copying it."""
+    steps = bytearray(code.co_code)
+    for first, second in pairwise(dis.get_instructions(code)):
+        if (first.opname, first.arg, second.opname) == (
+            "COPY",
+            1,
+            "STORE_FAST",
+        ) and not second.is_jump_target:
+            local = steps[second.offset + 1]
+            steps[first.offset : second.offset + 2] = second.opcode, local, dis.opmap["LOAD_FAST"], local
+    return code.replace(co_code=bytes(steps))
 
 
 def _contents(cell: CellType) -> Any:

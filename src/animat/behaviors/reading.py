@@ -21,6 +21,8 @@ TAKES_NAME = {
 HAS_ATTRIBUTES = {"layers": "tile layer", "traits": "trait", "params": "param"}
 # What an attribute of the first parameter is, which in a behavior is the handle.
 MEMBER = "member of Agent"
+# A vector of the engine's, of which the code sets a part, as in `me.traits.course.x = 1`.
+PART = "part of a vector"
 
 
 class Mention(NamedTuple):
@@ -95,6 +97,18 @@ def _named_at(steps: list[dis.Instruction], at: int, me: tuple[str, ...]) -> Ite
             yield f"choice of {after.argval}", later[0].argval
 
 
+def _parts_set(code: CodeType, file: str, me: tuple[str, ...]) -> Iterator[Mention]:
+    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    for owner, vector, step, after in zip(steps, steps[1:], steps[2:], steps[3:], strict=False):
+        # `+=` copies the vector, and then reads the part.
+        part, verb = (after, "LOAD_ATTR") if step.opname == "COPY" else (step, "STORE_ATTR")
+        if vector.opname == "LOAD_ATTR" and part.opname == verb and part.argval in ("x", "y", "z"):
+            is_trait = (owner.opname, owner.argval) == ("LOAD_ATTR", "traits")
+            if is_trait or (owner.opname.startswith("LOAD_FAST") and owner.argval in me):
+                line = part.positions.lineno if part.positions else None
+                yield Mention(PART, f"{owner.argval}.{vector.argval}", file, line or code.co_firstlineno)
+
+
 @lru_cache(maxsize=512)
 def read_code(function_code: CodeType, file: str) -> Reading:
     digest, names, words, mentions = hashlib.sha256(), dict[str, None](), set[str](), list[Mention]()
@@ -107,6 +121,7 @@ def read_code(function_code: CodeType, file: str) -> Reading:
         steps = [step for step in dis.get_instructions(code) if step.opname not in ("EXTENDED_ARG", "COPY")]
         names |= {step.argval: None for step in steps if step.opname == "LOAD_GLOBAL"}
         me = code.co_varnames[:1] if code is function_code and code.co_argcount else ()
+        mentions += _parts_set(code, file, me)
         for at, step in enumerate(steps):
             line = step.positions.lineno if step.positions else None
             mentions += (

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from animat.behaviors.names import meaning
-from animat.behaviors.other import Other
+from animat.behaviors.other import Other, finite
 from animat.core.structs import struct
-from animat.core.vec import Vec
+from animat.core.vec import Vec, VecLike
 from animat.model.values import LARGEST
 from animat.senses.organs import give_off, last_heard, level_vector, loudness, sensed, slope, smell, source_of
 from animat.space.bounds import confine
@@ -80,13 +80,11 @@ class Sensing(Other):
             raise ValueError("a sound can't be smelled")
         return n
 
-    def smell(self, stimulus: str, offset: Vec | None = None) -> float:
+    def smell(self, stimulus: str, offset: VecLike | None = None) -> float:
         """The level of a scent or pheromone here, or at an offset from here. Below its threshold, 0."""
         at = self.position
         if offset is not None:
-            if not abs(offset.x) + abs(offset.y) <= LARGEST:
-                raise ValueError("a vector has NaN or an enormous number in it")
-            at = confine(self._s, at + offset)
+            at = confine(self._s, at + finite(offset))
         return smell(self._s, self._row, self._field(stimulus), at)
 
     def gradient(self, stimulus: str) -> Vec:

@@ -111,6 +111,10 @@ def _param(name: str, kind: Any) -> property:
     return property(lambda view: kind(meaning(view._book, "param", name)))
 
 
+def _constant(value: Any) -> property:
+    return property(lambda view: value)
+
+
 def _view(title: str, base: type, what: str, members: dict[str, property]) -> type:
     def missing(view: Any, name: str) -> NoReturn:
         if name.startswith("_"):
@@ -123,6 +127,8 @@ def _view(title: str, base: type, what: str, members: dict[str, property]) -> ty
 @cache
 def book_for(vocabulary: Vocabulary) -> type[Book]:
     accessors = {trait.name: _accessors(trait) for trait in vocabulary.traits}
+    params = {name: _param(name, kind) for name, kind in vocabulary.params}
+    params |= {name: _constant(value) for name, value in vocabulary.constants}
     views = SimpleNamespace(
         OwnTraits=_view("OwnTraits", _Own, "trait", {n: property(*pair) for n, pair in accessors.items()}),
         ShownTraits=_view(
@@ -131,8 +137,6 @@ def book_for(vocabulary: Vocabulary) -> type[Book]:
         TileLayers=_view(
             "TileLayers", _OnTile, "tile layer", {t.name: property(*_accessors(t)) for t in vocabulary.layers}
         ),
-        Params=_view(
-            "Params", _View, "param", {name: _param(name, kind) for name, kind in vocabulary.params}
-        ),
+        Params=_view("Params", _View, "param", params),
     )
     return book_class(vocabulary, views)

@@ -63,6 +63,10 @@ def _returns(function: Callable[..., Any]) -> Any:
     return NUMBERS.get(function.__annotations__.get("return", object))
 
 
+def _is_list(given: Any) -> bool:
+    return isinstance(given, types.List)
+
+
 class Callee:
     """A function as compiled code calls it: one fragment for each set of argument types."""
 
@@ -78,8 +82,10 @@ class Callee:
     def fragment(self, args: tuple[Any, ...]) -> Any:
         if args not in self._fragments:
             returns = _returns(self.function)
+            # A user's list is reference counted, even while the engine's code reads it.
+            options = self._options | ({"guarded": True} if any(map(_is_list, args)) else {})
             try:
-                self._fragments[args] = compiler.fragment(self.function, args, returns, **self._options)
+                self._fragments[args] = compiler.fragment(self.function, args, returns, **options)
             except NumbaError as error:
                 # Numba retries a failed call at every level above it.
                 self._fragments[args] = error

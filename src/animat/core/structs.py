@@ -32,7 +32,10 @@ C = TypeVar("C", bound=type)
 
 ARITHMETIC = ("add", "sub", "mul", "truediv")
 OPERATORS = {
-    **{getattr(operator, name): f"__{name}__" for name in (*ARITHMETIC, "neg", "eq", "ne", "getitem")},
+    **{
+        getattr(operator, name): f"__{name}__"
+        for name in (*ARITHMETIC, "neg", "eq", "ne", "getitem", "contains")
+    },
     **{getattr(operator, f"i{name}"): f"__{name}__" for name in ARITHMETIC},
     len: "__len__",
     bool: "__bool__",
@@ -94,8 +97,18 @@ def _pack(context: Any, builder: Any, struct_type: StructType, values: Any) -> A
     return packed
 
 
+def _has_items(items: Any) -> bool:
+    return len(items) > 0
+
+
+def _exists(thing: Any) -> bool:
+    return True
+
+
 @dataclass_transform(eq_default=False)
 def struct(cls: C) -> C:
+    if not hasattr(cls, "__bool__"):  # Numba lacks Python's default
+        cls.__bool__ = _has_items if hasattr(cls, "__len__") else _exists  # type: ignore[attr-defined]
     made: Any = dataclass(cls, slots=True, eq=False, repr=False, match_args=False)
     declared = inspect.signature(made)
 

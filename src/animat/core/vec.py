@@ -1,10 +1,10 @@
 """A point or a displacement in space."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from animat.core.jit import inlined
+from animat.core.jit import Callee, expose, inlined
 from animat.core.structs import struct
 
 
@@ -84,6 +84,28 @@ class Vec:
         angle = degrees * (math.pi / 180)
         cos, sin = math.cos(angle), math.sin(angle)
         return Vec(self.x * cos - self.y * sin, self.x * sin + self.y * cos, self.z)
+
+
+VecLike = Vec | Sequence[float]
+
+
+def _from_parts(parts: Any) -> Vec:
+    if not 2 <= len(parts) <= 3:
+        raise ValueError("a vector has two or three numbers")
+    return Vec(1.0 * parts[0], 1.0 * parts[1], 1.0 * parts[-1] if len(parts) == 3 else 0.0)
+
+
+def as_vec(given: VecLike) -> Vec:
+    """A Vec from a Vec, or from two or three numbers."""
+    if isinstance(given, Vec):
+        return given
+    if not hasattr(given, "__len__"):
+        raise TypeError(f"expected a Vec or two or three numbers, not {given!r:.60}")
+    return _from_parts(given)
+
+
+_converter = Callee(_from_parts, inline=True)
+expose(as_vec, _converter.signature, _converter.lower)
 
 
 @inlined

@@ -1,0 +1,40 @@
+"""A scenario's `params`, in the form that behaviors read them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class _Table(Mapping[Any, Any]):
+    """A map that no behavior can change."""
+
+    pairs: tuple[tuple[Any, Any], ...]
+
+    def __getitem__(self, key: Any) -> Any:
+        return dict(self.pairs)[key]
+
+    def __iter__(self) -> Iterator[Any]:
+        return (key for key, _ in self.pairs)
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return _Table(tuple((key, _frozen(each)) for key, each in value.items()))
+    if isinstance(value, list | tuple):
+        return tuple(map(_frozen, value))
+    return float(value) if type(value) is int else value
+
+
+def divide_params(
+    params: Mapping[str, Any],
+) -> tuple[tuple[tuple[str, type], ...], tuple[tuple[str, Any], ...]]:
+    """The types of the numbers and flags, which change without recompiling, and the values of the rest."""
+    frozen = [(name, _frozen(params[name])) for name in sorted(params)]
+    return (
+        tuple((name, type(value)) for name, value in frozen if isinstance(value, bool | float)),
+        tuple((name, value) for name, value in frozen if not isinstance(value, bool | float)),
+    )

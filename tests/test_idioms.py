@@ -1,0 +1,115 @@
+"""Behaviors as people write them."""
+
+import random
+
+import numpy as np
+import pytest
+from worlds import make
+
+import animat
+from animat import AnimatError
+
+PARAMS = {"mode": "roam", "home": [3, 4], "prey": ["Sheep", "Wolf"], "odds": {"win": 2}, "unset": None}
+SHEEP = {"speed": 1, "senses": {"sight": 5}, "traits": {"score": 0, "course": [1, 0], "friend": "nobody"}}
+
+
+def flock(function, compiled=True, **params):
+    templates = {"Sheep": {**SHEEP, "mind": function.__name__}, "Wolf": {}}
+    population = {"flock": {"template": "Sheep", "count": 20}, "Gray": {"template": "Wolf"}}
+    behaviors = [animat.behavior(compiled=compiled)(function)]
+    return make(templates, population, (15, 15), behaviors, params=PARAMS | params)
+
+
+def idioms(me):
+    near = [other for other in me.seen(me.params.prey[0]) if me.distance(other) < 3]
+    if near:
+        me.traits.friend = me.choice(near)
+    if me.traits.friend in me.seen():
+        me.traits.score += 1
+    if me.params.mode == "home":
+        me.go_to(me.params.home)
+    elif (wolf := me.nearest("Wolf")) is not None:
+        me.move(-me.offset(wolf))
+    else:
+        me.move((0.5, 0))
+    lowest = None
+    for tile in me.tiles_around():
+        if not lowest or tile.y > lowest.y:
+            lowest = tile
+    if lowest and not me.memories:
+        me.traits.course = lowest.center
+    me.face([0.0, 1.0])
+
+
+@pytest.mark.parametrize("mode", ["roam", "home"])
+def test_everyday_python_compiles_and_agrees(mode, caplog):
+    fast, slow = (flock(idioms, compiled, mode=mode) for compiled in (True, False))
+    fast.step(25)
+    slow.step(25)
+    assert "uncompiled" not in caplog.text
+    assert fast.digest() == slow.digest()
+    assert fast.values("Sheep", "score").any()
+    assert fast.values("Sheep", "course")[:, 1].all()
+    assert np.allclose(fast.positions("Sheep"), (3, 4, 0)) == (mode == "home")
+
+
+def test_any_param_can_be_read():
+    def gamble(me):
+        me.traits.score = me.params.odds["win"] + (me.params.unset is None)
+
+    world = flock(gamble)
+    world.step()
+    assert set(world.values("Sheep", "score")) == {3}
+
+
+def set_part(me):
+    me.traits.course.x = -1
+
+
+def add_to_part(me):
+    me.position.y += 1
+
+
+@pytest.mark.parametrize("function", [set_part, add_to_part])
+def test_setting_a_part_of_a_copy_is_refused(function):
+    with pytest.raises(AnimatError, match="is a copy"):
+        flock(function)
+
+
+def python_dice(me):
+    me.traits.score = random.random()
+
+
+def numpy_dice(me):
+    me.traits.score = np.random.rand()
+
+
+def own_dice(me):
+    me.traits.score = np.sqrt(me.random())
+
+
+@pytest.mark.parametrize("function", [python_dice, numpy_dice, own_dice])
+def test_unseeded_draws_get_a_warning(function, caplog):
+    flock(function, compiled=False)
+    assert ("neither seeds nor saves" in caplog.text) == (function is not own_dice)
+
+
+def count_all(me):
+    me.traits.score = sum(1 for _ in me.seen())
+
+
+def closest(me):
+    me.follow(min(me.seen(), key=lambda other: me.distance(other)))
+
+
+def first_few(me):
+    me.traits.score = len(me.seen()[:3])
+
+
+@pytest.mark.parametrize(
+    ("function", "reason"),
+    [(count_all, "generator expression"), (closest, "lambda"), (first_few, "uncompiled")],
+)
+def test_what_does_not_compile_still_loads(function, reason, caplog):
+    flock(function)
+    assert reason in caplog.text
