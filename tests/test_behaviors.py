@@ -252,6 +252,11 @@ def test_a_behavior_may_not_call_the_world():
         ("me.traits.mood = 'clam'", "calm"),
         ("me.believes(me, 'edibel')", "edible"),
         ("me.neerest()", "nearest"),
+        ("me.traits.mood in ('calm', 'cros')", "cross"),
+        ("me.outcome.status == 'faild'", "failed"),
+        ("own = me.traits; own.enrgy = 1", "energy"),
+        ("given = me.params; me.traits.energy = given.harms", "harm"),
+        ("alias = me; alias.neerest()", "nearest"),
     ],
 )
 def test_a_misspelling_is_an_error_at_load(line, suggestion):

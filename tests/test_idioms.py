@@ -113,3 +113,21 @@ def first_few(me):
 def test_what_does_not_compile_still_loads(function, reason, caplog):
     flock(function)
     assert reason in caplog.text
+
+
+def test_a_signal_may_be_named_as_the_behavior_runs():
+    def announce(me):
+        me.signal(f"sheep {me.id}")
+
+    world = flock(announce)
+    signals = world.on("signal")
+    world.step()
+    assert [each.signal for each in signals] == [f"sheep {who}" for who in world.ids("Sheep")]
+
+
+def test_an_unmarked_interaction_is_named():
+    def forget(me):
+        me.do(own_dice)
+
+    with pytest.raises(AnimatError, match=r"@animat\.interaction, not 'own_dice'"):
+        flock(forget).step()

@@ -8,14 +8,14 @@ from typing import Any
 from numba import typeof, types
 
 from animat.behaviors import deeds, turns
-from animat.behaviors.agent import Agent
+from animat.behaviors.agent import REASONS, STATUSES, VERBS, Agent
 from animat.behaviors.deeds import SPARE_DEEDS
 from animat.behaviors.functions import Behavior, Interaction
 from animat.behaviors.names import Book, TraitShape, Vocabulary
-from animat.behaviors.obstacles import obstacle
+from animat.behaviors.obstacles import missing_name, obstacle
 from animat.behaviors.params import divide_params
 from animat.behaviors.program import Program
-from animat.behaviors.reading import MEMBER, PART
+from animat.behaviors.reading import MADE_UP, MEMBER, PART, strings_in
 from animat.behaviors.traits import book_for
 from animat.behaviors.turns import Turns
 from animat.core import jit
@@ -56,6 +56,7 @@ class Library:
         if behavior in self.programs:
             return
         self.programs[behavior] = program = Program(behavior)
+        program.words.update(strings_in([self.params[name] for name in program.words & self.params.keys()]))
         self._check_names(program)
         if program.unseeded:
             log.warning(
@@ -97,11 +98,15 @@ class Library:
             name: info for name, info in self.traits.items() if name in words or name not in BUILT_IN_TRAITS
         }
 
-    def _check_names(self, program: Program) -> None:
+    def _known_names(self) -> dict[str, Any]:
         known: dict[str, Any] = {"trait": self.traits, "param": self.params}
         known |= {"template": self.model.templates, "need": self.model.needs, "stimulus": self.model.stimuli}
         known |= {"quality": self.model.qualities, MEMBER: dir(Agent)}
         known |= {f"choice of {name}": info.choices for name, info in self.traits.items() if info.choices}
+        return known | {"outcome action": VERBS, "outcome status": STATUSES, "outcome reason": REASONS}
+
+    def _check_names(self, program: Program) -> None:
+        known = self._known_names()
         for what, name, file, line in program.mentions:
             where = f"{file}:{line}: in {program.behavior.name}"
             if what in known and name not in known[what]:
@@ -134,7 +139,7 @@ class Library:
             "quality": model.qualities,
             "stimulus": model.stimuli,
         }
-        numbers |= {"deed": ways, "signal": _Signals(self.signals), **self.nouns}
+        numbers |= {"deed": _Ways(ways), "signal": _Signals(self.signals), **self.nouns}
         traits = self._traits_of(program)
         params = {name: value for name, value in self.params.items() if name in program.words or not compiled}
         words: dict[str, tuple[str, ...]] = {}
@@ -172,14 +177,14 @@ class Library:
                     raise TypeError(f"{program.recursive.__name__} calls itself")
                 if "print" in program.words:
                     raise TypeError("it prints")
+                if any(each.what == MADE_UP for each in program.mentions):
+                    raise TypeError("it makes up the name of a signal as it runs")
                 variant = program.fingerprint
                 return jit.load(
                     loop(behavior.function), args, variant, lambda _: loop(program.compilable())
                 ), book
             except Exception as error:  # Numba meets some unsupported code with errors of any type
-                log.warning(
-                    "%s runs uncompiled, which is slower. %s", behavior.name, obstacle(program, error)
-                )
+                self._report(program, error)
         self._in_python = True
         for module in (turns, deeds):
             for each in vars(module).values():
@@ -187,6 +192,20 @@ class Library:
                     each.prepare(self.state)
         self.fit()
         return loop(behavior.function), self.book(program, compiled=False)
+
+    def _report(self, program: Program, error: Exception) -> None:
+        """Warn of what stopped the compiler, unless it is a misspelling, which Python would meet too."""
+        (where, reason), known = obstacle(program, error), self._known_names()
+        what, name = missing_name(reason)
+        if what in known and name not in known[what]:
+            raise AnimatError(f"{where}: in {program.behavior.name}: {unknown(what, name, known[what])}")
+        log.warning("%s runs uncompiled, which is slower. %s: %s", program.behavior.name, where, reason)
+
+
+class _Ways(dict[Any, int]):
+    def __missing__(self, given: Any) -> int:
+        name = getattr(given, "__name__", given)
+        raise AnimatError(f"me.do takes a function marked with @animat.interaction, not {name!r}")
 
 
 class _Signals(dict[str, int]):

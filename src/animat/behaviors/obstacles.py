@@ -3,6 +3,7 @@
 import re
 
 from animat.behaviors.program import Program
+from animat.behaviors.reading import MEMBER
 
 COLOR = re.compile(r"\x1b\[[0-9;]*m")
 PLACE = re.compile(r"During: .* at (.+) \((\d+)\)")
@@ -19,9 +20,15 @@ REASONS = {
     r"(?m)^\s*(?!Failed in)(\S.*)": r"\1",
 }
 LONGEST = 200
+MISSING = (
+    r"Unknown attribute '(?P<name>\w+)' of type (?P<owner>\w+)",
+    r"Cannot resolve setattr: \((?P<owner>\w+)\)\.(?P<name>\w+)",
+)
+OWNERS = {"OwnTraits": "trait", "ShownTraits": "trait", "Params": "param", "Agent": MEMBER}
 
 
-def obstacle(program: Program, error: Exception) -> str:
+def obstacle(program: Program, error: Exception) -> tuple[str, str]:
+    """Where the failure is, and why."""
     # An error within the user's own function says more than the errors of the calls that led to it.
     code, cause = program.first_failure() or (program.behavior.function.__code__, error)
     text = COLOR.sub("", str(cause))
@@ -32,4 +39,10 @@ def obstacle(program: Program, error: Exception) -> str:
         match.expand(reason) for pattern, reason in REASONS.items() if (match := re.search(pattern, text))
     )
     reason = INNER_TYPES.sub("", next(found, type(cause).__name__))
-    return f"{code.co_filename}:{lines[0] if lines else code.co_firstlineno}: {reason[:LONGEST]}"
+    return f"{code.co_filename}:{lines[0] if lines else code.co_firstlineno}", reason[:LONGEST]
+
+
+def missing_name(reason: str) -> tuple[str, str]:
+    """What kind of name a reason says is unknown, and the name; otherwise two empty strings."""
+    found = next(filter(None, (re.search(pattern, reason) for pattern in MISSING)), None)
+    return (OWNERS.get(found["owner"], ""), found["name"]) if found else ("", "")

@@ -4,6 +4,7 @@ import dis
 import hashlib
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ HAS_ATTRIBUTES = {"layers": "tile layer", "traits": "trait", "params": "param"}
 MEMBER = "member of Agent"
 # A vector of the engine's, of which the code sets a part, as in `me.traits.course.x = 1`.
 PART = "part of a vector"
+MADE_UP = "signal whose name is an f-string"
 
 
 class Mention(NamedTuple):
@@ -65,6 +67,16 @@ def _is_word(step: dis.Instruction) -> bool:
     return step.opname == "LOAD_CONST" and isinstance(step.argval, str)
 
 
+def _compared_with(steps: list[dis.Instruction]) -> list[str]:
+    """The words in `== "well"` or `in ("well", "sick")`, if that is what two steps say."""
+    names = [step.opname for step in steps]
+    if names == ["LOAD_CONST", "COMPARE_OP"] or (
+        names == ["LOAD_CONST", "CONTAINS_OP"] and not _is_word(steps[0])
+    ):
+        return sorted(strings_in(steps[0].argval))
+    return []
+
+
 def _named_at(steps: list[dis.Instruction], at: int, me: tuple[str, ...]) -> Iterator[tuple[str, str]]:
     """What the attribute read at one step says is in the world, such as `traits` in `me.traits.age`."""
     if (
@@ -88,13 +100,14 @@ def _named_at(steps: list[dis.Instruction], at: int, me: tuple[str, ...]) -> Ite
         yield HAS_ATTRIBUTES[attribute], after.argval
         if attribute == "traits" and after.opname == "STORE_ATTR" and _is_word(earlier):
             yield f"choice of {after.argval}", earlier.argval
-        elif (
-            attribute == "traits"
-            and len(later) == 2
-            and _is_word(later[0])
-            and later[1].opname == "COMPARE_OP"
-        ):
-            yield f"choice of {after.argval}", later[0].argval
+        elif attribute == "traits" and after.opname == "LOAD_ATTR":
+            yield from ((f"choice of {after.argval}", word) for word in _compared_with(later))
+    if attribute == "outcome" and after.opname == "LOAD_ATTR":
+        yield from ((f"outcome {after.argval}", word) for word in _compared_with(later))
+    if attribute == "signal":
+        arguments = takewhile(lambda step: not step.opname.startswith("CALL"), steps[at:])
+        if any(step.opname.startswith("FORMAT_") for step in arguments):
+            yield MADE_UP, attribute
 
 
 def _parts_set(code: CodeType, file: str, me: tuple[str, ...]) -> Iterator[Mention]:
