@@ -117,7 +117,7 @@ def _parts_set(code: CodeType, file: str, me: tuple[str, ...]) -> Iterator[Menti
         part, verb = (after, "LOAD_ATTR") if step.opname == "COPY" else (step, "STORE_ATTR")
         if vector.opname == "LOAD_ATTR" and part.opname == verb and part.argval in ("x", "y", "z"):
             is_trait = (owner.opname, owner.argval) == ("LOAD_ATTR", "traits")
-            if is_trait or (owner.opname.startswith("LOAD_FAST") and owner.argval in me):
+            if is_trait or (owner.argval in me and vector.argval in ("position", "velocity", "heading")):
                 line = part.positions.lineno if part.positions else None
                 yield Mention(PART, f"{owner.argval}.{vector.argval}", file, line or code.co_firstlineno)
 
