@@ -29,7 +29,11 @@ def game(monkeypatch):
 
 
 def test_wasd_moves_at_the_speed_of_the_hex_and_time_sets_the_torch(game):
-    for place, letters, step in [((30, 16), "d", (1, 0)), ((4, 3), "s", (0, 1 / 3)), ((6, 20), "wa", (-0.4714,) * 2)]:
+    for place, letters, step in [
+        ((30, 16), "d", (1, 0)),
+        ((4, 3), "s", (0, 1 / 3)),
+        ((6, 20), "wa", (-0.4714,) * 2),
+    ]:
         game.player.place(place)
         game.hold(letters, 4)
         assert game.player.position[:2] == pytest.approx(np.add(place, step), abs=1e-3)
@@ -38,7 +42,9 @@ def test_wasd_moves_at_the_speed_of_the_hex_and_time_sets_the_torch(game):
     assert game.player.get("sight") == pytest.approx(30, abs=0.1)
 
 
-@pytest.mark.parametrize(("victim", "vigor", "gang", "size"), [("Mabel", 1, "Millers", 2), ("Finn", 0.2, "Fishers", 7)])
+@pytest.mark.parametrize(
+    ("victim", "vigor", "gang", "size"), [("Mabel", 1, "Millers", 2), ("Finn", 0.2, "Fishers", 7)]
+)
 def test_a_double_cross_later_brings_an_ambush(game, victim, vigor, gang, size):
     game.player.place(game.world[victim].position)
     game.player.set("vigor", vigor)
@@ -75,7 +81,12 @@ def test_all_three_minds_outlive_the_mindless():
 def test_another_scenario_uses_a_forager_by_name():
     templates = {
         "Food": {"food": {"value": 0.5}},
-        "Hen": {"speed": 1, "senses": {"sight": 9}, "needs": {"sustenance": {"value": 0.2}}, "mind": "keylock_forager"},
+        "Hen": {
+            "speed": 1,
+            "senses": {"sight": 9},
+            "needs": {"sustenance": {"value": 0.2}},
+            "mind": "keylock_forager",
+        },
     }
     population = {"Hetty": {"template": "Hen", "at": [1, 1]}, "Corn": {"template": "Food", "at": [5, 5]}}
     world = animat.load({"world": {"size": [9, 9]}, "templates": templates, "population": population})

@@ -63,11 +63,12 @@ def test_scores_and_choices_match_an_oracle(seed):
         }
         for n in range(6)
     }
-    declared = {key: {"holds": 3, "fields": ["size"]} for key in keys}
+    declared = {key: {"holds": 3 if key in "abc" else 1, "fields": ["size"]} for key in keys}
     world, neuron = start({name: {**IDLE, "locks": locks} for name, locks in designs.items()}, declared)
     running = None
     for _ in range(25):
         held = [(k, size, rng.randint(-2, 3)) for k in keys for size in (1, 2, 3) if rng.random() < 0.3]
+        held = list({(k[0], k[1] if k[0] in "abc" else 0): k for k in held}.values())
         for name, size, appeal in held:
             neuron.add(name, {"size": size}, attraction=appeal)
         world.step()
@@ -240,6 +241,30 @@ def test_the_built_in_sensors():
     assert held["astray"] == {"x": 10, "y": 14, "distance": 4}
     assert held["ringing"]["who"] == 2
     assert held["tangy"]["x"] > 10
+
+
+def test_a_sensor_of_a_number_renews_its_key_and_then_lets_it_run_out():
+    sensor = {"sensor": "trait", "of": "heat", "above": 1, "below": 5, "makes": "warm"}
+    world, neuron = start({"skin": sensor}, {"warm": {"lasts": 2}}, {"traits": {"heat": 0}})
+    seen = []
+    for heat in (1, 2, 4, 5, 9, 3):
+        world["Ann"].set("heat", heat)
+        world.step()
+        seen.append("warm" in neuron)
+    assert seen == [False, True, True, True, False, True]
+
+
+def test_an_unknown_key_on_the_timeline_is_refused_at_load():
+    with pytest.raises(animat.AnimatError, match="did you mean 'coin'"):
+        start({}, {"coin": {}}, timeline=[{"tick": 5, "who": "Ann", "add_key": "coins"}])
+
+
+def test_it_can_be_a_module_of_a_net():
+    inner = {"type": "keylock", "executables": {"east": {"action": "go_to", "at": [14, 10]}}}
+    layer = {"modules": {"inner": {"mind": inner}, "act": "Act"}, "wires": [{"from": "inner", "to": "act"}]}
+    world, _ = start({}, body={"mind": {"type": "subsumption", "layers": {"only": layer}}})
+    world.step(6)
+    assert world["Ann"].position.x == 14
 
 
 def test_it_follows_eats_and_flees():

@@ -230,3 +230,8 @@ class KeyLockMind(AnyMind):
     keys: dict[Name, KeySpec] = Field(default={}, max_length=4 * MOST_SLOTS)
     executables: dict[Name, Executable] = Field(default={}, max_length=MOST_SLOTS)
     trades: Whole = Field(default=4, ge=1, le=MOST_SLOTS)
+
+    @property
+    def introduced(self) -> list[str]:
+        """The keys that it lists or makes."""
+        return [*self.keys, *(key for each in self.executables.values() for key in each.makes + each.fails)]

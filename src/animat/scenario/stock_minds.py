@@ -14,7 +14,9 @@ def with_stock_minds(tree: Map, overrides: Iterable[Any], taken: Collection[str]
     """Add those that are asked for, unless the scenario or a behavior has the name."""
     templates, own = (tree[key] if isinstance(tree.get(key), Map) else {} for key in ("templates", "minds"))
     asked = [*(each.get("mind") for each in templates.values() if isinstance(each, Map)), *overrides]
-    wanted = [name for name in asked if isinstance(name, str) and name in NAMES and name not in (*own, *taken)]
+    wanted = [
+        name for name in asked if isinstance(name, str) and name in NAMES and name not in (*own, *taken)
+    ]
     if not wanted:
         return tree
     file = examples.FOLDER / "three_minds" / examples.SCENARIO

@@ -8,6 +8,7 @@ from animat.minds.keylock.explanation import HeldKey, held_keys
 from animat.minds.keylock.mind import KeyLock
 from animat.model import commands as c
 from animat.model.keylock import FOREVER, KeyLockMind
+from animat.model.problems import validate
 from animat.world.arguments import text
 from animat.world.entity import Entity, Who
 from animat.world.world import World
@@ -49,7 +50,9 @@ class EntityNeuron:
     ) -> None:
         """Make a key. An object in its payload is kept as it is, not copied."""
         lasts = "forever" if lasts == FOREVER else lasts
-        self._entity._order(c.AddKey, add_key=name, payload=payload, attraction=attraction, lasts=lasts)
+        given = {"add_key": name, "payload": payload, "attraction": attraction, "lasts": lasts}
+        with self._entity._guard:
+            self._entity._engine.apply(validate(c.AddKey, {"who": self._entity.id, **given}))
 
     def drop(self, name: str) -> None:
         """Remove all keys of a name."""

@@ -57,14 +57,18 @@ class Game:
             if event.type == pygame.QUIT or (event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE):
                 return False
             if event.type in (pygame.KEYDOWN, pygame.KEYUP) and event.key in BUTTONS:
-                (self.pressed.add if event.type == pygame.KEYDOWN else self.pressed.discard)(BUTTONS[event.key])
+                (self.pressed.add if event.type == pygame.KEYDOWN else self.pressed.discard)(
+                    BUTTONS[event.key]
+                )
         self.neuron.input(*self.pressed)
         self.world.step()
         self._draw()
         return True
 
     def _draw_ground(self, surface: pygame.Surface) -> pygame.Surface:
-        layers = (self.world.terrain.get(name).ravel().tolist() for name in ("hex_column", "hex_row", "terrain"))
+        layers = (
+            self.world.terrain.get(name).ravel().tolist() for name in ("hex_column", "hex_row", "terrain")
+        )
         radius = HEX_WIDTH / math.sqrt(3)
         corners = [pygame.Vector2(0, radius).rotate(60 * turn) for turn in range(6)]
         for column, row, terrain in sorted(set(zip(*layers, strict=True))):
@@ -105,7 +109,8 @@ class Game:
         return [
             f"{int(hour['value']):02}:00    {ground['terrain']}, cost {ground['cost']:g}    "
             f"torch {self.player.get('sight'):.0f}    vigor {self.player.need('vigor'):.0%}",
-            "Grudges: " + (", ".join(f"{k.payload['faction']} {k.attraction:.1f}" for k in grudges) or "none"),
+            "Grudges: "
+            + (", ".join(f"{k.payload['faction']} {k.attraction:.1f}" for k in grudges) or "none"),
         ]
 
 

@@ -47,8 +47,13 @@ def age(me: Holder, ring: Ring, copy: int) -> int:
 
 @inlined
 def is_held(me: Holder, ring: Ring, copy: int) -> bool:
-    life = int(me.s.key_life[me.m, ring.first + copy])
-    return (age(me, ring, copy) < life) & (life != 0) | (life == FOREVER)
+    return is_taken(me, ring.first + copy)
+
+
+@inlined
+def is_taken(me: Holder, slot: int) -> bool:
+    life = int(me.s.key_life[me.m, slot])
+    return (me.now - int(me.s.key_made[me.m, slot]) < life) | (life == FOREVER)
 
 
 @inlined

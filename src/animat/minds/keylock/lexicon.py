@@ -70,8 +70,7 @@ class Lexicon:
         self.executables = [each for mind in self.designs.values() for each in mind.executables.values()]
         self.declarations = [pair for mind in self.designs.values() for pair in mind.keys.items()]
         self._first = dict(reversed(self.declarations))
-        made = (key for each in self.executables for key in (*each.makes, *each.fails))
-        self.keys = Names("key", [*(key for key, _ in self.declarations), *made])
+        self.keys = Names("key", (key for mind in self.designs.values() for key in mind.introduced))
         self.fields_of: dict[str, dict[str, None]] = {key: {} for key in self.keys}
         self.choices: dict[str, list[str]] = {}
         for key, declared in self.declarations:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from animat.core.jit import compiled, inlined
-from animat.minds.keylock.keys import Holder, age, attraction, is_held, read_field, ring_of
+from animat.minds.keylock.keys import Holder, age, attraction, is_held, is_taken, read_field, ring_of
 from animat.minds.keylock.state import NONE, SHUT, Bracket, LockRow, Node, Source, Term
 
 
@@ -37,12 +37,16 @@ def best(me: Holder, key: int, first_check: int, stop_check: int) -> int:
 
 @inlined
 def appeal(me: Holder, term: Term) -> float:
-    ring = ring_of(me, term.key)
-    if ring.holds == 1 and term.checks[0] == term.checks[1]:
-        value = attraction(me, ring, 0)
-        return value if is_held(me, ring, 0) else -np.inf
+    if term.slot != NONE:
+        value = float(me.s.key_attraction[me.m, term.slot])
+        return value if is_taken(me, term.slot) else -np.inf
+    return _best_appeal(me, term)
+
+
+@compiled
+def _best_appeal(me: Holder, term: Term) -> float:
     copy = best(me, term.key, term.checks[0], term.checks[1])
-    return -np.inf if copy == NONE else attraction(me, ring, copy)
+    return -np.inf if copy == NONE else attraction(me, ring_of(me, term.key), copy)
 
 
 @inlined
@@ -50,6 +54,9 @@ def _judge(me: Holder, lock: LockRow) -> float:
     s, total, depth = me.s, float(lock.attraction), 0
     for at in range(lock.terms[0], lock.terms[1]):
         term = s.lock_terms[at]
+        if term.bare:
+            total += appeal(me, term)
+            continue
         if term.key >= 0:
             value = appeal(me, term)
         elif term.key == Bracket.CLOSE:

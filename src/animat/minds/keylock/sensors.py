@@ -7,7 +7,7 @@ from animat.core.entities import NO_ROW, random_key
 from animat.core.jit import compiled, inlined
 from animat.core.random import Stream, fork, uniform
 from animat.core.vec import Vec, read
-from animat.minds.keylock.keys import Holder, draft, make
+from animat.minds.keylock.keys import Holder, draft, make, ring_of, stamp
 from animat.minds.keylock.state import Known, Node, Op
 from animat.model.traits import trait
 from animat.senses.organs import bearing, last_heard, loudness, smell, source_of
@@ -95,18 +95,32 @@ def _sense_around(me: Holder, node: Node, at: int) -> bool:
 
 
 @inlined
-def sense(me: Holder, node: Node, at: int) -> bool:
-    """`numbers` has the range that makes a key; its third says "use the trigger", or "it is a place"."""
+def _measure(me: Holder, node: Node) -> tuple[float, bool]:
+    """A need's or a trait's value, and whether it is in range. For a need, the trigger may count."""
     s = me.s
-    if node.op == Op.NEED:
-        if not s.has_need[me.kind, node.subject]:
-            return False
+    if node.op == Op.TRAIT:
+        value, counts = trait(s, me.row, node.subject), True
+    elif s.has_need[me.kind, node.subject]:
         value = need_value(s, me.row, node.subject)
-        if node.numbers[2] and s.stage[me.row, node.subject] == Stage.CONTENT:
-            return False
-    elif node.op == Op.TRAIT and not node.numbers[2]:
-        value = trait(s, me.row, node.subject)
+        counts = not node.numbers[2] or s.stage[me.row, node.subject] != Stage.CONTENT
     else:
-        return _sense_around(me, node, at)
-    draft(me).cells[Known.VALUE] = value
-    return (node.numbers[0] < value) & (value < node.numbers[1])
+        value, counts = 0.0, False
+    return value, counts & (node.numbers[0] < value) & (value < node.numbers[1])
+
+
+@inlined
+def gauge(me: Holder, node: Node) -> None:
+    """The whole turn of the commonest sensor, with no branch on its reading, which can't be predicted."""
+    s, ring, hit = me.s, ring_of(me, node.gauges), _measure(me, node)[1]
+    made, life = s.key_made[me.m, ring.first], int(s.key_life[me.m, ring.first])
+    appeal, lasts, fresh = s.key_attraction[me.m, ring.first], ring.lasts, ring.attraction
+    stamp(me, ring, 0, me.now if hit else made, lasts if hit else life, fresh if hit else appeal)
+
+
+@compiled
+def sense(me: Holder, node: Node, at: int) -> bool:
+    """`numbers` starts with the range that makes a key. A trait's third says that it is a place."""
+    if node.op == Op.NEED or (node.op == Op.TRAIT and not node.numbers[2]):
+        draft(me).cells[Known.VALUE], hit = _measure(me, node)
+        return hit
+    return _sense_around(me, node, at)

@@ -86,6 +86,7 @@ class Node(Record):
     start = field(np.int32, doc="where a step starts")
     gated = field(np.bool_, doc="its locks are judged on reaching it")
     plain = field(np.bool_, doc="no key that it makes has a payload")
+    gauges = field(np.int32, doc="for a sensor of a number that does nothing else: its one key; or NONE")
     mark = field(np.int32, doc="the cell of its Progress as a goal's member, or NONE")
     once = field(np.int32, doc="in a cycle: the cell of the turn on which it last fired, or NONE")
     cells = field(np.int32, 2, doc="its own cells, with those of its members")
@@ -122,6 +123,8 @@ class Term(Record):
     """A condition is a run of keys and brackets."""
 
     key = field(np.int32, doc="a key, or a Bracket")
+    slot = field(np.int32, doc="where the key is, if there is one, steady and untested; or NONE")
+    bare = field(np.bool_, doc="it is a key that must simply be present, as most are")
     negated = field(np.bool_, doc="it stands under `not`")
     wanted = field(np.bool_, doc="it stands under an even number of them")
     optional = field(np.bool_, doc="it is one of an `any`")

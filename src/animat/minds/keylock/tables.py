@@ -149,7 +149,7 @@ class Plan:
         }
 
     def _node(self, **row: Any) -> Row:
-        blank = dict.fromkeys(("mark", "once", "key", "partner"), NONE)
+        blank = dict.fromkeys(("mark", "once", "key", "partner", "gauges"), NONE)
         self._nodes.append({**blank, "after": len(self._nodes) + 1, "plain": True, **row})
         return self._nodes[-1]
 
@@ -183,7 +183,10 @@ class Plan:
         if condition.way == "key":
             checks = self._tables.add("lock_checks", self._checks(condition))
             part.terms[condition] = len(terms)
-            terms.append({"key": self._lexicon.keys[condition.key], "checks": checks, **flags})
+            key = self._lexicon.keys[condition.key]
+            ring, bare = self.rings[key], not (flags["negated"] or flags["optional"])
+            slot = ring["first"] if ring["holds"] == 1 and ring["steady"] and checks[0] == checks[1] else NONE
+            terms.append({"key": key, "slot": slot, "bare": bare, "checks": checks, **flags})
         elif condition.way == "not" and not flags["negated"]:
             self._term(
                 part, condition.parts[0], depth, flags | {"negated": True, "wanted": not flags["wanted"]}
@@ -232,6 +235,8 @@ class Plan:
             **row,
         )
         node["subject"], node["numbers"] = self._settings(each)
+        if node["op"] in (Op.NEED, Op.TRAIT) and node["plain"] and len(each.makes) == 1:
+            node["gauges"] = NONE if node.get("gated") or each.takes else lexicon.keys[each.makes[0]]
         if each.goal:
             self._reserve(len(GoalCell))
             self._steps(part, node)

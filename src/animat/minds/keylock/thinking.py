@@ -8,7 +8,7 @@ from animat.core.jit import Code, compiled, inlined, kernel
 from animat.minds.keylock.actions import act, release_limbs
 from animat.minds.keylock.keys import Holder, clear, copy_to_draft, draft, drop, holder, make, ring_of
 from animat.minds.keylock.locks import best, opener, score
-from animat.minds.keylock.sensors import sense
+from animat.minds.keylock.sensors import gauge, sense
 from animat.minds.keylock.state import NONE, KeyLocks, Node, Op, Progress
 
 LIMB_WISHES = Wish.LEGS.value | Wish.BITE.value
@@ -158,6 +158,10 @@ def _walk(me: Holder, at: int, progress: int) -> None:
         node = s.key_nodes[at]
         if progress != NONE:
             pass
+        elif node.gauges != NONE:
+            gauge(me, node)
+            at = int(node.after)
+            continue
         elif node.gated and not _may_fire(me, node):
             at = int(node.after)
             continue
