@@ -66,9 +66,9 @@ def build_tree(body):
 def best_time(work):
     times = []
     for _ in range(TICKS):
-        began = time.perf_counter()
+        began = time.process_time()
         work()
-        times.append(time.perf_counter() - began)
+        times.append(time.process_time() - began)
     return min(times)
 
 
