@@ -8,6 +8,7 @@ from animat.behaviors.kinds import Known, call_problems
 from animat.core.errors import AnimatError, unknown
 from animat.engine.phases import MINDS
 from animat.model import commands as c
+from animat.model.keylock import KeyLockMind
 from animat.model.minds import AnyMind
 from animat.model.model import SELF, Model
 from animat.model.problems import Invalid, Path, Problem
@@ -131,6 +132,13 @@ def command_problems(model: Model, command: Spec, cast: Collection[str]) -> Iter
         yield from _known(("emit",), "stimulus", command.emit, model.stimuli, HINT)
         if problem := model.scenario.world.outside(command.at):
             yield ("at",), problem
+    if isinstance(command, c.KeyOrder):
+        minds = (spec.mind_of(KeyLockMind) for spec in model.specs)
+        keys = [key for mind in minds if mind for key in mind.introduced]
+        for verb in ("add_key", "drop_key", "trade_key", "gets"):
+            yield from _known((verb,), "key", getattr(command, verb, None), keys)
+        for name in getattr(command, "input", ()):
+            yield from _known(("input", name), "input", name, keys)
     if isinstance(command, c.Tell):
         yield from _claim(model, ("tell",), command.tell, cast)
     for key in ("set", "traits"):

@@ -15,6 +15,7 @@ from animat.scenario.document import MOST_BYTES
 from animat.scenario.mapping import unfold_map
 from animat.scenario.reader import build_model, find, locating, read_with_bases
 from animat.scenario.resolve import resolve, with_minds
+from animat.scenario.stock_minds import with_stock_minds
 from animat.world.arguments import whole_number
 from animat.world.world import World
 
@@ -101,7 +102,8 @@ def _found(
 ) -> Engine:
     files: list[Path] = []
     tree = read_with_bases(source, name, path, files)
-    tree = resolve(with_minds(tree, designs(given)), changes)
+    tree = with_stock_minds(with_minds(tree, designs(given)), changes.values(), collect(given))
+    tree = resolve(tree, changes)
     examples = bundled.among(files)
     with locating(tree):
         known = bundled.behaviors_of(examples) | collect(given)
