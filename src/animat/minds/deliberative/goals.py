@@ -4,14 +4,16 @@ from animat.body.needs import Stage, need_value
 from animat.core.entities import NOBODY
 from animat.core.jit import compiled
 from animat.knowledge.beliefs import believed
-from animat.knowledge.memories import unpack
+from animat.knowledge.memories import NO_MEMORY, Episode, find_memory, unpack
 from animat.knowledge.perception import DISBELIEVED
 from animat.minds.deliberative.recall import approaches
 from animat.minds.deliberative.state import Goal, Lead, Source, Thinker
 from animat.model.model import Quality
 from animat.model.traits import Trait
+from animat.senses.sight import can_see
 from animat.space.bearings import can_reach
 from animat.space.bounds import confine, offset
+from animat.space.lines import in_sight
 
 # The priority of the most interesting thing there could be: below any need that has its usual trigger.
 MOST_CURIOUS = 0.5
@@ -63,6 +65,18 @@ def _braved(me: Thinker, lead: Lead) -> bool:
 
 
 @compiled
+def _is_at_its_back(me: Thinker, threat: int) -> bool:
+    """Whether a threat would be in sight, by the memory of it, but for where the creature faces."""
+    s, at = me.s, find_memory(me.s, me.k, threat, False)
+    if threat <= 0 or at == NO_MEMORY or s.memories[me.k, at].episode == Episode.MISSING:
+        return False
+    memory = s.memories[me.k, at]
+    place = confine(s, unpack(memory.place) + unpack(memory.velocity) * (s.tick - memory.tick))
+    near = offset(s, me.position, place).length < me.trait(Trait.SIGHT)
+    return near and not can_see(s, me.row, place) and in_sight(s, me.position, place)
+
+
+@compiled
 def generate_safety_goal(me: Thinker) -> None:
     """It is about the most dangerous thing in sight, and lasts until the flight from it has an outcome."""
     s, focus = me.s, me.s.focus[me.m]
@@ -73,7 +87,11 @@ def generate_safety_goal(me: Thinker) -> None:
             if threat_priority(lead) > priority or (threat_priority(lead) == priority and distance < nearest):
                 priority, nearest, threat = threat_priority(lead), distance, lead.who
     fleeing = s.plan[me.m].underway and s.plan[me.m].goal == Goal.SAFETY
-    if threat != NOBODY or not (focus.goal == Goal.SAFETY and (fleeing or focus.since == s.tick - 1)):
+    mobile = me.trait(Trait.SPEED) > 0
+    if threat != NOBODY or not (
+        focus.goal == Goal.SAFETY
+        and (fleeing or focus.since == s.tick - 1 or (mobile and _is_at_its_back(me, focus.threat)))
+    ):
         s.priorities[me.m, Goal.SAFETY], focus.threat = priority, threat
 
 

@@ -17,6 +17,7 @@ from animat.knowledge.perception import attends_to
 from animat.minds.deliberative import goals
 from animat.minds.deliberative.advice import Advisers
 from animat.minds.deliberative.appraisal import appraise, weighted_total
+from animat.minds.deliberative.chases import doubts_chase, give_up_hopeless_chase
 from animat.minds.deliberative.explanation import explain
 from animat.minds.deliberative.learning import resolve
 from animat.minds.deliberative.recall import with_memories, with_percepts
@@ -37,6 +38,8 @@ from animat.model.roster import Roster
 from animat.senses.sight import can_see
 
 LEARNERS_WORTH_SHARING = 32768
+# Places are remembered as float32, which this far out is good to an eighth of a tile.
+WIDEST_WORLD = 2_000_000
 
 
 @compiled
@@ -44,6 +47,7 @@ def _deliberate(me: Thinker, advised: bool) -> None:
     s, focus, plan = me.s, me.s.focus[me.m], me.s.plan[me.m]
     if s.ordered[me.row] or s.verb[me.row] == Verb.NOTHING:
         plan.underway = False
+    give_up_hopeless_chase(me)
     me = with_percepts(me)
     goals.generate_safety_goal(me)
     goals.generate_need_goals(me)
@@ -80,7 +84,7 @@ def _has_cause_to_think(s: Deliberation, row: int) -> bool:
     if not s.plan[m].underway or option.source > Source.MEMORY:
         return False
     if option.source == Source.PERCEPT:
-        return not attends_to(s, s.knower[row], option.who)
+        return not attends_to(s, s.knower[row], option.who) or doubts_chase(s, row, m)
     return option.who > 0 and can_see(s, row, unpack(option.place))
 
 
@@ -165,6 +169,8 @@ class Deliberative:
 
 def _problems(spec: DeliberativeMind, model: Model, known: Known) -> Iterator[Problem]:
     yield from call_problems(("idle",), spec.idle, known)
+    if max(model.scenario.world.size) > WIDEST_WORLD:
+        yield (), f"this mind can't tell places apart in a world over {WIDEST_WORLD:,} tiles a side"
     built_in = goal_names(model)[Goal.SAFETY : Goal.NEED + len(model.needs)]
     for goal, name in spec.goals.items():
         yield from call_problems(("goals", goal), name, known)

@@ -10,12 +10,14 @@ from animat.core.random import Stream, uniform
 from animat.core.vec import Vec
 from animat.knowledge.beliefs import NO_BELIEF, UNDECIDED, believed, find_belief
 from animat.knowledge.memories import pack, unpack
-from animat.minds.deliberative.appraisal import appraise, risk, travel_ticks
-from animat.minds.deliberative.goals import appeal, sought
+from animat.minds.deliberative.appraisal import NO_JUDGMENTS, appraise, risk, travel_ticks, weighted_total
+from animat.minds.deliberative.chases import got_away
+from animat.minds.deliberative.goals import appeal, is_critical, sought
 from animat.minds.deliberative.recall import certainty, expected_place
-from animat.minds.deliberative.state import Goal, Lead, Option, Source, Thinker
+from animat.minds.deliberative.state import Criterion, Goal, Lead, Option, Source, Thinker
 from animat.model.model import Quality
 from animat.model.traits import Trait
+from animat.senses.sight import can_see
 from animat.space.bearings import toward
 from animat.space.bounds import confine, offset
 from animat.space.lines import in_sight
@@ -26,6 +28,8 @@ STILL_THERE, REFILLED = 0.8, 0.3
 # Lengths of trips, in sight radii.
 EXPLORING_LEG, DETOUR, NOT_WORTH_GOING = 1.5, 2.0, 0.1
 BEARINGS = 6
+# What is still hoped of prey that got away.
+LONG_SHOT = 0.1
 
 
 @compiled
@@ -57,14 +61,24 @@ def targets(me: Thinker, goal: int, count: int) -> int:
     """One option for each thing, seen or remembered, that is believed to serve the goal."""
     for lead in me:
         satisfaction, place = _expected_satisfaction(me, lead, goal), expected_place(me, lead)
-        within_reach = offset(me.s, me.position, place).length <= me.trait(Trait.REACH)
-        if satisfaction > 0 and (
-            lead.source == Source.PERCEPT if within_reach else me.trait(Trait.SPEED) > 0
-        ):
+        if satisfaction <= 0:
+            continue
+        distance, mobile = offset(me.s, me.position, place).length, me.trait(Trait.SPEED) > 0
+        if distance > me.trait(Trait.REACH):
+            long_shot = got_away(me, lead)
+            feasible = mobile and (not long_shot or is_critical(me, goal))
+        else:
+            # What is within reach but behind its back is a step away, since that turns it around.
+            behind = mobile and lead.who > 0 and distance > 0 and not can_see(me.s, me.row, place)
+            long_shot, feasible = False, lead.source == Source.PERCEPT or behind
+        if feasible:
             belief = find_belief(me.s, me.k, False, lead.who, lead.kind, sought(me, goal))
             option = _offer(me, count, lead.source, lead.who, lead.kind, place, belief)
             option.age = lead.age
-            appraise(me, goal, option, satisfaction)
+            appraise(me, goal, option, satisfaction * (LONG_SHOT if long_shot else 1.0))
+            if long_shot:
+                option.scores[Criterion.TIME] = 1.0
+                option.total = weighted_total(me, goal, option, NO_JUDGMENTS)
             count += 1
     return count
 
@@ -112,13 +126,25 @@ def _flight_if_far(me: Thinker, threat: Lead, count: int, source: int, aim: Vec)
 
 
 @compiled
+def _is_cut_off(me: Thinker, away: Vec) -> bool:
+    """Whether a threat is in sight within 60 degrees of this way."""
+    for lead in me:
+        if lead.danger > 0 and lead.source == Source.PERCEPT:
+            there = offset(me.s, me.position, unpack(lead.place))
+            if there.dot(away) > 0.5 * there.length * away.length:
+                return True
+    return False
+
+
+@compiled
 def flights(me: Thinker, threat: Lead, count: int) -> int:
-    """Directly away, to each known safe place, and past the threat if the way back is too short."""
+    """Directly away, to each known safe place, and past the threat if the way back is short or cut off."""
     danger = expected_place(me, threat)
     away = offset(me.s, danger, me.position)
     away = (Vec(away.x, away.y).unit() if away.x or away.y else heading(me.s, me.row)) * me.sight
     back = toward(me.s, me.position, me.position + away)
-    cornered, walled = offset(me.s, danger, back).length < me.sight, me.s.blocks.shape[0] > 0
+    cornered = offset(me.s, danger, back).length < me.sight or _is_cut_off(me, away)
+    walled = me.s.blocks.shape[0] > 0
     # One that is breaking out of a dead end does not turn back into it.
     if not (cornered and walled and count and me.s.options[me.lane, 0].source == Source.GETTING_PAST):
         count = _flight_if_far(me, threat, count, Source.DIRECTLY_AWAY, back)

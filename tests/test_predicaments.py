@@ -1,0 +1,69 @@
+"""Tight spots that a deliberative creature must think its way out of."""
+
+import pytest
+from worlds import make, thinker
+
+from animat import AnimatError
+
+BUSH = {"food": {"portions": 0}}
+STARVING = {"sustenance": {"value": 0.39, "decay": 0.001}}
+
+
+def at(template, x, y, **rest):
+    return {"template": template, "at": [x, y], **rest}
+
+
+def hunt(rabbit_speed, **others):
+    templates = {
+        "Bush": BUSH,
+        "Rabbit": {**thinker(("Fox", "dangerous"), needs={}, speed=rabbit_speed), "food": {}},
+        "Fox": thinker(("Rabbit", "edible", 0.9), ("Bush", "edible", 0.4), needs=STARVING),
+    }
+    world = make(templates, {"fox": at("Fox", 50, 50), "rabbit": at("Rabbit", 59, 50), **others}, wrap=True)
+    meals = world.on("meal")
+    world.step(400)
+    return [meal.other for meal in meals]
+
+
+def test_a_hunter_that_is_not_gaining_settles_for_other_food():
+    assert hunt(1, bush=at("Bush", 45, 60))[:1] == ["bush"]
+
+
+def test_a_hunter_that_is_gaining_keeps_on():
+    assert hunt(0.93) == ["rabbit"]
+
+
+def test_between_two_threats_it_escapes_sideways():
+    population = {"deer": at("Deer", 50, 50), "east": at("Wolf", 62, 50), "west": at("Wolf", 39, 50)}
+    world = make({"Wolf": {}, "Deer": thinker(("Wolf", "dangerous"), needs={})}, population)
+    for _ in range(40):
+        world.step()
+        assert (world["deer"].position - world["east"].position).length > 10
+    assert world["deer"].seen() == []
+
+
+def test_turning_its_back_on_a_threat_is_no_escape():
+    deer = thinker(("Bush", "edible"), ("Wolf", "dangerous", 0.8), speed=1.25)
+    deer["senses"] = {"sight": 8, "cone": 90}
+    population = {"deer": at("Deer", 1, 1.5), "bush": at("Bush", 4.2, 1), "wolf": at("Wolf", 4.6, 2.8)}
+    world = make({"Bush": BUSH, "Wolf": {}, "Deer": deer}, population)
+    world.step(40)
+    assert (world["deer"].position - world["wolf"].position).length > 8
+
+
+def test_it_turns_to_food_that_is_just_behind_it():
+    deer = thinker(("Bush", "edible"), needs={"sustenance": {"value": 0.41, "decay": 0.001}})
+    deer["senses"]["cone"] = 90
+    world = make(
+        {"Bush": BUSH, "Deer": deer}, {"deer": at("Deer", 50, 50, facing=0), "b": at("Bush", 50.5, 50)}
+    )
+    meals = world.on("meal")
+    world.step(2)
+    world["deer"].face(180)
+    world.step(12)
+    assert [meal.other for meal in meals] == ["b"]
+
+
+def test_a_world_too_wide_to_remember_places_in_is_refused():
+    with pytest.raises(AnimatError, match="2,000,000 tiles a side"):
+        make({"Deer": thinker()}, size=(1e9, 100))
