@@ -15,6 +15,6 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="animat")
-    except AnimatError as error:
+    except (AnimatError, OSError) as error:
         print(f"error: {error}".replace("\n", "\nerror: "), file=sys.stderr)
         sys.exit(BAD_INPUT)

@@ -1,6 +1,7 @@
 """The commands and their options."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 from typing import Annotated
@@ -108,6 +109,8 @@ def run(
 
     if save and not save.parent.is_dir():
         raise AnimatError(f"{save}: there is no folder {save.parent}")
+    if save and (save.is_dir() or not os.access(save if save.exists() else save.parent, os.W_OK)):
+        raise AnimatError(f"{save}: can't save there; choose a file in a folder that you may write to")
     overrides, behaviors = parse_settings(settings or []), import_files(modules or [])
     world = load(scenario, seed=seed, overrides=overrides, threads=threads, behaviors=behaviors)
     run_world(

@@ -45,9 +45,10 @@ def run_world(world: World, ticks: int, follow: list[str], save: Path | None, as
             for name, tick in sorted(arrivals.items(), key=lambda arrival: arrival[1]):
                 if tick <= first + ticks:
                     _advance(world, tick, lambda: show(world.tick - first))
-                    followed.append(world[name])
-                    tell(_introduction(world, world[name]))
-                    world.watch(name, tell)
+                    if world[name] not in followed:
+                        followed.append(world[name])
+                        tell(_introduction(world, world[name]))
+                        world.watch(name, tell)
             _advance(world, first + ticks, lambda: show(world.tick - first))
     except KeyboardInterrupt:
         interrupted = True

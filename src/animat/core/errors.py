@@ -1,6 +1,7 @@
 """The errors that animat raises for bad input."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 MOST_LISTED = 12
@@ -18,6 +19,15 @@ class UnknownName(AnimatError):
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return AnimatError, self.args
+
+
+@contextmanager
+def file_errors(what: str) -> Iterator[None]:
+    """Report trouble with a file. One that is closed, or has an impossible name, raises a ValueError."""
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise AnimatError(f"{what}: {getattr(error, 'strerror', None) or repr(error)}") from None
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> str:

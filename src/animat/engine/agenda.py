@@ -28,8 +28,11 @@ class Agenda:
         heapq.heappush(self._order, appointment[:2])
         return appointment
 
-    def cancel(self, number: int) -> bool:
-        found = self._pending.pop(number, None) is not None
+    def cancel(self, appointment: Appointment) -> bool:
+        """Another world's appointment may have the same number, so the tick must match too."""
+        pending = self._pending.get(appointment.number)
+        if found := pending is not None and pending.tick == appointment.tick:
+            del self._pending[appointment.number]
         if len(self._order) > 2 * len(self._pending) + 64:
             self._order = sorted(each[:2] for each in self._pending.values())
         return found

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import uuid
 import zipfile
 import zlib
@@ -13,7 +14,7 @@ import numpy as np
 from animat.behaviors.functions import Behavior
 from animat.core.columns import Array, Role, ensure_memory, opaque
 from animat.core.entities import assign_slots, rehash
-from animat.core.errors import AnimatError
+from animat.core.errors import AnimatError, file_errors
 from animat.engine.agenda import Appointment
 from animat.engine.engine import Engine
 from animat.engine.state import State
@@ -59,18 +60,23 @@ def write(engine: Engine, stream: IO[bytes]) -> None:
 
 def save(engine: Engine, path: Path) -> None:
     """Write beside the file and then replace it, so that a failure leaves the earlier one whole."""
-    draft = path.parent / f".{uuid.uuid4().hex}.draft"
-    try:
+    with file_errors(f"{path}: could not save"):
+        if path.exists() and not path.is_file():
+            # A pipe or a device must be written to, never replaced.
+            with path.open("wb") as stream:
+                return write(engine, stream)
+        target = Path(os.path.realpath(path))
+        draft = target.parent / f".{uuid.uuid4().hex}.draft"
         try:
             with draft.open("wb") as stream:
                 write(engine, stream)
                 stream.flush()
                 os.fsync(stream.fileno())
-            draft.replace(path)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise AnimatError(f"{path}: could not save: {error.strerror}") from None
 
 
 def restore(stream: IO[bytes], name: str, behaviors: dict[str, Behavior], threads: int) -> Engine:

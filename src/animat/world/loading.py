@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from animat.behaviors.functions import Behaviors, collect, designs, unpack
-from animat.core.errors import AnimatError
+from animat.core.errors import AnimatError, file_errors
 from animat.engine.engine import Engine
 from animat.record import snapshot
 from animat.scenario import bundled
@@ -83,7 +83,8 @@ def _from_stream(
     stream: IO[bytes], path: Path | None, changes: dict[str, Any], given: Behaviors, lanes: int
 ) -> Engine:
     name = str(path) if path else str(getattr(stream, "name", "file"))
-    start = stream.read(len(snapshot.MAGIC))
+    with file_errors(f"{name}: could not read"):
+        start = stream.read(len(snapshot.MAGIC))
     if start != snapshot.MAGIC and not name.lower().endswith(".animat"):
         return _found(start + stream.read(MOST_BYTES), name, changes, given, lanes, path)
     if changes:

@@ -2,7 +2,8 @@
 
 import io
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from copy import deepcopy
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from animat.core.columns import Array
 from animat.core.entities import rows_by_id
-from animat.core.errors import AnimatError, UnknownName
+from animat.core.errors import AnimatError, UnknownName, file_errors
 from animat.engine.agenda import Appointment
 from animat.engine.commands import PlaceAll
 from animat.engine.engine import Engine
@@ -98,26 +99,26 @@ class World:
             if list(command_problems(engine.model, parsed, engine.roster.ids)):
                 if problems := list(command_problems(engine.model, parsed, {*engine.roster.ids, *spawned})):
                     raise Invalid(problems)
-            return engine.agenda.add(whole_number("tick", tick, self.tick + 1), data)
+            return deepcopy(engine.agenda.add(whole_number("tick", tick, self.tick + 1), data))
 
     def cancel(self, appointment: Appointment) -> bool:
         """Take a command off the timeline, and say whether it was still on it."""
         if not isinstance(appointment, Appointment):
             raise AnimatError(f"cancel takes what schedule returned, got {appointment!r:.60}")
         with self._guard:
-            return self._engine.agenda.cancel(appointment.number)
+            return self._engine.agenda.cancel(appointment)
 
     @property
     def timeline(self) -> list[Appointment]:
         """The commands that are still to come, in order."""
         with self._guard:
-            return list(self._engine.agenda)
+            return deepcopy(list(self._engine.agenda))
 
     # Events
 
     def on(self, kind: str, callback: Callback | None = None) -> Subscription:
         """Hear of every event of one kind, such as "death" or "meal", after its tick."""
-        if kind not in KINDS:
+        if text("kind", kind) not in KINDS:
             raise UnknownName("event", kind, KINDS)
         return self._subscribe(kind, None, callback)
 
@@ -153,6 +154,10 @@ class World:
     def __getitem__(self, who: Who) -> Entity:
         """An entity by name or id."""
         return Entity(self._engine, self._guard, self._engine.roster.id_of(name_or_id(who)))
+
+    def __iter__(self) -> Iterator[Entity]:
+        """Those who live now, in order of id."""
+        return (Entity(self._engine, self._guard, who) for who in self.ids().tolist())
 
     def __contains__(self, who: Who) -> bool:
         """Whether a living entity has this name or id."""
@@ -255,7 +260,7 @@ class World:
         """Put many entities somewhere at once. `positions` is (n, 2) or (n, 3)."""
         try:
             who, where = np.asarray(ids), np.asarray(positions, np.float64)
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError, OverflowError) as error:
             raise AnimatError(f"place takes an array of ids and an array of positions: {error}") from None
         if who.size == where.size == 0:
             return
@@ -282,7 +287,8 @@ class World:
             if isinstance(file, str | os.PathLike):
                 snapshot.save(self._engine, Path(file))
             elif hasattr(file, "write") and not isinstance(file, io.TextIOBase):
-                snapshot.write(self._engine, file)
+                with file_errors("could not save"):
+                    snapshot.write(self._engine, file)
             else:
                 raise AnimatError(f"save takes a path or a binary file, got {file!r:.60}")
 
