@@ -1,4 +1,4 @@
-"""Times key-lock minds, each with 16 sensed keys and 10 actions to choose from, against the same in py_trees."""
+"""Times key-lock minds, with 16 sensed keys and 10 actions each, against the same in py_trees."""
 
 import time
 

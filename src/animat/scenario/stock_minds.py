@@ -12,7 +12,8 @@ NAMES = ("deliberative_forager", "subsumption_forager", "keylock_forager")
 
 def with_stock_minds(tree: Map, overrides: Iterable[Any], taken: Collection[str]) -> Map:
     """Add those that are asked for, unless the scenario or a behavior has the name."""
-    templates, own = (tree[key] if isinstance(tree.get(key), Map) else {} for key in ("templates", "minds"))
+    sections: dict[str, Any] = {key: each for key, each in tree.items() if isinstance(each, Map)}
+    templates, own = sections.get("templates", {}), sections.get("minds", {})
     asked = [*(each.get("mind") for each in templates.values() if isinstance(each, Map)), *overrides]
     wanted = [
         name for name in asked if isinstance(name, str) and name in NAMES and name not in (*own, *taken)
