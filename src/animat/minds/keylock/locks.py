@@ -37,26 +37,25 @@ def best(me: Holder, key: int, first_check: int, stop_check: int) -> int:
 
 @inlined
 def appeal(me: Holder, term: Term) -> float:
-    if term.slot != NONE:
-        value = float(me.s.key_attraction[me.m, term.slot])
-        return value if is_taken(me, term.slot) else -np.inf
-    return _best_appeal(me, term)
-
-
-@compiled
-def _best_appeal(me: Holder, term: Term) -> float:
     copy = best(me, term.key, term.checks[0], term.checks[1])
     return -np.inf if copy == NONE else attraction(me, ring_of(me, term.key), copy)
 
 
 @inlined
+def _judge_bare(me: Holder, lock: LockRow) -> float:
+    total, is_open = float(lock.attraction), True
+    for at in range(lock.terms[0], lock.terms[1]):
+        slot = me.s.lock_terms[at].slot
+        total += me.s.key_attraction[me.m, slot]
+        is_open &= is_taken(me, slot)
+    return total if is_open else -np.inf
+
+
+@compiled
 def _judge(me: Holder, lock: LockRow) -> float:
     s, total, depth = me.s, float(lock.attraction), 0
     for at in range(lock.terms[0], lock.terms[1]):
         term = s.lock_terms[at]
-        if term.bare:
-            total += appeal(me, term)
-            continue
         if term.key >= 0:
             value = appeal(me, term)
         elif term.key == Bracket.CLOSE:
@@ -79,7 +78,7 @@ def score(me: Holder, node: Node) -> float:
     total = 0.0
     for at in range(node.locks[0], node.locks[1]):
         lock = me.s.lock_table[at]
-        value = _judge(me, lock)
+        value = _judge_bare(me, lock) if lock.bare else _judge(me, lock)
         me.s.lock_scores[me.m, lock.score] = max(value, SHUT)
         total += value
     return total

@@ -7,7 +7,7 @@ from animat.core.entities import NO_ROW, random_key
 from animat.core.jit import compiled, inlined
 from animat.core.random import Stream, fork, uniform
 from animat.core.vec import Vec, read
-from animat.minds.keylock.keys import Holder, draft, make, ring_of, stamp
+from animat.minds.keylock.keys import Holder, draft, make
 from animat.minds.keylock.state import Known, Node, Op
 from animat.model.traits import trait
 from animat.senses.organs import bearing, last_heard, loudness, smell, source_of
@@ -108,13 +108,21 @@ def _measure(me: Holder, node: Node) -> tuple[float, bool]:
     return value, counts & (node.numbers[0] < value) & (value < node.numbers[1])
 
 
-@inlined
-def gauge(me: Holder, node: Node) -> None:
-    """The whole turn of the commonest sensor, with no branch on its reading, which can't be predicted."""
-    s, ring, hit = me.s, ring_of(me, node.gauges), _measure(me, node)[1]
-    made, life = s.key_made[me.m, ring.first], int(s.key_life[me.m, ring.first])
-    appeal, lasts, fresh = s.key_attraction[me.m, ring.first], ring.lasts, ring.attraction
-    stamp(me, ring, 0, me.now if hit else made, lasts if hit else life, fresh if hit else appeal)
+@compiled
+def gauge(me: Holder, at: int) -> int:
+    """Fire a run of the commonest sensors, and return the node after it.
+
+    Readings can't be predicted, so there is arithmetic here in place of a branch.
+    """
+    s, node = me.s, me.s.key_nodes[at]
+    made, life, appeal = s.key_made[me.m], s.key_life[me.m], s.key_attraction[me.m]
+    while node.gauges:
+        hit, slot, at = 1 if _measure(me, node)[1] else 0, node.slot, node.after
+        made[slot] += (me.now - made[slot]) * hit
+        life[slot] = life[slot] * (1 - hit) + node.lasts * hit
+        appeal[slot] = appeal[slot] * (1 - hit) + node.attraction * hit
+        node = s.key_nodes[node.after]
+    return at
 
 
 @compiled

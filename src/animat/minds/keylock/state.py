@@ -80,17 +80,20 @@ class Node(Record):
     """One instruction of a design. Each pair is a range in another table."""
 
     op = field(np.int32, doc="an Op")
-    after = field(np.int32, doc="the node that follows it")
-    rival = field(np.int32, doc="the next of the same choice or step, or a goal's next step; or 0")
+    after = field(np.uint32, doc="the node that follows it")
+    rival = field(np.uint32, doc="the next of the same choice or step, or a goal's next step; or 0")
     first = field(np.int32, doc="the first of its choices, steps or members; where a cycle starts")
     start = field(np.int32, doc="where a step starts")
     gated = field(np.bool_, doc="its locks are judged on reaching it")
     plain = field(np.bool_, doc="no key that it makes has a payload")
-    gauges = field(np.int32, doc="for a sensor of a number that does nothing else: its one key; or NONE")
+    gauges = field(np.bool_, doc="it is a sensor of a number, which only makes one key with no payload")
+    slot = field(np.uint32, doc="that key's")
+    lasts = field(np.uint32, doc="likewise")
+    attraction = field(np.float64, doc="likewise")
     mark = field(np.int32, doc="the cell of its Progress as a goal's member, or NONE")
     once = field(np.int32, doc="in a cycle: the cell of the turn on which it last fired, or NONE")
     cells = field(np.int32, 2, doc="its own cells, with those of its members")
-    locks = field(np.int32, 2, doc="in `lock_table`")
+    locks = field(np.uint32, 2, doc="in `lock_table`")
     makes = field(np.int32, 2, doc="in `node_items`")
     takes = field(np.int32, 2, doc="likewise")
     fails = field(np.int32, 2, doc="likewise")
@@ -109,8 +112,9 @@ class Item(Record):
 
 class LockRow(Record):
     attraction = field(np.float64, doc="its own")
-    terms = field(np.int32, 2, doc="in `lock_terms`")
-    score = field(np.int32, doc="its place in `lock_scores`")
+    bare = field(np.bool_, doc="like most, it just needs some keys: steady, untested and one of a name")
+    terms = field(np.uint32, 2, doc="in `lock_terms`")
+    score = field(np.uint32, doc="its place in `lock_scores`")
 
 
 class Bracket(Code):
@@ -123,8 +127,7 @@ class Term(Record):
     """A condition is a run of keys and brackets."""
 
     key = field(np.int32, doc="a key, or a Bracket")
-    slot = field(np.int32, doc="where the key is, if there is one, steady and untested; or NONE")
-    bare = field(np.bool_, doc="it is a key that must simply be present, as most are")
+    slot = field(np.uint32, doc="the first slot of that key")
     negated = field(np.bool_, doc="it stands under `not`")
     wanted = field(np.bool_, doc="it stands under an even number of them")
     optional = field(np.bool_, doc="it is one of an `any`")

@@ -149,7 +149,7 @@ class Plan:
         }
 
     def _node(self, **row: Any) -> Row:
-        blank = dict.fromkeys(("mark", "once", "key", "partner", "gauges"), NONE)
+        blank = dict.fromkeys(("mark", "once", "key", "partner"), NONE)
         self._nodes.append({**blank, "after": len(self._nodes) + 1, "plain": True, **row})
         return self._nodes[-1]
 
@@ -174,9 +174,16 @@ class Plan:
             first = len(terms)
             for each in () if not lock.when else lock.when.parts if lock.when.way == "all" else [lock.when]:
                 self._term(part, each, 1, {"optional": False, "negated": False, "wanted": True})
-            rows.append({"attraction": lock.attraction, "terms": (first, len(terms)), "score": self.scores})
+            span, bare = (first, len(terms)), all(map(self._is_bare, terms[first:]))
+            rows.append({"attraction": lock.attraction, "terms": span, "score": self.scores, "bare": bare})
             self.scores += 1
         return self._tables.add("lock_table", rows)
+
+    def _is_bare(self, term: Row) -> bool:
+        ring = self.rings.get(term["key"])
+        return bool(ring and ring["holds"] == 1 and ring["steady"]) and not (
+            term["negated"] or range(*term["checks"])
+        )
 
     def _term(self, part: Part, condition: Condition, depth: int, flags: dict[str, bool]) -> None:
         terms, self.depth = self._tables.rows["lock_terms"], max(self.depth, depth)
@@ -184,9 +191,7 @@ class Plan:
             checks = self._tables.add("lock_checks", self._checks(condition))
             part.terms[condition] = len(terms)
             key = self._lexicon.keys[condition.key]
-            ring, bare = self.rings[key], not (flags["negated"] or flags["optional"])
-            slot = ring["first"] if ring["holds"] == 1 and ring["steady"] and checks[0] == checks[1] else NONE
-            terms.append({"key": key, "slot": slot, "bare": bare, "checks": checks, **flags})
+            terms.append({"key": key, "slot": self.rings[key]["first"], "checks": checks, **flags})
         elif condition.way == "not" and not flags["negated"]:
             self._term(
                 part, condition.parts[0], depth, flags | {"negated": True, "wanted": not flags["wanted"]}
@@ -236,7 +241,9 @@ class Plan:
         )
         node["subject"], node["numbers"] = self._settings(each)
         if node["op"] in (Op.NEED, Op.TRAIT) and node["plain"] and len(each.makes) == 1:
-            node["gauges"] = NONE if node.get("gated") or each.takes else lexicon.keys[each.makes[0]]
+            ring = self.rings[lexicon.keys[each.makes[0]]]
+            node["gauges"], node["slot"] = not (node.get("gated") or each.takes), ring["first"]
+            node["lasts"], node["attraction"] = ring["lasts"], ring["attraction"]
         if each.goal:
             self._reserve(len(GoalCell))
             self._steps(part, node)

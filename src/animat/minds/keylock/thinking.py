@@ -22,7 +22,7 @@ class GoalCell(Code):
     WAITED = 3
 
 
-@inlined
+@compiled
 def _choose(me: Holder, node: Node) -> int:
     will, chosen, most, at = me.s.wills[me.m], 0, -np.inf, int(node.first)
     while at:
@@ -158,9 +158,8 @@ def _walk(me: Holder, at: int, progress: int) -> None:
         node = s.key_nodes[at]
         if progress != NONE:
             pass
-        elif node.gauges != NONE:
-            gauge(me, node)
-            at = int(node.after)
+        elif node.gauges:
+            at = gauge(me, at)
             continue
         elif node.gated and not _may_fire(me, node):
             at = int(node.after)
