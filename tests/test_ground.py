@@ -5,6 +5,7 @@ import zipfile
 
 import numpy as np
 import pytest
+from worlds import make
 
 import animat
 from animat import AnimatError
@@ -204,3 +205,18 @@ def test_why_gives_the_route():
     world["a"].go_to((0.5, 2.5))
     world.step()
     assert "by way of (4.5, 0.5, 0), (4.5, 2.5, 0)" in str(world.why("a"))
+
+
+@pytest.mark.parametrize(
+    ("to", "cause"),
+    [
+        ({"cost": -1}, "cost must be"),
+        ({"soild": True}, "did you mean 'solid'"),
+        ({"depth": [1, 2]}, "one value"),
+    ],
+)
+def test_a_bad_change_of_tile_is_refused_before_its_tick(to, cause):
+    with pytest.raises(AnimatError, match=cause):
+        make({}, timeline=[{"tick": 9, "set_tile": [1, 1], "to": to}])
+    with pytest.raises(AnimatError, match=cause):
+        make({}).schedule(9, set_tile=(1, 1), to=to)

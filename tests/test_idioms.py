@@ -131,3 +131,17 @@ def test_an_unmarked_interaction_is_named():
 
     with pytest.raises(AnimatError, match=r"@animat\.interaction, not 'own_dice'"):
         flock(forget).step()
+
+
+def test_the_population_may_refer_to_later_entries():
+    population = {
+        "flock": {"template": "Sheep", "count": 2, "traits": {"friend": "Bo"}},
+        "Al": {"template": "Sheep", "traits": {"friend": "Bo", "score": 5}},
+        "Bo": {"template": "Sheep", "traits": {"friend": "Al"}},
+    }
+    world = make({"Sheep": SHEEP}, population)
+    assert world.values("Sheep", "friend").tolist() == [4, 4, 4, 3]
+    assert world["Al"].get("score") == 5
+    del population["Bo"]
+    with pytest.raises(AnimatError, match=r"population\.flock: unknown entity 'Bo'"):
+        make({"Sheep": SHEEP}, population)

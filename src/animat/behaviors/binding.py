@@ -48,7 +48,9 @@ class Library:
         self.traits = {name: model.traits[name] for spec in model.specs for name in spec.traits}
         self.traits |= {name: model.trait(name) for name in BUILT_IN_TRAITS if model.specs}
         self.params = {
-            n: v for n, v in model.scenario.params.items() if n.isidentifier() and not keyword.iskeyword(n)
+            name: value
+            for name, value in model.scenario.params.items()
+            if name.isidentifier() and not keyword.iskeyword(name) and name[0] != "_"
         }
 
     def enroll(self, behavior: Behavior) -> None:

@@ -1,5 +1,7 @@
 """Applies each kind of command. A command is checked in full before anything changes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +22,9 @@ from animat.engine.state import State
 from animat.knowledge.beliefs import NO_BELIEF, Origin, Subject, about_stimulus, hold
 from animat.model import commands as c
 from animat.model.model import SELF
+from animat.model.problems import Invalid
 from animat.model.roster import Roster
+from animat.model.templates import TraitType
 from animat.model.values import LARGEST, Spec
 from animat.space.bounds import JUST_UNDER, confine
 from animat.space.places import LAYERS, touch, turn
@@ -35,6 +39,14 @@ class PlaceAll:
 
 
 Command = Spec | PlaceAll | SetLayers | Stimulate
+
+
+@contextmanager
+def _blaming(entry: str) -> Iterator[None]:
+    try:
+        yield
+    except AnimatError as error:
+        raise Invalid([(("population", entry), str(error))]) from None
 
 
 class Executor:
@@ -64,6 +76,24 @@ class Executor:
             case c.Order():
                 self._order(self._roster.living_row(command.who), command)
         self._journal.collect()
+
+    def populate(self) -> None:
+        """Create the scenario's population. References are set last, so that they may name anyone in it."""
+        s, model = self._state, self._roster.model
+        references = {name for name, info in model.traits.items() if info.type is TraitType.ENTITY}
+        waiting = []
+        for name, group in model.scenario.population.items():
+            links = {trait: who for trait, who in group.traits.items() if trait in references}
+            others = {trait: value for trait, value in group.traits.items() if trait not in references}
+            start, unlinked = s.entities, group.model_copy(update={"traits": others}) if links else group
+            with _blaming(name):
+                self.spawn(group.template, unlinked, name if group.count is None else None)
+            waiting += [(name, group.template, links, range(start, s.entities))] if links else []
+        for name, template, links, rows in waiting:
+            with _blaming(name):
+                link = setter(s, self._roster, model.templates[template], links)
+            for row in rows:
+                link(row)
 
     def spawn(self, template: str, placement: c.Placement, name: str | None) -> None:
         s, roster = self._state, self._roster

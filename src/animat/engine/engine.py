@@ -165,11 +165,7 @@ class Engine:
             self.population.make_room(founders)
         except AnimatError as error:
             raise Invalid([(("population",), str(error))]) from None
-        for name, group in scenario.population.items():
-            try:
-                self.executor.spawn(group.template, group, name if group.count is None else None)
-            except AnimatError as error:
-                raise Invalid([(("population", name), str(error))]) from None
+        self.executor.populate()
         for entry in scenario.timeline:
             self.agenda.add(entry.tick, entry.model_extra or {})
         self._keep_appointments()

@@ -16,6 +16,7 @@ from animat.model.roster import NUMBERED
 from animat.model.templates import SUSTENANCE, Template, TraitType
 from animat.model.values import Distribution, Spec
 from animat.scenario.stimuli import HINT, stimulus_problems
+from animat.space.layers import DEFAULTS, Layer, as_array, built_in
 
 RESERVED = ("speed", "reach", "lifespan", "sight", "cone", "id", "name", "template", "x", "y", "z")
 
@@ -116,6 +117,20 @@ def _claim(model: Model, path: Path, belief: Any, cast: Collection[str]) -> Iter
         yield (*path, "of"), f"only a belief about {SELF} can be `of` something"
 
 
+def _tile_values(given: dict[str, Any]) -> Iterator[Problem]:
+    for name, value in given.items():
+        try:
+            values = as_array(name, value)
+            if values.shape:
+                raise AnimatError(f"{name} takes one value")
+            if name in DEFAULTS:
+                built_in(name, values)
+            else:
+                Layer.holding(name, values).encode(values)
+        except AnimatError as error:
+            yield ("to", name), str(error)
+
+
 def command_problems(model: Model, command: Spec, cast: Collection[str]) -> Iterator[Problem]:
     """What can be told to be wrong with a command before its tick comes. `cast` is the names it may use."""
     for key in ("who", "follow", "eat", "put_in"):
@@ -125,6 +140,8 @@ def command_problems(model: Model, command: Spec, cast: Collection[str]) -> Iter
     for key in ("place", "go_to", "set_tile"):
         if hasattr(command, key) and (problem := model.scenario.world.outside(getattr(command, key))):
             yield (key,), problem
+    if isinstance(command, c.SetTile):
+        yield from _tile_values(command.to)
     if isinstance(command, c.Spawn):
         yield from _known(("spawn",), "template", command.spawn, model.templates)
         yield from (((key,), cause) for key, cause in model.placement_problems(command, command.name))
