@@ -145,3 +145,17 @@ def test_the_population_may_refer_to_later_entries():
     del population["Bo"]
     with pytest.raises(AnimatError, match=r"population\.flock: unknown entity 'Bo'"):
         make({"Sheep": SHEEP}, population)
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_an_endless_pause_is_an_error(compiled):
+    def hibernate(me):
+        if me.tick == 1:
+            me.wait(np.inf)
+        me.sleep(np.nan)
+
+    world = flock(hibernate, compiled)
+    for _ in range(2):
+        with pytest.raises(AnimatError, match="NaN or out of range"):
+            world.step()
+    assert not world[1].busy

@@ -200,7 +200,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         """Go after an entity until it is within reach."""
         intend(self._s, self._row, Verb.FOLLOW, Vec(), other.id)
 
-    def wait(self, ticks: int) -> None:
+    def wait(self, ticks: float) -> None:
         """Stand still, and be `busy`, for this many ticks."""
         intend(self._s, self._row, Verb.WAIT, Vec(), int(_amount(ticks, LARGEST)))
 
@@ -227,7 +227,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
     def die(self) -> None:
         self._s.wishes[self._row] |= Wish.DIE
 
-    def sleep(self, ticks: int) -> None:
+    def sleep(self, ticks: float) -> None:
         """Let its behaviors next run this many ticks from now. An action under way goes on."""
         self._s.wake[self._row] = self._s.tick + int(_amount(ticks, LARGEST))
 
