@@ -1,5 +1,8 @@
+import json
+
 import numpy as np
 import pytest
+from worlds import python
 
 import animat
 from animat import keylock
@@ -92,3 +95,14 @@ def test_another_scenario_uses_a_forager_by_name():
     world = animat.load({"world": {"size": [9, 9]}, "templates": templates, "population": population})
     world.step(10)
     assert world["Hetty"].need("sustenance") == 0.7
+
+
+def test_the_summary_compares_the_three_minds():
+    summary = json.loads(python("-m", "animat", "run", "three_minds", "--ticks", "300", "--json").stdout)
+    world = animat.load("three_minds")
+    world.step(300)
+    for name in ("Deliberative", "Subsumption", "KeyLock"):
+        assert summary["counts"][name] == world.count(name)
+        assert summary["needs"][name] == {
+            "sustenance": pytest.approx(world.values(name, "sustenance").mean())
+        }

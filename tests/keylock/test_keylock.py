@@ -321,3 +321,12 @@ def test_it_follows_eats_and_flees():
 def test_a_bad_design_is_refused_clearly(executables, message):
     with pytest.raises(animat.AnimatError, match=message):
         start(executables)
+
+
+def test_subscribers_hear_of_keys_and_decisions():
+    world, neuron = start({"greet": {**IDLE, "when": "wave"}}, {"wave": {}})
+    keys, decisions = world.on("key"), world.on("decision")
+    neuron.add("wave")
+    world.step(2)
+    assert [(each.tick, each.key, each.held) for each in keys] == [(1, "wave", True), (2, "wave", False)]
+    assert [each.chosen for each in decisions] == ["greet"]
