@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import typer
 
 from animat.core.errors import AnimatError
@@ -97,10 +98,20 @@ def _census(world: World) -> dict[str, int]:
     return {template: world.count(template) for template in world.templates}
 
 
+def _mean_needs(world: World) -> dict[str, dict[str, float]]:
+    return {
+        template: {
+            name: float(np.nanmean(values)) for name, values in found.items() if np.isfinite(values).any()
+        }
+        for template, spec in world._engine.model.scenario.templates.items()
+        if (found := {name: world.values(template, name) for name in spec.needs})
+    }
+
+
 def _summarize(
     world: World, before: dict[str, int], followed: list[Entity], ticks: int, seconds: float, as_json: bool
 ) -> None:
-    after, explanations = _census(world), []
+    after, needs, explanations = _census(world), _mean_needs(world), []
     for entity in followed:
         try:
             explanations.append(world.why(entity))
@@ -115,6 +126,7 @@ def _summarize(
         }
         summary |= {
             "counts": after,
+            "needs": needs,
             "digest": world.digest(),
             "why": [each.as_dict() for each in explanations],
         }
@@ -128,5 +140,6 @@ def _summarize(
     width = max(map(len, ["template", *after]))
     print(f"  {'template':{width}}  {'start':>9}  {'end':>9}")
     for template, count in after.items():
-        print(f"  {template:{width}}  {before[template]:9,}  {count:9,}")
+        means = ", ".join(f"{name} {mean:.2f}" for name, mean in needs.get(template, {}).items())
+        print(f"  {template:{width}}  {before[template]:9,}  {count:9,}{means and f'  mean {means}'}")
     print(f"Seed {world.seed}, digest {world.digest()}")

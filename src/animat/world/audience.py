@@ -8,7 +8,7 @@ from animat.engine.engine import Engine
 from animat.engine.journal import Event
 from animat.world.narrator import Narrator
 
-OF_THE_MIND = frozenset({"memory", "forget", "belief", "goal", "focus", "decision"})
+OF_THE_MIND = frozenset({"memory", "forget", "belief", "key", "goal", "focus", "decision"})
 
 
 class Subscription:
@@ -58,7 +58,7 @@ class Audience:
     def _knowers(self) -> list[int]:
         s = self._engine.state
         rows = rows_by_id(s)
-        return s.id[rows[s.knows[s.kind[rows]]]].tolist()
+        return s.id[rows[(s.knows | s.has_neuron)[s.kind[rows]]]].tolist()
 
     def before_tick(self) -> None:
         if self._reads_all_minds:
