@@ -67,3 +67,12 @@ def test_it_turns_to_food_that_is_just_behind_it():
 def test_a_world_too_wide_to_remember_places_in_is_refused():
     with pytest.raises(AnimatError, match="2,000,000 tiles a side"):
         make({"Deer": thinker()}, size=(1e9, 100))
+
+
+def test_on_a_narrow_torus_it_does_not_flee_toward_the_threat():
+    templates = {"Wolf": {}, "Deer": thinker(("Wolf", "dangerous"), needs={})}
+    world = make(templates, {"deer": at("Deer", 50, 10), "wolf": at("Wolf", 50, 7)}, (100, 20), wrap=True)
+    for _ in range(60):
+        world.step()
+        assert (world["deer"].position - world["wolf"].position).length >= 3
+    assert world["deer"].seen() == []

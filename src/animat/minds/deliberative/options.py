@@ -28,6 +28,7 @@ STILL_THERE, REFILLED = 0.8, 0.3
 # Lengths of trips, in sight radii.
 EXPLORING_LEG, DETOUR, NOT_WORTH_GOING = 1.5, 2.0, 0.1
 BEARINGS = 6
+NEARLY_HALF = 0.45
 # What is still hoped of prey that got away.
 LONG_SHOT = 0.1
 
@@ -90,13 +91,21 @@ def search_at(me: Thinker, goal: int, count: int, place: Vec) -> int:
 
 
 @compiled
+def _aim(me: Thinker, trip: Vec) -> Vec:
+    """Where a trip leads. On a torus it stops short of halfway around, or the walk would go the other way."""
+    s = me.s
+    laps = max(abs(trip.x) / s.width, abs(trip.y) / s.height) if s.wraps else 0.0
+    return toward(s, me.position, me.position + trip * (NEARLY_HALF / max(laps, NEARLY_HALF)))
+
+
+@compiled
 def exploring(me: Thinker, goal: int, count: int) -> int:
     """Somewhere new: roughly onward, unless an edge or a known threat makes another bearing better."""
     s, leg = me.s, EXPLORING_LEG * me.sight
     onward = heading(s, me.row).rotated(180 * uniform(random_key(s, me.row, Stream.EXPLORE), 0) - 90) * leg
     best, least = me.position, 9.0
     for bearing in range(BEARINGS):
-        place = toward(s, me.position, me.position + onward.rotated(bearing * 360 / BEARINGS))
+        place = _aim(me, onward.rotated(bearing * 360 / BEARINGS))
         trip = offset(s, me.position, place)
         objection = risk(me, trip, travel_ticks(me, trip)) + max(0.2 - 0.4 * trip.length / leg, 0.0)
         if trip.length > NOT_WORTH_GOING * min(me.sight, s.width, s.height) and objection < least:
@@ -142,7 +151,7 @@ def flights(me: Thinker, threat: Lead, count: int) -> int:
     danger = expected_place(me, threat)
     away = offset(me.s, danger, me.position)
     away = (Vec(away.x, away.y).unit() if away.x or away.y else heading(me.s, me.row)) * me.sight
-    back = toward(me.s, me.position, me.position + away)
+    back = _aim(me, away)
     cornered = offset(me.s, danger, back).length < me.sight or _is_cut_off(me, away)
     walled = me.s.blocks.shape[0] > 0
     # One that is breaking out of a dead end does not turn back into it.
@@ -150,7 +159,7 @@ def flights(me: Thinker, threat: Lead, count: int) -> int:
         count = _flight_if_far(me, threat, count, Source.DIRECTLY_AWAY, back)
     for turn in (-90, 90, 180):
         if cornered and (walled or turn != 180):
-            end = toward(me.s, me.position, me.position + away.rotated(turn) * DETOUR)
+            end = _aim(me, away.rotated(turn) * DETOUR)
             if not walled or offset(me.s, danger, end).length >= me.sight or not in_sight(me.s, danger, end):
                 count = _flight_if_far(me, threat, count, Source.GETTING_PAST, end)
     for lead in me:
