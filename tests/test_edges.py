@@ -85,3 +85,11 @@ def test_a_run_that_could_not_be_saved_does_not_start(tmp_path):
 def test_one_who_is_followed_twice_is_narrated_once():
     result = python("-m", "animat", "run", "forager", "--follow", "H-01", "--follow", "1", "--ticks", "1")
     assert result.stdout.count("sees FS_01") == 1
+
+
+def test_a_later_subscriber_hears_only_of_new_memories(world):
+    world.on("decision")
+    world.step(2999)
+    memories = world.on("memory")
+    world.step()
+    assert [event.memory.who for event in memories] == ["TS_01"]

@@ -8,7 +8,8 @@ from animat.engine.engine import Engine
 from animat.engine.journal import Event
 from animat.world.narrator import Narrator
 
-OF_THE_MIND = frozenset({"memory", "forget", "belief", "key", "goal", "focus", "decision"})
+OF_MEMORY = frozenset({"memory", "forget"})
+OF_THE_MIND = OF_MEMORY | frozenset({"belief", "key", "goal", "focus", "decision"})
 
 
 class Subscription:
@@ -37,7 +38,8 @@ class Audience:
     def __init__(self, engine: Engine) -> None:
         self._engine, self._narrator = engine, Narrator(engine)
         self.subscriptions: dict[Subscription, None] = {}
-        self._reads_all_minds = False
+        self._kinds: frozenset[str] = frozenset()
+        self._watched: frozenset[int] = frozenset()
 
     def add(self, subscription: Subscription) -> Subscription:
         self.subscriptions[subscription] = None
@@ -49,11 +51,14 @@ class Audience:
         self._retune()
 
     def _retune(self) -> None:
-        kinds = frozenset(each.kind for each in self.subscriptions if each.kind)
-        watched = frozenset(each.who for each in self.subscriptions if each.who)
-        self._engine.journal.listen(kinds, watched)
-        self._reads_all_minds = bool(kinds & OF_THE_MIND)
-        self._narrator.follow(self._knowers() if self._reads_all_minds else watched)
+        self._kinds = frozenset(each.kind for each in self.subscriptions if each.kind)
+        self._watched = frozenset(each.who for each in self.subscriptions if each.who)
+        self._engine.journal.listen(self._kinds, self._watched)
+        self._choose_minds()
+
+    def _choose_minds(self) -> None:
+        ids = self._knowers() if self._kinds & OF_THE_MIND else self._watched
+        self._narrator.follow(ids, set(ids) if self._kinds & OF_MEMORY else self._watched)
 
     def _knowers(self) -> list[int]:
         s = self._engine.state
@@ -61,8 +66,8 @@ class Audience:
         return s.id[rows[(s.knows | s.has_neuron)[s.kind[rows]]]].tolist()
 
     def before_tick(self) -> None:
-        if self._reads_all_minds:
-            self._narrator.follow(self._knowers())
+        if self._kinds & OF_THE_MIND:
+            self._choose_minds()
 
     def after_tick(self) -> list[Exception]:
         """Deliver the tick's events. One subscriber's error keeps nothing from the others."""

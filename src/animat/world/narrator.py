@@ -3,7 +3,7 @@
 Minds write no events themselves, so watching costs nothing for the unwatched and changes no digest.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from animat.behaviors.mind import Reasons, Remark
@@ -14,7 +14,7 @@ from animat.knowledge.views import Belief, Memory, beliefs_of, memories_of
 
 class Inside(NamedTuple):
     stored: list[bytes]
-    memories: dict[tuple[int, bool], Memory]
+    memories: dict[tuple[int, bool], Memory] | None  # None if nobody listens for them
     beliefs: dict[tuple[str, str, str | None], Belief]
     minds: list[Reasons]
 
@@ -24,18 +24,21 @@ class Narrator:
         self._engine = engine
         self._last: dict[int, Inside] = {}
 
-    def follow(self, ids: Iterable[int]) -> None:
-        """Follow exactly these from now on."""
-        rows = {who: row_of(self._engine.state, who) for who in ids}
-        self._last = {
-            who: self._last.get(who) or self._look(row) for who, row in rows.items() if row != NO_ROW
-        }
+    def follow(self, ids: Iterable[int], remembering: Container[int]) -> None:
+        """Follow exactly these from now on. Memories are slow to read, so only some have theirs told."""
+        last, self._last = self._last, {}
+        for who in ids:
+            if (row := row_of(self._engine.state, who)) != NO_ROW:
+                inside = last.get(who) or self._look(row, False)
+                if (who in remembering) != (inside.memories is not None):
+                    inside = inside._replace(memories=self._memories(row) if who in remembering else None)
+                self._last[who] = inside
 
     def narrate(self) -> None:
         for who, before in self._last.items():
             row = row_of(self._engine.state, who)
             if row != NO_ROW and self._stored(row) != before.stored:
-                self._last[who] = after = self._look(row)
+                self._last[who] = after = self._look(row, before.memories is not None)
                 for remark in _changes(before, after):
                     self._engine.journal.add(remark.kind, row, remark.text, remark.data)
 
@@ -44,23 +47,28 @@ class Narrator:
         slots = ((annex.table, s.arrays[annex.slots][row]) for annex in s.annexes)
         return [array[slot].tobytes() for table, slot in slots if slot != NO_ROW for array in s.along(table)]
 
-    def _look(self, row: int) -> Inside:
+    def _memories(self, row: int) -> dict[tuple[int, bool], Memory]:
+        memories = memories_of(self._engine.state, self._engine.roster, row)
+        return {(memory.id, memory.kind == "fled"): memory for memory in memories}
+
+    def _look(self, row: int, remembering: bool) -> Inside:
         s, roster = self._engine.state, self._engine.roster
         return Inside(
             self._stored(row),
-            {(memory.id, memory.kind == "fled"): memory for memory in memories_of(s, roster, row)},
+            self._memories(row) if remembering else None,
             {(belief.about, belief.that, belief.of): belief for belief in beliefs_of(s, roster, row)},
             [mind.explain(row) for mind in self._engine.timetable.minds_of[s.kind[row]]],
         )
 
 
 def _changes(before: Inside, after: Inside) -> Iterator[Remark]:
-    for key, memory in after.memories.items():
-        old = before.memories.get(key)
+    earlier, later = before.memories or {}, after.memories or {}
+    for key, memory in later.items():
+        old = earlier.get(key)
         if old is None or old.kind != memory.kind or (memory.kind == "fled" and old.tick != memory.tick):
             yield Remark("memory", f"remembers {memory}", {"memory": memory})
-    for key, memory in before.memories.items():
-        if key not in after.memories:
+    for key, memory in earlier.items():
+        if key not in later:
             yield Remark("forget", f"forgets {memory}", {"memory": memory})
     for claim, belief in after.beliefs.items():
         was = before.beliefs.get(claim)
