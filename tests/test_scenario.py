@@ -78,6 +78,7 @@ def test_every_spelling_gives_the_same_world(tmp_path):
     data = YAML(typ="safe").load(FORAGER)
     worlds = [
         animat.load(data),
+        animat.load(json.loads(json.dumps(data), parse_int=float)),
         animat.load(io.BytesIO(FORAGER.encode())),
         load_text(tmp_path, "\ufeff" + json.dumps(data, indent="\t"), "FARM.JSON"),
         load_text(

@@ -34,6 +34,7 @@ def world():
         (lambda w: w.scatter("Wolf", 10**14), "does not fit in memory"),
         (lambda w: w["H-1"], "did you mean 'H-01'"),
         (lambda w: w[99], "no entity has the id 99"),
+        (lambda w: w.remove(animat.load("forager")["H-01"]), "of another world"),
         (lambda w: w[None], "expected an entity"),
         (lambda w: w["Ghost"].go_to((1, 1)), "Ghost is dead"),
         (lambda w: w["TS_01"].follow("Ghost"), "Ghost is dead"),

@@ -43,7 +43,10 @@ def facts(engine: Engine, *, strict: bool = True) -> dict[str, Any]:
 def digest(engine: Engine) -> str:
     s = engine.state
     rules = {name: getattr(s, name) for name, each in s.scalars.items() if each.role is Role.MODEL}
-    summary = hashlib.sha256(json.dumps([facts(engine, strict=False), rules], sort_keys=True).encode())
+    known = facts(engine, strict=False)
+    # A timeline means the same whether it writes 1 or 1.0.
+    known["agenda"] = json.loads(json.dumps(known["agenda"]), parse_int=float)
+    summary = hashlib.sha256(json.dumps([known, rules], sort_keys=True).encode())
     model = ((name, s.arrays[name]) for name, each in sorted(s.columns.items()) if each.role is Role.MODEL)
     for name, array in (*model, *saved_columns(s)):
         if array.size:

@@ -176,9 +176,7 @@ class Entity:
 
     def _order(self, spec: type[Spec], **given: Any) -> None:
         with self._guard:
-            self._engine.apply(
-                validate(spec, {"who": self.id, **{key: plain(v) for key, v in given.items()}})
-            )
+            self._engine.apply(validate(spec, {"who": self.id, **plain(given, self._engine)}))
 
     def place(self, at: Place) -> None:
         """Put it somewhere at once. What it was doing goes on from there."""
@@ -237,15 +235,19 @@ class Entity:
 Who = Entity | str | int
 
 
-def plain(given: Any) -> Any:
+def plain(given: Any, engine: Engine) -> Any:
     """An argument with each entity in it replaced by its id."""
     if isinstance(given, dict):
-        return {key: plain(value) for key, value in given.items()}
+        return {key: plain(value, engine) for key, value in given.items()}
+    if isinstance(given, Entity) and given._engine is not engine:
+        raise AnimatError(
+            f"{given.name} is of another world; pass its id or name to mean its like in this one"
+        )
     return given.id if isinstance(given, Entity) else given
 
 
-def name_or_id(who: Who) -> str | int:
+def name_or_id(who: Who, engine: Engine) -> str | int:
     try:
-        return who if isinstance(who, str) else whole(plain(who))
+        return who if isinstance(who, str) else whole(plain(who, engine))
     except ValueError:
         raise AnimatError(f"expected an entity, a name or an id, got {who!r:.60}") from None

@@ -93,7 +93,10 @@ class World:
     def schedule(self, tick: int, **command: Any) -> Appointment:
         """Add a timeline entry, as in `schedule(900, who="Gray", go_to=(5, 5))`. `cancel` takes it back."""
         with self._guard:
-            engine, data = self._engine, grow_tree(plain(command), Origin(Source("schedule"), ()))
+            engine, data = (
+                self._engine,
+                grow_tree(plain(command, self._engine), Origin(Source("schedule"), ())),
+            )
             spawned = (each.command["name"] for each in engine.agenda if "name" in each.command)
             parsed = c.parse_command(data)
             if list(command_problems(engine.model, parsed, engine.roster.ids)):
@@ -153,7 +156,7 @@ class World:
 
     def __getitem__(self, who: Who) -> Entity:
         """An entity by name or id."""
-        return Entity(self._engine, self._guard, self._engine.roster.id_of(name_or_id(who)))
+        return Entity(self._engine, self._guard, self._engine.roster.id_of(name_or_id(who, self._engine)))
 
     def __iter__(self) -> Iterator[Entity]:
         """Those who live now, in order of id."""
@@ -218,7 +221,7 @@ class World:
     def why(self, who: Who) -> Explanation:
         """Explain a creature that lives or died recently."""
         with self._guard:
-            return explain(self._engine, self._engine.roster.row(name_or_id(who)))
+            return explain(self._engine, self._engine.roster.row(name_or_id(who, self._engine)))
 
     # Changing
 
@@ -232,7 +235,7 @@ class World:
         **traits: Any,
     ) -> Entity:
         """Add one entity, by default at a random place. Further keywords set its traits and needs."""
-        self._spawn(template, at=at, name=name, facing=facing, traits=plain(traits))
+        self._spawn(template, at=at, name=name, facing=facing, traits=plain(traits, self._engine))
         return self[self._state.last_id]
 
     def scatter(
@@ -254,7 +257,7 @@ class World:
 
     def remove(self, who: Who) -> None:
         with self._guard:
-            self._engine.apply(c.Remove(who=name_or_id(who), remove=True))
+            self._engine.apply(c.Remove(who=name_or_id(who, self._engine), remove=True))
 
     def place(self, ids: Any, positions: Any) -> None:
         """Put many entities somewhere at once. `positions` is (n, 2) or (n, 3)."""
