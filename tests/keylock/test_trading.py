@@ -284,3 +284,23 @@ def test_other_scenarios_import_only_its_declarations():
     script = "import animat, sys; animat.load('forager').step(); print(*sorted(sys.modules))"
     imported = [name for name in python("-c", script).stdout.split() if "minds.keylock." in name]
     assert imported == ["animat.minds.keylock.kind", "animat.minds.keylock.state"]
+
+
+@animat.interaction(compiled=False)
+def sign(me, other, amount):
+    me.traits.last = amount
+
+
+@animat.behavior(compiled=False)
+def ask(me, neuron):
+    me.do(sign, None, me.random())
+    me.traits.asked = me.traits.asked + 1
+
+
+def test_interactions_of_two_executables_draw_lots_of_their_own():
+    executables = {name: {"action": "ask", "tandem": True} for name in "ab"}
+    world, _ = start(executables, body={"traits": {"last": 0, "asked": 0}}, behaviors=[ask])
+    world.step()
+    first, second = world._state.arrays["agreed"][:2]
+    assert first["lot"] < second["lot"]
+    assert (world["Ann"].get("asked"), world["Ann"].get("last")) == (2, second["amount"])

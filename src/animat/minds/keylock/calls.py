@@ -9,8 +9,9 @@ from animat.behaviors.deeds import has_room_for_deeds
 from animat.behaviors.functions import Behavior
 from animat.behaviors.names import Book
 from animat.behaviors.running import Scripted
-from animat.behaviors.turns import begin_turn
+from animat.behaviors.turns import Turn, begin_turn
 from animat.core.jit import kernel
+from animat.core.random import fork
 from animat.minds.keylock.handle import Key, Neuron
 from animat.minds.keylock.keys import holder, is_held, ring_of
 from animat.minds.keylock.state import KeyLocks
@@ -30,6 +31,15 @@ def next_caller(s: KeyLocks, call: int, lane: int, start: int, stop: int) -> int
     return stop
 
 
+@kernel
+def end_call(s: KeyLocks, lane: int, row: int) -> None:
+    """Each function numbers its interactions from 0, so without the node their lots would tie."""
+    cursor = s.key_cursors[s.neuron[row]]
+    cursor.awaited = 0
+    for at in range(s.turn[lane, Turn.DEEDS_BEFORE], s.turn[lane, Turn.DEEDS]):
+        s.deeds[lane, at].lot = fork(s.deeds[lane, at].lot, cursor.node)
+
+
 def _firing_loop(parameters: int) -> Callable[[Any], Callable[..., int]]:
     def for_function(function: Any) -> Callable[..., int]:
         def fire(s: KeyLocks, book: Book, call: int, lane: int, start: int, stop: int) -> int:
@@ -38,7 +48,7 @@ def _firing_loop(parameters: int) -> Callable[[Any], Callable[..., int]]:
                 function(
                     *(Agent(s, row, lane, book), Neuron(holder(s, row, lane, s.tick), book))[:parameters]
                 )
-                s.key_cursors[s.neuron[row]].awaited = 0
+                end_call(s, lane, row)
                 row = next_caller(s, call, lane, row + 1, stop)
             return row
 
@@ -57,7 +67,7 @@ def _testing_loop(function: Any) -> Callable[..., int]:
                 if is_held(me, ring_of(me, node.key), copy):
                     passed = function(Agent(s, row, lane, book), Key(me, int(node.key), copy, book))
                     s.key_cells[me.m, node.cells[0] + copy] = 1.0 if passed else 0.0
-            s.key_cursors[me.m].awaited = 0
+            end_call(s, lane, row)
             row = next_caller(s, call, lane, row + 1, stop)
         return row
 
@@ -75,3 +85,4 @@ class Caller(Scripted):
         super().prepare()
         if self._is_python:
             next_caller.prepare(self._state)
+            end_call.prepare(self._state)
