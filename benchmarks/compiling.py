@@ -33,9 +33,7 @@ def main():
         environment = {**os.environ, "PYTHONPATH": os.pathsep.join([folder, *sys.path])}
         for case in ("new", "cached"):
             seconds = float(subprocess.check_output([sys.executable, "-B", "-c", LOAD], env=environment))
-            print(
-                f"{case:6} {seconds:6.3f} s  {seconds / peer:5.2f}x import numba (target 10x)"
-            )
+            print(f"{case:6} {seconds:6.3f} s  {seconds / peer:5.2f}x import numba (target 10x)")
 
 
 if __name__ == "__main__":

@@ -149,6 +149,18 @@ def test_conflicts_are_settled_fairly():
     assert wins.sum() == 2000 and abs(wins - 500).max() < 70
 
 
+def test_each_phase_draws_its_own_lots():
+    critter = {**CRITTER, "needs": {}}
+    world = make({"Critter": critter}, behaviors=[race], phases=[{"who": "Critter", "mind": "race"}] * 2)
+    rivals = [world.spawn("Critter", at=(5, 5), energy=0) for _ in range(3)][1:]
+    gains = set()
+    for _ in range(40):
+        before = rivals[0].get("energy")
+        world.step()
+        gains.add(rivals[0].get("energy") - before)
+    assert gains == {0, 1, 2}
+
+
 def test_a_turn_may_ask_for_an_interaction_with_everyone():
     @animat.interaction
     def poke(me, other):

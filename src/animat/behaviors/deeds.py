@@ -20,7 +20,8 @@ def add_deed(s: Turns, lane: int, row: int, other: int, way: int, amount: float)
     number = at - s.turn[lane, Turn.DEEDS_BEFORE]
     if at == s.deeds.shape[1] or number == s.entities + SPARE_DEEDS:
         raise ValueError("too many interactions and signals in one turn")
-    fill_claim(s, s.deeds[lane, at], row, other, way, number)
+    # With the label, no two of a creature's turns in one tick draw the same lots.
+    fill_claim(s, s.deeds[lane, at], row, other, way, number ^ s.turn[lane, Turn.LABEL] << 32)
     s.deeds[lane, at].amount = amount
     s.turn[lane, Turn.DEEDS] = at + 1
 

@@ -27,6 +27,7 @@ class Turn(Code):
     DEED = 5
     TICK = 6
     TICK_KEY = 7
+    LABEL = 8
 
 
 class Turns(Thinking, Containers):
@@ -72,7 +73,7 @@ def call_roll(s: Turns, job: int, lane: int, start: int, stop: int) -> int:
 @kernel
 def begin_turn(s: Turns, lane: int, row: int, label: int) -> None:
     s.turn[lane, Turn.ROW], s.turn[lane, Turn.KEY], s.turn[lane, Turn.DRAWS] = row, label, 0
-    s.turn[lane, Turn.DEEDS_BEFORE] = s.turn[lane, Turn.DEEDS]
+    s.turn[lane, Turn.DEEDS_BEFORE], s.turn[lane, Turn.LABEL] = s.turn[lane, Turn.DEEDS], label
 
 
 @kernel
