@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
+import numpy as np
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from animat.core.errors import unknown
@@ -64,7 +65,13 @@ class Condition:
 
 
 def field_value(given: Any) -> float | str:
-    return given if isinstance(given, str) else float(given) if isinstance(given, bool) else number(given)
+    return (
+        given
+        if isinstance(given, str)
+        else float(given)
+        if isinstance(given, bool | np.bool_)
+        else number(given)
+    )
 
 
 def _comparisons(where: Any) -> Iterator[Comparison]:
@@ -73,6 +80,8 @@ def _comparisons(where: Any) -> Iterator[Comparison]:
             f"where takes fields and their values, as in {{size: {{above: 2}}}}; got {where!r:.60}"
         )
     for field, wanted in where.items():
+        if isinstance(wanted, dict) and not wanted:
+            raise ValueError(f"{field} needs a value or a comparison, as in {{above: 2}}")
         for how, value in (wanted if isinstance(wanted, dict) else {"is": wanted}).items():
             if how not in COMPARISONS:
                 raise ValueError(unknown("comparison", how, COMPARISONS))

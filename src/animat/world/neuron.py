@@ -1,5 +1,6 @@
 """One creature's keys, as the program that owns the world sees them."""
 
+from collections.abc import Iterator
 from typing import Any, cast
 
 from animat.core.errors import AnimatError
@@ -73,9 +74,20 @@ class EntityNeuron:
 neuron = EntityNeuron
 
 
+def _designs(mind: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The key-lock minds in a mind's data, which may be those of a net's modules."""
+    if mind.get("type") == "keylock":
+        yield mind
+    for part in mind.values():
+        if isinstance(part, dict):
+            yield from _designs(part)
+
+
 def design(world: World, template: str) -> Mind:
     """A template's key-lock mind, to print in shorthand or to draw with `mermaid()`."""
+    if not isinstance(world, World):
+        raise AnimatError(f"design takes a world and a template's name, got {world!r:.60}")
     model = world._engine.model
-    if not isinstance(model.specs[model.templates[text("template", template)]].mind, KeyLockMind):
+    if model.specs[model.templates[text("template", template)]].mind_of(KeyLockMind) is None:
         raise AnimatError(f"{template} has no key-lock mind")
-    return Mind(template, **model.source["templates"][template]["mind"])
+    return Mind(template, **next(_designs(model.source["templates"][template]["mind"])))

@@ -8,6 +8,7 @@ from animat.behaviors.kinds import BEHAVIOR_HINT, Known, call_problems
 from animat.core.errors import AnimatError, unknown
 from animat.minds.keylock.lexicon import BUILT_INS, OBJECT, TRADES, Lexicon, op_of, subject_key, top_level
 from animat.minds.keylock.ordering import Ordering
+from animat.minds.keylock.sensors import HOURS
 from animat.minds.keylock.state import Op
 from animat.model.keylock import ROLES, Condition, Executable, KeyLockMind
 from animat.model.model import Model
@@ -37,7 +38,7 @@ def problems(spec: KeyLockMind, model: Model, behaviors: Known) -> Iterator[Prob
                 found.append(
                     (("keys", key, "fields"), f"{field} is a number here, but a word in another key")
                 )
-    yield from found or list(_goals(spec)) or _paradoxes(spec, lexicon)
+    yield from found or list(_goals(spec)) or [*_paradoxes(spec, lexicon), *_lost_gifts(spec)]
 
 
 def _among(
@@ -74,7 +75,11 @@ def _executable(each: Executable, spec: KeyLockMind, lexicon: Lexicon) -> Iterat
         for leaf, _ in lock.when.leaves() if lock.when else ():
             yield from _leaf(("locks", name, "when") if name else ("when",), leaf, lexicon)
     for field, value in each.payload.items():
+        if field in (*OF_THE_KEY, OBJECT):
+            yield ("payload", field), f"the name {field!r} is taken"
         yield from _value(("payload", field), field, value, lexicon)
+    if each.payload and not (each.makes or each.fails):
+        yield ("payload",), "there is no key to carry it; name one in `makes`"
     yield from _settings(each, op, lexicon)
 
 
@@ -138,6 +143,10 @@ def _settings(each: Executable, op: Op, lexicon: Lexicon) -> Iterator[Problem]:
         yield (), "go_to needs one of 'of', a key with a place, and 'at'"
     if each.at is not None and (problem := model.scenario.world.outside(each.at)):
         yield ("at",), problem
+    if each.between and not all(0 <= hour <= HOURS for hour in each.between):
+        yield ("between",), f"hours run from 0 to {HOURS}"
+    if each.above is not None and each.below is not None and each.above >= each.below:
+        yield ("above",), f"nothing is both above {each.above:g} and below {each.below:g}"
     if op is Op.SPAWN:
         yield from _spawn(each, lexicon)
     if op in TRADES:
@@ -177,6 +186,17 @@ def _goals(spec: KeyLockMind) -> Iterator[Problem]:
         or max(depth.values(), default=0) > DEEPEST_GOAL
     ):
         yield ("executables",), f"goals may nest {DEEPEST_GOAL} deep, with {MOST_IN_GOALS:,} members in all"
+
+
+def _lost_gifts(spec: KeyLockMind) -> Iterator[Problem]:
+    """A key that is taken on the tick of its giving would reach nobody."""
+    for name, each in spec.executables.items():
+        last = [each]
+        for one in last:
+            last += [spec.executables[member] for member in one.goal[-1].members] if one.goal else []
+            if op_of(one) in (Op.GIVE, Op.SWAP) and one.of in each.takes:
+                cause = f"{one.of} would be lost before it arrived; leave it out, since {one.does} removes it"
+                yield ("executables", name, "takes"), cause
 
 
 def _paradoxes(spec: KeyLockMind, lexicon: Lexicon) -> Iterator[Problem]:

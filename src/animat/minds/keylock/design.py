@@ -10,26 +10,35 @@ from animat.minds.keylock import diagram
 from animat.model.keylock import KeyLockMind
 from animat.model.problems import validate
 
+DEEPEST = 100
+
 
 class Mind(Design):
     """Pass it among `behaviors`, and templates can say `mind: NAME`. Settings are a scenario's."""
 
     def __init__(self, name: str, **settings: Any) -> None:
+        if not isinstance(name, str):
+            raise AnimatError(f"a mind's name must be a string, got {name!r:.60}")
         self.name = name
         self._functions: list[Behavior] = []
         self._data = {"type": "keylock", "keys": {}, "executables": {}} | self._plain(settings)
+        validate(KeyLockMind, self._data)
 
-    def _plain(self, given: Any) -> Any:
+    def _plain(self, given: Any, depth: int = 0) -> Any:
+        if depth > DEEPEST:
+            raise AnimatError(f"{self.name}: settings may nest {DEEPEST} deep")
         if isinstance(given, Behavior):
             self._functions.append(given)
             return given.name
         if callable(given):
             raise AnimatError(f"mark {getattr(given, '__name__', given)} with @animat.behavior")
         if isinstance(given, dict):
-            return {name: self._plain(value) for name, value in given.items()}
-        return [self._plain(each) for each in given] if isinstance(given, list | tuple) else given
+            return {name: self._plain(value, depth + 1) for name, value in given.items()}
+        return [self._plain(each, depth + 1) for each in given] if isinstance(given, list | tuple) else given
 
     def _add(self, section: str, name: str, settings: dict[str, Any]) -> Self:
+        if not isinstance(name, str):
+            raise AnimatError(f"{self.name}: {section} are named by strings, got {name!r:.60}")
         if name in self._data[section]:
             raise AnimatError(f"{self.name} already has {name!r} among its {section}")
         entry = {name: self._plain(settings)}

@@ -1,6 +1,7 @@
 """Finds the locks that nothing can open, by following keys from their makers through all minds."""
 
 from collections.abc import Iterator
+from itertools import permutations
 
 from animat.minds.keylock.lexicon import TRADES, Lexicon, op_of
 from animat.minds.keylock.state import Op
@@ -27,6 +28,16 @@ def _demands(condition: Condition, wanted: bool = True) -> Iterator[tuple[Condit
             yield from _demands(part, wanted != (condition.way == "not"))
 
 
+def _impossible_field(leaf: Condition) -> str | None:
+    """One with a lower bound that is past an upper bound."""
+    for (field, low, least), (other, high, most) in permutations(leaf.where, 2):
+        bounded = field == other and low in ("is", "above", "at_least") and high in ("is", "below", "at_most")
+        if bounded and not isinstance(least, str) and not isinstance(most, str):
+            if least > most or (least == most and (low == "above" or high == "below")):
+                return field
+    return None
+
+
 def _obstacles(each: Executable, available: set[str]) -> Iterator[tuple[str, str]]:
     conditions = {name: lock.when for name, lock in each.all_locks.items() if lock.when}
     demands = [demand for when in conditions.values() for demand in _demands(when)]
@@ -35,6 +46,8 @@ def _obstacles(each: Executable, available: set[str]) -> Iterator[tuple[str, str
         for leaf, wanted in _demands(when):
             if wanted and barred & {leaf, Condition("key", key=leaf.key)}:
                 yield name, f"{leaf.key} would have to be both held and absent"
+            if wanted and (field := _impossible_field(leaf)):
+                yield name, f"no {field} of {leaf.key} could pass all of its comparisons"
         if not _can_be(True, when, available):
             lacking = dict.fromkeys(leaf.key for leaf, wanted in when.leaves() if wanted)
             keys = " or ".join(key for key in lacking if key not in available)

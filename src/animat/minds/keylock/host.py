@@ -19,7 +19,7 @@ from animat.model.roster import Roster
 
 REFUSALS = {
     Refusal.DEAD: "the other is dead",
-    Refusal.NO_USE: "the other has no place for that key",
+    Refusal.NO_USE: "the other has no place for that key, or is the giver",
     Refusal.FULL: "there is no room for another key of that name; raise its `holds`",
     Refusal.NOT_HELD: "the key is not held",
     Refusal.NOTHING_BACK: "the other lacks the key that is asked in return",
@@ -79,9 +79,25 @@ class Host:
             cells[OBJECT] = payloads.ticket(held, 0, s.tickets_issued)
         draft[:] = 0
         draft[[self._lexicon.fields[name] for name in cells]] = list(cells.values())
+        if held is not None:
+            self._drop_twin(me, key, held)
         life = min(int(command.lasts or ring.lasts) + delay, FOREVER)
         appeal = ring.attraction if command.attraction is None else command.attraction
         keys.stamp(me, ring, keys.place_draft(me, key), me.now, life, appeal)
+
+    def _drop_twin(self, me: Holder, key: int, held: Any) -> None:
+        """Make way for the draft, if a key differs from it only in its object's ticket."""
+        ring, place = ring_of(me, key), self._s.key_places[key, Known.OBJECT]
+        wanted = keys.draft(me).cells[self._s.key_fields[key, : ring.width]]
+        for copy in range(ring.holds):
+            cells = keys.payload(me, ring, copy).cells
+            wanted[place] = cells[place]
+            if (
+                keys.is_held(me, ring, copy)
+                and (cells == wanted).all()
+                and self._payloads.is_same(cells[place], held)
+            ):
+                keys.drop(me, ring, copy)
 
     def _trade(self, me: Holder, command: c.TradeKey, delay: int) -> None:
         label, key = self._roster.label, self.key(me, command.trade_key)

@@ -89,8 +89,9 @@ class Lexicon:
         """A key has the fields that its makers put in it. One that no built-in makes can carry any object."""
         mechanical = {key for each in self.executables if op_of(each) is not Op.CALL for key in each.makes}
         by_hand = {key for each in self.executables if op_of(each) is Op.CALL for key in each.makes}
+        by_hand |= {key for key, declared in self.declarations if declared.from_game}
         for key in self.keys:
-            if key in by_hand or key not in mechanical or self._first.get(key, KeySpec()).from_game:
+            if key in by_hand or key not in mechanical:
                 self.fields_of[key][OBJECT] = None
         count = -1
         while count != (count := len(list(self._all_fields()))):
@@ -99,6 +100,8 @@ class Lexicon:
                 passed = self.fields_of.get(subject_key(each) or "", {}) if op_of(each) is Op.RELAY else {}
                 for key in each.makes:
                     self.fields_of[key] |= dict.fromkeys([*sensed, *passed, *each.payload])
+                for key in each.fails:
+                    self.fields_of[key] |= dict.fromkeys(each.payload)
 
     def senses_a_place(self, each: Executable) -> bool:
         info = self.model.traits.get(each.of or "")

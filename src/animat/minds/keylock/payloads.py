@@ -16,12 +16,16 @@ from animat.model.keylock import FOREVER, field_value
 CONTAINERS: dict[str, type] = {each.__name__: each for each in (list, tuple, set, frozenset, dict)}
 FEWEST_SWEPT = 256
 TICKET_BITS = (1 << 52) - 1
+# Python refuses to write a very long integer in decimal.
+MOST_BITS = 2048
 
 
 def to_json(value: Any, strict: bool) -> Any:
     """Plain data as JSON that keeps its types. Anything else is its type's name, unless `strict`."""
     value = value.item() if isinstance(value, np.generic) else value
     kind = type(value)
+    if kind is int and value.bit_length() > MOST_BITS:
+        return ["int", hex(value)]
     if value is None or kind in (bool, int, float, str):
         return value
     if kind in CONTAINERS.values():
@@ -33,7 +37,9 @@ def to_json(value: Any, strict: bool) -> Any:
 
 
 def from_json(stored: Any) -> Any:
-    return CONTAINERS[stored[0]](map(from_json, stored[1])) if isinstance(stored, list) else stored
+    if not isinstance(stored, list):
+        return stored
+    return int(stored[1], 16) if stored[0] == "int" else CONTAINERS[stored[0]](map(from_json, stored[1]))
 
 
 class Payloads:
@@ -58,7 +64,7 @@ class Payloads:
         if isinstance(given, Mapping) and fields:
             for name in (name for name in fields if name in given):
                 value, choices = given[name], lexicon.choices.get(name)
-                if choices and value not in ("", *choices):
+                if choices and not (isinstance(value, str) and value in ("", *choices)):
                     raise AnimatError(f"the key {key}: {unknown(name, value, choices)}")
                 if isinstance(value, str) and not choices:
                     raise AnimatError(f"the key {key}: {name} must be a number, got {value!r:.60}")
@@ -71,6 +77,16 @@ class Payloads:
             carries = f"only {', '.join(fields)}" if fields else "nothing"
             raise AnimatError(f"the key {key} carries {carries}; for any payload, mark it `from_game: true`")
         return cells, given
+
+    def is_same(self, ticket: float, held: Any) -> bool:
+        """Whether a ticket is for this very object, or for equal plain data."""
+        kept = self._objects.get(int(ticket))
+        try:
+            return kept is held or (
+                to_json(kept, True) is not None and to_json(held, True) is not None and bool(kept == held)
+            )
+        except (TypeError, RecursionError):
+            return False
 
     def ticket(self, held: Any, *place: int) -> int:
         """Keep an object. Its ticket follows from where and when, so that row order can't change a digest."""

@@ -82,6 +82,14 @@ def _receive(me: Holder, letter: Array, copy: int, delay: int) -> None:
     fill(payload(me, ring, copy).cells, letter[Letter.PAYLOAD :])
 
 
+@inlined
+def _outlasts(me: Holder, slot: int, letter: Array, delay: int) -> bool:
+    """Whether a held key would be cut short if a copy took its place."""
+    life = int(me.s.key_life[me.m, slot])
+    ends = letter[Letter.MADE] + letter[Letter.LIFE] + delay
+    return life == FOREVER or bool(me.s.key_made[me.m, slot] + life > ends)
+
+
 @compiled
 def _swap(me: Holder, other: Holder, letter: Array, delay: int) -> int:
     key, copy, gets = int(letter[Letter.KEY]), int(letter[Letter.COPY]), int(letter[Letter.GETS])
@@ -117,7 +125,7 @@ def deliver(me: Holder, letter: Array, delay: int) -> int:
     there = vacancy(other, theirs)
     if letter[Letter.OP] == Op.COPY:
         known = twin(other, theirs, cells)
-        if known != NONE and s.key_life[other.m, theirs.first + known] == FOREVER:
+        if known != NONE and _outlasts(other, theirs.first + known, letter, delay):
             return Refusal.NONE
         there = there if known == NONE else known
     elif not (s.alive[me.row] and is_held(me, mine, copy) and same(payload(me, mine, copy).cells, cells)):
