@@ -5,7 +5,9 @@ compiled many times over. Here a called function is only translated, into a *fra
 kernel at the top of the tree is optimized and assembled once.
 """
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -88,7 +90,20 @@ def call(context: Any, builder: Any, callee: Any, values: Any) -> Any:
     return context.call_internal(builder, callee.fndesc, callee.signature, values)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Compiling makes millions of objects, and the garbage collector would go over them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 @global_compiler_lock
+@_without_collecting()
 def assemble(function: FunctionType, args: Any, returns: Any, symbol: str) -> MachineCode:
     """Compile a function for Python to call, without the GIL. `symbol` must be unique to its code."""
     named = FunctionType(function.__code__, function.__globals__, symbol, None, function.__closure__)

@@ -18,7 +18,7 @@ class Belief(Spec):
 
 
 class Memory(Spec):
-    size: Whole = Field(default=8, ge=1, le=MOST_SLOTS)
+    size: Whole = Field(default=7, ge=1, le=MOST_SLOTS)
     fade: Whole = Field(default=1000, ge=1, le=int(LARGEST))
     lessons: Whole = Field(default=4, ge=0, le=MOST_SLOTS)
 
@@ -34,7 +34,7 @@ class AnyMind(Spec):
     type: str
     beliefs: list[Belief] = Field(default=[], max_length=MOST_SLOTS)
     memory: Memory | None = None
-    attention: Whole = Field(default=8, ge=1, le=MOST_SLOTS)
+    attention: Whole = Field(default=7, ge=1, le=MOST_SLOTS)
 
     @property
     def knows(self) -> bool:
