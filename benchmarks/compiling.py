@@ -29,7 +29,7 @@ def main():
     peer = statistics.median(import_numba() for _ in range(7))
     source = (examples.FOLDER / "flocking" / examples.BEHAVIORS).read_text("utf-8")
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "edited.py").write_text(f"{source}    me.sleep({time.time_ns()} // 10**30)\n", "utf-8")
+        Path(folder, "edited.py").write_text(f"{source}    me.sleep(me.tick // {time.time_ns()})\n", "utf-8")
         environment = {**os.environ, "PYTHONPATH": os.pathsep.join([folder, *sys.path])}
         for case in ("new", "cached"):
             seconds = float(subprocess.check_output([sys.executable, "-B", "-c", LOAD], env=environment))
