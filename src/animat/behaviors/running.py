@@ -83,8 +83,6 @@ class Scripted:
     loop = staticmethod(_thinking_loop)
 
     def __init__(self, behavior: Behavior, library: Library, roster: Roster) -> None:
-        if behavior.parameters != 1:
-            raise AnimatError(f"to be a mind, {behavior.name} must take one argument: the creature")
         self._behavior, self._library, self._roster, self._state = behavior, library, roster, library.state
         library.enroll(behavior)
 

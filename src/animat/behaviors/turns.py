@@ -11,7 +11,7 @@ from animat.core.jit import Code, compiled, inlined, kernel
 from animat.core.random import Stream, fork, tick_key, uniform
 from animat.core.vec import read
 from animat.senses.sight import look
-from animat.space.bounds import offset
+from animat.space.bounds import distance_squared
 from animat.space.places import ALL_LAYERS
 
 ANY_KIND = -1
@@ -121,7 +121,7 @@ def find_nearest(s: Turns, row: int, lane: int, kind: int) -> int:
     nearest, least = NO_ROW, np.inf
     for at in range(_look_for(s, row, lane, kind)):
         other = s.found[lane, at]
-        away = offset(s, read(s.position, row), read(s.position, other))
-        if away.dot(away) < least and _is_wanted(s, other, kind):
-            nearest, least = other, away.dot(away)
+        distance = distance_squared(s, read(s.position, row), read(s.position, other))
+        if distance < least and _is_wanted(s, other, kind):
+            nearest, least = other, distance
     return nearest

@@ -8,7 +8,7 @@ from animat.core.entities import NO_ROW, living_row
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import Vec, read, write
 from animat.model.traits import Trait, trait
-from animat.space.bounds import confine, offset
+from animat.space.bounds import confine, distance_squared, offset
 from animat.space.lines import nothing_between
 from animat.space.places import touch, turn
 from animat.space.routes import Plan
@@ -131,8 +131,7 @@ def stride(s: Motion, phase: int, lane: int, start: int, stop: int) -> None:
 def within_reach(s: Actions, row: int, other: int) -> bool:
     """Whether one entity can touch another: it is near enough, with no wall between them."""
     here, there, reach = read(s.position, row), read(s.position, other), trait(s, row, Trait.REACH)
-    away = offset(s, here, there)
-    return away.dot(away) <= reach * reach and nothing_between(s, here, there, Blocks.FEET)
+    return distance_squared(s, here, there) <= reach * reach and nothing_between(s, here, there, Blocks.FEET)
 
 
 @kernel

@@ -23,7 +23,7 @@ from animat.knowledge.memories import (
 )
 from animat.model.model import Model, Quality
 from animat.senses.sight import can_see, look
-from animat.space.bounds import offset
+from animat.space.bounds import distance_squared
 
 # A belief this weak is as good as none.
 DISBELIEVED = 0.05
@@ -116,8 +116,7 @@ def _narrow(s: Knowledge, row: int, lane: int, count: int) -> int:
         other = found[k]
         danger = believed(s, s.knower[row], s.id[other], s.kind[other], Quality.DANGEROUS, 0.0)
         tier = 0.0 if danger > DISBELIEVED else 2.0 if is_empty(s, other) else 1.0
-        away = offset(s, read(s.position, row), read(s.position, other))
-        distance, at = away.dot(away), kept
+        distance, at = distance_squared(s, read(s.position, row), read(s.position, other)), kept
         while at and (tier < ranks[at - 1, 0] or (tier == ranks[at - 1, 0] and distance < ranks[at - 1, 1])):
             at -= 1
         if at < room:

@@ -12,7 +12,7 @@ from animat.core.vec import Vec, read
 from animat.model.model import Model
 from animat.model.traits import Trait, Traits, trait
 from animat.model.values import Distribution
-from animat.space.bounds import confine, offset
+from animat.space.bounds import confine, distance_squared, offset
 from animat.space.index import Index, refresh_index, search
 from animat.space.lines import in_sight
 from animat.space.places import ALL_LAYERS, LAYERS, heading, holder_of
@@ -60,8 +60,8 @@ def _unobstructed(s: Sight, row: int, point: Vec) -> bool:
 
 @compiled
 def can_see(s: Sight, row: int, point: Vec) -> bool:
-    radius, away = trait(s, row, Trait.SIGHT), offset(s, read(s.position, row), point)
-    return radius > 0 and away.dot(away) <= radius * radius and _unobstructed(s, row, confine(s, point))
+    radius, distance = trait(s, row, Trait.SIGHT), distance_squared(s, read(s.position, row), point)
+    return radius > 0 and distance <= radius * radius and _unobstructed(s, row, confine(s, point))
 
 
 @inlined

@@ -12,7 +12,7 @@ from animat.minds.keylock.state import Known, Node, Op
 from animat.model.traits import trait
 from animat.senses.organs import bearing, last_heard, loudness, smell, source_of
 from animat.senses.sight import look
-from animat.space.bounds import confine, offset
+from animat.space.bounds import confine, distance_squared, offset
 from animat.space.places import ALL_LAYERS
 from animat.space.tiles import cost_at
 
@@ -33,9 +33,9 @@ def _see(me: Holder, kind: int) -> bool:
     for at in range(look(s, me.row, me.lane, ALL_LAYERS if kind == ANY_KIND else s.layers_of[kind])):
         other = s.found[me.lane, at]
         if s.alive[other] and (kind == ANY_KIND or s.is_a[s.kind[other], kind]) and not is_empty(s, other):
-            away = offset(s, read(s.position, me.row), read(s.position, other))
-            if nearest == NO_ROW or away.dot(away) < least:
-                nearest, least = other, away.dot(away)
+            distance = distance_squared(s, read(s.position, me.row), read(s.position, other))
+            if nearest == NO_ROW or distance < least:
+                nearest, least = other, distance
     if nearest != NO_ROW:
         draft(me).cells[Known.WHO] = s.id[nearest]
         _locate(me, read(s.position, nearest))
