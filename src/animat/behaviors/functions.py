@@ -1,11 +1,13 @@
 """The decorators that mark users' functions, and how those functions are found."""
 
 import inspect
+import pickle
+import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import update_wrapper
 from types import FunctionType, ModuleType
-from typing import Any, overload
+from typing import Any, Self, overload
 
 import numpy as np
 
@@ -22,9 +24,27 @@ class Behavior:
         self.function, self.name, self.compiled = function, function.__name__, compiled
         self.code = function.__code__  # where to place an error, even if `function` comes to be wrapped
         self.parameters = len(inspect.signature(function).parameters)
+        self._identity = uuid.uuid4()
 
     def __call__(self, *args: Any) -> Any:
         return self.function(*args)
+
+    def __eq__(self, other: object) -> bool:
+        """It equals its copies: those that worlds hold, and those in other processes."""
+        return isinstance(other, Behavior) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from animat.behaviors.pickling import dumps
+
+        return pickle.loads, (dumps(self),)
+
+    def __deepcopy__(self, _: object = None) -> Self:
+        return self
+
+    __copy__ = __deepcopy__
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__.lower()} {self.name}>"
@@ -40,6 +60,7 @@ class MeasureFunction(Behavior):
     def __init__(self, function: Callable[..., Any], name: str) -> None:
         update_wrapper(self, function, updated=())
         self.function, self.name, self.compiled, self.parameters = function, name, False, 1  # type: ignore[assignment]
+        self._identity = uuid.uuid4()
 
 
 Decorator = Callable[[Callable[..., Any]], Behavior]
@@ -122,7 +143,7 @@ def collect(given: Behaviors) -> dict[str, Behavior]:
     found: dict[str, Behavior] = {}
     for item in unpack(given):
         for member in item.functions() if isinstance(item, Design) else [item]:
-            if found.setdefault(member.name, member) is not member:
+            if found.setdefault(member.name, member) != member:
                 raise AnimatError(f"two behaviors are named {member.name!r}")
     return found
 

@@ -6,7 +6,6 @@ What travels is pickled, and is never stored.
 import dis
 import hashlib
 import io
-import marshal
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -19,6 +18,7 @@ import cloudpickle
 import numpy as np
 
 from animat.behaviors.functions import Behavior
+from animat.behaviors.pickling import Pickler
 from animat.behaviors.program import INSTALLED
 from animat.behaviors.reading import read_code
 from animat.core.errors import AnimatError
@@ -139,10 +139,8 @@ class Survey:
             return [type(value)]
 
 
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+class _Pickler(Pickler):
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, CodeType):  # cloudpickle drops its file's name, which errors need
-            return marshal.loads, (marshal.dumps(value),)
         # Made first and filled later, since modules may import each other.
         if isinstance(value, ModuleType) and _is_own(value.__name__):
             known = {name: vars(value)[name] for name in ("__file__", "__package__") if name in vars(value)}
