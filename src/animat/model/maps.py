@@ -1,10 +1,10 @@
 """What a scenario may say under `world.map`."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, FiniteFloat, model_validator
 
-from animat.model.values import Spec
+from animat.model.values import Name, Spec
 
 Value = bool | float | str
 Entry = dict[str, Value]
@@ -33,6 +33,13 @@ class MapSpec(Spec):
     )
     layer: str | None = Field(None, description="put numbers or gray levels in this layer, as they are")
     hex_size: int = Field(4, ge=2, le=64, description="how many tiles across a hex of a Tiled map is")
+    properties: dict[str, Name | Literal[False]] = Field(
+        {}, description="for a custom property of a Tiled map: the name to read it by, or false to ignore it"
+    )
+    project: str | None = Field(
+        None,
+        description="the Tiled project whose classes the map uses; by default, the one that holds the map",
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -1,18 +1,27 @@
 """Folds `world.map` into a scenario: its size and its entities go in the tree, its layers beside it."""
 
+import logging
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
-from animat.model.maps import MapSpec
+from animat.model.domains import TraitType
+from animat.model.maps import Entry, MapSpec
+from animat.model.model import Model
 from animat.model.problems import Invalid, validate
+from animat.model.scenario import Scenario
 from animat.scenario.canonical import canonical
 from animat.scenario.document import Map, Origin, grow_tree, origin_of
 
 if TYPE_CHECKING:
     from animat.scenario.maps import MapObject
+
+log = logging.getLogger("animat")
+
+NOT_TEXT = (TraitType.NUMBER, TraitType.WHOLE, TraitType.FLAG)
 
 
 def unfold_map(tree: Map) -> dict[str, Array]:
@@ -28,18 +37,51 @@ def unfold_map(tree: Map) -> dict[str, Array]:
         raise Invalid((("world", "map", *path), cause) for path, cause in invalid.problems) from None
     path = ("world", "map", "file") if isinstance(world["map"], Map) and spec.file else ("world", "map")
     origin = origin_of(tree, path)
+    templates = list(map(str, given)) if isinstance(given := tree.get("templates"), Map) else []
     try:
-        found = read_map(spec, origin.source.file.parent if origin.source.file else Path())
+        found = read_map(spec, origin.source.file.parent if origin.source.file else Path(), templates)
     except AnimatError as error:
         raise Invalid([(path, str(error))]) from None
     # A size that is inherited gives way to the map.
     if world.get("size", [*found.size]) != [*found.size] and world.origin_at("size").source == origin.source:
         raise Invalid([(("world", "size"), "the map is {} by {}; leave the size out".format(*found.size))])
+    objects, skipped = _with_traits(found.objects, tree, found.size)
+    if skipped := found.skipped + skipped:
+        log.warning("%s: skipped what the scenario has no use for:\n  %s", spec.file, "\n  ".join(skipped))
     world.put("size", [*found.size], origin)
     del world["map"]
-    if found.objects and isinstance(listed := tree.get("population", Map(origin)), Map):
-        tree.put("population", _with_objects(listed, found.objects, origin), listed.origin)
+    if objects and isinstance(listed := tree.get("population", Map(origin)), Map):
+        tree.put("population", _with_objects(listed, objects, origin), listed.origin)
     return found.layers
+
+
+def _with_traits(
+    objects: list["MapObject"], tree: Map, size: tuple[int, int]
+) -> tuple[list["MapObject"], list[str]]:
+    """The objects with only those properties that their templates take, and why each other was left out."""
+    if not any(each.properties for each in objects):
+        return objects, []
+    from animat.scenario.maps.tiled.meanings import parsed
+
+    data = {key: canonical(part, key) for key, part in tree.items() if key != "population"}
+    model = Model(validate(Scenario, data | {"world": {"size": size}}), data)
+    skipped: dict[tuple[str, str], str] = {}
+
+    def traits(thing: "MapObject") -> Entry:
+        kept: Entry = {}
+        for name, value in thing.properties.items():
+            try:
+                _, domain = model.domain(model.templates[thing.template], name)
+                given = parsed(value) if domain.type in NOT_TEXT else value
+                domain.check(given)
+                kept[name] = given
+            except (ValueError, AnimatError) as error:
+                skipped.setdefault(
+                    (thing.template, name), f"the property {name!r} of {thing.template}: {error}"
+                )
+        return kept
+
+    return [replace(each, properties=traits(each)) for each in objects], list(skipped.values())
 
 
 def _with_objects(listed: Map, objects: list["MapObject"], origin: Origin) -> Map:

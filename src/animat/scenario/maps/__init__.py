@@ -1,5 +1,6 @@
 """Map files of every kind become one `Map`."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from animat.model.maps import MapSpec
@@ -10,17 +11,20 @@ from animat.scenario.maps.grids import from_numbers, from_picture, from_text
 __all__ = ["Map", "MapObject", "MapSpec", "read_map"]
 
 
-def read_map(spec: MapSpec, folder: Path) -> Map:
-    """Read what `world.map` describes. A file's name is relative to `folder`."""
+def read_map(spec: MapSpec, folder: Path, templates: Collection[str] = ()) -> Map:
+    """Read what `world.map` describes. A file's name is relative to `folder`.
+
+    The classes of a Tiled map's objects are looked up among `templates`.
+    """
     if spec.file is None:
         return from_numbers(spec.grid, spec) if spec.grid else from_text(spec.text or "", spec)
     path = folder / spec.file
     with blamed_on(path):
         match path.suffix.lower():
             case ".tmx" | ".tmj" | ".json" | ".xml":
-                from animat.scenario.maps.tiled import from_tiled
+                from animat.scenario.maps.tiled.reader import from_tiled
 
-                return from_tiled(path, spec)
+                return from_tiled(path, spec, folder, templates)
             case ".png" | ".gif" | ".bmp":
                 return from_picture(path, spec)
             case suffix:

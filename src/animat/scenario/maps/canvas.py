@@ -30,6 +30,7 @@ class Map:
     size: tuple[int, int]  # width, height
     layers: dict[str, Array]  # [y, x], ready for `Terrain.update`
     objects: list[MapObject]
+    skipped: list[str] = field(default_factory=list)  # what the file holds and the scenario has no use for
 
 
 @contextmanager
@@ -56,6 +57,10 @@ class Canvas:
         self._values: dict[str, Array] = {}
         self._named: dict[str, Layer] = {}
 
+    def declare(self, layer: Layer) -> None:
+        """Fix a layer's kind, and accept its name even if it resembles a built-in one."""
+        self._named[layer.name] = layer
+
     def paint(self, where: Any, entry: Mapping[str, Any]) -> None:
         """Give the tiles at a NumPy index these values."""
         for name, value in self._encode(entry).items():
@@ -66,7 +71,7 @@ class Canvas:
         encoded = []
         for label, entry in entries.items():
             with blamed_on(label):
-                encoded.append(self._encode({k: v for k, v in entry.items() if k not in _placing(entry)}))
+                encoded.append(self._encode(of_ground(entry)))
         for name in dict.fromkeys(name for values in encoded for name in values):
             layer = self._layer(name)
             table = np.array([values.get(name, 0) for values in encoded], layer.dtype)
@@ -112,6 +117,6 @@ class Canvas:
         return self._values[name]
 
 
-def _placing(entry: Entry) -> tuple[str, ...]:
-    """The keys of an entry that describe what stands on a tile, not the tile."""
-    return ("spawn", "name") if "spawn" in entry else ()
+def of_ground(entry: Entry) -> Entry:
+    """An entry without the keys that describe what stands on the tile."""
+    return {k: v for k, v in entry.items() if k not in ("spawn", "name")} if "spawn" in entry else entry

@@ -5,41 +5,74 @@ import gzip
 import io
 import json
 import zlib
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    model_validator,
+)
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
-from animat.model.maps import Entry
+from animat.model.maps import Value
 from animat.scenario.maps.files import read_bytes
 
 M = TypeVar("M", bound=BaseModel)
 Pixels = Annotated[float, Field(ge=-1e9, le=1e9)]
 Count = Annotated[int, Field(ge=0, lt=1 << 32)]
 
+JSON_SUFFIXES = (".json", ".tmj", ".tsj", ".tj", ".tiled-project")
 LAYER_TYPES = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group"}
-PARSERS: dict[str, Any] = {"bool": lambda text: text in (True, "true"), "int": float, "float": float}
-NOT_DATA = ("color", "file", "object")
+NOT_DATA = ("color", "file", "object", "list")
 
 
-def _properties(given: Any) -> Any:
-    """Custom properties by name. The members of a class count as properties themselves."""
+@dataclass(frozen=True)
+class Instance:
+    """A property whose type is a class, with those of its members that are set."""
+
+    kind: str
+    members: dict[str, "Property"]
+
+
+Property = Value | Instance | None  # None is of a type that no layer or trait takes
+
+
+def _properties(given: Any) -> dict[str, Property]:
     if isinstance(given, dict):
         given = [{"name": name, "value": value} for name, value in given.items()]
-    found: Entry = {}
     try:
-        for each in given:
-            kind, value = each.get("type"), each.get("value", "")
-            if isinstance(value, dict) or kind == "class":
-                found |= _properties(value or each.get("properties", []))
-            elif kind not in NOT_DATA:
-                found[each["name"]] = PARSERS[kind](value) if kind in PARSERS else value
-    except (AttributeError, KeyError, TypeError):
+        return {str(each.get("name", "")): _property(each) for each in given or ()}
+    except (AttributeError, TypeError):
         raise ValueError("each property needs a name and a value") from None
-    return found
+
+
+def _property(given: dict[str, Any]) -> Property:
+    kind, value = given.get("type"), given.get("default", given.get("value", ""))
+    if kind == "class" or isinstance(value, dict):
+        members = value if isinstance(value, dict) else given.get("properties")
+        return Instance(str(given.get("propertytype", given.get("propertyType", ""))), _properties(members))
+    if kind in NOT_DATA or not isinstance(value, bool | int | float | str):
+        return None
+    if kind == "bool":
+        return value in (True, "true", "1")
+    if kind in ("int", "float") or type(value) is int:
+        with suppress(ValueError):
+            return float(str(value or 0))
+    return value
+
+
+Properties = Annotated[dict[str, Property], PlainValidator(_properties)]
 
 
 def _by_id(tiles: Any) -> Any:
@@ -51,12 +84,13 @@ class Described(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
     name: str = ""
-    properties: Annotated[Entry, BeforeValidator(_properties)] = {}
+    kind: str = Field(default="", validation_alias="class")
+    properties: Properties = {}
 
 
 class Point(BaseModel):
-    x: Pixels
-    y: Pixels
+    x: Pixels = 0
+    y: Pixels = 0
 
 
 class Shape(Described):
@@ -69,6 +103,9 @@ class Shape(Described):
     rotation: float = 0
     gid: Count = 0
     ellipse: bool = False
+    capsule: bool = False
+    point: bool = False
+    text: dict[str, Any] | None = None
     polygon: list[Point] = []
     polyline: list[Point] = []
     template: str = ""
@@ -76,7 +113,11 @@ class Shape(Described):
 
 class TiledLayer(Described):
     type: Literal["tilelayer", "objectgroup", "imagelayer", "group"] = "objectgroup"
-    kind: str = Field(default="", validation_alias="class")
+    # Only early versions of Tiled give a tile layer a place and a size of its own, in cells.
+    x: Pixels = 0
+    y: Pixels = 0
+    width: Count = 0
+    height: Count = 0
     offsetx: Pixels = 0
     offsety: Pixels = 0
     data: str | list[Count] = ""
@@ -90,14 +131,33 @@ class Tile(Described):
     id: Count
     kind: str = Field(default="", validation_alias=AliasChoices("class", "type"))
     objectgroup: TiledLayer | None = None
+    # In a collection of images: the size of the tile's image, and of the part of it that is used.
+    imagewidth: Count = 0
+    imageheight: Count = 0
+    width: Count = 0
+    height: Count = 0
 
 
 class Tileset(Described):
     firstgid: Count = 1
     source: str = ""
+    tilewidth: Count = 0
+    tileheight: Count = 0
+    tileoffset: Point = Point()
     objectalignment: str = "unspecified"
+    tilerendersize: str = "tile"
+    fillmode: str = "stretch"
     tiles: Annotated[list[Tile], BeforeValidator(_by_id)] = []
-    tileproperties: dict[int, Entry] = {}
+    tileproperties: dict[int, Properties] = {}
+
+    @cached_property
+    def _by_number(self) -> dict[int, Tile]:
+        return {tile.id: tile for tile in self.tiles}
+
+    def tile(self, number: int) -> Tile:
+        tile = self._by_number.get(number) or Tile(id=0)
+        older = self.tileproperties.get(number)
+        return tile.model_copy(update={"properties": older | tile.properties}) if older else tile
 
 
 class Template(BaseModel):
@@ -112,6 +172,8 @@ class TiledMap(Described):
     height: Count
     tilewidth: Count = Field(gt=0)
     tileheight: Count = Field(gt=0)
+    skewx: Pixels = 0
+    skewy: Pixels = 0
     hexsidelength: Count = 0
     staggeraxis: Literal["x", "y"] = "y"
     staggerindex: Literal["odd", "even"] = "odd"
@@ -119,12 +181,35 @@ class TiledMap(Described):
     layers: list[TiledLayer] = []
 
 
+class CustomType(BaseModel):
+    name: str = ""
+    members: Properties = Field(default={}, validation_alias=AliasChoices("members", "properties"))
+    uses: list[str] | None = Field(default=None, validation_alias="useAs")
+
+
+class Project(BaseModel):
+    folders: list[str] = []
+    types: list[CustomType] = Field(default=[], validation_alias="propertyTypes")
+    object_types_file: str = Field(default="", validation_alias="objectTypesFile")
+
+
+class ObjectTypes(BaseModel):
+    """Before version 1.9, the classes of objects and tiles had a file of their own."""
+
+    objecttypes: list[CustomType] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_list(cls, given: Any) -> Any:
+        return {"objecttypes": given} if isinstance(given, list) else given
+
+
 def read_tiled(path: Path, model: type[M]) -> M:
     from lxml import etree
 
     raw = read_bytes(path)
     try:
-        if path.suffix.lower() in (".json", ".tmj", ".tsj", ".tj"):
+        if path.suffix.lower() in JSON_SUFFIXES:
             return model.model_validate(json.loads(raw))
         parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True)
         return model.model_validate(_as_json(etree.fromstring(raw.lstrip(), parser)))
@@ -145,21 +230,26 @@ def _as_json(element: Any) -> dict[str, Any]:
                 found.setdefault("layers", []).append(_as_json(child) | {"type": LAYER_TYPES[tag]})
             case ("tile", "objectgroup") | ("template", "object" | "tileset"):
                 found[child.tag] = _as_json(child)
-            case _, "tileset" | "tile" | "object":
+            case _, "tileset" | "tile" | "object" | "objecttype":
                 found.setdefault(f"{child.tag}s", []).append(_as_json(child))
             case _, "properties":
-                found["properties"] = [
-                    {"value": (each.text or "").strip()} | _as_json(each)
-                    for each in child.iterchildren("property")
-                ]
+                found |= _as_json(child)
+            case _, "property":
+                found.setdefault("properties", []).append(
+                    {"value": (child.text or "").strip()} | _as_json(child)
+                )
+            case "tile", "image":
+                found |= {f"image{side}": child.get(side, 0) for side in ("width", "height")}
+            case _, "tileoffset" | "text":
+                found[child.tag] = dict(child.attrib)
             case _, "data":
                 tiles = [tile.get("gid", 0) for tile in child.iterchildren("tile")]
                 found |= dict(child.attrib) | {"data": tiles or child.text or ""}
             case _, "polygon" | "polyline":
                 pairs = (pair.split(",") for pair in child.get("points", "").split())
                 found[child.tag] = [{"x": x, "y": y} for x, y in pairs]
-            case _, "ellipse":
-                found["ellipse"] = True
+            case _, "ellipse" | "capsule" | "point":
+                found[child.tag] = True
     return found
 
 
