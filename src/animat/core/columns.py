@@ -15,12 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from animat.core.errors import AnimatError
+from animat.core.memory import free_memory
 
 T = TypeVar("T")
 Array = NDArray[Any]
 
 # Smaller requests are not worth asking the system about.
-LARGE_BYTES = 1 << 28
+LARGE_BYTES = 1 << 25
 # Up to this many rows, memory matters less than the time that growing takes.
 SMALL_TABLE = 8192
 
@@ -238,11 +239,7 @@ def opaque(array: Array) -> Array:
 
 def ensure_memory(needed: int) -> None:
     """Refuse what can't fit now. The system would promise the pages, then kill the process later."""
-    if needed >= LARGE_BYTES:
-        import psutil
-
-        free = psutil.virtual_memory().available
-        if needed > free:
-            raise AnimatError(
-                f"that does not fit in memory: it needs {needed / 1e9:,.1f} GB, with {free / 1e9:,.1f} free"
-            )
+    if needed >= LARGE_BYTES and needed > (free := free_memory()):
+        raise AnimatError(
+            f"that does not fit in memory: it needs {needed / 1e9:,.2f} GB, with {free / 1e9:,.2f} free"
+        )
