@@ -6,7 +6,8 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 import pandas as pd
 import psutil
@@ -121,28 +122,51 @@ def test_a_script_needs_no_guard_and_its_workers_compile_nothing(farm):
     assert result.stdout == "once\n3 3 3\n" and result.stderr.count("is compiling") == 1, result.stderr
 
 
-def test_dask_gives_the_same_table_though_workers_die_and_share_no_disk(farm, tmp_path):
+@contextmanager
+def cluster(folder, workers):
+    """Its address and its workers, which keep all their files in `folder`."""
     pytest.importorskip("distributed")
-    visits, elsewhere, contact = gated(farm), tmp_path / "elsewhere", tmp_path / "scheduler.json"
-    elsewhere.mkdir()
-    environment = {**os.environ, "ANIMAT_CACHE": str(elsewhere / "cache")}
-    remote = {"cwd": elsewhere, "env": environment, "stderr": subprocess.DEVNULL}
+    (folder / "temp").mkdir(parents=True)
+    environment = {**os.environ, "ANIMAT_CACHE": str(folder / "cache"), "TMPDIR": str(folder / "temp")}
+    remote, contact = {"cwd": folder, "env": environment, "stderr": subprocess.DEVNULL}, folder / "contact"
     loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     loopback += ["--scheduler-file", contact]
     worker = ["-m", "dask", "worker", "--nthreads", "1", "--no-nanny", "--local-directory", ".", *loopback]
-    options = ["--vary", "params.fate=live,wait,fail"]
-    with (
-        started("-m", "dask", "scheduler", "--port", "0", *loopback, **remote),
-        started(*worker, **remote) as first,
-        started(*worker, **remote) as second,
-    ):
+    with started("-m", "dask", "scheduler", "--port", "0", *loopback, **remote), ExitStack() as stack:
+        processes = [stack.enter_context(started(*worker, **remote)) for _ in range(workers)]
         address = json.loads(until(lambda: contact.exists() and contact.read_text()))["address"]
         assert address.startswith("tcp://127.0.0.1:")
-        with started(*SWEEP, *options, "--scheduler", address, "--out", "dask", cwd=farm) as process:
-            _, parent, _ = waiting(farm, visits, "dask", 0)
-            next(each for each in (first, second) if each.pid == parent).kill()
-            (farm / "gate/open").touch()
-            assert process.wait(180) == 1
+        yield address, processes
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Ctrl-C can't be sent to one process")
+def test_a_stopped_sweep_ends_its_runs_on_dask_and_the_workers_go_on(farm, tmp_path):
+    visits = gated(farm)
+    with cluster(tmp_path / "elsewhere", 1) as (address, _):
+        options = ["--vary", "params.fate=wait", "--scheduler", address, "--out", "out"]
+        for ending in (signal.SIGINT, signal.SIGKILL):
+            with started(*SWEEP, *options, cwd=farm) as process:
+                runner, *_ = until(lambda: [visit for visit in visits() if not gone(visit[0])])[0]
+                process.send_signal(ending)
+                assert process.wait(180) in (130, -signal.SIGKILL)
+            until(partial(gone, runner))
+        assert len(visits()) == 2
+        (farm / "gate/open").touch()
+        assert [row["omen"] for row in sweep(farm, *options)] == [3, 3]
+    assert not list(tmp_path.glob("elsewhere/temp/animat-*"))
+
+
+def test_dask_gives_the_same_table_though_workers_die_and_share_no_disk(farm, tmp_path):
+    visits, elsewhere = gated(farm), tmp_path / "elsewhere"
+    options = ["--vary", "params.fate=live,wait,fail"]
+    with (
+        cluster(elsewhere, 2) as (address, workers),
+        started(*SWEEP, *options, "--scheduler", address, "--out", "dask", cwd=farm) as process,
+    ):
+        _, parent, _ = waiting(farm, visits, "dask", 0)
+        next(each for each in workers if each.pid == parent).kill()
+        (farm / "gate/open").touch()
+        assert process.wait(180) == 1
     assert not list(elsewhere.glob("cache/*/*"))
     sweep(farm, *options, "--workers", "2", "--out", "local", status=1)
     for name in ("results.csv", "summary.csv", "series.parquet", "ants.parquet"):

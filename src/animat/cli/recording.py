@@ -34,18 +34,25 @@ def begin(
     **options: Any,
 ) -> tuple["World", int]:
     """The world to run, recording if it should be, and the tick to run to. `options` are those of `load`."""
-    from animat.record.runs.shelves import Folder, is_recording, refuse_occupied
+    from animat.record.runs.shelves import Folder, is_recording, refuse_occupied, refuse_unstarted
     from animat.world.loading import load, refuse_changes
     from animat.world.replay import read_manifest, resume
 
     source, planned = Path(scenario).expanduser(), None
     if is_recording(source):
         planned = read_manifest(source).until
+    elif out is None or out.resolve() == source.resolve():
+        refuse_unstarted(source)
+
+    def last_tick(world: "World") -> int:
+        return world.tick + ticks if ticks is not None else max(world.tick, planned or world.ticks)
+
     if is_recording(source) and (out is None or out.resolve() == source.resolve()):
         refuse_changes(scenario, options.pop("seed"), options.pop("overrides"))
         if every or format or overwrite:
             raise AnimatError(f"{source}: a resumed run records as it did; give --out for a new recording")
         world = resume(source, **options)
+        Folder(source).manifest |= {"until": last_tick(world)}
     else:
         if out is None and (every or format or overwrite):
             raise AnimatError("--every, --format and --overwrite are for a recording, so they need --out DIR")
@@ -54,12 +61,8 @@ def begin(
         world = load(scenario, **options)
         settle(world)  # first, so that the tables begin with the answers given
         if out:
-            world.record(out, every=every, tables=format or "parquet", overwrite=overwrite)
-    until = world.tick + ticks if ticks is not None else max(world.tick, planned or world.ticks)
-    if world.recording and world.recording.folder:
-        folder = Folder(world.recording.folder)
-        folder.manifest |= {"until": until}
-    return world, until
+            world._record(out, every, None, format or "parquet", overwrite, last_tick(world))
+    return world, last_tick(world)
 
 
 def explain(folder: Path, name: str, tick: int | None, as_json: bool, **options: Any) -> None:

@@ -16,6 +16,7 @@ from animat.engine import players
 from animat.engine.engine import Engine
 from animat.engine.life.outline import ledger_facts
 from animat.engine.state import State
+from animat.record.provenance import behavior_code
 from animat.record.rearranging import layouts
 
 FORMAT = 2
@@ -60,6 +61,7 @@ def saved_columns(s: State) -> Arrays:
 
 def capture(engine: Engine, *, strict: bool = True) -> Contents:
     header = {"format": FORMAT, "scenario": engine.model.source, "examples": engine.examples}
+    header |= {"code": behavior_code(engine)}
     return Contents(
         header | facts(engine, strict=strict) | {"layouts": layouts(engine)}, saved_columns(engine.state)
     )

@@ -16,7 +16,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from animat.core.errors import file_errors
-from animat.record.snapshot import replacing
+from animat.record.drafts import replacing
 from animat.record.tables import Store
 
 # Okabe and Ito's colors, which the color-blind can tell apart.

@@ -2,11 +2,9 @@
 
 import io
 import json
-import os
-import shutil
-import uuid
+import logging
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache, partial
@@ -20,7 +18,11 @@ from animat.core.columns import Array, ensure_memory
 from animat.core.errors import AnimatError, file_errors
 from animat.engine.engine import Engine
 from animat.record.contents import Arrays, Contents, capture
+from animat.record.drafts import replacing as replacing
+from animat.record.provenance import code_changes
 from animat.record.restoring import rebuild
+
+log = logging.getLogger("animat")
 
 MAGIC = b"PK\x03\x04"
 HEADER = "world.json"
@@ -29,6 +31,10 @@ PLAIN, PACKED = ".npy", ".npy.zst"
 MUCH_BYTES = 1 << 24
 # Nor is a smaller column worth compressing.
 FEW_BYTES = 256
+
+
+class Damaged(AnimatError):
+    """A file is not as it was written."""
 
 
 @contextmanager
@@ -40,24 +46,7 @@ def reading(name: object, what: str) -> Iterator[None]:
         raise AnimatError(f"{name}: {error}") from None
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"
-        raise AnimatError(f"{name}: the {what} is damaged or incomplete: {cause:.300}") from None
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Write beside a file and then replace it, so that a failure leaves the earlier one whole."""
-    target = Path(os.path.realpath(path))
-    draft = target.parent / f".{uuid.uuid4().hex}.draft"
-    try:
-        with draft.open("wb") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+        raise Damaged(f"{name}: the {what} is damaged or incomplete: {cause:.300}") from None
 
 
 @lru_cache(256)
@@ -108,7 +97,14 @@ def save(engine: Engine, path: Path) -> None:
         write(capture(engine), stream)
 
 
-def restore(stream: IO[bytes], name: str, behaviors: dict[str, Behavior], threads: int) -> Engine:
+def restore(
+    stream: IO[bytes],
+    name: str,
+    behaviors: dict[str, Behavior],
+    threads: int,
+    warn: Callable[[str], None] | None = None,
+) -> Engine:
+    """`warn` is told if the behaviors are not those that it was saved with. By default that is logged."""
     with reading(name, "snapshot"), zipfile.ZipFile(stream) as archive, ThreadPoolExecutor(threads) as pool:
         size = sum(entry.file_size for entry in archive.infolist())
         ensure_memory(2 * size)
@@ -116,7 +112,10 @@ def restore(stream: IO[bytes], name: str, behaviors: dict[str, Behavior], thread
         columns = Arrays({each: partial(_read, archive, each) for each in header.pop("columns", ())})
         if threads > 1 and size > MUCH_BYTES:
             columns = Arrays({each: pool.submit(read).result for each, read in columns.data.items()})
-        return rebuild(Contents(header, columns), behaviors, threads)
+        engine = rebuild(Contents(header, columns), behaviors, threads)
+        if changes := code_changes(header.get("code", {}), engine):
+            warn(changes) if warn else log.warning("%s: %s", name, changes)
+        return engine
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> Array:

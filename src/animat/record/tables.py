@@ -13,7 +13,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from animat.core.errors import AnimatError, UnknownName
-from animat.record.snapshot import replacing
+from animat.record.drafts import remove_drafts, replacing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -188,6 +188,7 @@ class ParquetStore(Store):
             path.mkdir()
             self._aside.replace(self._part(0))
         path.mkdir(exist_ok=True)
+        remove_drafts(path)
         self._keep(size)
 
     def _part(self, first_row: int) -> Path:
@@ -206,13 +207,13 @@ class ParquetStore(Store):
             had = pq.read_metadata(part).num_rows
             self.size += (rows := min(had, size - first))
             if rows < had or pq.read_schema(part) != self.schema:
-                with replacing(part) as stream:
+                with replacing(part, tidy=False) as stream:
                     write_parquet(_first(rows, _row_groups(part), self.schema), self.schema, stream)
         if self.size != size:
             raise _shortened(self._path)
 
     def _add(self, rows: pa.Table) -> None:
-        with replacing(self._part(self.size)) as stream:
+        with replacing(self._part(self.size), tidy=False) as stream:
             pq.write_table(rows, stream)
 
     def batches(self) -> Iterator[pa.Table]:

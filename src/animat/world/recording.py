@@ -3,6 +3,8 @@
 import atexit
 import math
 import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
@@ -42,18 +44,21 @@ def _checkpoint(world: "World") -> None:
 class Recording:
     """Made by `world.record`. It ends with `close`, with a `with` block, or with the program."""
 
-    folder: Path | None
-
     def __init__(self, world: "World", tape: Tape, every: int | None, most_bytes: int | None) -> None:
         self._engine, self._guard = world._engine, world._guard
         self.measurement: Measurement | None = None  # that which writes its `tables`
-        self.folder = tape.shelf.path if isinstance(tape.shelf, Folder) else None
+        self._shelf = tape.shelf
         usual = MOST_IN_MEMORY if self.folder is None else math.inf if every else MOST_ON_DISK
         self._recorder = Recorder(self._engine, tape, every, most_bytes or usual, partial(_checkpoint, world))
         self._recorder.start()
         world._recording = self
         if self.folder:
             atexit.register(self.close)
+
+    @property
+    def folder(self) -> Path | None:
+        """Where it is kept, if not in memory."""
+        return self._shelf.path if isinstance(self._shelf, Folder) else None
 
     def replay(self) -> "Replay":
         """The run so far, which grows with it."""
@@ -76,7 +81,8 @@ class Recording:
 
     def _check(self) -> None:
         with self._guard:
-            self._recorder.check()
+            if not self._guard.torn:
+                self._recorder.check()
 
     def __enter__(self) -> Self:
         return self
@@ -122,6 +128,17 @@ class Recordable:
         `most_bytes` a folder's are thinned out, and memory forgets its oldest ticks. With `tables`, which is
         "parquet" or "csv", the folder also gets what the scenario measures.
         """
+        return self._record(folder, every, most_bytes, tables, overwrite)
+
+    def _record(
+        self,
+        folder: str | os.PathLike[str] | None,
+        every: int | None,
+        most_bytes: int | None,
+        tables: str | None,
+        overwrite: bool,
+        until: int | None = None,
+    ) -> Recording:
         every = None if every is None else whole_number("every", every, 1)
         most_bytes = None if most_bytes is None else whole_number("most_bytes", most_bytes, 1)
         if tables is not None and tables not in FORMATS:
@@ -135,31 +152,28 @@ class Recordable:
             if folder is None:
                 return Recording(world, Tape(Memory()), every, most_bytes)
             capture(self._engine)  # a world that can't be saved must not cost an earlier run
-            settings = {"every": every, "most_bytes": most_bytes, "tables": tables}
-            shelf = _claim(as_path("record", folder), overwrite, settings)
-            recording = Recording(world, Tape(shelf), every, most_bytes)
-            try:
+            manifest = {"every": every, "most_bytes": most_bytes, "tables": tables, "until": until}
+            with ExitStack() as on_failure:
+                with _new_run(as_path("record", folder), overwrite, manifest) as shelf:
+                    recording = on_failure.enter_context(Recording(world, Tape(shelf), every, most_bytes))
                 recording.measurement = world.measure(out=shelf.path, format=tables) if tables else None
-            except BaseException:
-                recording.close()
-                raise
+                on_failure.pop_all()
             return recording
 
 
-def _claim(path: Path, overwrite: bool, settings: dict[str, Any]) -> Folder:
+@contextmanager
+def _new_run(path: Path, overwrite: bool, manifest: dict[str, Any]) -> Iterator[Folder]:
+    """Give a folder for the first snapshot. The manifest follows, so that whatever has one can be resumed."""
     shelf = Folder(path)
-    with file_errors(f"{path}: could not record there"):
+    with file_errors(f"{path}: could not record there"), ExitStack() as on_failure:
         if not overwrite:
             refuse_occupied(path)
-        path.mkdir(parents=True, exist_ok=True)
-        shelf.lock()
-        try:
+        on_failure.callback(shelf.close)
+        with shelf.claimed():
             if not overwrite:
                 refuse_occupied(path)  # another run may have come and gone while this one had no lock
-            discard(path)
             shelf.clear()
-            shelf.manifest = {"format": FORMAT, **settings}
-        except BaseException:
-            shelf.close()
-            raise
-    return shelf
+            discard(shelf.path)
+            yield shelf
+            shelf.manifest = {"format": FORMAT, **manifest}
+        on_failure.pop_all()

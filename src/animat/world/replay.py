@@ -11,7 +11,7 @@ from animat.model.problems import validate
 from animat.model.values import Spec, Ticks
 from animat.record.restoring import refuse_newer
 from animat.record.runs.replayer import Player
-from animat.record.runs.shelves import MANIFEST, Folder, is_recording
+from animat.record.runs.shelves import MANIFEST, Folder, is_recording, refuse_unstarted
 from animat.record.runs.tape import Mark, Tape
 from animat.record.snapshot import reading
 from animat.world.arguments import thread_count, whole_number
@@ -91,10 +91,10 @@ class Replay:
         except AnimatError:
             return False
 
-    def _open(self, snapshot: int) -> tuple[World, Player]:
-        engine = self._tape.restore(snapshot, self._behaviors, self._threads)
+    def _open(self, tick: int) -> tuple[World, Player]:
+        engine = self._tape.restore(tick, self._behaviors, self._threads)
         engine.prepare()
-        engine.witness = player = Player(engine, self._tape, Mark(snapshot), self._matched)
+        engine.witness = player = Player(engine, self._tape, Mark(engine.state.tick), self._matched)
         if self._live:
             player.refresh = self._live._check
         return World(engine), player
@@ -114,6 +114,7 @@ def _play(world: World, player: Player, tick: int) -> None:
 def read_manifest(path: Path) -> Manifest:
     with file_errors(str(path)):
         if not is_recording(path):
+            refuse_unstarted(path)
             cause = "it is not a recorded run" if path.exists() else "there is no such folder"
             raise AnimatError(f"{path}: {cause}; `animat run --out DIR` and `world.record(DIR)` make one")
     with reading(path / MANIFEST, "recording"):
@@ -141,7 +142,7 @@ def replay(
 
 @contextmanager
 def _ending(run: Replay) -> Iterator[World]:
-    """Give the world of the last snapshot, and then bring it to where the run stopped and set it free."""
+    """Give the world of the last whole snapshot, then bring it to where the run stopped and set it free."""
     world, player = run._open(run._tape.snapshots[-1])
     yield world
     _play(world, player, run._tape.end)
@@ -164,6 +165,10 @@ def resume(folder: str | os.PathLike[str], *, behaviors: Behaviors = (), threads
         run = Replay(_tape(shelf), collect(behaviors), thread_count(threads))
         with _ending(run) as world:
             tables = manifest.tables
+            if tables and world._state.tick < run._tape.end:
+                # The tables are about to be cut back, so first make sure that a replay can fill them again.
+                with _ending(run):
+                    pass
             measurement = world.measure(out=shelf.path, format=tables, resume=True) if tables else None
         Recording(world, run._tape, manifest.every, manifest.most_bytes).measurement = measurement
     except BaseException:

@@ -14,8 +14,9 @@ from filelock import FileLock, Timeout
 from animat.core.errors import AnimatError, file_errors
 from animat.experiments.sweeps.design import Setting, key_of
 from animat.experiments.sweeps.trial import Outcome
+from animat.record.drafts import remove_drafts, replacing
 from animat.record.provenance import write_json
-from animat.record.snapshot import reading, replacing
+from animat.record.snapshot import reading
 
 MANIFEST = "sweep.json"
 OWN = ("runs", "settings", "results.*", "summary.*", "series.*")
@@ -52,8 +53,7 @@ class Archive:
         with file_errors(f"{self.folder}: could not write there"):
             for folder in (self._runs, self._settings, self.spool):
                 folder.mkdir(exist_ok=True)
-                for draft in folder.glob(".*.draft"):
-                    draft.unlink()
+                remove_drafts(folder)
 
     def settings(self) -> list[str]:
         """The keys of those that were ever begun."""
@@ -70,9 +70,8 @@ class Archive:
         return {path.stem for path in self._runs.glob("[!.]*.json")}
 
     def add_setting(self, setting: Setting, made_from: dict[str, str], **facts: Any) -> None:
-        write_json(
-            self._settings / f"{key_of(setting)}.json", {"setting": setting, "made_from": made_from, **facts}
-        )
+        stored = {"setting": setting, "made_from": made_from, **facts}
+        write_json(self._settings / f"{key_of(setting)}.json", stored, tidy=False)
 
     def add_run(self, name: str, outcome: Outcome) -> None:
         """Its facts are written last, so a run that has them has everything."""
@@ -82,10 +81,10 @@ class Archive:
                 if isinstance(content, Path):
                     content.replace(path)
                 else:
-                    with replacing(path) as stream:
+                    with replacing(path, tidy=False) as stream:
                         stream.write(content)
                 sizes[table] = path.stat().st_size
-        write_json(self._runs / f"{name}.json", outcome.facts | {"tables": sizes})
+        write_json(self._runs / f"{name}.json", outcome.facts | {"tables": sizes}, tidy=False)
 
     def run(self, name: str) -> dict[str, Any] | None:
         """Its facts, or None if it is still to be made, or has been damaged since."""

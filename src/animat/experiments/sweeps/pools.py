@@ -1,19 +1,20 @@
 """Where runs are made: in processes on this machine, or on a Dask cluster."""
 
 import logging
+import pickle
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from functools import cache
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, TypeVar
 
 from animat.core.errors import AnimatError
 from animat.experiments.sweeps.runner import Died, Runner, bundle
 from animat.experiments.sweeps.trial import Kit, Outcome, adopt, failure, machine_code, perform, recompile
-from animat.record.provenance import versions
+from animat.record.provenance import release
 
 T = TypeVar("T")
 
@@ -21,22 +22,22 @@ log = logging.getLogger("animat")
 
 CONNECT_SECONDS = 10
 LEAST_SENT_AHEAD = 256
+SECONDS_BETWEEN_LOOKS = 0.1  # at whether a Dask task was cancelled
 
 # A Dask worker's threads keep their processes from one task to the next.
 _of_thread = threading.local()
 
 
 class Pool(NamedTuple):
-    submit: Callable[[bytes], "Future[Outcome]"]
+    submit: Callable[[Kit, int], "Future[Outcome]"]
     ahead: int  # how many runs to have handed over at any time
-    spool: Path | None = None  # a folder that its workers can write to
 
     def outcomes(self, runs: Iterable[tuple[T, Kit, int]]) -> Iterator[tuple[T, Outcome]]:
         """As they finish."""
         waiting, sent = iter(runs), dict[Future[Outcome], T]()
         while True:
             for label, kit, seed in islice(waiting, self.ahead - len(sent)):
-                sent[self.submit(bundle(perform, kit, seed, self.spool))] = label
+                sent[self.submit(kit, seed)] = label
             if not sent:
                 return
             # On Windows, Ctrl-C can't break into a wait.
@@ -50,9 +51,9 @@ def _runner() -> Runner:
     return _of_thread.runner
 
 
-def _make(setup: bytes, call: bytes) -> Outcome:
+def _make(setup: bytes, kit: Kit, seed: int, spool: Path) -> Outcome:
     try:
-        return _runner().call(setup, call)
+        return _runner().call(setup, bundle(perform, kit, seed, spool))
     except Died as death:
         return failure(str(death))
 
@@ -63,33 +64,63 @@ def local(workers: int, spool: Path) -> Iterator[Pool]:
     spare, setup = list(runners), bundle(adopt, machine_code())
     threads = ThreadPoolExecutor(workers, "animat", lambda: setattr(_of_thread, "runner", spare.pop()))
     try:
-        yield Pool(lambda call: threads.submit(_make, setup, call), 2 * workers, spool)
+        yield Pool(lambda kit, seed: threads.submit(_make, setup, kit, seed, spool), 2 * workers)
     finally:
         for runner in runners:
             runner.close()
         threads.shutdown(cancel_futures=True)
 
 
-@cache
-def release() -> str:
-    """What must be the same wherever the runs of one sweep are made."""
-    found = versions()
-    return f"animat {found['animat']} on Python {found['python'].rpartition('.')[0]}"
-
-
 def _prepare_cluster(expected: str, call: bytes) -> bytes:
-    _check_release(expected)
-    return bundle(adopt, _runner().call(bundle(release), call))
+    with _dask_task(expected):
+        return bundle(adopt, _runner().call(bundle(release), call))
+    return b""
 
 
-def _make_on_cluster(expected: str, setup: bytes, call: bytes) -> Outcome:
-    _check_release(expected)
-    return _make(setup, call)
+def _make_on_cluster(expected: str, setup: bytes, kit: bytes, seed: int) -> Outcome:
+    """The tables are sent, since the worker may share no disk."""
+    with TemporaryDirectory(prefix="animat-sweep-") as spool, _dask_task(expected):
+        outcome = _make(setup, pickle.loads(kit), seed, Path(spool))
+        files = {name: file for name, file in outcome.tables.items() if isinstance(file, Path)}
+        return outcome._replace(tables={name: file.read_bytes() for name, file in files.items()})
+    return failure("it was cancelled")
 
 
-def _check_release(expected: str) -> None:
+@contextmanager
+def _dask_task(expected: str) -> Iterator[None]:
+    """Leave early, ending this thread's process, if the task is cancelled or its client is gone.
+
+    Dask itself only marks such a task, and lets it run on.
+    """
+    from distributed import get_worker
+
     if release() != expected:
         raise AnimatError(f"a Dask worker has {release()}, and this sweep needs {expected}")
+    worker, runner = get_worker(), _runner()
+    task, over, cancelled = (
+        worker.state.tasks[worker.get_current_task()],
+        threading.Event(),
+        threading.Event(),
+    )
+
+    def watch() -> None:
+        while not over.wait(SECONDS_BETWEEN_LOOKS):
+            if task.state == "cancelled":
+                cancelled.set()
+                runner.close()
+                break
+
+    (watcher := threading.Thread(target=watch, daemon=True)).start()
+    try:
+        yield
+    except AnimatError:
+        if not cancelled.is_set():
+            raise
+    finally:
+        over.set()
+        watcher.join()
+        if cancelled.is_set():
+            del _of_thread.runner
 
 
 @contextmanager
@@ -128,7 +159,7 @@ def cluster(client: Any, kits: list[Kit]) -> Iterator[Pool]:
     setup = client.submit(_prepare_cluster, expected, bundle(recompile, machine_code(), kits), pure=False)
     try:
         yield Pool(
-            lambda call: executor.submit(_make_on_cluster, expected, setup, call),
+            lambda kit, seed: executor.submit(_make_on_cluster, expected, setup, pickle.dumps(kit), seed),
             max(4 * threads, LEAST_SENT_AHEAD),
         )
     except (CancelledError, KilledWorker, ImportError, RuntimeError, ConnectionError) as error:
@@ -137,3 +168,4 @@ def cluster(client: Any, kits: list[Kit]) -> Iterator[Pool]:
     finally:
         if client.status == "running":
             executor.shutdown(wait=False)
+            client.cancel(setup)

@@ -14,8 +14,8 @@ from animat.core.errors import AnimatError, unknown
 from animat.engine.engine import Engine
 from animat.experiments.sweeps import carrying
 from animat.experiments.sweeps.design import Setting, describe, identity
-from animat.experiments.sweeps.pools import release
 from animat.experiments.sweeps.trial import Kit, warm_up
+from animat.record.provenance import release
 from animat.world.answering import Answering
 from animat.world.loading import Scenario, build_engine
 from animat.world.measures.wishes import Wishes

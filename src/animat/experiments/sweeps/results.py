@@ -15,7 +15,7 @@ import pyarrow as pa
 from animat.core.errors import UnknownName, file_errors
 from animat.experiments.sweeps.archive import Archive
 from animat.experiments.sweeps.design import Setting
-from animat.record.snapshot import replacing
+from animat.record.drafts import replacing
 from animat.record.tables import COUNT, Frames, conformed, write_csv, write_parquet
 from animat.world.measures.folder import FORMATS, MEASURES
 

@@ -106,13 +106,12 @@ def _engine_for(kit: Kit, seed: int) -> Engine:
     return engine
 
 
-def perform(kit: Kit, seed: int, spool: Path | None) -> Outcome:
-    """Its tables are left in the folder `spool`. A worker that shares no disk has none, and sends them."""
+def perform(kit: Kit, seed: int, spool: Path) -> Outcome:
+    """Its tables are left in the folder `spool`."""
     with TemporaryDirectory(prefix="animat-run-", dir=spool) as scratch:
         outcome = _perform(kit, seed, folder := Path(scratch))
         for file in folder.iterdir() if "digest" in outcome.facts else ():
-            kept = spool and file.replace(spool / f"{folder.name}.{file.name}")
-            outcome.tables[file.stem] = kept or file.read_bytes()
+            outcome.tables[file.stem] = file.replace(spool / f"{folder.name}.{file.name}")
     return outcome
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, Any, Protocol
 
 from animat.core.errors import AnimatError
-from animat.record.snapshot import replacing
+from animat.record.drafts import DRAFT, creating_folder, remove_drafts, replacing
 
 MANIFEST, LOCK = "run.json", "run.lock"
 SNAPSHOTS, INPUTS = "snapshots", "inputs"
@@ -63,6 +63,19 @@ def is_recording(path: Path) -> bool:
     return (path / MANIFEST).is_file() and (path / SNAPSHOTS).is_dir()
 
 
+def is_unstarted(path: Path) -> bool:
+    """Whether a folder holds just what a run leaves that is killed before its manifest is written."""
+    if not ((path / LOCK).exists() or (path / INPUTS).is_dir()):
+        return False
+    own = {path / LOCK, path / SNAPSHOTS, path / INPUTS, *sorted((path / SNAPSHOTS).glob("*.animat"))[:1]}
+    return all(each in own or DRAFT.fullmatch(each.name) for each in path.rglob("*"))
+
+
+def refuse_unstarted(path: Path) -> None:
+    if is_unstarted(path):
+        raise AnimatError(f"{path}: the run was killed before its first tick; start it there again")
+
+
 def refuse_occupied(path: Path, resuming: str = "animat.resume", forcing: str = "overwrite=True") -> None:
     if is_recording(path):
         raise AnimatError(
@@ -70,7 +83,7 @@ def refuse_occupied(path: Path, resuming: str = "animat.resume", forcing: str = 
         )
     if path.exists() and not path.is_dir():
         raise AnimatError(f"{path} is a file, and a run is recorded in a folder")
-    if path.exists() and any(each.name != LOCK for each in path.iterdir()):
+    if path.exists() and any(path.iterdir()) and not is_unstarted(path):
         raise AnimatError(f"{path} is not empty; choose a new folder, or record there with {forcing}")
 
 
@@ -92,18 +105,32 @@ class Folder:
         except Timeout:
             raise AnimatError(f"{self} is being recorded by a run that is still going") from None
 
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Lock it. One that does not exist yet appears on leaving, with all that was written until then."""
+        if (path := self.path).exists():
+            self.lock()
+            yield
+            return
+        try:
+            with creating_folder(path) as self.path:
+                yield
+        finally:
+            self.path = path
+        self.lock()
+
     def clear(self) -> None:
         """Make it ready for a new run, leaving alone whatever is no part of a recording."""
-        for name in self.sizes():
+        for name in (MANIFEST, *self.sizes()):
             self.remove(name)
         for part in (SNAPSHOTS, INPUTS):
             (self.path / part).mkdir(exist_ok=True)
         self.sweep()
 
     def sweep(self) -> None:
-        """Remove the snapshot that a killed run was writing."""
-        for draft in (self.path / SNAPSHOTS).glob(".*.draft"):
-            draft.unlink()
+        """Remove what a killed run was writing."""
+        for part in ("", SNAPSHOTS, INPUTS):
+            remove_drafts(self.path / part)
 
     @property
     def manifest(self) -> dict[str, Any]:
@@ -124,7 +151,7 @@ class Folder:
 
     def create(self, name: str) -> AbstractContextManager[IO[bytes]]:
         self._stop_appending()
-        return replacing(self.path / name)
+        return replacing(self.path / name, tidy=False)
 
     def append(self, name: str, data: bytes) -> None:
         if name not in self._appending:

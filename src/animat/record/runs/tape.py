@@ -1,6 +1,7 @@
 """A recorded run. Each snapshot begins a chapter: a log of the inputs and digests that followed it."""
 
 import json
+import logging
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ from animat.record.contents import capture
 from animat.record.embedding import embed
 from animat.record.runs.inputs import Codec
 from animat.record.runs.shelves import INPUTS, SNAPSHOTS, Shelf
+
+logger = logging.getLogger("animat")
 
 Entry = dict[str, Any]
 CHAPTERS_KEPT_OPEN = 4
@@ -72,6 +75,7 @@ class Tape:
         self._checksum = 0  # of the last chapter's lines
         self.codec = Codec(self._put_array, self._get_array)
         self._reading = 0
+        self._warnings: set[str] = set()
 
     # Writing
 
@@ -162,13 +166,30 @@ class Tape:
         return f"{self.shelf}/{_snapshot(tick)}"
 
     def restore(self, tick: int, behaviors: dict[str, Behavior], threads: int) -> Engine:
-        with snapshot.reading(self.snapshot_name(tick), "snapshot"):
+        """The last snapshot that is no later, and is not damaged. The logs lead on from there."""
+        while True:
+            try:
+                return self._restore(start := self.nearest(tick), behaviors, threads)
+            except snapshot.Damaged as error:
+                if start == self.snapshots[0]:
+                    raise
+                self.snapshots.remove(start)
+                logger.warning("%s; replaying from tick %s instead", error, f"{self.nearest(tick):,}")
+
+    def _restore(self, tick: int, behaviors: dict[str, Behavior], threads: int) -> Engine:
+        name = self.snapshot_name(tick)
+        with snapshot.reading(name, "snapshot"):
             stream = self.shelf.open(_snapshot(tick))
         with stream:
-            engine = snapshot.restore(stream, self.snapshot_name(tick), behaviors, threads)
+            engine = snapshot.restore(stream, name, behaviors, threads, self._warn_once)
         if engine.state.tick != tick:
-            raise AnimatError(f"{self.snapshot_name(tick)}: it is a snapshot of tick {engine.state.tick}")
+            raise snapshot.Damaged(f"{name}: it is a snapshot of tick {engine.state.tick}")
         return engine
+
+    def _warn_once(self, warning: str) -> None:
+        if warning not in self._warnings:
+            self._warnings.add(warning)
+            logger.warning("%s: %s", self.shelf, warning)
 
     def after(self, mark: Mark) -> Iterator[tuple[Entry, Mark]]:
         """The entries beyond a mark, each with the mark that follows it."""

@@ -1,13 +1,16 @@
 """The folder that a measurement streams to."""
 
 import json
+import logging
 import os
 import shutil
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from animat.core.errors import AnimatError, UnknownName, file_errors
-from animat.record.provenance import write_json
+from animat.record.provenance import changed, write_json
 from animat.record.snapshot import reading
 
 if TYPE_CHECKING:
@@ -15,9 +18,13 @@ if TYPE_CHECKING:
 
     from animat.record.tables import Store
 
+log = logging.getLogger("animat")
+
 PROVENANCE, MARKS = "provenance.json", "marks.jsonl"
 MEASURES, POPULATION = "measures", "population"
 FORMATS = ("parquet", "csv")
+# The keys of the provenance that may change when a run is resumed.
+MADE_WITH = ("versions", "behaviors", "sources")
 
 
 def destination(out: object, format: str) -> Path | None:
@@ -33,7 +40,8 @@ class Ledger:
     """A mark says how far every table had got on some tick, which is all that resuming from there needs."""
 
     def __init__(self, folder: Path, provenance: dict[str, Any], format: str) -> None:
-        self.folder, self.provenance = folder, provenance | {"format": format}
+        self.folder = folder
+        self.provenance: dict[str, Any] = provenance | {"format": format}
 
     def begin(self) -> None:
         with file_errors(f"{self.folder}: could not write there"):
@@ -41,23 +49,37 @@ class Ledger:
                 raise AnimatError(f"{found[0]} exists, and is not overwritten; choose another folder")
             self.folder.mkdir(parents=True, exist_ok=True)
 
-    def resume(self, tick: int) -> dict[str, Any] | None:
-        """The mark for this tick, or None if nothing has been measured."""
+    def resume(self, tick: int, functions: Collection[str]) -> dict[str, Any] | None:
+        """The mark for this tick, or None if nothing has been measured. `functions` fill the tables."""
         if not (self.folder / PROVENANCE).exists():
             return None
         with reading(self.folder, "record of measures"):
-            stored = json.loads((self.folder / PROVENANCE).read_bytes())
-            if any(stored[key] != self.provenance[key] for key in ("seed", "measure", "stop")):
+            stored, now = json.loads((self.folder / PROVENANCE).read_bytes()), self.provenance
+            if any(stored[key] != now[key] for key in ("seed", "measure", "stop")):
                 raise AnimatError("its tables have other measures or another seed, so they can't go on")
-            self.provenance = stored
-            found = None
-            with (self.folder / MARKS).open("rb") as lines:
-                for line in lines:
-                    if line.startswith(b'{"tick": %d,' % tick) and line.endswith(b"} \n"):
-                        found = json.loads(line)
-            if found is None:
-                raise AnimatError(f"its tables have no checkpoint on tick {tick} to go on from")
+            if (found := self._mark_on(tick)) is None:
+                if tick != stored["first_tick"]:
+                    raise AnimatError(f"its tables have no checkpoint on tick {tick} to go on from")
+                discard(self.folder)  # it was killed before its first mark
+                return None
+            # What a later tick was made with is about to be made again.
+            history = [each for each in stored.get("resumed", ()) if each["tick"] < tick]
+            last = (stored, *history)[-1]
+            texts = {name: text for name, text in now["sources"].items() if name in functions}
+            if names := changed(last.get("sources", {}), texts):
+                log.warning("%s: its tables were measured with other code for %s", self.folder, names)
+            if any(last.get(key) != now[key] for key in MADE_WITH):
+                history.append({"tick": tick} | {key: now[key] for key in MADE_WITH})
+            self.provenance = stored | {"resumed": history}
             return found
+
+    def _mark_on(self, tick: int) -> dict[str, Any] | None:
+        found = None
+        with suppress(FileNotFoundError), (self.folder / MARKS).open("rb") as lines:
+            for line in lines:
+                if line.startswith(b'{"tick": %d,' % tick) and line.endswith(b"} \n"):
+                    found = json.loads(line)
+        return found
 
     def note(self, **facts: Any) -> None:
         self.provenance |= facts

@@ -14,7 +14,7 @@ import numpy as np
 from animat.core.errors import AnimatError, file_errors
 from animat.engine.statistics import covered
 from animat.model.measures import Condition, Measure
-from animat.record.provenance import versions
+from animat.record.provenance import fingerprints, sources, versions
 from animat.world.measures.folder import MEASURES, POPULATION, Ledger, destination
 from animat.world.measures.gauges import Panel, Row
 from animat.world.measures.wishes import Wishes, settle
@@ -50,6 +50,8 @@ class Measurement:
         known = {**world._engine.timetable.library.known, **wished.functions}
         self._plan, conditions, self._spelled = settle(model, wished, known)
         self._conditions = {f"{each.reason} ({at})": each for at, each in enumerate(conditions, 1)}
+        measures = (*self._plan.columns.values(), *conditions)
+        self._functions = {each.subject: known[each.subject] for each in measures if each.function}
         self._first = self._last = world.tick
         self._ledger, mark = self._open_ledger(destination(out, format), format, resume)
         self._spool = spool
@@ -81,7 +83,7 @@ class Measurement:
         if folder is None:
             return None, None
         ledger = Ledger(folder, self.provenance, format)
-        mark = ledger.resume(self._state.tick) if resume else None
+        mark = ledger.resume(self._state.tick, self._functions) if resume else None
         if mark is None:
             ledger.begin()
         return ledger, mark
@@ -199,7 +201,7 @@ class Measurement:
 
     def checkpoint(self) -> None:
         """Write out all the rows so far. A world saved now can take up these tables with `resume`."""
-        if self._ledger and not self._closed:
+        if self._ledger and not self._closed and not self._world._guard.torn:
             with self._world._guard, self._writing():
                 self._flush()
                 self._ledger.mark(
@@ -228,7 +230,8 @@ class Measurement:
             self._world._measurements.remove(self)
             try:
                 with self._writing():
-                    self._finish()
+                    # Of a tick that was cut short nothing is measured, and files are left ready to resume.
+                    self._flush() if self._world._guard.torn else self._finish()
             finally:
                 self._detach()
             if failures := self._failures():
@@ -274,11 +277,14 @@ class Measurement:
 
     @property
     def provenance(self) -> dict[str, Any]:
-        """The seed, the versions, what is measured and the resolved scenario."""
+        """The seed, the versions, the code of behaviors, what is measured and the resolved scenario."""
         if self._ledger:
             return deepcopy(self._ledger.provenance)
+        engine = self._world._engine
+        functions = {**engine.timetable.library.known, **self._functions}
         facts = {"seed": self._state.seed, "first_tick": self._first, "versions": versions()}
-        return json.loads(json.dumps(facts | self._spelled | {"scenario": self._world._engine.model.source}))
+        code = {"behaviors": fingerprints(engine), "sources": sources(functions)}
+        return json.loads(json.dumps(facts | code | self._spelled | {"scenario": engine.model.source}))
 
     def _store(self, name: str) -> "Store":
         """A table's rows so far, as Arrow has them."""
