@@ -1,20 +1,34 @@
 """The commands and their options."""
 
 import json
-import os
 import shutil
+import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from animat import examples
-from animat.cli import asking, files, recording, viewing
+from animat.cli import asking, files, recording, saving, viewing
 from animat.core.errors import AnimatError, UnknownName
 from animat.world.answering import Answering
 
+
+class Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """Typer keeps quiet about Ctrl-C, but one that ended a behavior says where that was."""
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt as interrupt:
+            if str(interrupt):
+                print(interrupt, file=sys.stderr)
+            raise
+
+
 app = typer.Typer(
+    cls=Commands,
     help="Creatures that see, hear, smell, remember and decide.",
     no_args_is_help=True,
     add_completion=False,
@@ -124,7 +138,8 @@ def run(
         list[str] | None, typer.Option(metavar="NAME", help="Narrate this creature, by name or id.")
     ] = None,
     save: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write a snapshot at the end, or on Ctrl-C.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Write a snapshot at the end, or on Ctrl-C or an error."),
     ] = None,
     picture: viewing.Picture = None,
     out: recording.Out = None,
@@ -148,7 +163,7 @@ def run(
     from animat.world.pictures.film import picture_path
 
     picture = picture and picture_path(picture)
-    _check_saving(save)
+    saving.check_destination(save)
     overrides, behaviors = parse_settings(settings or []), import_files(modules or [])
     options = {"seed": seed, "overrides": overrides, "threads": threads, "behaviors": behaviors}
     interview = asking.Interview(answers, defaults)
@@ -203,20 +218,13 @@ def play(
     from animat.cli.inputs import import_files, parse_settings
     from animat.cli.playing import game
 
-    _check_saving(save)
+    saving.check_destination(save)
     overrides, behaviors = parse_settings(settings or []), import_files(modules or [])
     options = {"seed": seed, "overrides": overrides, "behaviors": behaviors}
     interview = asking.Interview(answers, defaults)
     world, _ = recording.begin(scenario, interview.settle, None, out, None, None, overwrite, **options)
     with world.recording or nullcontext():
         game.play(world, names or [], save, interview)
-
-
-def _check_saving(save: Path | None) -> None:
-    if save and not save.parent.is_dir():
-        raise AnimatError(f"{save}: there is no folder {save.parent}")
-    if save and (save.is_dir() or not os.access(save if save.exists() else save.parent, os.W_OK)):
-        raise AnimatError(f"{save}: can't save there; choose a file in a folder that you may write to")
 
 
 @app.command()

@@ -14,6 +14,7 @@ import typer
 from animat.cli.asking import Interview
 from animat.cli.deaths import count_deaths
 from animat.cli.hints import helpless_creatures
+from animat.cli.saving import saving
 from animat.core.errors import AnimatError
 from animat.engine.journal import Event
 from animat.model.starts.questions import OpenQuestions
@@ -53,35 +54,32 @@ def run_world(
     deaths = count_deaths(world._engine)
     followed: list[Entity] = []
     interrupted = False
+
+    def follow_and_advance(bar: ProgressBar) -> None:
+        interview.clear_screen, show = bar.hide, lambda: bar.show(world.tick - first)
+        for name, tick in _arrivals(world, follow):
+            if tick <= first + ticks:
+                _advance(world, measurement, film, tick, interview, show)
+                if world.tick >= tick and world[name] not in followed:
+                    followed.append(world[name])
+                    tell(_introduction(world, world[name]))
+                    world.watch(name, tell)
+        _advance(world, measurement, film, first + ticks, interview, show)
+
     try:
-        with ProgressBar("ticks", ticks) as bar:
-            interview.clear_screen, show = bar.hide, bar.show
-            # Someone whom the timeline has yet to spawn is followed from when they appear.
-            arrivals = {
-                each.command["name"]: each.tick
-                for each in world.timeline
-                if each.command.get("name") in follow
-            }
-            arrivals = {
-                name: first if name in world or name not in arrivals else arrivals[name] for name in follow
-            }
-            for name, tick in sorted(arrivals.items(), key=lambda arrival: arrival[1]):
-                if tick <= first + ticks:
-                    _advance(world, measurement, film, tick, interview, lambda: show(world.tick - first))
-                    if world.tick >= tick and world[name] not in followed:
-                        followed.append(world[name])
-                        tell(_introduction(world, world[name]))
-                        world.watch(name, tell)
-            _advance(world, measurement, film, first + ticks, interview, lambda: show(world.tick - first))
-    except KeyboardInterrupt:
-        interrupted = True
-    except OpenQuestions:
-        if save:
-            world.save(save)
+        with saving(world, save):
+            try:
+                with ProgressBar("ticks", ticks) as bar:
+                    follow_and_advance(bar)
+            except KeyboardInterrupt:
+                if world._guard.torn:
+                    raise
+                interrupted = True
+            seconds = time.perf_counter() - began
+    except AnimatError:
+        if film and world.tick > first and not world._guard.torn:
+            film.save()
         raise
-    seconds = time.perf_counter() - began
-    if save:
-        world.save(save)
     folder = world.recording.folder if world.recording and world.recording.measurement else None
     (world.recording or measurement).close()
     if film:
@@ -93,6 +91,13 @@ def run_world(
     if interrupted:
         print(f"Stopped after tick {world.tick}.", file=sys.stderr)
         raise typer.Exit(INTERRUPTED)
+
+
+def _arrivals(world: World, names: list[str]) -> list[tuple[str, int]]:
+    """From which tick each can be followed, in order. Some the timeline has yet to spawn."""
+    spawns = {each.command["name"]: each.tick for each in world.timeline if each.command.get("name") in names}
+    ticks = {name: world.tick if name in world else spawns.get(name, world.tick) for name in names}
+    return sorted(ticks.items(), key=lambda arrival: arrival[1])
 
 
 def _advance(

@@ -1,6 +1,6 @@
 """The loop of a game: step the world until a player is needed, and ask."""
 
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from pathlib import Path
 
 from rich.console import Console, RenderableType
@@ -11,6 +11,7 @@ from animat.cli.asking import Interview
 from animat.cli.playing.choosing import Chooser, Withdrawn, bindings
 from animat.cli.playing.keyboard import DIRECTIONS, ENTER, TAB, Keyboard
 from animat.cli.playing.screen import Screen, spoken
+from animat.cli.saving import saving
 from animat.core.errors import AnimatError
 from animat.world.actions import Action
 from animat.world.entity import Entity
@@ -28,12 +29,10 @@ def play(world: World, names: list[str], save: Path | None, interview: Interview
         raise AnimatError("nothing in this world has the mind external; take a creature over with --as NAME")
     for each in chosen:
         each.take_over()
-    try:
+    with saving(world, save):
         Game(world, chosen, interview).run()
-    finally:
-        if save:
-            world.save(save)
-            print(f"Saved. To go on: animat play {save}")
+    if save:
+        print(f"Saved. To go on: animat play {save}")
 
 
 class Game:
@@ -47,16 +46,16 @@ class Game:
         self._acting: dict[Entity, int] = {}  # those whose outcome is yet to be told, and since when
 
     def run(self) -> None:
-        with (
-            suppress(EOFError, KeyboardInterrupt),
-            self._keyboard.listening(),
-            self._live if self._console.is_terminal else nullcontext(),
-        ):
-            while not self._ending():
-                if hero := self._next_to_ask():
-                    self._ask(hero)
-                else:
-                    self._step()
+        try:
+            with self._keyboard.listening(), self._live if self._console.is_terminal else nullcontext():
+                while not self._ending():
+                    if hero := self._next_to_ask():
+                        self._ask(hero)
+                    else:
+                        self._step()
+        except (EOFError, KeyboardInterrupt):
+            if self._world._guard.torn:
+                raise
         ending = self._ending() or "you left the game"
         headline = f"After {self._world.tick:,} {self._unit.lower()}s, {ending}."
         self._console.print(self._screen.frame(self._hero, self._headline, ()))
