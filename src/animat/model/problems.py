@@ -1,7 +1,8 @@
 """What is wrong with some data, in plain words and by path."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from contextlib import contextmanager
+from itertools import groupby
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -26,6 +27,22 @@ SYNONYMS = {
     "contents": ("container", "inventory", "items"),
     "population": ("objects", "agents", "entities"),
 }
+# By pydantic's name for a type, with which the name of such an error begins.
+EXPECTED = {
+    "bool": "true or false",
+    "int": "a whole number",
+    "float": "a number",
+    "finite": "a finite number",
+    "string": "text",
+    "list": "a list",
+    "tuple": "a list",
+    "dict": "keys and values",
+    "model": "keys and values",
+    "dataclass": "keys and values",
+}
+BOUNDS = {"ge": "at least", "le": "at most", "gt": "above", "lt": "below"}
+# How pydantic's locations name the members of a union of single values.
+MEMBERS = ("bool", "int", "float", "str", "constrained-str")
 
 
 def dotted(path: Path) -> str:
@@ -62,7 +79,23 @@ def validate(spec: type[S], given: Any) -> S:
         for each in details
         if each["type"] != "missing" or (each["loc"][:-1], each["loc"][-1]) not in meant
     )
-    raise Invalid(_problem(spec, each) for each in rest)
+    raise Invalid(_problem(spec, each) for each in _unions_joined(rest))
+
+
+def _unions_joined(details: Iterable[ErrorDetails]) -> Iterator[ErrorDetails]:
+    """A value that fits no member of a union has an error for each, which become one."""
+
+    def union(detail: ErrorDetails) -> Any:
+        is_member = detail["loc"] and detail["loc"][-1] in MEMBERS and _expected(detail)
+        return (detail["loc"][:-1], id(detail["input"])) if is_member else object()
+
+    for _, group in groupby(details, union):
+        first, *others = members = list(group)
+        if others:
+            expected = ", or ".join(str(_expected(each)) for each in members)
+            cause = f"expected {expected}, got {first['input']!r:.60}"
+            first = {**first, "loc": first["loc"][:-1], "type": "value_error", "ctx": {"error": cause}}
+        yield first
 
 
 def _specs_in(annotation: Any) -> Iterator[type[BaseModel]]:
@@ -127,24 +160,68 @@ def _stray(key: str, passed: list[type[BaseModel]], value: Any) -> str:
 
 def _problem(spec: type[BaseModel], detail: ErrorDetails) -> Problem:
     path, passed = _follow(spec, detail["loc"])
-    context, given = detail.get("ctx", {}), f"{detail['input']!r:.60}"
     match detail["type"]:
         case "extra_forbidden":
             return path, _stray(str(path[-1]), passed, detail["input"])
-        case "missing" if isinstance(path[-1], str):
-            return path[:-1], f"the key {path[-1]!r} is missing"
         case "missing":
-            return path[:-1], f"expected more elements, got {given}"
-        case "value_error":
-            return path, str(context["error"])
+            return path[:-1], explain(detail)
         case "union_tag_invalid":
-            return (*path, "type"), unknown(
-                "type", context["tag"], context["expected_tags"].replace("'", "").split(", ")
-            )
+            return (*path, "type"), explain(detail)
+    return path, explain(detail)
+
+
+def _expected(detail: ErrorDetails) -> str | None:
+    return EXPECTED.get(detail["type"].partition("_")[0])
+
+
+def explain(detail: ErrorDetails) -> str:
+    """The cause of one of pydantic's errors, in the words that the rest of animat uses."""
+    context, given = detail.get("ctx", {}), detail["input"]
+    shown = f"{given!r:.60}" if not isinstance(given, int) or given.bit_length() < 256 else "a vast number"
+    match kind := detail["type"]:
+        case "value_error" | "assertion_error":
+            return str(context["error"])
+        case "extra_forbidden":
+            return f"unknown key {detail['loc'][-1]!r}"
+        case "missing" if isinstance(detail["loc"][-1], str):
+            return f"the key {detail['loc'][-1]!r} is missing"
+        case "missing":
+            return f"expected more elements, got {shown}"
         case "union_tag_not_found":
-            return path, "the key 'type' is missing"
-        case "model_type" | "dict_type" | "model_attributes_type":
-            return path, f"expected keys and values, got {given}"
-        case "tuple_type":
-            return path, f"expected a list, got {given}"
-    return path, f"{detail['msg'].removeprefix('Input ')}, got {given}"
+            return f"the key {context['discriminator']} is missing"
+        case "union_tag_invalid":
+            return unknown(
+                context["discriminator"].strip("'"), context["tag"], _quoted(context["expected_tags"])
+            )
+        case "literal_error" if isinstance(given, str) and (choices := _quoted(context["expected"])):
+            return unknown("choice", given, choices)
+        case "literal_error":
+            return f"expected {context['expected'].replace('True', 'true')}, got {shown}"
+        case "greater_than" | "greater_than_equal" | "less_than" | "less_than_equal":
+            ((bound, limit),) = context.items()
+            return f"must be {BOUNDS[bound]} {f'{limit:,}'.removesuffix('.0')}, got {shown}"
+        case "too_short" | "too_long" | "string_too_short" | "string_too_long":
+            bound, limit = (
+                ("least", context["min_length"]) if "short" in kind else ("most", context["max_length"])
+            )
+            one, several = ("character", "characters") if "string" in kind else ("entry", "entries")
+            count = f"{len(given):,}" if isinstance(given, Sized) else "more"
+            return f"must have at {bound} {limit:,} {one if limit == 1 else several}, and has {count}"
+        case "string_unicode":
+            return f"expected text that UTF-8 can hold, got {shown}"
+        case "invalid-json-value":
+            return f"expected a number, true or false, text, a list or keys and values, got {shown}"
+        case "invalid_key":
+            return f"a key must be text, got {shown}"
+        case "json_invalid":
+            return "it is not valid JSON"
+        case "recursion_loop":
+            return "it is nested too deep"
+    if expected := _expected(detail):
+        fix = "; put it in quotes" * (kind == "string_type" and isinstance(given, int | float))
+        return f"expected {expected}, got {shown}{fix}"
+    return f"it can't be {shown}"
+
+
+def _quoted(text: str) -> list[str]:
+    return text.split("'")[1::2]

@@ -140,4 +140,5 @@ def parse(text: str | bytes) -> Request:
     except ValidationError as invalid:
         first = invalid.errors()[0]
         place = ".".join(map(str, first["loc"])) or "message"
-        raise AnimatError(f"{place:.100}: {first['msg']:.300}") from None
+        cause = "it is missing" if first["type"] == "missing" else f"it can't be {first['input']!r:.100}"
+        raise AnimatError(f"{place:.100}: {cause}") from None
