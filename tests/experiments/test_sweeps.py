@@ -236,13 +236,35 @@ def test_settings_are_read_as_spreadsheets_save_them(tmp_path):
         file.write_text("a;b\n;[2, 3]\n0.5;x".replace(";", between))
         assert read_settings(file) == [{"b": [2, 3]}, {"a": 0.5, "b": "x"}]
     for content, complaint in (
-        (b"a;b\n0,5;2", ":2: a: 0,5 could be"),
+        (b"a;b\n1,200;2", ":2: a: 1,200 could be 1200 or 1.200"),
+        (b"sep=;\na;b\n0,5;1.200", ":3: b: 1.200 could be"),
         (b"a,b\n1", ":2: expected"),
         (b"a\n\xff", "UTF-8"),
     ):
         file.write_bytes(content)
         with pytest.raises(animat.AnimatError, match=complaint):
             read_settings(file)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sep=;\r\nparams.rate;ticks\r\n0,5;1200\r\n1,125;3\r\n",
+        '"sep=|"\nparams.rate|ticks\n.5|1200\n1.125|3',
+        "Runs for Monday, second try;\n;\nparams.rate;ticks\n5,0E-01;1\xa0200\n1,125;3\n;\n",
+        'Settings\n\nparams.rate,ticks,\n"0,5",1200\n"1,125",3,,\n',
+        'params.rate,ticks\n50%,"1,200"\n112.5%,3\n',
+        "# by Ann; see notes\n\tparams.rate\tticks\n\t0,50\t1200\n\t1,125\t3\n",
+    ],
+)
+def test_settings_from_any_locale_read_like_clean_ones(tmp_path, text):
+    (file := tmp_path / "settings.csv").write_bytes(text.encode("utf-8-sig"))
+    assert read_settings(file) == [{"params.rate": 0.5, "ticks": 1200}, {"params.rate": 1.125, "ticks": 3}]
+
+
+def test_a_single_column_of_settings_may_have_decimal_commas(tmp_path):
+    (file := tmp_path / "settings.csv").write_text("Rates, low\nparams.rate\n0,5\n-2\n")
+    assert read_settings(file) == [{"params.rate": 0.5}, {"params.rate": -2}]
 
 
 def test_questions_are_answered_before_and_during_runs():

@@ -10,14 +10,20 @@ from animat.core.errors import AnimatError
 from animat.scenario.document import Source, parse
 
 
+def parse_value(place: str, text: str) -> Any:
+    """It is read as YAML, except that a color or a spreadsheet's #N/A is no comment."""
+    if not text.strip():
+        raise AnimatError(f"{place}: the value is missing; null removes a key, and '' is empty text")
+    return text.strip() if text.lstrip().startswith("#") else parse(Source(place, text))
+
+
 def parse_settings(settings: list[str]) -> dict[str, Any]:
-    """Values are read as YAML, as they would be in the scenario."""
     overrides = {}
     for setting in settings:
         path, equals, value = setting.partition("=")
         if not equals:
             raise AnimatError(f"--set takes PATH=VALUE, got {setting!r}")
-        overrides[path.strip()] = parse(Source(f"--set {path}", value))
+        overrides[path.strip()] = parse_value(f"--set {path}", value)
     return overrides
 
 

@@ -1,7 +1,5 @@
 """What `animat sweep` reads and shows."""
 
-import csv
-import io
 import json
 import math
 import re
@@ -14,6 +12,7 @@ from typing import Any
 import typer
 
 from animat.cli.running import INTERRUPTED
+from animat.cli.settings import table_settings
 from animat.core.errors import AnimatError, file_errors
 from animat.experiments.sweeps.design import MOST_RUNS, describe
 from animat.experiments.sweeps.results import Sweep
@@ -56,53 +55,22 @@ def _steps(path: str, text: str) -> list[float] | None:
 
 def read_settings(file: Path) -> Any:
     """A list of settings in YAML or JSON, or a CSV file with a column for each path."""
+    if file.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise AnimatError(f"{file}: settings are not read from a workbook; save the sheet as CSV UTF-8")
     with file_errors(f"{file}: could not read"), file.open("rb") as stream:
         content = stream.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
         raise AnimatError(f"{file}: settings may be at most {MOST_BYTES // 10**6} MB")
     try:
         text = content.decode("utf-8-sig")
-        if file.suffix.lower() in (".csv", ".tsv"):
-            return _csv_settings(file, text)
     except UnicodeDecodeError:
         raise AnimatError(f"{file}: it is not UTF-8 text; save it as UTF-8") from None
-    except csv.Error as error:
-        raise AnimatError(f"{file}: {error}") from None
+    if file.suffix.lower() in (".csv", ".tsv"):
+        return table_settings(file, text)
     settings = parse(Source(str(file), text), as_json=file.suffix.lower() == ".json")
     if not (isinstance(settings, list) and settings and all(isinstance(each, dict) for each in settings)):
         raise AnimatError(f"{file}: expected a list of settings, each like {{population.herd.count: 50}}")
     return settings
-
-
-def _csv_settings(file: Path, text: str) -> list[dict[str, Any]]:
-    # Paths have none of these in them, so the first among them is what separates cells.
-    between = found[0] if (found := re.search("[,;\t]", text.lstrip().partition("\n")[0])) else ","
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=between, skipinitialspace=True, strict=True)
-    lines = [(reader.line_num, cells) for row in reader if any(cells := [cell.strip() for cell in row])]
-    if len(lines) < 2:
-        raise AnimatError(f"{file}: expected a line of paths, and then a line of values for each setting")
-    (first, paths), *rows = lines
-    named = [path for path in paths if path]
-    if len(set(named)) < len(named):
-        raise AnimatError(f"{file}:{first}: expected different paths, one for each column")
-    settings = []
-    for line, cells in rows:
-        if len(cells) != len(paths) or any(
-            cell and not path for path, cell in zip(paths, cells, strict=True)
-        ):
-            raise AnimatError(
-                f"{file}:{line}: expected a value for each of the {len(named)} paths on line {first}"
-            )
-        pairs = zip(paths, cells, strict=True)
-        settings.append({path: _cell(f"{file}:{line}: {path}", cell) for path, cell in pairs if cell})
-    return settings
-
-
-def _cell(place: str, text: str) -> Any:
-    """YAML would take a color, or a spreadsheet's #N/A, for a comment."""
-    if re.fullmatch(r"[-+]?[\d.]*\d,\d[\d,.]*([eE][-+]?\d+)?", text):
-        raise AnimatError(f"{place}: {text} could be several things; write 1200 or 0.5, or a list as [1, 2]")
-    return text if text.startswith("#") else parse(Source(place, text))
 
 
 def run_sweep(scenario: str, out: Path | None, as_json: bool, **options: Any) -> None:

@@ -3,7 +3,8 @@
 import io
 import re
 import textwrap
-from collections.abc import Callable, Sequence, Sized
+from collections.abc import Callable, Iterator, Sequence, Sized
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from animat.core.errors import AnimatError
 from animat.model.maps import Entry, MapSpec
 from animat.scenario.maps.canvas import Canvas, Map, check_size
 from animat.scenario.maps.files import read_bytes
+from animat.scenario.spreadsheets import BadTable, Numbers, Row, rows_of, stated_separator
 
 SOLID: Entry = {"solid": True}
 ASCII: dict[str, Entry] = {"#": SOLID, ".": {}, " ": {}}
@@ -28,6 +30,7 @@ TRANSPARENT = 1 << 24
 
 MOVING_AI_HEADER = re.compile(r"\s*type\s+\w+\s+((?:(?:height|width)\s+\d{1,9}\s+){2})map[ \t]*\n", re.I)
 ROW_OF_NUMBERS = re.compile(r"\s*(?:[-+]?\d[\d.eE+-]*+[\s,;]*+){2,}")
+WORD = re.compile(r"[^\W\d]{3}")
 
 
 def from_text(text: str, spec: MapSpec, *, numbers: bool = False) -> Map:
@@ -115,16 +118,69 @@ def _from_moving_ai(header: re.Match[str], spec: MapSpec) -> Map:
 
 
 def _from_table(text: str, spec: MapSpec) -> Map:
-    separator = next((each for each in ";\t," if each in text), None)
-    rows, lines = [], []
-    for number, line in enumerate(text.splitlines(), 1):
-        if line := line.replace('"', "").rstrip(" \t,;"):
+    try:
+        table = _without_margins(_cells(text))
+    except BadTable as error:
+        raise AnimatError("line {}: {}".format(*error.args)) from None
+    for line, row in table:
+        if not row:
+            raise AnimatError(
+                f"line {line}: its cells are empty; give each tile a number, or delete the line"
+            )
+    try:
+        rows = [np.array(row, float) for _, row in table]
+    except ValueError:
+        rows = list(_read_cell_by_cell(table))
+    return from_numbers(rows, spec, [line for line, _ in table])
+
+
+def _read_cell_by_cell(table: list[Row]) -> Iterator[Array]:
+    """The slow way, for numbers such as 0,5 and to find the cell that is no number."""
+    plain = cache(Numbers(cell for _, row in table for cell in row).plain)
+    for line, row in table:
+        values = np.empty(len(row))
+        for at, cell in enumerate(row):
             try:
-                rows.append(np.array(line.split(separator), float))
+                values[at] = _tile(plain(cell))
             except ValueError as error:
-                raise AnimatError(f"line {number}: every tile must be a number; {error}") from None
-            lines.append(number)
-    return from_numbers(rows, spec, lines)
+                raise AnimatError(f"line {line}: {error}, in column {at + 1}") from None
+        yield values
+
+
+def _tile(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        found = f"{cell!r:.60}" if cell else "an empty cell"
+        raise ValueError(f"every tile must be a number, got {found}") from None
+
+
+def _cells(text: str) -> list[Row]:
+    """The rows, without blank lines. In a single column, though, a blank line is an empty cell."""
+    separator, text = stated_separator(text)
+    lines = [line for line in text.splitlines() if line.strip()]
+    # A title may have any punctuation.
+    lower_half = "".join(lines[len(lines) // 2 :])
+    if separator := separator or next((each for each in ";\t," if each in lower_half), None):
+        rows = rows_of(text, separator)
+    else:
+        rows = [(at, line.replace('"', "").split()) for at, line in enumerate(text.splitlines(), 1)]
+    filled = [(line, row) for line, row in rows if len(row) > 1 or any(row)]
+    if filled and all(len(row) == 1 for _, row in filled):
+        return [(line, row) for line, row in rows if line >= filled[0][0]]
+    return filled
+
+
+def _without_margins(rows: list[Row]) -> list[Row]:
+    """Leave out a title, and the empty cells to the right and below. Any other would move the tiles."""
+    for _, row in rows:
+        while row and not row[-1]:
+            row.pop()
+    while rows and not rows[-1][1]:
+        rows.pop()
+    first = next((at for at, (_, row) in enumerate(rows) if row and not WORD.search(row[0])), 0)
+    title = max((len(row) for _, row in rows[:first]), default=0)
+    return rows[first:] if title and title < len(rows[first][1]) else rows
 
 
 def _check_rows(rows: Sequence[Sized], place: Callable[[int], str]) -> None:
