@@ -8,7 +8,7 @@ from pydantic import Field
 
 from animat.model.data import TAGS, decode
 from animat.model.dice import is_dice
-from animat.model.domains import NUMERIC, PYTHON_ONLY, TYPES, Domain, TraitType, type_of
+from animat.model.domains import NUMERIC, PYTHON_ONLY, ROUND_OR_FLOAT, TYPES, Domain, TraitType, type_of
 from animat.model.problems import Invalid, validate
 from animat.model.starts.initializers import AnyInitializer, InitializerSpec
 from animat.model.values import (
@@ -187,5 +187,5 @@ def bind(spec: InitializerSpec, domain: Domain) -> tuple[Initializer | None, lis
         raise ValueError(f"{next(iter(spec.draw))} gives a number, and this is {domain.type.value}")
     is_whole = domain.type is TraitType.WHOLE
     for end in spec.uniform if is_whole and spec.uniform else ():
-        whole(end)
+        whole(end, ROUND_OR_FLOAT)
     return replace(initializer(spec.draw, domain.least, domain.most), whole=is_whole), []

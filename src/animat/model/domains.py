@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-import numpy as np
-
 from animat.core.errors import unknown
 from animat.model.data import decode
-from animat.model.values import LARGEST, number, point, whole
+from animat.model.values import LARGEST, flag, number, point, whole
 
 
 class TraitType(Enum):
@@ -48,6 +46,7 @@ DATA: dict[TraitType, type] = {
     TraitType.DICT: dict,
 }
 PYTHON_ONLY = (*DATA, TraitType.AGENT_ORDER)
+ROUND_OR_FLOAT = "; round it, or declare the trait with {type: float}"
 
 
 def type_of(value: Any) -> TraitType:
@@ -68,11 +67,9 @@ class Domain:
             case TraitType.NUMBER:
                 return number(given, self.least, self.most)
             case TraitType.WHOLE:
-                return int(number(whole(given), self.least, self.most))
+                return int(number(whole(given, ROUND_OR_FLOAT), self.least, self.most))
             case TraitType.FLAG:
-                if not isinstance(given, bool | np.bool_):
-                    raise ValueError(f"expected true or false, got {given!r:.60}")
-                return bool(given)
+                return flag(given)
             case TraitType.CATEGORY:
                 if (word := decode(given)) not in self.choices:
                     raise ValueError(unknown("choice", word, self.choices))

@@ -21,6 +21,7 @@ MOST_ENTITIES = 2**31 - 1
 DRAWS = ("fixed", "uniform", "normal", "dice", "choice")
 # A map with one of these keys is an initializer.
 INITIALIZERS = frozenset({*DRAWS, "ask", "pick", "offer"})
+FLAG_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 class Spec(BaseModel):
@@ -66,12 +67,24 @@ def number(given: Any, least: float = -LARGEST, most: float = LARGEST) -> float:
     return float(given)
 
 
-def whole(given: Any) -> int:
+def whole(given: Any, fix: str = "") -> int:
     if isinstance(given, numbers.Integral) and not isinstance(given, bool):
         return int(given)
     if not number(given).is_integer():
-        raise ValueError(f"expected a whole number, got {given}")
+        raise ValueError(f"expected a whole number, got {given}{fix}")
     return int(given)
+
+
+def is_flag_word(given: Any) -> bool:
+    return isinstance(given, str) and given.casefold() in FLAG_WORDS
+
+
+def flag(given: Any) -> bool:
+    if is_flag_word(given):
+        return FLAG_WORDS[given.casefold()]
+    if not isinstance(given, bool | np.bool_):
+        raise ValueError(f"expected true or false, got {given!r:.60}")
+    return bool(given)
 
 
 def sequence(given: Any, lengths: tuple[int, ...], expected: str) -> list[Any]:

@@ -6,9 +6,9 @@ In a tree, a `Map` is what somebody wrote and may still hold `$params`. A plain 
 import json
 import numbers
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Container, Iterable, Mapping, Set
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path as File
 from typing import Any, NamedTuple
@@ -64,6 +64,8 @@ class Source:
     text: str = ""
     file: File | None = None
     skipped: int = 0
+    # The paths of words such as `no` that have no quotes, and so may be meant as flags.
+    flag_words: set[Path] = field(default_factory=set)
 
     @cached_property
     def _lines(self) -> dict[Path, int]:
@@ -85,6 +87,7 @@ class Source:
 class Origin(NamedTuple):
     source: Source
     path: Path
+    has_removed: bool = False  # it is a null that has removed a key of a lower file
 
     def inner(self, *steps: str | int) -> "Origin":
         return Origin(self.source, (*self.path, *steps))
@@ -112,6 +115,10 @@ class Map(dict[str, Any]):
 
     def origin_at(self, key: str) -> Origin:
         return self._elsewhere.get(key) or self.origin.inner(key)
+
+    def removes(self, key: str, inherited: Container[str]) -> bool:
+        """Whether a key's value is a null that has something to remove."""
+        return self[key] is None and (key in inherited or self.origin_at(key).has_removed)
 
 
 def origin_of(tree: Map, path: Path) -> Origin:
@@ -223,32 +230,33 @@ def _parse_json(source: Source) -> tuple[Any, list[Finding]]:
     reader = source.reader(None)
     with suppress(Malformed):
         reader.read()
-    return data, _duplicates(source, reader) or [source.finding((), repeated[0])]
+    return data, _flaws(source, reader) or [source.finding((), repeated[0])]
 
 
 def _length(match: re.Match[str]) -> int:
     return match.end() - match.start()
 
 
-def _duplicates(source: Source, reader: Reader) -> list[Finding]:
-    return [source.finding(path, cause, line) for line, path, cause in reader.duplicates]
+def _flaws(source: Source, reader: Reader) -> list[Finding]:
+    return [source.finding(path, cause, line) for line, path, cause in reader.flaws]
 
 
 def parse(source: Source, *, as_json: bool = False, findings: list[Finding] | None = None) -> Any:
-    """Plain data. Given `findings`, it adds repeated keys to them and reads on."""
+    """Plain data. Given `findings`, it adds repeated keys and other slips to them and reads on."""
     try:
         if as_json:
-            data, duplicates = _parse_json(source)
+            data, flaws = _parse_json(source)
         else:
             reader = Reader(source.text, MOST_DEPTH, MOST_VALUES)
-            data, duplicates = reader.read(), _duplicates(source, reader)
+            data, flaws = reader.read(), _flaws(source, reader)
+            source.flag_words = reader.flag_words
     except Malformed as error:
         line, cause = error.args
         raise ScenarioError([Finding(source.name, line and line + source.skipped, "", cause)]) from None
     if findings is not None:
-        findings += duplicates
-    elif duplicates:
-        raise ScenarioError(duplicates)
+        findings += flaws
+    elif flaws:
+        raise ScenarioError(flaws)
     return data
 
 

@@ -3,7 +3,9 @@
 from typing import Any
 
 from animat.model import values
+from animat.model.declarations import is_initializer
 from animat.scenario.document import Map
+from animat.scenario.retyping import like, over_trait
 
 DRAWS = frozenset({*values.DRAWS, "ask"})
 # Under these keys, such words are only names.
@@ -24,6 +26,8 @@ NAMES = (
     "executables",
     "mutation",
 )
+# The sections in which a value's type is that of the value that it replaces.
+TYPED_BY_VALUE = ("params", "layers")
 
 
 def overlay(base: Map, over: Map) -> Map:
@@ -37,20 +41,37 @@ def overlay(base: Map, over: Map) -> Map:
             templates = merge(base[key], over[key], key, keep_nulls=True)
             for name in [name for name in base[key] if over[key].get(name, True) is None]:
                 del templates[name]
+            for name in base[key].keys() & templates.keys() & over[key].keys():
+                _keep_trait_types(base[key][name], over[key][name], templates[name])
             whole.put(key, templates, over.origin_at(key))
         elif over[key] is not None:
-            whole.put(key, merge(base[key], over[key], key), over.origin_at(key))
+            new = like(base[key], over[key], over.origin_at(key)) if key in TYPED_BY_VALUE else over[key]
+            whole.put(key, merge(base[key], new, key), over.origin_at(key))
     return whole
 
 
+def _keep_trait_types(*templates: Any) -> None:
+    """Given a template in a lower file, in a higher one and merged, redo the traits that were replaced."""
+    below, above, merged = (each.get("traits") if isinstance(each, Map) else None for each in templates)
+    if isinstance(below, Map) and isinstance(above, Map) and isinstance(merged, Map):
+        for name, declared in above.items():
+            is_value = declared is not None and (not isinstance(declared, Map) or is_initializer(declared))
+            if is_value and name in below:
+                merged[name] = over_trait(below[name], declared, above.origin_at(name))
+
+
 def merge(base: Any, over: Any, key: str = "", *, keep_nulls: bool = False) -> Any:
-    """`over` laid on `base`, changing neither. Maps merge, null removes a key, and all else replaces."""
+    """`over` laid on `base`, changing neither. Maps merge, null removes a key, and all else replaces.
+
+    A null with nothing to remove stays, for a later check to refuse.
+    """
     if key == "beliefs" and isinstance(base, list) and isinstance(over, list):
         return _merge_beliefs(base, over)
     if not isinstance(over, Map):
         return over
     if type(base) is dict:
         base = Map(over.origin, base)
+    inherited = base if isinstance(base, Map) else {}
     other_mind = (
         key == "mind" and isinstance(base, Map) and over.get("type", base.get("type")) != base.get("type")
     )
@@ -60,10 +81,18 @@ def merge(base: Any, over: Any, key: str = "", *, keep_nulls: bool = False) -> A
     for name in {**base, **over}:
         if name not in over:
             merged.put(name, base[name], base.origin_at(name))
-        elif over[name] is not None or keep_nulls:
+        elif over.removes(name, inherited):
+            if keep_nulls:
+                merged.put(name, None, over.origin_at(name)._replace(has_removed=True))
+        else:
             inner = merge(base.get(name), over[name], name, keep_nulls=keep_nulls)
             merged.put(name, inner, over.origin_at(name))
     return merged
+
+
+def without_used_nulls(node: Any) -> Any:
+    """A part of a template without the nulls that have removed a key of a lower file."""
+    return merge(None, node)
 
 
 def _draws(node: Map) -> bool:

@@ -61,6 +61,8 @@ def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behav
             if report.findings and "world" not in tree:
                 data["world"], report.whole = ANY_WORLD, False
             model = build_model(data, known)
+            if problems := list(islice(references.value_problems(model), MOST_REPORTED)):
+                raise Invalid(problems)
             if report.whole and report.maimed:
                 _cast_the_rest(model, report.maimed)
             if report.maimed or not report.whole:

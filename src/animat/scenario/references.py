@@ -7,7 +7,7 @@ from animat.behaviors.kinds import Known, call_problems
 from animat.core.errors import AnimatError, unknown
 from animat.engine.phases import MINDS
 from animat.model import commands as c
-from animat.model.domains import NUMERIC, TraitType
+from animat.model.domains import NUMERIC, ROUND_OR_FLOAT, Domain, TraitType
 from animat.model.minds.common import AnyMind
 from animat.model.minds.keylock import KeyLockMind
 from animat.model.model import SELF, Model
@@ -62,6 +62,28 @@ def problems(model: Model, behaviors: Known) -> Iterator[Problem]:
         except Invalid as invalid:
             found = invalid.problems
         yield from ((("timeline", at, *path), cause) for path, cause in found)
+
+
+def value_problems(model: Model) -> Iterator[Problem]:
+    """Values that their traits can't take later in a run. These don't keep a saved world from opening."""
+    for name, spec in model.scenario.templates.items():
+        for trait, size in spec.mutation.items():
+            if model.trait(trait).type is TraitType.WHOLE and size % 1:
+                cause = f"{trait} is a whole number, so it can't mutate by {size:g}{ROUND_OR_FLOAT}"
+                yield ("templates", name, "mutation", trait), cause
+    for at, entry in enumerate(model.scenario.timeline):
+        for trait, value in (entry.model_extra or {}).get("set", {}).items():
+            try:
+                _widest_domain(model, trait).check(value)
+            except ValueError as error:
+                yield ("timeline", at, "set", trait), str(error)
+
+
+def _widest_domain(model: Model, name: str) -> Domain:
+    if name in model.needs:
+        return Domain(TraitType.NUMBER, 0, 1)
+    info = model.trait(name)
+    return Domain(info.type, info.least, info.most, tuple(info.choices))
 
 
 def _template(model: Model, path: Path, kind: int, spec: Template) -> Iterator[Problem]:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-from animat.core.errors import AnimatError
+from animat.core.errors import AnimatError, unknown
 from animat.model.problems import Invalid, Path
 from animat.model.starts.casting import NO_VALUE
 from animat.scenario.document import Finding, Map, Origin, ScenarioError, origin_of
@@ -24,6 +24,13 @@ WRONG_ITSELF = ("got ", "unknown key ", "the name ")
 LACKS = re.compile(r"(.+) has no '")
 # These use the names that others define, and define none but those of entities.
 USERS = ("population", "timeline", "phases", "measure", "stop", "turns", "play")
+
+
+def no_value(key: str, inherited: Iterable[str]) -> str:
+    """The complaint about a null that has nothing to remove."""
+    guess = unknown("key", key, inherited).rpartition("; ")[2]
+    fix = guess if guess.endswith("?") else "give it one (an empty one is {}), or delete it"
+    return f"it has no value, and null only removes a key that is inherited; {fix}"
 
 
 class Report:
@@ -88,7 +95,7 @@ class Report:
     def _note(self, tree: Map, invalid: Invalid) -> bool:
         """Record the problems and cut them out. False if that changed nothing."""
         before = len(self.findings)
-        located = [(origin_of(tree, path), cause) for path, cause in invalid.problems]
+        located = [(origin_of(tree, path), _cause(tree, path, cause)) for path, cause in invalid.problems]
         for origin, cause in [each for each in located if not self._follows(tree, *each)]:
             self.add(origin, cause)
         cuts = []
@@ -130,6 +137,14 @@ class Report:
         if (lacking := LACKS.match(cause)) and lacking[1] in tree.get("templates", ()):
             return not losers.isdisjoint((None, lacking[1]))
         return bool(losers)
+
+
+def _cause(tree: Map, path: Path, cause: str) -> str:
+    """Validation sees a null only as a value of the wrong type."""
+    node, key = _holder(tree, path) or ({}, "")
+    if isinstance(node, Map) and node[key] is None and "got None" in cause:
+        return no_value(key, (name for name in node if node[name] is not None))
+    return cause
 
 
 def _holder(tree: Map, path: Path) -> tuple[Any, Any] | None:

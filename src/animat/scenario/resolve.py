@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from animat.core.errors import unknown
-from animat.model.scenario import MOST_TEMPLATES
+from animat.model.scenario import MOST_TEMPLATES, Scenario
 from animat.model.templates import MIND_TYPES
 from animat.scenario.document import (
     MOST_DEPTH,
@@ -19,12 +19,16 @@ from animat.scenario.document import (
     grow_tree,
 )
 from animat.scenario.implied import keep_entities
-from animat.scenario.inheriting import inherit, lay_traits
+from animat.scenario.inheriting import Lookup, inherit, lay_traits
 from animat.scenario.overrides import Override
 from animat.scenario.report import Report
+from animat.scenario.retyping import is_param, with_type_of
+from animat.scenario.slips import refuse_flag_words, refuse_nulls
 from animat.scenario.states import gather_templates, with_state_template
 
 MOST_NESTED = 8
+# The top-level keys that mean the same whether they are empty or left out.
+MAY_BE_EMPTY = {*Scenario.model_fields, "template"} - {"ticks"}
 
 
 class Budget:
@@ -101,16 +105,12 @@ def _resolve_templates(templates: Map, minds: Map, overrides: list[Override], re
             budget.spend(inherited, own.origin)
             lookup = partial(part, (*heirs, name))
             whole = inherit(inherited, own, lookup)
+            refuse_nulls(whole, inherited, report)
             for override in overrides:
                 if override.template == name:
                     before = whole.get("traits")
-                    _override(override, whole, override.steps[2:], report)
-                    if override.steps[2] == "traits" and len(override.steps) == 4 and isinstance(before, Map):
-                        # A new value keeps the trait's type and limits.
-                        whole["traits"] = Map(before.origin, before)
-                        change = Map(override.origin)
-                        change.put(override.steps[3], override.value, override.origin)
-                        lay_traits(whole["traits"], change, lookup)
+                    if _override(override, whole, override.steps[2:], report) and isinstance(before, Map):
+                        _keep_trait_type(override, whole, before, lookup)
                     _spell_out_mind(whole, minds, set())
         resolved.put(name, whole, templates.origin_at(name))
         return whole
@@ -131,11 +131,26 @@ def _resolve_templates(templates: Map, minds: Map, overrides: list[Override], re
     return resolved
 
 
-def _override(override: Override, node: Map, steps: list[str], report: Report) -> None:
+def _keep_trait_type(override: Override, template: Map, before: Map, lookup: Lookup) -> None:
+    """A trait that an override has changed keeps its type and limits. `before` is the traits as they were."""
+    match override.steps[2:]:
+        case ["traits", name]:
+            template["traits"], change = Map(before.origin, before), Map(override.origin)
+            change.put(name, override.value, override.origin)
+            lay_traits(template["traits"], change, lookup)
+            override.origin.source.flag_words.add(override.origin.path)
+        case ["traits", name, "value" | "fixed"]:
+            traits = template["traits"]
+            traits[name] = with_type_of(before.get(name), traits[name], override.origin)
+
+
+def _override(override: Override, node: Map, steps: list[str], report: Report) -> bool:
     try:
         override.apply(node, steps)
     except ScenarioError as error:
         report.findings += error.findings
+        return False
+    return True
 
 
 def _substitute(tree: Map, report: Report) -> Map:
@@ -144,7 +159,7 @@ def _substitute(tree: Map, report: Report) -> Map:
 
     def visit(node: Any, owner: Map, path: tuple[Any, ...]) -> Any:
         if isinstance(node, str):
-            if not (node.startswith("$") and node[1:].isidentifier()):
+            if not is_param(node):
                 return node
             origin = owner.origin_at(path[0]).inner(*path[1:])
             if node[1:] not in params:
@@ -185,6 +200,9 @@ def resolve(tree: Map, changes: Mapping[str, Any], report: Report) -> Map:
     gather_templates(tree)
     templates = _resolve_templates(section(tree, "templates"), section(tree, "minds"), overrides, report)
     tree.put("templates", templates, tree.origin_at("templates"))
-    for key in [key for key, value in tree.items() if value is None or key == "minds"]:
+    for key in [
+        key for key, value in tree.items() if (value is None and key in MAY_BE_EMPTY) or key == "minds"
+    ]:
         del tree[key]
+    refuse_flag_words(tree, report)
     return keep_entities(_substitute(tree, report), report)

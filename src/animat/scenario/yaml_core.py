@@ -1,6 +1,7 @@
 """YAML 1.2's core schema, built from libyaml's events.
 
 PyYAML's own loaders follow YAML 1.1, where `no` is false and `1e-4` is text, and let a key repeat.
+What is valid YAML but likely a slip, such as `{speed:2}` or `{speed: 0,5}`, is noted as a flaw.
 """
 
 import re
@@ -10,6 +11,7 @@ from typing import Any
 import yaml
 
 from animat.model.problems import Path
+from animat.model.values import is_flag_word
 
 TAG = "tag:yaml.org,2002:"
 MERGE = "<<"
@@ -33,6 +35,15 @@ READERS: dict[str | None, Callable[[str], Any]] = {
 TAGGED = {f"{TAG}int": int, f"{TAG}float": float, f"{TAG}bool": bool, f"{TAG}null": type(None)}
 UNTAGGED = (None, "!", f"{TAG}str", f"{TAG}map", f"{TAG}seq")
 
+DECIMAL_COMMA = re.compile(r"[-+]?[0-9]++,[0-9]++")
+NUMBER_BEFORE_COMMA = re.compile(r"[-+]?[0-9][0-9,]*,$")
+# Lists such as [2,5, 3] and [0,05]. In [2,5] and [1,2,3], the commas plainly separate.
+WHOLE_OR_PAIR = r"[-+]?[0-9]++(?:,[0-9]++)?+"
+SPACED_LIST = re.compile(rf"\[\s*+(?:{WHOLE_OR_PAIR}(?:,\s++{WHOLE_OR_PAIR})++|[-+]?[0-9]++,0[0-9]++)\s*+\]")
+# A color, or a spreadsheet's error.
+VALUE_AS_COMMENT = re.compile(r"[ \t]+(#(?:[0-9a-fA-F]{3,8}|N/A|[A-Z/0]+[!?]))[ \t\r]*$", re.MULTILINE)
+UNSPACED_COLON = re.compile(r"(?:^[\s-]*|[{,]\s*)\w+:[^\s/]")
+
 Flaw = tuple[int, Path, str]
 
 
@@ -44,7 +55,9 @@ class Reader:
     """Reads one document. `lines`, if given, receives the line of each path."""
 
     def __init__(self, text: str, deepest: int, most: int, lines: dict[Path, int] | None = None) -> None:
-        self.duplicates: list[Flaw] = []
+        self.flaws: list[Flaw] = []
+        # The paths of words such as `no` that have no quotes.
+        self.flag_words: set[Path] = set()
         self._text, self._deepest, self._most, self._lines = text, deepest, most, lines
         self._anchors: dict[str, Any] = {}
         self._count = 0
@@ -62,8 +75,10 @@ class Reader:
         except yaml.MarkedYAMLError as error:
             begun = f" ({error.context} on line {error.context_mark.line + 1})" if error.context_mark else ""
             line = min(error.problem_mark.line if error.problem_mark else 0, self._text.count("\n")) + 1
-            text = self._text.split("\n", line)[line - 1]
+            *before, text = self._text.split("\n", line)[:line]
             hint = "; indent with spaces, not tabs" if "\t" in text else f", in {text.strip()!r:.60}"
+            if any(map(UNSPACED_COLON.search, [*before[-1:], text])):
+                hint += "; a key's colon needs a space after it"
             raise Malformed(line, f"{error.problem}{begun}{hint if text else ''}") from None
         except yaml.reader.ReaderError as error:
             raise Malformed(self._text.encode().count(b"\n", 0, error.position) + 1, error.reason) from None
@@ -82,12 +97,14 @@ class Reader:
             return self._anchors[event.anchor]
         if kind is yaml.ScalarEvent:
             value = _scalar(event)
+            if type(value) is str and event.tag is None and event.implicit[0]:
+                value = self._unquoted(event, path)
         elif event.tag not in UNTAGGED:
             raise _malformed(event, f"the tag {event.tag:.100} is not supported")
         elif len(path) > self._deepest:
             raise _malformed(event, f"it is nested more than {self._deepest} deep")
         else:
-            value = self._mapping(path) if kind is yaml.MappingStartEvent else self._sequence(path)
+            value = self._mapping(path) if kind is yaml.MappingStartEvent else self._sequence(event, path)
         if event.anchor is not None:
             self._anchors[event.anchor] = value
         return value
@@ -97,22 +114,46 @@ class Reader:
         if self._count > self._most:
             raise _malformed(event, f"it has more than {self._most:,} values")
 
-    def _sequence(self, path: Path) -> list[Any]:
+    def _note(self, event: Any, path: Path, cause: str) -> None:
+        self.flaws.append((event.start_mark.line + 1, path, cause))
+
+    def _unquoted(self, event: Any, path: Path) -> Any:
+        if is_flag_word(text := event.value):
+            self.flag_words.add(path)
+        elif DECIMAL_COMMA.fullmatch(text):
+            self._note(event, path, f"{_without_comma(text)}, a list in brackets, or text in quotes")
+            return float(text.replace(",", "."))
+        return text
+
+    def _sequence(self, start: Any, path: Path) -> list[Any]:
         items: list[Any] = []
         while type(event := self._next()) is not yaml.SequenceEndEvent:
             items.append(self._value(event, (*path, len(items))))
+        if (spaced := SPACED_LIST.match(self._text, start.start_mark.index)) and (
+            pair := DECIMAL_COMMA.search(spaced[0])
+        ):
+            self._note(start, path, f"{_without_comma(pair[0])}, or two numbers with a space after the comma")
         return items
 
     def _mapping(self, path: Path) -> dict[str, Any]:
         own: dict[str, Any] = {}
         merged: dict[str, Any] = {}
         while type(event := self._next()) is not yaml.MappingEndEvent:
-            key, line = self._key(event, path), event.start_mark.line + 1
+            key, following = self._key(event, path), self._next()
+            is_empty = (
+                following.start_mark.index == following.end_mark.index and type(following) is yaml.ScalarEvent
+            )
+            if is_empty and ":" not in self._text[event.end_mark.index : following.start_mark.index]:
+                self._note(event, path, self._lone_key(key, event.start_mark.index))
+                continue
             if key in own:
-                self.duplicates.append((line, (*path, key), f"duplicate key {key!r:.200}"))
+                self._note(event, (*path, key), f"duplicate key {key!r:.200}")
             if self._lines is not None:
-                self._lines[*path, key] = line
-            value = self._value(self._next(), (*path, key))
+                self._lines[*path, key] = event.start_mark.line + 1
+            value = self._value(following, (*path, key))
+            if is_empty and (comment := VALUE_AS_COMMENT.match(self._text, following.end_mark.index)):
+                self._note(event, (*path, key), f"{comment[1]} is a comment; as a value it needs quotes")
+                continue
             if key == MERGE and event.implicit[0]:
                 for source in value if isinstance(value, list) else [value]:
                     if not isinstance(source, dict):
@@ -123,6 +164,15 @@ class Reader:
                 own[key] = value
         return merged | own if merged else own
 
+    def _lone_key(self, key: str, at: int) -> str:
+        """The likely cause of a key with no colon after it."""
+        if key[:1].isdecimal() and (before := NUMBER_BEFORE_COMMA.search(self._text, max(at - 40, 0), at)):
+            return _without_comma(f"{before[0]}{key:.40}")
+        name, *value = re.split(r"\s*[:=]\s*", key[:200], maxsplit=1)
+        if value:
+            return f"unknown key {key!r:.200}; write {name}: {value[0]}, with a colon and a space"
+        return f"{key!r:.200} has no value; write KEY: VALUE, and put text that has a comma in quotes"
+
     def _key(self, event: Any, path: Path) -> str:
         """A key is text, just as it was typed."""
         if type(event) is yaml.ScalarEvent and event.anchor is None:
@@ -131,6 +181,13 @@ class Reader:
         if not isinstance(key, str) or key == MERGE:
             raise _malformed(event, "a key must be a word or a number")
         return key
+
+
+def _without_comma(text: str) -> str:
+    spellings = [text.replace(",", ".")] if text.count(",") == 1 else []
+    if re.fullmatch(r"[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+", text) or not spellings:
+        spellings.append(text.replace(",", ""))
+    return f"a number has no comma, so {text:.60} is not one; write {' or '.join(spellings):.120}"
 
 
 def _malformed(event: Any, cause: str) -> Malformed:
