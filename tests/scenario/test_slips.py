@@ -7,7 +7,7 @@ import pytest
 from pydantic_core.core_schema import ErrorType
 
 import animat
-from animat import AnimatError
+from animat import AnimatError, keylock
 from animat.cli.inputs import parse_settings
 from animat.model.problems import explain
 from animat.world.loading import build_engine
@@ -122,6 +122,13 @@ def test_a_null_removes_from_a_parent_or_a_lower_file_and_a_section_may_be_empty
     sheep = source(load(text))["templates"]["Sheep"]
     assert "speed" not in sheep and "energy" not in sheep["traits"]
     assert sheep["traits"]["legs"] == {"type": "int", "value": 4}
+
+
+def test_a_mind_built_in_python_may_leave_a_keyword_none():
+    mind = keylock.Mind("idler").action("rest", "wait", of=None)
+    scenario = {"world": {"size": [9, 9]}, "templates": {"A": {"mind": "idler"}}}
+    loaded = build_engine(scenario, None, None, 1, [mind]).model.source["templates"]["A"]["mind"]
+    assert loaded["executables"] == {"rest": {"action": "wait"}}
 
 
 @pytest.mark.parametrize("word", ["no", "Off", "FALSE", "0"])

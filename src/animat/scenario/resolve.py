@@ -180,12 +180,19 @@ def _substitute(tree: Map, report: Report) -> Map:
     return visit(tree, tree, ())
 
 
+def _without_nones(node: Any) -> Any:
+    """In Python, a keyword that is None is one that is not given."""
+    if not isinstance(node, Map):
+        return node
+    return Map(node.origin, {key: _without_nones(part) for key, part in node.items() if part is not None})
+
+
 def with_minds(tree: Map, minds: Mapping[str, Any]) -> Map:
     """Add minds that were built in Python. Each replaces any of the same name."""
     named = Map(section(tree, "minds").origin, section(tree, "minds"))
     for name, mind in minds.items():
         origin = Origin(Source(name), ())
-        named.put(name, grow_tree(mind, origin), origin)
+        named.put(name, _without_nones(grow_tree(mind, origin)), origin)
     tree.put("minds", named, named.origin)
     return tree
 
