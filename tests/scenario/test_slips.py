@@ -232,7 +232,6 @@ def test_a_whole_number_takes_no_fraction(load, trait):
         (f"world.seed={2**63}", "must be below 9,223,372,036,854,775,808, got 9223372036854775808"),
         (f"qualities={['a'] * 5000}", "must have at most 4,096 entries, and has 5,000"),
         ("templates.Sheep.look.symbol=ab", "must have at most 1 character, and has 2"),
-        ("templates.Sheep.physics=extrnal", "unknown choice 'extrnal'; did you mean 'external'?"),
         ("templates.Sheep.physics=3", "expected 'built_in' or 'external', got 3"),
         ("timeline=[{tick: 1, who: Dolly, stop: false}]", "expected true, got False"),
         ("description=2027", "expected text, got 2027; put it in quotes"),

@@ -191,10 +191,8 @@ def explain(detail: ErrorDetails) -> str:
             return f"the key {context['discriminator']} is missing"
         case "union_tag_invalid":
             return unknown(
-                context["discriminator"].strip("'"), context["tag"], _quoted(context["expected_tags"])
+                context["discriminator"].strip("'"), context["tag"], context["expected_tags"].split("'")[1::2]
             )
-        case "literal_error" if isinstance(given, str) and (choices := _quoted(context["expected"])):
-            return unknown("choice", given, choices)
         case "literal_error":
             return f"expected {context['expected'].replace('True', 'true')}, got {shown}"
         case "greater_than" | "greater_than_equal" | "less_than" | "less_than_equal":
@@ -221,7 +219,3 @@ def explain(detail: ErrorDetails) -> str:
         fix = "; put it in quotes" * (kind == "string_type" and isinstance(given, int | float))
         return f"expected {expected}, got {shown}{fix}"
     return f"it can't be {shown}"
-
-
-def _quoted(text: str) -> list[str]:
-    return text.split("'")[1::2]
