@@ -80,6 +80,24 @@ def test_a_step_slides_along_a_wall_and_is_exact_in_the_open():
     assert sweep(state, Vec(0, 0.5), Vec(-1, -0.25)) == (0, 2.75, 0)
 
 
+@pytest.mark.parametrize("hair", [1e-300, 1e-17, 1.8e-16, 9e-16, 2e-15, 1e-9])
+@pytest.mark.parametrize("start", [0, 0.5, 9.5])
+@pytest.mark.parametrize("laps", [0, 1])
+def test_a_distant_wall_changes_no_step_across_a_seam(hair, start, laps):
+    (open_, _), (walled, terrain) = ground(10, 10, True), ground(10, 10, True)
+    terrain.set_tile(4, 8, solid=True)
+    for end in (10 * laps - hair, 10 * laps + hair, -1 - hair):
+        for a, b in ((Vec(start, 5), Vec(end, 4)), (Vec(5, start), Vec(6, end))):
+            here, there = sweep(open_, a, b), sweep(walled, a, b)
+            assert tuple(there) == pytest.approx(tuple(here), abs=1e-14)
+            assert (int(there.x), int(there.y)) == (int(here.x), int(here.y))
+
+
+def test_a_walk_along_a_seam_keeps_to_its_column():
+    state, _ = drawn("...#", "....", "....", wraps=True)
+    assert sweep(state, Vec(0, 1.5), Vec(math.cos(1.5 * math.pi), 0.5)) == (0, 0.5, 0)
+
+
 def test_effort_buys_less_distance_on_costly_ground():
     state, _ = ground(4, 1, cost=[[1, 4, 0.5, 1]])
     assert afford(state, Vec(0.5, 0.5), Vec(3, 0), 2.5) == pytest.approx((1 / 3, 0))

@@ -43,8 +43,9 @@ def _confined(coordinate: float, extent: float, wraps: int) -> float:
     if 0 <= coordinate < extent:
         return coordinate
     if wraps:
-        coordinate %= extent
-    return 0.0 if coordinate < 0 else coordinate if coordinate < extent else extent * JUST_UNDER
+        # A hair below 0 rounds to `extent`, which is 0 again.
+        return coordinate % extent % extent
+    return 0.0 if coordinate < 0 else extent * JUST_UNDER
 
 
 @inlined

@@ -8,7 +8,7 @@ import math
 
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec
-from animat.space.bounds import confine
+from animat.space.bounds import JUST_UNDER, confine
 from animat.space.tiles import Blocks, Tiles, around, cost_at, stops
 
 # A line that passes this near to a corner goes through it, so that rounding decides nothing.
@@ -94,12 +94,19 @@ def walkable(s: Tiles, a: Vec, b: Vec, dearest: float) -> bool:
 def _within(tile: int, start: float, end: float, crossed: int) -> float:
     """The coordinate in `tile` that is nearest to `end`, after crossing this many edges from `start`."""
     into = end - (int(start) + crossed)
-    if into < 0 or tile + into >= tile + 1:
+    if math.floor(end) != int(start) + crossed:
         edge = CLEARANCE if into < 0 else 1 - CLEARANCE
         # One that stands closer already is not pushed back.
         closer = crossed == 0 and (start - tile < edge) == (into < 0)
         return start if closer else tile + edge
-    return tile + into
+    # Across a torus's seam the sum is rounded, and might be the next tile's edge.
+    return min(tile + into, (tile + 1) * JUST_UNDER)
+
+
+@inlined
+def _as_wrapped(coordinate: float, extent: int) -> float:
+    """Wrapping rounds what is a hair short of a tile's edge onto it. Walls must agree on the tile."""
+    return float(math.ceil(coordinate)) if coordinate < 0 and coordinate % extent % 1 == 0 else coordinate
 
 
 @compiled
@@ -108,6 +115,7 @@ def _slide(s: Tiles, start: Vec, end: Vec) -> Vec:
     laps = max(abs(end.x - start.x), abs(end.y - start.y)) / (across + down)
     if laps > 1:
         end = Vec(start.x + (end.x - start.x) / laps, start.y + (end.y - start.y) / laps, end.z)
+    end = Vec(_as_wrapped(end.x, across), _as_wrapped(end.y, down), end.z)
     step_x, columns, gap_x, run = _axis(start.x, end.x, math.floor(end.x))
     step_y, rows, gap_y, rise = _axis(start.y, end.y, math.floor(end.y))
     lag = gap_x * rise - gap_y * run
