@@ -34,10 +34,20 @@ def assert_holds(found, expected, path="world"):
         assert isinstance(expected, float) and found == pytest.approx(expected, rel=1e-6, nan_ok=True), path
 
 
+def assert_same_world(world, expected):
+    """The versions that wrote formats 1 and 2 showed a sound's front, but not what lingers behind it."""
+    found = content(world)
+    for name, grid in expected["air"].items():
+        if name.startswith("sound "):
+            now, found["air"][name] = np.array(found["air"][name]), grid
+            assert np.all(now >= grid) and now.max() < np.max(grid) + 1
+    assert_holds(found, expected)
+
+
 @pytest.mark.parametrize(("format", "name"), [(n, each.__name__) for n in FORMATS for each in WORLDS[n]])
 def test_a_kept_snapshot_opens_whole_and_runs_on(kept, name):
     world = animat.load(kept / f"{name}.animat")
-    assert_holds(content(world), json.loads((kept / f"{name}.json").read_text()))
+    assert_same_world(world, json.loads((kept / f"{name}.json").read_text()))
     before = world.positions()
     world.step(30)
     assert not np.array_equal(world.positions(), before)
@@ -58,7 +68,7 @@ def test_what_was_under_way_is_finished(kept):
 def test_a_kept_run_opens_whole_and_resumes(kept):
     world, expected = animat.resume(kept / "run"), json.loads((kept / "run.json").read_text())
     with world.recording:
-        assert_holds(content(world), expected)
+        assert_same_world(world, expected)
         world.step(5)
     past = animat.replay(kept / "run")
     assert past.seek(past.last).digest() == world.digest()

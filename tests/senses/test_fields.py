@@ -31,8 +31,8 @@ def rough(seed, width, height, wrap, wind):
     return scape
 
 
-def model(scape, level, diffusivity, decay=0.0, half_life=None):
-    """One tick on the whole grid in float64, as each tile's gifts to its neighbors."""
+def carried(scape, level, diffusivity):
+    """One tick's motion on the whole grid in float64, as each tile's gifts to its neighbors."""
     free, angle = ~scape.terrain.get("solid"), np.radians(scape.terrain.get("draft_direction"), dtype=float)
     u, v = (scape.terrain.get("draft") * part(angle) for part in (np.cos, np.sin))
     steps = int(
@@ -47,27 +47,84 @@ def model(scape, level, diffusivity, decay=0.0, half_life=None):
             if not scape.state.wraps:
                 np.moveaxis(gift, axis, 0)[-1 if shift > 0 else 0] = 0
             level = level - gift + np.roll(gift, shift, axis)
-    lost = decay + (level * (1 - 0.5 ** (1 / half_life)) if half_life else 0)
-    return np.maximum(0, level - lost * (1 - scape.terrain.get("resonance")))
+    return level
+
+
+def model(scape, level, weight, decay=0.0, half_life=None):
+    level, weight = carried(scape, level, 0.1), carried(scape, weight, 0.1)
+    lost = decay * weight + (level * (1 - 0.5 ** (1 / half_life)) if half_life else 0)
+    level = np.maximum(0, level - lost * (1 - scape.terrain.get("resonance")))
+    return level, weight * (level > 0)
 
 
 @pytest.mark.parametrize("wrap", [False, True])
 @pytest.mark.parametrize(("width", "height"), [(1, 1), (1, 40), (33, 2), (32, 64), (97, 45)])
-@pytest.mark.parametrize(("wind", "fading"), [(0, {}), (0.5, {"half_life": 7}), (3, {"decay": 0.01})])
+@pytest.mark.parametrize(("wind", "fading"), [(0, {}), (0.5, {"half_life": 7}), (3, {"decay": 0.2})])
 def test_scent_matches_the_model_while_the_tiles_change(width, height, wrap, wind, fading):
     scape, rng = rough(width, width, height, wrap, wind), np.random.default_rng(1)
-    expected = np.zeros((height, width))
+    expected, weight = np.zeros((2, height, width))
     for tick in range(30):
         x, y = rng.integers(width), rng.integers(height)
         scape.apply_stimulus(x, y, Stimulus("scent", "smoke", 10, floor=0, **fading))
-        expected[y, x] += 10 * (not scape.terrain.tile(x, y)["solid"])
+        if not scape.terrain.tile(x, y)["solid"]:
+            weight[y, x] = np.average([weight[y, x], 1], weights=[expected[y, x], 10])
+            expected[y, x] += 10
         if tick % 4 == 0:
             scape.set_tile(x, rng.integers(height), solid=tick % 8 == 0, draft=wind / 2)
         if tick == 20:
             scape.terrain.update({"draft": wind, "draft_direction": 200, "resonance": 0.5})
         scape.update()
-        expected = model(scape, expected, 0.1, **fading)
+        expected, weight = model(scape, expected, weight, **fading)
         np.testing.assert_allclose(scape.grid("scent", "smoke"), expected, rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize("type", ["scent", "pheromone"])
+@pytest.mark.parametrize(("wind", "resonance"), [(0, 0), (0.5, 0), (2.5, 0), (0.5, 0.5)])
+def test_a_puff_loses_its_decay_in_all_however_it_spreads(type, wind, resonance):
+    scape = SenseScape(70, 70, wrap=True)
+    scape.terrain.update({"draft": wind, "draft_direction": 20, "resonance": resonance})
+    scape.set_tile(33, 31, solid=True)
+    scape.apply_stimulus(30, 30, Stimulus(type, "musk", 50, 1, diffusivity=0.1, floor=1e-7))
+    for tick in range(1, 102):
+        scape.update()
+        left = max(0, 50 - tick * (1 - resonance))
+        assert scape.grid(type, "musk").sum(dtype=float) == pytest.approx(left, abs=2e-3)
+    scape.update()
+    assert scape.state.chunk_key.sum() == 0
+
+
+def test_a_puff_with_a_decay_is_a_fainter_copy_of_one_without():
+    scape = SenseScape(99, 99)
+    scape.terrain.update({"draft": 0.5, "draft_direction": "east"})
+    scape.apply_stimulus(30, 30, Stimulus("scent", "musk", 50, 1))
+    scape.apply_stimulus(30, 30, Stimulus("scent", "lasting", 50))
+    scape.update()
+    assert scape.grid("scent", "musk").sum() == pytest.approx(49)
+    run(scape, 29)
+    musk = scape.grid("scent", "musk")
+    np.testing.assert_allclose(musk, scape.grid("scent", "lasting") * 20 / 50, atol=1e-3)
+    assert musk[30, 45] == musk.max() > 0.4
+
+
+def test_puffs_fade_each_by_itself_and_a_trace_does_not_eat_a_cloud():
+    scape = SenseScape(90, 40)
+    scape.apply_stimuli([(20, 20), (70, 20)], Stimulus("scent", "musk", 1, 1, floor=0), intensity=[500, 30])
+    run(scape, 10)
+    scape.apply_stimulus(20, 20, Stimulus("scent", "musk", 0.001))
+    run(scape, 10)
+    assert [half.sum() for half in np.hsplit(scape.grid("scent", "musk"), 2)] == pytest.approx(
+        [480, 10], 1e-4
+    )
+
+
+def test_a_steady_source_with_a_decay_levels_off():
+    scape, totals = SenseScape(80, 80), []
+    for _ in range(600):
+        scape.apply_stimulus(40, 40, Stimulus("scent", "musk", 10, 1))
+        scape.update()
+        totals.append(scape.grid("scent", "musk").sum())
+    assert totals[-1] == pytest.approx(totals[-100], rel=1e-3)
+    assert scape.stimuli_at(43, 40)
 
 
 def test_pheromone_stays_adds_up_ignores_wind_and_fades():
@@ -161,7 +218,8 @@ def test_a_steady_source_makes_a_gaussian_plume(name, way, error):
 
 @pytest.mark.parametrize("turn", [np.fliplr, np.flipud, np.transpose])
 @pytest.mark.parametrize("wrap", [False, True])
-def test_a_mirrored_world_gives_the_mirrored_field_exactly(turn, wrap):
+@pytest.mark.parametrize("fading", [{"half_life": 20}, {"decay": 0.002}])
+def test_a_mirrored_world_gives_the_mirrored_field_exactly(turn, wrap, fading):
     rng = np.random.default_rng(4)
     solid, start = rng.random((50, 70)) < 0.2, rng.random((50, 70)) ** 50
     strength, degrees = rng.random((50, 70)), 90 * rng.integers(4, size=(50, 70))
@@ -172,7 +230,7 @@ def test_a_mirrored_world_gives_the_mirrored_field_exactly(turn, wrap):
         scape.terrain.update(
             {"solid": view(solid), "draft": view(strength), "draft_direction": view(directions)}
         )
-        fill(scape, Stimulus("scent", "smoke", 1, half_life=20), view(start))
+        fill(scape, Stimulus("scent", "smoke", 1, **fading), view(start))
         run(scape, 40)
         grids.append(scape.grid("scent", "smoke"))
     assert grids[0].any()

@@ -174,6 +174,42 @@ def test_a_behavior_that_fails_emits_nothing():
     assert marks(world) == {}
 
 
+def bellow(me):
+    me.emit("call", 2e5)
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_behavior_cannot_call_past_the_limit(compiled):
+    behaviors = [animat.behavior(bellow, compiled=compiled)]
+    world = world_of({"Oaf": {"mind": "bellow"}}, {"oaf": at("Oaf", 1, 1)}, behaviors)
+    with pytest.raises(animat.AnimatError, match="at most 150,000 tiles"):
+        world.step()
+
+
+def test_a_voice_that_grows_past_the_limit_is_refused_and_others_are_heard():
+    templates = {"Stag": {"emits": {"call": 9}}, "Ear": {"senses": {"hears": {"call": 1}}}}
+    world = world_of(templates, {"loud": at("Stag", 4, 5), "soft": at("Stag", 6, 5), "ear": at("Ear", 5, 5)})
+    world["loud"].set("emits.call.intensity", 2e5)
+    with pytest.raises(animat.AnimatError, match=r"entity 1 on tick 1: sound 'call'.* 150,000 tiles"):
+        world.step()
+    assert [(each.maker, each.intensity) for each in world["ear"].sensations] == [("soft", 8)]
+
+
+def test_a_scent_with_a_decay_is_smelled_far_downwind():
+    world = world_of(
+        {"Nose": {"senses": {"smells": {"musk": 0.1}}}},
+        {"down": at("Nose", 35, 20), "up": at("Nose", 15, 20)},
+        stimuli={"musk": {"type": "scent", "decay": 1}},
+        layers={"draft": 0.5, "draft_direction": "east"},
+        timeline=[{"tick": 1, "emit": "musk", "at": [20, 20], "intensity": 50}],
+    )
+    smelled = set()
+    for _ in range(55):
+        world.step()
+        smelled |= {name for name in ("down", "up") if world[name].sensations}
+    assert smelled == {"down"}
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
@@ -188,6 +224,9 @@ def test_a_behavior_that_fails_emits_nothing():
         ({"stimuli.trail": None}, r"test_organs.py:\d+: in track: unknown stimulus 'trail'"),
         ({"timeline": [{"tick": 1, "emit": "cal", "at": [1, 1]}]}, "did you mean 'call'"),
         ({"timeline": [{"tick": 1, "emit": "call", "at": [1, 99]}]}, "outside the world"),
+        ({"templates.Stag.emits.call": 2e5}, "templates.Stag.emits.call: .* more than 150,000 tiles"),
+        ({"templates.Stag.emits.call": {"uniform": [1, 2e5]}}, "more than 150,000 tiles"),
+        ({"timeline": [{"tick": 9, "emit": "call", "at": [1, 1], "intensity": 2e5}]}, "150,000 tiles"),
         ({"world.size": [1e6, 50]}, "at most 100,000 tiles a side"),
     ],
 )

@@ -1,5 +1,6 @@
 """The last stage of a tick: creatures emit, the air carries, and they hear and smell the result."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,14 +16,17 @@ from animat.core.vec import read
 from animat.core.workers import Workers
 from animat.engine.state import State
 from animat.knowledge.sensing import sense
-from animat.model.commands import Emit
+from animat.model.commands import Emit, parse_command
 from animat.model.emissions import Occasion
 from animat.model.model import Model
+from animat.model.problems import Path, blaming
 from animat.model.stimulus import Stimulus
 from animat.model.traits import OfStimulus
+from animat.model.values import Distribution
 from animat.senses import charts, chunks, fronts, hearing, spreading
 from animat.senses.organs import stimulus_trait
 from animat.senses.scape import SenseScape
+from animat.senses.sounds import check_loudness, too_loud, why_too_loud
 from animat.space.bounds import confine
 
 ONGOING = Occasion.ALWAYS | Occasion.MOVING
@@ -96,6 +100,21 @@ class Atmosphere:
     def found(self) -> None:
         for name, channel in self._model.scenario.stimuli.items():
             self.scape.channels.declare(channel.stimulus(name, 0))
+        for path, name, intensity in self._stated_intensities():
+            if (carrier := self._state.carrier[self._model.stimuli[name]]).is_sound:
+                with blaming(path):
+                    check_loudness(name, intensity, self._state.sound_decay[carrier.channel])
+
+    def _stated_intensities(self) -> Iterator[tuple[Path, str, float]]:
+        scenario = self._model.scenario
+        for template, spec in scenario.templates.items():
+            for name, emission in spec.emits.items():
+                given = emission.intensity
+                most = given.second if given.distribution == Distribution.UNIFORM else given.first
+                yield ("templates", template, "emits", name), name, most
+        for at, entry in enumerate(scenario.timeline):
+            if isinstance(command := parse_command(entry.model_extra or {}), Emit):
+                yield ("timeline", at, "intensity"), command.emit, command.intensity
 
     def restore(self, channels: Any) -> None:
         self.scape._restore(channels)
@@ -127,22 +146,33 @@ class Atmosphere:
             command.places, command.stimulus, intensity=command.intensity, maker=command.maker
         )
 
-    def turn(self) -> None:
+    def turn(self, failures: list[AnimatError]) -> None:
+        """What is refused is added to `failures`, and the rest goes on."""
         s = self._state
         if self._inhabited:
-            self._emit()
-        self.scape.update()
+            self._emit(failures)
+        try:
+            self.scape.update()
+        except AnimatError as error:
+            failures.append(error)
         if self._heard:
             hearing.prepare(s, self._workers, partial(mark_listeners, s))
         if self._inhabited:
             self._workers.share(partial(sense, s), s.entities)
 
-    def _emit(self) -> None:
+    def _emit(self, failures: list[AnimatError]) -> None:
         s = self._state
         rows, stimuli, amounts = self._emissions()
         carriers = s.arrays["carrier"]
         is_sound = carriers["is_sound"][stimuli]
         if (calls := np.flatnonzero(is_sound)).size:
+            decays = s.sound_decay[carriers["channel"][stimuli[calls]]]
+            if (refused := np.flatnonzero(too_loud(amounts[calls], decays))).size:
+                at = refused[s.id[rows[calls[refused]]].argmin()]
+                call = calls[at]
+                cause = why_too_loud(self._model.stimuli.order[stimuli[call]], amounts[call], decays[at])
+                failures.append(AnimatError(f"entity {s.id[rows[call]]} on tick {s.tick}: {cause}"))
+                calls = np.delete(calls, refused)
             who, what = rows[calls], stimuli[calls]
             points, speeds = s.position.take(who, axis=0), carriers["speed"][what]
             fronts.emit(s, carriers["channel"][what], points, amounts[calls], speeds, s.id[who])

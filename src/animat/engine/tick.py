@@ -71,7 +71,7 @@ class Tick:
             yield "players", external.relent
 
     def _closing(self) -> Stages:
-        yield "sound and scent", self._engine.atmosphere.turn
+        yield "sound and scent", self._stir_air
         yield "timers and timeline", partial(self._engine.keep_appointments, between_ticks=True)
 
     # Running
@@ -167,6 +167,9 @@ class Tick:
             self._failures += engine.interactions.settle(engine.journal.signal)
         if s.ledger.values:
             self._failures += engine.life.adopt_drafts()
+
+    def _stir_air(self) -> None:
+        self._engine.atmosphere.turn(self._failures)
 
     def _act(self, phase: int) -> None:
         """Meals are settled where everyone stood as they thought. Then all move, and children are born."""

@@ -7,8 +7,11 @@ meaning or default, is a step below, under `if header["format"] < N`, where N is
 
 from typing import Any
 
+import numpy as np
+
 from animat.engine.state import State
 from animat.record.contents import Arrays
+from animat.senses.fields import has_weights
 
 
 def upgrade_header(header: dict[str, Any]) -> None:
@@ -19,3 +22,11 @@ def upgrade_header(header: dict[str, Any]) -> None:
 
 def upgrade_columns(header: dict[str, Any], columns: Arrays, s: State) -> None:
     """Once `s` has the scenario's tables, and before anybody is in it. Stored arrays are read-only."""
+    if "chunk_level" in columns and "chunk_weight" not in columns:
+        _weigh_fields(columns)
+
+
+def _weigh_fields(columns: Arrays) -> None:
+    """Before fields had weights, every tile lost the whole decay, which is what a weight of 1 means."""
+    if has_weights(columns["field_channel"].view(np.recarray)).any():
+        columns["chunk_weight"] = (columns["chunk_level"][:, None] > 0).astype(np.float32)

@@ -4,7 +4,7 @@ from typing import Any
 
 from animat.core.errors import AnimatError
 from animat.model.stimulus import FLOOR, Stimulus, check_channel
-from animat.senses.fields import Fields
+from animat.senses.fields import Fields, make_room_for_weights
 from animat.senses.sounds import Sounds
 
 DIFFUSIVITY = {"scent": 0.1, "pheromone": 0.0}
@@ -46,6 +46,11 @@ class Channels:
                     f"{float(given):g}; a channel has one, so use another id"
                 )
         return number
+
+    def decay_of_sound(self, stimulus: Stimulus) -> float:
+        """The decay that a sound has, or would have once declared."""
+        number = self._numbers.get((stimulus.type, stimulus.id))
+        return _or(stimulus.decay, SOUND_DECAY if number is None else float(self._state.sound_decay[number]))
 
     def settings(self, type: str, number: int) -> dict[str, Any]:
         """How a channel fades and spreads, as `Stimulus` takes it."""
@@ -99,6 +104,7 @@ class Channels:
             channel.drifts, channel.floor = stimulus.type == "scent", _or(stimulus.floor, FLOOR)
             channel.decay, channel.half_life = _or(stimulus.decay, 0), _or(stimulus.half_life, 0)
             channel.diffusivity = _or(stimulus.diffusivity, DIFFUSIVITY[stimulus.type])
+            make_room_for_weights(s)
         names.append((stimulus.type, stimulus.id))
         self._numbers[names[-1]] = number
         return number

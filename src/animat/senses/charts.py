@@ -56,6 +56,7 @@ def enter(s: Sounds, first: int) -> None:
         sound, chart = s.sound[i], s.chart[i]
         chart.x, chart.y, chart.start, chart.limit = int(sound.x), int(sound.y), -1, -1
         chart.front, chart.behind = front_at(sound, sound.age), front_at(sound, sound.age - 1)
+        chart.settled = 0
 
 
 @kernel
@@ -139,7 +140,7 @@ def zone_step(tile: int, extent: int) -> tuple[int, int]:
 
 
 @kernel
-def pair_with_zones(s: Sounds, whole_charts: bool, near: Ints) -> int:
+def pair_with_zones(s: Sounds, whole_charts: bool, settled_too: bool, near: Ints) -> int:
     """Pair each sound with the zones that it covers and are marked, and count the pairs.
 
     If they fit in `zone_pairs`, `zone_sounds` is filled, and `near` is 1 for each sound that is in it.
@@ -148,6 +149,9 @@ def pair_with_zones(s: Sounds, whole_charts: bool, near: Ints) -> int:
     pairs, count = s.zone_pairs, 0
     for sound in range(s.sound_count):
         chart, before = s.chart[sound], count
+        if chart.settled and not settled_too:
+            near[sound] = 0
+            continue
         radius = max(chart.front, chart.limit if whole_charts else 0) // STRAIGHT
         left, width = span(s, chart.x, radius, s.tiles_across)
         y, height = span(s, chart.y, radius, s.tiles_down)
@@ -176,7 +180,9 @@ def mark(s: Sounds, at: Vec) -> None:
     s.zone_listens[int(at.y) // ZONE, int(at.x) // ZONE] = True
 
 
-def list_near(s: Sounds, mark_zones: Callable[[], None], *, whole_charts: bool = False) -> Array:
+def list_near(
+    s: Sounds, mark_zones: Callable[[], None], *, whole_charts: bool = False, settled_too: bool = True
+) -> Array:
     """List, for each zone that the callback marks, the sounds that have come near it. Returns them all."""
     rows, columns = zones(s)
     s.resize(listening_rows=rows, listening_columns=columns, zone_bounds=rows * columns + 1)
@@ -185,7 +191,7 @@ def list_near(s: Sounds, mark_zones: Callable[[], None], *, whole_charts: bool =
     near, count = np.empty(s.sound_count, np.int64), s.sound_count
     while True:
         s.grow(zone_room=count + 1)
-        count = pair_with_zones(s, whole_charts, near)
+        count = pair_with_zones(s, whole_charts, settled_too, near)
         if count < len(s.zone_pairs):
             s.sounds_listed = 1
             return np.flatnonzero(near)

@@ -11,7 +11,7 @@ import numpy as np
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.jit import Code, Ints, Kernel, array, compiled, inlined, kernel
-from animat.senses.fields import CHUNK, STRIDE, Fields, cell_of
+from animat.senses.fields import CHUNK, STRIDE, Fields, cell_of, make_room_for_weights, planes_of
 from animat.senses.medium import around, open_to
 from animat.space.tiles import Blocks
 
@@ -82,10 +82,13 @@ def publish(s: Fields, chunk: int, copy: int) -> None:
 
 @inlined
 def _show(s: Fields, chunk: int, copy: int, side: int) -> None:
-    notes, levels, rim = s.chunk_notes[chunk], s.chunk_level[chunk], s.chunk_rim[chunk, copy, side]
+    notes = s.chunk_notes[chunk]
     first, step, count, _ = edge(side, notes.width, notes.height)
-    for i in range(count):
-        rim[i] = levels[first + i * step]
+    for plane in range(planes_of(s, chunk)):
+        cells = s.chunk_weight[chunk, 0] if plane else s.chunk_level[chunk]
+        rim = s.chunk_rim[chunk, copy, plane, side]
+        for i in range(count):
+            rim[i] = cells[first + i * step]
 
 
 @kernel
@@ -115,6 +118,7 @@ def _map_channels(s: Fields) -> None:
 
 def reindex(s: Fields) -> None:
     """Rebuild what is derived from the saved pool."""
+    make_room_for_weights(s)
     s.chunk_at[:] = 0
     if (used := np.flatnonzero(s.chunk_key)).size:
         _map_channels(s)
@@ -128,7 +132,7 @@ def _open(s: Fields, keys: Array) -> None:
     keys = np.unique(keys)
     s.grow(chunks=int(np.count_nonzero(s.chunk_key)) + len(keys))
     chunks = np.flatnonzero(s.chunk_key == 0)[: len(keys)]
-    s.chunk_key[chunks] = keys + 1
+    s.chunk_key[chunks], s.chunk_weight[chunks] = keys + 1, 0
     _enter(s, chunks)
 
 
@@ -175,7 +179,8 @@ def follow(s: Fields) -> None:
     """Have chunks wherever a field is, or can be after one more sub-step, and nowhere else."""
     used = np.flatnonzero(s.chunk_key)
     if not used.size or len(s.chunk_key) > max(SMALL_POOL, 4 * len(used)):
-        s.chunk_key[: len(used)], s.chunk_level[: len(used)] = s.chunk_key[used], s.chunk_level[used]
+        for saved in (s.chunk_key, s.chunk_level, s.chunk_weight):
+            saved[: len(used)] = saved[used]
         s.resize(chunks=len(used))
         reindex(s)
     missing = np.empty(4 * len(used), np.int64)
@@ -197,6 +202,10 @@ def _add(s: Fields, channels: Ints, xs: Ints, ys: Ints, amounts: Amounts, missin
         chunk = s.chunk_at[channels[i], ys[i] // CHUNK, xs[i] // CHUNK] - 1
         notes, cell = s.chunk_notes[chunk], cell_of(xs[i], ys[i])
         s.chunk_level[chunk, cell] += amounts[i]
+        if planes_of(s, chunk) > 1:
+            # The mean of 1 and the old weight, by amounts, so that a trace can't eat away a cloud.
+            weights = s.chunk_weight[chunk, 0]
+            weights[cell] += (1 - weights[cell]) * (amounts[i] / s.chunk_level[chunk, cell])
         x, y = xs[i] % CHUNK, ys[i] % CHUNK
         notes.first_row, notes.last_row = min(notes.first_row, y + 1), max(notes.last_row, y + 1)
         for side, on_it in enumerate((y == 0, y == notes.height - 1, x == 0, x == notes.width - 1)):

@@ -2,7 +2,13 @@
 
 A field is cut into square chunks, which share one pool. Each chunk has a margin of one cell, zero
 between updates, that takes its neighbors' edges while it spreads.
+
+A field that moves and has a `decay` also has weights, which are carried just as its levels are. A tile
+loses the decay times its weight. A deposit starts with a weight of 1, so however thinly it is spread,
+it loses one decay a tick in all.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +26,7 @@ CELLS = STRIDE * STRIDE
 
 class FieldChannel(Record):
     drifts: int = field(np.int64, doc="1 for scent, which the wind carries", below=2)
-    decay: float = field(np.float64, doc="subtracted each tick")
+    decay: float = field(np.float64, doc="what a deposit loses each tick")
     half_life: float = field(np.float64, doc="in ticks, or 0 for none")
     diffusivity: float = field(np.float64, doc="in tiles² a tick")
     floor: float = field(np.float64, doc="lower levels are dropped")
@@ -51,6 +57,7 @@ class Fields(Medium):
     field_channel = records(FieldChannel, "field_channels", doc="how each field fades and spreads")
     chunk_key = column(np.int64, "chunks", doc="1 + the chunk's flat index in `chunk_at`; 0 for a free one")
     chunk_level = column(np.float32, "chunks", CELLS, doc="levels, row by row, margin included")
+    chunk_weight = column(np.float32, "chunks", "weight_planes", CELLS, doc="weights, if any field has them")
 
     chunk_at = column(
         np.int32,
@@ -69,14 +76,32 @@ class Fields(Medium):
         np.float32,
         "chunks",
         2,
+        "rim_planes",
         4,
         CHUNK,
-        doc="two copies of the edges: read one, write one",
+        doc="two copies of the edges of the levels and of any weights: read one, write one",
         role=Role.DERIVED,
     )
     current_rim = scalar(int, "the copy of the edges to read", Role.DERIVED)
     field_steps = column(np.int64, "field_channels", doc="sub-steps in a tick", role=Role.DERIVED)
     field_scratch = column(np.float32, "field_lanes", 2 * CELLS, doc="flows, or drafts", role=Role.DERIVED)
+
+
+@inlined
+def has_weights(channel: Any) -> Any:
+    """Takes a `FieldChannel`, or a record array of them."""
+    return (channel.decay > 0) & ((channel.drifts > 0) | (channel.diffusivity > 0))
+
+
+def make_room_for_weights(s: Fields) -> None:
+    planes = int(has_weights(s.arrays["field_channel"].view(np.recarray)).any())
+    s.resize(weight_planes=planes, rim_planes=1 + planes)
+
+
+@inlined
+def planes_of(s: Fields, chunk: int) -> int:
+    """Plane 0 is a chunk's levels, and plane 1 its weights."""
+    return 2 if has_weights(s.field_channel[s.chunk_notes[chunk].channel]) else 1
 
 
 @inlined

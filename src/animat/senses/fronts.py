@@ -1,15 +1,15 @@
-"""A sound's life: it is made, its front moves out among walls that may change, and its echoes die."""
+"""A sound's life: it is made, its front moves out among walls that may change, it echoes, and it fades."""
 
 from typing import Any
 
 import numpy as np
 
-from animat.core.columns import Array, opaque
+from animat.core.columns import Array, ensure_memory, opaque
 from animat.core.errors import AnimatError
-from animat.core.jit import Ints, Kernel, compiled, kernel
+from animat.core.jit import Ints, Kernel, compiled, inlined, kernel
 from animat.core.workers import Workers
 from animat.model.stimulus import FLOOR
-from animat.senses import charts
+from animat.senses import charts, hearing
 from animat.senses.flood import EAST_PART, SOUTH_PART
 from animat.senses.medium import ZONE, around, open_to, survey, survey_wind
 from animat.senses.sounds import (
@@ -28,6 +28,8 @@ from animat.senses.sounds import (
     span,
 )
 from animat.space.tiles import Blocks
+
+WORTH_PRUNING = 64
 
 
 def emit(s: Sounds, channels: Array, points: Array, intensities: Array, speeds: Array, makers: Array) -> None:
@@ -79,13 +81,17 @@ def update(s: Sounds, workers: Workers) -> None:
     if s.sound_walls_seen != s.walls_changed + 1:
         _meet_walls(s, workers)
     s.sounds_listed = 0
-    if _age(s):
-        _end_spent_fronts(s, workers)
+    cut_short = _age(s) and _tend_far_sounds(s, workers)
     if (passed := s.arrays["sound_passed"]).size:
         _keep_passed(s, passed[np.isin(passed["serial"], s.arrays["sound"]["serial"][: s.sound_count])])
     if not s.sound_count:
         s.resize(sounds=0)
         charts.forget_all(s)
+    if cut_short:
+        raise AnimatError(
+            f"a sound with no decay has wound {LONGEST_PATH:,} tiles among walls, which is the limit, "
+            "and can't go on; give it a decay"
+        )
 
 
 @compiled
@@ -103,6 +109,14 @@ def _best_resonance(s: Sounds, chart: Chart) -> float:
     return best
 
 
+@inlined
+def _most_left(s: Sounds, sound: Sound, resonance: float) -> float:
+    """No tile has more of a sound whose front has ended. A slow one lasts longest where it came last."""
+    fading = 1 - resonance
+    lost = fading * (sound.age - 1) + min(0.0, 1 - fading / sound.speed) * (sound.reach / STRAIGHT)
+    return sound.intensity - s.sound_decay[sound.channel] * lost
+
+
 @kernel
 def _age(s: Sounds) -> bool:
     """Move every front and drop the sounds that are over. True if one has outrun the world's size."""
@@ -113,10 +127,12 @@ def _age(s: Sounds) -> bool:
         chart.behind, chart.front = chart.front, front_at(sound, sound.age)
         if chart.behind == sound.reach and sound.age > 1:
             echoes = float(sound.age - max(1, arrival(sound, sound.reach)))
-            if not s.resonance.shape[0] or sound.intensity * _best_resonance(s, chart) ** echoes < FLOOR:
+            resonance = _best_resonance(s, chart) if s.resonance.shape[0] else 0.0
+            if _most_left(s, sound, resonance) < FLOOR:
                 charts.discard(s, chart)
                 continue
-        outrun |= (s.tiles_across + s.tiles_down) * STRAIGHT < chart.front < sound.reach
+            chart.settled = resonance == 0 or sound.intensity * resonance**echoes < FLOOR
+        outrun |= chart.front > (s.tiles_across + s.tiles_down) * STRAIGHT
         s.sound[kept], s.chart[kept] = sound, chart
         kept += 1
     for i in range(kept, s.sound_count):
@@ -127,15 +143,39 @@ def _age(s: Sounds) -> bool:
     return outrun
 
 
-def _end_spent_fronts(s: Sounds, workers: Workers) -> None:
-    """Stop the fronts that have nowhere left to go. One that hardly decays would go on for ages."""
-    reach, chart = s.arrays["sound"]["reach"][: s.sound_count], s.arrays["chart"][: s.sound_count]
-    far = np.flatnonzero(
-        (chart["front"] > (s.tiles_across + s.tiles_down) * STRAIGHT) & (chart["front"] < reach)
-    )
-    charts.draw(s, workers, far)
-    spent = far[chart["farthest"][far] <= chart["front"][far] - DIAGONAL]
-    reach[spent] = chart["front"][spent]
+def _tend_far_sounds(s: Sounds, workers: Workers) -> bool:
+    """Those that hardly decay would go on for ages, and pile up. True if the longest path cut one short."""
+    sound, chart = s.arrays["sound"][: s.sound_count], s.arrays["chart"][: s.sound_count]
+    far = np.flatnonzero(chart["front"] > (s.tiles_across + s.tiles_down) * STRAIGHT)
+    moved = far[chart["front"][far] > chart["behind"][far]]
+    ended_before = len(far) - len(moved)
+    undying = s.sound_decay[sound["channel"]] == 0
+    moved = moved[undying[moved] | (chart["front"][moved] < sound["reach"][moved])]
+    charts.draw(s, workers, moved)
+    is_spent = chart["farthest"][moved] <= chart["front"][moved] - DIAGONAL
+    spent, going = moved[is_spent], moved[~is_spent]
+    sound["reach"][spent] = chart["front"][spent]
+    ended = int(np.count_nonzero(chart["front"][far] == sound["reach"][far]))
+    # Only as their number passes a power of two, so that the work for each sound stays small.
+    if ended >= WORTH_PRUNING and ended.bit_length() > ended_before.bit_length():
+        _drop_drowned(s, workers, far[chart["settled"][far] > 0])
+    return bool(np.any(undying[going] & (chart["front"][going] == LONGEST_PATH * STRAIGHT)))
+
+
+def _drop_drowned(s: Sounds, workers: Workers, settled: Array) -> None:
+    """End those that louder ones cover everywhere. On a tile, one id's sounds fade alike, so that lasts."""
+    channels, drowned = s.arrays["sound"]["channel"][settled], []
+    numbers, counts = np.unique(channels, return_counts=True)
+    for channel in numbers[counts > 1]:
+        sounds = settled[channels == channel]
+        charts.draw(s, workers, sounds)
+        ensure_memory(4 * s.tiles_down * s.tiles_across)
+        loudest_first = sounds[np.argsort(s.arrays["sound"]["intensity"][sounds], kind="stable")[::-1]]
+        grid = np.zeros((s.tiles_down, s.tiles_across), np.float32)
+        drowned += [sound for sound in loudest_first.tolist() if not hearing.paint(s, sound, grid)]
+    # Dropping only a few would bring the next pruning on at once.
+    if 2 * len(drowned) >= len(settled):
+        s.arrays["sound"]["intensity"][drowned] = 0
 
 
 def _meet_walls(s: Sounds, workers: Workers) -> None:
@@ -209,4 +249,4 @@ def _has_met_wall(s: Sounds, chart: Chart, x: int, y: int) -> bool:
 
 # All that sounds in flight can need. Walls may come at any time.
 KERNELS: list[Kernel[..., Any]] = [_age, _find_passed, charts.enter, charts.discard_each]
-KERNELS += [charts.plan, charts.flood_each, charts.pair_with_zones, survey_wind]
+KERNELS += [charts.plan, charts.flood_each, charts.pair_with_zones, survey_wind, hearing.paint]

@@ -1,4 +1,8 @@
-"""What can be heard where. Call `prepare` with the listeners' places, then read from any thread."""
+"""What can be heard where. Call `prepare` with the listeners' places, then read from any thread.
+
+A sound lingers on each tile that it has reached, which is what reading a tile finds. A creature notices
+only its arrival and its echoes.
+"""
 
 from collections.abc import Callable
 from typing import Annotated
@@ -30,29 +34,42 @@ from animat.space.tiles import Blocks
 Grid = Annotated[Array, array(np.float32, 2)]
 
 
-def prepare(s: Sounds, workers: Workers, mark_listeners: Callable[[], None]) -> None:
-    """Get ready to listen wherever the callback calls `charts.mark`, until the next update or `prepare`."""
+def prepare(
+    s: Sounds, workers: Workers, mark_listeners: Callable[[], None], *, lingering: bool = False
+) -> None:
+    """Get ready to listen wherever the callback calls `charts.mark`, until the next update or `prepare`.
+
+    `audible` needs the sounds that only linger too.
+    """
     if s.sound_count:
         s.resize(sound_lanes=workers.threads, heard_room=len(s.sound_decay) + 1)
-        near = charts.list_near(s, mark_listeners)
+        near = charts.list_near(s, mark_listeners, settled_too=lingering)
         charts.draw(s, workers, near)
 
 
 @compiled
-def _loudness(s: Sounds, sound: int, x: int, y: int, path: int, echoes: int) -> float:
+def _level(s: Sounds, sound: int, x: int, y: int, path: int, since: int) -> float:
     """A sound's level on a tile at this distance, so many updates after its front was there."""
     if stops(s, x, y, Blocks.SOUND):
         return 0.0
     made = s.sound[sound]
-    first = made.intensity - s.sound_decay[made.channel] * (path / STRAIGHT)
+    lost = path / STRAIGHT + since * (1.0 - resonance_at(s, x, y))
+    level = made.intensity - s.sound_decay[made.channel] * lost
+    return level if level >= FLOOR or since == 0 else 0.0
+
+
+@compiled
+def _loudness(s: Sounds, sound: int, x: int, y: int, path: int, echoes: int) -> float:
+    """What a creature notices: the level on arrival, and then echoes, none louder than what lingers."""
+    first = _level(s, sound, x, y, path, 0)
     if echoes <= 0:
         return first
-    echo = first * resonance_at(s, x, y) ** float(echoes)
+    echo = min(first * resonance_at(s, x, y) ** float(echoes), _level(s, sound, x, y, path, echoes))
     return echo if echo >= FLOOR else 0.0
 
 
 @inlined
-def _echoes(s: Sounds, sound: int, path: int) -> int:
+def _since(s: Sounds, sound: int, path: int) -> int:
     """How many updates ago a sound's front was at a distance that it has reached."""
     made = s.sound[sound]
     return 0 if path > s.chart[sound].behind else max(1, made.age - arrival(made, path))
@@ -76,16 +93,18 @@ def audible(s: Sounds, lane: int, at: Vec) -> int:
     """Put the sounds on the tile under a point in `s.heard[lane]`, and return how many there are."""
     x, y, count = int(at.x), int(at.y), 0
     start, stop = charts.listed_at(s, x, y)
-    for sound in s.zone_sounds[start:stop]:
+    # Of two that are equally loud, the newer counts.
+    for listed in range(stop - 1, start - 1, -1):
+        sound = s.zone_sounds[listed]
         path = distance(s, s.chart[sound], x, y)
         if 0 <= path <= s.chart[sound].front:
-            count = _note(s, lane, count, sound, _loudness(s, sound, x, y, path, _echoes(s, sound, path)))
+            count = _note(s, lane, count, sound, _level(s, sound, x, y, path, _since(s, sound, path)))
     return count
 
 
 @compiled
 def listen(s: Sounds, lane: int, at: Vec, before: Vec, listener: int) -> int:
-    """Like `audible`, for a creature that listens once an update and was last at `before`.
+    """Like `audible`, but what a creature notices. It listens once an update, and was last at `before`.
 
     It can't miss a front by stepping over it, and it doesn't hear itself. Sounds are made after
     listening, so a sound reaches its own tile on its first update, like the tiles next to it.
@@ -105,7 +124,7 @@ def listen(s: Sounds, lane: int, at: Vec, before: Vec, listener: int) -> int:
         if fresh or path == 0 or s.resonance.shape[0]:
             made = s.sound[sound]
             if made.age and made.maker != listener:
-                echoes = 0 if fresh else _echoes(s, sound, path) - (path == 0)
+                echoes = 0 if fresh else _since(s, sound, path) - (path == 0)
                 count = _note(s, lane, count, sound, _loudness(s, sound, x, y, path, echoes))
     return count
 
@@ -150,16 +169,20 @@ def sample(s: Sounds, x: float, y: float, directions: Annotated[Array, array(np.
 
 
 @kernel
-def _paint(s: Sounds, sound: int, grid: Grid) -> None:
-    chart = s.chart[sound]
+def paint(s: Sounds, sound: int, grid: Grid) -> bool:
+    """Raise a grid to a sound's levels, and say whether that changed it."""
+    chart, raised = s.chart[sound], False
     left, width = span(s, chart.x, chart.front // STRAIGHT, s.tiles_across)
     top, height = span(s, chart.y, chart.front // STRAIGHT, s.tiles_down)
     for row in range(top, top + height):
         for column in range(left, left + width):
             x, y = inward(column, s.tiles_across), inward(row, s.tiles_down)
             path = distance(s, chart, x, y)
-            if 0 <= path <= chart.front and (path > chart.behind or resonance_at(s, x, y)):
-                grid[y, x] = max(grid[y, x], _loudness(s, sound, x, y, path, _echoes(s, sound, path)))
+            if 0 <= path <= chart.front:
+                level = np.float32(_level(s, sound, x, y, path, _since(s, sound, path)))
+                if level > grid[y, x]:
+                    grid[y, x], raised = level, True
+    return raised
 
 
 def levels(s: Sounds, workers: Workers, channel: int) -> Array:
@@ -168,5 +191,5 @@ def levels(s: Sounds, workers: Workers, channel: int) -> Array:
     sounds = np.flatnonzero(s.arrays["sound"]["channel"][: s.sound_count] == channel)
     charts.draw(s, workers, sounds)
     for sound in sounds.tolist():
-        _paint(s, sound, grid)
+        paint(s, sound, grid)
     return grid

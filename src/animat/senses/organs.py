@@ -11,11 +11,13 @@ from animat.model.model import Model
 from animat.model.traits import PER_STIMULUS, OfStimulus, Traits, trait
 from animat.senses import fields
 from animat.senses.channels import SOUND_SPEED, Air
+from animat.senses.sounds import LONGEST_PATH, too_loud
 from animat.space.places import Places
 
 NO_KIND = -1
 # In a draft this strong, a creature trusts the wind as much as its nose for where a scent comes from.
 TELLING_DRAFT = 0.05
+TOO_LOUD = f"a sound can carry at most {LONGEST_PATH:,} tiles; lower its intensity or raise its decay"
 
 
 class Carrier(Record):
@@ -172,6 +174,8 @@ def raise_occasion(s: Organs, row: int, occasion: int) -> None:
 @inlined
 def give_off(s: Organs, row: int, n: int, intensity: float) -> None:
     """Intend to emit at the end of the tick. Amounts of scent add up; of two calls, the louder counts."""
+    if s.carrier[n].is_sound and too_loud(intensity, s.sound_decay[s.carrier[n].channel]):
+        raise ValueError(TOO_LOUD)
     slot = s.senser[row]
     so_far = s.intent_emission[slot, n]
     s.intent_emission[slot, n] = max(so_far, intensity) if s.carrier[n].is_sound else so_far + intensity

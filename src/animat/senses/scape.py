@@ -14,6 +14,7 @@ from animat.core.workers import Workers
 from animat.model.stimulus import LONGEST_SIDE, NO_MAKER, TOO_VAST, Stimulus, intensities, numbers
 from animat.senses import charts, chunks, fields, fronts, hearing, spreading
 from animat.senses.channels import SOUND_SPEED, Air, Channels
+from animat.senses.sounds import check_loudness
 from animat.space.terrain import Terrain
 
 MOST_THREADS = 1024
@@ -84,7 +85,7 @@ class SenseScape:
         speed: float = SOUND_SPEED,
         maker: int | None = None,
     ) -> None:
-        """Start a sound. It loses `decay` a tile (1, for a new id) and goes `speed` tiles an update."""
+        """Start a sound. It goes `speed` tiles an update, and loses `decay` a tile and then an update."""
         self.apply_stimulus(x, y, Stimulus("sound", id, intensity, decay, speed=speed, maker=maker))
 
     def apply_stimulus(self, x: float, y: float, stimulus: Stimulus) -> None:
@@ -109,6 +110,8 @@ class SenseScape:
         amounts = intensities(float(stimulus.intensity) if intensity is None else intensity, each)
         maker = stimulus.maker if maker is None else maker
         makers = numbers("maker", NO_MAKER if maker is None else maker, each, "iu")
+        if stimulus.type == "sound":
+            check_loudness(stimulus.id, float(amounts.max(initial=0)), self.channels.decay_of_sound(stimulus))
         channels = np.full(each, self.channels.declare(stimulus))
         if stimulus.type == "sound":
             speeds = np.full(each, float(stimulus.speed or SOUND_SPEED))
@@ -118,8 +121,8 @@ class SenseScape:
 
     def update(self) -> None:
         """One tick: sounds move out, scent spreads and drifts, and everything fades."""
-        fronts.update(self.state, self._workers)
         spreading.update(self.state, self._workers)
+        fronts.update(self.state, self._workers)
 
     def stimuli_at(self, x: float, y: float) -> list[Stimulus]:
         """All that is on a tile, by type and id. Of the sounds with one id, the loudest counts."""
@@ -151,7 +154,7 @@ class SenseScape:
         s = self.state
         if not s.sound_count:
             return []
-        hearing.prepare(s, self._workers, partial(charts.mark, s, at))
+        hearing.prepare(s, self._workers, partial(charts.mark, s, at), lingering=True)
         directions = np.empty((s.sizes["heard_room"], 2))
         found = []
         for i in range(hearing.sample(s, at.x, at.y, directions)):

@@ -1,4 +1,4 @@
-"""Sounds in flight, and how far their fronts have come.
+"""Sounds, and how far their fronts have come.
 
 A sound is one record. How loud it is at a tile follows from its age and the tile's path distance,
 so it costs next to nothing until someone listens. Distances are whole numbers of a fine unit, which
@@ -6,16 +6,18 @@ makes equal paths exactly equal.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
 from animat.core.columns import Record, Role, column, field, records, scalar
+from animat.core.errors import AnimatError
 from animat.core.jit import inlined
 from animat.senses.medium import Medium
 
 # A step along an axis and a diagonal one. Their ratio is √2 to nine digits.
 STRAIGHT, DIAGONAL = 13860, 19601
-# In tiles. No sound travels farther, so that distances fit 32 bits.
+# In tiles. A sound that would travel farther is refused, so that distances fit 32 bits.
 LONGEST_PATH = 150_000
 # What a chart holds for a wall, and for a tile that the sound does not get to.
 WALL, UNREACHED = -1, 2**31 - 1
@@ -56,6 +58,7 @@ class Chart(Record):
     height: int = field(np.int32, doc="in tiles")
     limit: int = field(np.int32, doc="it is right up to this distance; -1 until it is drawn")
     farthest: int = field(np.int32, doc="the greatest distance on it")
+    settled: int = field(np.int64, doc="1 if its front and echoes are over, and it only lingers")
 
 
 class Heard(Record):
@@ -66,7 +69,7 @@ class Heard(Record):
 
 class Sounds(Medium):
     sound_decay = column(np.float64, "sound_channels", doc="the loudness that an id loses in a tile")
-    sound_count = scalar(int, "how many sounds are in flight or echoing")
+    sound_count = scalar(int, "how many sounds are in flight or lingering")
     sounds_made = scalar(int, "the next serial number")
     sound = records(Sound, "sounds", doc="oldest first, then zeros")
     sound_walls = column(np.uint8, "muffle_rows", "muffle_columns", doc="1 where sound last found a wall")
@@ -90,6 +93,24 @@ class Sounds(Medium):
     zone_sounds = column(np.int32, "zone_room", doc="sounds that may be heard, by zone", role=Role.DERIVED)
     zone_pairs = column(np.int64, "zone_room", doc="the same, unsorted, with zones", role=Role.DERIVED)
     heard = records(Heard, "sound_lanes", "heard_room", doc="what a lane last heard", role=Role.DERIVED)
+
+
+@inlined
+def too_loud(intensity: Any, decay: Any) -> Any:
+    """Whether a sound, or each of many, would outlast the longest path. With no decay, the map decides."""
+    return (decay > 0) & (intensity > decay * LONGEST_PATH * ROUNDING)
+
+
+def why_too_loud(id: str, intensity: float, decay: float) -> str:
+    return (
+        f"sound {id!r}: an intensity of {intensity:,.9g} with a decay of {decay:g} would carry more than "
+        f"{LONGEST_PATH:,} tiles, which is the limit; lower the intensity or raise the decay"
+    )
+
+
+def check_loudness(id: str, intensity: float, decay: float) -> None:
+    if too_loud(intensity, decay):
+        raise AnimatError(why_too_loud(id, intensity, decay))
 
 
 @inlined

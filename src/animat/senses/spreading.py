@@ -12,7 +12,7 @@ from animat.core.jit import Kernel, inlined, kernel
 from animat.core.workers import Workers
 from animat.senses import chunks
 from animat.senses.airflow import ONE, ZERO, Face, Plane, read_tiles, share_sent, sub_step
-from animat.senses.fields import CELLS, STRIDE, Fields
+from animat.senses.fields import CELLS, STRIDE, Fields, planes_of
 from animat.senses.medium import survey, survey_wind
 
 # The most that a tile gives away in a sub-step. Any closer to 1, and a checkerboard would persist.
@@ -55,37 +55,48 @@ def _advance(s: Fields, step: int, lane: int, start: int, stop: int) -> None:
 
 @inlined
 def _advance_chunk(s: Fields, chunk: int, step: int, flows: Any) -> None:
-    notes, levels = s.chunk_notes[chunk], s.chunk_level[chunk]
+    notes = s.chunk_notes[chunk]
     if notes.tiles_seen != s.walls_changed + s.air_changed + 1:
         read_tiles(s, chunk, flows)
     start = max(notes.first_stirred, 1) * STRIDE
     stop = min(notes.last_stirred + 1, STRIDE - 1) * STRIDE
-    _fill_margin(s, chunk)
-    _find_flows(s, chunk, flows, start - STRIDE, stop)
-    _settle(s, chunk, flows, start, stop, step == s.field_steps[notes.channel] - 1)
-    for row in range(start, stop, STRIDE):
-        levels[row] = levels[row + notes.width + 1] = 0
-    for side in range(4):
-        first, along, count, outward = chunks.edge(side, notes.width, notes.height)
-        for i in range(count if notes.incoming >> side & 1 else 0):
-            levels[first + outward + i * along] = 0
+    planes, fades = planes_of(s, chunk), step == s.field_steps[notes.channel] - 1
+    for plane in range(planes):
+        cells = s.chunk_weight[chunk, 0] if plane else s.chunk_level[chunk]
+        _fill_margin(s, chunk, plane, cells)
+        _find_flows(s, chunk, cells, flows, start - STRIDE, stop)
+        _settle(s, chunk, cells, flows, start, stop, fades and planes == 1)
+        _clear_margin(s, chunk, cells, start, stop)
+    if planes > 1:
+        _fade_by_weight(s, chunk, start, stop, fades)
 
 
 @inlined
-def _fill_margin(s: Fields, chunk: int) -> None:
-    notes, levels = s.chunk_notes[chunk], s.chunk_level[chunk]
+def _clear_margin(s: Fields, chunk: int, cells: Any, start: int, stop: int) -> None:
+    notes = s.chunk_notes[chunk]
+    for row in range(start, stop, STRIDE):
+        cells[row] = cells[row + notes.width + 1] = 0
+    for side in range(4):
+        first, along, count, outward = chunks.edge(side, notes.width, notes.height)
+        for i in range(count if notes.incoming >> side & 1 else 0):
+            cells[first + outward + i * along] = 0
+
+
+@inlined
+def _fill_margin(s: Fields, chunk: int, plane: int, cells: Any) -> None:
+    notes = s.chunk_notes[chunk]
     for side in range(4):
         if notes.incoming >> side & 1:
             row, column = chunks.place_beside(s, chunk, side)
             first, along, count, outward = chunks.edge(side, notes.width, notes.height)
-            rim = s.chunk_rim[s.chunk_at[notes.channel, row, column] - 1, s.current_rim, side ^ 1]
+            rim = s.chunk_rim[s.chunk_at[notes.channel, row, column] - 1, s.current_rim, plane, side ^ 1]
             for i in range(count):
-                levels[first + outward + i * along] = rim[i]
+                cells[first + outward + i * along] = rim[i]
 
 
 @inlined
-def _find_flows(s: Fields, chunk: int, flows: Any, start: int, stop: int) -> None:
-    notes, levels, faces = s.chunk_notes[chunk], s.chunk_level[chunk], s.chunk_faces[chunk]
+def _find_flows(s: Fields, chunk: int, levels: Any, flows: Any, start: int, stop: int) -> None:
+    notes, faces = s.chunk_notes[chunk], s.chunk_faces[chunk]
     if notes.even_draft:
         spread, carry = sub_step(s, notes.channel)
         east, west = share_sent(spread, notes.east * carry), share_sent(spread, -notes.east * carry)
@@ -110,13 +121,20 @@ def _exchange(levels: Any, i: int, east: Any, west: Any, south: Any, north: Any)
 
 
 @inlined
-def _settle(s: Fields, chunk: int, flows: Any, start: int, stop: int, fades: bool) -> None:
-    notes, levels = s.chunk_notes[chunk], s.chunk_level[chunk]
-    channel = s.field_channel[notes.channel]
+def _fading(s: Fields, chunk: int, fades: bool) -> tuple[Any, Any, Any]:
+    """A sub-step's decay, the fraction that it loses by half-life, and its floor."""
+    channel = s.field_channel[s.chunk_notes[chunk].channel]
     decay, loss, floor = ZERO, ZERO, SMALLEST
     if fades and (channel.decay or channel.half_life):
         decay, floor = np.float32(channel.decay), max(floor, np.float32(channel.floor))
         loss = np.float32(1 - 0.5 ** (1 / channel.half_life)) if channel.half_life else ZERO
+    return decay, loss, floor
+
+
+@inlined
+def _settle(s: Fields, chunk: int, levels: Any, flows: Any, start: int, stop: int, fades: bool) -> None:
+    notes = s.chunk_notes[chunk]
+    decay, loss, floor = _fading(s, chunk, fades)
     if notes.even_resonance:
         damping = ONE - notes.resonance
         for i in range(start, stop):
@@ -134,6 +152,27 @@ def _settle_cell(levels: Any, flows: Any, i: int, damping: Any, decay: Any, loss
     down = flows[SOUTHWARD + i] - flows[SOUTHWARD + i - STRIDE]
     level = (levels[i] - (across + down)) * (ONE - loss * damping) - decay * damping
     levels[i] = level if level >= floor else ZERO
+
+
+@inlined
+def _fade_by_weight(s: Fields, chunk: int, start: int, stop: int, fades: bool) -> None:
+    notes, levels, weights = s.chunk_notes[chunk], s.chunk_level[chunk], s.chunk_weight[chunk, 0]
+    decay, _, floor = _fading(s, chunk, fades)
+    if notes.even_resonance:
+        loss = decay * (ONE - notes.resonance)
+        for i in range(start, stop):
+            _fade_cell(levels, weights, i, loss, floor)
+    else:
+        air = s.chunk_air[chunk]
+        for i in range(start, stop):
+            _fade_cell(levels, weights, i, decay * (ONE - air[Plane.RESONANCE, i]), floor)
+
+
+@inlined
+def _fade_cell(levels: Any, weights: Any, i: int, loss: Any, floor: Any) -> None:
+    weight = weights[i]
+    level = levels[i] - loss * weight
+    levels[i], weights[i] = level if level >= floor else ZERO, weight if level >= floor else ZERO
 
 
 KERNELS: list[Kernel[..., Any]] = [_advance, survey_wind, *chunks.KERNELS]
