@@ -20,8 +20,10 @@ def world():
 def test_appointments_are_copies(world):
     appointment = world.schedule(5, who="H-01", go_to=[3, 3])
     before = world.digest()
-    appointment.command["go_to"][0] = 7
-    world.timeline[0].command["who"] = "nobody"
+    with pytest.raises(animat.AnimatError, match="cancel"):
+        appointment.command["go_to"][0] = 7
+    with pytest.raises(animat.AnimatError, match="cancel"):
+        world.timeline[0].command["who"] = "nobody"
     assert world.digest() == before
     assert world.cancel(appointment)
 

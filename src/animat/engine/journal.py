@@ -13,6 +13,7 @@ from animat.body.needs import NO_NEED, Stage
 from animat.core.columns import Array
 from animat.core.entities import NOBODY, find_rows, rows_by_id
 from animat.core.log import Entry, Happening
+from animat.core.readonly import frozen, read_only
 from animat.engine.state import State
 from animat.model.roster import Roster
 from animat.senses.sight import sightings
@@ -42,8 +43,10 @@ HANDLING = {
     Verb.PUT_DOWN: ("puts down", "put down"),
     Verb.GIVE: ("hands over", "hand over"),
 }
+TOO_LATE = "the event is over; change the world instead, as with world[event.id].set(name, value)"
 
 
+@read_only(TOO_LATE)
 @dataclass(frozen=True)
 class Event:
     """Something that happened on a tick. What is in `data` can also be read as attributes."""
@@ -55,6 +58,9 @@ class Event:
     template: str | None
     text: str
     data: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        vars(self)["data"] = frozen(self.data, "an event's data", TOO_LATE, deep=False)
 
     def __getattr__(self, name: str) -> Any:
         try:

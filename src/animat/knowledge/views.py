@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from animat.body.actions import Status
+from animat.core.readonly import read_only
 from animat.core.vec import Vec
 from animat.knowledge import beliefs, memories
 from animat.knowledge.beliefs import Origin, Subject
@@ -24,6 +25,7 @@ def plain_vector(stored: Any) -> Vec:
     return Vec(*map(plain, stored))
 
 
+@read_only("call entity.tell(about, that, strength, confidence)")
 @dataclass(frozen=True)
 class Belief:
     """`about` is a template, a name or "self"; a belief about oneself may be `of` a template."""
@@ -42,6 +44,7 @@ class Belief:
         return f"{claim} (strength {self.strength:.2f}, confidence {self.confidence:.2f}, {self.source})"
 
 
+@read_only("memories come from what it senses; entity.tell gives it a belief")
 @dataclass(frozen=True)
 class Memory:
     """`kind` is "saw", "saw empty", "missing", "fled", "heard" or "smelled".

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 
 from animat.core.entities import rows_by_id
+from animat.core.readonly import read_only
 from animat.engine.engine import Engine
 from animat.engine.journal import Event
 from animat.world.narrator import Narrator
@@ -12,8 +13,12 @@ OF_MEMORY = frozenset({"memory", "forget"})
 OF_THE_MIND = OF_MEMORY | frozenset({"belief", "key", "goal", "focus", "decision"})
 
 
+@read_only("cancel it, and call world.on or world.watch again")
 class Subscription:
     """Delivers events to its callback. Without one it keeps them: loop over it to take those so far."""
+
+    kind: str | None
+    who: int | None
 
     def __init__(
         self,

@@ -1,7 +1,7 @@
 """One entity, as the program that owns the world sees it."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, Never
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from animat.body.containers import contents_of
 from animat.body.needs import Stage, due_tick, need_value
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.errors import AnimatError
+from animat.core.readonly import frozen, read_only
 from animat.core.timers import NEVER, Timer
 from animat.core.vec import Vec, read
 from animat.engine.engine import Engine
@@ -31,13 +32,31 @@ from animat.world.guard import Guard
 
 Place = Vec | Sequence[float] | np.ndarray
 
+FIXES = {
+    "position": "call entity.place(at)",
+    **dict.fromkeys("xyz", "call entity.place(at)"),
+    **dict.fromkeys(("heading", "facing"), "call entity.face(degrees)"),
+    **dict.fromkeys(("velocity", "route"), "call entity.go_to(place)"),
+    **dict.fromkeys(("traits", "needs", "scheduled"), "call entity.set(name, value)"),
+    **dict.fromkeys(("id", "name", "template", "parent"), "call world.spawn(template, name=...) for another"),
+    **dict.fromkeys(("holder", "contents"), "call thing.put_in(container) or thing.place(at)"),
+    **dict.fromkeys(("beliefs", "memories"), "call entity.tell(about, that) to give it a belief"),
+    **dict.fromkeys(("percepts", "sensations"), "change what it senses, with place, face or world.senses"),
+    **dict.fromkeys(("controlled", "taken_over"), "call entity.take_over() or entity.hand_back()"),
+    **dict.fromkeys(("busy", "outcome"), "give an order, such as entity.wait(ticks) or entity.stop()"),
+    "alive": "call world.remove(entity)",
+    "state": "call world.answer(question, value) or entity.set(name, value)",
+    "intention": "call entity.intend(...)",
+    "actions": "load the world with an @animat.action among its behaviors",
+}
 
+
+@read_only('for a trait or a need, call entity.set("{name}", value)', FIXES)
 class Entity(Controllable):
     """A lasting reference to one entity. The recently dead can still be read; orders need the living."""
 
     def __init__(self, engine: Engine, guard: Guard, who: int) -> None:
-        self._engine, self._guard = engine, guard
-        self.id = int(who)
+        vars(self).update(_engine=engine, _guard=guard, id=int(who))
 
     @property
     def _row(self) -> int:
@@ -196,7 +215,9 @@ class Entity(Controllable):
                 raise AnimatError(f"{self.name} has no {name!r}")
             full, domain = model.domain(kind, name)
             value = value_of(s, self._engine.roster, self._row, full)
-        return Vec(*value) if value and domain.type is TraitType.VECTOR else value
+        if value and domain.type is TraitType.VECTOR:
+            return Vec(*value)
+        return frozen(value, name, f'call entity.set("{name}", value)')
 
     def seen(self, template: str | None = None) -> list["Entity"]:
         """Everything in its sight now, or all of one template."""
@@ -265,6 +286,25 @@ class Entity(Controllable):
             c.Tell,
             tell={"about": about, "that": that, "strength": strength, "confidence": confidence, "of": of},
         )
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if name.startswith("_") or hasattr(Entity, name):
+                return object.__getattribute__(self, name)
+            key = "name" if name == "needs" else f'"{name}"'
+            raise AttributeError(
+                f"an entity has no attribute {name}; "
+                f"for a trait or a need, call entity.get({key}) or entity.set({key}, value)",
+                name=name,
+                obj=self,
+            )
+
+    def __copy__(self) -> "Entity":
+        return self
+
+    def __reduce__(self) -> Never:
+        raise TypeError("an entity can't be copied or pickled; do that to its world, and use world[id] there")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Entity) and other.id == self.id and other._engine is self._engine

@@ -1,11 +1,14 @@
 """One creature's keys, as the program that owns the world sees them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, cast
 
 from animat.core.errors import AnimatError
+from animat.core.readonly import frozen, read_only, thawed
 from animat.minds.keylock.design import Mind
 from animat.minds.keylock.explanation import HeldKey, held_keys
+from animat.minds.keylock.lexicon import OBJECT
 from animat.minds.keylock.mind import KeyLock
 from animat.model import commands as c
 from animat.model.minds.keylock import FOREVER, KeyLockMind
@@ -15,6 +18,7 @@ from animat.world.entity import Entity, Who
 from animat.world.world import World
 
 
+@read_only("call add, drop or input")
 class EntityNeuron:
     """What the game changes here takes effect at once, so minds see it on the next tick."""
 
@@ -32,7 +36,14 @@ class EntityNeuron:
             if name is not None:
                 self._mind.host.key(me, text("name", name))
             held = [key for key in held_keys(me, self._mind.payloads) if name in (None, key.name)]
-        return sorted(held, key=lambda key: -key.attraction)
+        return sorted(map(self._shown, held), key=lambda key: -key.attraction)
+
+    def _shown(self, key: HeldKey) -> HeldKey:
+        """A dict with a key's fields is a copy. Any other payload is the object that the key carries."""
+        if isinstance(key.payload, dict) and {*self._mind.payloads.lexicon.fields_of[key.name]} - {OBJECT}:
+            fix = "call neuron.drop(name) and neuron.add(name, payload)"
+            return replace(key, payload=frozen(key.payload, "a key's payload", fix, deep=False))
+        return key
 
     def __contains__(self, name: str) -> bool:
         return bool(self.keys(name))
@@ -51,7 +62,7 @@ class EntityNeuron:
     ) -> None:
         """Make a key. An object in its payload is kept as it is, not copied."""
         lasts = "forever" if lasts == FOREVER else lasts
-        given = {"add_key": name, "payload": payload, "attraction": attraction, "lasts": lasts}
+        given = {"add_key": name, "payload": thawed(payload), "attraction": attraction, "lasts": lasts}
         with self._entity._guard:
             self._entity._engine.apply(validate(c.AddKey, {"who": self._entity.id, **given}))
 

@@ -9,6 +9,7 @@ from animat.behaviors.functions import Behavior
 from animat.core.columns import Array
 from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError
+from animat.core.readonly import read_only
 from animat.engine.engine import Engine
 from animat.engine.players import IntendAll
 from animat.engine.rounds import Moment, Rounds
@@ -26,6 +27,7 @@ class Courses(NamedTuple):
     goals: Array
 
 
+@read_only("assign a list to world.turns.order", {"order": "assign a list to world.turns.order"})
 class AgentOrder:
     """Who takes turns: a circular list. Looping over it goes round once, from the head."""
 

@@ -4,6 +4,7 @@ from numpy.typing import ArrayLike
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
+from animat.core.readonly import read_only
 from animat.core.vec import Vec
 from animat.engine.atmosphere import Stimulate
 from animat.engine.engine import Engine
@@ -13,10 +14,11 @@ from animat.space.terrain import Terrain
 from animat.world.guard import Guard
 
 
+@read_only("call apply_stimulus, make_sound or set_tile")
 class WorldSenses(SenseScape):
     def __init__(self, engine: Engine, guard: Guard, terrain: Terrain) -> None:
-        vars(self).update(vars(engine.atmosphere.scape))
-        self._engine, self._guard, self.terrain = engine, guard, terrain
+        vars(self).update(vars(engine.atmosphere.scape), terrain=terrain)
+        self._engine, self._guard = engine, guard
 
     def apply_stimuli(
         self,

@@ -7,6 +7,7 @@ from animat.behaviors.agent import VERBS
 from animat.behaviors.mind import Reasons
 from animat.body.actions import Verb
 from animat.body.needs import need_value
+from animat.core.readonly import frozen, read_only
 from animat.core.vec import Vec, read
 from animat.engine.engine import Engine
 from animat.engine.journal import describe_death
@@ -14,6 +15,7 @@ from animat.senses.views import Sensation, sensations_of
 from animat.space.routes import waypoints
 
 
+@read_only("it is a report; change the entity, with set, place or an order")
 @dataclass(frozen=True)
 class Explanation:
     """Why a creature does what it does. Print it, read its fields, or take `as_dict()`.
@@ -86,16 +88,15 @@ def explain(engine: Engine, row: int) -> Explanation:
     if not s.alive[row]:
         death = f"on tick {s.died[row]}, {describe_death(engine.roster, s.cause[row], s.killer[row])[1]}"
     label = engine.roster.label(s.id[row])
+    needs = {
+        name: need_value(s, row, need) for name, need in engine.model.needs.items() if s.has_need[kind, need]
+    }
     return Explanation(
         label,
         engine.model.templates.order[kind],
         s.tick,
         read(s.position, row),
-        {
-            name: need_value(s, row, need)
-            for name, need in engine.model.needs.items()
-            if s.has_need[kind, need]
-        },
+        frozen(needs, "needs", "call entity.set(name, value)"),
         _action(engine, row),
         death,
         [mind.explain(row) for mind in minds],

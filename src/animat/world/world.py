@@ -4,7 +4,6 @@ import io
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from copy import deepcopy
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -13,6 +12,7 @@ import numpy as np
 from animat.core.columns import Array
 from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError, UnknownName, file_errors
+from animat.core.readonly import frozen, read_only
 from animat.core.stopwatch import Stopwatch
 from animat.engine.agenda import Appointment, Cancel, Schedule
 from animat.engine.commands import PlaceAll
@@ -33,6 +33,7 @@ from animat.world.exporting import Exporting
 from animat.world.guard import Guard
 from animat.world.initializing import Initializing
 from animat.world.measures.measurable import Measurable
+from animat.world.pickling import Pickling
 from animat.world.pictures.showing import Showing
 from animat.world.players import Playable
 from animat.world.readiness import prepare_every_call
@@ -47,8 +48,27 @@ if TYPE_CHECKING:
 
 Callback = Callable[[Event], object]
 
+RELOAD = "call world.restarted(overrides), or load with overrides"
+RESCHEDULE = "call world.cancel(appointment) and world.schedule(tick, ...)"
+FIXES = {
+    "tick": "call world.step(ticks), or seek in a replay",
+    "ticks": "call world.run(ticks)",
+    "seed": 'call world.restarted({"world.seed": seed})',
+    "params": 'call world.restarted({"params.NAME": value}), and read them in world.settings',
+    "terrain": "call world.terrain.set(layer, values)",
+    "senses": "call world.senses.apply_stimulus(x, y, stimulus)",
+    "positions": "call world.place(ids, positions)",
+    "timeline": RESCHEDULE,
+    "turns": "assign to world.turns.order",
+    "names": "call world.spawn(template, name=...)",
+    "players": "call entity.take_over() or entity.hand_back()",
+    **dict.fromkeys(("questions", "state"), "call world.answer(question, value)"),
+    **dict.fromkeys(("templates", "settings", "stimuli", "inputs"), RELOAD),
+}
 
-class World(Exporting, Initializing, Playable, Recordable, Measurable, Restarting, Showing):
+
+@read_only(f"to change the scenario, {RELOAD}", FIXES, writable=["measured"])
+class World(Exporting, Initializing, Playable, Recordable, Measurable, Restarting, Showing, Pickling):
     """Made by `animat.load`. All that it returns is a copy, which later ticks leave alone."""
 
     terrain: Terrain
@@ -132,7 +152,7 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
                     raise Invalid(problems)
             due = whole_number("tick", tick, self._state.tick + 1)
             engine.apply(Schedule(tick=due, command=data))
-            return Appointment(due, engine.agenda.issued, deepcopy(data))
+            return _shown(Appointment(due, engine.agenda.issued, data))
 
     def cancel(self, appointment: Appointment) -> bool:
         """Take a command off the timeline, and say whether it was still on it."""
@@ -147,7 +167,7 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
     def timeline(self) -> list[Appointment]:
         """The commands that are still to come, in order."""
         with self._guard:
-            return deepcopy(list(self._engine.agenda))
+            return [_shown(each) for each in self._engine.agenda]
 
     # Events
 
@@ -334,5 +354,16 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
             else:
                 raise AnimatError(f"save takes a path or a binary file, got {file!r:.60}")
 
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if name in FIXES:
+                raise AttributeError(f"a world has no attribute {name}; {FIXES[name]}")
+            return object.__getattribute__(self, name)
+
     def __repr__(self) -> str:
         return f"<World on tick {self.tick}, with {self.count():,} entities>"
+
+
+def _shown(appointment: Appointment) -> Appointment:
+    return appointment._replace(command=frozen(appointment.command, "an appointment's command", RESCHEDULE))

@@ -8,6 +8,7 @@ import numpy as np
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError, UnknownName
+from animat.core.readonly import read_only
 from animat.engine.engine import Engine
 from animat.engine.figures import list_figures, sum_needs
 from animat.space.terrain import Area
@@ -58,6 +59,7 @@ class Census(NamedTuple):
     needs: dict[str, dict[str, float]]
 
 
+@read_only("it shows the world as it is; change that, or the looks in its scenario")
 class Scenery:
     """An `area` is two slices of tiles, [y, x], which may have steps."""
 
