@@ -1,4 +1,7 @@
-"""Runs every example in the README and the manual, page by page, in an empty folder."""
+"""Runs every example in the README and the manual, page by page, in an empty folder.
+
+A block marked `needs="MODULE"` has a test of its own, which is skipped where that module is absent.
+"""
 
 import re
 import shlex

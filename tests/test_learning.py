@@ -1,18 +1,24 @@
 """Scenarios as environments for learners."""
 
+import copy
 import io
 import json
+import pickle
+import re
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
+import supersuit
 
 import animat
 from animat import rl
 
 # Importing PettingZoo's tests imports one of its own games in a way that it has deprecated.
 with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-    from pettingzoo.test import parallel_api_test, parallel_seed_test
+    from pettingzoo.test import parallel_api_test, parallel_seed_test, state_test
+    from pettingzoo.utils import parallel_to_aec
 
 BREEDING = {
     "templates.Rabbit.reproduction": {"every": 30, "above": 0.1},
@@ -245,3 +251,133 @@ def test_both_interfaces_name_their_numbers_and_the_learner_says_which_it_takes(
     with pytest.raises(animat.AnimatError, match="`arrays`"):
         rl.train(env)
     assert len(rl.evaluate(env.arrays, rl.random_policy(env.arrays), 3)) == 3
+
+
+COPIERS = [copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))]
+
+
+def play_out(env):
+    story = []
+    while env.agents:
+        seen, *rest = env.step({name: len(story) % 3 for name in env.agents})
+        story.append((np.array([*seen.values()]).tolist(), rest))
+    return story, env.world.digest()
+
+
+@pytest.mark.parametrize("copier", COPIERS)
+def test_a_copy_in_mid_episode_plays_on_alike_and_apart(copier):
+    env = rl.parallel_env("warren", "Rabbit", overrides=BREEDING, max_cycles=50)
+    env.reset(seed=2)
+    for _ in range(5):
+        env.step(dict.fromkeys(env.agents, 1))
+    twin = copier(env)
+    for _ in range(2):
+        assert play_out(twin) == play_out(env)
+        twin.reset(), env.reset()
+
+
+@pytest.mark.parametrize("copier", COPIERS)
+def test_a_stop_condition_terminates_and_a_copy_keeps_its_count(copier):
+    scenario = yard(Clover1=[10, 2.5], Clover2=[11, 2.5]) | {"stop": {"events": "meal", "above": 1}}
+    env = rl.ArrayEnv(scenario, "Rabbit", max_cycles=2)
+    assert do(env, "eat Clover").live.all()
+    for each in copier(env), env:
+        step = do(each, "eat Clover")
+        assert (step.terminated.tolist(), step.truncated.tolist()) == ([True], [False])
+        assert step.rewards == [0.75] and step.observations.any() and not len(each.ids)
+
+
+def test_agents_keep_their_names_whatever_their_ids():
+    scenario = yard(Rabbit=[3, 3], Fox=[20, 20])
+    scenario["templates"] |= {
+        "Coin": {"bulk": 1},
+        "Purse": {"capacity": 50, "contents": [{"template": "Coin", "count": {"dice": "2D6"}}]},
+    }
+    scenario["population"] = {"purse": {"template": "Purse"}} | scenario["population"]
+    env, ids = rl.parallel_env(scenario, ["Rabbit", "Fox"]), set()
+    for seed in range(4):
+        _, infos = env.reset(seed=seed)
+        assert env.agents == env.possible_agents == ["Rabbit_1", "Rabbit_2", "Fox_1"]
+        assert infos["Rabbit_1"]["id"] == env.world["Hazel"].id
+        ids.add(env.world["Hazel"].id)
+    assert len(ids) > 1
+
+
+def test_reset_reads_no_file_and_gives_the_world_that_load_would(tmp_path):
+    scenario = yard({"mind": "external"}) | {"world": {"map": {"file": "yard.txt"}}}
+    scenario["population"]["clover"] = {"template": "Clover", "count": 9}
+    (plan := tmp_path / "yard.txt").write_text("\n".join(["...#" + "." * 12] * 6))
+    (file := tmp_path / "yard.json").write_text(json.dumps(scenario))
+    env, loaded = rl.ArrayEnv(file, "Rabbit"), [animat.load(file, seed=seed).digest() for seed in (1, 2)]
+    file.unlink(), plan.unlink()
+    for seed in 1, 2, 1:
+        env.reset(seed)
+        assert env.world.digest() == loaded[seed - 1]
+        env.world.terrain.set("solid", False)
+
+
+def test_the_state_by_hand():
+    text = "\n".join(["#" + "." * 19] + ["." * 20] * 4)
+    env = rl.ArrayEnv(yard(None, text, Clover1=[10, 2.5], Clover2=[1, 4], Fox=[19.5, 0.5]), "Rabbit")
+    do(env, "eat Clover")
+    state, musk = env.state(), env.state_names.index("musk level")
+    assert state[..., musk].any() and np.array_equal(state[..., musk], env.world.senses.grid("scent", "musk"))
+    assert {(env.state_names[c], x, y): state[y, x, c] for y, x, c in np.argwhere(state) if c != musk} == {
+        ("wall", 0, 0): 1,
+        ("Clover count", 10, 2): 1,
+        ("Clover count", 1, 4): 1,
+        ("Clover empty", 10, 2): 1,
+        ("Fox count", 19, 0): 1,
+        ("Rabbit count", 10, 2): 1,
+        ("need sustenance", 10, 2): 0.625,
+    }
+
+
+def test_the_state_of_a_large_world_sums_squares_of_tiles():
+    env = rl.ArrayEnv(yard(Rabbit=[11.9, 0]) | {"world": {"size": [700, 10]}}, "Rabbit")
+    env.world.terrain.set("solid", np.tile(np.arange(700) >= 696, (10, 1)))
+    state = dict(zip(env.state_names, np.moveaxis(env.state(), -1, 0), strict=True))
+    assert state["wall"].shape == (4, 234) and state["wall"][:, -2:].tolist() == [[9, 3]] * 3 + [[3, 1]]
+    assert state["Rabbit count"][0, 3] == 2 and state["need sustenance"][0, 3] == 1
+
+
+def test_pettingzoo_accepts_its_state():
+    envs = [rl.parallel_env("warren", "Rabbit", overrides=BREEDING) for _ in range(2)]
+    state_test(parallel_to_aec(envs[0]), envs[1], num_cycles=2)
+
+
+def vectorized(env, copies, **options):
+    one = supersuit.pettingzoo_env_to_vec_env_v1(supersuit.black_death_v3(env))
+    return supersuit.concat_vec_envs_v1(one, copies, **options)
+
+
+@pytest.mark.parametrize("processes", [0, 2])
+def test_supersuit_plays_the_same_episodes_and_starts_the_next(processes):
+    changes = BREEDING | {"templates.Rabbit.reproduction": {}, "population.foxes.count": 12}
+    env = rl.parallel_env("warren", "Rabbit", overrides=changes, max_cycles=30, threads=1)
+    envs, totals = vectorized(env, 2, num_cpus=processes), np.zeros(40)
+    try:
+        envs.reset(seed=7)
+        for step in range(31):  # black_death_v3 takes one more step to see the end
+            seen, rewards, ended, _, _ = envs.step(np.ones(40, np.int64))
+            totals += rewards
+            assert ended.all() == ended.any() == (step == 30)
+        assert np.allclose(seen[:, env.observation_names.index("need sustenance")], 0.6)
+    finally:
+        envs.close()
+    alone = rl.evaluate(env.arrays, lambda seen: np.ones(len(seen), np.int64), [7, 8])
+    assert totals.reshape(2, 20).mean(axis=1) == pytest.approx(alone) and env.world.count("Rabbit") < 20
+
+
+def test_supersuits_copies_of_an_unseeded_environment_differ():
+    seen, _ = vectorized(rl.parallel_env("warren", "Rabbit", overrides=BREEDING), 2).reset()
+    assert not np.array_equal(seen[:20], seen[20:])
+
+
+def test_the_manuals_recipe_for_stable_baselines3_runs():
+    pytest.importorskip("stable_baselines3", reason="Stable-Baselines3 needs PyTorch, so dev leaves it out")
+    page = (Path(__file__).parents[1] / "docs" / "learning.md").read_text("utf-8")
+    (recipe,) = re.findall(r'^```python needs="stable_baselines3"\n(.*?)^```', page, re.DOTALL | re.MULTILINE)
+    exec(re.sub(r"(?<=total_timesteps=)[\d_]+", "200_000", recipe), made := {})
+    env = made["env"].arrays
+    assert made["scores"].mean() > rl.evaluate(env, rl.random_policy(env), 5).mean()

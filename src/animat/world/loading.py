@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from animat.behaviors.functions import Behaviors, collect, unpack
+from animat.core.columns import Array
 from animat.core.errors import AnimatError, file_errors
 from animat.engine.engine import Engine
 from animat.record import embedding, snapshot
 from animat.record.runs.shelves import is_recording
 from animat.scenario.files import find
-from animat.scenario.reader import found
-from animat.world.arguments import thread_count
+from animat.scenario.reader import build_model, found
+from animat.world.arguments import thread_count, whole_number
 from animat.world.readiness import is_driven_by_a_game
 from animat.world.replay import last_world
 from animat.world.world import World
@@ -87,6 +88,19 @@ def build_engine(
     if isinstance(scenario, io.TextIOBase) or not hasattr(scenario, "read"):
         raise AnimatError(f"load takes a name, a path, a binary file or a dict, got {_shown(scenario)}")
     return _from_stream(scenario, None, changes, given, lanes)
+
+
+def reseeded(engine: Engine, drawn: tuple[dict[str, Array], ...], seed: int) -> World:
+    """A new world of an engine's scenario and behaviors as they were at load, which reads no file.
+
+    `drawn` is the engine's, from before it was prepared.
+    """
+    source, known = engine.model.source, dict(engine.timetable.library.known)
+    source = source | {"world": source["world"] | {"seed": whole_number("seed", seed, 0, 2**63 - 1)}}
+    fresh = Engine(build_model(source, known), known, engine.workers.threads, engine.examples)
+    fresh.found(*drawn)
+    fresh.prepare()
+    return World(fresh)
 
 
 def _shown(given: Any) -> str:

@@ -2,23 +2,24 @@
 
 import io
 from collections.abc import Callable, Mapping, Sequence
-from copy import deepcopy
 from typing import Any, NamedTuple, Never
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from animat.behaviors.functions import Behaviors
+from animat.behaviors.functions import Behaviors, unpack
 from animat.core.columns import Array
 from animat.core.entities import NO_ROW, find_rows, rows_by_id
 from animat.core.errors import AnimatError, UnknownName, file_errors
+from animat.core.readonly import read_only
 from animat.engine.state import State
 from animat.experiments.learning.menu import Menu
 from animat.experiments.learning.observer import Observer, concrete, members
+from animat.experiments.learning.overview import Overview
 from animat.experiments.learning.rewards import Reward, Transition, well_being
 from animat.scenario.document import ScenarioError
 from animat.world.arguments import text, whole_number
-from animat.world.loading import Scenario, build_engine, load_for_ticks
+from animat.world.loading import Scenario, build_engine, reseeded
 from animat.world.world import World
 
 MOST_NEAREST = 256
@@ -40,14 +41,24 @@ class Step(NamedTuple):
         return ~(self.terminated | self.truncated)
 
 
+@read_only(
+    "options are fixed when the environment is made",
+    {
+        "world": "call reset for a new one",
+        "action_names": "make an environment with actions=[...]",
+        "observation_names": "make an environment with sees=, nearest= or observe=",
+        "state_names": "pick channels from the array that state() gives",
+    },
+    writable=["max_cycles"],
+)
 class ArrayEnv:
     """Drives the members of the `learners` templates, among creatures that keep their own minds.
 
     `step` takes an action for each of `ids`, whose `observations` are in the same order.
     """
 
-    world: World
     max_cycles: int
+    continuous: bool
 
     def __init__(
         self,
@@ -72,21 +83,20 @@ class ArrayEnv:
             if not callable(function):
                 raise AnimatError(f"{name} must be a function, got {function!r:.60}")
         self.continuous, self._reward, self._observe_more = continuous, reward, observe
-        source = _rereadable(scenario)
+        source, behaviors = _rereadable(scenario), list(unpack(behaviors))
         model = build_engine(source(), 0, overrides, 1, behaviors).model
         chosen = members(model, _names("learners", learners))
-        kept = deepcopy(dict(overrides or {}))
-        changes = kept | {f"templates.{name}.mind": "external" for name in chosen}
-        self._load: Callable[[int | None], World] = lambda seed: load_for_ticks(
-            source(), seed=seed, overrides=changes, threads=threads, behaviors=behaviors
-        )
+        changes = dict(overrides or {})
+        external = {f"templates.{name}.mind": "external" for name in chosen}
         self._takes_over = False
         try:
-            self.world = self._load(None)
+            engine = build_engine(source(), None, changes | external, threads, behaviors)
         except ScenarioError:
             # The rest of the scenario refers to these minds, so they must stay, though at rest.
-            changes, self._takes_over = kept, True
-            self.world = self._load(None)
+            engine, self._takes_over = build_engine(source(), None, changes, threads, behaviors), True
+        self._drawn = engine.drawn or ()
+        engine.prepare()
+        self._world = World(engine)
         self.max_cycles = (
             self.world.ticks if max_cycles is None else whole_number("max_cycles", max_cycles, 1)
         )
@@ -106,9 +116,28 @@ class ArrayEnv:
             None if actions is None else _names("actions", actions),
             continuous,
         )
-        self._seeds = np.random.default_rng()
+        self._overview = Overview(self.world, self._observer.needs)
+        # None until it is seeded, so that the copies in a vector environment play different episodes.
+        self._seeds: np.random.Generator | None = None
         self._extras = 0  # how many numbers `observe` adds
         self._begin()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy of a world has no measurements, so what the stop conditions have counted goes apart."""
+        watch = self._watch
+        return vars(self) | {"_watch": watch and (watch.stopped, watch._watch.export())}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._watch_stops()
+        if self._watch:
+            self._watch.stopped, counted = state["_watch"]
+            self._watch._watch.restore(counted)
+
+    @property
+    def world(self) -> World:
+        """That of the episode under way."""
+        return self._world
 
     @property
     def observation_names(self) -> list[str]:
@@ -131,17 +160,32 @@ class ArrayEnv:
         """A row for each of `ids`."""
         return self._observations.take(self._live, axis=0)
 
+    @property
+    def state_names(self) -> list[str]:
+        """What each channel of `state()` means."""
+        return list(self._overview.names)
+
+    def state(self) -> Array:
+        """The whole world as a float32 map, [y, x, channel], whatever the learners sense of it."""
+        with self.world._guard:
+            return self._overview.read(self.world, self._is_learner)
+
     def reset(self, seed: int | None = None) -> Step:
         """Start a new world. Without a seed it takes the next of a series that the last seed fixes."""
-        self.world = self._load(int(self._seeds.integers(SEEDS)) if seed is None else seed)
+        draws = self._seeds or np.random.default_rng()
+        chosen = int(draws.integers(SEEDS)) if seed is None else seed
+        self._world = reseeded(self.world._engine, self._drawn, chosen)
         if seed is not None:
             self._seeds = np.random.default_rng(self.world.seed)
         return self._begin()
 
+    def _watch_stops(self) -> None:
+        self._watch = self.world.measure(keep=False) if self.world._engine.model.scenario.stop else None
+
     def _begin(self) -> Step:
         self._cycles = 0
         self.world.answer_defaults()
-        self._watch = self.world.measure(keep=False) if self.world._engine.model.scenario.stop else None
+        self._watch_stops()
         with self.world._guard:
             step = self._look(np.empty(0, np.int64), False)
         if not len(step.ids):
@@ -158,14 +202,16 @@ class ArrayEnv:
             self._submit(picks, steps, self._targets.take(self._live, axis=0))
         self._play()
         self._cycles += 1
-        over = self._cycles >= self.max_cycles or bool(self._watch and self._watch.stopped)
+        stopped = bool(self._watch and self._watch.stopped)
         with world._guard:
-            step = self._look(acted, over)
+            step = self._look(acted, stopped or self._cycles >= self.max_cycles)
         count, names = len(acted), self._observer.needs
         needs = dict(zip(names, self._all_needs[:, :count], strict=True))
         died, needs_before = step.terminated[:count].copy(), dict(zip(names, before, strict=True))
         given = self._reward(Transition(world, acted, np.asarray(actions), died, needs, needs_before))
         step.rewards[:count] = _checked("reward", given, count, 1)
+        if stopped:
+            step.terminated[:], step.truncated[:] = True, False
         return step
 
     def _play(self) -> None:
@@ -252,10 +298,9 @@ def _names(what: str, given: Any) -> list[str]:
 
 
 def _rereadable(scenario: Scenario) -> Callable[[], Scenario]:
-    """Each episode loads the scenario anew, which an open file allows only once."""
+    """The scenario is read with and without the learners' own minds, which an open file allows only once."""
     if isinstance(scenario, io.BufferedIOBase | io.RawIOBase):
         with file_errors("could not read the scenario"):
             content = scenario.read()
         return lambda: io.BytesIO(content)
-    kept = deepcopy(scenario) if isinstance(scenario, Mapping) else scenario
-    return lambda: kept
+    return lambda: scenario

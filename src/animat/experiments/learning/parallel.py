@@ -1,6 +1,8 @@
 """PettingZoo's parallel interface, as dicts laid over the arrays."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,7 @@ UNBOUNDED = float(np.finfo(np.float32).max)
 
 
 class ZooEnv(ParallelEnv[str, Array, Any]):  # type: ignore[misc]
-    """An agent is named for its template and id, as in `Rabbit_17`. All share the same two spaces.
+    """Each template's agents are numbered as they appear, from `Rabbit_1`. All share the same two spaces.
 
     `possible_agents` lists all who have appeared in this episode, so each birth adds to it.
     """
@@ -56,6 +58,19 @@ class ZooEnv(ParallelEnv[str, Array, Any]):  # type: ignore[misc]
         return self.arrays.action_names
 
     @property
+    def state_names(self) -> list[str]:
+        """What each channel of `state()` means."""
+        return self.arrays.state_names
+
+    @cached_property
+    def state_space(self) -> spaces.Space[Array]:
+        return spaces.Box(0, UNBOUNDED, self.arrays._overview.shape)
+
+    def state(self) -> Array:
+        """The whole world as a map, [y, x, channel]."""
+        return self.arrays.state()
+
+    @property
     def max_cycles(self) -> int:
         return self.arrays.max_cycles
 
@@ -73,11 +88,15 @@ class ZooEnv(ParallelEnv[str, Array, Any]):  # type: ignore[misc]
         self.possible_agents: list[str] = []
         self.observation_spaces: dict[str, spaces.Space[Array]] = {}
         self.action_spaces: dict[str, spaces.Space[Any]] = {}
+        self._appeared: Counter[str] = Counter()
         self._acting = self._admit(ids)
         self.agents = list(self._acting)
 
     def _admit(self, ids: Array) -> list[str]:
-        names = [f"{self.world[who].template}_{who}" for who in ids.tolist()]
+        names = []
+        for who in ids.tolist():
+            self._appeared[template := self.world[who].template] += 1
+            names.append(f"{template}_{self._appeared[template]}")
         self.possible_agents += names
         self.observation_spaces |= dict.fromkeys(names, self._observations)
         self.action_spaces |= dict.fromkeys(names, self._actions)
@@ -98,6 +117,9 @@ class ZooEnv(ParallelEnv[str, Array, Any]):  # type: ignore[misc]
             raise AnimatError(f"step takes a dict from agents to actions, got {actions!r:.60}")
         for stray in sorted(actions.keys() - self.action_spaces.keys(), key=str)[:1]:
             raise UnknownName("agent", stray, self._acting)
+        if not (self._acting or actions):
+            # SuperSuit's black_death learns that an episode is over only from such an empty step.
+            return {}, {}, {}, {}, {}
         try:
             chosen = [actions[name] for name in self._acting]
         except KeyError as missing:
