@@ -165,12 +165,10 @@ RULES = {
     ),
     "an intention needs a running agent": (
         (
-            ann(HP, 'state="run"').replace(
-                "</Agent>", '<Intention template="EmptyIntentionTemplate"/></Agent>'
-            ),
-            {},
+            ann(HP).replace("</Agent>", '<Intention template="EmptyIntentionTemplate"/></Agent>'),
+            {"state": "run"},
         ),
-        (ann(HP).replace("</Agent>", "<Intention /></Agent>"), 'only on an Agent with state="run"'),
+        (ann(ASKED_HP).replace("</Agent>", "<Intention /></Agent>"), "this one has open questions"),
     ),
     "an intention needs an agent": (
         ('<Agent template="Torch" state="run"><Intention /></Agent>', {"count": 1}),
@@ -213,6 +211,42 @@ def test_what_breaks_a_rule_is_refused_at_its_line(load, rule):
         load(body)
     (finding,) = raised.value.findings
     assert finding.file.endswith("a.xml") and finding.line == 2 and complaint in finding.cause
+
+
+@pytest.mark.parametrize("traits", [{}, {"hp": 3}, {"hp": "3D6"}, {"hp": {"type": "int", "max": 9}}])
+def test_a_characteristic_in_init_asks_without_an_initializer(traits):
+    setting = json.dumps({"templates": {"Hero": {"traits": traits}}})
+    waiting = trait('state="init"', "<int />")
+    world = bare(f"<State><Scenario>{setting}</Scenario>{ann(waiting)}</State>")
+    assert [(each.id, each.kind) for each in world.questions] == [("Ann.hp", "value")]
+    world.answer("Ann.hp", 7)
+    assert (world.state, world["Ann"].get("hp")) == ("run", 7)
+
+
+def test_a_characteristic_in_init_keeps_its_templates_question_and_type():
+    traits = {"job": {"ask": "Which?", "choice": ["cook", "spy"]}, "friend": {"type": "entity"}}
+    setting = json.dumps({"templates": {"Hero": {"traits": traits}}})
+    waiting = "".join(trait('state="init"', "<str />", name) for name in traits)
+    friend, job = bare(f"<State><Scenario>{setting}</Scenario>{ann(waiting)}</State>").questions
+    assert (friend.type, job.prompt, job.options) == ("entity", "Which?", ["cook", "spy"])
+
+
+def test_an_agent_acts_on_its_intention_with_no_state_written():
+    place = "<list><item><int>3</int></item><item><int>1</int></item></list>"
+    inside = (
+        trait("", "<int>1</int>", "speed")
+        + f'<Intention name="go_to">{trait("", place, "place")}</Intention>'
+    )
+    world = bare(f'<State><Agent name="a" controller="external" at="1 1">{inside}</Agent></State>')
+    world.step(2)
+    assert world["a"].position == (3, 1, 0)
+
+
+def test_every_agent_element_is_in_the_agent_order():
+    setting = json.dumps({"templates": {"Smith": {"speed": 1}, "Anvil": {}}})
+    body = f'<Agent name="a" template="Smith" /><Object template="Anvil" /><Agent name="b">{HP}</Agent>'
+    world = bare(f'<State template="SystemStateTemplate"><Scenario>{setting}</Scenario>{body}</State>')
+    assert world["system"].get("AgentOrder") == ["a", "b"]
 
 
 def test_a_state_templates_objects_come_first(load):

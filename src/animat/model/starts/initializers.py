@@ -281,6 +281,11 @@ class InitializerSpec(Spec):
         """Whether it speaks of an object state, an object or a container, and not of one value."""
         return bool(self.traits or self.pick or self.contents or self.offer)
 
+    @property
+    def is_bare_question(self) -> bool:
+        """Whether it only asks, with no prompt, options or limits."""
+        return self.as_data == {"ask": True}
+
     @cached_property
     def options(self) -> tuple[list[Any], list[float]]:
         """What a fixed value, a choice or a pick may give, and the weights."""

@@ -185,7 +185,11 @@ class Rules:
         if spec.pick:
             rule.picks.append(_asking(spec) if asking and not spec.ask else spec)
             self._check_question(spec, None)
-            self.promised(kind, spec)
+            # The pick's own values or questions take the place of a question that says nothing else.
+            for name in self.promised(kind, spec) & rule.asked.keys():
+                if rule.asked[name].is_bare_question:
+                    del rule.asked[name]
+                    rule.wanted |= {name}
             rule.drawn.pop(spec.into or "", None)
             rule.asked.pop(spec.into or "", None)
         if spec.offer:
@@ -202,6 +206,8 @@ class Rules:
                 self._check_question(spec, domain)
         except ValueError as error:
             raise AnimatError(f"{name}: {error}") from None
+        if spec.is_bare_question and name in rule.asked:
+            return
         rule.drawn.pop(name, None)
         rule.asked.pop(name, None)
         if spec.ask:

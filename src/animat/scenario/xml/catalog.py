@@ -28,6 +28,7 @@ class Catalog:
         self._templates = Map(tree.origin, BUILT_IN | _mapping(tree, "templates"))
         self._initializers, self._minds = _mapping(tree, "initializers"), _mapping(tree, "minds")
         self.world = _mapping(tree, "world")
+        self._context = tree
         self._lifted: dict[str, str] = {}
         self._entered: set[str | None] = set()
         self.traits = cache(self._traits)
@@ -69,6 +70,15 @@ class Catalog:
         if (kind := self.inherited(name, "kind") or "object") not in kinds and kind in KINDS:
             raise Misplaced(element, f"the template {name!r} is of the kind {kind}, and not {kinds[0]}")
         return name
+
+    def has_turns(self, tree: Map) -> bool:
+        """Whether the scenario says so, or has an entity with an AgentOrder once `tree` is laid over it."""
+        entries = (_mapping(self._context, "population") | _mapping(tree, "population")).values()
+        names = (each.get("template") for each in entries if isinstance(each, dict))
+        used = {name for name in names if isinstance(name, str)}
+        return self._context.get("turns") is not None or any(
+            "AgentOrder" in self.traits(name) for name in used
+        )
 
     def part_template(self, template: str | None, name: str) -> str | None:
         """The template of what a template's contents call `name`."""

@@ -33,6 +33,7 @@ class Draft:
         self.placing: dict[str, Any] = {}
         self.declared: dict[str, tuple[str, str]] = {}  # the type or template of each trait that is new
         self.asked: dict[str, Any] = {}  # initializers, by trait
+        self.open: list[str] = []  # the traits that say init, and have no initializer of their own
         self.initializers: list[Any] = []
         self.states: list[str] = []  # the templates of its ObjectState
         self.contents: list[dict[str, Any]] = []
@@ -121,5 +122,7 @@ def _check(
         raise Misplaced(element, f"{name!r} needs a template or a typed sub-element, such as <int />")
     if initializer is not None:
         draft.asked[name] = initializer
+    elif state == "init":
+        draft.open.append(name)
     draft.waiting += [element] if state == "init" else []
     return value, template

@@ -33,6 +33,8 @@ class Objects:
         self.commands: list[dict[str, Any]] = []  # for tick 0
         self.templates: dict[str, Any] = {}  # those that the objects imply
         self.waiting: list[tuple[Element, str | int]] = []  # what says init, and whose it is
+        self.intending: list[tuple[Element, str | int]] = []  # each Intention, and whose it is
+        self.agents: set[str] = set()  # the templates of Agent elements
         self._markup, self._catalog, self._report = markup, catalog, report
         self._names: set[str] = set()
         self._derived: dict[Any, str] = {}
@@ -73,6 +75,8 @@ class Objects:
         if template is None and tag not in self.templates:
             self.templates[tag] = {"kind": tag.lower()}
         self._markup.written[id(entry)] = element
+        if tag == "Agent" and template is not None and "controller" not in attributes:
+            self.agents.add(template)
         if not (attributes or len(element)):
             return name, entry
         draft = Draft(template or tag, self._catalog.traits(template or tag), name)
@@ -164,8 +168,8 @@ class Objects:
         draft.initializers += [] if initializer is None else [initializer]
 
     def _take_intention(self, element: Element, agent: Element, draft: Draft) -> None:
-        if agent.tag != "Agent" or agent.get("state") != "run":
-            raise Misplaced(element, 'an Intention is valid only on an Agent with state="run"')
+        if agent.tag != "Agent" or state_of(agent) == "init":
+            raise Misplaced(element, "an Intention is valid only on an Agent in the state run")
         refuse_stray_parts(element, ["name", "template", "state"])
         if state_of(element) == "init":
             raise Misplaced(element, "an Intention is never in init")
@@ -188,6 +192,7 @@ class Objects:
         if actions and not (external or draft.controlled):
             raise Misplaced(element, 'only an Agent with controller="external" takes an intention')
         draft.actions += actions
+        self.intending += [] if draft.who is None else [(element, draft.who)]
 
     def _command(self, element: Element, draft: Draft, **command: Any) -> None:
         if draft.who is None:
@@ -205,10 +210,16 @@ class Objects:
                 entry["at"] = [placing["x"], placing["y"], placing.get("z", 0)]
             elif placing:
                 raise Misplaced(element, "a place is either a position, or x and y")
+        for name in (*draft.open, *draft.asked):
+            # An empty value would mean nobody, for a trait that names an entity.
+            if draft.values.get(name) is None:
+                draft.values.pop(name, None)
         if draft.values:
             entry["traits"] = draft.values
         if draft.contents:
             entry["contents"] = draft.contents
+        if draft.open:
+            draft.initializers.insert(0, {"traits": {name: {"ask": True} for name in draft.open}})
         if draft.asked:
             draft.initializers.append({"traits": draft.asked})
         if draft.initializers:

@@ -111,13 +111,18 @@ class StateFile:
                 yield from self._flattened(contents)
 
     def complete_tree(self, tree: Map, catalog: Catalog) -> None:
-        """Give the whole scenario what this file implies: commands, templates for bare elements, a size."""
+        """Give the whole scenario what this file implies: commands, templates and their kinds, a size."""
         if self._objects.commands and isinstance(timeline := tree.get("timeline") or [], list):
             origin = self._origin.inner("timeline")
             commands = [Map(origin.inner(at), each) for at, each in enumerate(self._objects.commands)]
             tree.put("timeline", [*commands, *timeline], tree.origin_at("timeline"))
         for name, template in self._objects.templates.items():
             self._imply(tree, "templates", name, template)
+        if catalog.has_turns(tree):
+            for name in sorted(self._objects.agents):
+                if not (catalog.inherited(name, "kind") or catalog.inherited(name, "mind")):
+                    self._imply(tree, "templates", name, {})
+                    self._imply(tree["templates"], name, "kind", "agent")
         world = catalog.world
         if world.get("size") is None and world.get("map") is None:
             self._imply(tree, "world", "size", self._extent())
@@ -149,6 +154,13 @@ class StateFile:
             self._report.note(
                 self._markup.finding_at(self._markup.root, f"it says {self._state}, but {actual}")
             )
+        stages = engine.life.stages()
+        for element, who in self._objects.intending if stages else ():
+            if stages.get(engine.roster.id_of(who)) == "init":
+                cause = (
+                    "an Intention is valid only on an Agent in the state run, and this one has open questions"
+                )
+                self._report.note(self._markup.finding_at(element, cause))
         entities = {each["id"]: each for each in outline(engine)} if self._objects.waiting else {}
         for element, who in self._objects.waiting:
             try:
