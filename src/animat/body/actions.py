@@ -35,7 +35,7 @@ class Verb(Code):
 
 
 class Wish(Code):
-    """The parts of an intention, as bits."""
+    """The parts of an intention, as bits. That of a limb is cleared once its action has begun."""
 
     LEGS = 1
     BITE = 2
@@ -44,6 +44,9 @@ class Wish(Code):
     DIE = 16
     HANDLE = 32
     DUE = 128  # the wish to breed has been granted
+
+
+ALL_WISHES = 0xFF
 
 
 class Limb(Code):
@@ -95,6 +98,12 @@ class Result(Record):
     amount = field(np.float64, doc="what a meal gave")
 
 
+class Grip(Record):
+    verb = field(np.uint8, doc="PICK_UP, PUT_DOWN or GIVE", below=len(Verb))
+    thing = field(np.int64, doc="the id of what to move")
+    into = field(np.int64, doc="the id of its new holder, or NOBODY for the ground")
+
+
 class Actions(Needs, Places, Routes):
     part = column(np.uint8, "phases", "templates", doc="a Part", role=Role.MODEL)
     solo = scalar(int, "in a turn, the one row that acts, plus 1; otherwise 0", Role.DERIVED)
@@ -105,6 +114,7 @@ class Actions(Needs, Places, Routes):
     intent_target = column(np.int64, "entities", doc="the target's id, or how many ticks to wait")
     intent_bite = column(np.int64, "entities", doc="the id of what to eat")
     intent_heading = column(np.float64, "entities", 2, doc="the way to face")
+    grip = records(Grip, "entities", "holding", doc="what the hands intend")
     ordered = column(
         np.bool_, "entities", doc="the legs are carrying out an order, which minds can't replace"
     )
@@ -145,8 +155,25 @@ def withdraw(s: Actions, row: int) -> None:
 
 
 @compiled
+def report(s: Actions, row: int, limb: int) -> None:
+    result = s.results[row, limb]
+    note(s, Happening.OUTCOME, row, result.target, result.amount, result.verb, result.status, result.reason)
+    s.unreported[row] &= ~(1 << limb) & 0xFF
+
+
+@inlined
+def flush(s: Actions, row: int, limb: int) -> None:
+    """Report an outcome early, since the next would overwrite it. Only serial stages may."""
+    if s.unreported[row] >> limb & 1:
+        report(s, row, limb)
+        s.alert[row] = True
+
+
+@compiled
 def conclude(s: Actions, row: int, limb: int, verb: int, target: int, reason: int) -> Result:
     """Record that something succeeded, or failed for a reason. It is reported on the next tick."""
+    if limb == Limb.MOUTH or limb == Limb.HANDS:
+        flush(s, row, limb)
     result = s.results[row, limb]
     result.verb, result.reason, result.amount = verb, reason, 0.0
     result.status = Status.DONE if reason == Reason.NONE else Status.FAILED
@@ -165,13 +192,6 @@ def finish(s: Actions, row: int, reason: int) -> Result:
 
 
 @compiled
-def report(s: Actions, row: int, limb: int) -> None:
-    result = s.results[row, limb]
-    note(s, Happening.OUTCOME, row, result.target, result.amount, result.verb, result.status, result.reason)
-    s.unreported[row] &= ~(1 << limb) & 0xFF
-
-
-@compiled
 def interrupt(s: Actions, row: int) -> None:
     """Cut an action short. Its last step was on the tick before, so this is reported at once."""
     if s.verb[row] != Verb.NOTHING:
@@ -181,16 +201,55 @@ def interrupt(s: Actions, row: int) -> None:
 
 
 @compiled
+def interrupt_unstarted(s: Actions, row: int, limb: int, verb: int, target: int) -> None:
+    """Report at once the outcome of an action that is dropped before its first tick."""
+    flush(s, row, limb)
+    conclude(s, row, limb, verb, target, Reason.NONE).status = Status.INTERRUPTED
+    report(s, row, limb)
+
+
+@inlined
+def intends(s: Actions, row: int, verb: int, place: Vec, target: int) -> bool:
+    """Whether this is what the legs were last told to do."""
+    same = s.intent_verb[row] == verb and s.intent_target[row] == target
+    return bool(same and read(s.intent_place, row) == place)
+
+
+@inlined
+def _repeats(s: Actions, row: int) -> bool:
+    return intends(s, row, s.verb[row], read(s.destination, row), s.target[row])
+
+
+@inlined
+def is_eating(s: Actions, row: int, food: int) -> bool:
+    return bool(s.verb[row] == Verb.EAT and s.target[row] == food)
+
+
+@compiled
+def cancel(s: Actions, row: int, wishes: int) -> None:
+    """Drop these parts of an intention. Each action in them that has not begun ends as interrupted."""
+    dropped, verb = s.wishes[row] & wishes, s.intent_verb[row]
+    s.wishes[row] ^= dropped
+    if dropped & Wish.LEGS and verb != Verb.MOVE and verb != Verb.STOP and not _repeats(s, row):
+        interrupt_unstarted(s, row, Limb.LEGS, verb, s.intent_target[row])
+    if dropped & Wish.BITE and not is_eating(s, row, s.intent_bite[row]):
+        interrupt_unstarted(s, row, Limb.MOUTH, Verb.EAT, s.intent_bite[row])
+    if dropped & Wish.HANDLE:
+        interrupt_unstarted(s, row, Limb.HANDS, s.grip[row, 0].verb, s.grip[row, 0].thing)
+
+
+@compiled
 def adopt(s: Actions, row: int) -> None:
     """Turn the legs' intention into their action. Repeating the present action just continues it."""
     verb, target, place = s.intent_verb[row], s.intent_target[row], read(s.intent_place, row)
-    if verb == Verb.MOVE and s.verb[row] == Verb.NOTHING:
-        return
-    if verb == s.verb[row] and target == s.target[row] and place == read(s.destination, row):
+    if verb != Verb.MOVE:
+        s.wishes[row] ^= Wish.LEGS
+    if (verb == Verb.MOVE and s.verb[row] == Verb.NOTHING) or _repeats(s, row):
         return
     ordered = s.ordered[row]
     interrupt(s, row)
     if verb != Verb.MOVE and verb != Verb.STOP:
+        flush(s, row, Limb.LEGS)
         s.verb[row], s.target[row], s.progress[row] = verb, target, 0
         write(s.destination, row, place)
     s.ordered[row] = ordered and s.verb[row] != Verb.NOTHING

@@ -29,12 +29,6 @@ from animat.model.model import Model
 from animat.space.places import holder_of, touch
 
 
-class Grip(Record):
-    verb = field(np.uint8, doc="PICK_UP, PUT_DOWN or GIVE", below=len(Verb))
-    thing = field(np.int64, doc="the id of what to move")
-    into = field(np.int64, doc="the id of its new holder, or NOBODY for the ground")
-
-
 class Stock(Record):
     first = field(np.int32, doc="where its contents start in `stocked`")
     count = field(np.int32, doc="how many they are")
@@ -43,7 +37,6 @@ class Stock(Record):
 
 class Containers(Larder):
     capacity = column(np.int64, "templates", doc="how much bulk it can hold", role=Role.MODEL)
-    grip = records(Grip, "entities", "holding", doc="what the hands intend")
     stock = records(Stock, "entities", "holding", doc="what it holds", role=Role.DERIVED)
     stocked = column(np.int32, "holding", "ranks", doc="held rows, by holder and then id", role=Role.DERIVED)
 
@@ -122,6 +115,7 @@ def claim_things(s: Containers, phase: int) -> None:
     for row in range(first_actor(s), last_actor(s)):
         if s.wishes[row] & Wish.HANDLE and s.part[phase, s.kind[row]] != Part.NONE and s.alive[row]:
             grip, reason = s.grip[row, 0], _hindrance(s, row)
+            s.wishes[row] ^= Wish.HANDLE
             # Whether there is room is left to the lots, since another claim may make some.
             if reason == Reason.NONE or reason == Reason.FULL:
                 fill_claim(s, s.claims[s.claimed], row, living_row(s, grip.thing), Limb.HANDS, -2)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from animat.body.actions import Wish, interrupt
+from animat.body.actions import ALL_WISHES, Wish, cancel, interrupt
 from animat.body.motion import Motion
 from animat.body.needs import freeze_needs
 from animat.core.columns import column
@@ -34,11 +34,12 @@ class Deaths(Motion):
 def kill(s: Deaths, row: int, cause: int, killer: int) -> None:
     if not s.alive[row]:
         return
+    cancel(s, row, ALL_WISHES)
     interrupt(s, row)
     freeze_needs(s, row)
     cancel_timers(s, row)
     touch(s, row)
-    s.alive[row], s.wishes[row], s.died[row], s.cause[row], s.killer[row] = False, 0, s.tick, cause, killer
+    s.alive[row], s.died[row], s.cause[row], s.killer[row] = False, s.tick, cause, killer
     s.momentum[row] = 0
     s.living[s.kind[row]] -= 1
     s.dead += 1

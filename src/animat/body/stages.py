@@ -11,6 +11,7 @@ from animat.body.actions import (
     finish,
     first_actor,
     intend,
+    is_eating,
     last_actor,
     report,
 )
@@ -21,7 +22,7 @@ from animat.body.food import refusal, regrow
 from animat.body.motion import within_reach
 from animat.body.needs import cross_thresholds
 from animat.core.entities import NO_ROW, NOBODY, living_row
-from animat.core.jit import compiled, kernel
+from animat.core.jit import compiled, inlined, kernel
 from animat.core.timers import Timer
 from animat.core.vec import Vec
 from animat.model.traits import Trait, trait
@@ -68,15 +69,22 @@ def _claim_food(s: Body, row: int, other: int, limb: int) -> None:
     s.claimed += 1
 
 
+@inlined
+def can_bite(s: Body, row: int, other: int) -> bool:
+    """Whether the mouth can do without the legs."""
+    return other != NO_ROW and within_reach(s, row, other) and trait(s, other, Trait.TAKES) < 1.5
+
+
 @compiled
 def _bite(s: Body, row: int) -> bool:
     """Claim what is in reach and quick to eat; leave anything else to the legs, if they are free."""
     target = s.intent_bite[row]
     other = living_row(s, target)
-    if s.verb[row] == Verb.EAT and s.target[row] == target and not s.wishes[row] & Wish.LEGS:
+    s.wishes[row] ^= Wish.BITE
+    if is_eating(s, row, target) and not s.wishes[row] & Wish.LEGS:
         return False
     reason: int = Reason.GONE
-    if other != NO_ROW and within_reach(s, row, other) and trait(s, other, Trait.TAKES) < 1.5:
+    if can_bite(s, row, other):
         reason = refusal(s, row, other)
     elif other != NO_ROW and not (s.wishes[row] & Wish.LEGS or s.ordered[row]):
         intend(s, row, Verb.EAT, Vec(), target)

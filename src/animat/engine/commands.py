@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from animat.body.actions import Reason, Verb, intend
+from animat.body.actions import Reason, Verb, Wish, cancel, intend, intends
 from animat.body.containers import carry, misfit, take_stock, transfer
 from animat.body.death import Cause, kill
 from animat.core.columns import Array
@@ -19,6 +19,7 @@ from animat.engine.life.cycle import LifeCycle
 from animat.engine.players import IntendAll
 from animat.engine.state import State
 from animat.knowledge.beliefs import NO_BELIEF, Origin, Subject, about_stimulus, hold
+from animat.minds.external.mind import External
 from animat.model import commands as c
 from animat.model.model import SELF
 from animat.model.roster import Roster
@@ -40,9 +41,15 @@ Command = Spec | IntendAll | PlaceAll | SetLayers | Stimulate
 
 class Executor:
     def __init__(
-        self, state: State, roster: Roster, life: LifeCycle, journal: Journal, ground: Ground
+        self,
+        state: State,
+        roster: Roster,
+        life: LifeCycle,
+        journal: Journal,
+        ground: Ground,
+        external: External,
     ) -> None:
-        self._ground = ground
+        self._ground, self._external = ground, external
         self._state, self._roster, self._life, self._journal = state, roster, life, journal
 
     def apply(self, command: Command) -> None:
@@ -90,6 +97,7 @@ class Executor:
             case c.Stop():
                 self._direct(row, Verb.STOP, Vec(), NOBODY)
             case c.Remove():
+                self._external.release(row)
                 kill(s, row, Cause.REMOVED, NOBODY)
             case c.Tell():
                 self._tell(row, command.tell)
@@ -123,9 +131,12 @@ class Executor:
 
     def _direct(self, row: int, verb: Verb, place: Vec, target: int) -> None:
         """Give the legs an order, which replaces any other and holds until it has its outcome."""
-        self._state.ordered[row] = False
-        intend(self._state, row, verb, place, target)
-        self._state.ordered[row] = True
+        s = self._state
+        if not intends(s, row, verb, place, target):
+            cancel(s, row, Wish.LEGS.value)
+        s.ordered[row] = False
+        intend(s, row, verb, place, target)
+        s.ordered[row] = True
 
     def _tell(self, row: int, tale: c.Tale) -> None:
         s, roster, model = self._state, self._roster, self._roster.model

@@ -18,11 +18,12 @@ from animat.engine.ground import Ground
 from animat.engine.journal import Journal
 from animat.engine.life.cycle import LifeCycle
 from animat.engine.life.population import Population
+from animat.engine.life.system import admit_built_in
 from animat.engine.phases import Timetable
 from animat.engine.rounds import Moment, Rounds
 from animat.engine.state import build_state
 from animat.engine.tick import Tick
-from animat.model.commands import Emit, KeyOrder, parse_command
+from animat.model.commands import Emit, KeyOrder, Spawn, parse_command
 from animat.model.model import Model
 from animat.model.roster import Roster
 from animat.space.order import sort_rows
@@ -56,11 +57,14 @@ class Engine:
         self.timetable = Timetable(s, model, self.roster, behaviors)
         self.interactions = Interactions(self.timetable.library, self.roster)
         self.journal = Journal(s, self.roster, self.timetable.external.catalog.outcome)
+        self.timetable.external.catalog.collect = self.journal.collect
         self.population = Population(s, self.timetable.library, self.journal)
         self.ground = Ground(s, self.workers, self.timetable.library)
         self.atmosphere = Atmosphere(s, model, self.workers)
         self.life = LifeCycle(s, self.roster, self.population)
-        self.executor = Executor(s, self.roster, self.life, self.journal, self.ground)
+        self.executor = Executor(
+            s, self.roster, self.life, self.journal, self.ground, self.timetable.external
+        )
         self.witness: Witness | None = None
         self.physics = Physics(s, model)
         self.rounds = Rounds(self, model.scenario.turns) if model.scenario.turns else None
@@ -91,6 +95,8 @@ class Engine:
 
     def perform(self, command: Command) -> None:
         """Carry out a command without recording it, as befits those that the world gives itself."""
+        if isinstance(command, Spawn):
+            admit_built_in(self, command)
         if isinstance(command, Schedule | Cancel):
             self.agenda.apply(command)
         elif isinstance(command, Emit | Stimulate):

@@ -262,7 +262,11 @@ class Journal:
             return "has arrived"
         if verb >= Verb.DO or verb in (Verb.MOVE, Verb.STOP):
             deed = " ".join(filter(None, [action.replace("_", " "), other]))
-            return f"fails to {deed}: {reason}" if reason else f"manages to {deed}"
+            return (
+                f"manages to {deed}"
+                if status == Status.DONE
+                else f"fails to {deed}: {reason or 'interrupted'}"
+            )
         if verb in HANDLING:
             does, do = HANDLING[verb]
             failure = f"fails to {do} {other or 'anything'}: {reason or 'interrupted'}"

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any, cast
+from typing import Any, Protocol, cast, runtime_checkable
 
 import numpy as np
 
@@ -45,6 +45,14 @@ MINDS = {
 }
 
 
+@runtime_checkable
+class Stepper(Protocol):
+    """A mind whose creatures can take a step beside the action of their legs."""
+
+    def add_steps(self, phase: int) -> None:
+        """Called once everyone has moved."""
+
+
 @dataclass(frozen=True)
 class Thinker:
     """Equal thinkers share one mind."""
@@ -75,14 +83,20 @@ def _thinkers(spec: AnyMind, duty: Duty = Duty.ALWAYS) -> Iterator[tuple[Thinker
         yield from _thinkers(inner)
 
 
+def _agents(s: State, model: Model) -> np.ndarray:
+    """Which templates are agents: by their kind, or since a mind thinks for them."""
+    named = [model.templates[name] for phase in model.scenario.phases if phase.mind for name in phase.who]
+    own = np.array([spec.kind == "agent" or spec.mind is not None for spec in model.specs], np.bool_)
+    return np.asarray(own | s.is_a[:, named].any(axis=1))
+
+
 def _takers(s: State, model: Model) -> np.ndarray:
     """Which templates take turns."""
-    rules, phases = model.scenario.turns, model.scenario.phases
-    if rules is None:
+    if (rules := model.scenario.turns) is None:
         return np.zeros(len(model.specs), np.bool_)
-    names = [name for phase in phases if phase.mind for name in phase.who] if rules.who is None else rules.who
-    minded = np.array([rules.who is None and spec.mind is not None for spec in model.specs], np.bool_)
-    return np.asarray(minded | s.is_a[:, [model.templates[name] for name in names]].any(axis=1))
+    if rules.who is None:
+        return _agents(s, model)
+    return np.asarray(s.is_a[:, [model.templates[name] for name in rules.who]].any(axis=1))
 
 
 @dataclass
@@ -95,8 +109,7 @@ class Phase:
 
 class Timetable:
     def __init__(self, s: State, model: Model, roster: Roster, behaviors: dict[str, Behavior]) -> None:
-        self.takers = _takers(s, model)
-        members, duties = self._assign(s, model)
+        _, duties = self._assign(s, model)
         self.library = Library(s, model, behaviors)
         self.minds: dict[Thinker, Mind] = {
             each: MINDS[each.type].make(each.spec, self.library, roster)
@@ -109,8 +122,16 @@ class Timetable:
         self.external = next(born_players, None) or external.External(self.library, roster)
         self.external.catalog.fit()
         self.stewards = {each.type: mind for each, mind in self.minds.items() if isinstance(mind, Steward)}
+        self.steppers = [mind for mind in self.minds.values() if isinstance(mind, Stepper)]
+        self.schedule(s, model)
+
+    def schedule(self, s: State, model: Model) -> None:
+        """Lay out the phases, and the minds' jobs in them."""
+        self.takers = _takers(s, model)
+        members, duties = self._assign(s, model)
         s.resize(phases=len(members), jobs=len(duties))
         self.phases = [Phase(number, bool((who & s.knows).any())) for number, who in enumerate(members)]
+        s.part[:] = Part.NONE
         for number, who in enumerate(members):
             s.part[:number, who] = np.minimum(s.part[:number, who], Part.EARLY.value)
             s.part[number, who] = Part.LAST
@@ -148,23 +169,28 @@ class Timetable:
         for phase in model.scenario.phases:
             members.append(s.is_a[:, [model.templates[name] for name in phase.who]].any(axis=1))
             chosen.append(phase.mind)
+        own = [dict(_thinkers(spec.mind)) if spec.mind else {} for spec in model.specs]
+        for who, mind in zip(members, chosen, strict=True):
+            # A template's own behavior that a phase names runs only there.
+            for thinker, _ in _thinkers(_behavior(mind)) if mind else ():
+                for kind in np.flatnonzero(who):
+                    own[kind].pop(thinker, None)
         waiting = np.ones(len(model.specs), np.bool_)
-        minded = np.array([spec.mind is not None for spec in model.specs], np.bool_)
+        minded = np.array([bool(thinkers) for thinkers in own], np.bool_)
         for who, mind in zip(members, chosen, strict=True):
             waiting &= ~who if mind is None else ~who | minded
         if waiting.any():
             members.append(waiting)
             chosen.append(None)
-        if self.takers.any():
+        if (takers := _takers(s, model)).any():
             # Those who take no turns have the same phases together, once all turns are over.
             members, chosen = (
-                [who & side for side in (self.takers, ~self.takers) for who in members],
+                [who & side for side in (takers, ~takers) for who in members],
                 chosen * 2,
             )
         duties: dict[tuple[int, Thinker], np.ndarray] = {}
         for number, (who, mind) in enumerate(zip(members, chosen, strict=True)):
             for kind in np.flatnonzero(who):
-                spec = model.specs[kind].mind if mind is None else _behavior(mind)
-                for thinker, duty in _thinkers(spec) if spec else ():
+                for thinker, duty in own[kind].items() if mind is None else _thinkers(_behavior(mind)):
                     duties.setdefault((number, thinker), np.zeros(len(who), np.uint8))[kind] = duty
         return members, duties

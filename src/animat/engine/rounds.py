@@ -48,17 +48,20 @@ class Rounds:
     def __init__(self, engine: "Engine", rules: TurnTaking) -> None:
         self._engine, self._state, self._rules = engine, engine.state, rules
         self._state.resize(gated=1)
-        self._takers, phases = engine.timetable.takers, engine.timetable.phases
-        self._phases = [
-            [phase for phase in phases if self._state.part[phase.number, kind]]
-            for kind in range(len(self._takers))
-        ]
-        self._shared_phases = [each for each in phases if self._state.part[each.number, ~self._takers].any()]
+        self.read_timetable()
         self._order: list[int] = []
         self._to_play: deque[int] = deque()
         self.stage = 0
         self._until: Moment | None = None
         self._state.ledger.agent_order = lambda: [*map(engine.roster.label, self.circle())]
+
+    def read_timetable(self) -> None:
+        self._takers, phases = self._engine.timetable.takers, self._engine.timetable.phases
+        self._phases = [
+            [phase for phase in phases if self._state.part[phase.number, kind]]
+            for kind in range(len(self._takers))
+        ]
+        self._shared_phases = [each for each in phases if self._state.part[each.number, ~self._takers].any()]
 
     def found(self) -> None:
         with blaming(("turns", "order")):

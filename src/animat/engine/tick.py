@@ -121,6 +121,7 @@ class Tick:
             stage()
         if external.plans:
             external.review(phase)
+        external.release_the_dead()
         self._engine.journal.collect()
 
     def end(self) -> None:
@@ -136,6 +137,7 @@ class Tick:
     def _ring(self) -> None:
         engine = self._engine
         fire_due(self._state)
+        engine.timetable.external.release_the_dead()
         engine.journal.collect()
         engine.keep_appointments()
         if engine.journal.follows_sight:
@@ -205,3 +207,5 @@ class Tick:
             if rough:
                 ground.scout(phase, s.following[: s.followers])
             pursue(s)
+        for mind in self._engine.timetable.steppers:
+            mind.add_steps(phase)

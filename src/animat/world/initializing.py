@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
+from animat.engine.life.system import SYSTEM
 from animat.model import commands as c
 from animat.model.data import encode
 from animat.model.problems import validate
@@ -43,6 +45,7 @@ class Initializing:
 
     _engine: Engine
     _guard: Guard
+    _measurements: list[Any]
 
     @property
     def state(self) -> Stage:
@@ -101,6 +104,8 @@ class Initializing:
         """Returns the first newcomer's id."""
         with self._guard:
             first = self._engine.state.last_id + 1
+            if self._measurements and template == SYSTEM and SYSTEM not in self._engine.model.templates:
+                raise AnimatError(f"create the first {SYSTEM} before measuring, since it adds a template")
             given = {} if initializer is None else {"initializer": spelled(initializer)}
             self._engine.apply(validate(c.Spawn, {"spawn": template, **given, **placement}))
         return first

@@ -1,6 +1,6 @@
 """The actions that a world's players have: the built-in ones and the users' own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,9 @@ from animat.behaviors.binding import Library
 from animat.behaviors.custom import CustomAction
 from animat.behaviors.kinds import BEHAVIOR_HINT, Known
 from animat.behaviors.parameters import ActionType
-from animat.body.actions import Limb, Reason, Verb
+from animat.body.actions import Limb, Reason, Verb, flush, interrupt_unstarted
 from animat.core.columns import Array
+from animat.core.entities import NOBODY
 from animat.core.errors import AnimatError, UnknownName, unknown
 from animat.minds.external.proposals import BUILT_IN, NEED_HANDS, ask_for_actions, emitting, propose
 from animat.model.model import Model
@@ -55,6 +56,8 @@ class NamedOutcome(Outcome):
 
 
 class Catalog:
+    collect: Callable[[], None]  # turns the log into events; the engine sets it
+
     def __init__(self, library: Library) -> None:
         self._library, self._state, self._model = library, library.state, library.model
         named = (library.known[name] for name in library.model.scenario.actions)
@@ -104,12 +107,43 @@ class Catalog:
             propose(s, Verb[name.upper()], rows, values)
             return
         action, attempts = self.custom[name], s.arrays["attempt"]
-        attempts["intended"][rows, 0] = action.tag
-        attempts["target"][rows, 0] = values[:, 0] if action.aimed else s.id[rows]
+        targets, waiting = values[:, 0] if action.aimed else s.id[rows], attempts["intended"][rows, 0]
+        differs = (waiting != action.tag) | (attempts["target"][rows, 0] != targets)
+        for row in rows[(waiting != 0) & differs].tolist():
+            self.cancel_attempt(row)
+        attempts["intended"][rows, 0], attempts["target"][rows, 0] = action.tag, targets
         s.arguments[rows, : values.shape[1] - action.aimed] = values[:, int(action.aimed) :]
 
     def ask(self, phase: int) -> None:
         ask_for_actions(self._state, phase, self._tags, self._ways)
+
+    def interrupt_unstarted(self, row: int, name: str, values: list[float]) -> None:
+        """Give its outcome to an action that the body never received."""
+        if name in self.custom:
+            action = self.custom[name]
+            self._interrupt_attempt(row, action.tag, int(values[0]) if action.aimed else NOBODY)
+            return
+        limb = Limb.HANDS if name in NEED_HANDS else Limb.MOUTH if name == "eat" else Limb.LEGS
+        is_aimed = any(each.type == "entity" for each in BUILT_IN[name].parameters)
+        interrupt_unstarted(
+            self._state, row, limb, Verb[name.upper()], int(values[0]) if is_aimed else NOBODY
+        )
+
+    def cancel_attempt(self, row: int) -> None:
+        """Interrupt the user's action that a creature intends, if any."""
+        s = self._state
+        if self.custom and (attempt := s.attempt[row, 0]).intended:
+            tag, attempt.intended = attempt.intended, 0
+            self._interrupt_attempt(row, tag, NOBODY if attempt.target == s.id[row] else attempt.target)
+
+    def _interrupt_attempt(self, row: int, tag: int, target: int) -> None:
+        """An event takes its action's name from the attempt, so each is collected before that changes."""
+        s = self._state
+        flush(s, row, Limb.DEED)
+        self.collect()
+        s.attempt[row, 0].tried, s.attempt[row, 0].refusal = tag, 0
+        interrupt_unstarted(s, row, Limb.DEED, Verb.DO, target)
+        self.collect()
 
     def outcome(self, row: int, limb: int | None = None) -> Outcome:
         s = self._state

@@ -10,9 +10,21 @@ import numpy as np
 from animat.behaviors.binding import Library
 from animat.behaviors.kinds import Known, MindKind, call_problems
 from animat.behaviors.mind import Duty, Mind
-from animat.body.actions import Limb, Part, Reason, Status, Verb, Wish, conclude, interrupt, withdraw
+from animat.body.actions import (
+    ALL_WISHES,
+    Limb,
+    Part,
+    Reason,
+    Status,
+    Verb,
+    Wish,
+    cancel,
+    conclude,
+    flush,
+    interrupt,
+)
 from animat.core.columns import Array
-from animat.core.entities import NO_ROW, NOBODY, find_rows, living_row
+from animat.core.entities import NO_ROW, NOBODY, find_rows, living_row, row_of
 from animat.core.errors import AnimatError
 from animat.core.workers import Workers
 from animat.minds.external.catalog import Catalog
@@ -46,7 +58,11 @@ class External:
         self.catalog = Catalog(library)
         self.plans: dict[int, Intention] = {}
         self._abandoned: dict[int, list[Step]] = {}
-        minds = [spec.mind if isinstance(spec.mind, ExternalMind) else None for spec in library.model.specs]
+        self._released = 0, 0  # the tick and the number of dead when `release_the_dead` last looked
+        self.configure(library.model)
+
+    def configure(self, model: Model) -> None:
+        minds = [spec.mind if isinstance(spec.mind, ExternalMind) else None for spec in model.specs]
         self._by_birth = np.array([mind is not None for mind in minds], np.bool_)
         self._stand_ins = [mind and mind.idle for mind in minds]
 
@@ -81,11 +97,12 @@ class External:
             self._check(step)
             self.catalog.check_able(step.action, s.kind[row : row + 1])
         old = self.plans.get(who)
-        goes_on = bool(old and old.begun and steps and old.steps[0] == steps[0])
-        if not goes_on:
-            self.release(row)
+        if old and steps and old.steps[0] == steps[0]:
+            old.steps = deque(steps)
+            return
+        self.release(row)
         if steps:
-            self.plans[who] = Intention(deque(steps), goes_on)
+            self.plans[who] = Intention(deque(steps))
 
     def submit_all(self, ids: Array, action: str, values: Array) -> None:
         s, rows, kind = self._state, ids.copy(), self.catalog[action]
@@ -106,12 +123,14 @@ class External:
         return bool(self.plans or self._abandoned)
 
     def release(self, row: int) -> None:
-        """Drop all that a creature intends or is doing, but for an order."""
+        """Interrupt all that a creature intends or is doing, but for an order."""
         s, who = self._state, int(self._state.id[row])
-        self.plans.pop(who, None)
+        plan = self.plans.pop(who, None)
         self._abandoned.pop(who, None)
-        s.arrays["attempt"]["intended"][row] = 0
-        withdraw(s, row)
+        if plan and (not plan.begun or plan.steps[0].action in INSTANT):
+            self.catalog.interrupt_unstarted(row, *plan.steps[0])
+        self.catalog.cancel_attempt(row)
+        cancel(s, row, ALL_WISHES ^ Wish.LEGS.value if s.ordered[row] else ALL_WISHES)
         if not s.ordered[row]:
             interrupt(s, row)
 
@@ -190,6 +209,7 @@ class External:
             if not plan.begun or (step.action in BUILT_IN and s.verb[row] != Verb.NOTHING):
                 continue
             if step.action in INSTANT:
+                flush(s, row, Limb.LEGS)
                 conclude(s, row, Limb.LEGS, Verb[step.action.upper()], NOBODY, self._hindrance(row, step))
             limb = Limb.HANDS if step.action in NEED_HANDS else s.last_limb[row]
             if s.results[row, limb if step.action in BUILT_IN else Limb.DEED].status != Status.DONE:
@@ -199,9 +219,18 @@ class External:
                 plan.begun = False
                 if not plan.steps:
                     del self.plans[who]
-        for remembered in (self.plans, self._abandoned) if not s.solo else ():
-            for who in [who for who in remembered if living_row(s, who) == NO_ROW]:
-                del remembered[who]
+
+    def release_the_dead(self) -> None:
+        """Interrupt what those who have just died had been handed."""
+        s = self._state
+        if not (self._remembers or self.catalog.custom) or self._released == (s.tick, s.dead):
+            return
+        self._released = s.tick, s.dead
+        rows = {row_of(s, who) for who in (*self.plans, *self._abandoned)}
+        rows.update(np.flatnonzero(s.arrays["attempt"]["intended"][: s.entities]).tolist())
+        for row in rows:
+            if not s.alive[row]:
+                self.release(row)
 
     def _hindrance(self, row: int, step: Step) -> Reason:
         s = self._state

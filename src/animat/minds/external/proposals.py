@@ -9,13 +9,26 @@ from animat.behaviors.attempts import open_attempt
 from animat.behaviors.deeds import add_deed
 from animat.behaviors.parameters import ActionType, Parameter
 from animat.behaviors.turns import Turns, begin_turn
-from animat.body.actions import Part, Reason, Verb, Wish, first_actor, intend, last_actor
+from animat.body.actions import (
+    Limb,
+    Part,
+    Reason,
+    Verb,
+    Wish,
+    cancel,
+    first_actor,
+    intend,
+    intends,
+    interrupt_unstarted,
+    last_actor,
+)
 from animat.body.containers import reach_for
 from animat.core.columns import Array
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import Ints, array, compiled, inlined, kernel
 from animat.core.vec import Vec
 from animat.senses.organs import give_off
+from animat.space.bounds import confine
 
 Table = Annotated[Array, array(np.float64, 2)]
 
@@ -70,6 +83,22 @@ def _steer(me: Agent, verb: int, vector: Vec) -> None:
         me.face(vector)
 
 
+@compiled
+def _make_way(s: Turns, row: int, verb: int, first: int, place: Vec) -> None:
+    """End another action that waits for the same limb, or this one if an order has the limb."""
+    if verb == Verb.EAT:
+        cancel(s, row, 0 if s.intent_bite[row] == first else Wish.BITE)
+    elif Verb.PICK_UP <= verb <= Verb.GIVE:
+        repeats = s.grip[row, 0].verb == verb and s.grip[row, 0].thing == first
+        cancel(s, row, 0 if repeats else Wish.HANDLE)
+    elif verb == Verb.FACE or verb == Verb.EMIT or intends(s, row, verb, place, first):
+        return
+    elif not s.ordered[row]:
+        cancel(s, row, Wish.LEGS)
+    elif verb == Verb.GO_TO or verb == Verb.FOLLOW or verb == Verb.WAIT:
+        interrupt_unstarted(s, row, Limb.LEGS, verb, first)
+
+
 @kernel
 def propose(s: Turns, verb: int, rows: Ints, values: Table) -> None:
     """Write a built-in action into each row's intention."""
@@ -77,8 +106,12 @@ def propose(s: Turns, verb: int, rows: Ints, values: Table) -> None:
         row = rows[at]
         first = int(values[at, 0]) if values.shape[1] else NOBODY
         if values.shape[1] == 3:
-            _steer(Agent(s, row, 0, None), verb, Vec(values[at, 0], values[at, 1], values[at, 2]))  # type: ignore[arg-type]
-        elif verb == Verb.EAT:
+            vector = Vec(values[at, 0], values[at, 1], values[at, 2])
+            _make_way(s, row, verb, NOBODY, confine(s, vector))
+            _steer(Agent(s, row, 0, None), verb, vector)  # type: ignore[arg-type]
+            continue
+        _make_way(s, row, verb, first, Vec())
+        if verb == Verb.EAT:
             s.wishes[row] |= Wish.BITE
             s.intent_bite[row] = first
         elif verb == Verb.EMIT:
