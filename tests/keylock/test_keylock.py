@@ -133,18 +133,6 @@ def test_a_key_reaches_its_action_in_one_tick_in_any_order_and_cycles_end():
         assert (world["Ann"].position.y, names(neuron)) == (9, ["still"])
 
 
-def test_the_last_to_fire_has_the_legs():
-    east, south = ({"action": "move", "by": by, "tandem": True} for by in ([1, 0], [0, 1]))
-    world, neuron = start(
-        {"west": {**IDLE, "by": [-1, 0], "when": "k"}, "east": east, "south": south}, {"k": {}}
-    )
-    world.step()
-    assert world["Ann"].position == (10, 11, 0)
-    neuron.add("k")
-    world.step()
-    assert world["Ann"].position == (9, 11, 0)
-
-
 def test_there_is_no_limit_of_64_keys():
     relays = {f"r{n}": {"router": "relay", "when": f"k{n}", "makes": f"k{n + 1}"} for n in range(300)[::-1]}
     world, neuron = start(relays | {"end": {**IDLE, "when": "k300"}}, {"k0": {}})

@@ -1,11 +1,12 @@
 """The built-in actions. One that takes time claims its limb each tick, until it hears how it ended."""
 
-from animat.body.actions import Limb, Status, Verb, Wish, intend
+from animat.body.actions import Limb, Status, Verb
 from animat.body.motion import within_reach
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec, read
 from animat.minds.keylock.keys import Holder, read_field
+from animat.minds.keylock.limbs import add_step, claim_legs, claim_mouth
 from animat.minds.keylock.locks import best, opener
 from animat.minds.keylock.state import NONE, Known, Node, Op, Progress, Refusal
 from animat.minds.keylock.trading import objection, post
@@ -29,28 +30,23 @@ def _ending(me: Holder, at: int, limb: int, verb: int) -> int:
 @compiled
 def _use_legs(me: Holder, at: int, verb: int, place: Vec, target: int) -> int:
     progress = _ending(me, at, Limb.LEGS, verb)
-    if progress == Progress.RUNNING and not me.s.ordered[me.row]:
-        intend(me.s, me.row, verb, place, target)
-        me.s.key_cursors[me.m].claimant[Limb.LEGS] = at
+    if progress == Progress.RUNNING:
+        claim_legs(me, at, verb, place, target)
     return progress
 
 
 @inlined
-def _step(me: Holder, step: Vec) -> int:
-    intend(me.s, me.row, Verb.MOVE, step, NOBODY)
-    me.s.key_cursors[me.m].claimant[Limb.LEGS] = 0
+def _step(me: Holder, node: Node, step: Vec) -> int:
+    add_step(me, node, step)
     return Progress.DONE
 
 
 @compiled
 def _eat(me: Holder, at: int, food: int) -> int:
-    s, cursor, progress = me.s, me.s.key_cursors[me.m], _ending(me, at, Limb.MOUTH, Verb.EAT)
-    if progress != Progress.RUNNING:
-        return progress
-    s.wishes[me.row] |= Wish.BITE
-    s.intent_bite[me.row], cursor.claimant[Limb.MOUTH] = food, at
-    if not s.wishes[me.row] & Wish.LEGS:
-        cursor.claimant[Limb.LEGS] = at
+    progress = _ending(me, at, Limb.MOUTH, Verb.EAT)
+    if progress == Progress.RUNNING:
+        me.s.intent_bite[me.row] = food
+        claim_mouth(me, at)
     return progress
 
 
@@ -95,7 +91,7 @@ def _act_on_key(me: Holder, node: Node, at: int) -> int:
     place = confine(s, Vec(place.x, place.y, here.z))
     away = offset(s, here, place)
     if node.op == Op.FLEE:
-        return _step(me, away.unit() * -trait(s, me.row, Trait.SPEED))
+        return _step(me, node, away.unit() * -trait(s, me.row, Trait.SPEED))
     if node.op == Op.GO_TO:
         return (
             Progress.DONE if away.length <= node.numbers[2] else _use_legs(me, at, Verb.GO_TO, place, NOBODY)
@@ -112,20 +108,10 @@ def _act_on_key(me: Holder, node: Node, at: int) -> int:
 def act(me: Holder, node: Node, at: int) -> int:
     if node.op == Op.MOVE:
         step = Vec(node.numbers[0], node.numbers[1], node.numbers[2])
-        return _step(me, step + _steered(me, node) if node.steer[0] < node.steer[1] else step)
+        return _step(me, node, step + _steered(me, node) if node.steer[0] < node.steer[1] else step)
     if node.op == Op.WAIT:
         return _use_legs(me, at, Verb.WAIT, Vec(), int(node.numbers[0]))
     if node.op == Op.EMIT:
         give_off(me.s, me.row, node.subject, node.numbers[0])
         return Progress.DONE
     return _act_on_key(me, node, at)
-
-
-@inlined
-def release_limbs(me: Holder) -> None:
-    """End a turn. A walk stops when what began it no longer fires."""
-    s, will, cursor = me.s, me.s.wills[me.m], me.s.key_cursors[me.m]
-    if will.owner[Limb.LEGS] != 0 and will.owner[Limb.LEGS] != cursor.claimant[Limb.LEGS]:
-        if s.verb[me.row] != Verb.NOTHING and not s.wishes[me.row] & (Wish.LEGS | Wish.BITE):
-            intend(s, me.row, Verb.STOP, Vec(), NOBODY)
-    will.owner[0], will.owner[1] = cursor.claimant[0], cursor.claimant[1]

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from animat.behaviors.mind import Remark
+from animat.body.actions import Limb, Status
 from animat.minds.keylock import keys
 from animat.minds.keylock.host import REFUSALS
 from animat.minds.keylock.keys import Holder, ring_of
 from animat.minds.keylock.locks import appeal
 from animat.minds.keylock.payloads import Payloads
-from animat.minds.keylock.state import NONE, SHUT, Progress, Refusal
+from animat.minds.keylock.state import NONE, SHUT, Effect, Progress, Refusal
 from animat.minds.keylock.tables import Part, Plan
 from animat.minds.keylock.thinking import GoalCell
 from animat.model.minds.keylock import FOREVER, Condition
@@ -74,7 +75,10 @@ class LockView:
 
 @dataclass(frozen=True)
 class ExecutableView:
-    """`progress` is that of a goal, or of a goal's member; `members` are those of a goal's present step."""
+    """`progress` is that of a goal, or of a goal's member; `members` are those of a goal's present step.
+
+    `effect` is "fired", "failed", "overruled" or "had no effect", or None if it did not run on the last turn.
+    """
 
     name: str
     role: str
@@ -82,10 +86,12 @@ class ExecutableView:
     locks: list[LockView]
     progress: str | None
     members: list["ExecutableView"]
+    effect: str | None
 
-    def lines(self, indent: str, note: str = "") -> Iterator[str]:
+    def lines(self, indent: str, note: str | None = None) -> Iterator[str]:
         state = "locked" if self.score is None else f"score {self.score:.4g}"
-        title = ", ".join(filter(None, [f"{indent}{self.name} ({self.role}): {state}", note, self.progress]))
+        notes = dict.fromkeys([note, None if self.effect == "fired" else self.effect, self.progress])
+        title = ", ".join(filter(None, [f"{indent}{self.name} ({self.role}): {state}", *notes]))
         yield "; ".join([title, *map(str, self.locks)])
         for member in self.members:
             yield from member.lines(indent + "  ")
@@ -104,7 +110,7 @@ class KeyLockReasons:
         # A sensor without a lock always fires, which its keys already show.
         tandem = [each for each in self.tandem if each.locks or each.role != "sensor"]
         lines += ["In tandem:"] if tandem else []
-        lines += [line for each in tandem for line in each.lines("  ", "" if each.score is None else "fired")]
+        lines += [line for each in tandem for line in each.lines("  ", each.effect)]
         lines += ["Choices:"] if self.choices else []
         for each in sorted(self.choices, key=lambda each: np.inf if each.score is None else -each.score):
             lines += each.lines("  ", "chosen" if each.name == self.chosen else "")
@@ -159,6 +165,19 @@ def _locks(me: Holder, part: Part) -> Iterator[LockView]:
         )
 
 
+def _effect(me: Holder, at: int) -> str | None:
+    s, place = me.s, me.s.key_nodes[at].effect
+    effect = Effect.NONE if place == NONE else Effect(s.key_effects[me.m, place])
+    if effect is Effect.STEP:
+        effect = Effect.FIRED if s.velocity[me.row].any() else Effect.NOTHING
+    elif effect in (Effect.LEGS, Effect.MOUTH):
+        limb = Limb[effect.name]
+        failed = int(s.unreported[me.row]) >> limb & 1 and s.results[me.row, limb].status == Status.FAILED
+        owns = s.wills[me.m].owner[limb] == at
+        effect = Effect.OVERRULED if not owns else Effect.FAILED if failed else Effect.FIRED
+    return {Effect.NONE: None, Effect.NOTHING: "had no effect"}.get(effect, effect.word)
+
+
 def _view(me: Holder, part: Part) -> ExecutableView:
     s, node, locks = me.s, me.s.key_nodes[part.node], list(_locks(me, part))
     score = float(sum(lock.score or 0 for lock in locks)) if all(lock.open for lock in locks) else None
@@ -174,7 +193,13 @@ def _view(me: Holder, part: Part) -> ExecutableView:
         begun = (each for each in part.steps[step] if s.key_cells[me.m, s.key_nodes[each.node].mark])
         members = [_view(me, each) for each in begun if is_current]
     return ExecutableView(
-        part.name, part.spec.role, score, locks, None if progress == "locked" else progress, members
+        part.name,
+        part.spec.role,
+        score,
+        locks,
+        None if progress == "locked" else progress,
+        members,
+        _effect(me, part.node),
     )
 
 

@@ -18,9 +18,10 @@ from animat.minds.keylock.explanation import explain
 from animat.minds.keylock.hints import hopeless_locks
 from animat.minds.keylock.host import Host
 from animat.minds.keylock.lexicon import OBJECT, Lexicon, op_of
+from animat.minds.keylock.limbs import add_steps
 from animat.minds.keylock.payloads import Payloads
 from animat.minds.keylock.sensors import COST
-from animat.minds.keylock.state import NONE, KeyLocks, Op
+from animat.minds.keylock.state import NONE, Effect, KeyLocks, Op
 from animat.minds.keylock.tables import Tables
 from animat.minds.keylock.thinking import advance
 from animat.minds.keylock.trading import settle
@@ -53,6 +54,11 @@ class KeyLock(Steward):
         }
         self._trades = any(plan.outbox[0] < plan.outbox[1] for plan in self.tables.plans.values())
         self._underfoot = [each for each in lexicon.executables if op_of(each) is Op.TILE]
+        # Without these, a turn has one built-in action at most.
+        self._combines = any(
+            each.goal or op_of(each) is Op.CALL or (each.action and each.in_tandem)
+            for each in lexicon.executables
+        )
         self._legend: bytes | None = None
 
     @property
@@ -62,6 +68,8 @@ class KeyLock(Steward):
 
     def prepare(self) -> None:
         advance.prepare(self._s)
+        if self._combines:
+            add_steps.prepare(self._s)
         if self._trades:
             settle.prepare(self._s)
         for caller in self._callers.values():
@@ -87,6 +95,17 @@ class KeyLock(Steward):
                     self.host.play_beats(callee)
             workers.share(partial(advance, s, job, True), s.entities)
         return failures
+
+    def add_steps(self, phase: int) -> None:
+        if self._combines:
+            add_steps(self._s, phase)
+
+    def overrule(self, rows: Array) -> None:
+        s, slots = self._s, self._s.neuron[rows]
+        s.arrays["key_cursors"]["step"][slots] = 0
+        effects = s.key_effects[slots]
+        effects[(effects == Effect.STEP.value) | (effects == Effect.LEGS.value)] = Effect.OVERRULED
+        s.key_effects[slots] = effects
 
     def _match_layers(self) -> None:
         """Tell tile sensors which layer fills each field. The game may add layers at any time."""

@@ -7,7 +7,8 @@ from animat.core.jit import compiled, inlined
 from animat.core.random import Stream, fork, uniform
 from animat.core.vec import Vec, read
 from animat.minds.keylock.keys import Holder, draft, make
-from animat.minds.keylock.state import Known, Node, Op
+from animat.minds.keylock.limbs import note_effect
+from animat.minds.keylock.state import Effect, Known, Node, Op
 from animat.model.traits import trait
 from animat.senses.organs import bearing, last_heard, loudness, smell, source_of
 from animat.space.bounds import confine, offset
@@ -53,6 +54,7 @@ def _take_input(me: Holder, node: Node) -> None:
         draft(me).cells[Known.VALUE] = me.s.key_cells[me.m, node.cells[0] + at]
         if draft(me).cells[Known.VALUE] != 0:
             make(me, me.s.node_items[node.makes[0] + at].number)
+            note_effect(me, node, Effect.FIRED)
 
 
 @compiled

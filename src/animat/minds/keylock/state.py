@@ -54,6 +54,19 @@ class Progress(Code):
     LOCKED = 4
 
 
+class Effect(Code):
+    """What came of an executable on the last turn. From STEP on, that also depends on the body."""
+
+    NONE = 0  # it did not fire
+    FIRED = 1
+    FAILED = 2
+    NOTHING = 3
+    OVERRULED = 4
+    STEP = 5
+    LEGS = 6
+    MOUTH = 7
+
+
 class Refusal(Code):
     """Why a trade did not happen."""
 
@@ -91,6 +104,7 @@ class Node(Record):
     lasts = field(np.uint32, doc="likewise")
     attraction = field(np.float64, doc="likewise")
     mark = field(np.int32, doc="the cell of its Progress as a goal's member, or NONE")
+    effect = field(np.int32, doc="its place in `key_effects`, or NONE")
     once = field(np.int32, doc="in a cycle: the cell of the turn on which it last fired, or NONE")
     cells = field(np.int32, 2, doc="its own cells, with those of its members")
     locks = field(np.uint32, 2, doc="in `lock_table`")
@@ -182,6 +196,11 @@ class Cursor(Record):
     claimant = field(np.int16, 2, doc="for each Limb, the node that last wanted it this turn")
     progress = field(np.uint8, doc="what the function reported")
     wishes = field(np.uint8, doc="the limbs that were wanted before the function ran")
+    ordered = field(np.bool_, doc="they were under an order then")
+    verb = field(np.uint8, doc="what the legs were to do then")
+    place = field(np.float64, 3, doc="likewise")
+    target = field(np.int64, doc="likewise")
+    step = field(np.float64, 3, doc="the sum of this turn's steps, until it has been taken")
     stirred = field(np.bool_, doc="something fired on this pass through a cycle")
 
 
@@ -213,6 +232,7 @@ class KeyLocks(Turns):
     key_attraction = column(np.float64, "neurons", "key_slots", doc="when it was new")
     key_cells = column(np.float64, "neurons", "key_cells", doc="payloads, inputs, goals and trades")
     lock_scores = column(np.float32, "neurons", "lock_scores", doc="each lock as last judged, or SHUT")
+    key_effects = column(np.uint8, "neurons", "key_effects", doc="each an Effect", below=len(Effect))
     wills = records(Will, "neurons", doc="what it is doing")
 
     key_cursors = records(Cursor, "neurons", doc="its turn so far", role=Role.DERIVED)

@@ -77,6 +77,7 @@ class Tables:
             key_slots=max(plan.slots.size for plan in plans),
             key_cells=max(plan.cells.size for plan in plans),
             lock_scores=max(plan.scores.size for plan in plans),
+            key_effects=max(plan.effects.size for plan in plans),
             lock_depth=max(plan.depth for plan in plans) + PADDING,
             draft_cells=len(lexicon.fields) + Letter.PAYLOAD + self.width + PADDING,
             key_callees=len(self.callees),
@@ -110,7 +111,7 @@ class Plan:
     def __init__(self, spec: KeyLockMind, tables: Tables) -> None:
         self.spec, self._tables, self._lexicon = spec, tables, tables.lexicon
         self._nodes = nodes = tables.rows["key_nodes"]
-        self.slots, self.cells, self.scores = Spans(), Spans(), Spans()
+        self.slots, self.cells, self.scores, self.effects = Spans(), Spans(), Spans(), Spans()
         self.depth = self._letters = 0
         self._places: dict[str, list[int]] = {}
         self.inputs: defaultdict[str, list[int]] = defaultdict(list)
@@ -139,7 +140,13 @@ class Plan:
     @property
     def arrangement(self) -> Arrangement:
         keys = dict.fromkeys(("key_made", "key_life", "key_attraction"), self.slots)
-        return {**keys, "key_cells": self.cells, "lock_scores": self.scores, "key_nodes": self._places}
+        return {
+            **keys,
+            "key_cells": self.cells,
+            "lock_scores": self.scores,
+            "key_effects": self.effects,
+            "key_nodes": self._places,
+        }
 
     def _ring(self, key: str) -> Row:
         declared, width = self._lexicon.key_spec(self.spec, key), len(self._lexicon.fields_of[key])
@@ -159,7 +166,7 @@ class Plan:
         }
 
     def _node(self, **row: Any) -> Row:
-        blank = dict.fromkeys(("mark", "once", "key", "partner"), NONE)
+        blank = dict.fromkeys(("mark", "effect", "once", "key", "partner"), NONE)
         self._nodes.append({**blank, "after": len(self._nodes) + 1, "plain": True, **row})
         return self._nodes[-1]
 
@@ -253,6 +260,8 @@ class Plan:
             plain=not any(lexicon.fields_of[key] for key in (*each.makes, *each.fails)),
             **row,
         )
+        if each.all_locks or each.role != "sensor":
+            node["effect"] = self.effects.take(part.path, 1)
         node["subject"], node["numbers"] = self._settings(each)
         if node["op"] in (Op.NEED, Op.TRAIT) and node["plain"] and len(each.makes) == 1:
             ring = self.rings[lexicon.keys[each.makes[0]]]

@@ -3,15 +3,23 @@
 import numpy as np
 
 from animat.behaviors.turns import on_duty
-from animat.body.actions import Limb, Wish
+from animat.body.actions import Wish
 from animat.core.jit import Code, compiled, inlined, kernel
-from animat.minds.keylock.actions import act, release_limbs
+from animat.core.vec import Vec
+from animat.minds.keylock.actions import act
 from animat.minds.keylock.keys import Holder, clear, copy_to_draft, draft, drop, holder, make, ring_of
+from animat.minds.keylock.limbs import (
+    note_effect,
+    release_limbs,
+    restore_limbs,
+    set_limbs_aside,
+    set_steps,
+    take_limbs_back,
+)
 from animat.minds.keylock.locks import best, opener, score
 from animat.minds.keylock.sensors import gauge, sense
-from animat.minds.keylock.state import NONE, KeyLocks, Node, Op, Progress
+from animat.minds.keylock.state import NONE, Effect, KeyLocks, Node, Op, Progress
 
-LIMB_WISHES = Wish.LEGS.value | Wish.BITE.value
 TURNS = (1 << 32) - 1
 
 
@@ -59,6 +67,11 @@ def _conclude(me: Holder, node: Node, progress: int) -> int:
     """Note how a firing went, take and make keys accordingly, and return the next node."""
     if node.mark != NONE:
         me.s.key_cells[me.m, node.mark] = progress
+    if progress == Progress.FAILED:
+        note_effect(me, node, Effect.FAILED)
+    elif node.effect != NONE and me.s.key_effects[me.m, node.effect] == Effect.NONE:
+        is_blank = progress == Progress.RUNNING and Op.INPUT <= node.op <= Op.SMELL
+        note_effect(me, node, Effect.NOTHING if is_blank else Effect.FIRED)
     if progress == Progress.DONE or progress == Progress.FAILED:
         if not node.plain:
             _prepare_payload(me, node, Op.INPUT <= node.op <= Op.SMELL)
@@ -127,11 +140,9 @@ def _may_fire(me: Holder, node: Node) -> bool:
 
 @compiled
 def _pause(me: Holder, node: Node, at: int) -> None:
-    """Set the limbs' wishes aside, so that afterward it shows which the function wanted."""
     s, cursor = me.s, me.s.key_cursors[me.m]
     cursor.node, cursor.awaited, cursor.progress = at, node.subject + 1, int(node.numbers[0])
-    cursor.wishes = s.wishes[me.row] & LIMB_WISHES
-    s.wishes[me.row] ^= cursor.wishes
+    set_limbs_aside(me)
     s.key_calls[me.lane, node.subject] = True
 
 
@@ -141,12 +152,12 @@ def _resume(me: Holder) -> int:
     s, cursor = me.s, me.s.key_cursors[me.m]
     if cursor.awaited:
         cursor.awaited = 0
-        s.wishes[me.row] |= cursor.wishes & Wish.LEGS if s.ordered[me.row] else 0
+        cursor.wishes &= Wish.LEGS if cursor.ordered else 0
+        restore_limbs(me)
+        set_steps(cursor, Vec())
+        note_effect(me, s.key_nodes[cursor.node], Effect.FAILED)
         return NONE
-    goes_on = s.wills[me.m].owner[Limb.LEGS] == cursor.node and not cursor.wishes
-    if s.wishes[me.row] & LIMB_WISHES or goes_on:
-        cursor.claimant[Limb.LEGS] = cursor.node
-    s.wishes[me.row] |= cursor.wishes
+    take_limbs_back(me, int(cursor.node))
     return int(cursor.progress)
 
 
@@ -206,6 +217,8 @@ def advance(s: KeyLocks, job: int, resuming: bool, lane: int, start: int, stop: 
         elif on_duty(s, job, row):
             s.wills[me.m].turns = (int(s.wills[me.m].turns) + 1) & TURNS
             cursor.claimant[0], cursor.claimant[1], cursor.stirred = 0, 0, False
+            for place in range(s.key_effects.shape[1]):
+                s.key_effects[me.m, place] = Effect.NONE
         else:
             continue
         _walk(me, at, progress)

@@ -19,7 +19,7 @@ function lock({ condition, open, lacks, barred_by: barred }) {
   ];
 }
 
-function executable({ name, score, locks, progress, members }, chosen, best) {
+function executable({ name, score, locks, progress, members, effect }, chosen, best) {
   const open = score !== null;
   const steps = members.map((member) => member.name).join(", ");
   return html(
@@ -30,6 +30,7 @@ function executable({ name, score, locks, progress, members }, chosen, best) {
     html(
       "span.chips",
       locks.map(lock),
+      effect && effect !== "fired" && html("span.note", effect),
       open && progress && html("span.note", [progress, steps].filter(Boolean).join(": ")),
     ),
     open &&
