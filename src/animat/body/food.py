@@ -6,7 +6,7 @@ from animat.body.actions import Limb, Reason, Status, Verb, conclude, finish
 from animat.body.claims import ANY_WAY, Claim, Claims, draw_lots
 from animat.body.death import Cause, Deaths, kill
 from animat.body.needs import NO_NEED, change_need
-from animat.core.columns import Role, column
+from animat.core.columns import Record, Role, column, field, records
 from animat.core.entities import NO_ROW
 from animat.core.jit import Code, compiled, inlined, kernel
 from animat.core.log import Happening, note
@@ -22,6 +22,11 @@ class Fare(Code):
     PREY = 2
 
 
+class Intake(Record):
+    ate = field(np.bool_, doc="there was a meal")
+    amount = field(np.float64, doc="what the meals gave")
+
+
 class Larder(Deaths, Claims):
     fare = column(np.uint8, "templates", doc="a Fare", role=Role.MODEL)
     relieves = column(np.int16, "templates", doc="the need that it meets, or NO_NEED", role=Role.MODEL)
@@ -30,6 +35,8 @@ class Larder(Deaths, Claims):
     )
     guards = column(np.bool_, "templates", doc="what it holds is safe from others", role=Role.MODEL)
     eaten = column(np.int32, "entities", doc="how many portions are missing")
+    # Only a world with a sensor of meals has any `metered_needs`.
+    intake = records(Intake, "entities", "metered_needs", doc="its meals since its mind last thought")
 
 
 def configure(s: Larder, model: Model) -> None:
@@ -82,6 +89,9 @@ def refusal(s: Larder, row: int, other: int) -> int:
 def _consume(s: Larder, row: int, other: int) -> float:
     need, value = s.relieves[s.kind[other]], trait(s, other, Trait.VALUE)
     change_need(s, row, need, value)
+    if need != NO_NEED and s.intake.shape[1]:
+        s.intake[row, need].ate = True
+        s.intake[row, need].amount += value
     note(s, Happening.MEAL, row, s.id[other], value, need, 0, 0)
     if s.fare[s.kind[other]] == Fare.PREY:
         kill(s, other, Cause.EATEN, s.id[row])
@@ -95,6 +105,12 @@ def _consume(s: Larder, row: int, other: int) -> float:
             if s.bulk[s.kind[other]] and trait(s, other, Trait.REGROW) == 0:
                 kill(s, other, Cause.EATEN, s.id[row])
     return value
+
+
+@inlined
+def clear_intake(s: Larder, row: int) -> None:
+    for need in range(s.intake.shape[1]):
+        s.intake[row, need].ate, s.intake[row, need].amount = False, 0.0
 
 
 @compiled

@@ -24,6 +24,7 @@ from animat.minds.subsumption.layout import Layout
 from animat.minds.subsumption.modules import Named
 from animat.minds.subsumption.source import Writer
 from animat.minds.subsumption.state import Cell, Nets, restart
+from animat.minds.subsumption.stock.feeding import Eaten
 from animat.model.minds.nets import SubsumptionMind
 from animat.model.model import Model
 from animat.model.problems import Invalid, Problem
@@ -71,6 +72,8 @@ class Subsumption(Scripted):
         name = f"the net of {library.model.templates.order[kinds[0]]}"
         super().__init__(writer.behavior(name, self._circuit), library, roster)
         self._callees = writer.callees
+        if Eaten in self._callees:
+            s.resize(metered_needs=s.sizes["needs"])
         self._inner: list[Overrulable] = []
         starts = np.array([recipe(s, start) for start in self._layout.starts], Recipe.dtype)
         s.resize(net_cells=max(s.sizes["net_cells"], len(starts)))

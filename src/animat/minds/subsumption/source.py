@@ -6,6 +6,7 @@ from typing import Any
 
 from animat.behaviors.functions import Behavior, compose
 from animat.behaviors.turns import Turn
+from animat.body.food import clear_intake
 from animat.core.jit import inlined
 from animat.minds.subsumption.circuit import Circuit, Part, Port, Wire, merges
 from animat.minds.subsumption.intention import take_proposal, was_overruled
@@ -41,7 +42,7 @@ class Writer:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.callees: list[Behavior] = []
-        helpers = begin_thought, turn_label, enter, copy, restart, take_proposal, was_overruled
+        helpers = begin_thought, turn_label, enter, copy, restart, take_proposal, was_overruled, clear_intake
         self.scope: dict[str, Any] = {each.__name__: each for each in helpers}
         for part in layout.parts:
             for port in part.ports.values():
@@ -68,6 +69,7 @@ class Writer:
             if part.nested:
                 proposal = part.outputs[0].type.load(self.layout.sent[part.outputs[0]] + 1)
                 yield f"c[{Cell.OVERRULED.value}] = was_overruled(s, row, {proposal})"
+        yield "clear_intake(s, row)"
         yield f"c[{Cell.RUNNING.value}] = 0.0"
 
     def _circuit(self, circuit: Circuit) -> Iterator[str]:

@@ -62,10 +62,10 @@ def Eat(me: Agent, ports: Any) -> None:
         ports.eating = True
 
 
+# Nothing reads `level`, but the nets in snapshots of format 1 have a cell for it.
 @module(outputs={"meal": float}, state={"level": 1}, settings={"need": Named("need", "sustenance")})
 def Eaten(me: Agent, ports: Any) -> None:
-    """Senses a meal, and says how much it raised a need."""
-    level = me.need(ports.need)
-    if level > ports.level:
-        ports.meal = level - ports.level
-    ports.level = level
+    """Senses a meal for a need, and says how much it gave."""
+    intake = me._s.intake[me._row, me._need(ports.need)]
+    if intake.ate:
+        ports.meal = intake.amount
