@@ -322,6 +322,13 @@ def test_a_world_lists_once_what_it_skipped_and_takes_the_traits_that_fit(tmp_pa
     ] * 3
 
 
+def test_a_property_may_resemble_a_built_in_layer(tmp_path):
+    body = tileset(properties(craft=True, costs=7)) + layer("11,0")
+    (tmp_path / "a.tmx").write_text(f'<map width="2" height="1" tilewidth="8" tileheight="8">{body}</map>')
+    tile = animat.load({"world": {"map": str(tmp_path / "a.tmx")}}).terrain.tile(0, 0)
+    assert (tile["craft"], tile["costs"], tile["cost"], tile["draft"]) == (True, 7, 1, 0)
+
+
 # The foot of a tree that is 2 cells wide and 3 high, on its left.
 TREE = '<image width="20" height="30"/>' + objects(
     thing('y="20" width="10" height="10"'), thing("", "<point/>")

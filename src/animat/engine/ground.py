@@ -20,7 +20,7 @@ from animat.model.problems import Invalid
 from animat.space.layers import DEFAULTS, WALL_PARTS, as_array
 from animat.space.places import LAYERS
 from animat.space.router import KERNELS, Router
-from animat.space.terrain import Terrain, add_categories
+from animat.space.terrain import Terrain, add_categories, add_layers
 from animat.space.tiles import Blocks, has_ground
 
 EVERYONE = np.empty(0, np.int64)
@@ -84,6 +84,7 @@ class Ground:
             }
         try:
             marked = {name: self._over_drawn(name, v) if recipes else v for name, v in mapped.items()}
+            add_layers(self.terrain, marked | exact)
             self._change(marked | exact)
         except AnimatError as error:
             raise Invalid([(("world", "size"), str(error))]) from None

@@ -45,11 +45,11 @@ class Layer:
     categories: tuple[str, ...] = ("",)
 
     @classmethod
-    def holding(cls, name: str, values: Array) -> "Layer":
-        """A new layer of the kind that suits `values`."""
+    def holding(cls, name: str, values: Array, *, typed: bool = True) -> "Layer":
+        """A new layer of the kind that suits `values`. A name that the user `typed` may be a slip."""
         if not isinstance(name, str) or not name:
             raise AnimatError(f"a tile layer's name must be text, not {name!r}")
-        if name not in REAL_WORDS and get_close_matches(name.casefold(), DEFAULTS, cutoff=0.8):
+        if typed and name not in REAL_WORDS and get_close_matches(name.casefold(), DEFAULTS, cutoff=0.8):
             raise UnknownName("tile layer", name, DEFAULTS)
         kind = values.dtype.kind
         return cls(name, "category" if kind == "U" else "flag" if kind == "b" else "number")

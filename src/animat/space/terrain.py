@@ -206,6 +206,14 @@ class Terrain:
                 s.draft[area][..., axis] = strength * part(angle).round(12) + 0.0
 
 
+def add_layers(terrain: Terrain, given: Mapping[str, Array]) -> None:
+    """Make empty layers that suit a file's values, even if their names resemble built-in ones."""
+    known = terrain.layers
+    new = [name for name in given if name not in DEFAULTS and name not in known]
+    if new:
+        terrain._make_room({}, [*known.values(), *(Layer.holding(n, given[n], typed=False) for n in new)])
+
+
 def add_categories(terrain: Terrain, name: str, categories: Iterable[str]) -> None:
     """Make a layer that can hold these words, with none of them on any tile yet."""
     words = as_array(name, list(categories))
