@@ -62,3 +62,26 @@ def test_a_refused_one_changes_nothing(template, given, complaint):
     with pytest.raises(AnimatError, match=complaint):
         world.create(template, **given)
     assert world.digest() == before
+
+
+def test_a_timeline_spawns_a_system_object():
+    world = make(TEMPLATES, timeline=[{"tick": 2, "spawn": "SystemObjectTemplate", "name": "system"}])
+    world.step(2)
+    assert world["system"].get("AgentOrder") == []
+
+
+def test_intention_templates_work_from_code_and_timelines_and_outlast_a_save():
+    errand = [{"action": "go_to", "place": [3, 1]}, {"action": "wait", "ticks": 2}]
+    templates = {"Hero": {"speed": 1, "mind": "external"}, "Errand": {"kind": "intention", "actions": errand}}
+    timeline = [{"tick": 2, "who": "a", "intend": [{"action": "Errand"}]}]
+    world = reloaded(make(templates, {"a": {"template": "Hero", "at": [1, 1]}}, timeline=timeline))
+    world["a"].intend("stop", "Errand")
+    assert [each.name for each in world["a"].intention] == ["stop", "go_to", "wait"]
+    world["a"].intend("EmptyIntentionTemplate")
+    assert world["a"].intention == []
+    world.step(3)
+    assert world["a"].position == (3, 1, 0) and world["a"].intention == [animat.Action("wait", ticks=2)]
+    with pytest.raises(AnimatError, match="takes no parameters"):
+        world["a"].intend("Errand", ticks=3)
+    with pytest.raises(AnimatError, match="did you mean 'Errand'"):
+        world["a"].intend("Erand")

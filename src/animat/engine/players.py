@@ -38,7 +38,7 @@ def apply(engine: "Engine", command: PlayerCommand) -> None:
         case c.Intend():
             steps = [
                 Step(each.action, external.catalog[each.action].encode(each.params, roster)[0].tolist())
-                for each in command.intend
+                for each in external.catalog.expand(command.intend)
             ]
             external.submit(roster.living_row(command.who), steps)
         case c.TurnOrder():

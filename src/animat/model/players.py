@@ -11,7 +11,8 @@ RESERVED_KEYS = "wasdq?. \t\n123456789"
 
 class TurnTaking(Spec):
     who: Annotated[list[Name] | None, BeforeValidator(listed)] = Field(
-        default=None, description="The templates that take turns; by default, all that have a mind."
+        default=None,
+        description="The templates that take turns; by default, all that have a mind or are agents.",
     )
     order: list[Name] = Field(
         default=[], description="Those who go first, by name. The rest follow in order of id."

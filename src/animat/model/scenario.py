@@ -74,6 +74,9 @@ class Scenario(Spec):
     initializers: dict[Name, AnyInitializer] = Field(
         {}, max_length=MOST_TEMPLATES, description="Initializers by name."
     )
+    intentions: dict[Name, list[dict[str, Any]]] = Field(
+        {}, description="Written by an export: the actions of each template of the kind intention."
+    )
     population: dict[Name, Group] = {}
     departed: dict[Name, Name] = Field(
         {}, description="Written by an export: the dead whom minds still name, each with its template."

@@ -34,6 +34,8 @@ def keep_entities(tree: Map, report: Report) -> Map:
             report.excuse([name])
             continue
         parts[name] = kind
+        if kind == "intention" and isinstance(actions := template.get("actions", []), list):
+            own_part(tree, "intentions", template.origin)[name] = actions
         try:
             validate(PARTS[kind], canonical(template))
         except Invalid as invalid:

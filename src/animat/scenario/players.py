@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from animat.behaviors.custom import CustomAction
 from animat.behaviors.kinds import Known
 from animat.core.errors import AnimatError, unknown
-from animat.minds.external.catalog import action_problems
+from animat.minds.external.catalog import action_problems, intention_templates
 from animat.minds.external.proposals import BUILT_IN
 from animat.model.commands import Intend
 from animat.model.domains import NUMERIC
@@ -38,10 +38,12 @@ def intention_problems(model: Model, command: Intend) -> Iterator[Problem]:
             yield from ((("intend", at, name), unknown("parameter", name, names)) for name in strays)
             for name in (p.name for p in declared if p.required and p.name not in each.params and not strays):
                 yield ("intend", at), f"the key {name!r} is missing"
-        elif each.action not in model.scenario.actions:
+        elif each.action not in (*model.scenario.actions, *intention_templates(model)):
             yield (
                 ("intend", at, "action"),
-                unknown("action", each.action, [*BUILT_IN, *model.scenario.actions]),
+                unknown(
+                    "action", each.action, [*BUILT_IN, *model.scenario.actions, *intention_templates(model)]
+                ),
             )
 
 

@@ -83,6 +83,7 @@ def gather_templates(tree: Map) -> None:
     if isinstance(population := tree.get("population"), dict):
         if changed := {name: new for name, entry in population.items() if (new := lift(entry)) is not entry}:
             own_part(tree, "population", tree.origin_at("population")).update(changed)
+    mentioned.update(str(entry.get("spawn")) for entry in maps_in(tree.get("timeline")))
     mentioned.update(name for template in maps_in(templates) for name in _names_in(template))
     while wanted := sorted(mentioned & BUILT_IN.keys() - templates.keys()):
         for name, template in _built_in(wanted).items():

@@ -86,7 +86,8 @@ class Controllable:
     def intend(self, *actions: Intended | Iterable[Intended], **params: Any) -> None:
         """Do these one after another, until one fails, in place of what it intended before.
 
-        One action can be given by name, as in `intend("go_to", place=(3, 4))`.
+        One action can be given by name, as in `intend("go_to", place=(3, 4))`. The name of an intention
+        template stands for its actions.
         """
         listed = [
             each for given in actions for each in (given if isinstance(given, list | tuple) else [given])

@@ -1,6 +1,6 @@
 """The actions that a world's players have: the built-in ones and the users' own."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,20 @@ from animat.core.columns import Array
 from animat.core.entities import NOBODY
 from animat.core.errors import AnimatError, UnknownName, unknown
 from animat.minds.external.proposals import BUILT_IN, NEED_HANDS, ask_for_actions, emitting, propose
+from animat.model import parts
+from animat.model.commands import IntendedAction
 from animat.model.model import Model
-from animat.model.problems import Problem
+from animat.model.problems import Problem, validate
 
 
 def action_names(known: Known) -> list[str]:
     return sorted(name for name, each in known.items() if isinstance(each, CustomAction))
+
+
+def intention_templates(model: Model) -> dict[str, list[dict[str, Any]]]:
+    """The actions of each, built in or the scenario's."""
+    built_in = {name: each["actions"] for name, each in parts.BUILT_IN.items() if each["kind"] == "intention"}
+    return built_in | model.scenario.intentions
 
 
 def action_problems(model: Model, known: Known) -> Iterator[Problem]:
@@ -65,6 +73,7 @@ class Catalog:
         for each in self.custom.values():
             library.enroll(each)
         self.types = BUILT_IN | {name: each.type for name, each in self.custom.items()}
+        self._templates = intention_templates(self._model)
         self.types["emit"] = emitting(tuple(self._model.stimuli))
 
     def fit(self) -> None:
@@ -79,9 +88,21 @@ class Catalog:
             self._ways = np.array([ways.index(each) for each in self.custom.values()], np.int64)
 
     def __getitem__(self, name: str) -> ActionType:
-        if name not in self.types:
-            raise UnknownName("action", name, self.types)
-        return self.types[name]
+        if name in self.types:
+            return self.types[name]
+        if name in self._templates:
+            raise AnimatError(f"{name} is a whole intention, not one action; give it to an entity's `intend`")
+        raise UnknownName("action", name, [*self.types, *self._templates])
+
+    def expand(self, intended: Iterable[IntendedAction]) -> Iterator[IntendedAction]:
+        """With each intention template that is named replaced by its actions."""
+        for each in intended:
+            if each.action in self.types or each.action not in self._templates:
+                yield each
+            elif each.params:
+                raise AnimatError(f"{each.action} is an intention template, which takes no parameters")
+            else:
+                yield from (validate(IntendedAction, action) for action in self._templates[each.action])
 
     def able(self, name: str) -> Array:
         """Which templates have an action."""
