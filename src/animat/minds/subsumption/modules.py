@@ -115,6 +115,8 @@ def _starts(kind: DataType, given: Any) -> list[Initializer]:
         return [start for name, field in kind.fields for start in _starts(field, given[name])]
     if kind.python is bool and not isinstance(given, bool):
         raise ValueError(f"expected true or false, got {given!r:.60}")
+    if kind.python is int and isinstance(given, float):
+        whole(given)
     return [initializer(float(given) if kind.python is bool else given)]
 
 

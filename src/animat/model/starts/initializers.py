@@ -12,11 +12,14 @@ from animat.model.dice import is_dice
 from animat.model.values import (
     DRAWS,
     MOST_ENTITIES,
+    Distribution,
     Initializer,
     Name,
     Number,
     Spec,
+    flag,
     initializer,
+    is_flag_word,
     number,
     weighted,
     whole,
@@ -63,9 +66,15 @@ def quantity(given: Any) -> Initializer:
     """A count, which may be dice or another initializer."""
     if isinstance(given, str):
         given = {"dice": given}
-    for end in given.get("uniform", ()) if isinstance(given, dict) else [given]:
-        whole(end)
-    return initializer(given, 0, MOST_ENTITIES)
+    start = initializer(given, 0, MOST_ENTITIES)
+    if start.distribution is Distribution.CHOICE:
+        stated = start.table[len(start.table) // 2 :]
+    else:
+        is_exact = start.distribution in (Distribution.FIXED, Distribution.UNIFORM)
+        stated = (start.first, start.second) if is_exact else ()
+    for each in stated:
+        whole(each)
+    return start
 
 
 def _quantity_as_written(given: Any) -> Any:
@@ -76,7 +85,7 @@ def _quantity_as_written(given: Any) -> Any:
 def _prompt(given: Any) -> str | bool:
     if not isinstance(given, str | bool):
         raise ValueError(f"expected a prompt, or true, got {given!r:.60}")
-    return given
+    return flag(given) if is_flag_word(given) else given
 
 
 def _offer(given: Any) -> Any:

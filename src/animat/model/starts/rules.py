@@ -12,7 +12,7 @@ from animat.model.data import encode
 from animat.model.declarations import bind, is_initializer
 from animat.model.dice import is_dice
 from animat.model.domains import NUMERIC, Domain, TraitType
-from animat.model.problems import Invalid, Path
+from animat.model.problems import Invalid, Path, validate
 from animat.model.sampler import Sampler
 from animat.model.starts.initializers import EVERYTHING, InitializerSpec, Item, named
 from animat.model.values import Distribution
@@ -58,7 +58,7 @@ class Rule:
 
 
 def _asking(spec: InitializerSpec) -> InitializerSpec:
-    return InitializerSpec.model_validate({**spec.as_data, "ask": True})
+    return validate(InitializerSpec, {**spec.as_data, "ask": True})
 
 
 class Rules:
@@ -204,7 +204,7 @@ class Rules:
             draw = Draw(spec, domain, self._model.label(name))
             if spec.ask:
                 self._check_question(spec, domain)
-        except ValueError as error:
+        except (ValueError, Invalid) as error:
             raise AnimatError(f"{name}: {error}") from None
         if spec.is_bare_question and name in rule.asked:
             return
@@ -225,7 +225,7 @@ class Rules:
             own = {key: value for key, value in spec.as_data.items() if key != "use"}
             if (base := self._known.get(name := spec.use[0])) is None:
                 raise ValueError(f"{unknown('initializer', name, self._known)} {WORD_HINT}")
-            spec = InitializerSpec.model_validate(base.as_data | own) if own else base
+            spec = validate(InitializerSpec, base.as_data | own) if own else base
         raise ValueError(f"initializers may be nested {MOST_NESTED} deep")
 
     def _check_question(self, spec: InitializerSpec, domain: Domain | None) -> None:

@@ -25,6 +25,7 @@ from pydantic import (
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
+from animat.model.problems import explain
 from animat.model.maps import Value
 from animat.scenario.maps.files import read_bytes
 
@@ -216,7 +217,7 @@ def read_tiled(path: Path, model: type[M]) -> M:
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "the top level"
-        raise AnimatError(f"it is not as Tiled writes it: {place}: {first['msg']}") from None
+        raise AnimatError(f"it is not as Tiled writes it: {place}: {explain(first)}") from None
     except (ValueError, RecursionError, etree.XMLSyntaxError) as error:
         raise AnimatError(f"it is not a Tiled file: {error}") from None
 
