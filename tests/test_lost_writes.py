@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import inspect
+import io
 import json
 import pickle
 from unittest import mock
@@ -67,13 +68,19 @@ def world():
         ("world.terrain.layers['grass'] = 1", "terrain.set("),
         ("world.senses.wind = 1", "set_tile"),
         ("world.on('death').kind = 'birth'", "world.on"),
+        ("e.action('go_to').place = (1, 1)", 'action.params["place"]'),
+        ("world.measure().every = 5", "world.measure"),
+        ("world.record().every = 5", "world.record"),
+        ("world.record().replay().tick = 0", "seek("),
+        ("animat.SenseScape(3, 3).wrap = True", "set_tile"),
+        ("animat.SenseScape(3, 3).terrain.tile(1, 1)['solid'] = True", "terrain.set_tile("),
         ("world.why(e).needs['sustenance'] = 1", "entity.set("),
     ],
 )
 def test_a_write_is_refused_with_the_call_to_use(world, write, fix):
     before = world.digest()
     with pytest.raises(AnimatError) as refusal:
-        exec(write, {"world": world, "e": world[1]})
+        exec(write, {"animat": animat, "world": world, "e": world[1]})
     assert fix in str(refusal.value) and world.digest() == before
 
 
@@ -165,3 +172,8 @@ def test_a_payloads_fields_are_read_only_and_its_object_is_the_games(world):
     neuron.add("note", world[1].get("prices"))
     neuron.keys("note")[0].payload["a"].append(2)
     assert neuron.keys("note")[0].payload == {"a": [1, 2]}
+    neuron.add("note", {"inbox": world[1].get("inbox")})
+    keyed.save(saved := io.BytesIO())
+    assert keylock.neuron(animat.load(io.BytesIO(saved.getvalue()))[1]).keys("note")[-1].payload == {
+        "inbox": [[1]]
+    }

@@ -1,5 +1,6 @@
 """Worlds and environments go between processes with their behaviors."""
 
+import copy
 import multiprocessing
 import pickle
 from concurrent.futures import ProcessPoolExecutor
@@ -8,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 import animat
-from animat import keylock
+from animat import keylock, rl
 
 STRIDE = 1
 
@@ -61,6 +62,18 @@ def test_a_world_goes_to_a_new_process():
     world = animat.load(PARADE, behaviors=[march])
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         assert pool.submit(digest_after, world, 3).result() == digest_after(world, 3)
+
+
+@pytest.mark.parametrize("copier", [pickled, copy.deepcopy])
+def test_copies_and_episodes_keep_the_globals_of_the_load(copier, monkeypatch):
+    world, env = animat.load(PARADE, behaviors=[march]), rl.ArrayEnv(PARADE, "Toad", behaviors=[march])
+    monkeypatch.setitem(globals(), "STRIDE", 100)
+    envs = env, copier(env)
+    for each in envs:
+        each.reset()
+    for each in copier(world), *(each.world for each in envs):
+        each.step(2)
+        assert each["Tom"].get("steps") == 2
 
 
 def test_pickled_behaviors_still_share_their_globals():

@@ -8,6 +8,7 @@ import numpy as np
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError, UnknownName
+from animat.core.readonly import read_only
 from animat.core.vec import Vec
 
 TYPES = ("sound", "scent", "pheromone")
@@ -28,6 +29,7 @@ LIMITS = {
 ONLY_FIELDS = ("half_life", "diffusivity", "floor")
 
 
+@read_only("make another Stimulus, and pass it to apply_stimulus")
 @dataclass(frozen=True)
 class Stimulus:
     """A sound, scent or pheromone. Its `type` and `id` name a channel.

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from animat.core.columns import Array, ensure_memory
 from animat.core.errors import AnimatError
+from animat.core.readonly import read_only
 from animat.core.vec import Vec
 from animat.core.workers import Workers
 from animat.model.stimulus import LONGEST_SIDE, NO_MAKER, TOO_VAST, Stimulus, intensities, numbers
@@ -20,6 +21,7 @@ from animat.space.terrain import Terrain
 MOST_THREADS = 1024
 
 
+@read_only("call apply_stimulus, make_sound or set_tile", writable=["state", "channels"])
 class SenseScape:
     """A grid that carries stimuli. A place is a tile's x and y, or any point on that tile."""
 

@@ -9,6 +9,7 @@ from pydantic import ConfigDict, TypeAdapter
 
 from animat.core.columns import Array, ensure_memory
 from animat.core.errors import AnimatError, UnknownName
+from animat.core.readonly import frozen, read_only
 from animat.space.layers import BLOCKING, DEFAULTS, Layer, as_array, built_in
 from animat.space.paths import Path, cheapest_path
 from animat.space.tiles import PATCH, Blocks, Tiles
@@ -26,6 +27,7 @@ COLUMNS = {
 }
 
 
+@read_only('for a layer, call terrain.set("{name}", values)', {"layers": "call terrain.set(name, values)"})
 class Terrain:
     """Layers of values, one for each tile. Arrays are [y, x].
 
@@ -56,7 +58,8 @@ class Terrain:
         area = self._area_of(x, y)
         values = {name: self._read(name, area)[0, 0] for name in (*DEFAULTS, *self.layers)}
         # By way of text, a float32 that was set to 0.1 reads 0.1.
-        return {name: float(str(v)) if v.dtype == np.float32 else v.item() for name, v in values.items()}
+        plain = {name: float(str(v)) if v.dtype == np.float32 else v.item() for name, v in values.items()}
+        return frozen(plain, "a tile", "call terrain.set_tile(x, y, layer=value)")
 
     def set(self, name: str, values: Any) -> None:
         """Set a whole layer from an array, or to one value everywhere."""
@@ -113,7 +116,7 @@ class Terrain:
         return stored[..., int(name == "draft_direction")] if stored.ndim == 3 else stored
 
     def _change(self, area: Area, given: Mapping[str, Any], shape: tuple[int, ...]) -> None:
-        s, layers = self._state, self.layers
+        s, layers = self._state, dict(self.layers)
         standard: dict[str, Array] = {}
         named: dict[str, Array] = {}
         for name, each in given.items():

@@ -24,6 +24,9 @@ POLL_SECONDS = 0.2
 class Viewer:
     """A server that shows a world until it is closed. A notebook displays it in place."""
 
+    # So that an assignment such as `viewer.paused = True` is refused.
+    __slots__ = ("_announces", "_server", "_stage", "_thread", "url")
+
     url: str
 
     def __init__(self, source: World | Replay, title: str, port: int | None, paused: bool) -> None:

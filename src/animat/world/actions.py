@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from animat.behaviors.functions import Behavior
 from animat.behaviors.parameters import ActionType
 from animat.core.errors import AnimatError
+from animat.core.readonly import read_only
 from animat.engine.engine import Engine
 from animat.model import commands as c
 from animat.model.values import Spec
@@ -17,6 +18,7 @@ def action_name(action: str | Behavior) -> str:
     return action.name if isinstance(action, Behavior) else text("an action", action)
 
 
+@read_only('assign to action.params["{name}"]', writable=["name", "params"])
 class Action:
     """One thing to do. Set its `params` now or later; they are checked when it is submitted."""
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from animat.core.errors import AnimatError
+from animat.core.readonly import read_only
 from animat.engine.engine import Engine
 from animat.engine.life.system import SYSTEM
 from animat.model import commands as c
@@ -24,6 +25,7 @@ def spelled(initializer: Any) -> Any:
     return grow_tree({"initializer": initializer}, Origin(Source("code"), ()))["initializer"]
 
 
+@read_only("call world.initializer for another")
 class Initializer:
     """Made by `World.initializer`."""
 

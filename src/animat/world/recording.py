@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
 
 from animat.core.errors import AnimatError, UnknownName, file_errors
+from animat.core.readonly import read_only
 from animat.engine.engine import Engine
 from animat.record.contents import FORMAT, capture
 from animat.record.restoring import fork
@@ -41,6 +42,7 @@ def _checkpoint(world: "World") -> None:
         measurement.checkpoint()
 
 
+@read_only("close it, and call world.record with other options", writable=["measurement"])
 class Recording:
     """Made by `world.record`. It ends with `close`, with a `with` block, or with the program."""
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from animat.behaviors.functions import Behavior, Behaviors, collect
 from animat.core.errors import AnimatError, file_errors
+from animat.core.readonly import read_only
 from animat.model.problems import validate
 from animat.model.values import Spec, Ticks
 from animat.record.restoring import refuse_newer
@@ -31,6 +32,7 @@ class Manifest(Spec):
     until: Ticks | None = None
 
 
+@read_only("call seek(tick)")
 class Replay:
     """A recorded run, any tick of which can be visited."""
 

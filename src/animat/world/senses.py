@@ -4,7 +4,6 @@ from numpy.typing import ArrayLike
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
-from animat.core.readonly import read_only
 from animat.core.vec import Vec
 from animat.engine.atmosphere import Stimulate
 from animat.engine.engine import Engine
@@ -14,7 +13,6 @@ from animat.space.terrain import Terrain
 from animat.world.guard import Guard
 
 
-@read_only("call apply_stimulus, make_sound or set_tile")
 class WorldSenses(SenseScape):
     def __init__(self, engine: Engine, guard: Guard, terrain: Terrain) -> None:
         vars(self).update(vars(engine.atmosphere.scape), terrain=terrain)

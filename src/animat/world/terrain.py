@@ -5,7 +5,6 @@ from typing import Any
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
-from animat.core.readonly import frozen, read_only
 from animat.engine.engine import Engine
 from animat.engine.ground import SetLayers
 from animat.model.commands import SetTile
@@ -15,7 +14,6 @@ from animat.space.terrain import Terrain
 from animat.world.guard import Guard
 
 
-@read_only('for a layer, call terrain.set("{name}", values)', {"layers": "call terrain.set(name, values)"})
 class WorldTerrain(Terrain):
     """A world's terrain. Reading it waits for a tick to end, and changing it is a command."""
 
@@ -29,7 +27,7 @@ class WorldTerrain(Terrain):
 
     def tile(self, x: float, y: float) -> dict[str, Any]:
         with self._guard:
-            return frozen(super().tile(x, y), "a tile", "call terrain.set_tile(x, y, layer=value)")
+            return super().tile(x, y)
 
     def path(self, start: Iterable[float], goal: Iterable[float]) -> Path:
         with self._guard:

@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from animat.core.errors import UnknownName, file_errors
+from animat.core.readonly import read_only
 from animat.experiments.sweeps.archive import Archive
 from animat.experiments.sweeps.design import Setting
 from animat.record.drafts import replacing
@@ -63,6 +64,7 @@ def _column(values: list[Any]) -> pa.Array:
     return pa.array(values, None if kinds else pa.float64())
 
 
+@read_only("call animat.sweep with other options", writable=["reused"])
 class Sweep:
     """Made by `animat.sweep`. Each of its tables is made afresh when asked for."""
 

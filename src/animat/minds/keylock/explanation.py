@@ -9,6 +9,7 @@ import numpy as np
 
 from animat.behaviors.mind import Remark
 from animat.body.actions import Limb, Status
+from animat.core.readonly import read_only
 from animat.minds.keylock import keys
 from animat.minds.keylock.host import REFUSALS
 from animat.minds.keylock.keys import Holder, ring_of
@@ -22,6 +23,7 @@ from animat.model.minds.keylock import FOREVER, Condition
 DEEPEST_SHOWN = 8
 
 
+@read_only("call neuron.drop(name) and neuron.add(name, ...)")
 @dataclass(frozen=True)
 class HeldKey:
     """`until` is the last tick on which it is held, or None if it lasts until removed."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from animat.core.errors import AnimatError, unknown
 from animat.core.random import fork
+from animat.core.readonly import Frozen
 from animat.minds.keylock.keys import Holder, payload, ring_of
 from animat.minds.keylock.lexicon import OBJECT, Lexicon
 from animat.minds.keylock.state import NONE, KeyLocks, Known
@@ -24,7 +25,7 @@ MOST_BITS = 2048
 def to_json(value: Any, strict: bool) -> Any:
     """Plain data as JSON that keeps its types. Anything else is its type's name, unless `strict`."""
     value = value.item() if isinstance(value, np.generic) else value
-    kind = type(value)
+    kind = value.plain if isinstance(value, Frozen) else type(value)
     if kind is int and value.bit_length() > MOST_BITS:
         return ["int", hex(value)]
     if value is None or kind in (bool, int, float, str):

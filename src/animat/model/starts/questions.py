@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from animat.core.errors import AnimatError, unknown
+from animat.core.readonly import read_only
 from animat.model.data import decode, encode
 
 ROLL, ALL = "roll", "all"
@@ -20,6 +21,7 @@ def shown(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(encode(value), ensure_ascii=False)
 
 
+@read_only("call world.answer(question, value)")
 @dataclass(frozen=True)
 class Question:
     """An open question. Fields that its kind doesn't use are None."""

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from animat.core.errors import AnimatError, file_errors
+from animat.core.readonly import read_only
 from animat.engine.statistics import covered
 from animat.model.measures import Condition, Measure
 from animat.record.provenance import fingerprints, sources, versions
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 SECONDS_BETWEEN_WRITES = 5.0
 
 
+@read_only("close it, and call world.measure with other options", writable=["stopped"])
 class Measurement:
     """Made by `World.measure`. It follows every step of its world until it is closed."""
 
