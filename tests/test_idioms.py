@@ -1,7 +1,5 @@
 """Behaviors as people write them."""
 
-import random
-
 import numpy as np
 import pytest
 from worlds import make
@@ -76,43 +74,41 @@ def test_setting_a_part_of_a_copy_is_refused(function):
         flock(function)
 
 
-def python_dice(me):
-    me.traits.score = random.random()
-
-
-def numpy_dice(me):
-    me.traits.score = np.random.rand()
-
-
-def own_dice(me):
-    me.traits.score = np.sqrt(me.random())
-
-
-@pytest.mark.parametrize("function", [python_dice, numpy_dice, own_dice])
-def test_unseeded_draws_get_a_warning(function, caplog):
-    flock(function, compiled=False)
-    assert ("neither seeds nor saves" in caplog.text) == (function is not own_dice)
-
-
-def count_all(me):
-    me.traits.score = sum(1 for _ in me.seen())
-
-
-def closest(me):
-    me.follow(min(me.seen(), key=lambda other: me.distance(other)))
-
-
 def first_few(me):
     me.traits.score = len(me.seen()[:3])
 
 
-@pytest.mark.parametrize(
-    ("function", "reason"),
-    [(count_all, "generator expression"), (closest, "lambda"), (first_few, "uncompiled")],
-)
-def test_what_does_not_compile_still_loads(function, reason, caplog):
-    flock(function)
-    assert reason in caplog.text
+def test_what_does_not_compile_still_loads(caplog):
+    flock(first_few)
+    assert "uncompiled" in caplog.text
+
+
+def first_draft(me):
+    others = me.seen()
+    mate = min((each for each in others if each.is_a("Sheep")), key=me.distance, default=None)
+    me.traits.friend = mate
+    me.traits.score = sum(each is not mate for each in others) + 100 * (me.traits.friend is mate)
+    me.traits.score += 1000 * any(each is me or each.traits.friend is me for each in others)
+    me.traits.score += 10000 * sum(tile is me.tiles_around()[0] for tile in me.tiles_around())
+    if gaps := [me.distance(each) for each in others]:
+        me.traits.course = animat.Vec(
+            round(np.mean(gaps), 6), sum(range(me.params.tries)), me.params.odds["win"]
+        )
+    for each in sorted(others, key=lambda other: -other.id)[:1]:
+        me.move(sum((me.offset(other) for other in others), me.offset(each)))
+
+
+def test_a_first_draft_compiles_and_is_means_the_same_entity(caplog):
+    fast, slow = (flock(first_draft, compiled, tries=4) for compiled in (True, False))
+    seen = [len(each.seen()) for each in fast if each.template == "Sheep"]
+    fast.step()
+    assert fast.values("Sheep", "score").tolist() == [10100 + max(each - 1, 0) for each in seen]
+    assert set(fast.values("Sheep", "course")[:, 1]) == {6}
+    fast.step(5)
+    slow.step(6)
+    assert "uncompiled" not in caplog.text
+    assert fast.digest() == slow.digest()
+    assert fast.values("Sheep", "score").max() > 11000
 
 
 def test_a_signal_may_be_named_as_the_behavior_runs():
@@ -127,9 +123,9 @@ def test_a_signal_may_be_named_as_the_behavior_runs():
 
 def test_an_unmarked_interaction_is_named():
     def forget(me):
-        me.do(own_dice)
+        me.do(first_few)
 
-    with pytest.raises(AnimatError, match=r"@animat\.interaction, not 'own_dice'"):
+    with pytest.raises(AnimatError, match=r"@animat\.interaction, not 'first_few'"):
         flock(forget).step()
 
 

@@ -52,9 +52,8 @@ def world():
         ("e.traits.v = 5", "entity.set("),
         ("e.traits['inbox'] += [2]", "entity.set("),
         ("e.traits['prices']['a'].append(2)", "entity.set("),
-        ("e.get('inbox').append(2)", 'entity.set("inbox", value)'),
-        ("e.get('inbox')[0][0] = 2", 'entity.set("inbox", value)'),
-        ("e.get('tags').add(2)", 'entity.set("tags", value)'),
+        ("e.position.x = 1", "entity.place"),
+        ("e.outcome.amount = 1", "give an order"),
         ("e.contents.append(world[2])", "put_in("),
         ("e.intention.clear()", "entity.intend("),
         ("world.params = {'p': 2}", "world.restarted("),
@@ -116,7 +115,7 @@ def test_no_handle_takes_a_new_attribute_or_shows_state_that_can_be_changed(worl
 
 @pytest.mark.parametrize(("name", "plain"), [("inbox", [[1]]), ("tags", {1}), ("prices", {"a": [1]})])
 def test_no_method_changes_a_shown_value(world, name, plain):
-    shown = world[1].get(name)
+    shown = world[1].traits[name]
     for method in set(dir(plain)) - {"__init__", "__class__"}:
         for arguments in (), (0,), (1,), ("a",), ([1],), ([1, 2],), ({1, 2},), ({"b": 2},), (0, 2), ("b", 2):
             try:
@@ -141,7 +140,7 @@ def test_shown_values_read_and_copy_as_plain_ones(world):
 
 
 def test_writes_that_take_effect(world):
-    inbox, tags, prices = (world[1].get(name) for name in ("inbox", "tags", "prices"))
+    inbox, tags, prices = (world[1].traits[name] for name in ("inbox", "tags", "prices"))
     inbox += [2]
     tags |= {2}
     prices |= {"b": 2}
@@ -169,10 +168,10 @@ def test_a_payloads_fields_are_read_only_and_its_object_is_the_games(world):
     neuron.add("coin", {"worth": 2})
     with pytest.raises(AnimatError, match=r"neuron\.add"):
         neuron.keys("coin")[0].payload["worth"] = 3
-    neuron.add("note", world[1].get("prices"))
+    neuron.add("note", world[1].traits["prices"])
     neuron.keys("note")[0].payload["a"].append(2)
     assert neuron.keys("note")[0].payload == {"a": [1, 2]}
-    neuron.add("note", {"inbox": world[1].get("inbox")})
+    neuron.add("note", {"inbox": world[1].traits["inbox"]})
     keyed.save(saved := io.BytesIO())
     assert keylock.neuron(animat.load(io.BytesIO(saved.getvalue()))[1]).keys("note")[-1].payload == {
         "inbox": [[1]]

@@ -1,4 +1,3 @@
-import copy
 import io
 import json
 
@@ -44,7 +43,7 @@ def test_values_keep_their_types_through_snapshots_and_tables(value):
     empty = world.digest()
     world["T"].set("it", [value])
     twin = reloaded(world)
-    assert typed(copy.deepcopy(twin["T"].get("it"))) == typed(twin.table()["it"].iloc[0]) == typed([value])
+    assert typed(twin["T"].get("it")) == typed(twin.table()["it"].iloc[0]) == typed([value])
     assert twin.digest() == world.digest() != empty
 
 
@@ -60,7 +59,7 @@ def test_a_digest_tells_types_apart_but_not_the_order_of_keys():
 
 def test_what_is_returned_and_what_was_passed_stay_the_callers():
     world, mine = one_trait({"type": "list", "value": [[1]]}, 2), [[5]]
-    world.values("Thing", "it")[0][0].append(2)
+    world[1].get("it")[0].append(2)
     world[2].set("it", mine)
     mine[0].append(6)
     assert world.values("Thing", "it").tolist() == [[[1]], [[5]]]
@@ -227,7 +226,7 @@ def test_uncompiled_behaviors_change_collections_and_see_others_as_the_phase_beg
     world = gossips()
     world.step(2)
     assert world["c"].get("log") == [["b", "c"], ["a", "b", "c"]]
-    assert type(copy.deepcopy(world["c"].get("known"))) is set
+    assert type(world["c"].get("known")) is set
 
 
 def test_a_child_inherits_text_and_collections():

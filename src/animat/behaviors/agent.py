@@ -1,5 +1,6 @@
 """The handle through which a behavior knows and acts. Each method runs both as Python and compiled."""
 
+import math
 from typing import Any, Protocol, TypeVar
 
 from animat.behaviors.attempts import give_reason
@@ -146,14 +147,24 @@ class Agent(OnGround, Sensing, Handling, Knowing):
             return ANY_KIND
         return meaning(self._book, "template", template)
 
+    def _check_sight(self) -> None:
+        if self._s.no_sight[self._s.kind[self._row]] and trait(self._s, self._row, Trait.SIGHT) == 0:
+            raise ValueError("it can't see, since its template gives it no sight; add `senses: {sight: 5}`")
+
+    def _check_speed(self) -> None:
+        if self._s.no_speed[self._s.kind[self._row]] and self.speed == 0:
+            raise ValueError("it can't move, since its template gives it no speed; add `speed: 1`")
+
     def seen(self, template: str | None = None) -> Others:
         """Everything in sight, or all of one template, in an order fixed by place and id."""
+        self._check_sight()
         kind = self._kind(template)
         count = list_seen(self._s, self._row, self._lane, kind)
         return Others(self._s.lists[self._lane, kind - ANY_KIND, :count], self)
 
     def nearest(self, template: str | None = None) -> Other | None:
         """The closest thing in sight, or the closest of one template."""
+        self._check_sight()
         row = find_nearest(self._s, self._row, self._lane, self._kind(template), False)
         return None if row == NO_ROW else Other(self._s, row, self._lane, self._book)
 
@@ -183,33 +194,40 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         """A seeded draw from a normal distribution."""
         return mean + deviation * normal(next_key(self._s, self._lane), 0)
 
-    def randint(self, low: int, high: int) -> int:
-        """A whole number from `low` to `high`, both included."""
-        if high < low:
+    def _below(self, count: int) -> int:
+        if count < 1:
             raise ValueError("there is nothing to choose from")
-        return int(low) + int(self.random() * (int(high) - int(low) + 1))
+        return int(self.random() * count)
+
+    def randint(self, low: float, high: float) -> int:
+        """A whole number from `low` to `high`, both included."""
+        least, most = math.ceil(_amount(low, LARGEST)), math.floor(_amount(high, LARGEST))
+        return least + self._below(most - least + 1)
 
     def choice(self, options: Choices[T]) -> T:
         """One element of a tuple or a list, or one entity of `seen()`."""
-        return options[self.randint(0, len(options) - 1)]
+        return options[self._below(len(options))]
 
     def random_tile(self) -> Tile:
         """Any tile of the world, wall or not, each as likely as the next."""
-        x = self.randint(0, self._s.tiles_across - 1)
-        return Tile(self._s, x, self.randint(0, self._s.tiles_down - 1), self._book)
+        x = self._below(self._s.tiles_across)
+        return Tile(self._s, x, self._below(self._s.tiles_down), self._book)
 
     # Intending
 
     def move(self, step: VecLike) -> None:
         """Take one step this tick, cut to `speed` if it is longer."""
+        self._check_speed()
         intend(self._s, self._row, Verb.MOVE, finite(step), NOBODY)
 
     def go_to(self, place: VecLike) -> None:
         """Walk to a place, over as many ticks as it takes. One outside the world means the nearest inside."""
+        self._check_speed()
         intend(self._s, self._row, Verb.GO_TO, confine(self._s, finite(place)), NOBODY)
 
     def follow(self, other: Other) -> None:
         """Go after an entity until it is within reach."""
+        self._check_speed()
         intend(self._s, self._row, Verb.FOLLOW, Vec(), other.id)
 
     def wait(self, ticks: float) -> None:
@@ -251,7 +269,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
     def do(self, interaction: Any, other: Other | None = None, amount: float | None = None) -> None:
         """Ask for an `@animat.interaction` or an `@animat.action`, which runs once everyone has thought."""
         s, way = self._s, meaning(self._book, "deed", interaction)
-        row, given = self._row if other is None else other._row, 0.0
+        row, given = self._row if other is None else other._valid_row, 0.0
         if amount is not None:
             given = amount
         elif len(s.usual_amount):

@@ -8,7 +8,9 @@ from numba import typeof, types
 
 from animat.behaviors import deeds, turns
 from animat.behaviors.attempts import Refusals
+from animat.behaviors.calling import Compiled, Interpreted
 from animat.behaviors.deeds import SPARE_DEEDS
+from animat.behaviors.freezing import bind_globals
 from animat.behaviors.functions import Behavior, Interaction
 from animat.behaviors.names import Book, TraitShape, Vocabulary
 from animat.behaviors.params import divide_params
@@ -34,7 +36,7 @@ class Library:
     """The functions that one world uses, with every interaction that they reach."""
 
     def __init__(self, state: Turns, model: Model, known: Mapping[str, Behavior]) -> None:
-        self.state, self.model, self.known = state, model, known
+        self.state, self.model, self.known = state, model, bind_globals(known)
         self.programs: dict[Behavior, Program] = {}
         self.interactions: list[Interaction] = []
         self.refused: set[Behavior] = set()  # by the compiler
@@ -51,6 +53,9 @@ class Library:
             if name.isidentifier() and not keyword.iskeyword(name) and name[0] != "_"
         }
         self._proofreader = Proofreader(model, self.traits, self.params)
+        for kind, spec in enumerate(model.specs):
+            state.no_speed[kind] = "speed" not in spec.model_fields_set
+            state.no_sight[kind] = "sight" not in spec.senses.model_fields_set
 
     def enroll(self, behavior: Behavior) -> None:
         """Check a function's names and make room for what it does. A mind enrolls its own as it is made."""
@@ -159,23 +164,33 @@ class Library:
         individualize(self.state, [info.index for info in self._traits_of(program).values()])
         if behavior.compiled:
             book = self.book(program, compiled=True)
-            args = [typeof(self.state), typeof(book), *[types.int64] * numbers]
-            try:
-                self._proofreader.check_compilable(program)
-                variant = program.fingerprint
-                return jit.load(
-                    loop(behavior.function), args, variant, lambda _: loop(program.compilable())
-                ), book
-            except Exception as error:  # Numba meets some unsupported code with errors of any type
-                self._proofreader.report(program, error)
-                self.refused.add(behavior)
+            if kernel := self._compile(
+                program, loop, [typeof(self.state), typeof(book), *[types.int64] * numbers]
+            ):
+                return Compiled(kernel, program.sites), book
+            self.refused.add(behavior)
         self._in_python = True
         for module in (turns, deeds):
             for each in vars(module).values():
                 if isinstance(each, jit.Kernel):
                     each.prepare(self.state)
         self.fit()
-        return loop(behavior.function), self.book(program, compiled=False)
+        return Interpreted(loop(behavior.function)), self.book(program, compiled=False)
+
+    def _compile(self, program: Program, loop: Callable[[Any], Any], args: Any) -> Callable[..., Any] | None:
+        def specialize(_: object) -> jit.Specialized:
+            from animat.compiler.pipeline import for_kernels
+
+            return jit.Specialized(loop(program.compilable()), for_kernels())
+
+        if not self._proofreader.may_compile(program):
+            return None
+        variant = program.fingerprint if program.keyed else None
+        try:
+            return jit.load(loop(program.behavior.function), args, variant, specialize)
+        except Exception as error:  # Numba meets some unsupported code with errors of any type
+            self._proofreader.report(program, error)
+            return None
 
 
 class _Ways(dict[Any, int]):

@@ -4,8 +4,9 @@ import traceback
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from animat.behaviors.diagnostics import cause_of
 from animat.behaviors.functions import Behavior
-from animat.behaviors.obstacles import INNER_TYPES
+from animat.behaviors.origins import is_users_file
 from animat.behaviors.turns import Turn
 from animat.core.entities import NOBODY
 from animat.core.errors import AnimatError
@@ -35,22 +36,25 @@ class Safeguard:
         while True:
             try:
                 return loop(start, stop)
-            except Exception as error:
+            except (Exception, KeyboardInterrupt) as error:
                 s: Any = self._roster.state
                 turn = s.turn[lane]
                 turn[Turn.DEEDS] = turn[Turn.DEEDS_BEFORE]
-                at = int(turn[self._cursor])
-                failures.append(self._failure(self._recover(at), int(turn[Turn.ROW]), error))
+                at, who = int(turn[self._cursor]), int(s.id[turn[Turn.ROW]])
+                behavior = self._recover(at)
+                where = f"{_place(behavior, error)}: {behavior.name}"
+                turn_of = f"for {self._roster.label(who)} on tick {s.tick}"
+                if isinstance(error, KeyboardInterrupt):
+                    raise KeyboardInterrupt(f"{where} was interrupted {turn_of}") from error
+                failure = BehaviorError(f"{where} failed {turn_of}: {cause_of(error)}")
+                failure.who, failure.__cause__ = who, error
+                failures.append(failure)
                 start = at + 1
 
-    def _failure(self, behavior: Behavior, row: int, error: Exception) -> BehaviorError:
-        s, code = self._roster.state, behavior.code
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == code.co_filename]
-        cause = INNER_TYPES.sub("", str(error))
-        named = BehaviorError(
-            f"{code.co_filename}:{lines[-1] if lines else code.co_firstlineno}: {behavior.name} failed for "
-            f"{self._roster.label(s.id[row])} on tick {s.tick}: {type(error).__name__}: {cause}"
-        )
-        named.who, named.__cause__ = int(s.id[row]), error
-        return named
+
+def _place(behavior: Behavior, error: BaseException) -> str:
+    """The innermost line of the user's code."""
+    places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    own = behavior.code.co_filename, behavior.code.co_firstlineno
+    file, line = next((each for each in reversed(places) if each[0] == own[0] or is_users_file(each[0])), own)
+    return f"{file}:{line}"

@@ -4,18 +4,23 @@ import inspect
 import pickle
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import update_wrapper
 from types import FunctionType, ModuleType
 from typing import Any, Self, overload
 
 import numpy as np
 
+from animat.behaviors.origins import COMPOSED
 from animat.core.errors import AnimatError
 
 
 class Behavior:
     """A user's function, with its name and whether to compile it. Calling it calls the function."""
+
+    # A world's copy has its globals bound, apart from `variables`: the containers and functions that aren't.
+    bound = False
+    variables: Sequence[Any] = ()
 
     def __init__(self, function: Callable[..., Any], compiled: bool = True) -> None:
         if not isinstance(function, FunctionType):
@@ -51,7 +56,7 @@ class Behavior:
 
 
 class Interaction(Behavior):
-    pass
+    """A function that behaviors ask for with `me.do`."""
 
 
 class MeasureFunction(Behavior):
@@ -102,7 +107,7 @@ def compose(name: str, source: str, scope: Mapping[str, Any]) -> Behavior:
     Nothing that a scenario says may be pasted into `source`: it arrives as a value in `scope`.
     """
     defined = dict(scope)
-    exec(compile(source, f"<{name}>", "exec"), defined)
+    exec(compile(source, f"{COMPOSED}{name}>", "exec"), defined)
     defined["composed"].__name__ = name
     parts = (each for each in scope.values() if isinstance(each, Behavior))
     return Behavior(defined["composed"], all(each.compiled for each in parts))

@@ -29,7 +29,7 @@ class Handling(Other):
 
     def contents(self, container: Other | None = None) -> Others:
         """What it holds, in order of id; or what a container in reach does, unless that is a creature."""
-        s, row = self._s, self._row if container is None else container._row
+        s, row = self._s, self._row if container is None else container._valid_row
         is_open = row == self._row or not (s.guards[s.kind[row]] or is_withheld(s, self._row, row))
         if not (s.capacity[s.kind[row]] and is_open and within_reach(s, self._row, row)):
             return Others(s.following[:0], self)
@@ -47,18 +47,18 @@ class Handling(Other):
 
     def holds(self, thing: Other) -> bool:
         """Whether it has a thing, even inside another."""
-        return is_inside(self._s, thing._row, self._row)
+        return is_inside(self._s, thing._valid_row, self._row)
 
     def can_touch(self, other: Other) -> bool:
         """Whether it is near enough to eat, pick up or give to another entity, with no wall between."""
-        return bool(within_reach(self._s, self._row, other._row))
+        return bool(within_reach(self._s, self._row, other._valid_row))
 
     def taste(self, thing: Other) -> float:
         """What one bite of a thing that it holds would do for a need: 0 for no food, and less for poison."""
         if not self.holds(thing):
             raise ValueError("it can taste only what it holds")
         is_food = self._s.fare[thing.kind] != Fare.NONE and not thing.empty
-        return trait(self._s, thing._row, Trait.VALUE) if is_food else 0.0
+        return trait(self._s, thing._valid_row, Trait.VALUE) if is_food else 0.0
 
     def pick_up(self, thing: Other) -> None:
         """Take a thing within reach, from the ground or out of a container that is no other creature's."""

@@ -6,6 +6,7 @@ from typing import Any
 from animat.behaviors.names import Book, meaning
 from animat.behaviors.turns import Turns
 from animat.body.food import is_empty
+from animat.core.entities import NO_ROW
 from animat.core.jit import inlined
 from animat.core.structs import struct
 from animat.core.vec import Vec, VecLike, as_vec, read
@@ -81,12 +82,17 @@ class Other:
         """Its traits, as attributes."""
         return self._book.ShownTraits(self._s, self._row, self._lane, self._book)
 
+    @property
+    def _valid_row(self) -> int:
+        """For another handle's method. Reading a column fails if this one was kept past its call."""
+        return self._row if len(self._s.id) else NO_ROW
+
     def is_a(self, template: str) -> bool:
         """Whether it is of this template, or of one that extends it."""
         return bool(self._s.is_a[self._s.kind[self._row], meaning(self._book, "template", template)])
 
     def __eq__(self, other: Any | None) -> bool:
-        return other is not None and bool(self._row == other._row)
+        return other is not None and hasattr(other, "_row") and self.id == other.id
 
     def __ne__(self, other: Any | None) -> bool:
         return not self == other
@@ -124,7 +130,7 @@ class Others:
     def __contains__(self, other: Other | None) -> bool:
         if other is not None:
             for row in self._rows:
-                if row == other._row:
+                if row == other._valid_row:
                     return True
         return False
 

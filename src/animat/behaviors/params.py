@@ -22,11 +22,13 @@ class _Table(Mapping[Any, Any]):
 
 
 def _frozen(value: Any) -> Any:
+    """Whole numbers in a list with a fraction are floats too, so that compiled code can index it."""
     if isinstance(value, Mapping):
         return _Table(tuple((key, _frozen(each)) for key, each in value.items()))
     if isinstance(value, list | tuple):
-        return tuple(map(_frozen, value))
-    return float(value) if type(value) is int else value
+        has_fractions = any(isinstance(each, float) for each in value)
+        return tuple(float(each) if has_fractions and type(each) is int else _frozen(each) for each in value)
+    return value
 
 
 def divide_params(
@@ -35,6 +37,6 @@ def divide_params(
     """The types of the numbers and flags, which change without recompiling, and the values of the rest."""
     frozen = [(name, _frozen(params[name])) for name in sorted(params)]
     return (
-        tuple((name, type(value)) for name, value in frozen if isinstance(value, bool | float)),
-        tuple((name, value) for name, value in frozen if not isinstance(value, bool | float)),
+        tuple((name, type(value)) for name, value in frozen if isinstance(value, int | float)),
+        tuple((name, value) for name, value in frozen if not isinstance(value, int | float)),
     )

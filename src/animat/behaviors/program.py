@@ -4,54 +4,50 @@ Compiled code freezes all of these, so they are what its cache key is made from.
 """
 
 import builtins
-import dis
 import hashlib
-import random
-import site
-import sys
-import sysconfig
+from collections.abc import Mapping
 from enum import Enum
-from itertools import pairwise
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
+import numba
 import numpy as np
 
+from animat.behaviors.freezing import is_empty, reading_of
 from animat.behaviors.functions import Behavior, Interaction
+from animat.behaviors.origins import COMPOSED, is_followed, is_users, package_of
 from animat.behaviors.reading import MEMBER, Mention, read_code, strings_in
 from animat.core.jit import Callee, expose
 from animat.core.vec import Vec
 
-INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
-
-
-def _is_users(value: FunctionType | ModuleType, home: str) -> bool:
-    """Whether to compile it along with a behavior from the package `home`. Libraries are left to Numba."""
-    module = value.__name__ if isinstance(value, ModuleType) else value.__module__ or ""
-    root = module.partition(".")[0]
-    if root == "animat":
-        return module.startswith("animat.examples")
-    source = vars(value).get("__file__") if isinstance(value, ModuleType) else value.__code__.co_filename
-    if not source or source.startswith("<frozen"):
-        return root not in sys.stdlib_module_names
-    return root == home or not source.startswith(INSTALLED)
+# Past this, a behavior has led into a library that won't compile anyway.
+MOST_LIBRARY_FUNCTIONS = 64
+# The options of `numba.njit` that change what a function gives.
+NUMBA_OPTIONS = ("error_model", "fastmath")
 
 
 class Program:
-    """Holds a copy of a function in which every global and helper is fixed as it is now."""
+    """Holds a copy of a function in which helpers and interactions are ready for the compiler.
+
+    `fingerprint` is a hash of all that, which is whole unless `keyed` is false.
+    """
 
     def __init__(self, behavior: Behavior) -> None:
         self.behavior = behavior
         self.words: set[str] = set()
         self.mentions: list[Mention] = []
         self.interactions: dict[str, Interaction] = {}
-        self.recursive: FunctionType | None = None
-        self.unseeded = False
-        self._home = (behavior.function.__module__ or "").partition(".")[0]
+        self.obstacles: list[tuple[str, str]] = []  # to compiling: where and what
+        self.sites: list[tuple[CodeType, int]] = []  # each line of the user's code
+        self.keyed = True
+        self._home = package_of(behavior.function)
+        self._variables = set(map(id, behavior.variables))
+        self._library_functions = 0
         self._callees: list[Callee] = []
         self._digest = hashlib.sha256()
         self._copies: dict[FunctionType, FunctionType | None] = {}
-        self._entry = self._copy(behavior.function)
+        self._jitted: dict[FunctionType, Any] = {}  # by its copy, the user's own `numba.njit`
+        self._entry = self._copy(behavior.function, own=True)
         self.fingerprint = self._digest.hexdigest()
 
     def first_failure(self) -> tuple[CodeType, Exception] | None:
@@ -61,104 +57,139 @@ class Program:
 
     def compilable(self) -> FunctionType:
         """The copy, made known to the compiler."""
+        from animat.compiler.pipeline import for_users
+
+        pipeline = for_users({(code.co_filename, line): at for at, (code, line) in enumerate(self.sites)})
         for copy in filter(None, self._copies.values()):
-            copy.__code__ = _without_walrus(copy.__code__)
-            callee = Callee(copy, guarded=True, inline=copy is self._entry)
+            is_checked = not copy.__code__.co_filename.startswith(COMPOSED) and copy not in self._jitted
+            callee = Callee(
+                copy, guarded=True, inline=copy is self._entry, pipeline=pipeline if is_checked else None
+            )
             self._callees.append(callee)
             expose(copy, callee.signature, callee.lower)
+        for copy in reversed(self._jitted):
+            original, twin = self._jitted[copy]
+            if not original._can_compile:
+                for signature in original.nopython_signatures:
+                    twin.compile(signature)
+                twin.disable_compile()
         return self._entry
 
-    def _copy(self, function: FunctionType) -> FunctionType:
+    def _copy(self, function: FunctionType, own: bool) -> FunctionType:
         if function in self._copies:
             self._digest.update(b"again %d" % list(self._copies).index(function))
             if self._copies[function] is None:
-                self.recursive = function
+                self._object(function.__code__, "", f"{function.__name__} calls itself")
             return self._copies[function] or function
         self._copies[function] = None
-        reading = read_code(function.__code__, function.__code__.co_filename)
-        self._digest.update(reading.digest)
+        code, reading = function.__code__, reading_of(function)
+        self._digest.update(reading.digest + reading.layout)
         self.words |= reading.words
-        is_entry = function is self.behavior.function
-        self.mentions += (each for each in reading.mentions if is_entry or each.what != MEMBER)
+        if own:
+            is_entry = function is self.behavior.function
+            self.mentions += (each for each in reading.mentions if is_entry or each.what != MEMBER)
+            self.sites += (
+                (code, line) for line in reading.lines if not code.co_filename.startswith(COMPOSED)
+            )
+        if id(function) in self._variables:
+            self._object(code, "", "it uses a variable that a behavior assigns, or that is not defined yet")
+
+        def fix(name: str, value: Any) -> Any:
+            return self._fix(name, value, code, reading.words)
+
         scope = dict[str, Any](__name__=__name__, __builtins__=vars(builtins))
         for name in reading.globals:
             self._digest.update(name.encode() if name in function.__globals__ else b"built in")
             if name in function.__globals__:
-                scope[name] = self._fix(function.__globals__[name], reading.words)
-                self.unseeded |= _is_unseeded(function.__globals__[name], name, function.__code__)
-        defaults = self._fix(function.__defaults__, reading.words)
+                scope[name] = fix(name, function.__globals__[name])
         cells = tuple(
-            CellType(self._fix(_contents(cell), reading.words)) for cell in function.__closure__ or ()
+            CellType(None if is_empty(cell) else fix(name, cell.cell_contents))
+            for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True)
         )
-        copy = FunctionType(function.__code__, scope, function.__name__, defaults, cells)
+        copy = FunctionType(code, scope, function.__name__, fix("a default", function.__defaults__), cells)
         copy.__kwdefaults__ = {
-            k: self._fix(v, reading.words) for k, v in (function.__kwdefaults__ or {}).items()
+            name: fix(name, each) for name, each in (function.__kwdefaults__ or {}).items()
         }
         self._copies[function] = copy
         return copy
 
-    def _fix(self, value: Any, words: frozenset[str], within: tuple[ModuleType, ...] = ()) -> Any:
+    def _fix(
+        self, name: str, value: Any, user: CodeType, words: frozenset[str], within: tuple[Any, ...] = ()
+    ) -> Any:
         if isinstance(value, Interaction):
             self.interactions[value.name] = value
             value = value.name
         elif isinstance(value, Behavior):
-            return self._copy(value.function)
-        elif hasattr(type(value), "get_call_template"):  # compiled by the user with Numba
-            value = value.py_func
-        if isinstance(value, FunctionType) and _is_users(value, self._home):
-            return self._copy(value)
-        if isinstance(value, ModuleType) and _is_users(value, self._home) and value not in within:
+            self._variables.update(map(id, value.variables))
+            return self._copy(value.function, own=True)
+        elif isinstance(value, numba.core.registry.CPUDispatcher):
+            return self._jit_again(value)
+        elif isinstance(value, FunctionType) and is_followed(value, self._home):
+            own = is_users(value, self._home)
+            self._library_functions += not own
+            if self._library_functions <= MOST_LIBRARY_FUNCTIONS or own:
+                return self._copy(value, own)
+        if id(value) in self._variables:
+            self._object(
+                user,
+                name,
+                f"it uses {name}, which is not a constant: it is empty, holds objects or may be changed",
+            )
+            if not isinstance(value, ModuleType):
+                return value
+        if isinstance(value, ModuleType) and is_followed(value, self._home) and value not in within:
             module = ModuleType(value.__name__)
-            for name in sorted(words & vars(value).keys()):
-                self._digest.update(name.encode())
-                setattr(module, name, self._fix(getattr(value, name), words, (*within, value)))
+            for word in sorted(words & vars(value).keys()):
+                self._digest.update(word.encode())
+                setattr(module, word, self._fix(word, getattr(value, word), user, words, (*within, value)))
             return module
         if type(value) is tuple:
             self._digest.update(b"tuple %d" % len(value))
-            return tuple(self._fix(each, words) for each in value)
+            return tuple(self._fix(name, each, user, words) for each in value)
         self.words.update(strings_in(value))
+        self.keyed &= not type(value).__module__.startswith("numba.")
         self._digest.update(hashlib.sha256(_identity(value)).digest())
         return value
 
+    def _object(self, code: CodeType, name: str, reason: str) -> None:
+        lines = (each.line for each in read_code(code, code.co_filename).uses if name in each.path)
+        self.obstacles.append((f"{code.co_filename}:{next(lines, code.co_firstlineno)}", reason))
 
-def _is_unseeded(value: Any, name: str, code: CodeType) -> bool:
-    """Whether a global is a source of random numbers other than the world's."""
-    if value is np:
-        return any((a.argval, b.argval) == (name, "random") for a, b in pairwise(dis.get_instructions(code)))
-    module = value.__name__ if isinstance(value, ModuleType) else None
-    return module in ("random", "numpy.random") or isinstance(getattr(value, "__self__", None), random.Random)
-
-
-def _without_walrus(code: CodeType) -> CodeType:
-    """Numba can lose the value of `(x := y)`, so store it and load it again instead of copying it."""
-    steps = bytearray(code.co_code)
-    for first, second in pairwise(dis.get_instructions(code)):
-        if (first.opname, first.arg, second.opname) == (
-            "COPY",
-            1,
-            "STORE_FAST",
-        ) and not second.is_jump_target:
-            local = steps[second.offset + 1]
-            steps[first.offset : second.offset + 2] = second.opcode, local, dis.opmap["LOAD_FAST"], local
-    return code.replace(co_code=bytes(steps))
-
-
-def _contents(cell: CellType) -> Any:
-    return None if cell == CellType() else cell.cell_contents
+    def _jit_again(self, original: Any) -> Any:
+        """The original may hold machine code for globals that have changed since."""
+        options = {
+            name: original.targetoptions[name] for name in NUMBA_OPTIONS if name in original.targetoptions
+        }
+        signatures = [] if original._can_compile else original.nopython_signatures
+        self._digest.update(repr((options, original.locals, signatures)).encode())
+        copy = self._copy(original.py_func, is_users(original.py_func, self._home))
+        if copy not in self._jitted:
+            self._jitted[copy] = (
+                original,
+                numba.njit(boundscheck=True, locals=original.locals, **options)(copy),
+            )
+        return self._jitted[copy][1]
 
 
 def _identity(value: Any) -> bytes:
     """All of a constant that compiled code could see."""
     if isinstance(value, np.ndarray | np.generic):
         return repr((value.dtype, value.shape)).encode() + value.tobytes()
-    if isinstance(value, tuple):
-        return repr(getattr(value, "_fields", ())).encode() + b",".join(map(_identity, value))
+    if isinstance(value, Mapping):
+        return b"{%b}" % _identity(list(value.items()))
+    if isinstance(value, set | frozenset):
+        return b"set %b" % b",".join(sorted(map(_identity, value)))
+    if isinstance(value, tuple | list):
+        kind = type(value).__name__, getattr(value, "_fields", ())
+        return b"%b(%b)" % (repr(kind).encode(), b",".join(map(_identity, value)))
     if isinstance(value, Enum):
         return repr(value).encode() + _identity(type(value))
     if isinstance(value, type) and issubclass(value, Enum):
         return repr(list(value)).encode()
     if value is None or isinstance(value, int | float | complex | str | bytes | range | slice | Vec):
         return repr(value).encode()
+    if hasattr(value, "_data_type") and not isinstance(value, type):
+        return _identity([type(value), *(getattr(value, name) for name, _ in value._fields)])
     named = value if hasattr(value, "__name__") else type(value)
     shape = getattr(named, "_fields", ()), getattr(named, "_field_defaults", ())
     return repr((getattr(named, "__module__", ""), named.__name__, shape)).encode()

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from animat.behaviors.agent import REASONS, STATUSES, VERBS, Agent
-from animat.behaviors.obstacles import missing_name, obstacle
+from animat.behaviors.diagnostics import obstacle
 from animat.behaviors.program import Program
-from animat.behaviors.reading import MADE_UP, MEMBER, PART
+from animat.behaviors.randomness import unseeded_draws
+from animat.behaviors.reading import ASKED, ASSIGNED, MADE_UP, MEMBER, PART
 from animat.core.errors import AnimatError, unknown
 from animat.model.domains import PYTHON_ONLY
 from animat.model.model import Model, TraitInfo
@@ -16,11 +17,19 @@ from animat.space.terrain import Terrain
 log = logging.getLogger("animat")
 
 MEMBERS = dict.fromkeys(dir(Agent))
+INTENTS = frozenset(
+    name for name in MEMBERS if getattr(getattr(Agent, name), "__annotations__", {}).get("return", 0) is None
+)
+CHANGED_BY = {"position": "use me.move or me.jump_to", "velocity": "use me.move", "heading": "use me.face"}
 TILE_WORDS = frozenset({"tile", "tile_at", "tiles_around"})
 
 
 def _mistake(program: Program, where: str, cause: str) -> AnimatError:
     return AnimatError(f"{where}: in {program.behavior.name}: {cause}")
+
+
+def _warn(program: Program, where: str, reason: str) -> None:
+    log.warning("%s runs uncompiled, which is slower. %s: %s", program.behavior.name, where, reason)
 
 
 def check_layers(program: Program, terrain: Terrain) -> None:
@@ -50,33 +59,45 @@ class Proofreader:
     def check(self, program: Program) -> None:
         for what, name, file, line in program.mentions:
             self._check_name(program, f"{file}:{line}", what, name)
-            if what == PART:
-                cause = f"{name} is a copy, so setting a part of it would change nothing"
+            if cause := self._misuse(what, name):
                 raise _mistake(program, f"{file}:{line}", cause)
-        if program.unseeded:
-            log.warning(
-                "%s uses the module `random` or `numpy.random`, which the world neither seeds nor saves. "
-                "For runs that repeat, draw from me.random() and its kin.",
-                program.behavior.name,
-            )
+        for where, cause in unseeded_draws(program.behavior):
+            raise _mistake(program, where, cause)
 
-    def check_compilable(self, program: Program) -> None:
-        """Raise as the compiler does, for what it would get wrong or explain badly."""
-        if program.recursive:
-            raise TypeError(f"{program.recursive.__name__} calls itself")
-        if "print" in program.words:
-            raise TypeError("it prints")
-        for what, name, _, _ in program.mentions:
+    def _misuse(self, what: str, name: str) -> str | None:
+        if what == PART:
+            return f"{name} is a copy, so setting a part of it would change nothing; set the whole vector"
+        if what == ASSIGNED and name in self._traits:
+            return f"me.{name} can't be set; set me.traits.{name}"
+        if what == ASSIGNED and not name.startswith("_"):
+            return (
+                f"me.{name} can't be set; {CHANGED_BY.get(name, 'to keep a value, declare a trait for it')}"
+            )
+        if what == ASKED and name in INTENTS:
+            later = "test inside the interaction" if name == "do" else "read me.outcome on a later tick"
+            return f"me.{name} gives no result, since it happens once everyone has thought; {later}"
+        return None
+
+    def _obstacle(self, program: Program) -> tuple[str, str] | None:
+        for what, name, file, line in program.mentions:
             if what == MADE_UP:
-                raise TypeError("it makes up the name of a signal, or a reason, as it runs")
+                return f"{file}:{line}", "it makes up the name of a signal, or a reason, as it runs"
             if what == "trait" and (kind := self._traits[name].type) in PYTHON_ONLY:
-                raise TypeError(f"it uses the trait {name}, which is {kind.value}")
+                return f"{file}:{line}", f"it uses the trait {name}, which is {kind.value}"
+        return next(iter(program.obstacles), None)
+
+    def may_compile(self, program: Program) -> bool:
+        """Warn of what is known to stop the compiler."""
+        if found := self._obstacle(program):
+            _warn(program, *found)
+        return not found
 
     def report(self, program: Program, error: Exception) -> None:
         """Warn of what stopped the compiler, unless it is a misspelling, which Python would meet too."""
-        where, reason = obstacle(program, error)
-        self._check_name(program, where, *missing_name(reason))
-        log.warning("%s runs uncompiled, which is slower. %s: %s", program.behavior.name, where, reason)
+        where, reason, missing = obstacle(program, error)
+        self._check_name(program, where, *missing)
+        log.debug("the compiler says", exc_info=error)
+        _warn(program, where, reason)
 
     def _check_name(self, program: Program, where: str, what: str, name: str) -> None:
         if what in self._known and name not in self._known[what]:

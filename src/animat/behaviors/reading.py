@@ -4,7 +4,7 @@ import dis
 import hashlib
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -24,7 +24,14 @@ HAS_ATTRIBUTES = {"layers": "tile layer", "traits": "trait", "params": "param"}
 MEMBER = "member of Agent"
 # A vector of the engine's, of which the code sets a part, as in `me.traits.course.x = 1`.
 PART = "part of a vector"
+# An attribute that the code sets on the handle itself, as in `me.speed = 2`.
+ASSIGNED = "assigned member"
+# A method of the handle whose result the code uses, as in `if me.do(buy)`.
+ASKED = "result of a member"
 MADE_UP = "signal or refusal that is an f-string"
+ASSIGNING = ("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_DEREF")
+# How the instructions start that make use of a value, rather than drop it or pass it on.
+TAKE_VALUES = ("POP_JUMP", "JUMP_IF", "TO_BOOL", "UNARY", "STORE", "COPY", "BINARY", "COMPARE", "LOAD_ATTR")
 
 
 class Mention(NamedTuple):
@@ -34,8 +41,23 @@ class Mention(NamedTuple):
     line: int
 
 
+class Use(NamedTuple):
+    """A name from outside the function with the attributes that follow it, such as `np.random.rand`."""
+
+    path: tuple[str, ...]
+    line: int
+    called_bare: bool  # with no arguments
+    imported: bool  # by the function itself, so the path starts with a module
+
+
 class Reading(NamedTuple):
     digest: bytes
+    lines: tuple[int, ...]
+    layout: bytes  # which of `lines` each instruction is on
+    uses: tuple[Use, ...]
+    assigns: frozenset[str]  # globals, and variables of functions around it
+    assigns_parts: frozenset[tuple[str, str]]  # attributes of those, as in `settings.speed = 2`
+    compares_identity: bool
     globals: tuple[str, ...]
     words: frozenset[str]
     mentions: tuple[Mention, ...]
@@ -90,7 +112,7 @@ def _named_at(steps: list[dis.Instruction], at: int, me: tuple[str, ...]) -> Ite
         steps[at - 2 : at],
         steps[at + 1 : at + 4],
     )
-    if owner.opname.startswith("LOAD_FAST") and owner.argval in me:
+    if _local_read(owner) in me:
         yield MEMBER, attribute
     if attribute in TAKES_NAME and _is_word(after):
         yield TAKES_NAME[attribute], after.argval
@@ -110,34 +132,118 @@ def _named_at(steps: list[dis.Instruction], at: int, me: tuple[str, ...]) -> Ite
             yield MADE_UP, attribute
 
 
-def _parts_set(code: CodeType, file: str, me: tuple[str, ...]) -> Iterator[Mention]:
-    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-    for owner, vector, step, after in zip(steps, steps[1:], steps[2:], steps[3:], strict=False):
-        # `+=` copies the vector, and then reads the part.
-        part, verb = (after, "LOAD_ATTR") if step.opname == "COPY" else (step, "STORE_ATTR")
-        if vector.opname == "LOAD_ATTR" and part.opname == verb and part.argval in ("x", "y", "z"):
+def _line(step: dis.Instruction, code: CodeType) -> int:
+    return (step.positions and step.positions.lineno) or code.co_firstlineno
+
+
+def _local_read(step: dis.Instruction) -> str | None:
+    """The variable that an instruction leaves on top of the stack. One may read two, or set one first."""
+    if "LOAD_FAST" not in step.opname and step.opname != "LOAD_DEREF":
+        return None
+    return step.argval[-1] if isinstance(step.argval, tuple) else step.argval
+
+
+def _attribute_set(steps: list[dis.Instruction], at: int) -> str | None:
+    """The attribute that is set on what the step before `at` gave. `+=` copies that, and then reads."""
+    step, *rest = steps[at : at + 2] or [steps[-1]]
+    if step.opname == "COPY" and step.arg == 1 and rest[0].opname == "LOAD_ATTR":
+        return rest[0].argval
+    return step.argval if step.opname == "STORE_ATTR" else None
+
+
+def _consumer(steps: list[dis.Instruction], at: int) -> str:
+    """What takes the result of calling the attribute that is read at one step."""
+    places, depth = {step.offset: place for place, step in enumerate(steps)}, 1
+    for _ in steps:
+        step = steps[at]
+        jumps = step.opname in ("JUMP_FORWARD", "FOR_ITER")
+        depth += dis.stack_effect(step.opcode, step.arg, jump=jumps)
+        at = places.get(step.argval, len(steps)) if jumps else at + 1
+        if at >= len(steps) or depth < 1:
+            break
+        if depth == 1 and step.opname.startswith("CALL"):
+            return steps[at].opname
+    return ""
+
+
+def _misuses(steps: list[dis.Instruction], me: tuple[str, ...]) -> Iterator[tuple[str, str, dis.Instruction]]:
+    for at, (owner, step) in enumerate(pairwise(steps), 1):
+        if step.opname == "LOAD_ATTR" and _attribute_set(steps, at + 1) in ("x", "y", "z"):
             is_trait = (owner.opname, owner.argval) == ("LOAD_ATTR", "traits")
-            if is_trait or (owner.argval in me and vector.argval in ("position", "velocity", "heading")):
-                line = part.positions.lineno if part.positions else None
-                yield Mention(PART, f"{owner.argval}.{vector.argval}", file, line or code.co_firstlineno)
+            if is_trait or (_local_read(owner) and step.argval in ("position", "velocity", "heading")):
+                yield PART, f"{_local_read(owner) or 'traits'}.{step.argval}", step
+        if _local_read(owner) in me:
+            if name := _attribute_set(steps, at):
+                yield ASSIGNED, name, step
+            elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and _consumer(steps, at).startswith(TAKE_VALUES):
+                yield ASKED, step.argval, step
+
+
+def _uses(steps: list[dis.Instruction], code: CodeType) -> Iterator[Use]:
+    steps = [step for step in steps if step.opname not in ("PUSH_NULL", "PRECALL")]
+    imported: dict[str, tuple[str, ...]] = {}
+    module = path = tuple[str, ...]()
+    for at, step in enumerate(steps):
+        if step.opname in ("IMPORT_NAME", "IMPORT_FROM"):
+            is_module = step.opname == "IMPORT_NAME"
+            module = tuple(step.argval.split(".")) if is_module else module
+            path = module[:1] if is_module else (*module, step.argval)
+        elif step.opname.startswith("STORE_") and path:
+            imported[step.argval], path = path, ()
+        elif step.opname in ("LOAD_GLOBAL", "LOAD_DEREF") or _local_read(step) in imported:
+            name = _local_read(step) or step.argval
+            names = [each.argval for each in takewhile(_is_attribute, steps[at + 1 :])]
+            after = steps[at + 1 + len(names)]
+            is_bare = after.opname == "CALL" and after.arg == 0
+            yield Use((*imported.get(name, [name]), *names), _line(step, code), is_bare, name in imported)
+
+
+def _is_attribute(step: dis.Instruction) -> bool:
+    return step.opname in ("LOAD_ATTR", "LOAD_METHOD")
+
+
+def _mentions(
+    steps: list[dis.Instruction], code: CodeType, file: str, me: tuple[str, ...]
+) -> Iterator[Mention]:
+    handles = (*me, *{"me"} & {*code.co_varnames[: code.co_argcount], *code.co_freevars})
+    yield from (Mention(what, name, file, _line(step, code)) for what, name, step in _misuses(steps, handles))
+    steps = [step for step in steps if step.opname not in ("EXTENDED_ARG", "COPY")]
+    for at, step in enumerate(steps):
+        yield from (Mention(*named, file, _line(step, code)) for named in _named_at(steps, at, me))
 
 
 @lru_cache(maxsize=512)
 def read_code(function_code: CodeType, file: str) -> Reading:
-    digest, names, words, mentions = hashlib.sha256(), dict[str, None](), set[str](), list[Mention]()
+    digest, words = hashlib.sha256(), set[str]()
+    steps, lines, uses, mentions = list[dis.Instruction](), list[int](), list[Use](), list[Mention]()
     for code in _nested(function_code):
         shape = code.co_names, code.co_varnames, code.co_freevars, code.co_argcount, code.co_kwonlyargcount
         digest.update(
             code.co_code + code.co_exceptiontable + repr((shape, [*map(_spelled, code.co_consts)])).encode()
         )
         words.update(code.co_names, strings_in(code.co_consts))
-        steps = [step for step in dis.get_instructions(code) if step.opname not in ("EXTENDED_ARG", "COPY")]
-        names |= {step.argval: None for step in steps if step.opname == "LOAD_GLOBAL"}
+        own = list(dis.get_instructions(code))
         me = code.co_varnames[:1] if code is function_code and code.co_argcount else ()
-        mentions += _parts_set(code, file, me)
-        for at, step in enumerate(steps):
-            line = step.positions.lineno if step.positions else None
-            mentions += (
-                Mention(*named, file, line or code.co_firstlineno) for named in _named_at(steps, at, me)
-            )
-    return Reading(digest.digest(), tuple(names), frozenset(words), tuple(mentions))
+        mentions += _mentions(own, code, file, me)
+        own = [step for step in own if step.opname != "EXTENDED_ARG"]
+        steps += own
+        lines += (_line(step, code) for step in own)
+        uses += _uses(own, code)
+    ranks = {line: rank for rank, line in enumerate(sorted(set(lines)))}
+    outside = [at for at, step in enumerate(steps) if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF")]
+    return Reading(
+        digest=digest.digest(),
+        lines=tuple(ranks),
+        layout=repr([ranks[line] for line in lines]).encode(),
+        uses=tuple(uses),
+        assigns=frozenset(step.argval for step in steps if step.opname in ASSIGNING),
+        assigns_parts=frozenset(
+            (steps[at].argval, name) for at in outside if (name := _attribute_set(steps, at + 1))
+        ),
+        compares_identity=any(
+            step.opname == "IS_OP" and before.opname != "LOAD_CONST" for before, step in pairwise(steps)
+        ),
+        globals=tuple({step.argval: None for step in steps if step.opname.endswith("_GLOBAL")}),
+        words=frozenset(words),
+        mentions=tuple(mentions),
+    )

@@ -8,6 +8,7 @@ from typing import Any
 
 from animat.behaviors.agent import Agent
 from animat.behaviors.binding import Library
+from animat.behaviors.calling import Interpreted
 from animat.behaviors.deeds import has_room_for_deeds
 from animat.behaviors.failures import Safeguard
 from animat.behaviors.functions import Behavior
@@ -59,7 +60,7 @@ class Scripted:
 
     def prepare(self) -> None:
         self._run, self._book = self._library.bind(self._behavior, self.loop, 4)
-        self._is_python = hasattr(self._run, "__code__")
+        self._is_python = isinstance(self._run, Interpreted)
         self._safeguard = Safeguard(self._roster, Turn.ROW, self._recover)
 
     @property

@@ -1,4 +1,4 @@
-"""The behaviors that every scenario can name. They use only what any user's behavior can."""
+"""The behaviors that every scenario can name."""
 
 from animat.behaviors.agent import Agent
 from animat.behaviors.functions import behavior
@@ -9,6 +9,7 @@ STROLL_TICKS = 8, 24
 @behavior
 def wander(me: Agent) -> None:
     """Stroll in legs, turning by up to a right angle between them, or further at an edge or a wall."""
+    me._check_speed()
     if not me.busy and me.speed > 0:
         leg = me.heading.rotated(me.uniform(-90, 90)) * (me.speed * me.uniform(*STROLL_TICKS))
         end = me.toward(me.position + leg)

@@ -7,12 +7,16 @@ from typing import Any, NoReturn
 from animat.behaviors.names import Book, TraitShape, Vocabulary, book_class, meaning, position
 from animat.behaviors.other import Other
 from animat.behaviors.turns import Turns
+from animat.compiler.constants import frozen
+from animat.core import readonly
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.errors import UnknownName
 from animat.core.jit import inlined
 from animat.core.structs import struct
 from animat.core.vec import Vec
 from animat.model.domains import PYTHON_ONLY, Domain, TraitType
+
+BY_INTERACTION = "change it in an @animat.interaction, and ask for that with me.do"
 
 
 @struct
@@ -63,6 +67,7 @@ def _checked(value: float, least: float, most: float) -> float:
 
 def _accessors(trait: TraitShape) -> tuple[Any, Any]:
     name, _, choices, least, most = trait
+    fraction = f"{name} holds whole numbers, and was given a fraction; round it, or declare `type: float`"
 
     def number(view: Any) -> float:
         return view._get(name, 0)
@@ -73,9 +78,10 @@ def _accessors(trait: TraitShape) -> tuple[Any, Any]:
     def whole(view: Any) -> int:
         return int(view._get(name, 0))
 
-    def set_whole(view: Any, value: int) -> None:
-        # Compiled code has dropped any fraction by now, so Python does too.
-        view._set(name, 0, _checked(float(int(value)), least, most))
+    def set_whole(view: Any, value: float) -> None:
+        if _checked(value, least, most) != int(value):
+            raise ValueError(fraction)
+        view._set(name, 0, value)
 
     def flag(view: Any) -> bool:
         return view._get(name, 0) != 0
@@ -123,7 +129,9 @@ def _ledger_accessors(trait: TraitShape) -> tuple[Any, Any]:
         ledger, who = view._s.ledger, int(view._s.id[view._row])
         if trait.type is TraitType.AGENT_ORDER:
             return ledger.agent_order()
-        return ledger.draft(who, name, domain) if isinstance(view, _Own) else ledger.shown(who, name, domain)
+        if isinstance(view, _Own):
+            return ledger.draft(who, name, domain)
+        return readonly.frozen(ledger.shown(who, name, domain), f"another's {name}", BY_INTERACTION)
 
     def set_value(view: Any, given: Any) -> None:
         view._s.ledger.redraft(int(view._s.id[view._row]), name, domain, given)
@@ -139,12 +147,21 @@ def _constant(value: Any) -> property:
     return property(lambda view: value)
 
 
-def _view(title: str, base: type, what: str, members: dict[str, property]) -> type:
+def _view(title: str, base: type, what: str, members: dict[str, property], fix: str = "") -> type:
+    """With a `fix`, its members are read-only."""
+
     def missing(view: Any, name: str) -> NoReturn:
         if name.startswith("_"):
             raise AttributeError(name)
         raise UnknownName(what, name, members)
 
+    refusal = f"this {what} is read-only here; {fix}"
+
+    def refuse(view: Any, value: Any) -> None:
+        raise AttributeError(refusal)
+
+    if fix:
+        members = {name: each.setter(refuse) for name, each in members.items()}
     return struct(type(title, (base,), {**members, "__getattr__": missing}))
 
 
@@ -155,15 +172,22 @@ def book_for(vocabulary: Vocabulary) -> type[Book]:
         for trait in vocabulary.traits
     }
     params = {name: _param(name, kind) for name, kind in vocabulary.params}
-    params |= {name: _constant(value) for name, value in vocabulary.constants}
+    is_compiled = bool(vocabulary.words)
+    params |= {
+        name: _constant(frozen(value) if is_compiled else value) for name, value in vocabulary.constants
+    }
     views = SimpleNamespace(
         OwnTraits=_view("OwnTraits", _Own, "trait", {n: property(*pair) for n, pair in accessors.items()}),
         ShownTraits=_view(
-            "ShownTraits", _Shown, "trait", {n: property(pair[0]) for n, pair in accessors.items()}
+            "ShownTraits",
+            _Shown,
+            "trait",
+            {n: property(pair[0]) for n, pair in accessors.items()},
+            BY_INTERACTION,
         ),
         TileLayers=_view(
             "TileLayers", _OnTile, "tile layer", {t.name: property(*_accessors(t)) for t in vocabulary.layers}
         ),
-        Params=_view("Params", _View, "param", params),
+        Params=_view("Params", _View, "param", params, "keep what changes in a trait"),
     )
     return book_class(vocabulary, views)

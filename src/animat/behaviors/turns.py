@@ -43,6 +43,8 @@ class Attempt(Record):
 class Turns(Thinking, Containers):
     tick_seconds = scalar(float, "the simulated time that a tick stands for", Role.MODEL)
     wake = column(np.int64, "entities", doc="its behaviors sleep until this tick")
+    no_speed = column(np.bool_, "templates", doc="the template never mentions speed", role=Role.MODEL)
+    no_sight = column(np.bool_, "templates", doc="the template never mentions sight", role=Role.MODEL)
     # Wide enough that no two lanes share a cache line.
     turn = column(np.int64, "lanes", 32, doc="the turn under way on each lane", role=Role.DERIVED)
     deeds = records(Claim, "lanes", "deed_slots", doc="interactions and signals asked for", role=Role.DERIVED)

@@ -1,4 +1,4 @@
-"""Turns functions into machine code. Numba's private pipeline is used here and nowhere else.
+"""Turns functions into machine code. Only this and the package `compiler` use Numba's private pipeline.
 
 Numba optimizes and assembles every function together with all that it calls, so a deep call tree is
 compiled many times over. Here a called function is only translated, into a *fragment*, and the
@@ -69,7 +69,14 @@ class _Assembler(codegen.JITCPUCodegen):
 
 
 @global_compiler_lock
-def _translate(function: Callable[..., Any], args: Any, returns: Any, library: type, **options: bool) -> Any:
+def _translate(
+    function: Callable[..., Any],
+    args: Any,
+    returns: Any,
+    library: type,
+    pipeline: type | None,
+    **options: bool,
+) -> Any:
     flags = compiler.Flags()
     flags.no_compile = flags.no_cfunc_wrapper = True
     guarded = options.pop("guarded")
@@ -80,19 +87,42 @@ def _translate(function: Callable[..., Any], args: Any, returns: Any, library: t
         setattr(flags, name, value)
     target = cpu_target.target_context
     into = library(target.codegen(), function.__qualname__)
-    return compiler.compile_extra(cpu_target.typing_context, target, function, args, returns, flags, {}, into)
+    return compiler.compile_extra(
+        cpu_target.typing_context,
+        target,
+        function,
+        args,
+        returns,
+        flags,
+        {},
+        into,
+        pipeline or compiler.Compiler,
+    )
 
 
 def fragment(
-    function: Callable[..., Any], args: Any, returns: Any, *, guarded: bool, inline: bool
+    function: Callable[..., Any],
+    args: Any,
+    returns: Any,
+    *,
+    guarded: bool,
+    inline: bool,
+    pipeline: type | None = None,
 ) -> Fragment:
     """Translate a function for compiled code to call.
 
-    Guarded code, which is users' code, may allocate, and raises where Python would. The engine's
+    Guarded code may allocate, and raises on a division by zero or an index out of bounds. The engine's
     own code does neither.
     """
     result = _translate(
-        function, args, returns, _Unoptimized, guarded=guarded, forceinline=inline, no_cpython_wrapper=True
+        function,
+        args,
+        returns,
+        _Unoptimized,
+        pipeline,
+        guarded=guarded,
+        forceinline=inline,
+        no_cpython_wrapper=True,
     )
     return Fragment(result.signature, result.fndesc, result.library)
 
@@ -136,11 +166,13 @@ def _without_collecting() -> Iterator[None]:
 
 @global_compiler_lock
 @_without_collecting()
-def assemble(function: FunctionType, args: Any, returns: Any, symbol: str) -> MachineCode:
+def assemble(
+    function: FunctionType, args: Any, returns: Any, symbol: str, pipeline: type | None
+) -> MachineCode:
     """Compile a function for Python to call, without the GIL. `symbol` must be unique to its code."""
     named = FunctionType(function.__code__, function.__globals__, symbol, None, function.__closure__)
     named.__qualname__ = symbol
-    result = _translate(named, args, returns, _Whole, guarded=False, release_gil=True)
+    result = _translate(named, args, returns, _Whole, pipeline, guarded=False, release_gil=True)
     result.library.finalize()
     module = result.library._final_module
     names = [variable.name for variable in module.global_variables]

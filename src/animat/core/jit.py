@@ -9,12 +9,24 @@ import hashlib
 import inspect
 import logging
 import re
+import uuid
 from collections.abc import Callable
 from enum import EnumType, IntEnum
 from functools import cache as once
 from functools import update_wrapper
 from types import FunctionType
-from typing import Annotated, Any, ClassVar, Generic, ParamSpec, TypeVar, cast, get_args, get_origin
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    NamedTuple,
+    ParamSpec,
+    TypeVar,
+    cast,
+    get_args,
+    get_origin,
+)
 
 import numpy as np
 from numba import from_dtype, types
@@ -33,6 +45,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 log = logging.getLogger("animat")
 # Machine code stays in the process once it is loaded, and a key always means the same code.
 _loaded: dict[str, Callable[..., Any]] = {}
+# By id. Numba keeps each of them alive.
+_exposed: set[int] = set()
 
 
 def passed_as(annotation: Any, given: Any) -> Any:
@@ -70,9 +84,16 @@ def _is_list(given: Any) -> bool:
 class Callee:
     """A function as compiled code calls it: one fragment for each set of argument types."""
 
-    def __init__(self, function: Callable[..., Any], *, guarded: bool = False, inline: bool = False) -> None:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        *,
+        guarded: bool = False,
+        inline: bool = False,
+        pipeline: type | None = None,
+    ) -> None:
         self.function = function
-        self._options = {"guarded": guarded, "inline": inline}
+        self._options: dict[str, Any] = {"guarded": guarded, "inline": inline, "pipeline": pipeline}
         self._fragments: dict[tuple[Any, ...], Any] = {}
 
     def signature(self, args: Any, keywords: Any) -> Any:
@@ -129,8 +150,13 @@ def expose(name: Any, signature: Callable[[Any, Any], Any], lower: Callable[...,
         def generic(self, args: Any, keywords: Any) -> Any:
             return signature(args, keywords)
 
+    _exposed.add(id(name))
     infer_global(name, types.Function(Call))
     lower_builtin(name, types.VarArg(types.Any))(lower)
+
+
+def is_exposed(value: Any) -> bool:
+    return id(value) in _exposed
 
 
 def compiled(function: F) -> F:
@@ -147,18 +173,40 @@ def inlined(function: F) -> F:
     return function
 
 
+def guarded(function: F) -> F:
+    """Like `compiled`, for a function that serves users' code and may allocate."""
+    callee = Callee(function, guarded=True)
+    expose(function, callee.signature, callee.lower)
+    return function
+
+
+class Specialized(NamedTuple):
+    """What to compile in place of a kernel, and by which of Numba's pipelines."""
+
+    function: Callable[..., Any]
+    pipeline: type | None = None
+
+
 def load(
     function: Callable[..., Any],
     args: Any,
-    variant: str = "",
-    specialize: Callable[[Any], Callable[..., Any]] = lambda function: function,
+    variant: str | None = "",
+    specialize: Callable[[Any], Specialized] = Specialized,
 ) -> Callable[..., Any]:
     """The machine code of a function, from the cache or else compiled now.
 
     What is compiled is `specialize(function)`, and `variant` must cover all that this depends on beyond
-    the engine's source and `args`.
+    the engine's source and `args`. If nothing can, it is None, and the code is not cached.
     """
-    key = _key(function, args, variant)
+    key = _key(function, args, uuid.uuid4().hex if variant is None else variant)
+
+    def assemble() -> compiler.MachineCode:
+        _announce_compiling()
+        special, pipeline = specialize(function)
+        return compiler.assemble(cast(FunctionType, special), tuple(args), _returns(special), key, pipeline)
+
+    if variant is None:
+        return compiler.link(assemble())
     if key in _loaded:
         return _loaded[key]
     code = cache.fetch(key)
@@ -166,10 +214,7 @@ def load(
         with cache.turn_to_compile(key):
             code = cache.fetch(key)
             if code is None:
-                _announce_compiling()
-                function = specialize(function)
-                code = compiler.assemble(cast(FunctionType, function), tuple(args), _returns(function), key)
-                cache.store(key, code)
+                cache.store(key, code := assemble())
     return _loaded.setdefault(key, compiler.link(code))
 
 

@@ -1,7 +1,7 @@
 """Refuses writes that would be lost: to the attributes of a handle, and into copies of a world's state."""
 
 from collections.abc import Callable, Collection, Mapping
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, ClassVar, Never, TypeVar
 
 from animat.core.errors import AnimatError
@@ -81,6 +81,23 @@ def frozen(value: T, what: str, fix: str, *, deep: bool = True) -> T:
     kind.__init__(made, items)
     vars(made)["origin"] = what, fix
     return made
+
+
+@cache
+def _read_only_class(cls: type, fix: str) -> type:
+    def refuse(_: Any, name: str, value: Any) -> Never:
+        raise ReadOnlyError(f"can't assign to {name}, which is part of a copy; {fix}")
+
+    def reduce(self: Any, protocol: int) -> tuple[Any, ...]:
+        return object.__new__, (cls,), object.__getstate__(self)
+
+    return type(cls.__name__, (cls,), {"__slots__": (), "__setattr__": refuse, "__reduce_ex__": reduce})
+
+
+def read_only_copy(copy: T, fix: str) -> T:
+    """Make a new object with slots, such as a Vec, refuse assignments. Copies of it are plain again."""
+    copy.__class__ = _read_only_class(type(copy), fix)
+    return copy
 
 
 def thawed(value: Any) -> Any:

@@ -181,6 +181,10 @@ def _is_true(maybe: Any | None) -> bool:
     return maybe is not None and maybe.__bool__()
 
 
+def _is_nonzero(maybe: Any | None) -> bool:
+    return maybe is not None and maybe + 0 != 0
+
+
 def _are_equal(maybe: Any | None, other: Any | None) -> bool:
     return other is None if maybe is None else maybe.__eq__(other)
 
@@ -202,6 +206,8 @@ def _operator(function: Any, method: str) -> None:
             and isinstance(args[0].type, StructType)
         ):
             return _callee(WITH_NONE[function]), 1
+        if function is bool and isinstance(args[0], types.Optional) and args[0].type in types.number_domain:
+            return _callee(_is_nonzero), 1
         for name, direction in ((method, 1), (f"__r{method[2:]}", -1)):
             owner = args[::direction][0]
             if isinstance(owner, StructType) and (callee := owner.callee(name)):

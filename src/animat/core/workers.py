@@ -4,7 +4,10 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
+from threading import get_ident
 from typing import TypeVar
+
+from animat.core.sites import stopping
 
 R = TypeVar("R")
 
@@ -33,7 +36,10 @@ class Workers:
         while left := rows - edges[-1]:
             edges.append(edges[-1] + min(max(int(left * BATCH_SHARE / self.threads), worth // 4, 1), left))
 
+        threads: list[int] = []
+
         def drain(lane: int) -> list[R]:
+            threads.append(get_ident())
             results = []
             while (batch := next(numbers)) < len(edges):
                 results.append(work(lane, edges[batch - 1], edges[batch]))
@@ -42,12 +48,17 @@ class Workers:
         helpers = [self._executor().submit(drain, lane) for lane in range(1, self.threads)]
         try:
             mine = drain(0)
-        finally:
             # One that has yet to wake has nothing left to do.
-            helpers = [helper for helper in helpers if not helper.cancel()]
-            for helper in helpers:
-                helper.exception()
-        return mine + [result for helper in helpers for result in helper.result()]
+            return mine + [result for each in helpers if not each.cancel() for result in each.result()]
+        except BaseException as error:
+            for _ in edges:  # leave no batch for the others to start
+                next(numbers)
+            with stopping(threads):
+                failures = [each.exception() for each in helpers if not each.cancel()]
+            # If this thread was only waiting, another knows which behavior was interrupted.
+            if isinstance(error, KeyboardInterrupt) and not error.args:
+                raise next(filter(None, failures), error) from None
+            raise
 
     def _executor(self) -> ThreadPoolExecutor:
         # A forked process inherits the pool but none of its threads.

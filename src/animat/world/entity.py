@@ -11,7 +11,7 @@ from animat.body.containers import contents_of
 from animat.body.needs import Stage, due_tick, need_value
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.errors import AnimatError
-from animat.core.readonly import frozen, read_only
+from animat.core.readonly import read_only, read_only_copy
 from animat.core.timers import NEVER, Timer
 from animat.core.vec import Vec, read
 from animat.engine.engine import Engine
@@ -64,7 +64,8 @@ class Entity(Controllable):
 
     def _read(self, name: str) -> Any:
         with self._guard:
-            return getattr(Agent(self._engine.state, self._row, 0, None), name)  # type: ignore[arg-type]
+            value = getattr(Agent(self._engine.state, self._row, 0, None), name)  # type: ignore[arg-type]
+        return read_only_copy(value, FIXES[name]) if isinstance(value, Vec) else value
 
     def _others(self, ids: Any) -> list["Entity"]:
         return [Entity(self._engine, self._guard, who) for who in ids]
@@ -122,7 +123,9 @@ class Entity(Controllable):
     def outcome(self) -> Outcome:
         """How its last action ended."""
         with self._guard:
-            return self._engine.timetable.external.catalog.outcome(self._row)
+            return read_only_copy(
+                self._engine.timetable.external.catalog.outcome(self._row), FIXES["outcome"]
+            )
 
     @property
     def parent(self) -> "Entity | None":
@@ -216,8 +219,8 @@ class Entity(Controllable):
             full, domain = model.domain(kind, name)
             value = value_of(s, self._engine.roster, self._row, full)
         if value and domain.type is TraitType.VECTOR:
-            return Vec(*value)
-        return frozen(value, name, f'call entity.set("{name}", value)')
+            return read_only_copy(Vec(*value), f'call entity.set("{name}", value)')
+        return value
 
     def seen(self, template: str | None = None) -> list["Entity"]:
         """Everything in its sight now, or all of one template."""

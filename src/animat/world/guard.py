@@ -26,10 +26,15 @@ class Guard:
     def __exit__(self, *_: object) -> None:
         self._lock.release()
 
+    def check_whole(self) -> None:
+        if self.torn:
+            raise AnimatError("this world was interrupted in the middle of a tick, so it can only be read")
+
     @contextmanager
     def steps(self) -> Iterator[None]:
         """Within this, a first Ctrl-C sets `interrupted` and is raised on leaving. A second can't wait."""
         with self:
+            self.check_whole()
             if self.stepping:
                 raise AnimatError("step can't be called from a subscriber")
             ours = threading.current_thread() is threading.main_thread()

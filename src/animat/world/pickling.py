@@ -28,6 +28,7 @@ class Pickling:
     def __reduce__(self) -> tuple[Any, ...]:
         engine, stream = self._engine, io.BytesIO()
         with self._guard:
+            self._guard.check_whole()
             header, columns = capture(engine, strict=False)
             snapshot.write(Contents(header | {"minds": {}}, columns), stream)
             made_from = stream.getvalue(), dumps(dict(engine.timetable.library.known)), engine.workers.threads

@@ -103,6 +103,7 @@ class Recordable:
     def copy(self) -> Self:
         """A world that carries on as this one would, without its subscribers or its recording."""
         with self._guard, reading("could not copy", "world"):
+            self._guard.check_whole()
             return type(self)(fork(self._engine))  # type: ignore[call-arg]
 
     def __deepcopy__(self, _: object = None) -> Self:

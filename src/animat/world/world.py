@@ -346,6 +346,7 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
     def save(self, file: str | os.PathLike[str] | IO[bytes]) -> None:
         """Write a snapshot, from which `animat.load` carries on bit for bit."""
         with self._guard:
+            self._guard.check_whole()
             if isinstance(file, str | os.PathLike):
                 snapshot.save(self._engine, Path(file).expanduser())
             elif hasattr(file, "write") and not isinstance(file, io.TextIOBase):

@@ -18,8 +18,8 @@ import cloudpickle
 import numpy as np
 
 from animat.behaviors.functions import Behavior
+from animat.behaviors.origins import INSTALLED
 from animat.behaviors.pickling import Pickler
-from animat.behaviors.program import INSTALLED
 from animat.behaviors.reading import read_code
 from animat.core.errors import AnimatError
 

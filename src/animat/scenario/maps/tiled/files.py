@@ -25,8 +25,8 @@ from pydantic import (
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
-from animat.model.problems import explain
 from animat.model.maps import Value
+from animat.model.problems import explain
 from animat.scenario.maps.files import read_bytes
 
 M = TypeVar("M", bound=BaseModel)

@@ -1,0 +1,60 @@
+"""A loop of turns, ready to call with the state, a book and some integers: as machine code, or as Python."""
+
+from collections.abc import Callable
+from functools import cache
+from types import CodeType, FunctionType
+from typing import Any, NoReturn
+
+from animat.core import sites
+from animat.core.columns import Columns
+
+
+# On one line, so that its first line is the one that raises.
+def _raise(error: BaseException) -> NoReturn: raise error  # fmt: skip
+
+
+class Compiled:
+    """Its errors have the user's line in their tracebacks, as Python's would."""
+
+    def __init__(self, kernel: Callable[..., Any], lines: list[tuple[CodeType, int]]) -> None:
+        self._kernel, self._lines = kernel, lines
+
+    def __call__(self, *args: Any) -> Any:
+        try:
+            return self._kernel(*args)
+        except BaseException as error:
+            if (site := sites.take()) is None:
+                raise
+            code, line = self._lines[site]
+            there = _raise.__code__.replace(
+                co_filename=code.co_filename, co_name=code.co_name, co_firstlineno=line
+            )
+            FunctionType(there, {})(error)
+
+
+def _refuse(_: object) -> NoReturn:
+    raise ValueError(
+        "an entity that an earlier call found is no longer valid; "
+        "keep it in a trait that is declared as `nobody`, or keep its id"
+    )
+
+
+@cache
+def _expired(state: type[Columns]) -> type:
+    """Rows move between calls, so a handle that outlives its call must not read any."""
+    rows = [name for name, each in state.columns.items() if each.shape[0] in ("entities", "shown_rows")]
+    return type(state.__name__, (state,), dict.fromkeys(rows, property(_refuse)))
+
+
+class Interpreted:
+    def __init__(self, loop: Callable[..., Any]) -> None:
+        self._loop = loop
+
+    def __call__(self, state: Columns, *args: Any) -> Any:
+        # The same columns under an identity that this call's handles alone have.
+        lent = object.__new__(type(state))
+        lent.__dict__ = vars(state)
+        try:
+            return self._loop(lent, *args)
+        finally:
+            lent.__class__ = _expired(type(state))

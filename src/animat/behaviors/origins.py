@@ -1,0 +1,48 @@
+"""Tells the user's code from libraries, and from animat's own."""
+
+import site
+import sys
+import sysconfig
+from pathlib import Path
+from types import FunctionType, ModuleType
+
+INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
+# What the file of a function that animat wrote starts with.
+COMPOSED = "<animat: "
+_ANIMAT = Path(__file__).parent.parent
+
+
+def package_of(value: FunctionType | ModuleType | type) -> str:
+    module = value.__name__ if isinstance(value, ModuleType) else value.__module__ or ""
+    return module if module.startswith("animat.examples") else module.partition(".")[0]
+
+
+def is_users_file(file: str) -> bool:
+    if Path(file).is_relative_to(_ANIMAT):
+        return Path(file).is_relative_to(_ANIMAT / "examples")
+    return not file.startswith((*INSTALLED, COMPOSED, "<frozen"))
+
+
+def is_users(value: FunctionType | ModuleType | type, home: str) -> bool:
+    """`home` is the package of a behavior, which counts as the user's even if it is installed."""
+    package = package_of(value)
+    if isinstance(value, FunctionType):
+        file = value.__code__.co_filename
+    else:
+        module = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__)
+        file = getattr(module, "__dict__", {}).get("__file__")
+    if package == "animat":
+        return False
+    if not file or file.startswith("<frozen"):
+        return package not in sys.stdlib_module_names
+    return package == home or is_users_file(file)
+
+
+def is_followed(value: FunctionType | ModuleType, home: str) -> bool:
+    """Whether it is compiled along with a behavior, and so is part of that machine code's key."""
+    return is_users(value, home) or package_of(value) not in (
+        "animat",
+        "numpy",
+        "numba",
+        *sys.stdlib_module_names,
+    )

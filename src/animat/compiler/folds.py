@@ -1,0 +1,243 @@
+"""Python's functions over iterables, written to be inlined with their generators and keys.
+
+A parameter that the caller left out is `ABSENT`, and branches on that are settled while inlining.
+"""
+
+import builtins
+import functools
+import math
+import statistics
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from animat.core.jit import guarded
+
+ABSENT: Any = object()
+
+
+def each(items: Any, step: Callable[[Any], bool]) -> None:
+    """Call `step` with one item after another, until it returns True. A generator is inlined in its place."""
+    for item in items:
+        if step(item):
+            return
+
+
+def _sum(items: Any, start: Any = 0) -> Any:
+    def step(item: Any) -> bool:
+        nonlocal start
+        start = start + item
+        return False
+
+    each(items, step)
+    return start
+
+
+def _product(items: Any, start: Any = 1) -> Any:
+    def step(item: Any) -> bool:
+        nonlocal start
+        start = start * item
+        return False
+
+    each(items, step)
+    return start
+
+
+def _mean(items: Any) -> float:
+    total, count = 0.0, 0
+
+    def step(item: Any) -> bool:
+        nonlocal total, count
+        total, count = total + item, count + 1
+        return False
+
+    each(items, step)
+    if count == 0:
+        raise ValueError("a mean needs at least one number")
+    return total / count
+
+
+def _any(items: Any) -> bool:
+    found = False
+
+    def step(item: Any) -> bool:
+        nonlocal found
+        found = bool(item)
+        return found
+
+    each(items, step)
+    return found
+
+
+def _all(items: Any) -> bool:
+    failed = False
+
+    def step(item: Any) -> bool:
+        nonlocal failed
+        failed = not item
+        return failed
+
+    each(items, step)
+    return not failed
+
+
+def _first_by(items: Any, beats: Callable[[Any, Any], bool], key: Any, default: Any) -> Any:
+    found = False
+    best: Any
+    best_score: Any
+
+    def step(item: Any) -> bool:
+        nonlocal found, best, best_score
+        score = item if key is ABSENT else key(item)
+        if not found or beats(score, best_score):
+            found, best, best_score = True, item, score
+        return False
+
+    each(items, step)
+    if found:
+        return best
+    if default is ABSENT:
+        raise ValueError("min or max was given nothing to choose from; give it a `default`")
+    return default
+
+
+def _min(items: Any, key: Any = ABSENT, default: Any = ABSENT) -> Any:
+    return _first_by(items, lambda score, best: score < best, key, default)
+
+
+def _max(items: Any, key: Any = ABSENT, default: Any = ABSENT) -> Any:
+    return _first_by(items, lambda score, best: score > best, key, default)
+
+
+def _smaller(first: Any, second: Any) -> Any:
+    return second if second < first else first
+
+
+def _larger(first: Any, second: Any) -> Any:
+    return second if second > first else first
+
+
+def _next(items: Any, default: Any = ABSENT) -> Any:
+    found = False
+    first: Any
+
+    def step(item: Any) -> bool:
+        nonlocal found, first
+        found, first = True, item
+        return True
+
+    each(items, step)
+    if found:
+        return first
+    if default is ABSENT:
+        raise StopIteration
+    return default
+
+
+def _list(items: Any = ABSENT) -> list[Any]:
+    listed: list[Any] = []
+
+    def step(item: Any) -> bool:
+        listed.append(item)
+        return False
+
+    if items is not ABSENT:
+        each(items, step)
+    return listed
+
+
+@guarded
+def _stable_order(keys: list[Any], reverse: bool) -> list[int]:
+    """Merge sort. Numba's own sort is not stable."""
+    size, width = len(keys), 1
+    order, merged = [at for at in range(size)], [0] * size  # noqa: C416
+    while width < size:
+        for start in range(0, size, 2 * width):
+            left, right, stop = start, min(start + width, size), min(start + 2 * width, size)
+            middle = right
+            for at in range(start, stop):
+                from_right = left == middle
+                if not from_right and right < stop:
+                    first, second = keys[order[left]], keys[order[right]]
+                    if first != first or second != second:
+                        raise ValueError("NaN can't be sorted")
+                    from_right = first < second if reverse else second < first
+                merged[at] = order[right if from_right else left]
+                left, right = left + (not from_right), right + from_right
+        order, merged, width = merged, order, 2 * width
+    return order
+
+
+def _sorted(items: Any, key: Any = ABSENT, reverse: Any = False) -> list[Any]:
+    listed = _list(items)
+    keys = listed if key is ABSENT else [key(item) for item in listed]
+    return [listed[at] for at in _stable_order(keys, bool(reverse))]
+
+
+def sort(items: Any, key: Any = ABSENT, reverse: Any = False) -> None:
+    for at, item in enumerate(_sorted(items, key, reverse)):
+        items[at] = item
+
+
+def _reversed(items: Any) -> Any:
+    return iter(_list(items)[::-1])
+
+
+def _map(function: Any, items: Any) -> Iterator[Any]:
+    for item in items:
+        yield function(item)
+
+
+def _filter(function: Any, items: Any) -> Iterator[Any]:
+    for item in items:
+        if function(item):
+            yield item
+
+
+def _reduce(function: Any, items: Any, initial: Any) -> Any:
+    def step(item: Any) -> bool:
+        nonlocal initial
+        initial = function(initial, item)
+        return False
+
+    each(items, step)
+    return initial
+
+
+def _divmod(dividend: Any, divisor: Any) -> Any:
+    return dividend // divisor, dividend % divisor
+
+
+def _pow(base: Any, exp: Any) -> Any:
+    return base**exp
+
+
+def _from_iterable(items: Any, dtype: Any) -> Any:
+    return np.array(_list(items), dtype)
+
+
+FOLDS: dict[Any, Any] = {
+    sum: _sum,
+    any: _any,
+    all: _all,
+    min: _min,
+    max: _max,
+    list: _list,
+    sorted: _sorted,
+    reversed: _reversed,
+    map: _map,
+    filter: _filter,
+    divmod: _divmod,
+    builtins.pow: _pow,
+    math.prod: _product,
+    statistics.mean: _mean,
+    statistics.fmean: _mean,
+    functools.reduce: _reduce,
+    np.fromiter: _from_iterable,
+    **{own: own for own in (each, _first_by, _list, _sorted)},
+}
+# With several arguments.
+PAIRWISE: dict[Any, Any] = {min: _smaller, max: _larger}
+# Only of a generator: anything else is an iterator, which `next` moves on.
+OF_GENERATORS: dict[Any, Any] = {next: _next}

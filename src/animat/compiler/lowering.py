@@ -1,0 +1,156 @@
+"""Emits users' code with the checks that make it raise where Python would."""
+
+import operator
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from numba import types
+from numba.core import cgutils, ir
+
+from animat.compiler import arithmetic, indexing
+from animat.compiler.exits import Locating
+from animat.compiler.frontend import is_expression
+from animat.compiler.overloads import callee_of, is_number, is_whole, unwrapped
+from animat.compiler.vetting import COMPARISONS, Facts, operator_of
+
+Operand = tuple[Any, Any]  # a type and a value
+
+
+def _are_equal(one: Any | None, other: Any | None) -> bool:
+    if one is None or other is None:
+        return one is None and other is None
+    return one == other
+
+
+def _are_unequal(one: Any | None, other: Any | None) -> bool:
+    if one is None or other is None:
+        return one is not None or other is not None
+    return one != other
+
+
+# Numba raises if one side is None.
+WITH_NONE = {operator.eq: _are_equal, operator.ne: _are_unequal}
+
+
+class Checking(Locating):
+    @cached_property
+    def _facts(self) -> Facts:
+        return Facts(self.blocks, self.fndesc.typemap)
+
+    def _load(self, variable: Any) -> Operand:
+        return self.typeof(variable.name), self.loadvar(variable.name)
+
+    def _call(self, function: Callable[..., Any], *operands: Operand, result: Any = None) -> Any:
+        callee, context = callee_of(function), self.context
+        signature = callee.signature([kind for kind, _ in operands], {})
+        pairs = zip(operands, signature.args, strict=True)
+        values = [context.cast(self.builder, value, kind, wanted) for (kind, value), wanted in pairs]
+        returned = callee.lower(context, self.builder, signature, values)
+        return result and context.cast(self.builder, returned, signature.return_type, result)
+
+    def lower_statement(self, inst: Any) -> None:
+        if isinstance(inst, ir.SetItem | ir.StaticSetItem | ir.DelItem):
+            self._check_index(
+                inst.target, inst.index_var if isinstance(inst, ir.StaticSetItem) else inst.index
+            )
+            if not isinstance(inst, ir.DelItem):
+                self._check_element(self._facts.kind(inst.target), inst.value)
+        elif isinstance(inst, ir.Assign):
+            value = inst.value.value if is_expression(inst.value, "cast") else inst.value
+            if isinstance(value, ir.Var) and isinstance(self._facts.kind(inst.target), types.Float):
+                self._check_exact(value)
+        super().lower_statement(inst)
+
+    def lower_expr(self, resty: Any, expr: Any) -> Any:
+        if expr.op in ("binop", "inplace_binop"):
+            return self._operate(resty, expr, [expr.lhs, expr.rhs])
+        if expr.op == "unary":
+            return self._operate(resty, expr, [expr.value])
+        if expr.op in ("getitem", "static_getitem"):
+            self._check_index(expr.value, expr.index if expr.op == "getitem" else expr.index_var)
+        elif expr.op == "getattr":
+            self._check_not_none(expr.value, f"'NoneType' object has no attribute '{expr.attr}'")
+        elif expr.op == "build_list" and isinstance(getattr(resty, "dtype", None), types.Float):
+            for item in expr.items:
+                self._check_exact(item)
+        elif expr.op == "call" and self._rounds_as_numpy(expr):
+            return self._call(arithmetic.round_as_numpy, *map(self._load, expr.args), result=resty)
+        return super().lower_expr(resty, expr)
+
+    def _operate(self, resty: Any, expr: Any, operands: list[Any]) -> Any:
+        function, facts = operator_of(expr), self._facts
+        kinds = [*map(facts.kind, operands)]
+        if all(map(is_whole, kinds)) and function in arithmetic.WHOLE_OPERATORS:
+            return self._call(arithmetic.WHOLE_OPERATORS[function], *map(self._load, operands), result=resty)
+        if function in WITH_NONE and all(is_number(each) or each == types.unicode_type for each in kinds):
+            if any(isinstance(self.typeof(each.name), types.Optional) for each in operands):
+                return self._call(WITH_NONE[function], *map(self._load, operands), result=resty)
+        may_be_whole = all(is_whole(facts.kind(each)) or each.name in facts.maybe_whole for each in operands)
+        if types.float64 in kinds and (function in COMPARISONS or may_be_whole):
+            for each in operands:
+                self._check_exact(each)
+        if expr.op == "inplace_binop" and all(isinstance(each, types.Array) for each in kinds):
+            self._call(indexing.check_broadcast, *map(self._load, operands))
+        result = super().lower_expr(resty, expr)
+        if may_be_whole and function in (operator.add, operator.sub, operator.mul):
+            self._call(arithmetic.check_still_exact, (resty, result), *map(self._load, operands))
+        return result
+
+    def _rounds_as_numpy(self, call: Any) -> bool:
+        return (
+            self._facts.function(call) is arithmetic.rounded
+            and len(call.args) == 2
+            and call.args[0].name in self._facts.from_numpy
+            and self._facts.kind(call.args[0]) == types.float64
+        )
+
+    def _check_exact(self, variable: Any) -> None:
+        kind = self.typeof(variable.name)
+        is_small = isinstance(kind, types.IntegerLiteral) and abs(kind.literal_value) <= arithmetic.EXACT
+        if isinstance(types.unliteral(kind), types.Integer) and not is_small:
+            self._call(arithmetic.check_exact, self._load(variable))
+
+    def _check_not_none(self, variable: Any, message: str) -> None:
+        kind, value = self._load(variable)
+        if isinstance(kind, types.Optional):
+            is_valid = cgutils.as_bool_bit(
+                self.builder, self.context.make_helper(self.builder, kind, value).valid
+            )
+            with cgutils.if_unlikely(self.builder, self.builder.not_(is_valid)):
+                self.return_exception(AttributeError, (message,), self.loc)
+
+    def _check_index(self, container: Any, index: Any) -> None:
+        owner = self._facts.kind(container)
+        if index is None:  # unpacking, which has counted the items
+            return
+        if isinstance(owner, types.List) and is_whole(self._facts.kind(index)):
+            self._call(indexing.check_list_index, self._load(container), self._load(index))
+        elif isinstance(owner, types.Array):
+            kind, value = self._load(index)
+            is_tuple = isinstance(kind, types.BaseTuple)
+            parts = (
+                zip(kind, cgutils.unpack_tuple(self.builder, value), strict=True)
+                if is_tuple
+                else [(kind, value)]
+            )
+            axis = 0
+            for part in parts:
+                check, axes = _check_for(unwrapped(part[0]))
+                if check:
+                    self._call(check, self._load(container), (types.int64, cgutils.intp_t(axis)), part)
+                axis += axes
+
+    def _check_element(self, owner: Any, value: Any) -> None:
+        if isinstance(owner, types.Array) and isinstance(owner.dtype, types.Integer):
+            if is_number(kind := self._facts.kind(value)) and kind != owner.dtype:
+                self._call(indexing.check_element(str(owner.dtype)), self._load(value))
+
+
+def _check_for(index: Any) -> tuple[Any, int]:
+    """The check for one part of an array's index, and how many axes that part covers."""
+    if isinstance(index, types.Array):
+        return (
+            (indexing.check_mask, index.ndim) if index.dtype == types.boolean else (indexing.check_indices, 1)
+        )
+    return (indexing.check_index if is_whole(index) else None), 1

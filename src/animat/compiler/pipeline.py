@@ -1,0 +1,88 @@
+"""Numba's pipeline, with this package's passes in it."""
+
+from functools import cache
+from typing import Any
+
+from numba.core import compiler, ir, ir_utils, typed_passes, untyped_passes
+from numba.core.compiler_machinery import AnalysisPass, FunctionPass, register_pass
+
+from animat.compiler.exits import Reporting, Sites
+from animat.compiler.inlining import Inliner
+from animat.compiler.lowering import Checking
+from animat.compiler.substitution import substitute
+from animat.compiler.unbound import check_reads
+from animat.compiler.vetting import vet
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Translate(FunctionPass):
+    _name = "animat_translate"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        identity, inliner = state.func_id, Inliner(state.func_id.func)
+        blocks, new = inliner.run(), inliner.translator
+        check_reads(blocks, new)
+        substitute(blocks, new)
+        # Those passes may have exposed more functions.
+        state.typingctx.refresh()
+        state.targetctx.refresh()
+        blocks = ir_utils.simplify_CFG(blocks)
+        definitions = ir_utils.build_definitions(blocks)
+        state.func_ir = ir.FunctionIR(
+            blocks, False, identity, new.scope.loc, definitions, identity.arg_count, identity.arg_names
+        )
+        return True
+
+
+@register_pass(mutates_CFG=False, analysis_only=True)
+class _Vet(AnalysisPass):
+    _name = "animat_vet"
+
+    def __init__(self) -> None:
+        AnalysisPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        vet(state.func_ir.blocks, state.typemap, state.calltypes)
+        return False
+
+
+@cache
+def _lowering_pass(name: str, lower: type) -> type:
+    class Lowering(typed_passes.NativeLowering):
+        _name = name
+        lowering_class = lower
+
+    return register_pass(mutates_CFG=True, analysis_only=False)(Lowering)
+
+
+def _pipeline(replacements: dict[type, type | None], sites: Sites) -> type:
+    class Pipeline(compiler.CompilerBase):
+        def define_pipelines(self) -> list[Any]:
+            self.state.metadata["sites"] = sites
+            manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+            chosen = ((replacements.get(each, each), about) for each, about in manager.passes)
+            manager.passes = [(each, about) for each, about in chosen if each]
+            manager.finalize()
+            return [manager]
+
+    return Pipeline
+
+
+def for_users(sites: Sites) -> type:
+    """`sites` numbers the lines that errors may name, by file and line."""
+    replacements = {
+        untyped_passes.TranslateByteCode: _Translate,
+        untyped_passes.InlineClosureLikes: None,
+        # It would fuse operations on arrays, and hide them from the checks.
+        typed_passes.NopythonRewrites: _Vet,
+        typed_passes.NativeLowering: _lowering_pass("animat_checking", Checking),
+    }
+    return _pipeline(replacements, sites)
+
+
+def for_kernels() -> type:
+    """For a kernel that calls users' code."""
+    return _pipeline({typed_passes.NativeLowering: _lowering_pass("animat_reporting", Reporting)}, {})

@@ -1,0 +1,237 @@
+"""Refuses typed code that Numba would accept and run otherwise than Python does."""
+
+import operator
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import ir
+
+from animat.compiler import arithmetic, arrays
+from animat.compiler.errors import Unsupported
+from animat.compiler.frontend import Blocks, assignments, is_expression, reads, statements
+from animat.compiler.overloads import is_whole, unwrapped
+
+ORDINARY = (types.int64, types.float64, types.boolean)
+COMPARISONS = (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge)
+CLOSED = (
+    operator.add,
+    operator.sub,
+    operator.mul,
+    operator.floordiv,
+    operator.mod,
+    operator.neg,
+    operator.pos,
+)
+ITEMS = ("getitem", "static_getitem", "getiter", "iternext", "pair_first", "exhaust_iter")
+METHODS = {
+    types.Array: arrays.ATTRIBUTES,
+    types.Number: ("real",),
+    types.Set: ("add", "discard", "remove", "clear", "copy", "update"),
+    types.DictType: ("get", "keys", "values", "items", "clear", "copy"),
+}
+NARROW = "it computes with NumPy's {}; int() or float() of it compiles"
+FRACTION = "it has a float where a whole number is needed"
+
+
+def operator_of(expression: Any) -> Any:
+    return expression.immutable_fn if expression.op == "inplace_binop" else expression.fn
+
+
+def _element(kind: Any) -> Any:
+    return kind.dtype if isinstance(kind, types.Array) else kind
+
+
+def _is_narrow(kind: Any) -> bool:
+    return isinstance(_element(kind), types.Number) and _element(kind) not in ORDINARY
+
+
+def _loses_fraction(given: Any, wanted: Any) -> bool:
+    given, wanted = unwrapped(given), unwrapped(wanted)
+    if isinstance(given, types.BaseTuple) and isinstance(wanted, types.BaseTuple):
+        return any(map(_loses_fraction, given, wanted))
+    return isinstance(given, types.Float) and isinstance(wanted, types.Integer)
+
+
+class Facts:
+    """What Numba's types don't tell about a function's variables, by name."""
+
+    def __init__(self, blocks: Blocks, typemap: Any) -> None:
+        self._blocks, self._typemap = blocks, typemap
+        # Floats here that Python may hold as whole numbers, like `x` in `x = 0 if tired else 0.5`.
+        self.maybe_whole = self._spread(self._may_be_whole)
+        # Numbers that Python may hold as NumPy's scalars.
+        self.from_numpy = self._spread(self._is_from_numpy)
+
+    def kind(self, variable: Any) -> Any:
+        return unwrapped(self._typemap[variable.name])
+
+    def function(self, call: Any) -> Any:
+        """The global that a call is to."""
+        return getattr(self._typemap[call.func.name], "typing_key", None)
+
+    def _spread(self, holds: Any) -> set[str]:
+        names = set[str]()
+        while found := {
+            each.target.name
+            for each in assignments(self._blocks)
+            if each.target.name not in names and holds(each, names)
+        }:
+            names |= found
+        return names
+
+    def _may_be_whole(self, assignment: Any, known: set[str]) -> bool:
+        value = assignment.value
+        if not isinstance(self.kind(assignment.target), types.Float):
+            return False
+        if is_expression(value, "call"):
+            operands = value.args if self.function(value) in arithmetic.KEEP_WHOLE else []
+        else:
+            is_closed = (
+                is_expression(value, "binop", "inplace_binop", "unary") and operator_of(value) in CLOSED
+            )
+            operands = reads(assignment) if is_closed or isinstance(value, ir.Var) else []
+        return bool(operands) and all(each.name in known or is_whole(self.kind(each)) for each in operands)
+
+    def _is_from_numpy(self, assignment: Any, known: set[str]) -> bool:
+        value = assignment.value
+        if isinstance(self.kind(assignment.target), types.Array):
+            return True
+        if is_expression(value, "call"):
+            function = self.function(value)
+            return value.func.name in known or any(function is each for each in arrays.ALL)
+        if is_expression(value, "getattr"):
+            return value.value.name in known and value.attr not in ("shape", "size", "ndim")
+        if is_expression(value, *ITEMS):
+            return value.value.name in known
+        passes_on = isinstance(value, ir.Var) or is_expression(value, "binop", "inplace_binop", "unary")
+        return passes_on and any(each.name in known for each in reads(assignment))
+
+
+class _Vet:
+    def __init__(self, blocks: Blocks, typemap: Any, calltypes: Any) -> None:
+        self._facts, self._calltypes = Facts(blocks, typemap), calltypes
+        self._kind = self._facts.kind
+
+    def objections(self, statement: Any) -> Iterator[str]:
+        if isinstance(statement, ir.SetItem | ir.StaticSetItem):
+            yield from self._storing(statement)
+        elif isinstance(statement, ir.SetAttr):
+            if _loses_fraction(self._kind(statement.value), self._calltypes[statement].args[1]):
+                yield FRACTION
+        elif isinstance(statement, ir.Assign):
+            if isinstance(_element(self._kind(statement.target)), types.Complex):
+                yield "it has a complex number"
+            if isinstance(statement.value, ir.Expr):
+                yield from getattr(self, f"_{statement.value.op}", lambda _: ())(statement.value)
+
+    def _storing(self, statement: Any) -> Iterator[str]:
+        target, value = self._kind(statement.target), self._kind(statement.value)
+        index = statement.index if isinstance(statement, ir.SetItem) else statement.index_var
+        yield from self._index(target, self._kind(index))
+        held = target.value_type if isinstance(target, types.DictType) else getattr(target, "dtype", None)
+        if not isinstance(target, types.Array) and _loses_fraction(getattr(value, "dtype", value), held):
+            yield "it puts a float among whole numbers; start them as floats, such as 0.0"
+        elif (
+            not isinstance(target, types.Array)
+            and held == types.boolean
+            and is_whole(value)
+            and value != held
+        ):
+            yield "it puts a number among flags"
+
+    def _index(self, owner: Any, index: Any) -> Iterator[str]:
+        if isinstance(owner, types.DictType):
+            yield from [FRACTION] * _loses_fraction(index, owner.key_type)
+        elif isinstance(owner, types.Array):
+            for part in map(unwrapped, index if isinstance(index, types.BaseTuple) else [index]):
+                is_indices = isinstance(part, types.Array) and is_whole(part.dtype)
+                if not (is_indices or isinstance(part, types.Integer | types.SliceType)):
+                    yield "an array's index compiles if it is made of whole numbers, slices and arrays"
+        elif isinstance(owner, types.Sequence | types.BaseTuple) and isinstance(index, types.Float):
+            yield FRACTION
+
+    def _getitem(self, expression: Any) -> Iterator[str]:
+        index = expression.index if expression.op == "getitem" else expression.index_var
+        if index is not None:
+            yield from self._index(self._kind(expression.value), self._kind(index))
+            yield from self._passing([expression.value, index], self._calltypes[expression])
+
+    _static_getitem = _getitem
+
+    def _getattr(self, expression: Any) -> Iterator[str]:
+        for owner, allowed in METHODS.items():
+            if isinstance(self._kind(expression.value), owner) and expression.attr not in allowed:
+                yield f"it uses .{expression.attr}, which only the interpreter runs"
+
+    def _getiter(self, expression: Any) -> Iterator[str]:
+        if isinstance(self._kind(expression.value), types.Set):
+            yield "it loops over a set, whose order would differ"
+
+    _exhaust_iter = _getiter
+
+    def _build_map(self, expression: Any) -> Iterator[str]:
+        for column in zip(*expression.items, strict=True):
+            if len({*map(self._kind, column)}) > 1:
+                yield "it makes a dict of mixed types; one of constants compiles as a global"
+
+    def _binop(self, expression: Any) -> Iterator[str]:
+        operands, function = expression.list_vars(), operator_of(expression)
+        kinds = [*map(self._kind, operands)]
+        elements = [*map(_element, kinds)]
+        for kind in filter(_is_narrow, elements):
+            if function not in (*COMPARISONS, operator.not_) or not is_whole(kind) or kind == types.uint64:
+                yield NARROW.format(kind)
+        if function is operator.invert and kinds == [types.boolean]:
+            yield "it applies ~ to a flag; `not` compiles"
+        if function in CLOSED and all(each == types.boolean for each in kinds):
+            if any(each.name in self._facts.from_numpy for each in operands):
+                yield NARROW.format("flags")
+        if function in (operator.is_, operator.is_not) and not {types.none, types.boolean} & {*kinds}:
+            yield "it compares with `is`"
+        if function is operator.contains:
+            owner = self._kind(expression.lhs)
+            held = getattr(owner, "key_type", owner.dtype if isinstance(owner, types.Set) else None)
+            yield from [FRACTION] * _loses_fraction(self._kind(expression.rhs), held or types.none)
+        if expression.op == "inplace_binop" and isinstance(kinds[0], types.Array):
+            is_wider = function is operator.truediv or elements[-1] not in (elements[0], types.boolean)
+            if elements[0] != types.float64 and is_wider:
+                yield "it puts floats in an array of whole numbers"
+        yield from self._passing(operands, self._calltypes[expression])
+
+    _inplace_binop = _unary = _binop
+
+    def _call(self, call: Any) -> Iterator[str]:
+        function, signature = self._facts.function(call), self._calltypes[call]
+        kinds, callee = [*map(self._kind, call.args)], self._kind(call.func)
+        if function is str and not (kinds and kinds[0] in (types.int64, types.unicode_type)):
+            yield "it makes text of something other than a whole number"
+        if any(isinstance(each, types.Set) for each in kinds) and function in (enumerate, zip, iter, tuple):
+            yield "it loops over a set, whose order would differ"
+        if isinstance(function, np.ufunc) and (call.kws or len(kinds) != function.nin):
+            yield f"it gives {function.__name__} an array to write to"
+        if isinstance(function, np.ufunc) or function in arithmetic.KEEP_WHOLE:
+            yield from (NARROW.format(_element(each)) for each in kinds if _is_narrow(each))
+        if function is np.power and all(is_whole(_element(each)) for each in kinds):
+            yield "np.power of whole numbers doesn't compile; ** does"
+        if isinstance(callee, types.NumberClass) and isinstance(callee.dtype, types.Integer):
+            yield f"it uses np.{callee.dtype} as a function; int() compiles"
+        if isinstance(owner := getattr(callee, "this", None), types.DictType) and kinds:
+            wanted = owner.key_type, owner.value_type
+            yield from [FRACTION] * any(map(_loses_fraction, kinds, wanted))
+        named = list(signature.pysig.parameters) if signature.pysig else []
+        by_name = [(each, signature.args[named.index(name)]) for name, each in call.kws if name in named]
+        yield from (FRACTION for each, wanted in by_name if _loses_fraction(self._kind(each), wanted))
+        yield from self._passing(call.args, signature)
+
+    def _passing(self, arguments: Any, signature: Any) -> Iterator[str]:
+        if signature and any(map(_loses_fraction, map(self._kind, arguments), signature.args)):
+            yield FRACTION
+
+
+def vet(blocks: Blocks, typemap: Any, calltypes: Any) -> None:
+    checker = _Vet(blocks, typemap, calltypes)
+    for each in statements(blocks):
+        for reason in checker.objections(each):
+            raise Unsupported(reason, each.loc)
