@@ -53,7 +53,7 @@ def test_an_error_names_its_line_in_a_helper(compiled, caplog):
 
 
 @both_ways
-def test_what_a_template_never_gave_is_named(compiled):
+def test_what_a_template_never_gave_is_named(compiled, caplog):
     source = """
         def act(me):
             if me.tick == 1: me.move((1, 0))
@@ -69,7 +69,7 @@ def test_what_a_template_never_gave_is_named(compiled):
         with pytest.raises(AnimatError, match=fix):
             world.step()
     world.step()
-    assert world[1].get("score") == 5
+    assert world[1].get("score") == 5 and "uncompiled" not in caplog.text
     farm(source, compiled, bare | {"speed": 0, "senses": {"sight": 0}}).step(4)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 from types import CodeType, FunctionType
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from animat.core import sites
 from animat.core.columns import Columns
@@ -57,4 +57,4 @@ class Interpreted:
         try:
             return self._loop(lent, *args)
         finally:
-            lent.__class__ = _expired(type(state))
+            lent.__class__ = _expired(cast(Any, type(state)))

@@ -58,7 +58,7 @@ def with_identity(code: CodeType) -> CodeType:
             step.arg = with_identity(step.arg)  # type: ignore[union-attr]
         if isinstance(step, Instr) and name == "IS_OP" and getattr(rewritten[-1], "name", "") != "LOAD_CONST":
             parts = ("BUILD_TUPLE", 2), ("LOAD_CONST", Identical()), ("CONTAINS_OP", step.arg)
-            rewritten += (Instr(*part, location=step.location) for part in parts)  # type: ignore[misc]
+            rewritten += (Instr(*part, location=step.location) for part in parts)
         else:
             rewritten.append(step)
     steps[:] = rewritten

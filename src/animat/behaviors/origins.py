@@ -26,6 +26,7 @@ def is_users_file(file: str) -> bool:
 def is_users(value: FunctionType | ModuleType | type, home: str) -> bool:
     """`home` is the package of a behavior, which counts as the user's even if it is installed."""
     package = package_of(value)
+    file: str | None
     if isinstance(value, FunctionType):
         file = value.__code__.co_filename
     else:

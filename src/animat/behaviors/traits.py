@@ -86,7 +86,7 @@ def _accessors(trait: TraitShape) -> tuple[Any, Any]:
     def flag(view: Any) -> bool:
         return view._get(name, 0) != 0
 
-    def set_flag(view: Any, value: bool) -> None:
+    def set_flag(view: Any, value: Any) -> None:
         view._set(name, 0, 1.0 if value else 0.0)
 
     def category(view: Any) -> str:

@@ -117,9 +117,6 @@ class _Vet:
     def objections(self, statement: Any) -> Iterator[str]:
         if isinstance(statement, ir.SetItem | ir.StaticSetItem):
             yield from self._storing(statement)
-        elif isinstance(statement, ir.SetAttr):
-            if _loses_fraction(self._kind(statement.value), self._calltypes[statement].args[1]):
-                yield FRACTION
         elif isinstance(statement, ir.Assign):
             if isinstance(_element(self._kind(statement.target)), types.Complex):
                 yield "it has a complex number"

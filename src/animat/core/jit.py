@@ -113,7 +113,7 @@ class Callee:
 
     def _translate(self, args: tuple[Any, ...]) -> compiler.Fragment:
         # A user's list is reference counted, even while the engine's code reads it.
-        options = self._options | ({"guarded": True} if any(map(_is_list, args)) else {})
+        options: dict[str, Any] = self._options | ({"guarded": True} if any(map(_is_list, args)) else {})
         return compiler.fragment(self.function, args, _returns(self.function), **options)
 
     @property

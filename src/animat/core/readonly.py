@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from functools import cache, wraps
-from typing import Any, ClassVar, Never, TypeVar
+from typing import Any, ClassVar, Never, TypeVar, cast
 
 from animat.core.errors import AnimatError
 
@@ -96,7 +96,7 @@ def _read_only_class(cls: type, fix: str) -> type:
 
 def read_only_copy(copy: T, fix: str) -> T:
     """Make a new object with slots, such as a Vec, refuse assignments. Copies of it are plain again."""
-    copy.__class__ = _read_only_class(type(copy), fix)
+    copy.__class__ = _read_only_class(cast(Any, type(copy)), fix)
     return copy
 
 

@@ -174,7 +174,9 @@ def _set_property(context: Any, builder: Any, signature: Any, values: Any, name:
     if getattr(member, "fset", None) is None:
         raise TypingError(f"{name!r} is read-only here")
     setter = _callee(member.fset)
-    setter.lower(context, builder, setter.signature(signature.args, {}), values)
+    takes = setter.signature(signature.args, {})
+    value = context.cast(builder, values[1], signature.args[1], takes.args[1])
+    setter.lower(context, builder, takes, [values[0], value])
 
 
 def _is_true(maybe: Any | None) -> bool:

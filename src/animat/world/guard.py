@@ -44,6 +44,9 @@ class Guard:
                 if ours:
                     signal.signal(signal.SIGINT, self._interrupt)
                 yield
+            except AnimatError:  # a refusal, which leaves the world as it was
+                self.ticking = False
+                raise
             finally:
                 self.torn |= self.ticking
                 self.stepping = self.ticking = False

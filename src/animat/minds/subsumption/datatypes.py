@@ -29,6 +29,15 @@ def checked(value: float) -> float:
 
 
 @inlined
+def checked_whole(value: float) -> float:
+    if checked(value) != int(value):
+        raise ValueError(
+            "a port or state of whole numbers was given a fraction; round it, or make it a float"
+        )
+    return float(value)
+
+
+@inlined
 def lives(me: Any, who: float) -> bool:
     return bool(living_row(me._s, int(who)) != NO_ROW)
 
@@ -46,7 +55,7 @@ def signed(name: str, layout: Any) -> str:
 # For each type that takes one cell: the source that reads it from a cell, and that makes a cell of it.
 SINGLE = {
     float: ("float({})", "checked({})"),
-    int: ("int({})", "int(checked({}))"),
+    int: ("int({})", "checked_whole({})"),
     bool: ("bool({} != 0)", "1.0 if {} else 0.0"),
     Other: ("entity(me, {})", "{}.id"),
 }
@@ -77,7 +86,9 @@ class DataType:
 
     @cached_property
     def scope(self) -> dict[str, Any]:
-        scope = {"checked": checked, "lives": lives, "entity": entity, self.symbol: self.python}
+        scope = {each.__name__: each for each in (checked, checked_whole, lives, entity)} | {
+            self.symbol: self.python
+        }
         return scope | {name: each for _, field in self.fields for name, each in field.scope.items()}
 
     def _cells(self, at: int | str) -> Iterator[str]:
