@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from animat.viewer.launch import Viewer as Viewer
     from animat.viewer.launch import view as view
     from animat.world.actions import Action as Action
-    from animat.world.audience import Subscription as Subscription
     from animat.world.entity import Entity as Entity
+    from animat.world.event_bus import Subscription as Subscription
     from animat.world.loading import load as load
     from animat.world.measures.measurement import Measurement as Measurement
     from animat.world.recording import Recording as Recording
@@ -55,7 +55,7 @@ _HOMES = {
     "Replay": "world.replay",
     "SenseScape": "senses.scape",
     "Stimulus": "model.stimulus",
-    "Subscription": "world.audience",
+    "Subscription": "world.event_bus",
     "Sweep": "experiments.sweeps.results",
     "Tile": "behaviors.ground",
     "Vec": "core.vec",

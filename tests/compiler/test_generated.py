@@ -1,4 +1,4 @@
-"""Random behaviors, run compiled and not: each creature gets the same value, or the same error on the same line."""
+"""Random behaviors, run compiled and not: each creature gets the same value, or the same error and line."""
 
 import math
 import random

@@ -96,7 +96,8 @@ MODEL = """
 import animat, gains
 @animat.behavior
 def keyed(me):
-    me.traits.size += gains.GAIN + gains.plain(10) + gains.jitable(100) + gains.jitted(1000) + gains.wrapped(1e4)
+    me.traits.size += gains.GAIN + gains.plain(10) + gains.jitable(100)
+    me.traits.size += gains.jitted(1000) + gains.wrapped(1e4)
 @animat.behavior
 def unkeyed(me):
     me.traits.size += gains.vectorized(1e5)

@@ -109,7 +109,7 @@ def test_refused_at_load(line, fix):
     [
         "class Dice:\n    def roll(self): return random.random()\ndice = Dice()\ndef act(me): dice.roll()",
         "class Brain: pass\nbrain = Brain()\nbrain.rng = random.Random()\ndef act(me): brain.rng.random()",
-        "def act(me, rng=np.random.default_rng()): rng.random()\nact = (lambda f: lambda me: f(me))(act)\nact.__name__ = 'act'",
+        "def roll(rng=np.random.default_rng()): return rng.random()\ndef act(me): roll()",
         "RNGS = {'a': np.random.default_rng()}\ndef act(me): RNGS['a'].random()",
     ],
 )
@@ -128,7 +128,8 @@ def test_a_generator_that_is_seeded_from_the_creature_repeats():
 
 def test_a_statement_may_choose_between_intentions():
     world = farm(
-        "def act(me):\n    me.age and me.stop()\n    me.move((1, 0)) if me.id else me.die()\n    return me.face((0, 1))",
+        "def act(me):\n    me.age and me.stop()\n    me.move((1, 0)) if me.id else me.die()\n"
+        "    return me.face((0, 1))",
         False,
     )
     world.step()

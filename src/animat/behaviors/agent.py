@@ -4,11 +4,11 @@ import math
 from typing import Any, Protocol, TypeVar
 
 from animat.behaviors.attempts import give_reason
-from animat.behaviors.deeds import add_deed
 from animat.behaviors.ground import OnGround, Tile
 from animat.behaviors.hands import Handling
 from animat.behaviors.names import meaning
 from animat.behaviors.other import Other, Others, finite
+from animat.behaviors.queue import enqueue
 from animat.behaviors.recollection import Knowing
 from animat.behaviors.senses import Sensing
 from animat.behaviors.turns import ANY_KIND, find_nearest, list_seen, next_key, next_uniform
@@ -89,12 +89,12 @@ class Agent(OnGround, Sensing, Handling, Knowing):
     @property
     def traits(self) -> Any:
         """Its traits, as attributes to read and set. They last from tick to tick."""
-        return self._book.OwnTraits(self._s, self._row, self._lane, self._book)
+        return self._symbols.OwnTraits(self._s, self._row, self._lane, self._symbols)
 
     @property
     def params(self) -> Any:
         """The scenario's `params`, as attributes."""
-        return self._book.Params(self._s, self._row, self._lane, self._book)
+        return self._symbols.Params(self._s, self._row, self._lane, self._symbols)
 
     @property
     def tick(self) -> int:
@@ -137,7 +137,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         return need_value(self._s, self._row, self._need(name))
 
     def _need(self, name: str) -> int:
-        need = meaning(self._book, "need", name)
+        need = meaning(self._symbols, "need", name)
         if not self._s.has_need[self._s.kind[self._row], need]:
             raise ValueError("its template does not have that need")
         return need
@@ -145,7 +145,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
     def _kind(self, template: str | None) -> int:
         if template is None:
             return ANY_KIND
-        return meaning(self._book, "template", template)
+        return meaning(self._symbols, "template", template)
 
     def _check_sight(self) -> None:
         if self._s.no_sight[self._s.kind[self._row]] and trait(self._s, self._row, Trait.SIGHT) == 0:
@@ -166,7 +166,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         """The closest thing in sight, or the closest of one template."""
         self._check_sight()
         row = find_nearest(self._s, self._row, self._lane, self._kind(template), False)
-        return None if row == NO_ROW else Other(self._s, row, self._lane, self._book)
+        return None if row == NO_ROW else Other(self._s, row, self._lane, self._symbols)
 
     def offset(self, other: Other) -> Vec:
         """The shortest way from here to another entity, across the edge of a torus if need be."""
@@ -211,7 +211,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
     def random_tile(self) -> Tile:
         """Any tile of the world, wall or not, each as likely as the next."""
         x = self._below(self._s.tiles_across)
-        return Tile(self._s, x, self._below(self._s.tiles_down), self._book)
+        return Tile(self._s, x, self._below(self._s.tiles_down), self._symbols)
 
     # Intending
 
@@ -268,18 +268,18 @@ class Agent(OnGround, Sensing, Handling, Knowing):
 
     def do(self, interaction: Any, other: Other | None = None, amount: float | None = None) -> None:
         """Ask for an `@animat.interaction` or an `@animat.action`, which runs once everyone has thought."""
-        s, way = self._s, meaning(self._book, "deed", interaction)
+        s, way = self._s, meaning(self._symbols, "deed", interaction)
         row, given = self._row if other is None else other._valid_row, 0.0
         if amount is not None:
             given = amount
         elif len(s.usual_amount):
             given = s.usual_amount[way]
-        add_deed(s, self._lane, self._row, row, way, given)
+        enqueue(s, self._lane, self._row, row, way, given)
 
     def refuse(self, reason: str) -> None:
         """In an `@animat.action`, make it fail for a reason such as "it is locked"."""
-        give_reason(self._s, self._row, meaning(self._book, "refusal", reason))
+        give_reason(self._s, self._row, meaning(self._symbols, "refusal", reason))
 
     def signal(self, name: str, value: float = 0.0) -> None:
         """Send the host game a "signal" event."""
-        add_deed(self._s, self._lane, self._row, self._row, meaning(self._book, "signal", name), value)
+        enqueue(self._s, self._lane, self._row, self._row, meaning(self._symbols, "signal", name), value)

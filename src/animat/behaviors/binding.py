@@ -1,4 +1,4 @@
-"""Ties users' functions to one world: gives each its room, its book and its machine code."""
+"""Binds users' functions to one world: allocates their columns, resolves their names, loads their code."""
 
 import keyword
 from collections.abc import Callable, Mapping
@@ -6,18 +6,18 @@ from typing import Any
 
 from numba import typeof, types
 
-from animat.behaviors import deeds, turns
+from animat.behaviors import queue, turns
 from animat.behaviors.attempts import Refusals
 from animat.behaviors.calling import Compiled, Interpreted
-from animat.behaviors.deeds import SPARE_DEEDS
 from animat.behaviors.freezing import bind_globals
 from animat.behaviors.functions import Behavior, Interaction
-from animat.behaviors.names import Book, TraitShape, Vocabulary
+from animat.behaviors.inspection import strings_in
+from animat.behaviors.lint import Linter, check_layers
+from animat.behaviors.names import SymbolTable, TraitShape, Vocabulary
 from animat.behaviors.params import divide_params
 from animat.behaviors.program import Program
-from animat.behaviors.proofreading import Proofreader, check_layers
-from animat.behaviors.reading import strings_in
-from animat.behaviors.traits import book_for
+from animat.behaviors.queue import SPARE_SLOTS
+from animat.behaviors.traits import symbol_table_for
 from animat.behaviors.turns import Turns
 from animat.core import jit
 from animat.core.errors import AnimatError
@@ -52,7 +52,7 @@ class Library:
             for name, value in model.scenario.params.items()
             if name.isidentifier() and not keyword.iskeyword(name) and name[0] != "_"
         }
-        self._proofreader = Proofreader(model, self.traits, self.params)
+        self._linter = Linter(model, self.traits, self.params)
         for kind, spec in enumerate(model.specs):
             state.no_speed[kind] = "speed" not in spec.model_fields_set
             state.no_sight[kind] = "sight" not in spec.senses.model_fields_set
@@ -63,7 +63,7 @@ class Library:
             return
         self.programs[behavior] = program = Program(behavior)
         program.words.update(strings_in([self.params[name] for name in program.words & self.params.keys()]))
-        self._proofreader.check(program)
+        self._linter.check(program)
         if isinstance(behavior, Interaction):
             self.interactions = sorted([*self.interactions, behavior], key=lambda each: each.name)
         if "signal" in program.words:
@@ -91,7 +91,7 @@ class Library:
             listed_rows=capacity,
         )
         if self._in_python or self.mentions("do", "signal") or self.interactions:
-            s.grow(deed_slots=2 * (capacity + SPARE_DEEDS))
+            s.grow(queue_slots=2 * (capacity + SPARE_SLOTS))
 
     def _traits_of(self, program: Program) -> dict[str, TraitInfo]:
         """The user's traits, and the built-in ones that are mentioned."""
@@ -110,7 +110,7 @@ class Library:
         layers = Terrain(self.state).layers if self.mentions("layers") else {}
         return {name: each for name, each in layers.items() if self.mentions(name) and name[0] != "_"}
 
-    def book(self, program: Program, *, compiled: bool) -> Book:
+    def symbols(self, program: Program, *, compiled: bool) -> SymbolTable:
         """Compiled code knows only the names that it mentions; Python may use any."""
         model, s = self.model, self.state
         ways: dict[Any, int] = {
@@ -147,7 +147,7 @@ class Library:
         )
         numbers |= {"layer": Names("tile layer", Terrain(s).layers)}
         numbers |= {"trait": {name: int(s.trait_slot[info.index]) for name, info in traits.items()}}
-        return book_for(vocabulary)(numbers | {"param": self.params})
+        return symbol_table_for(vocabulary)(numbers | {"param": self.params})
 
     def _layer_shapes(self, program: Program) -> tuple[TraitShape, ...]:
         return tuple(
@@ -158,24 +158,24 @@ class Library:
 
     def bind(
         self, behavior: Behavior, loop: Callable[[Any], Any], numbers: int
-    ) -> tuple[Callable[..., Any], Book]:
-        """Make `loop(function)` ready to call with the state, the returned book, and that many integers."""
+    ) -> tuple[Callable[..., Any], SymbolTable]:
+        """Make `loop(function)` ready to call with the state, the returned table and that many integers."""
         program = self.programs[behavior]
         individualize(self.state, [info.index for info in self._traits_of(program).values()])
         if behavior.compiled:
-            book = self.book(program, compiled=True)
+            symbols = self.symbols(program, compiled=True)
             if kernel := self._compile(
-                program, loop, [typeof(self.state), typeof(book), *[types.int64] * numbers]
+                program, loop, [typeof(self.state), typeof(symbols), *[types.int64] * numbers]
             ):
-                return Compiled(kernel, program.sites), book
+                return Compiled(kernel, program.sites), symbols
             self.refused.add(behavior)
         self._in_python = True
-        for module in (turns, deeds):
+        for module in (turns, queue):
             for each in vars(module).values():
                 if isinstance(each, jit.Kernel):
                     each.prepare(self.state)
         self.fit()
-        return Interpreted(loop(behavior.function)), self.book(program, compiled=False)
+        return Interpreted(loop(behavior.function)), self.symbols(program, compiled=False)
 
     def _compile(self, program: Program, loop: Callable[[Any], Any], args: Any) -> Callable[..., Any] | None:
         def specialize(_: object) -> jit.Specialized:
@@ -183,13 +183,13 @@ class Library:
 
             return jit.Specialized(loop(program.compilable()), for_kernels())
 
-        if not self._proofreader.may_compile(program):
+        if not self._linter.may_compile(program):
             return None
         variant = program.fingerprint if program.keyed else None
         try:
             return jit.load(loop(program.behavior.function), args, variant, specialize)
         except Exception as error:  # Numba meets some unsupported code with errors of any type
-            self._proofreader.report(program, error)
+            self._linter.report(program, error)
             return None
 
 

@@ -1,4 +1,4 @@
-"""A loop of turns, ready to call with the state, a book and some integers: as machine code, or as Python."""
+"""A loop of turns, to call with the state, a symbol table and some integers: compiled, or as Python."""
 
 from collections.abc import Callable
 from functools import cache

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
+from animat.behaviors.inspection import MEMBER
 from animat.behaviors.program import Program
-from animat.behaviors.reading import MEMBER
 
 COLOR = re.compile(r"\x1b\[[0-9;]*m")
 PLACE = re.compile(r"During: .* at (.+) \((\d+)\)")

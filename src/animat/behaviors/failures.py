@@ -31,15 +31,15 @@ class Safeguard:
         self._roster, self._cursor, self._recover = roster, cursor, recover
 
     def run(
-        self, loop: Callable[[int, int], R], failures: list[AnimatError], lane: int, start: int, stop: int
+        self, loop: Callable[[int, int], R], failures: list[AnimatError], worker: int, start: int, stop: int
     ) -> R:
         while True:
             try:
                 return loop(start, stop)
             except (Exception, KeyboardInterrupt) as error:
                 s: Any = self._roster.state
-                turn = s.turn[lane]
-                turn[Turn.DEEDS] = turn[Turn.DEEDS_BEFORE]
+                turn = s.turn[worker]
+                turn[Turn.QUEUED] = turn[Turn.QUEUED_BEFORE]
                 at, who = int(turn[self._cursor]), int(s.id[turn[Turn.ROW]])
                 behavior = self._recover(at)
                 where = f"{_place(behavior, error)}: {behavior.name}"

@@ -4,6 +4,7 @@ A world holds copies of the functions, with copies of the containers that they o
 may change stays the user's own, and can't be compiled.
 """
 
+import builtins
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
 from enum import Enum
@@ -16,8 +17,8 @@ import numpy as np
 from animat.behaviors.agent import Agent
 from animat.behaviors.functions import Behavior, MeasureFunction
 from animat.behaviors.identity import with_identity
+from animat.behaviors.inspection import Reading, read_code
 from animat.behaviors.origins import is_users, package_of
-from animat.behaviors.reading import Reading, read_code
 from animat.core.vec import Vec
 
 CONTAINERS = (list, dict, set, np.ndarray)
@@ -165,10 +166,9 @@ class _Binder:
         if id(function) in self._copies:
             return self._copies[id(function)]
         reading, live, assigned = reading_of(function), function.__globals__, self._survey.assigned
-        builtins = function.__builtins__
         # One that shares a variable with the rest of its module, or awaits a name, needs the module itself.
         needs_module = not {"globals", "eval", "exec"}.isdisjoint(reading.globals) or any(
-            (id(live), name) in assigned or (name not in live and name not in builtins)
+            (id(live), name) in assigned or (name not in live and name not in vars(builtins))
             for name in reading.globals
         )
         scope = live if needs_module else {name: live[name] for name in MODULE_FACTS if name in live}

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from animat.behaviors.names import Book
+from animat.behaviors.names import SymbolTable
 from animat.behaviors.other import Other, finite
 from animat.behaviors.turns import Turns
 from animat.body.actions import Verb, intend
@@ -31,7 +31,7 @@ class Tile:
     _s: Turns
     x: int
     y: int
-    _book: Book
+    _symbols: SymbolTable
 
     @property
     def center(self) -> Vec:
@@ -41,7 +41,7 @@ class Tile:
     @property
     def layers(self) -> Any:
         """The scenario's own layers, as attributes. Only an interaction may set them."""
-        return self._book.TileLayers(self._s, self.x, self.y, self._book)
+        return self._symbols.TileLayers(self._s, self.x, self.y, self._symbols)
 
     @property
     def solid(self) -> bool:
@@ -103,7 +103,7 @@ class Neighbors:
         s, direction = self._middle._s, DIRECTIONS[self._exits, at + len(self) if at < 0 else at]
         x = around(self._middle.x + int(STEP_X[direction]), s.tiles_across)
         y = around(self._middle.y + int(STEP_Y[direction]), s.tiles_down)
-        return Tile(s, x, y, self._middle._book)
+        return Tile(s, x, y, self._middle._symbols)
 
     def __iter__(self) -> Iterator[Tile]:
         return map(self.__getitem__, range(len(self)))
@@ -120,12 +120,12 @@ class OnGround(Other):
     def tile(self) -> Tile:
         """The tile underfoot."""
         position = self._s.position
-        return Tile(self._s, int(position[self._row, 0]), int(position[self._row, 1]), self._book)
+        return Tile(self._s, int(position[self._row, 0]), int(position[self._row, 1]), self._symbols)
 
     def tile_at(self, place: VecLike) -> Tile:
         """The tile at any place. One outside the world means the nearest inside."""
         inside = confine(self._s, finite(place))
-        return Tile(self._s, int(inside.x), int(inside.y), self._book)
+        return Tile(self._s, int(inside.x), int(inside.y), self._symbols)
 
     def can_reach(self, place: VecLike) -> bool:
         """Whether there is any way to walk to a place."""

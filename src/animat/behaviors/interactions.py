@@ -8,9 +8,9 @@ import numpy as np
 
 from animat.behaviors.agent import Agent
 from animat.behaviors.binding import Library
-from animat.behaviors.deeds import LAST_WAY_BIT, gather_deeds, has_room_for_deeds, order_deeds
 from animat.behaviors.failures import Safeguard
-from animat.behaviors.names import Book
+from animat.behaviors.names import SymbolTable
+from animat.behaviors.queue import LAST_WAY_BIT, gather_queues, order_requests, queue_has_room
 from animat.behaviors.turns import Turn, Turns, begin_turn
 from animat.body.claims import make_room_for_lots
 from animat.body.death import die_if_wished
@@ -20,21 +20,21 @@ from animat.core.stopwatch import Timing
 from animat.model.roster import Roster
 
 MOST_ROUNDS = 64
-DEEDS = Turn.DEEDS.value
+QUEUED = Turn.QUEUED.value
 
 
 def _acting_loop(parameters: int) -> Callable[[Any], Callable[..., int]]:
     def for_function(function: Any) -> Callable[..., int]:
-        def interact(s: Turns, book: Book, start: int, stop: int) -> int:
+        def interact(s: Turns, symbols: SymbolTable, start: int, stop: int) -> int:
             for at in range(start, stop):
                 deed = s.requests[s.by_lot[at]]
                 row, other, amount = int(deed.row), int(deed.other), float(deed.amount)
-                if not has_room_for_deeds(s, 0):
+                if not queue_has_room(s, 0):
                     return at
                 if s.alive[row] and s.alive[other]:
                     begin_turn(s, 0, row, deed.lot)
                     s.turn[0, Turn.DEED] = at
-                    function(*(Agent(s, row, 0, book), Agent(s, other, 0, book), amount)[:parameters])
+                    function(*(Agent(s, row, 0, symbols), Agent(s, other, 0, symbols), amount)[:parameters])
                     die_if_wished(s, other, NOBODY if other == row else s.id[row])
                     die_if_wished(s, row, NOBODY)
             return stop
@@ -56,7 +56,7 @@ class Interactions:
     def prepare(self) -> None:
         library = self._library
         self._bound = [library.bind(each, _acting_loop(each.parameters), 2) for each in library.interactions]
-        for stage in (gather_deeds, order_deeds) if self._state.sizes["deed_slots"] else ():
+        for stage in (gather_queues, order_requests) if self._state.sizes["queue_slots"] else ():
             stage.prepare(self._state)
 
     def time_with(self, timed: Timing) -> None:
@@ -81,11 +81,11 @@ class Interactions:
 
     def _gather(self) -> int:
         s = self._state
-        asked = sum(s.turn[:, DEEDS].tolist())
+        asked = sum(s.turn[:, QUEUED].tolist())
         if not asked:
             return 0
         make_room_for_lots(s, asked)
-        return gather_deeds(s)
+        return gather_queues(s)
 
     def _announce(self, announce: Callable[[int, str, float], None]) -> None:
         s = self._state
@@ -95,10 +95,10 @@ class Interactions:
             announce(signal.row, self._library.signals[-1 - signal.way], float(signal.amount))
 
     def _apply(self, way: int) -> list[AnimatError]:
-        s, (run, book), failures = self._state, self._bound[way], list[AnimatError]()
+        s, (run, symbols), failures = self._state, self._bound[way], list[AnimatError]()
         safeguard = Safeguard(self._roster, Turn.DEED, lambda _: self._library.interactions[way])
-        start, count, s.tiles_writable = 0, order_deeds(s, way), 1
-        while (start := safeguard.run(partial(run, s, book), failures, 0, start, count)) < count:
-            s.grow(deed_slots=s.sizes["deed_slots"] + 1)
+        start, count, s.tiles_writable = 0, order_requests(s, way), 1
+        while (start := safeguard.run(partial(run, s, symbols), failures, 0, start, count)) < count:
+            s.grow(queue_slots=s.sizes["queue_slots"] + 1)
         s.tiles_writable = 0
         return failures

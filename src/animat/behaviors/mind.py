@@ -27,7 +27,7 @@ class Thinking(Knowledge):
 
     duty = column(np.uint8, "jobs", "templates", doc="whom the job thinks for: a Duty", role=Role.MODEL)
     shown = column(np.float64, "shown_rows", "own_traits", doc="`own` as the phase began", role=Role.DERIVED)
-    roll = column(np.int32, "lanes", ROLL, doc="the next rows to take a turn", role=Role.DERIVED)
+    roll = column(np.int32, "workers", ROLL, doc="the next rows to take a turn", role=Role.DERIVED)
     occupied = column(np.bool_, "entities", doc="its mind has a goal, so its idle behavior rests")
     taken = column(np.bool_, "entities", "gated", doc="a game has taken it over, so its minds rest")
 

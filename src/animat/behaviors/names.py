@@ -1,7 +1,7 @@
 """How the names in a behavior become numbers.
 
 A behavior is compiled for its *vocabulary*: the names that it mentions, and the types of the traits
-among them. What each name stands for in one world is read from a *book*, so the same machine code
+among them. What each name stands for in one world is read from a *symbols*, so the same machine code
 serves every world with that vocabulary.
 """
 
@@ -36,7 +36,7 @@ class TraitShape(NamedTuple):
 class Vocabulary(NamedTuple):
     """`words` lists names by what they are: template, need, quality and so on.
 
-    `params` are the numbers and flags, which a book holds. `constants` are the other params' values.
+    `params` are the numbers and flags, which a symbols holds. `constants` are the other params' values.
     """
 
     words: tuple[tuple[str, tuple[str, ...]], ...]
@@ -46,7 +46,7 @@ class Vocabulary(NamedTuple):
     layers: tuple[TraitShape, ...]
 
 
-class Book(Columns):
+class SymbolTable(Columns):
     """Its subclasses have a scalar for each word of a vocabulary, and the views of traits and params."""
 
     vocabulary: ClassVar[Vocabulary]
@@ -63,20 +63,20 @@ class Book(Columns):
             setattr(self, entry, numbers[what][name])
 
 
-def book_class(vocabulary: Vocabulary, views: SimpleNamespace) -> type[Book]:
+def symbol_table_class(vocabulary: Vocabulary, views: SimpleNamespace) -> type[SymbolTable]:
     kinds: dict[str, type] = {f"{what}:{name}": int for what, names in vocabulary.words for name in names}
     kinds |= {f"trait:{trait.name}": int for trait in vocabulary.traits}
     kinds |= {f"layer:{layer.name}": int for layer in vocabulary.layers}
     kinds |= {f"param:{name}": float for name, _ in vocabulary.params}
     scalars = {entry: Scalar(kind, entry, Role.MODEL) for entry, kind in kinds.items()}
     # Kernels are cached under the names of their argument types.
-    name = f"Book{hashlib.sha256(repr(vocabulary).encode()).hexdigest()[:20]}"
-    return type(name, (Book,), {**scalars, **vars(views), "vocabulary": vocabulary})
+    name = f"SymbolTable{hashlib.sha256(repr(vocabulary).encode()).hexdigest()[:20]}"
+    return type(name, (SymbolTable,), {**scalars, **vars(views), "vocabulary": vocabulary})
 
 
-def meaning(book: Book, what: str, name: Any) -> Any:
-    """The number that a name has in the book's world."""
-    return book.numbers[what][name]
+def meaning(symbols: SymbolTable, what: str, name: Any) -> Any:
+    """The number that a name has in the symbols's world."""
+    return symbols.numbers[what][name]
 
 
 @compiled
@@ -88,34 +88,34 @@ def position(words: Any, word: str) -> int:
 
 
 @cache
-def _by_spelling(book: type[Book], what: str) -> Callee:
+def _by_spelling(symbols: type[SymbolTable], what: str) -> Callee:
     """For a name that is only known as the behavior runs."""
-    names = dict(book.vocabulary.words)[what]
+    names = dict(symbols.vocabulary.words)[what]
     if not names:
         raise TypingError(f"it mentions no {what} by name")
-    first = book.slots[f"{what}:{names[0]}"]
+    first = symbols.slots[f"{what}:{names[0]}"]
     return Callee(lambda name: first + position(names, name))
 
 
 def _type_meaning(args: Any, keywords: Any) -> Any:
-    book, what, name = args
+    symbols, what, name = args
     if not isinstance(what, types.StringLiteral):
         return None
     if not isinstance(name, types.StringLiteral):
-        _by_spelling(book.owner, what.literal_value).signature((name,), {})
+        _by_spelling(symbols.owner, what.literal_value).signature((name,), {})
         return types.int64(*args)
-    member = book.member(f"{what.literal_value}:{name.literal_value}")
+    member = symbols.member(f"{what.literal_value}:{name.literal_value}")
     if member is None:
         raise TypingError(str(UnknownName(what.literal_value, name.literal_value, ())))
     return member(*args)
 
 
 def _lower_meaning(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    book, what, name = signature.args
+    symbols, what, name = signature.args
     if isinstance(name, types.StringLiteral):
         entry = f"{what.literal_value}:{name.literal_value}"
-        return context.get_getattr(book, entry)(context, builder, book, values[0], entry)
-    finder = _by_spelling(book.owner, what.literal_value)
+        return context.get_getattr(symbols, entry)(context, builder, symbols, values[0], entry)
+    finder = _by_spelling(symbols.owner, what.literal_value)
     slot = finder.lower(context, builder, finder.signature((name,), {}), values[2:])
     return builder.load(builder.gep(values[0], [slot]))
 
@@ -127,9 +127,9 @@ expose(meaning, _type_meaning, _lower_meaning)
 class _Views(AttributeTemplate):
     key = ColumnsType
 
-    def generic_resolve(self, book: ColumnsType, name: str) -> Any:
-        return self.context.resolve_value_type(getattr(book.owner, name)) if name in VIEWS else None
+    def generic_resolve(self, symbols: ColumnsType, name: str) -> Any:
+        return self.context.resolve_value_type(getattr(symbols.owner, name)) if name in VIEWS else None
 
 
 for _view in VIEWS:
-    lower_getattr(ColumnsType, _view)(lambda context, builder, book, value: context.get_dummy_value())
+    lower_getattr(ColumnsType, _view)(lambda context, builder, symbols, value: context.get_dummy_value())

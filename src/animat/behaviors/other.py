@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from animat.behaviors.names import Book, meaning
+from animat.behaviors.names import SymbolTable, meaning
 from animat.behaviors.turns import Turns
 from animat.body.food import is_empty
 from animat.core.entities import NO_ROW
@@ -30,7 +30,7 @@ class Other:
     _s: Turns
     _row: int
     _lane: int
-    _book: Book
+    _symbols: SymbolTable
 
     @property
     def id(self) -> int:
@@ -80,7 +80,7 @@ class Other:
     @property
     def traits(self) -> Any:
         """Its traits, as attributes."""
-        return self._book.ShownTraits(self._s, self._row, self._lane, self._book)
+        return self._symbols.ShownTraits(self._s, self._row, self._lane, self._symbols)
 
     @property
     def _valid_row(self) -> int:
@@ -89,7 +89,7 @@ class Other:
 
     def is_a(self, template: str) -> bool:
         """Whether it is of this template, or of one that extends it."""
-        return bool(self._s.is_a[self._s.kind[self._row], meaning(self._book, "template", template)])
+        return bool(self._s.is_a[self._s.kind[self._row], meaning(self._symbols, "template", template)])
 
     def __eq__(self, other: Any | None) -> bool:
         return other is not None and hasattr(other, "_row") and self.id == other.id
@@ -121,11 +121,11 @@ class Others:
         if not -len(self._rows) <= at < len(self._rows):
             raise IndexError("no entity at that index")
         row = int(self._rows[at + len(self._rows) if at < 0 else at])
-        return Other(self._viewer._s, row, self._viewer._lane, self._viewer._book)
+        return Other(self._viewer._s, row, self._viewer._lane, self._viewer._symbols)
 
     def __iter__(self) -> Iterator[Other]:
         viewer = self._viewer
-        return (Other(viewer._s, row, viewer._lane, viewer._book) for row in self._rows.tolist())
+        return (Other(viewer._s, row, viewer._lane, viewer._symbols) for row in self._rows.tolist())
 
     def __contains__(self, other: Other | None) -> bool:
         if other is not None:

@@ -15,8 +15,8 @@ import numpy as np
 
 from animat.behaviors.freezing import is_empty, reading_of
 from animat.behaviors.functions import Behavior, Interaction
+from animat.behaviors.inspection import MEMBER, Mention, read_code, strings_in
 from animat.behaviors.origins import COMPOSED, is_followed, is_users, package_of
-from animat.behaviors.reading import MEMBER, Mention, read_code, strings_in
 from animat.core.jit import Callee, expose
 from animat.core.vec import Vec
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from animat.behaviors.freezing import reading_of, references
 from animat.behaviors.functions import Behavior
+from animat.behaviors.inspection import Use
 from animat.behaviors.origins import is_users, package_of
-from animat.behaviors.reading import Use
 
 INSTEAD = {
     "me.random()": "random rand random_sample ranf",

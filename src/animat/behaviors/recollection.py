@@ -66,7 +66,7 @@ class Recollection:
 
     def is_a(self, template: str) -> bool:
         """Whether it is about something of this template."""
-        return bool(self._of._s.is_a[self._memory.kind, meaning(self._of._book, "template", template)])
+        return bool(self._of._s.is_a[self._memory.kind, meaning(self._of._symbols, "template", template)])
 
 
 @struct
@@ -102,7 +102,7 @@ class Knowing(Other):
 
     def believes(self, other: Other, quality: str) -> float:
         """How strongly it believes that another entity has a quality, from 0 to 1."""
-        s, that = self._s, meaning(self._book, "quality", quality)
+        s, that = self._s, meaning(self._symbols, "quality", quality)
         if not s.knows[s.kind[self._row]]:
             return 0.0
         return believed(s, s.knower[self._row], other.id, s.kind[other._row], that, 0.0)

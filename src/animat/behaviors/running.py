@@ -9,11 +9,11 @@ from typing import Any
 from animat.behaviors.agent import Agent
 from animat.behaviors.binding import Library
 from animat.behaviors.calling import Interpreted
-from animat.behaviors.deeds import has_room_for_deeds
 from animat.behaviors.failures import Safeguard
 from animat.behaviors.functions import Behavior
 from animat.behaviors.mind import ROLL, Reasons, Remark
-from animat.behaviors.names import Book
+from animat.behaviors.names import SymbolTable
+from animat.behaviors.queue import queue_has_room
 from animat.behaviors.turns import Turn, Turns, begin_turn, call_roll
 from animat.body.actions import withdraw
 from animat.core.errors import AnimatError
@@ -23,14 +23,14 @@ from animat.senses.organs import hush
 
 
 def _thinking_loop(function: Any) -> Callable[..., int]:
-    def behave(s: Turns, book: Book, job: int, lane: int, start: int, stop: int) -> int:
+    def behave(s: Turns, symbols: SymbolTable, job: int, worker: int, start: int, stop: int) -> int:
         for first in range(start, stop, ROLL):
-            for at in range(call_roll(s, job, lane, first, stop)):
-                row = int(s.roll[lane, at])
-                if not has_room_for_deeds(s, lane):
+            for at in range(call_roll(s, job, worker, first, stop)):
+                row = int(s.roll[worker, at])
+                if not queue_has_room(s, worker):
                     return row
-                begin_turn(s, lane, row, job)
-                function(Agent(s, row, lane, book))
+                begin_turn(s, worker, row, job)
+                function(Agent(s, row, worker, symbols))
         return stop
 
     return behave
@@ -59,7 +59,7 @@ class Scripted:
         library.enroll(behavior)
 
     def prepare(self) -> None:
-        self._run, self._book = self._library.bind(self._behavior, self.loop, 4)
+        self._run, self._symbols = self._library.bind(self._behavior, self.loop, 4)
         self._is_python = isinstance(self._run, Interpreted)
         self._safeguard = Safeguard(self._roster, Turn.ROW, self._recover)
 
@@ -78,15 +78,15 @@ class Scripted:
         for start, stop in workers.share(batch, s.entities, worth):
             # A batch stops early when its list of deeds is nearly full, which only one thread may mend.
             while start < stop:
-                s.grow(deed_slots=s.sizes["deed_slots"] + 1)
+                s.grow(queue_slots=s.sizes["queue_slots"] + 1)
                 start, stop = batch(0, start, stop)
         return failures
 
     def _batch(
-        self, job: int, failures: list[AnimatError], lane: int, start: int, stop: int
+        self, job: int, failures: list[AnimatError], worker: int, start: int, stop: int
     ) -> tuple[int, int]:
-        loop = partial(self._run, self._state, self._book, job, lane)
-        return self._safeguard.run(loop, failures, lane, start, stop), stop
+        loop = partial(self._run, self._state, self._symbols, job, worker)
+        return self._safeguard.run(loop, failures, worker, start, stop), stop
 
     def _recover(self, row: int) -> Behavior:
         withdraw(self._state, row)

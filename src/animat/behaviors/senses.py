@@ -41,7 +41,7 @@ class Sound:
 
     def is_of(self, stimulus: str) -> bool:
         """Whether it is this one of the scenario's `stimuli`."""
-        return bool(self._n == meaning(self._me._book, "stimulus", stimulus))
+        return bool(self._n == meaning(self._me._symbols, "stimulus", stimulus))
 
 
 @struct
@@ -76,7 +76,7 @@ class Sounds:
 @struct
 class Sensing(Other):
     def _field(self, name: str) -> int:
-        n = meaning(self._book, "stimulus", name)
+        n = meaning(self._symbols, "stimulus", name)
         if self._s.carrier[n].is_sound:
             raise ValueError("a sound can't be smelled")
         return n
@@ -94,7 +94,7 @@ class Sensing(Other):
 
     def hear(self, stimulus: str) -> Sound | None:
         """The loudest sound of one kind that reaches it on this tick."""
-        n = meaning(self._book, "stimulus", stimulus)
+        n = meaning(self._symbols, "stimulus", stimulus)
         if not self._s.carrier[n].is_sound:
             raise ValueError("only a sound can be heard")
         return Sound(self, n) if loudness(self._s, self._row, n) > 0 else None
@@ -109,4 +109,4 @@ class Sensing(Other):
             raise ValueError("an intensity must be from 0 to 1e15")
         if not self._s.has_organs[self._s.kind[self._row]]:
             raise ValueError("only a creature, or a template with `emits`, can emit")
-        give_off(self._s, self._row, meaning(self._book, "stimulus", stimulus), intensity)
+        give_off(self._s, self._row, meaning(self._symbols, "stimulus", stimulus), intensity)

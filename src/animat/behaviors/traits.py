@@ -4,7 +4,7 @@ from functools import cache
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
-from animat.behaviors.names import Book, TraitShape, Vocabulary, book_class, meaning, position
+from animat.behaviors.names import SymbolTable, TraitShape, Vocabulary, meaning, position, symbol_table_class
 from animat.behaviors.other import Other
 from animat.behaviors.turns import Turns
 from animat.compiler.constants import frozen
@@ -24,22 +24,22 @@ class _View:
     _s: Turns
     _row: int
     _lane: int
-    _book: Book
+    _symbols: SymbolTable
 
 
 @struct
 class _Own(_View):
     def _get(self, name: str, part: int) -> float:
-        return float(self._s.own[self._row, meaning(self._book, "trait", name) + part])
+        return float(self._s.own[self._row, meaning(self._symbols, "trait", name) + part])
 
     def _set(self, name: str, part: int, value: float) -> None:
-        self._s.own[self._row, meaning(self._book, "trait", name) + part] = value
+        self._s.own[self._row, meaning(self._symbols, "trait", name) + part] = value
 
 
 @struct
 class _Shown(_View):
     def _get(self, name: str, part: int) -> float:
-        return float(self._s.shown[self._row, meaning(self._book, "trait", name) + part])
+        return float(self._s.shown[self._row, meaning(self._symbols, "trait", name) + part])
 
 
 @struct
@@ -47,15 +47,15 @@ class _OnTile:
     _s: Turns
     _x: int
     _y: int
-    _book: Book
+    _symbols: SymbolTable
 
     def _get(self, name: str, part: int) -> float:
-        return float(self._s.tile_data[meaning(self._book, "layer", name), self._y, self._x])
+        return float(self._s.tile_data[meaning(self._symbols, "layer", name), self._y, self._x])
 
     def _set(self, name: str, part: int, value: float) -> None:
         if not self._s.tiles_writable:
             raise ValueError("only an interaction may change a tile; ask for one with me.do")
-        self._s.tile_data[meaning(self._book, "layer", name), self._y, self._x] = value
+        self._s.tile_data[meaning(self._symbols, "layer", name), self._y, self._x] = value
 
 
 @inlined
@@ -106,7 +106,7 @@ def _accessors(trait: TraitShape) -> tuple[Any, Any]:
 
     def entity(view: Any) -> Other | None:
         row = living_row(view._s, int(view._get(name, 0)))
-        return None if row == NO_ROW else Other(view._s, row, view._lane, view._book)
+        return None if row == NO_ROW else Other(view._s, row, view._lane, view._symbols)
 
     def set_entity(view: Any, value: Other | None) -> None:
         view._set(name, 0, NOBODY if value is None else value.id)
@@ -140,7 +140,7 @@ def _ledger_accessors(trait: TraitShape) -> tuple[Any, Any]:
 
 
 def _param(name: str, kind: Any) -> property:
-    return property(lambda view: kind(meaning(view._book, "param", name)))
+    return property(lambda view: kind(meaning(view._symbols, "param", name)))
 
 
 def _constant(value: Any) -> property:
@@ -166,7 +166,7 @@ def _view(title: str, base: type, what: str, members: dict[str, property], fix: 
 
 
 @cache
-def book_for(vocabulary: Vocabulary) -> type[Book]:
+def symbol_table_for(vocabulary: Vocabulary) -> type[SymbolTable]:
     accessors = {
         trait.name: (_ledger_accessors if trait.type in PYTHON_ONLY else _accessors)(trait)
         for trait in vocabulary.traits
@@ -190,4 +190,4 @@ def book_for(vocabulary: Vocabulary) -> type[Book]:
         ),
         Params=_view("Params", _View, "param", params, "keep what changes in a trait"),
     )
-    return book_class(vocabulary, views)
+    return symbol_table_class(vocabulary, views)

@@ -22,8 +22,8 @@ class Turn(Code):
     ROW = 0
     KEY = 1
     DRAWS = 2
-    DEEDS = 3
-    DEEDS_BEFORE = 4
+    QUEUED = 3
+    QUEUED_BEFORE = 4
     DEED = 5
     TICK = 6
     TICK_KEY = 7
@@ -45,17 +45,19 @@ class Turns(Thinking, Containers):
     wake = column(np.int64, "entities", doc="its behaviors sleep until this tick")
     no_speed = column(np.bool_, "templates", doc="the template never mentions speed", role=Role.MODEL)
     no_sight = column(np.bool_, "templates", doc="the template never mentions sight", role=Role.MODEL)
-    # Wide enough that no two lanes share a cache line.
-    turn = column(np.int64, "lanes", 32, doc="the turn under way on each lane", role=Role.DERIVED)
-    deeds = records(Claim, "lanes", "deed_slots", doc="interactions and signals asked for", role=Role.DERIVED)
+    # Wide enough that no two workers share a cache line.
+    turn = column(np.int64, "workers", 32, doc="the turn under way on each worker", role=Role.DERIVED)
+    queue = records(
+        Claim, "workers", "queue_slots", doc="interactions and signals asked for", role=Role.DERIVED
+    )
     asked = scalar(int, "how many of `requests` are in use", Role.DERIVED)
-    requests = records(Claim, "lots", doc="the deeds of all lanes", role=Role.DERIVED)
+    requests = records(Claim, "lots", doc="the deeds of all workers", role=Role.DERIVED)
     attempt = records(Attempt, "entities", "attempting", doc="only a world with users' actions has room")
     arguments = column(np.float64, "entities", "argument_cells", doc="the parameters of the one intended")
     usual_amount = column(np.float64, "ways", doc="what `me.do` gives each by default", role=Role.DERIVED)
     lists = column(
         np.int32,
-        "lanes",
+        "workers",
         "sight_lists",
         "listed_rows",
         doc="what `seen` gave for any template, then for each",
@@ -71,42 +73,42 @@ def on_duty(s: Turns, job: int, row: int) -> bool:
 
 
 @kernel
-def call_roll(s: Turns, job: int, lane: int, start: int, stop: int) -> int:
+def call_roll(s: Turns, job: int, worker: int, start: int, stop: int) -> int:
     """List those on duty among up to ROLL rows, with no branch to mispredict, and count them."""
     count = 0
     for row in range(start, min(start + ROLL, stop)):
-        s.roll[lane, count] = row
+        s.roll[worker, count] = row
         count += on_duty(s, job, row)
     return count
 
 
 @kernel
-def begin_turn(s: Turns, lane: int, row: int, label: int) -> None:
-    s.turn[lane, Turn.ROW], s.turn[lane, Turn.KEY], s.turn[lane, Turn.DRAWS] = row, label, 0
-    s.turn[lane, Turn.DEEDS_BEFORE], s.turn[lane, Turn.LABEL] = s.turn[lane, Turn.DEEDS], label
+def begin_turn(s: Turns, worker: int, row: int, label: int) -> None:
+    s.turn[worker, Turn.ROW], s.turn[worker, Turn.KEY], s.turn[worker, Turn.DRAWS] = row, label, 0
+    s.turn[worker, Turn.QUEUED_BEFORE], s.turn[worker, Turn.LABEL] = s.turn[worker, Turn.QUEUED], label
 
 
 @kernel
-def next_key(s: Turns, lane: int) -> int:
+def next_key(s: Turns, worker: int) -> int:
     """A key for the turn's next random draw. Turns that draw nothing pay nothing."""
-    if s.turn[lane, Turn.DRAWS] == 0:
-        if s.turn[lane, Turn.TICK] != s.tick:
-            s.turn[lane, Turn.TICK] = s.tick
-            s.turn[lane, Turn.TICK_KEY] = tick_key(s.seed, Stream.BEHAVIOR, s.tick)
-        mine = fork(s.turn[lane, Turn.TICK_KEY], s.id[s.turn[lane, Turn.ROW]])
-        s.turn[lane, Turn.KEY] = fork(mine, s.turn[lane, Turn.KEY])
-    s.turn[lane, Turn.DRAWS] += 1
-    return s.turn[lane, Turn.KEY] ^ s.turn[lane, Turn.DRAWS]
+    if s.turn[worker, Turn.DRAWS] == 0:
+        if s.turn[worker, Turn.TICK] != s.tick:
+            s.turn[worker, Turn.TICK] = s.tick
+            s.turn[worker, Turn.TICK_KEY] = tick_key(s.seed, Stream.BEHAVIOR, s.tick)
+        mine = fork(s.turn[worker, Turn.TICK_KEY], s.id[s.turn[worker, Turn.ROW]])
+        s.turn[worker, Turn.KEY] = fork(mine, s.turn[worker, Turn.KEY])
+    s.turn[worker, Turn.DRAWS] += 1
+    return s.turn[worker, Turn.KEY] ^ s.turn[worker, Turn.DRAWS]
 
 
 @kernel
-def next_uniform(s: Turns, lane: int) -> float:
-    return uniform(next_key(s, lane), 0)
+def next_uniform(s: Turns, worker: int) -> float:
+    return uniform(next_key(s, worker), 0)
 
 
 @compiled
-def _look_for(s: Turns, row: int, lane: int, kind: int) -> int:
-    return look(s, row, lane, ALL_LAYERS if kind == ANY_KIND else s.layers_of[kind])
+def _look_for(s: Turns, row: int, worker: int, kind: int) -> int:
+    return look(s, row, worker, ALL_LAYERS if kind == ANY_KIND else s.layers_of[kind])
 
 
 @inlined
@@ -115,11 +117,11 @@ def _is_wanted(s: Turns, other: int, kind: int) -> bool:
 
 
 @kernel
-def list_seen(s: Turns, row: int, lane: int, kind: int) -> int:
+def list_seen(s: Turns, row: int, worker: int, kind: int) -> int:
     """Each template has a list of its own, so loops over what is seen can be nested."""
-    rows, count = s.lists[lane, kind - ANY_KIND], 0
-    for at in range(_look_for(s, row, lane, kind)):
-        other = s.found[lane, at]
+    rows, count = s.lists[worker, kind - ANY_KIND], 0
+    for at in range(_look_for(s, row, worker, kind)):
+        other = s.found[worker, at]
         if _is_wanted(s, other, kind):
             rows[count] = other
             count += 1
@@ -127,10 +129,10 @@ def list_seen(s: Turns, row: int, lane: int, kind: int) -> int:
 
 
 @kernel
-def find_nearest(s: Turns, row: int, lane: int, kind: int, skip_empty: bool) -> int:
+def find_nearest(s: Turns, row: int, worker: int, kind: int, skip_empty: bool) -> int:
     nearest, least = NO_ROW, np.inf
-    for at in range(_look_for(s, row, lane, kind)):
-        other = s.found[lane, at]
+    for at in range(_look_for(s, row, worker, kind)):
+        other = s.found[worker, at]
         distance = distance_squared(s, read(s.position, row), read(s.position, other))
         if distance < least and _is_wanted(s, other, kind) and not (skip_empty and is_empty(s, other)):
             nearest, least = other, distance

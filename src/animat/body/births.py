@@ -4,7 +4,7 @@ import numpy as np
 
 from animat.body.actions import Wish
 from animat.body.death import Cause, kill
-from animat.body.food import Larder
+from animat.body.food import Edibles
 from animat.body.needs import NO_NEED, change_need, endow_needs, need_value
 from animat.core.columns import Role, column, scalar
 from animat.core.entities import NO_ROW, NOBODY, create, random_key
@@ -18,7 +18,7 @@ from animat.space.bounds import confine
 from animat.space.places import touch
 
 
-class Births(Larder):
+class Births(Edibles):
     born = column(np.int64, "entities", doc="the tick on which it appeared")
     parent = column(np.int64, "entities", doc="its parent's id, or NOBODY")
     expecting = scalar(int, "how many give birth this phase", Role.DERIVED)
@@ -72,9 +72,9 @@ def give_birth(s: Births) -> None:
     """Each creature that is due gets a child beside it, in order of id."""
     parents = 0
     for row in s.by_id[: s.entities]:
-        s.astir[parents] = row
+        s.active[parents] = row
         parents += s.wishes[row] & Wish.DUE != 0
-    for parent in s.astir[:parents]:
+    for parent in s.active[:parents]:
         s.wishes[parent] ^= Wish.DUE
         row = _embody(s, s.kind[parent], parent)
         write(s.position, row, read(s.position, parent))

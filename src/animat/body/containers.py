@@ -19,7 +19,7 @@ from animat.body.actions import (
     last_actor,
 )
 from animat.body.claims import ANY_WAY, draw_lots, fill_claim
-from animat.body.food import Larder, is_withheld, serve_one
+from animat.body.food import Edibles, is_withheld, serve_one
 from animat.body.motion import within_reach
 from animat.core.columns import Array, Record, Role, column, field, records
 from animat.core.entities import NO_ROW, NOBODY, find_rows, living_row, rows_by_id
@@ -35,7 +35,7 @@ class Stock(Record):
     load = field(np.int64, doc="their bulk")
 
 
-class Containers(Larder):
+class Containers(Edibles):
     capacity = column(np.int64, "templates", doc="how much bulk it can hold", role=Role.MODEL)
     stock = records(Stock, "entities", "holding", doc="what it holds", role=Role.DERIVED)
     stocked = column(np.int32, "holding", "ranks", doc="held rows, by holder and then id", role=Role.DERIVED)

@@ -27,7 +27,7 @@ class Intake(Record):
     amount = field(np.float64, doc="what the meals gave")
 
 
-class Larder(Deaths, Claims):
+class Edibles(Deaths, Claims):
     fare = column(np.uint8, "templates", doc="a Fare", role=Role.MODEL)
     relieves = column(np.int16, "templates", doc="the need that it meets, or NO_NEED", role=Role.MODEL)
     bulk = column(
@@ -39,7 +39,7 @@ class Larder(Deaths, Claims):
     intake = records(Intake, "entities", "metered_needs", doc="its meals since its mind last thought")
 
 
-def configure(s: Larder, model: Model) -> None:
+def configure(s: Edibles, model: Model) -> None:
     for kind, spec in enumerate(model.specs):
         s.relieves[kind] = model.needs.get(spec.provision.need, NO_NEED) if spec.provision else NO_NEED
         if spec.provision:
@@ -47,19 +47,19 @@ def configure(s: Larder, model: Model) -> None:
 
 
 @inlined
-def is_empty(s: Larder, row: int) -> bool:
+def is_empty(s: Edibles, row: int) -> bool:
     return s.eaten[row] > 0 and s.eaten[row] >= int(trait(s, row, Trait.PORTIONS) + 0.5) > 0
 
 
 @compiled
-def schedule_regrowth(s: Larder, row: int) -> None:
+def schedule_regrowth(s: Edibles, row: int) -> None:
     regrow = trait(s, row, Trait.REGROW)
     growing = s.eaten[row] > 0 and regrow > 0
     set_timer(s, row, Timer.REGROW, s.tick + max(int(regrow + 0.5), 1) if growing else NEVER)
 
 
 @compiled
-def regrow(s: Larder, row: int) -> None:
+def regrow(s: Edibles, row: int) -> None:
     if is_empty(s, row):
         touch(s, row)
     s.eaten[row] -= 1
@@ -67,7 +67,7 @@ def regrow(s: Larder, row: int) -> None:
 
 
 @compiled
-def is_withheld(s: Larder, row: int, other: int) -> bool:
+def is_withheld(s: Edibles, row: int, other: int) -> bool:
     """Whether a creature other than `row` has a thing."""
     holder = holder_of(s, other)
     while holder != NO_ROW and holder != row and not s.guards[s.kind[holder]]:
@@ -76,7 +76,7 @@ def is_withheld(s: Larder, row: int, other: int) -> bool:
 
 
 @compiled
-def refusal(s: Larder, row: int, other: int) -> int:
+def refusal(s: Edibles, row: int, other: int) -> int:
     """The reason why one entity can't eat another that it has reached."""
     if s.fare[s.kind[other]] == Fare.NONE or other == row:
         return Reason.NOT_FOOD
@@ -86,7 +86,7 @@ def refusal(s: Larder, row: int, other: int) -> int:
 
 
 @compiled
-def _consume(s: Larder, row: int, other: int) -> float:
+def _consume(s: Edibles, row: int, other: int) -> float:
     need, value = s.relieves[s.kind[other]], trait(s, other, Trait.VALUE)
     change_need(s, row, need, value)
     if need != NO_NEED and s.intake.shape[1]:
@@ -108,13 +108,13 @@ def _consume(s: Larder, row: int, other: int) -> float:
 
 
 @inlined
-def clear_intake(s: Larder, row: int) -> None:
+def clear_intake(s: Edibles, row: int) -> None:
     for need in range(s.intake.shape[1]):
         s.intake[row, need].ate, s.intake[row, need].amount = False, 0.0
 
 
 @compiled
-def serve_one(s: Larder, claim: Claim) -> None:
+def serve_one(s: Edibles, claim: Claim) -> None:
     row, other = claim.row, claim.other
     if not s.alive[row]:
         if claim.way == Limb.MOUTH:
@@ -130,7 +130,7 @@ def serve_one(s: Larder, claim: Claim) -> None:
 
 
 @kernel
-def serve(s: Larder) -> None:
+def serve(s: Edibles) -> None:
     """Apply the claims on food in the order of their lots."""
     for at in range(draw_lots(s, s.claims, s.claimed, ANY_WAY)):
         serve_one(s, s.claims[s.by_lot[at]])

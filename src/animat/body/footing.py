@@ -45,7 +45,7 @@ def _aim(s: Motion, row: int, target: Vec) -> Vec:
 
 
 @kernel
-def scout(s: Motion, phase: int, rows: Ints, waiting: Ints, lane: int, start: int, stop: int) -> int:
+def scout(s: Motion, phase: int, rows: Ints, waiting: Ints, worker: int, start: int, stop: int) -> int:
     """Scout for these rows or, given none, for all who follow nobody.
 
     Those who need the router are listed in `waiting`, from `start` to the place that is returned.
@@ -69,7 +69,7 @@ def scout(s: Motion, phase: int, rows: Ints, waiting: Ints, lane: int, start: in
                 if other == NO_ROW:
                     continue
                 goal, short = _aim(s, row, read(s.position, other)), trait(s, row, Trait.REACH) / 2
-            way, _ = walk(s, lane, row, read(s.position, row), goal, trait(s, row, Trait.SPEED), short)
+            way, _ = walk(s, worker, row, read(s.position, row), goal, trait(s, row, Trait.SPEED), short)
             if way == Way.WAIT:
                 waiting[listed], listed = row, listed + 1
     return listed

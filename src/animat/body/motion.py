@@ -22,7 +22,7 @@ ONTO_TILE = -1
 
 class Motion(Actions):
     momentum = column(np.uint8, "entities", doc="how many more ticks end before its velocity is cleared")
-    astir = column(np.uint32, "ranks", doc="the rows with something to do this phase", role=Role.DERIVED)
+    active = column(np.uint32, "ranks", doc="the rows with something to do this phase", role=Role.DERIVED)
     followers = scalar(int, "how many of `following` are in use", Role.DERIVED)
     following = column(np.int32, "ranks", doc="the rows that approach a target this phase", role=Role.DERIVED)
 
@@ -101,10 +101,10 @@ def _shortened(s: Motion, here: Vec, step: Vec) -> Vec:
 
 
 @kernel
-def stride(s: Motion, phase: int, lane: int, start: int, stop: int) -> None:
-    """Advance those of `astir` whose step depends on nobody else's."""
+def stride(s: Motion, phase: int, worker: int, start: int, stop: int) -> None:
+    """Advance those of `active` whose step depends on nobody else's."""
     for at in range(start, stop):
-        row = int(s.astir[at])
+        row = int(s.active[at])
         wishes, verb, part = s.wishes[row], s.verb[row], s.part[phase, s.kind[row]]
         if not s.alive[row]:
             continue

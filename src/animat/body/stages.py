@@ -116,7 +116,7 @@ def _approach(s: Body, row: int, mouth_full: bool) -> None:
 
 @compiled
 def _list_astir(s: Body, phase: int) -> int:
-    """With no branch for each row, since who is astir can't be predicted."""
+    """With no branch for each row, since who is active can't be predicted."""
     count = 0
     for first in range(first_actor(s), last_actor(s), BLOCK):
         stop, anyone = min(first + BLOCK, last_actor(s)), 0
@@ -125,21 +125,21 @@ def _list_astir(s: Body, phase: int) -> int:
         for row in range(first, stop if anyone else first):
             part = s.part[phase, s.kind[row]]
             going = (part == Part.LAST) & (s.verb[row] | s.momentum[row] != 0)
-            s.astir[count] = row
+            s.active[count] = row
             count += s.alive[row] & (going | (part != Part.NONE) & (s.wishes[row] != 0))
     return count
 
 
 @kernel
 def begin_actions(s: Body, phase: int) -> int:
-    """Start what was intended, and list the claims, followers and parents. Count who is astir."""
+    """Start what was intended, and list the claims, followers and parents. Count who is active."""
     s.claimed = s.followers = s.expecting = 0
     for kind in range(len(s.litter)):
         s.litter[kind] = 0
-    astir = _list_astir(s, phase)
-    for row in s.astir[:astir]:
+    active = _list_astir(s, phase)
+    for row in s.active[:active]:
         die_if_wished(s, row, NOBODY)
-    for row in s.astir[:astir]:
+    for row in s.active[:active]:
         part = s.part[phase, s.kind[row]]
         mouth_full = s.wishes[row] & Wish.BITE != 0 and _bite(s, row)
         if s.wishes[row] & Wish.LEGS:
@@ -150,4 +150,4 @@ def begin_actions(s: Body, phase: int) -> int:
         s.wishes[row] |= Wish.DUE * breeds
         s.expecting += breeds
         s.litter[s.kind[row]] += breeds
-    return astir
+    return active

@@ -12,7 +12,7 @@ MOST_NAMED = 4
 
 
 def hints(engine: Engine) -> Iterator[str]:
-    for mind in engine.timetable.stewards.values():
+    for mind in engine.timetable.stateful.values():
         yield from mind.hints()
     yield from helpless_creatures(engine.model)
     if questions := engine.life.forms.questions():

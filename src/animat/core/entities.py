@@ -17,7 +17,7 @@ NOBODY = 0
 NO_ROW = -1
 
 
-class Annex(NamedTuple):
+class ComponentTable(NamedTuple):
     """A table for what only some templates need, such as a mind. Its rows are called slots.
 
     Each field is a name: of the table's dimension and count, of the entities' column of slots, and of
@@ -47,14 +47,14 @@ class Entities(Columns):
     chain = column(np.int32, "entities", doc="the next row in the same bucket, plus 1", role=Role.DERIVED)
 
     @cached_property
-    def annexes(self) -> list[Annex]:
+    def annexes(self) -> list[ComponentTable]:
         """Those that some template has. The slots of the others mean nothing."""
         return [each for each in _annexes_of(*type(self).__mro__) if self.arrays[each.members].any()]
 
 
 @cache
-def _annexes_of(*bases: object) -> list[Annex]:
-    return [each for base in bases for each in vars(base).values() if isinstance(each, Annex)]
+def _annexes_of(*bases: object) -> list[ComponentTable]:
+    return [each for base in bases for each in vars(base).values() if isinstance(each, ComponentTable)]
 
 
 @compiled

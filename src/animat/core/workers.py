@@ -26,9 +26,9 @@ class Workers:
     def share(
         self, work: Callable[[int, int, int], R], rows: int, worth: int = ROWS_WORTH_SHARING
     ) -> list[R]:
-        """Call `work(lane, start, stop)` over all rows, and return the results in no set order.
+        """Call `work(worker, start, stop)` over all rows, and return the results in no set order.
 
-        A lane is a thread's number, by which it finds scratch space of its own.
+        A worker is a thread's number, by which it finds scratch space of its own.
         """
         if self.threads == 1 or rows < worth:
             return [work(0, 0, rows)]
@@ -38,14 +38,14 @@ class Workers:
 
         threads: list[int] = []
 
-        def drain(lane: int) -> list[R]:
+        def drain(worker: int) -> list[R]:
             threads.append(get_ident())
             results = []
             while (batch := next(numbers)) < len(edges):
-                results.append(work(lane, edges[batch - 1], edges[batch]))
+                results.append(work(worker, edges[batch - 1], edges[batch]))
             return results
 
-        helpers = [self._executor().submit(drain, lane) for lane in range(1, self.threads)]
+        helpers = [self._executor().submit(drain, worker) for worker in range(1, self.threads)]
         try:
             mine = drain(0)
             # One that has yet to wake has nothing left to do.

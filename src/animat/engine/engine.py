@@ -5,7 +5,7 @@ from typing import Protocol
 
 from animat.behaviors.functions import Behavior
 from animat.behaviors.interactions import Interactions
-from animat.behaviors.stewards import Desk
+from animat.behaviors.stateful import HostServices
 from animat.body.physics import Physics
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
@@ -31,7 +31,7 @@ from animat.space.order import sort_rows
 log = logging.getLogger("animat")
 
 
-class Witness(Protocol):
+class CommandInterceptor(Protocol):
     """A recorder or a player. It stands between a world and the outside, and passes on to `perform`."""
 
     def apply(self, command: Command) -> None: ...
@@ -65,13 +65,13 @@ class Engine:
         self.executor = Executor(
             s, self.roster, self.life, self.journal, self.ground, self.timetable.external
         )
-        self.witness: Witness | None = None
+        self.interceptor: CommandInterceptor | None = None
         self.physics = Physics(s, model)
         self.rounds = Rounds(self, model.scenario.turns) if model.scenario.turns else None
         self.drawn: tuple[dict[str, Array], ...] | None = None  # what `found` was given, until `prepare`
         self.tick = Tick(self)
-        for steward in self.timetable.stewards.values():
-            steward.attach(Desk(self.agenda.add, self.journal.add))
+        for stateful_mind in self.timetable.stateful.values():
+            stateful_mind.attach(HostServices(self.agenda.add, self.journal.add))
 
     @property
     def moment(self) -> Moment:
@@ -88,8 +88,8 @@ class Engine:
 
     def apply(self, command: Command) -> None:
         """The one way in for every change from outside."""
-        if self.witness:
-            self.witness.apply(command)
+        if self.interceptor:
+            self.interceptor.apply(command)
         else:
             self.perform(command)
 
@@ -102,7 +102,7 @@ class Engine:
         elif isinstance(command, Emit | Stimulate):
             self.atmosphere.apply(command)
         elif isinstance(command, KeyOrder):
-            self.timetable.steward("keylock").apply(command)
+            self.timetable.stateful_mind("keylock").apply(command)
         elif isinstance(command, players.PlayerCommand):
             players.apply(self, command)
         else:

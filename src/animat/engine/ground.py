@@ -138,8 +138,8 @@ class Ground:
     def _scout(self, phase: int, rows: Array) -> Array:
         listed = np.empty(len(rows) or self._state.entities, np.int64)
 
-        def batch(lane: int, start: int, stop: int) -> Array:
-            return listed[start : scout(self._state, phase, rows, listed, lane, start, stop)]
+        def batch(worker: int, start: int, stop: int) -> Array:
+            return listed[start : scout(self._state, phase, rows, listed, worker, start, stop)]
 
         found = self._workers.share(batch, len(listed))
         return found[0] if len(found) == 1 else np.sort(np.concatenate(found))

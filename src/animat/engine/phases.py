@@ -12,7 +12,7 @@ from animat.behaviors.functions import Behavior
 from animat.behaviors.kinds import MindKind, call_problems
 from animat.behaviors.mind import Duty, Mind, Nesting
 from animat.behaviors.running import Scripted
-from animat.behaviors.stewards import Steward
+from animat.behaviors.stateful import StatefulMind
 from animat.body.actions import Part
 from animat.core.errors import AnimatError
 from animat.engine.state import State
@@ -121,7 +121,9 @@ class Timetable:
         born_players = (mind for mind in self.minds.values() if isinstance(mind, external.External))
         self.external = next(born_players, None) or external.External(self.library, roster)
         self.external.catalog.fit()
-        self.stewards = {each.type: mind for each, mind in self.minds.items() if isinstance(mind, Steward)}
+        self.stateful = {
+            each.type: mind for each, mind in self.minds.items() if isinstance(mind, StatefulMind)
+        }
         self.steppers = [mind for mind in self.minds.values() if isinstance(mind, Stepper)]
         self.schedule(s, model)
 
@@ -146,10 +148,10 @@ class Timetable:
         """A behavior reads `me.outcome` for itself."""
         return ((each.name, mind) for each, mind in self.minds.items() if each.type != "behavior")
 
-    def steward(self, kind: str) -> Steward:
-        if kind not in self.stewards:
+    def stateful_mind(self, kind: str) -> StatefulMind:
+        if kind not in self.stateful:
             raise AnimatError(f"nothing in this world has a {kind} mind")
-        return self.stewards[kind]
+        return self.stateful[kind]
 
     def prepare(self) -> None:
         for mind in dict.fromkeys([*self.minds.values(), self.external]):

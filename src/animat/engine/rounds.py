@@ -152,7 +152,7 @@ class Rounds:
             name = engine.roster.label(who)
             raise AnimatError(f"it is {name}'s turn, which waits for an intention; `wait` lets it pass")
         while self._is_anyone_due():
-            if engine.witness and not engine.witness.between_turns():
+            if engine.interceptor and not engine.interceptor.between_turns():
                 return
             # A game may have changed the ground, or the order, while the round stood still.
             engine.ground.survey()

@@ -17,8 +17,8 @@ class State(deliberation.Deliberation, KeyLocks, Nets, Turns, Steered):
     """Each base, and each of theirs, declares the columns of one concern."""
 
 
-def build_state(model: Model, lanes: int) -> State:
-    s, world = State(lanes=lanes), model.scenario.world
+def build_state(model: Model, workers: int) -> State:
+    s, world = State(workers=workers), model.scenario.world
     (s.width, s.height), s.wraps, s.seed = world.size, world.wrap, world.seed
     s.tiles_across, s.tiles_down = map(math.ceil, world.size)
     s.tick_seconds = world.tick_seconds

@@ -61,14 +61,14 @@ class Tick:
         yield "players", partial(self._prompt, phase.number)
         external = self._engine.timetable.external
         if contested := external.shares_legs(phase.jobs):
-            yield "players", external.insist
+            yield "players", external.lock_intent
         yield "showing traits", self._show_traits
         for job, name, mind in phase.jobs:
             yield f"thinking: {name}", partial(self._think, mind, job)
         yield "interactions", self._interact
         yield "acting", partial(self._act, phase.number)
         if contested:
-            yield "players", external.relent
+            yield "players", external.unlock_intent
 
     def _closing(self) -> Stages:
         yield "sound and scent", self._stir_air
@@ -165,7 +165,7 @@ class Tick:
 
     def _interact(self) -> None:
         s, engine = self._state, self._engine
-        if s.sizes["deed_slots"]:
+        if s.sizes["queue_slots"]:
             self._failures += engine.interactions.settle(engine.journal.signal)
         if s.ledger.values:
             self._failures += engine.life.adopt_drafts()
@@ -176,7 +176,7 @@ class Tick:
     def _act(self, phase: int) -> None:
         """Meals are settled where everyone stood as they thought. Then all move, and children are born."""
         s, physics = self._state, self._engine.physics
-        if not (astir := begin_actions(s, phase)):
+        if not (active := begin_actions(s, phase)):
             return
         holding = s.sizes["holding"]
         if holding:
@@ -186,9 +186,9 @@ class Tick:
             (containers.settle if holding else serve)(s)
         if physics.in_use:
             with physics.holding_still():
-                self._move(phase, astir)
+                self._move(phase, active)
         else:
-            self._move(phase, astir)
+            self._move(phase, active)
         if holding:
             containers.carry(s)
         if s.expecting:
@@ -197,12 +197,12 @@ class Tick:
             except AnimatError as error:
                 self._failures.append(AnimatError(f"nobody could be born on tick {s.tick}: {error}"))
 
-    def _walk(self, phase: int, astir: int) -> None:
+    def _walk(self, phase: int, active: int) -> None:
         s, ground = self._state, self._engine.ground
         rough = s.sizes["routes_each"]
         if rough:
             ground.scout(phase)
-        self._engine.workers.share(partial(stride, s, phase), astir, WALKERS_WORTH_SHARING)
+        self._engine.workers.share(partial(stride, s, phase), active, WALKERS_WORTH_SHARING)
         if s.followers:
             if rough:
                 ground.scout(phase, s.following[: s.followers])

@@ -4,7 +4,7 @@ import numpy as np
 
 from animat.body.stages import Body
 from animat.core.columns import Record, Role, column, field, records, scalar
-from animat.core.entities import NO_ROW, NOBODY, Annex, random_key
+from animat.core.entities import NO_ROW, NOBODY, ComponentTable, random_key
 from animat.core.jit import Code, compiled, inlined
 from animat.core.random import Stream, fork
 from animat.model.emissions import stimulus_id
@@ -49,7 +49,7 @@ class Belief(Record):
 class Beliefs(Body, Sight, Organs):
     """A creature with knowledge is a knower, and `k` is its slot in this table."""
 
-    KNOWERS = Annex("knowers", "knower", "knows")
+    KNOWERS = ComponentTable("knowers", "knower", "knows")
     knowers = scalar(int, "how many slots are in use", Role.DERIVED)
     knower = column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
     knows = column(np.bool_, "templates", doc="its members have knowledge", role=Role.MODEL)

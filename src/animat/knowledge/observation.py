@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from animat.body.food import Larder, is_empty
+from animat.body.food import Edibles, is_empty
 from animat.body.motion import within_reach
 from animat.body.needs import need_value
 from animat.core.entities import NO_ROW
@@ -33,7 +33,7 @@ Rows = Annotated[NDArray[np.float32], array(np.float32, 2)]
 Scratch = Annotated[NDArray[np.int64], array(np.int64, 3)]
 
 
-class Observers(Larder, Sight, Organs):
+class Observers(Edibles, Sight, Organs):
     """The columns that an observation reads."""
 
 
@@ -94,15 +94,15 @@ def _stimulus(s: Observers, row: int, n: int, out: Any, at: int) -> None:
 
 
 @inlined
-def _shortlist(s: Observers, row: int, lane: int, layers: int, group_of: Ints, best: Any) -> None:
+def _shortlist(s: Observers, row: int, worker: int, layers: int, group_of: Ints, best: Any) -> None:
     """Keep each group's nearest in `best`, as a rank and a place in `found`. The eaten bare come last."""
     here, sight, length = read(s.position, row), trait(s, row, Trait.SIGHT), best.shape[1]
     for group in range(best.shape[0]):
         for at in range(length):
             best[group, at] = VACANT
     scale = RANKS / max(sight * sight, 1e-100)
-    for k in range(look(s, row, lane, layers)):
-        other = s.found[lane, k]
+    for k in range(look(s, row, worker, layers)):
+        other = s.found[worker, k]
         group = group_of[s.kind[other]]
         rank = int(distance_squared(s, here, read(s.position, other)) * scale) + 2 * RANKS * is_empty(
             s, other
@@ -114,7 +114,7 @@ def _shortlist(s: Observers, row: int, lane: int, layers: int, group_of: Ints, b
 
 
 @inlined
-def _sights(s: Observers, row: int, lane: int, groups: Table, best: Any, out: Any, targets: Any) -> None:
+def _sights(s: Observers, row: int, worker: int, groups: Table, best: Any, out: Any, targets: Any) -> None:
     here, sight, speed = read(s.position, row), trait(s, row, Trait.SIGHT), trait(s, row, Trait.SPEED)
     reach = trait(s, row, Trait.REACH)
     for group in range(len(groups)):
@@ -122,7 +122,7 @@ def _sights(s: Observers, row: int, lane: int, groups: Table, best: Any, out: An
         for k in range(best.shape[1]):
             if best[group, k] == VACANT:
                 break
-            other = s.found[lane, best[group, k] & 0xFFFFFFFF]
+            other = s.found[worker, best[group, k] & 0xFFFFFFFF]
             away = offset(s, here, read(s.position, other))
             near = away.dot(away) <= reach * reach and within_reach(s, row, other)
             if k == 0:
@@ -148,7 +148,7 @@ def observe(
     line_of: Ints,
     lines: Rows,
     targets: Table,
-    lane: int,
+    worker: int,
     start: int,
     stop: int,
 ) -> None:
@@ -168,5 +168,5 @@ def observe(
             for n in stimuli:
                 _stimulus(s, row, n, out, at)
                 at += 3
-            _shortlist(s, row, lane, layers, group_of, scratch[lane, : len(groups)])
-            _sights(s, row, lane, groups, scratch[lane], out, targets[line_of[row]])
+            _shortlist(s, row, worker, layers, group_of, scratch[worker, : len(groups)])
+            _sights(s, row, worker, groups, scratch[worker], out, targets[line_of[row]])

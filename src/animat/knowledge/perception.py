@@ -46,10 +46,10 @@ class Knowledge(Memories):
     attention = column(np.int16, "templates", doc="how many things it attends to", role=Role.MODEL)
     percept_count = column(np.int16, "knowers", doc="how many it does now", below="percept_slots+1")
     percepts = column(np.int64, "knowers", "percept_slots", doc="their ids")
-    glances = records(Glance, "lanes", GLANCES, doc="the looks that brought news", role=Role.SCRATCH)
-    noticed = column(np.int32, "lanes", GLANCES, "percept_slots", doc="the rows in each", role=Role.SCRATCH)
+    glances = records(Glance, "workers", GLANCES, doc="the looks that brought news", role=Role.SCRATCH)
+    noticed = column(np.int32, "workers", GLANCES, "percept_slots", doc="the rows in each", role=Role.SCRATCH)
     standings = column(
-        np.float64, "lanes", "percept_slots", 2, doc="scratch: tier and distance", role=Role.DERIVED
+        np.float64, "workers", "percept_slots", 2, doc="scratch: tier and distance", role=Role.DERIVED
     )
 
 
@@ -124,9 +124,9 @@ def _matters(s: Knowledge, k: int, other: int) -> bool:
 
 
 @compiled
-def _narrow(s: Knowledge, row: int, lane: int, count: int) -> int:
+def _narrow(s: Knowledge, row: int, worker: int, count: int) -> int:
     """Keep the most pressing of a crowd at the front of `found`: threats first, then the nearest."""
-    found, ranks, room, kept = s.found[lane], s.standings[lane], s.attention[s.kind[row]], 0
+    found, ranks, room, kept = s.found[worker], s.standings[worker], s.attention[s.kind[row]], 0
     for k in range(count):
         other = found[k]
         danger = believed(s, s.knower[row], s.id[other], s.kind[other], Quality.DANGEROUS, 0.0)
@@ -193,19 +193,19 @@ def _work_out_layers(s: Knowledge, k: int) -> None:
 
 
 @inlined
-def _glance(s: Knowledge, row: int, lane: int, glance: Glance, noticed: Array) -> bool:
+def _glance(s: Knowledge, row: int, worker: int, glance: Glance, noticed: Array) -> bool:
     """Fill in what a creature attends to now, and say whether any of it is news."""
-    k, found = s.knower[row], s.found[lane]
+    k, found = s.knower[row], s.found[worker]
     if not s.heeded[k, 0] and s.belief_count[k]:
         _work_out_layers(s, k)
-    count = look(s, row, lane, s.heeded[k, 0])
+    count = look(s, row, worker, s.heeded[k, 0])
     if s.heeded[k, 1]:
         seen, count = count, 0
         for at in range(seen):
             found[count] = found[at]
             count += _matters(s, k, found[at])
     if count > s.attention[s.kind[row]]:
-        count = _narrow(s, row, lane, count)
+        count = _narrow(s, row, worker, count)
     shifted, stirring = count != s.percept_count[k], False
     for at in range(count):
         noticed[at] = found[at]
@@ -238,18 +238,18 @@ def call_up(s: Knowledge, k: int) -> None:
 
 
 @kernel
-def perceive(s: Knowledge, phase: int, lane: int, start: int, stop: int) -> None:
+def perceive(s: Knowledge, phase: int, worker: int, start: int, stop: int) -> None:
     """A batch first looks, and then those with news take it in, their memories fetched ahead of them."""
     for first in range(start, stop, GLANCES):
         news = 0
         for row in range(first, min(first + GLANCES, stop)):
             if s.part[phase, s.kind[row]] and s.knows[s.kind[row]] and s.alive[row]:
-                news += _glance(s, row, lane, s.glances[lane, news], s.noticed[lane, news])
+                news += _glance(s, row, worker, s.glances[worker, news], s.noticed[worker, news])
         for at in range(-LOOKAHEAD, news):
             if at + LOOKAHEAD < news:
-                call_up(s, s.knower[s.glances[lane, at + LOOKAHEAD].row])
+                call_up(s, s.knower[s.glances[worker, at + LOOKAHEAD].row])
             if at >= 0:
-                glance, noticed = s.glances[lane, at], s.noticed[lane, at]
+                glance, noticed = s.glances[worker, at], s.noticed[worker, at]
                 if glance.stirring:
                     _keep_track(s, glance.row, noticed, glance.count)
                 if glance.shifted:

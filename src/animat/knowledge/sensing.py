@@ -35,10 +35,10 @@ def _guess_source(s: Knowledge, row: int, n: int) -> None:
 
 
 @inlined
-def _hear(s: Knowledge, row: int, lane: int, at: Vec, before: Vec) -> int:
+def _hear(s: Knowledge, row: int, worker: int, at: Vec, before: Vec) -> int:
     heard = 0
-    for i in range(hearing.listen(s, lane, at, before, s.id[row])):
-        sound = s.heard[lane, i]
+    for i in range(hearing.listen(s, worker, at, before, s.id[row])):
+        sound = s.heard[worker, i]
         if sound.channel < len(s.voiced):
             n = s.voiced[sound.channel]
             if s.hears[s.kind[row]] >> n & 1:
@@ -78,7 +78,7 @@ def _take_note(s: Knowledge, row: int, begun: int, ended: int) -> None:
 
 
 @kernel
-def sense(s: Knowledge, lane: int, start: int, stop: int) -> None:
+def sense(s: Knowledge, worker: int, start: int, stop: int) -> None:
     for row in range(start, stop):
         kind = s.kind[row]
         if not s.has_organs[kind]:
@@ -92,7 +92,9 @@ def sense(s: Knowledge, lane: int, start: int, stop: int) -> None:
         if s.hears[kind] and s.sounds_listed:
             before = Vec(float(organs.x), float(organs.y), at.z)
             moved, leap = offset(s, before, at), trait(s, row, Trait.SPEED) + LEAP
-            now = _hear(s, row, lane, at, before if organs.placed and moved.dot(moved) <= leap * leap else at)
+            now = _hear(
+                s, row, worker, at, before if organs.placed and moved.dot(moved) <= leap * leap else at
+            )
         for n in range(s.carrier.shape[0]):
             if s.smells[kind] >> n & 1:
                 prefetch_level(s, s.carrier[n].channel, read(s.position, min(row + LOOKAHEAD, stop - 1)))

@@ -32,7 +32,7 @@ def fresh(value: Any, set_type: type = set) -> Any:
     return set_type(value) if isinstance(value, set) else value
 
 
-class Ledger:
+class ObjectTraits:
     """All of it goes by id. A stored value is never changed in place, so entities may share one."""
 
     def __init__(self) -> None:

@@ -12,7 +12,7 @@ from animat.core.columns import Role, column, records
 from animat.core.entities import NO_ROW, Entities, random_key
 from animat.core.jit import Code, compiled, inlined
 from animat.core.random import Stream, fork, normal
-from animat.model.ledger import Ledger
+from animat.model.ledger import ObjectTraits
 from animat.model.sampler import Odds, Recipe, held_to, sample
 
 SHARED = -1
@@ -59,8 +59,8 @@ class Traits(Entities, Odds):
     own = column(np.float64, "entities", "own_traits", doc="the traits that differ between individuals")
 
     @cached_property
-    def ledger(self) -> Ledger:
-        return Ledger()
+    def ledger(self) -> ObjectTraits:
+        return ObjectTraits()
 
 
 @inlined

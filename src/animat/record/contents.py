@@ -73,7 +73,7 @@ def facts(engine: Engine, *, strict: bool = True, saving: bool = True) -> dict[s
     return {
         "scalars": {name: getattr(s, name) for name, each in s.scalars.items() if each.role is Role.SAVED},
         "names": engine.roster.ids,
-        "minds": {kind: mind.export(strict) for kind, mind in engine.timetable.stewards.items()},
+        "minds": {kind: mind.export(strict) for kind, mind in engine.timetable.stateful.items()},
         "channels": engine.atmosphere.scape.channels.export(),
         **({"players": played} if (played := players.facts(engine)) else {}),
         "agenda": {"issued": engine.agenda.issued, "pending": list(engine.agenda)},

@@ -52,8 +52,8 @@ def fork(engine: Engine) -> Engine:
     header, columns = capture(engine, strict=False)
     contents = Contents(json.loads(json.dumps(header | {"minds": {}})), columns)
     twin = rebuild(contents, dict(engine.timetable.library.known), engine.workers.threads)
-    for kind, mind in twin.timetable.stewards.items():
-        mind.adopt(engine.timetable.stewards[kind])
+    for kind, mind in twin.timetable.stateful.items():
+        mind.adopt(engine.timetable.stateful[kind])
     twin.prepare()
     return twin
 
@@ -145,7 +145,7 @@ def _restore_facts(engine: Engine, header: dict[str, Any]) -> None:
     for name, who in header["names"].items():
         engine.roster.christen(name, engine.roster.id_of(int(who)))
     restore_ledger(engine, header.get("ledger", {}))
-    for kind, mind in engine.timetable.stewards.items():
+    for kind, mind in engine.timetable.stateful.items():
         if kind in header["minds"]:
             mind.restore(header["minds"][kind])
     engine.agenda.issued = int(header["agenda"]["issued"])

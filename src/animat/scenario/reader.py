@@ -37,7 +37,7 @@ def build_model(resolved: dict[str, Any], behaviors: Known) -> Model:
     return model
 
 
-def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behaviors, lanes: int) -> Engine:
+def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behaviors, workers: int) -> Engine:
     """A new world from the scenario that `read` takes from files. Raises `ScenarioError`."""
     report = Report()
     files = Files(report)
@@ -67,7 +67,7 @@ def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behav
                 _cast_the_rest(model, report.maimed)
             if report.maimed or not report.whole:
                 raise report.error()
-            engine = Engine(model, known, lanes, examples)
+            engine = Engine(model, known, workers, examples)
             engine.found(layers, exact)
             for state in () if report.findings else files.states:
                 state.check_states(engine)

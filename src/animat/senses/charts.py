@@ -87,9 +87,9 @@ def plan(s: Sounds, sounds: Ints) -> int:
 
 
 @kernel
-def flood_each(s: Sounds, sounds: Ints, first_passed: Ints, lane: int, start: int, stop: int) -> bool:
+def flood_each(s: Sounds, sounds: Ints, first_passed: Ints, worker: int, start: int, stop: int) -> bool:
     for i in range(start, stop):
-        if not flood(s, lane, sounds[i], first_passed[i]):
+        if not flood(s, worker, sounds[i], first_passed[i]):
             return False
     return True
 

@@ -64,7 +64,7 @@ def _is_open(cells: Any, cell: int) -> bool:
 
 
 @compiled
-def flood(s: Sounds, lane: int, sound: int, first_passed: int) -> bool:
+def flood(s: Sounds, worker: int, sound: int, first_passed: int) -> bool:
     """Fill a chart that has its place and limit. False if the queues were too short."""
     chart = s.chart[sound]
     width, height, stride, limit = chart.width, chart.height, chart.width + 2, chart.limit
@@ -73,7 +73,7 @@ def flood(s: Sounds, lane: int, sound: int, first_passed: int) -> bool:
     joined = s.wraps and (width == s.tiles_across or height == s.tiles_down)
 
     # These hold the distances in [k, k + 1), [k + 1, k + 2) and [k + 2, k + 3) tiles.
-    now, soon, late = s.chart_queue[lane, 0], s.chart_queue[lane, 1], s.chart_queue[lane, 2]
+    now, soon, late = s.chart_queue[worker, 0], s.chart_queue[worker, 1], s.chart_queue[worker, 2]
     origin = chart_cell(s, chart, chart.x, chart.y)
     cells[origin] = 0
     for i in range(4):

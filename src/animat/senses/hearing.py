@@ -76,12 +76,12 @@ def _since(s: Sounds, sound: int, path: int) -> int:
 
 
 @compiled
-def _note(s: Sounds, lane: int, count: int, sound: int, loudness: float) -> int:
-    """Add a sound to a lane's list, where each id keeps its loudest. Returns the new length."""
+def _note(s: Sounds, worker: int, count: int, sound: int, loudness: float) -> int:
+    """Add a sound to a worker's list, where each id keeps its loudest. Returns the new length."""
     channel, at = s.sound[sound].channel, 0
-    while at < count and s.heard[lane, at].channel != channel:
+    while at < count and s.heard[worker, at].channel != channel:
         at += 1
-    entry = s.heard[lane, at]
+    entry = s.heard[worker, at]
     if loudness > (entry.loudness if at < count else 0.0):
         entry.sound, entry.channel, entry.loudness = sound, channel, loudness
         return max(count, at + 1)
@@ -89,8 +89,8 @@ def _note(s: Sounds, lane: int, count: int, sound: int, loudness: float) -> int:
 
 
 @compiled
-def audible(s: Sounds, lane: int, at: Vec) -> int:
-    """Put the sounds on the tile under a point in `s.heard[lane]`, and return how many there are."""
+def audible(s: Sounds, worker: int, at: Vec) -> int:
+    """Put the sounds on the tile under a point in `s.heard[worker]`, and return how many there are."""
     x, y, count = int(at.x), int(at.y), 0
     start, stop = charts.listed_at(s, x, y)
     # Of two that are equally loud, the newer counts.
@@ -98,12 +98,12 @@ def audible(s: Sounds, lane: int, at: Vec) -> int:
         sound = s.zone_sounds[listed]
         path = distance(s, s.chart[sound], x, y)
         if 0 <= path <= s.chart[sound].front:
-            count = _note(s, lane, count, sound, _level(s, sound, x, y, path, _since(s, sound, path)))
+            count = _note(s, worker, count, sound, _level(s, sound, x, y, path, _since(s, sound, path)))
     return count
 
 
 @compiled
-def listen(s: Sounds, lane: int, at: Vec, before: Vec, listener: int) -> int:
+def listen(s: Sounds, worker: int, at: Vec, before: Vec, listener: int) -> int:
     """Like `audible`, but what a creature notices. It listens once an update, and was last at `before`.
 
     It can't miss a front by stepping over it, and it doesn't hear itself. Sounds are made after
@@ -125,7 +125,7 @@ def listen(s: Sounds, lane: int, at: Vec, before: Vec, listener: int) -> int:
             made = s.sound[sound]
             if made.age and made.maker != listener:
                 echoes = 0 if fresh else _since(s, sound, path) - (path == 0)
-                count = _note(s, lane, count, sound, _loudness(s, sound, x, y, path, echoes))
+                count = _note(s, worker, count, sound, _loudness(s, sound, x, y, path, echoes))
     return count
 
 
@@ -159,7 +159,7 @@ def direction(s: Sounds, sound: int, at: Vec) -> Vec:
 
 @kernel
 def sample(s: Sounds, x: float, y: float, directions: Annotated[Array, array(np.float64, 2)]) -> int:
-    """`audible` from Python, on lane 0, with each sound's direction."""
+    """`audible` from Python, on worker 0, with each sound's direction."""
     at = Vec(x, y, 0.0)
     count = audible(s, 0, at)
     for i in range(count):

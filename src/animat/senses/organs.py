@@ -3,7 +3,7 @@
 import numpy as np
 
 from animat.core.columns import Record, Role, column, field, records, scalar
-from animat.core.entities import Annex
+from animat.core.entities import ComponentTable
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec, read
 from animat.model.emissions import Occasion
@@ -44,7 +44,7 @@ class HeardSound(Record):
 class Organs(Traits, Places, Air):
     """`n` is a stimulus's number in the scenario."""
 
-    SENSERS = Annex("sensers", "senser", "has_organs")
+    SENSERS = ComponentTable("sensers", "senser", "has_organs")
     sensers = scalar(int, "how many slots are in use", Role.DERIVED)
     senser = column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
     has_organs = column(np.bool_, "templates", doc="its members may sense or emit", role=Role.MODEL)

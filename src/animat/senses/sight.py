@@ -25,7 +25,7 @@ FULL_CIRCLE = 360
 class Sight(Traits, Index, Tiles):
     layers_of = column(np.uint8, "templates", doc="the layers of it and its heirs, as bits", role=Role.MODEL)
     bodiless = column(np.bool_, "bodiless_templates", doc="nobody can see it", role=Role.MODEL)
-    found = column(np.int32, "lanes", "found_rows", doc="what a thread last looked at", role=Role.SCRATCH)
+    found = column(np.int32, "workers", "found_rows", doc="what a thread last looked at", role=Role.SCRATCH)
 
 
 def configure(s: Sight, model: Model) -> None:
@@ -72,12 +72,12 @@ def can_see(s: Sight, row: int, point: Vec) -> bool:
 
 
 @inlined
-def look(s: Sight, row: int, lane: int, layers: int) -> int:
-    """Write the rows that an entity sees in these layers to `found[lane]`, and count them."""
+def look(s: Sight, row: int, worker: int, layers: int) -> int:
+    """Write the rows that an entity sees in these layers to `found[worker]`, and count them."""
     radius, eye = trait(s, row, Trait.SIGHT), read(s.position, row)
     if radius <= 0:
         return 0
-    found = s.found[lane]
+    found = s.found[worker]
     all_around = trait(s, row, Trait.CONE) >= FULL_CIRCLE and s.blocks.shape[0] == 0
     count = search(s, eye, radius, layers, found)
     if not all_around or layers >> (s.kind[row] & (LAYERS - 1)) & 1:
@@ -86,17 +86,17 @@ def look(s: Sight, row: int, lane: int, layers: int) -> int:
             other = found[k]
             found[count] = other
             count += other != row and (all_around or _unobstructed(s, row, read(s.position, other)))
-    return _in_the_open(s, lane, count) if s.holder.shape[1] or len(s.bodiless) else count
+    return _in_the_open(s, worker, count) if s.holder.shape[1] or len(s.bodiless) else count
 
 
 @compiled
-def _in_the_open(s: Sight, lane: int, count: int) -> int:
+def _in_the_open(s: Sight, worker: int, count: int) -> int:
     """What is held, or has no body, is out of sight."""
     kept = 0
     for k in range(count):
-        s.found[lane, kept] = s.found[lane, k]
-        has_body = len(s.bodiless) == 0 or not s.bodiless[s.kind[s.found[lane, k]]]
-        kept += has_body and holder_of(s, s.found[lane, k]) == NO_ROW
+        s.found[worker, kept] = s.found[worker, k]
+        has_body = len(s.bodiless) == 0 or not s.bodiless[s.kind[s.found[worker, k]]]
+        kept += has_body and holder_of(s, s.found[worker, k]) == NO_ROW
     return kept
 
 

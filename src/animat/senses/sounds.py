@@ -92,7 +92,7 @@ class Sounds(Medium):
     zone_start = column(np.int64, "zone_bounds", doc="where a zone's `zone_sounds` start", role=Role.DERIVED)
     zone_sounds = column(np.int32, "zone_room", doc="sounds that may be heard, by zone", role=Role.DERIVED)
     zone_pairs = column(np.int64, "zone_room", doc="the same, unsorted, with zones", role=Role.DERIVED)
-    heard = records(Heard, "sound_lanes", "heard_room", doc="what a lane last heard", role=Role.DERIVED)
+    heard = records(Heard, "sound_lanes", "heard_room", doc="what a worker last heard", role=Role.DERIVED)
 
 
 @inlined

@@ -20,7 +20,7 @@ MOST_GIVEN = 0.8
 CHUNKS_WORTH_SHARING = 256
 # Below this, floats lose precision, and some processors slow to a crawl.
 SMALLEST = np.finfo(np.float32).tiny
-# Where the flows across each cell's east and south faces are, in a lane's scratch space.
+# Where the flows across each cell's east and south faces are, in a worker's scratch space.
 EASTWARD, SOUTHWARD = 0, CELLS
 
 
@@ -45,11 +45,11 @@ def _share(s: Fields, workers: Workers, step: int) -> None:
 
 
 @kernel
-def _advance(s: Fields, step: int, lane: int, start: int, stop: int) -> None:
+def _advance(s: Fields, step: int, worker: int, start: int, stop: int) -> None:
     for chunk in range(start, stop):
         if s.chunk_key[chunk]:
             if step < s.field_steps[s.chunk_notes[chunk].channel]:
-                _advance_chunk(s, chunk, step, s.field_scratch[lane])
+                _advance_chunk(s, chunk, step, s.field_scratch[worker])
             chunks.publish(s, chunk, s.current_rim ^ 1)
 
 

@@ -37,8 +37,8 @@ class Field:
 class Router:
     """Remembers recent searches. What it remembers saves time, and never changes a route."""
 
-    def __init__(self, state: Routes, lanes: int) -> None:
-        self._state, self._lanes = state, lanes
+    def __init__(self, state: Routes, workers: int) -> None:
+        self._state, self._lanes = state, workers
         self._fields: dict[int, Field] = {}
         self._bytes = 0
 

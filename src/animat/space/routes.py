@@ -27,7 +27,7 @@ NEAR, NEAR_TILES, NEAR_GREED = 90, 1500, 1.3
 ANYWHERE = 1e30
 # This much of a leg counts as all of it, so that rounding adds no tick to a trip.
 ALMOST = 1 - 1e-9
-LINE = 16  # words between the counters of two lanes, so that they share no cache line
+LINE = 16  # words between the counters of two workers, so that they share no cache line
 
 
 class Way(Code):
@@ -63,7 +63,7 @@ class Routes(Tiles):
         Visit, "route_lanes", 2 * NEAR + 1, 2 * NEAR + 1, doc="see `Search`", role=Role.SCRATCH
     )
     near_frontier = records(Lead, "route_lanes", NEAR_TILES, doc="see `Search`", role=Role.SCRATCH)
-    near_searches = column(np.int64, "route_lanes", LINE, doc="how many, at [lane, 0]", role=Role.DERIVED)
+    near_searches = column(np.int64, "route_lanes", LINE, doc="how many, at [worker, 0]", role=Role.DERIVED)
 
 
 class Steps(Protocol):
@@ -143,7 +143,7 @@ def _head_for(s: Tiles, search: Search, x: int, y: int, goal_x: int, goal_y: int
 
 
 @compiled
-def _plan(s: Routes, lane: int, route: Route, here: Vec, goal: Vec) -> None:
+def _plan(s: Routes, worker: int, route: Route, here: Vec, goal: Vec) -> None:
     x, y, goal_x, goal_y = int(here.x), int(here.y), int(goal.x), int(goal.y)
     distance = max(apart(x, goal_x, s.tiles_across, s.wraps), apart(y, goal_y, s.tiles_down, s.wraps))
     route.x, route.y, route.goal_x, route.goal_y = here.x, here.y, goal.x, goal.y
@@ -157,11 +157,11 @@ def _plan(s: Routes, lane: int, route: Route, here: Vec, goal: Vec) -> None:
         return
     route.plan, route.radius = Plan.WANTED, ANYWHERE
     if distance < NEAR:
-        s.near_searches[lane, 0] += 1
+        s.near_searches[worker, 0] += 1
         left, top = _window_edge(goal_x, s.tiles_across, s.wraps), _window_edge(goal_y, s.tiles_down, s.wraps)
-        visits: Any = s.near_visits[lane]
-        frontier: Any = s.near_frontier[lane]
-        search = Search(visits, frontier, s.near_searches[lane, 0], left, top)
+        visits: Any = s.near_visits[worker]
+        frontier: Any = s.near_frontier[worker]
+        search = Search(visits, frontier, s.near_searches[worker, 0], left, top)
         if not s.tile_cost.shape[0] and _head_for(s, search, x, y, goal_x, goal_y):
             route.radius = NEAR_GREED * ROOT_2 * distance
         else:
@@ -205,11 +205,11 @@ def _still_good(s: Tiles, route: Route, here: Vec, goal: Vec) -> bool:
 
 
 @inlined
-def next_waypoint(s: Routes, lane: int, row: int, here: Vec, goal: Vec) -> tuple[int, Vec]:
+def next_waypoint(s: Routes, worker: int, row: int, here: Vec, goal: Vec) -> tuple[int, Vec]:
     """A `Way`, and if it is open, the point to head straight for. Both points must be in the world."""
     route = s.route[row, 0]
     if not _still_good(s, route, here, goal):
-        _plan(s, lane, route, here, goal)
+        _plan(s, worker, route, here, goal)
     if route.plan == Plan.PART and route.count <= WAYPOINTS // 2:
         route.plan = Plan.WANTED
     if route.plan == Plan.LOST:
@@ -226,13 +226,13 @@ def _near_an_edge(coordinate: float) -> bool:
 
 @inlined
 def walk(
-    s: Routes, lane: int, row: int, here: Vec, goal: Vec, effort: float, short: float = 0.0
+    s: Routes, worker: int, row: int, here: Vec, goal: Vec, effort: float, short: float = 0.0
 ) -> tuple[int, Vec]:
     """A `Way`, and where a walker gets on its way to `goal` with the effort of this many plain tiles.
 
     It stops `short` of the goal. The place is also left in its route.
     """
-    way, target = next_waypoint(s, lane, row, here, goal)
+    way, target = next_waypoint(s, worker, row, here, goal)
     route = s.route[row, 0]
     while way == Way.OPEN:
         step = offset(s, here, target)

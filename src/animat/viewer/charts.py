@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from animat import AnimatError, Replay, World
-from animat.viewer.ration import Ration
+from animat.viewer.throttle import Throttle
 from animat.viewer.timeline import Timeline, latest_numbers
 
 MOST_SAMPLES = 300
@@ -17,7 +17,7 @@ class Charts:
     def __init__(self, source: World | Replay) -> None:
         self._unseen = _tour(source.copy()) if isinstance(source, Replay) else iter(())
         self._samples: dict[int, Any] = {}
-        self._every, self._ration = 1, Ration()
+        self._every, self._ration = 1, Throttle()
         self.surveyed = 0  # rises as a recorded run is charted
 
     def sample(self, timeline: Timeline, *, thrifty: bool) -> None:

@@ -15,10 +15,10 @@ from pydantic_core import to_json
 
 from animat.viewer.inspection import inspect
 from animat.viewer.messages import Watch
-from animat.viewer.ration import Ration
 from animat.viewer.session import Session
 from animat.viewer.story import Story
 from animat.viewer.summaries import scene, status
+from animat.viewer.throttle import Throttle
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -46,7 +46,7 @@ class Frames:
         self._stamp: tuple[Any, ...] = ()
         self._edition = self._revision = self._charted = -1.0
         self._grids: dict[str, int] = {}  # checksums of those that the page has
-        self._grid_ration = Ration()
+        self._grid_ration = Throttle()
 
     def watch(self, watch: Watch) -> None:
         if watch.selected != self._watch.selected:

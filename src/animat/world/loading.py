@@ -71,23 +71,23 @@ def build_engine(
     if not isinstance(overrides, Mapping | None):
         raise AnimatError(f"overrides must be a dict from paths to values, got {_shown(overrides)}")
     changes = {**(overrides or {}), **({} if seed is None else {"world.seed": seed})}
-    lanes = thread_count(threads)
+    workers = thread_count(threads)
     given = list(unpack(behaviors))
     if isinstance(scenario, Mapping):
-        return found(lambda files: files.from_dict(scenario), changes, given, lanes)
+        return found(lambda files: files.from_dict(scenario), changes, given, workers)
     if isinstance(scenario, str | os.PathLike):
         path = find(os.fspath(scenario))
         if is_recording(path):
             refuse_changes(path, None, changes)
-            return last_world(path, given, lanes)._engine
+            return last_world(path, given, workers)._engine
         try:
             with path.open("rb") as stream:
-                return _from_stream(stream, path, changes, given, lanes)
+                return _from_stream(stream, path, changes, given, workers)
         except OSError as error:
             raise AnimatError(f"{path}: {error.strerror}") from None
     if isinstance(scenario, io.TextIOBase) or not hasattr(scenario, "read"):
         raise AnimatError(f"load takes a name, a path, a binary file or a dict, got {_shown(scenario)}")
-    return _from_stream(scenario, None, changes, given, lanes)
+    return _from_stream(scenario, None, changes, given, workers)
 
 
 def reseeded(engine: Engine, drawn: tuple[dict[str, Array], ...], seed: int) -> World:
@@ -113,7 +113,7 @@ def refuse_changes(name: object, seed: int | None, overrides: Mapping[str, Any] 
 
 
 def _from_stream(
-    stream: IO[bytes], path: Path | None, changes: dict[str, Any], given: Behaviors, lanes: int
+    stream: IO[bytes], path: Path | None, changes: dict[str, Any], given: Behaviors, workers: int
 ) -> Engine:
     name = str(path) if path else str(getattr(stream, "name", "file"))
     with file_errors(f"{name}: could not read"):
@@ -123,8 +123,8 @@ def _from_stream(
             f"{name}: nothing is left to read; after saving to it, seek back to where that began"
         )
     if start != snapshot.MAGIC and not name.lower().endswith(".animat"):
-        return found(lambda files: files.from_stream(stream, start, name, path), changes, given, lanes)
+        return found(lambda files: files.from_stream(stream, start, name, path), changes, given, workers)
     refuse_changes(name, None, changes)
     with snapshot.reading(name, "snapshot"):
         whole = stream if path and stream.seekable() else embedding.extract(start, stream)
-    return snapshot.restore(whole, name, collect(given), lanes)
+    return snapshot.restore(whole, name, collect(given), workers)

@@ -25,7 +25,7 @@ class EntityNeuron:
     def __init__(self, entity: Entity) -> None:
         if not isinstance(entity, Entity):
             raise AnimatError(f'neuron takes an entity, such as world["Ann"], got {entity!r:.60}')
-        self._entity, self._mind = entity, cast(KeyLock, entity._engine.timetable.steward("keylock"))
+        self._entity, self._mind = entity, cast(KeyLock, entity._engine.timetable.stateful_mind("keylock"))
         with entity._guard:
             self._mind.host.holder(entity._row)
 

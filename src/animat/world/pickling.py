@@ -22,7 +22,7 @@ class Pickling:
 
     @property
     def _payloads(self) -> dict[int, Any]:
-        mind = self._engine.timetable.stewards.get("keylock")
+        mind = self._engine.timetable.stateful.get("keylock")
         return cast("KeyLock", mind).payloads._objects if mind else {}
 
     def __reduce__(self) -> tuple[Any, ...]:

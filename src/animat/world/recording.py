@@ -150,7 +150,7 @@ class Recordable:
             raise AnimatError("a recording needs a folder to write tables to")
         world = cast("World", self)
         with self._guard:
-            if self._engine.witness:
+            if self._engine.interceptor:
                 raise AnimatError("this world is already being recorded or replayed; record a `copy()` of it")
             if folder is None:
                 return Recording(world, Tape(Memory()), every, most_bytes)

@@ -11,7 +11,7 @@ from animat.core.readonly import read_only
 from animat.model.problems import validate
 from animat.model.values import Spec, Ticks
 from animat.record.restoring import refuse_newer
-from animat.record.runs.replayer import Player
+from animat.record.runs.replayer import Replayer
 from animat.record.runs.shelves import MANIFEST, Folder, is_recording, refuse_unstarted
 from animat.record.runs.tape import Mark, Tape
 from animat.record.snapshot import reading
@@ -41,7 +41,7 @@ class Replay:
     ) -> None:
         self._tape, self._behaviors, self._threads, self._live = tape, behaviors, threads, live
         self._matched: set[str] = set()
-        self._showing: tuple[World, Player] | None = None
+        self._showing: tuple[World, Replayer] | None = None
 
     @property
     def first(self) -> int:
@@ -93,10 +93,10 @@ class Replay:
         except AnimatError:
             return False
 
-    def _open(self, tick: int) -> tuple[World, Player]:
+    def _open(self, tick: int) -> tuple[World, Replayer]:
         engine = self._tape.restore(tick, self._behaviors, self._threads)
         engine.prepare()
-        engine.witness = player = Player(engine, self._tape, Mark(engine.state.tick), self._matched)
+        engine.interceptor = player = Replayer(engine, self._tape, Mark(engine.state.tick), self._matched)
         if self._live:
             player.refresh = self._live._check
         return World(engine), player
@@ -105,7 +105,7 @@ class Replay:
         return f"<Replay of ticks {self.first} to {self.last}>"
 
 
-def _play(world: World, player: Player, tick: int) -> None:
+def _play(world: World, player: Replayer, tick: int) -> None:
     with world._guard:
         player.goal = tick
         player.after_tick()
@@ -148,7 +148,7 @@ def _ending(run: Replay) -> Iterator[World]:
     world, player = run._open(run._tape.snapshots[-1])
     yield world
     _play(world, player, run._tape.end)
-    world._engine.witness = None
+    world._engine.interceptor = None
 
 
 def last_world(folder: Path, behaviors: Behaviors, threads: int | None) -> World:

@@ -22,13 +22,13 @@ from animat.engine.numbers import values
 from animat.model import commands as c
 from animat.model.problems import Invalid
 from animat.record import contents, embedding, snapshot
-from animat.record.runs.replayer import Player
+from animat.record.runs.replayer import Replayer
 from animat.scenario.document import Origin, Source, grow_tree
 from animat.scenario.references import command_problems
 from animat.space.terrain import Terrain
 from animat.world.arguments import text, whole_number
-from animat.world.audience import Audience, Subscription
 from animat.world.entity import Entity, Place, Who, name_or_id, plain
+from animat.world.event_bus import EventBus, Subscription
 from animat.world.exporting import Exporting
 from animat.world.guard import Guard
 from animat.world.initializing import Initializing
@@ -75,7 +75,7 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
 
     def __init__(self, engine: Engine) -> None:
         self._engine, self._state = engine, engine.state
-        self._guard, self._audience = Guard(), Audience(engine)
+        self._guard, self._event_bus = Guard(), EventBus(engine)
         self._measurements = []
         self.terrain = WorldTerrain(engine, self._guard)
         self.senses = WorldSenses(engine, self._guard, self.terrain)
@@ -97,25 +97,25 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
         self._advance(ticks, None)
 
     def _advance(self, ticks: int, until: Callable[[], bool] | None) -> None:
-        guard, audience = self._guard, self._audience
+        guard, event_bus = self._guard, self._event_bus
         with guard.steps():
             for _ in range(whole_number("ticks", ticks, 0)):
                 if until and until():
                     break
-                if witness := self._engine.witness:
-                    witness.before_tick()
+                if interceptor := self._engine.interceptor:
+                    interceptor.before_tick()
                 self._engine.life.refuse_unless_running()
-                audience.before_tick()
+                event_bus.before_tick()
                 guard.ticking = True
                 errors: list[Exception] = [*self._engine.tick()]
                 guard.ticking = False
-                if isinstance(witness, Player):
+                if isinstance(interceptor, Replayer):
                     errors.clear()  # they were raised as they happened, and the run went on
-                errors += audience.after_tick() if audience.subscriptions else ()
+                errors += event_bus.after_tick() if event_bus.subscriptions else ()
                 for measurement in () if self._engine.midway else tuple(self._measurements):
                     errors += measurement._after_tick()
-                if witness:
-                    witness.after_tick()
+                if interceptor:
+                    interceptor.after_tick()
                 if errors:
                     raise errors[0]
                 if guard.interrupted or self._engine.midway:
@@ -187,10 +187,10 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
 
         def end(subscription: Subscription) -> None:
             with self._guard:
-                self._audience.remove(subscription)
+                self._event_bus.remove(subscription)
 
         with self._guard:
-            return self._audience.add(Subscription(end, kind, who, callback))
+            return self._event_bus.add(Subscription(end, kind, who, callback))
 
     # Reading
 

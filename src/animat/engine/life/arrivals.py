@@ -19,7 +19,7 @@ from animat.model.domains import TraitType
 from animat.model.problems import Invalid, Path, blaming
 from animat.model.roster import Roster
 from animat.model.sampler import is_worth_compiling
-from animat.model.starts.batches import Muster, Sheet
+from animat.model.starts.batches import Sheet, SpawnBatch
 from animat.model.starts.casting import MOST_PROBLEMS, Arrival, Fill, Holder, Plan
 from animat.model.starts.rules import Draw
 from animat.senses.sight import size_cells
@@ -27,9 +27,9 @@ from animat.space.bounds import confine
 from animat.space.places import holder_of
 
 
-def _is_simple(arrival: Arrival | Muster) -> bool:
+def _is_simple(arrival: Arrival | SpawnBatch) -> bool:
     """Whether it can be placed along with its neighbors in the plan."""
-    if isinstance(arrival, Muster):
+    if isinstance(arrival, SpawnBatch):
         return False
     where = arrival.placement
     return where is None or (
@@ -72,7 +72,7 @@ class Arrivals:
         for each in plan.arrivals:
             if isinstance(each, Arrival):
                 newcomers[each.kind] += each.ids.stop - each.ids.start
-            for sheet in each.sheets if isinstance(each, Muster) else ():
+            for sheet in each.sheets if isinstance(each, SpawnBatch) else ():
                 newcomers[sheet.kind] += len(sheet.ids)
         with blaming(("population",) if founding else ()):
             if plan.arrivals or founding:
@@ -83,7 +83,7 @@ class Arrivals:
                 self._create(cast(list[Arrival], run))
                 continue
             for arrival in run:
-                if isinstance(arrival, Muster):
+                if isinstance(arrival, SpawnBatch):
                     self._enroll(arrival)
                     continue
                 assert arrival.placement is not None
@@ -102,10 +102,10 @@ class Arrivals:
         if plan.fills:
             self._fill(plan)
 
-    def _enroll(self, run: Muster) -> None:
+    def _enroll(self, run: SpawnBatch) -> None:
         self._embody(run, lambda at: ("population", run.keys[at]), loose=bool(np.isnan(run.places).any()))
 
-    def _embody(self, run: Muster, path_of: Callable[[int], Path], *, loose: bool) -> None:
+    def _embody(self, run: SpawnBatch, path_of: Callable[[int], Path], *, loose: bool) -> None:
         """Create entities at their places. If any is `loose`, those without one go on free ground."""
         s, start = self._state, self._state.entities
         placed = np.flatnonzero(~np.isnan(run.places[:, 0]))
@@ -133,7 +133,7 @@ class Arrivals:
         ids = np.concatenate([np.arange(each.ids.start, each.ids.stop) for each in run])
         kinds = np.array([each.kind for each in run])[owners]
         self._embody(
-            Muster([], ids, kinds, spots[owners, :3], spots[owners, 3], []),
+            SpawnBatch([], ids, kinds, spots[owners, :3], spots[owners, 3], []),
             lambda at: run[owners[at] if at else 0].path,
             loose=any(each.placement and each.placement.at is None for each in run),
         )

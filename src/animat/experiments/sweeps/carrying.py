@@ -18,9 +18,9 @@ import cloudpickle
 import numpy as np
 
 from animat.behaviors.functions import Behavior
+from animat.behaviors.inspection import read_code
 from animat.behaviors.origins import INSTALLED
 from animat.behaviors.pickling import Pickler
-from animat.behaviors.reading import read_code
 from animat.core.errors import AnimatError
 
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from animat.behaviors.functions import Behavior, Behaviors, collect, unpack
-from animat.behaviors.reading import strings_in
+from animat.behaviors.inspection import strings_in
 from animat.core import cache
 from animat.core.errors import AnimatError, unknown
 from animat.engine.engine import Engine

@@ -13,7 +13,7 @@ from animat.behaviors.binding import Library
 from animat.behaviors.failures import Safeguard
 from animat.behaviors.functions import Behavior
 from animat.behaviors.mind import may_think
-from animat.behaviors.names import Book
+from animat.behaviors.names import SymbolTable
 from animat.behaviors.other import Other, finite
 from animat.behaviors.turns import Turn, begin_turn
 from animat.core.entities import NO_ROW, NOBODY, living_row
@@ -112,7 +112,7 @@ class Option:
         source = self._stored.source
         in_sight = source == Source.PERCEPT or source >= Source.OFFER_TO_GO
         row = living_row(self._me._s, self._stored.who) if in_sight else NO_ROW
-        return None if row == NO_ROW else Other(self._me._s, row, self._me._lane, self._me._book)
+        return None if row == NO_ROW else Other(self._me._s, row, self._me._lane, self._me._symbols)
 
 
 @compiled
@@ -131,29 +131,29 @@ def _set_priority(s: Deliberation, row: int, goal: int, priority: float) -> None
 
 
 def _goal_loop(function: Any) -> Callable[..., None]:
-    def weigh(s: Any, book: Book, job: int, goal: int, start: int, stop: int) -> None:
+    def weigh(s: Any, symbols: SymbolTable, job: int, goal: int, start: int, stop: int) -> None:
         for row in range(start, stop):
             if s.duty[job, s.kind[row]] and s.alive[row] and may_think(s, row):
                 _take_turn(s, row, row, -3 * goal - 1)
-                _set_priority(s, row, goal, _share(function(Agent(s, row, 0, book))))
+                _set_priority(s, row, goal, _share(function(Agent(s, row, 0, symbols))))
 
     return weigh
 
 
 def _options_loop(function: Any) -> Callable[..., None]:
-    def offer(s: Any, book: Book, job: int, goal: int, start: int, stop: int) -> None:
+    def offer(s: Any, symbols: SymbolTable, job: int, goal: int, start: int, stop: int) -> None:
         for at in range(start, stop):
             if s.desk[at].goal == goal:
                 _take_turn(s, s.desk[at].row, at, -3 * goal - 2)
-                function(Agent(s, int(s.desk[at].row), 0, book), Options(s, at))
+                function(Agent(s, int(s.desk[at].row), 0, symbols), Options(s, at))
 
     return offer
 
 
 def _criterion_loop(function: Any) -> Callable[..., None]:
-    def judge(s: Any, book: Book, job: int, criterion: int, start: int, stop: int) -> None:
+    def judge(s: Any, symbols: SymbolTable, job: int, criterion: int, start: int, stop: int) -> None:
         for at in range(start, stop):
-            me = Agent(s, int(s.desk[at].row), 0, book)
+            me = Agent(s, int(s.desk[at].row), 0, symbols)
             _take_turn(s, me._row, at, -3 * criterion - 3)
             for each in range(s.desk[at].count):
                 s.judgments[at, each, criterion] = _share(function(me, Option(me, at, each)))
@@ -190,7 +190,7 @@ class Advisers:
     def _run(self, call: tuple[str, Any, int], job: int, stop: int) -> list[AnimatError]:
         s: Any = self._library.state
         (name, loop, number), failures = call, list[AnimatError]()
-        run, book = self._bound[name, loop]
+        run, symbols = self._bound[name, loop]
 
         def recover(at: int) -> Behavior:
             if loop is not _goal_loop:
@@ -198,5 +198,5 @@ class Advisers:
             return self._library.known[name]
 
         safeguard = Safeguard(self._roster, Turn.DEED, recover)
-        safeguard.run(partial(run, s, book, job, number), failures, 0, 0, stop)
+        safeguard.run(partial(run, s, symbols, job, number), failures, 0, 0, stop)
         return failures

@@ -44,7 +44,7 @@ def risk(me: Thinker, trip: Vec, ticks: float) -> float:
             closest = min(max(closest, FIRST_STRETCH * me.sight / max(trip.length, 1e-9)), 1.0)
             nearness = _nearness((apart - closing * closest).length / me.sight)
             posed = threat_priority(lead) * certainty(me, lead) * nearness
-            me.s.lead_risk[me.lane, at] = max(me.s.lead_risk[me.lane, at], posed)
+            me.s.lead_risk[me.worker, at] = max(me.s.lead_risk[me.worker, at], posed)
             worst = max(worst, posed)
     return worst
 
@@ -90,6 +90,6 @@ def weighted_total(me: Thinker, goal: int, option: Option, judged: int) -> float
         total += weight * (score if criterion == Criterion.SATISFACTION else 1 - score)
         weights += weight
     for criterion in range(0 if judged == NO_JUDGMENTS else s.judgments.shape[2]):
-        total += s.criterion_weight[s.kind[me.row], criterion] * s.judgments[me.lane, judged, criterion]
+        total += s.criterion_weight[s.kind[me.row], criterion] * s.judgments[me.worker, judged, criterion]
         weights += s.criterion_weight[s.kind[me.row], criterion]
     return total / weights if weights > 0 else 0.0

@@ -65,7 +65,7 @@ def _deliberate(me: Thinker, advised: bool) -> None:
     elif goal != Goal.NONE and not s.ordered[me.row]:
         count = derive(me, goal)
         if advised:
-            desk = s.desk[me.lane]
+            desk = s.desk[me.worker]
             desk.row, desk.goal, desk.known, desk.failed = me.row, goal, me.known, False
             desk.appraised = desk.count = count
             s.drafted += 1
@@ -92,19 +92,19 @@ def _has_cause_to_think(s: Deliberation, row: int) -> bool:
 
 
 @inlined
-def _list_thinkers(s: Deliberation, job: int, lane: int, start: int, stop: int) -> int:
+def _list_thinkers(s: Deliberation, job: int, worker: int, start: int, stop: int) -> int:
     concerned = count = 0
     for row in range(start, stop):
-        s.roll[lane, concerned] = row
+        s.roll[worker, concerned] = row
         concerned += (s.alert[row] | s.occupied[row]) & (s.duty[job, s.kind[row]] != 0) & s.alive[row]
-    for row in s.roll[lane, :concerned]:
+    for row in s.roll[worker, :concerned]:
         m = s.deliberator[row]
         prefetch(s.focus, m)
         prefetch(s.plan, m)
         prefetch(s.plan_options[m], 0)
         prefetch(s.percepts, s.knower[row])
     for at in range(concerned):
-        s.roll[lane, count] = row = s.roll[lane, at]
+        s.roll[worker, count] = row = s.roll[worker, at]
         count += _has_cause_to_think(s, row)
     return count
 
@@ -123,17 +123,17 @@ def _call_to_mind(s: Deliberation, row: int) -> None:
 
 
 @kernel
-def think(s: Deliberation, job: int, advised: bool, lane: int, start: int, stop: int) -> int:
+def think(s: Deliberation, job: int, advised: bool, worker: int, start: int, stop: int) -> int:
     """Return the row at which it stopped, which is early only when advice is due at every desk."""
     for first in range(start, stop, ROLL):
-        count = _list_thinkers(s, job, lane, first, min(first + ROLL, stop))
+        count = _list_thinkers(s, job, worker, first, min(first + ROLL, stop))
         for at in range(count):
-            row = s.roll[lane, at]
+            row = s.roll[worker, at]
             if advised and s.drafted == s.desk.shape[0]:
                 return row
-            _call_to_mind(s, s.roll[lane, min(at + 1, count - 1)])
+            _call_to_mind(s, s.roll[worker, min(at + 1, count - 1)])
             s.alert[row] = False
-            _deliberate(Thinker(s, row, s.drafted if advised else lane, 0), advised)
+            _deliberate(Thinker(s, row, s.drafted if advised else worker, 0), advised)
     return stop
 
 
@@ -155,19 +155,19 @@ def decide_as_advised(s: Deliberation) -> None:
 
 
 @kernel
-def learn(s: Deliberation, lane: int, start: int, stop: int) -> None:
+def learn(s: Deliberation, worker: int, start: int, stop: int) -> None:
     for first in range(start, stop, ROLL):
         count = 0
         for row in range(first, min(first + ROLL, stop)):
-            s.roll[lane, count] = row
+            s.roll[worker, count] = row
             count += s.unreported[row] >> Limb.LEGS & s.occupied[row] & s.alive[row]
         for at in range(count):
-            row, coming = s.roll[lane, at], s.roll[lane, min(at + 1, count - 1)]
+            row, coming = s.roll[worker, at], s.roll[worker, min(at + 1, count - 1)]
             if s.deliberates[s.kind[coming]]:
                 _call_to_mind(s, coming)
             s.alert[row] = True
             if s.deliberates[s.kind[row]] and s.plan[s.deliberator[row]].underway:
-                resolve(Thinker(s, row, lane, 0))
+                resolve(Thinker(s, row, worker, 0))
 
 
 class Deliberative:

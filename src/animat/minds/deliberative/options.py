@@ -1,6 +1,6 @@
 """Action derivation: the ways a creature can think of to reach a goal.
 
-Each function appends appraised options to its lane's draft, and returns how many there now are.
+Each function appends appraised options to its worker's draft, and returns how many there now are.
 """
 
 from animat.body.needs import need_value
@@ -35,7 +35,7 @@ LONG_SHOT = 0.1
 
 @compiled
 def _offer(me: Thinker, count: int, source: int, who: int, kind: int, place: Vec, belief: int) -> Option:
-    option = me.s.options[me.lane, count]
+    option = me.s.options[me.worker, count]
     option.source, option.who, option.kind = source, who, kind
     option.age = option.strength = option.confidence = 0.0
     pack(option.place, place)
@@ -155,7 +155,7 @@ def flights(me: Thinker, threat: Lead, count: int) -> int:
     cornered = offset(me.s, danger, back).length < me.sight or _is_cut_off(me, away)
     walled = me.s.blocks.shape[0] > 0
     # One that is breaking out of a dead end does not turn back into it.
-    if not (cornered and walled and count and me.s.options[me.lane, 0].source == Source.GETTING_PAST):
+    if not (cornered and walled and count and me.s.options[me.worker, 0].source == Source.GETTING_PAST):
         count = _flight_if_far(me, threat, count, Source.DIRECTLY_AWAY, back)
     for turn in (-90, 90, 180):
         if cornered and (walled or turn != 180):

@@ -42,7 +42,7 @@ def _add_seen(me: Thinker, other: int) -> Thinker:
         me, Source.PERCEPT, s.id[other], s.kind[other], read(s.position, other), read(s.velocity, other)
     )
     lead.empty = is_empty(s, other)
-    return Thinker(s, me.row, me.lane, me.known + 1)
+    return Thinker(s, me.row, me.worker, me.known + 1)
 
 
 @compiled
@@ -64,7 +64,7 @@ def _with_traces(me: Thinker) -> Thinker:
         if is_sensed(me, stimulus_id(n)):
             lead = _add(me, Source.MEMORY, stimulus_id(n), sign_of(s, n), source_of(s, me.row, n), Vec())
             if worth_following(me, lead) and not (sees_danger and lead.danger > 0):
-                me = Thinker(s, me.row, me.lane, me.known + 1)
+                me = Thinker(s, me.row, me.worker, me.known + 1)
     return me
 
 
@@ -96,7 +96,7 @@ def with_memories(me: Thinker) -> Thinker:
                 mark_missing(s, memory)
                 continue
         lead.visited = memory.outcome != Status.NONE
-        me = Thinker(s, me.row, me.lane, me.known + 1)
+        me = Thinker(s, me.row, me.worker, me.known + 1)
     return me
 
 

@@ -29,7 +29,7 @@ def derive(me: Thinker, goal: int) -> int:
     present, mobile, count = me.s.plan_options[me.m, 0], me.trait(Trait.SPEED) > 0, 0
     continuing = _is_continuing(me, goal) and present.source < Source.OFFER_TO_GO
     for at in range(len(me)):
-        me.s.lead_risk[me.lane, at] = 0.0
+        me.s.lead_risk[me.worker, at] = 0.0
     if goal > Goal.CURIOSITY and not me.is_need(goal):
         return 0
     if goal == Goal.SAFETY:
@@ -52,7 +52,7 @@ def _present_option(me: Thinker, count: int) -> int:
     if Source.MEMORY < present.source < Source.OFFER_TO_GO:
         return 0
     for at in range(count):
-        option = me.s.options[me.lane, at]
+        option = me.s.options[me.worker, at]
         if option.who == present.who and (present.source <= Source.MEMORY or option.source == present.source):
             if option.source != Source.OFFER_TO_GO or unpack(option.place) == unpack(present.place):
                 return at
@@ -64,7 +64,7 @@ def _best(me: Thinker, count: int, favored: int) -> int:
     """Always one of the draft, whatever the totals are."""
     best, highest = 0, TAKEN
     for at in range(count):
-        total = me.s.options[me.lane, at].total + (me.trait(Trait.COMMITMENT) if at == favored else 0.0)
+        total = me.s.options[me.worker, at].total + (me.trait(Trait.COMMITMENT) if at == favored else 0.0)
         if total > highest:
             best, highest = at, total
     return best
@@ -78,18 +78,18 @@ def _record(me: Thinker, goal: int, count: int, chosen: int) -> None:
     for each in range(s.priorities.shape[1]):
         s.plan_priorities[me.m, each] = s.priorities[me.m, each]
     for at in range(plan.listed):
-        s.plan_options[me.m, at] = s.options[me.lane, chosen]
+        s.plan_options[me.m, at] = s.options[me.worker, chosen]
         for criterion in range(s.judgments.shape[2]):
             weighed = s.criterion_weight[s.kind[me.row], criterion] > 0
             s.plan_judgments[me.m, at, criterion] = (
-                s.judgments[me.lane, chosen, criterion] if weighed else 0.0
+                s.judgments[me.worker, chosen, criterion] if weighed else 0.0
             )
-        s.options[me.lane, chosen].total = TAKEN
+        s.options[me.worker, chosen].total = TAKEN
         chosen = _best(me, count, NO_OPTION)
     s.plan_threat[me.m].who, most = NOBODY, -1.0
     for at in range(len(me)):
-        if me[at].danger > 0 and s.lead_risk[me.lane, at] > most:
-            s.plan_threat[me.m], most = me[at], s.lead_risk[me.lane, at]
+        if me[at].danger > 0 and s.lead_risk[me.worker, at] > most:
+            s.plan_threat[me.m], most = me[at], s.lead_risk[me.worker, at]
             plan.threatened = approaches(me, me[at])
 
 
@@ -129,7 +129,7 @@ def decide(me: Thinker, goal: int, count: int) -> None:
         return
     present = _present_option(me, count) if continuing else NO_OPTION
     chosen = _best(me, count, present)
-    if chosen != present or s.options[me.lane, chosen].source != s.plan_options[me.m, 0].source:
+    if chosen != present or s.options[me.worker, chosen].source != s.plan_options[me.m, 0].source:
         _record(me, goal, count, chosen)
         _intend(me, goal, s.plan_options[me.m, 0])
         plan.underway = True

@@ -6,7 +6,7 @@ import numpy as np
 
 from animat.behaviors.mind import Thinking
 from animat.core.columns import Record, Role, column, field, records, scalar
-from animat.core.entities import Annex
+from animat.core.entities import ComponentTable
 from animat.core.jit import Code
 from animat.core.structs import struct
 from animat.core.vec import Vec, read
@@ -111,7 +111,7 @@ class Desk(Record):
 class Deliberation(Thinking):
     """`m` is a creature's slot in this table."""
 
-    DELIBERATORS = Annex("deliberators", "deliberator", "deliberates")
+    DELIBERATORS = ComponentTable("deliberators", "deliberator", "deliberates")
     deliberators = scalar(int, "how many slots are in use", Role.DERIVED)
     deliberator = column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
     deliberates = column(np.bool_, "templates", doc="its members have this mind", role=Role.MODEL)
@@ -163,7 +163,7 @@ def configure(s: Deliberation, model: Model) -> None:
     leads = s.sizes["percept_slots"] + s.sizes["memory_slots"] + len(model.stimuli)
     # Besides one option for each lead there are the present plan, flights and exploring.
     s.resize(lead_slots=leads, draft_slots=leads + 8 + MOST_OFFERS * advised, criteria=len(criteria))
-    s.resize(goals=len(goal_names(model)), desks=max(s.sizes["lanes"], DESKS * advised))
+    s.resize(goals=len(goal_names(model)), desks=max(s.sizes["workers"], DESKS * advised))
     for kind, mind in minds.items():
         s.deliberates[kind] = True
         s.criterion_weight[kind] = [mind.criteria.get(name, 0) for name in criteria]
@@ -183,11 +183,11 @@ def fit_records(s: Deliberation) -> None:
 
 @struct
 class Thinker:
-    """One creature in the middle of a thought, with how many of its lane's `leads` are filled."""
+    """One creature in the middle of a thought, with how many of its worker's `leads` are filled."""
 
     s: Deliberation
     row: int
-    lane: int
+    worker: int
     known: int
 
     @property
@@ -220,7 +220,7 @@ class Thinker:
         return self.known
 
     def __getitem__(self, at: int) -> Lead:
-        return self.s.leads[self.lane, at]
+        return self.s.leads[self.worker, at]
 
     def __iter__(self) -> Iterator[Lead]:
         return map(self.__getitem__, range(self.known))

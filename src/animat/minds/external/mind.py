@@ -190,13 +190,13 @@ class External:
         duties = (self._state.duty[job, self._by_birth] for job, _, mind in jobs if mind is not self)
         return any((duty == Duty.ALWAYS).any() for duty in duties)
 
-    def insist(self) -> None:
+    def lock_intent(self) -> None:
         """A step that a player chose stands as an order, so that such a behavior can't replace it."""
         s, used = self._state, slice(self._state.entities)
         steps = (s.wishes[used] & Wish.LEGS.value != 0) & (s.intent_verb[used] == Verb.MOVE.value)
         s.ordered[used] |= steps & self._by_birth[s.kind[used]]
 
-    def relent(self) -> None:
+    def unlock_intent(self) -> None:
         """Those steps have been taken."""
         s, used = self._state, slice(self._state.entities)
         s.ordered[used] &= (s.verb[used] != Verb.NOTHING.value) | ~self._by_birth[s.kind[used]]

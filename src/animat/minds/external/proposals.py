@@ -6,8 +6,8 @@ import numpy as np
 
 from animat.behaviors.agent import Agent
 from animat.behaviors.attempts import open_attempt
-from animat.behaviors.deeds import add_deed
 from animat.behaviors.parameters import ActionType, Parameter
+from animat.behaviors.queue import enqueue
 from animat.behaviors.turns import Turns, begin_turn
 from animat.body.actions import (
     Limb,
@@ -139,4 +139,4 @@ def ask_for_actions(s: Turns, phase: int, tags: Ints, ways: Ints) -> None:
         for at in range(len(tags)):
             if tags[at] == tag and other != NO_ROW:
                 begin_turn(s, 0, row, LABEL)
-                add_deed(s, 0, row, other, ways[at], 0.0)
+                enqueue(s, 0, row, other, ways[at], 0.0)

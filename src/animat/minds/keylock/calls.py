@@ -5,9 +5,9 @@ from typing import Any
 
 from animat.behaviors.agent import Agent
 from animat.behaviors.binding import Library
-from animat.behaviors.deeds import has_room_for_deeds
 from animat.behaviors.functions import Behavior
-from animat.behaviors.names import Book
+from animat.behaviors.names import SymbolTable
+from animat.behaviors.queue import queue_has_room
 from animat.behaviors.running import Scripted
 from animat.behaviors.turns import Turn, begin_turn
 from animat.core.jit import kernel
@@ -22,34 +22,36 @@ CALLEES = 1 << 16
 
 
 @kernel
-def next_caller(s: KeyLocks, call: int, lane: int, start: int, stop: int) -> int:
+def next_caller(s: KeyLocks, call: int, worker: int, start: int, stop: int) -> int:
     """The next row that awaits a callee, with its turn begun; or `stop`."""
     for row in range(start, stop):
         if s.has_neuron[s.kind[row]] and s.key_cursors[s.neuron[row]].awaited == call % CALLEES + 1:
-            begin_turn(s, lane, row, (call // CALLEES + 1) * CALLEES + s.key_cursors[s.neuron[row]].node)
+            begin_turn(s, worker, row, (call // CALLEES + 1) * CALLEES + s.key_cursors[s.neuron[row]].node)
             return row
     return stop
 
 
 @kernel
-def end_call(s: KeyLocks, lane: int, row: int) -> None:
+def end_call(s: KeyLocks, worker: int, row: int) -> None:
     """Each function numbers its interactions from 0, so without the node their lots would tie."""
     cursor = s.key_cursors[s.neuron[row]]
     cursor.awaited = 0
-    for at in range(s.turn[lane, Turn.DEEDS_BEFORE], s.turn[lane, Turn.DEEDS]):
-        s.deeds[lane, at].lot = fork(s.deeds[lane, at].lot, cursor.node)
+    for at in range(s.turn[worker, Turn.QUEUED_BEFORE], s.turn[worker, Turn.QUEUED]):
+        s.queue[worker, at].lot = fork(s.queue[worker, at].lot, cursor.node)
 
 
 def _firing_loop(parameters: int) -> Callable[[Any], Callable[..., int]]:
     def for_function(function: Any) -> Callable[..., int]:
-        def fire(s: KeyLocks, book: Book, call: int, lane: int, start: int, stop: int) -> int:
-            row = next_caller(s, call, lane, start, stop)
-            while row < stop and has_room_for_deeds(s, lane):
+        def fire(s: KeyLocks, symbols: SymbolTable, call: int, worker: int, start: int, stop: int) -> int:
+            row = next_caller(s, call, worker, start, stop)
+            while row < stop and queue_has_room(s, worker):
                 function(
-                    *(Agent(s, row, lane, book), Neuron(holder(s, row, lane, s.tick), book))[:parameters]
+                    *(Agent(s, row, worker, symbols), Neuron(holder(s, row, worker, s.tick), symbols))[
+                        :parameters
+                    ]
                 )
-                end_call(s, lane, row)
-                row = next_caller(s, call, lane, row + 1, stop)
+                end_call(s, worker, row)
+                row = next_caller(s, call, worker, row + 1, stop)
             return row
 
         return fire
@@ -58,17 +60,17 @@ def _firing_loop(parameters: int) -> Callable[[Any], Callable[..., int]]:
 
 
 def _testing_loop(function: Any) -> Callable[..., int]:
-    def test(s: KeyLocks, book: Book, call: int, lane: int, start: int, stop: int) -> int:
-        row = next_caller(s, call, lane, start, stop)
-        while row < stop and has_room_for_deeds(s, lane):
-            me = holder(s, row, lane, s.tick)
+    def test(s: KeyLocks, symbols: SymbolTable, call: int, worker: int, start: int, stop: int) -> int:
+        row = next_caller(s, call, worker, start, stop)
+        while row < stop and queue_has_room(s, worker):
+            me = holder(s, row, worker, s.tick)
             node = s.key_nodes[s.key_cursors[me.m].node]
             for copy in range(ring_of(me, node.key).holds):
                 if is_held(me, ring_of(me, node.key), copy):
-                    passed = function(Agent(s, row, lane, book), Key(me, int(node.key), copy, book))
+                    passed = function(Agent(s, row, worker, symbols), Key(me, int(node.key), copy, symbols))
                     s.key_cells[me.m, node.cells[0] + copy] = 1.0 if passed else 0.0
-            end_call(s, lane, row)
-            row = next_caller(s, call, lane, row + 1, stop)
+            end_call(s, worker, row)
+            row = next_caller(s, call, worker, row + 1, stop)
         return row
 
     return test

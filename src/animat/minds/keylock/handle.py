@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from animat.behaviors.names import Book, meaning
+from animat.behaviors.names import SymbolTable, meaning
 from animat.behaviors.other import Other, finite
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import inlined
@@ -32,7 +32,7 @@ class Key:
     _me: Holder
     _key: int
     _copy: int
-    _book: Book
+    _symbols: SymbolTable
 
     @property
     def attraction(self) -> float:
@@ -61,19 +61,21 @@ class Key:
 
     def get(self, field: str) -> float:
         """The number in a field of its payload."""
-        return self._read(meaning(self._book, "field", field))
+        return self._read(meaning(self._symbols, "field", field))
 
     def set(self, field: str, value: float) -> None:
         """Put a number in a field of its payload."""
-        self._write(meaning(self._book, "field", field), value)
+        self._write(meaning(self._symbols, "field", field), value)
 
     def says(self, field: str, word: str) -> bool:
         """Whether a field of words has this one."""
-        return bool(self._read(meaning(self._book, "field", field)) == meaning(self._book, "word", word))
+        return bool(
+            self._read(meaning(self._symbols, "field", field)) == meaning(self._symbols, "word", word)
+        )
 
     def say(self, field: str, word: str) -> None:
         """Put a word in a field of words."""
-        self._write(meaning(self._book, "field", field), meaning(self._book, "word", word))
+        self._write(meaning(self._symbols, "field", field), meaning(self._symbols, "word", word))
 
     @property
     def place(self) -> Vec:
@@ -89,16 +91,16 @@ class Key:
     def who(self) -> Other | None:
         """The entity whose id is in the field `who`, if it lives."""
         row = living_row(self._me.s, int(self._read(Known.WHO)))
-        return None if row == NO_ROW else Other(self._me.s, row, self._me.lane, self._book)
+        return None if row == NO_ROW else Other(self._me.s, row, self._me.worker, self._symbols)
 
     @property
     def payload(self) -> Any:
         """All that it carries, which may be any Python object. A function that uses this runs uncompiled."""
-        return self._book.numbers["key"].payloads.read(self._me, self._key, self._copy)  # type: ignore[union-attr]
+        return self._symbols.numbers["key"].payloads.read(self._me, self._key, self._copy)  # type: ignore[union-attr]
 
     @payload.setter
     def payload(self, given: Any) -> None:
-        payloads = self._book.numbers["key"].payloads  # type: ignore[union-attr]
+        payloads = self._symbols.numbers["key"].payloads  # type: ignore[union-attr]
         cells, held = payloads.split(payloads.lexicon.keys.order[self._key], given)
         for name, value in cells.items():
             self.set(name, value)
@@ -131,7 +133,7 @@ class Key:
 
     def swap(self, gets: str, other: Other | None = None) -> None:
         """Give it for the other's most attractive key of a name: both change hands, or neither."""
-        self._trade(Op.SWAP, other, meaning(self._book, "key", gets))
+        self._trade(Op.SWAP, other, meaning(self._symbols, "key", gets))
 
 
 @struct
@@ -140,7 +142,7 @@ class Keys:
 
     _me: Holder
     _key: int
-    _book: Book
+    _symbols: SymbolTable
 
     def __len__(self) -> int:
         ring, count = ring_of(self._me, self._key), 0
@@ -153,7 +155,7 @@ class Keys:
         for copy in range(ring.holds):
             if store.is_held(self._me, ring, copy):
                 if skipped == 0:
-                    return Key(self._me, self._key, copy, self._book)
+                    return Key(self._me, self._key, copy, self._symbols)
                 skipped -= 1
         raise IndexError("it does not hold that many keys")
 
@@ -166,28 +168,28 @@ class Neuron:
     """The second argument of an executable's function."""
 
     _me: Holder
-    _book: Book
+    _symbols: SymbolTable
 
     def _node(self) -> Node:
         return self._me.s.key_nodes[self._me.s.key_cursors[self._me.m].node]
 
     def has(self, name: str) -> bool:
         """Whether it holds a key of this name."""
-        return best(self._me, meaning(self._book, "key", name), 0, 0) != NONE
+        return best(self._me, meaning(self._symbols, "key", name), 0, 0) != NONE
 
     def key(self, name: str) -> Key | None:
         """The key of this name that opened the executable's lock; if none did, the most attractive."""
-        key = meaning(self._book, "key", name)
+        key = meaning(self._symbols, "key", name)
         copy = opener(self._me, self._node(), key)
-        return None if copy == NONE else Key(self._me, key, copy, self._book)
+        return None if copy == NONE else Key(self._me, key, copy, self._symbols)
 
     def keys(self, name: str) -> Keys:
         """All that it holds of one name, to count or loop over."""
-        return Keys(self._me, meaning(self._book, "key", name), self._book)
+        return Keys(self._me, meaning(self._symbols, "key", name), self._symbols)
 
     def make(self, name: str, attraction: float | None = None, lasts: int | None = None) -> Key:
         """Make one of the executable's `makes`, with a blank payload for the caller to fill."""
-        me, node, key = self._me, self._node(), meaning(self._book, "key", name)
+        me, node, key = self._me, self._node(), meaning(self._symbols, "key", name)
         listed = False
         for at in range(node.makes[0], node.makes[1]):
             listed |= bool(me.s.node_items[at].number == key)
@@ -202,7 +204,7 @@ class Neuron:
             me, ring, copy, me.now, life, ring.attraction if attraction is None else _number(attraction)
         )
         store.clear(store.payload(me, ring, copy).cells)
-        return Key(me, key, copy, self._book)
+        return Key(me, key, copy, self._symbols)
 
     def finish(self) -> None:
         """Say that the action is done."""

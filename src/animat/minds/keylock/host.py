@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from animat.behaviors.stewards import Desk
+from animat.behaviors.stateful import HostServices
 from animat.core.errors import AnimatError, UnknownName
 from animat.minds.keylock import keys, trading
 from animat.minds.keylock.keys import Holder, holder, ring_of
@@ -27,7 +27,7 @@ REFUSALS = {
 
 
 class Host:
-    desk: Desk
+    desk: HostServices
 
     def __init__(self, s: KeyLocks, roster: Roster, tables: Tables, payloads: Payloads) -> None:
         self._s, self._roster, self._tables, self._payloads = s, roster, tables, payloads

@@ -19,7 +19,7 @@ class Holder:
     row: int
     m: int
     kind: int
-    lane: int
+    worker: int
     now: int
 
 
@@ -31,8 +31,8 @@ class View:
 
 
 @inlined
-def holder(s: KeyLocks, row: int, lane: int, now: int) -> Holder:
-    return Holder(s, row, int(s.neuron[row]), int(s.kind[row]), lane, now)
+def holder(s: KeyLocks, row: int, worker: int, now: int) -> Holder:
+    return Holder(s, row, int(s.neuron[row]), int(s.kind[row]), worker, now)
 
 
 @inlined
@@ -142,13 +142,13 @@ def clear(cells: Array) -> None:
 @inlined
 def draft(me: Holder) -> View:
     """The payload of the next key to be made, by field."""
-    return View(me.s.key_draft[me.lane, : me.s.key_places.shape[1]])
+    return View(me.s.key_draft[me.worker, : me.s.key_places.shape[1]])
 
 
 @inlined
 def spare(me: Holder) -> View:
     """Scratch space as long as any trade."""
-    return View(me.s.key_draft[me.lane, me.s.key_places.shape[1] :])
+    return View(me.s.key_draft[me.worker, me.s.key_places.shape[1] :])
 
 
 @compiled

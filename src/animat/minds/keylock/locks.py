@@ -60,9 +60,9 @@ def _judge(me: Holder, lock: LockRow) -> float:
             value = appeal(me, term)
         elif term.key == Bracket.CLOSE:
             depth -= 1
-            value, total = total, s.lock_stack[me.lane, depth]
+            value, total = total, s.lock_stack[me.worker, depth]
         else:
-            s.lock_stack[me.lane, depth] = total
+            s.lock_stack[me.worker, depth] = total
             total = 0.0 if term.key == Bracket.OPEN_ALL else -np.inf
             depth += 1
             continue

@@ -9,7 +9,7 @@ import numpy as np
 from animat.behaviors.arrangement import Arrangement
 from animat.behaviors.binding import Library
 from animat.behaviors.mind import Reasons
-from animat.behaviors.stewards import Desk, Steward
+from animat.behaviors.stateful import HostServices, StatefulMind
 from animat.core.columns import Array
 from animat.core.errors import AnimatError, unknown
 from animat.core.workers import Workers
@@ -39,7 +39,7 @@ class KeyNames(Names):
         self.payloads = payloads
 
 
-class KeyLock(Steward):
+class KeyLock(StatefulMind):
     def __init__(self, library: Library, roster: Roster) -> None:
         self._s, self._roster = cast(KeyLocks, library.state), roster
         self._lexicon = lexicon = Lexicon(library.model, library.known)
@@ -142,7 +142,7 @@ class KeyLock(Steward):
         for field in ("chosen", "owner"):
             wills[field][slots] = moved[wills[field][slots]]
 
-    def attach(self, desk: Desk) -> None:
+    def attach(self, desk: HostServices) -> None:
         self.host.desk = desk
 
     def apply(self, command: KeyOrder) -> None:

@@ -27,7 +27,7 @@ def _locate(me: Holder, place: Vec) -> None:
 
 @compiled
 def _see(me: Holder, kind: int) -> bool:
-    s, nearest = me.s, find_nearest(me.s, me.row, me.lane, kind, True)
+    s, nearest = me.s, find_nearest(me.s, me.row, me.worker, kind, True)
     if nearest != NO_ROW:
         draft(me).cells[Known.WHO] = s.id[nearest]
         _locate(me, read(s.position, nearest))

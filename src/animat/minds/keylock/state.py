@@ -4,7 +4,7 @@ import numpy as np
 
 from animat.behaviors.turns import Turns
 from animat.core.columns import Record, Role, column, field, records, scalar
-from animat.core.entities import Annex
+from animat.core.entities import ComponentTable
 from animat.core.jit import Code
 
 NONE = -1
@@ -207,7 +207,7 @@ class Cursor(Record):
 class KeyLocks(Turns):
     """`m` is a creature's slot in the table of neurons."""
 
-    NEURONS = Annex("neurons", "neuron", "has_neuron")
+    NEURONS = ComponentTable("neurons", "neuron", "has_neuron")
     neurons = scalar(int, "how many slots are in use", Role.DERIVED)
     neuron = column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
     has_neuron = column(np.bool_, "templates", doc="its members have this mind", role=Role.MODEL)
@@ -236,9 +236,9 @@ class KeyLocks(Turns):
     wills = records(Will, "neurons", doc="what it is doing")
 
     key_cursors = records(Cursor, "neurons", doc="its turn so far", role=Role.DERIVED)
-    key_draft = column(np.float64, "lanes", "draft_cells", doc="a payload, by field", role=Role.DERIVED)
-    lock_stack = column(np.float64, "lanes", "lock_depth", doc="the open brackets", role=Role.DERIVED)
-    key_calls = column(np.bool_, "lanes", "key_callees", doc="the functions awaited", role=Role.DERIVED)
+    key_draft = column(np.float64, "workers", "draft_cells", doc="a payload, by field", role=Role.DERIVED)
+    lock_stack = column(np.float64, "workers", "lock_depth", doc="the open brackets", role=Role.DERIVED)
+    key_calls = column(np.bool_, "workers", "key_callees", doc="the functions awaited", role=Role.DERIVED)
     field_layer = column(np.int32, "field_names", doc="the tile layer of that name", role=Role.DERIVED)
     field_words = column(
         np.float64, "field_names", "field_words", doc="the word for each category of it", role=Role.DERIVED

@@ -24,7 +24,7 @@ from animat.model.values import LARGEST
 
 MOST_NODES = 2**15 - 1
 PASSES = {"below": 1, "is": 2, "at_most": 3, "above": 4, "is_not": 5, "at_least": 6}
-# Between the scratch space of two lanes, so that they share no cache line.
+# Between the scratch space of two workers, so that they share no cache line.
 PADDING = 16
 
 Row = dict[str, Any]

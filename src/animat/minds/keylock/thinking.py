@@ -143,7 +143,7 @@ def _pause(me: Holder, node: Node, at: int) -> None:
     s, cursor = me.s, me.s.key_cursors[me.m]
     cursor.node, cursor.awaited, cursor.progress = at, node.subject + 1, int(node.numbers[0])
     set_limbs_aside(me)
-    s.key_calls[me.lane, node.subject] = True
+    s.key_calls[me.worker, node.subject] = True
 
 
 @compiled
@@ -202,12 +202,12 @@ def _walk(me: Holder, at: int, progress: int) -> None:
 
 
 @kernel
-def advance(s: KeyLocks, job: int, resuming: bool, lane: int, start: int, stop: int) -> None:
+def advance(s: KeyLocks, job: int, resuming: bool, worker: int, start: int, stop: int) -> None:
     """Take each creature to the end of its turn, or to the next function that it must call."""
     for row in range(start, stop):
         if not s.has_neuron[s.kind[row]]:
             continue
-        me = holder(s, row, lane, s.tick)
+        me = holder(s, row, worker, s.tick)
         cursor, at, progress = s.key_cursors[me.m], int(s.key_layouts[me.kind].entry), NONE
         if resuming:
             if not cursor.node:

@@ -120,7 +120,7 @@ def deliver(me: Holder, letter: Array, delay: int) -> int:
     refusal = objection(me, int(letter[Letter.TO]), key)
     if refusal != Refusal.NONE:
         return refusal
-    other = holder(s, living_row(s, int(letter[Letter.TO])), me.lane, me.now)
+    other = holder(s, living_row(s, int(letter[Letter.TO])), me.worker, me.now)
     mine, theirs, cells = ring_of(me, key), ring_of(other, key), letter[Letter.PAYLOAD :]
     there = vacancy(other, theirs)
     if letter[Letter.OP] == Op.COPY:

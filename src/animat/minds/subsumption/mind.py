@@ -8,11 +8,11 @@ import numpy as np
 from animat.behaviors.agent import Agent
 from animat.behaviors.arrangement import Arrangement
 from animat.behaviors.binding import Library
-from animat.behaviors.deeds import has_room_for_deeds
 from animat.behaviors.functions import Behavior
 from animat.behaviors.kinds import Known
 from animat.behaviors.mind import Mind, Overrulable, Reasons, may_think
-from animat.behaviors.names import Book
+from animat.behaviors.names import SymbolTable
+from animat.behaviors.queue import queue_has_room
 from animat.behaviors.running import Scripted
 from animat.behaviors.turns import begin_turn
 from animat.core.columns import Array
@@ -48,12 +48,12 @@ def problems(spec: SubsumptionMind, model: Model, known: Known) -> Iterator[Prob
 def _sleepless_loop(function: Any) -> Callable[..., int]:
     """A net's modules sleep, but the net never does."""
 
-    def subsume(s: Nets, book: Book, job: int, lane: int, start: int, stop: int) -> int:
+    def subsume(s: Nets, symbols: SymbolTable, job: int, worker: int, start: int, stop: int) -> int:
         row = start
-        while row < stop and has_room_for_deeds(s, lane):
+        while row < stop and queue_has_room(s, worker):
             if s.duty[job, s.kind[row]] and s.alive[row] and may_think(s, row):
-                begin_turn(s, lane, row, job)
-                function(Agent(s, row, lane, book))
+                begin_turn(s, worker, row, job)
+                function(Agent(s, row, worker, symbols))
             row += 1
         return row
 

@@ -17,14 +17,14 @@ from animat.minds.subsumption.state import Cell, Nets, begin_thought, copy, rest
 
 
 @inlined
-def turn_label(s: Nets, lane: int) -> int:
-    return int(s.turn[lane, Turn.KEY]) << 32
+def turn_label(s: Nets, worker: int) -> int:
+    return int(s.turn[worker, Turn.KEY]) << 32
 
 
 @inlined
-def enter(s: Nets, lane: int, cells: Any, number: int, label: int) -> None:
+def enter(s: Nets, worker: int, cells: Any, number: int, label: int) -> None:
     """Each module draws from a stream of its own, which no other module's coming or going disturbs."""
-    cells[Cell.RUNNING], s.turn[lane, Turn.KEY], s.turn[lane, Turn.DRAWS] = number, label, 0
+    cells[Cell.RUNNING], s.turn[worker, Turn.KEY], s.turn[worker, Turn.DRAWS] = number, label, 0
 
 
 def _indented(*lines: str) -> Iterator[str]:
@@ -61,8 +61,8 @@ class Writer:
         return compose(name, "\n".join(lines), self.scope)
 
     def _thought(self, circuit: Circuit) -> Iterator[str]:
-        yield "s, row, lane = me._s, me._row, me._lane"
-        yield "c, now, label = s.cells[s.net[row]], me.tick, turn_label(s, lane)"
+        yield "s, row, worker = me._s, me._row, me._lane"
+        yield "c, now, label = s.cells[s.net[row]], me.tick, turn_label(s, worker)"
         yield "begin_thought(s, row, c)"
         yield from self._circuit(circuit)
         for part in self.layout.parts:
@@ -105,7 +105,7 @@ class Writer:
 
     def _call(self, part: Part, arguments: str) -> Iterator[str]:
         number, stream = self._number(part.function), zlib.crc32(part.name.encode(errors="replace"))
-        call = f"enter(s, lane, c, {number}, label + {stream})", f"{self._name(part.function)}({arguments})"
+        call = f"enter(s, worker, c, {number}, label + {stream})", f"{self._name(part.function)}({arguments})"
         if part not in self.layout.wake:
             yield from call
             return

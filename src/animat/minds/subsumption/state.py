@@ -6,7 +6,7 @@ import numpy as np
 
 from animat.behaviors.turns import Turns
 from animat.core.columns import Role, column, records, scalar
-from animat.core.entities import Annex
+from animat.core.entities import ComponentTable
 from animat.core.jit import Code, compiled, inlined
 from animat.core.random import Stream, fork, key_for
 from animat.model.sampler import Recipe, sample
@@ -21,7 +21,7 @@ class Cell(Code):
 
 
 class Nets(Turns):
-    NETS = Annex("nets", "net", "has_net")
+    NETS = ComponentTable("nets", "net", "has_net")
     nets = scalar(int, "how many slots are in use", Role.DERIVED)
     net = column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
     has_net = column(np.bool_, "templates", doc="its members have this mind", role=Role.MODEL)

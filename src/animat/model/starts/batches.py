@@ -76,7 +76,7 @@ class Sheet(NamedTuple):
     drawn: dict[str, Draw]
 
 
-class Muster(NamedTuple):
+class SpawnBatch(NamedTuple):
     """A batch that has been checked. Places and angles are NaN where none is given."""
 
     keys: list[str]
@@ -87,7 +87,7 @@ class Muster(NamedTuple):
     sheets: list[Sheet]
 
 
-def muster(batch: Batch, model: "Model", last_id: int) -> Muster | None:
+def muster(batch: Batch, model: "Model", last_id: int) -> SpawnBatch | None:
     """None if anything in it is wrong, or takes more than values to create."""
     keys, entries = list(batch.entries), list(batch.entries.values())
     try:
@@ -105,7 +105,7 @@ def muster(batch: Batch, model: "Model", last_id: int) -> Muster | None:
         facings = _numbers(
             [entry.get("facing", np.nan) for entry in entries], sum("facing" in e for e in entries)
         )
-        return Muster(keys, ids, np.array(kinds), _places(entries, model), facings, sheets)
+        return SpawnBatch(keys, ids, np.array(kinds), _places(entries, model), facings, sheets)
     except (ValueError, TypeError, OverflowError, AnimatError):
         return None
 

@@ -16,7 +16,7 @@ from animat.model.commands import Placement
 from animat.model.problems import Invalid, Path, Problem, validate
 from animat.model.sampler import Sampler
 from animat.model.scenario import Group
-from animat.model.starts.batches import Batch, Muster, Sheet, muster
+from animat.model.starts.batches import Batch, Sheet, SpawnBatch, muster
 from animat.model.starts.initializers import Contents, InitializerSpec, Item, Particulars, Stage, quantity
 from animat.model.starts.rules import MOST_NESTED, Draw, Rule, Rules
 from animat.model.values import MOST_ENTITIES, Initializer, among
@@ -75,7 +75,7 @@ class Plan:
     find: Callable[[str | int], Holder | None] = lambda who: None
     # Whether values may be left for later.
     unfinished: bool = False
-    arrivals: list[Arrival | Muster] = field(default_factory=list)
+    arrivals: list[Arrival | SpawnBatch] = field(default_factory=list)
     fills: list[Fill | Sheet] = field(default_factory=list)
     named: dict[str, Holder] = field(default_factory=dict)
     _numbered: dict[int, Holder] = field(default_factory=dict)

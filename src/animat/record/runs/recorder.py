@@ -19,7 +19,7 @@ PATIENCE = 80
 
 
 class Recorder:
-    """An engine's witness. The clock decides only what is kept, never what happens."""
+    """An engine's interceptor. The clock decides only what is kept, never what happens."""
 
     def __init__(
         self,
@@ -41,10 +41,10 @@ class Recorder:
 
     @property
     def active(self) -> bool:
-        return self._engine.witness is self
+        return self._engine.interceptor is self
 
     def start(self) -> None:
-        self._engine.witness = self
+        self._engine.interceptor = self
         with self._writing():
             if self.tape.chapters:
                 self.tape.mend()
@@ -113,7 +113,7 @@ class Recorder:
 
     def stop(self) -> None:
         if self.active:
-            self._engine.witness = None
+            self._engine.interceptor = None
             # Only what has already failed to be written can be waiting.
             with suppress(OSError):
                 self.tape.shelf.close()

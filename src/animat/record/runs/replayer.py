@@ -11,8 +11,8 @@ from animat.record.runs.tape import Entry, Mark, Tape
 from animat.record.snapshot import reading
 
 
-class Player:
-    """An engine's witness, which lets no tick be seen until a digest at or beyond it has matched.
+class Replayer:
+    """An engine's interceptor, which lets no tick be seen until a digest at or beyond it has matched.
 
     `matched` has the digests that any player of this tape has reached. Nobody looks before the tick `goal`.
     """
@@ -48,7 +48,7 @@ class Player:
         if entry is None and tick >= self.goal:
             raise self._ended()
         if entry and entry["tick"] > max(self.goal, tick + 1) and entry["digest"] not in self._matched:
-            scout = Player(fork(self._engine), self._tape, self._mark, self._matched)
+            scout = Replayer(fork(self._engine), self._tape, self._mark, self._matched)
             scout._sound = self._sound
             scout.play(entry["tick"])
         self._sure = entry["tick"] if entry else self.goal
@@ -108,7 +108,7 @@ class Player:
 
     def play(self, tick: int) -> None:
         """Run on to a tick that has a digest, with nobody looking."""
-        self._engine.witness = self
+        self._engine.interceptor = self
         self.after_tick()
         while self._engine.state.tick < tick:
             self._engine.tick()

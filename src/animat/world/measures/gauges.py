@@ -128,7 +128,7 @@ class Panel:
             row |= self._call(name, function)
         return row
 
-    def _take(self, lane: int, start: int, stop: int) -> None:
+    def _take(self, worker: int, start: int, stop: int) -> None:
         for sample in islice(self._samples.values(), start, stop):
             sample.take()
 

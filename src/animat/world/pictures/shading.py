@@ -47,7 +47,7 @@ def shades(engine: Engine, name: str) -> Shades:
         from animat.minds.keylock.census import mark_keyholders
         from animat.minds.keylock.mind import KeyLock
 
-        keys = cast(KeyLock, engine.timetable.steward("keylock")).payloads.lexicon.keys
+        keys = cast(KeyLock, engine.timetable.stateful_mind("keylock")).payloads.lexicon.keys
         mark_keyholders(s, keys[name.removeprefix(KEY)], rows, codes)
         return _sorted(codes, ["lacks it", "holds it"])
     found = values(s, engine.roster, rows, name)

@@ -6,18 +6,18 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self
 
 
-class Desk(NamedTuple):
+class HostServices(NamedTuple):
     """`schedule(tick, command)` adds to the timeline; `announce(kind, row, text, data)` sends an event."""
 
     schedule: Callable[[int, dict[str, Any]], object]
     announce: Callable[[str, int, str, dict[str, Any]], None]
 
 
-class Steward(ABC):
+class StatefulMind(ABC):
     """A mind that takes commands, or has state that is not in columns."""
 
     @abstractmethod
-    def attach(self, desk: Desk) -> None: ...
+    def attach(self, desk: HostServices) -> None: ...
 
     @abstractmethod
     def apply(self, command: Any) -> None: ...

@@ -6,9 +6,9 @@ from typing import Any
 
 from animat.behaviors.agent import REASONS, STATUSES, VERBS, Agent
 from animat.behaviors.diagnostics import obstacle
+from animat.behaviors.inspection import ASKED, ASSIGNED, MADE_UP, MEMBER, PART
 from animat.behaviors.program import Program
 from animat.behaviors.randomness import unseeded_draws
-from animat.behaviors.reading import ASKED, ASSIGNED, MADE_UP, MEMBER, PART
 from animat.core.errors import AnimatError, unknown
 from animat.model.domains import PYTHON_ONLY
 from animat.model.model import Model, TraitInfo
@@ -39,7 +39,7 @@ def check_layers(program: Program, terrain: Terrain) -> None:
             raise _mistake(program, f"{file}:{line}", cause)
 
 
-class Proofreader:
+class Linter:
     def __init__(self, model: Model, traits: Mapping[str, TraitInfo], params: Mapping[str, Any]) -> None:
         self._traits = traits
         self._known: dict[str, Any] = {

@@ -40,7 +40,7 @@ class Subscription:
         self._end(self)
 
 
-class Audience:
+class EventBus:
     def __init__(self, engine: Engine) -> None:
         self._engine, self._narrator = engine, Narrator(engine)
         self.subscriptions: dict[Subscription, None] = {}

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 SHARE = 0.02
 
 
-class Ration:
+class Throttle:
     """Comes due again once what the work costs is a small share of the time since.
 
     The cost is the lesser of the last two, since one may have had to compile or to wait for a processor.
