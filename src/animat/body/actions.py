@@ -7,7 +7,8 @@ the mouth can bite, the hands take or give, and the body turn, breed or die, on 
 import numpy as np
 
 from animat.body.needs import Needs
-from animat.core.columns import Record, Role, column, field, records, scalar
+from animat.core.columns import Record, Role, column, field, records
+from animat.core.driver import Driver
 from animat.core.entities import NOBODY
 from animat.core.jit import Code, compiled, inlined
 from animat.core.log import Happening, note
@@ -104,9 +105,8 @@ class Grip(Record):
     into = field(np.int64, doc="the id of its new holder, or NOBODY for the ground")
 
 
-class Actions(Needs, Places, Routes):
+class Actions(Driver, Needs, Places, Routes):
     part = column(np.uint8, "phases", "templates", doc="a Part", role=Role.MODEL)
-    solo = scalar(int, "in a turn, the one row that acts, plus 1; otherwise 0", Role.DERIVED)
 
     wishes = column(np.uint8, "entities", doc="the parts of the intention that are set: Wish bits")
     intent_verb = column(np.uint8, "entities", doc="what the legs should do", below=len(Verb))

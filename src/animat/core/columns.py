@@ -5,7 +5,7 @@ Allocation, growth, snapshots and digests follow from the declarations. New cell
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from operator import itemgetter
@@ -182,16 +182,20 @@ class Columns:
         if short:
             self.resize(**{name: _roomy(self.sizes[name], size) for name, size in short.items()})
 
-    def along(self, dimension: str) -> Iterator[Array]:
+    def along(self, dimension: str) -> Iterable[Array]:
         """Every array that has a row, which is not empty, for each step of `dimension`."""
-        for name in self._users[dimension]:
-            if self.columns[name].shape[0] == dimension and self.arrays[name].size:
-                yield self.arrays[name]
+        return self._along(dimension).values()
+
+    def _along(self, dimension: str) -> dict[str, Array]:
+        named = ((name, self.arrays[name]) for name in self._users[dimension])
+        return {
+            name: array for name, array in named if self.columns[name].shape[0] == dimension and array.size
+        }
 
     def layout(self, dimension: str) -> Array:
-        """The address and the row's bytes of each of those arrays, good until the next resize."""
+        """The slot and the row's bytes of each of those arrays, good until the next resize."""
         if dimension not in self._layouts:
-            pairs = [(array.ctypes.data, array.strides[0]) for array in self.along(dimension)]
+            pairs = [(self.slots[name], array.strides[0]) for name, array in self._along(dimension).items()]
             self._layouts[dimension] = np.array(pairs, np.int64).ravel()
         return self._layouts[dimension]
 

@@ -20,6 +20,10 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
 ENVIRONMENT_PREFIX = "_ZN08NumbaEnv"
+WRAPPER = "_ZN7cpython"
+
+# For each loaded kernel, the address of the function that its wrapper for Python calls.
+_native: dict[Callable[..., Any], int] = {}
 
 
 class MachineCode(NamedTuple):
@@ -48,16 +52,21 @@ class _Unoptimized(codegen.JITCodeLibrary):
         self._finalized = True
 
 
-def _make_private(module: Any, *, but: str) -> None:
+def _make_private(module: Any, *, but: str | tuple[str, ...]) -> None:
     for function in module.functions:
         if not function.is_declaration and not function.name.startswith(but):
             function.linkage = Linkage.internal
 
 
+def _wrapped(wrapper: str) -> str:
+    return "_ZN" + wrapper.removeprefix(WRAPPER)
+
+
 class _Whole(_Unoptimized):
     def _optimize_final_module(self) -> None:
         # Private symbols let LLVM specialize freely, and can't be confused with another kernel's.
-        _make_private(self._final_module, but="_ZN7cpython")
+        wrapper = next(each.name for each in self._final_module.functions if each.name.startswith(WRAPPER))
+        _make_private(self._final_module, but=(wrapper, _wrapped(wrapper)))
         codegen.JITCodeLibrary._optimize_final_module(self)
 
 
@@ -200,7 +209,16 @@ def link(code: MachineCode) -> Callable[..., Any]:
     for symbol in code.environments:
         target.codegen().set_env(symbol, environment)
     address = engine.get_function_address(code.entry)
-    return _dynfunc.make_function(_dynfunc, "kernel", "", address, environment, (engine,))
+    kernel: Callable[..., Any] = _dynfunc.make_function(
+        _dynfunc, "kernel", "", address, environment, (engine,)
+    )
+    _native[kernel] = engine.get_function_address(_wrapped(code.entry))
+    return kernel
+
+
+def native_address(kernel: Callable[..., Any]) -> int:
+    """Where compiled code can call a kernel that `link` loaded."""
+    return _native[kernel]
 
 
 def target_description() -> str:

@@ -20,6 +20,7 @@ from animat.core.columns import Columns, Role
 
 NUMBERS = {int: types.int64, float: types.float64, bool: types.boolean}
 CACHE_LINE = 64
+MOST_ARGUMENTS = 5
 
 
 class _View(types.Array):
@@ -142,20 +143,58 @@ def _set(context: Any, builder: Any, signature: Any, values: Any, name: str) -> 
 
 
 @intrinsic
-def copy_bytes(_: Any, target: Any, source: Any, count: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        to, of = (builder.inttoptr(address, cgutils.voidptr_t) for address in values[:2])
-        cgutils.raw_memcpy(builder, to, of, values[2], 1)
+def scalar_at(_: Any, columns: Any, slot: Any) -> Any:
+    """The integer scalar in a slot of the directory."""
 
-    return types.void(types.intp, types.intp, types.intp), emit
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(builder.gep(values[0], [values[1]]))
+
+    return types.int64(columns, types.intp), emit
 
 
 @intrinsic
-def clear_bytes(_: Any, address: Any, count: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        cgutils.memset(builder, builder.inttoptr(values[0], cgutils.voidptr_t), values[1], 0)
+def call_kernel(_: Any, entry: Any, columns: Any, words: Any) -> Any:
+    """Call the kernel at an address, with the state and MOST_ARGUMENTS words. It ignores those it lacks."""
 
-    return types.void(types.intp, types.intp), emit
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        takes = (columns, *[types.int64] * MOST_ARGUMENTS)
+        kind = context.call_conv.get_function_type(types.int64, takes)
+        data = context.make_array(words)(context, builder, values[2]).data
+        args = [builder.load(cgutils.gep(builder, data, at)) for at in range(MOST_ARGUMENTS)]
+        # The result starts as zero, so a kernel may also return a bool or nothing.
+        status, result = context.call_conv.call_function(
+            builder, builder.inttoptr(values[0], kind.as_pointer()), types.int64, takes, [values[1], *args]
+        )
+        with cgutils.if_unlikely(builder, status.is_error):
+            context.call_conv.return_status_propagate(builder, status)
+        return result
+
+    return types.int64(types.intp, columns, words), emit
+
+
+def _row(builder: Any, directory: Any, slot: Any, width: Any, row: Any) -> Any:
+    data = builder.load(builder.gep(directory, [slot]))
+    data.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return builder.inttoptr(builder.add(data, builder.mul(row, width)), cgutils.voidptr_t)
+
+
+@intrinsic
+def copy_row(_: Any, columns: Any, slot: Any, width: Any, source: Any, target: Any) -> Any:
+    """Copy one row of the column in a slot, whose rows have `width` bytes, over another."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        of, to = (_row(builder, *values[:3], row) for row in values[3:])
+        cgutils.raw_memcpy(builder, to, of, values[2], 1)
+
+    return types.void(columns, *[types.intp] * 4), emit
+
+
+@intrinsic
+def clear_rows(_: Any, columns: Any, slot: Any, width: Any, first: Any, count: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        cgutils.memset(builder, _row(builder, *values[:4]), builder.mul(values[4], values[2]), 0)
+
+    return types.void(columns, *[types.intp] * 4), emit
 
 
 @intrinsic

@@ -3,7 +3,7 @@
 import numpy as np
 
 from animat.core.columns import Array, Columns
-from animat.core.directory import clear_bytes, copy_bytes
+from animat.core.directory import clear_rows, copy_row
 from animat.core.jit import Ints, inlined, kernel
 
 
@@ -31,24 +31,24 @@ def close_up(s: Columns, table: str, sources: Array, holes: Array, remaining: in
 
 
 @inlined
-def _copy(address: int, width: int, sources: Array, holes: Array) -> None:
+def _copy(s: Columns, slot: int, width: int, sources: Array, holes: Array) -> None:
     for k in range(len(holes)):
-        copy_bytes(address + holes[k] * width, address + sources[k] * width, width)
+        copy_row(s, slot, width, sources[k], holes[k])
 
 
 @kernel
 def fill_holes(s: Columns, layout: Ints, sources: Ints, holes: Ints, remaining: int, used: int) -> None:
     for at in range(0, len(layout), 2):
-        address, width = layout[at], layout[at + 1]
+        slot, width = layout[at], layout[at + 1]
         # A width known to the compiler makes each copy an instruction or two instead of a call.
         if width == 1:
-            _copy(address, 1, sources, holes)
+            _copy(s, slot, 1, sources, holes)
         elif width == 4:
-            _copy(address, 4, sources, holes)
+            _copy(s, slot, 4, sources, holes)
         elif width == 8:
-            _copy(address, 8, sources, holes)
+            _copy(s, slot, 8, sources, holes)
         elif width == 24:
-            _copy(address, 24, sources, holes)
+            _copy(s, slot, 24, sources, holes)
         else:
-            _copy(address, width, sources, holes)
-        clear_bytes(address + remaining * width, (used - remaining) * width)
+            _copy(s, slot, width, sources, holes)
+        clear_rows(s, slot, width, remaining, used - remaining)

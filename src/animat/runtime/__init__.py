@@ -1,0 +1,1 @@
+"""Plugins, their systems, and the schedule that runs them."""

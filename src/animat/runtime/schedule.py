@@ -1,0 +1,161 @@
+"""Systems, the stages that they run in, and the schedule that runs them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from functools import partial
+from operator import call
+from typing import Any, Protocol
+
+from animat.core.compiler import native_address
+from animat.core.driver import NOT_CALLED, Driver, drive, fill_calls
+from animat.core.errors import AnimatError
+from animat.core.stopwatch import Timing
+from animat.core.workers import ROWS_WORTH_SHARING, Workers
+
+
+class Stage(IntEnum):
+    """The parts of a tick, in order. Those from INDEX to REVIEW run once in each phase."""
+
+    TIDY = auto()  # rows are freed and sorted
+    LEARN = auto()  # minds receive the last tick's outcomes
+    TIMERS = auto()
+    TIMELINE = auto()
+    INDEX = auto()  # positions and contents are indexed
+    SENSE = auto()
+    THINK = auto()  # each mind writes its own creature's intention
+    INTERACT = auto()
+    ACT = auto()  # intentions become actions, and claims on food and things
+    SETTLE = auto()  # claims apply in the order of their lots
+    MOVE = auto()
+    PURSUE = auto()  # followers step toward where their targets now are
+    BREED = auto()
+    REVIEW = auto()
+    ENVIRONMENT = auto()  # sound, scent and whatever else changes once all have acted
+    CLOSE = auto()
+
+
+class Loadable(Protocol):
+    """A `@kernel`, or a compiled behavior."""
+
+    def prepare(self, state: Any) -> Callable[..., Any]: ...
+
+    def __call__(self, *args: Any) -> Any: ...
+
+
+@dataclass(slots=True)
+class System:
+    """One piece of a tick's work: Python, machine code or both. `name` is its line in a profile.
+
+    `run()` may return the AnimatErrors that it met, which are raised once the tick is over.
+    `kernel(state, *args)` is called first, without Python; `run` then follows only if it returns true.
+    """
+
+    name: str
+    stage: Stage
+    run: Callable[[], object] | None = None
+    kernel: Loadable | None = None
+    args: tuple[Any, ...] = ()
+    # A scalar that counts rows. The kernel also takes (worker, start, stop), and returns the row it reached.
+    rows: str | None = None
+    worth_sharing: int = ROWS_WORTH_SHARING  # with fewer rows, one thread does them all
+    when: str | None = None  # a scalar; the system is skipped while it is zero
+    # Whether there is nothing to do. The answer may change only when Python code runs, or a tick begins.
+    idle: Callable[[], bool] | None = None
+    lazy: bool = False  # the kernel is not compiled until it first has to run
+    phase: int | None = None  # the only phase that it runs in; `state.phase` is the one under way
+    order: int = 0  # within a stage, lower runs first, and equals run in the order given
+    # With this, `run` does the whole job. This finishes it after the kernel stopped at a row or raised.
+    resume: Callable[[int | BaseException], object] | None = None
+
+    def execute(self, s: Driver, workers: Workers) -> object:
+        """Run it from Python."""
+        if (self.when and not getattr(s, self.when)) or (self.idle and self.idle()):
+            return None
+        if self.kernel and not self.resume:
+            if self.rows:
+                work = partial(self.kernel, s, *self.args)
+                return workers.share(work, getattr(s, self.rows), self.worth_sharing) and None
+            if not self.kernel(s, *self.args):
+                return None
+        return self.run and self.run()
+
+
+class Actors(Workers):
+    """Shares the rows of entities among threads. In a turn, it gives only the row whose turn it is."""
+
+    def __init__(self, state: Driver, workers: Workers) -> None:
+        super().__init__(workers.threads)
+        self._state, self._share = state, workers.share
+
+    def share(
+        self, work: Callable[[int, int, int], Any], rows: int, worth: int = ROWS_WORTH_SHARING
+    ) -> list[Any]:
+        solo = self._state.solo
+        return [work(0, solo - 1, solo)] if solo else self._share(work, rows, worth)
+
+
+class Schedule:
+    """A world's systems in order. It is made of parts: the opening, each phase, and the closing."""
+
+    def __init__(self, state: Driver, workers: Workers, systems: Iterable[System], phases: int) -> None:
+        self._state, self.failures = state, list[AnimatError]()
+        ordered = sorted(systems, key=lambda each: (each.stage, each.order))
+        in_phases = [each for each in ordered if Stage.INDEX <= each.stage <= Stage.REVIEW]
+        parts = [[each for each in ordered if each.stage < Stage.INDEX]]
+        parts += ([each for each in in_phases if each.phase in (None, n)] for n in range(phases))
+        parts += [[each for each in ordered if each.stage > Stage.REVIEW]]
+        self._systems = [each for part in parts for each in part]
+        self._phases = [number for number, part in enumerate(parts, -1) for _ in part]
+        self._starts = [sum(map(len, parts[:number])) for number in range(len(parts) + 1)]
+        self._idle = list(dict.fromkeys(each.idle for each in ordered if each.idle))
+        self._workers = {"entities": Actors(state, workers), None: workers}
+        calls = {id(each): self._call(each, workers.threads) for each in ordered}
+        rows = zip(self._systems, self._phases, strict=True)
+        fill_calls(state, [(phase, *calls[id(each)]) for each, phase in rows])
+        self.time_with(None)
+
+    def _call(self, system: System, threads: int) -> tuple[int, ...]:
+        """The system's row in the driver's table, after its phase."""
+        s = self._state
+        entry = native_address(system.kernel.prepare(s)) if system.kernel and not system.lazy else 0
+        when, rows = (s.slots[name] if name else -1 for name in (system.when, system.rows))
+        most = min(system.worth_sharing, 1 << 62) if threads > 1 else 1 << 62
+        args = [getattr(each, "address", each) for each in system.args]
+        return entry, system.idle is not None, when, rows, most, system.rows == "entities", len(args), *args
+
+    def time_with(self, timed: Timing | None) -> None:
+        """While they are timed, all systems are run from Python."""
+        self._timed = timed is not None
+        self._steps: list[Callable[[], object]] = [
+            partial(each.execute, self._state, self._workers.get(each.rows) or self._workers[None])
+            for each in self._systems
+        ]
+        if timed:
+            self._steps = [timed(a.name, b) for a, b in zip(self._systems, self._steps, strict=True)]
+
+    def run(self, first: int = 0, last: int = -1) -> None:
+        """Run these parts: 0 is the opening, n + 1 is phase n, and -1 is the closing."""
+        s, parts = self._state, len(self._starts) - 1
+        at, stop = self._starts[first % parts], self._starts[last % parts + 1]
+        all_idle = not self._timed and all(map(call, self._idle))
+        while at < stop:
+            outcome: int | BaseException = NOT_CALLED
+            if all_idle or (self._systems[at].kernel and not self._timed):
+                try:
+                    outcome = drive(s, at, stop, all_idle)
+                except (Exception, KeyboardInterrupt) as error:
+                    if s.system == stop or not self._systems[s.system].resume:
+                        raise
+                    outcome = error
+                if (at := s.system) == stop:
+                    return
+            if outcome == NOT_CALLED:
+                s.phase = self._phases[at]
+                failures = self._steps[at]()
+            else:
+                system = self._systems[at]
+                failures = system.resume(outcome) if system.resume else system.run and system.run()
+            if type(failures) is list:
+                self.failures += failures
+            at, all_idle = at + 1, False
