@@ -20,8 +20,9 @@ Every public name, as `python docs/write_api.py` finds it in the source. What is
 the manual may change in any release. [From Python](python.md) is the guide.
 
 In a signature, a `Who` is an entity, a name or an id, and a `Place` or a `VecLike` is a `Vec` or two or three
-numbers. An `Array` is NumPy's, a `WorldSenses` is a `SenseScape`, and a `Scenario` is whatever `load` takes.
-Classes without a module in their title are returned by others, and need no import.
+numbers. An `Array` is NumPy's, a `WorldSenses` is a `SenseScape`, an `AnyWorld` is a `World`, and a
+`Scenario` is whatever `load` takes. Classes without a module in their title are returned by others, and need
+no import.
 """
 RETURNED = """
     world.why:Explanation  behaviors.agent:Outcome  knowledge.views:Memory  knowledge.views:Belief

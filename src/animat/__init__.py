@@ -34,8 +34,8 @@ if TYPE_CHECKING:
     from animat.world.measures.measurement import Measurement as Measurement
     from animat.world.recording import Recording as Recording
     from animat.world.replay import Replay as Replay
-    from animat.world.replay import replay as replay
-    from animat.world.replay import resume as resume
+    from animat.world.resuming import replay as replay
+    from animat.world.resuming import resume as resume
     from animat.world.world import World as World
 
 # Each public name is imported on first use, so that `animat --help` does not wait for Numba.
@@ -65,8 +65,8 @@ _HOMES = {
     "behavior": "behaviors.functions",
     "interaction": "behaviors.functions",
     "load": "world.loading",
-    "replay": "world.replay",
-    "resume": "world.replay",
+    "replay": "world.resuming",
+    "resume": "world.resuming",
     "view": "viewer.launch",
     "measure": "behaviors.functions",
     "sweep": "experiments.sweeps.sweeping",

@@ -36,7 +36,8 @@ def begin(
     """The world to run, recording if it should be, and the tick to run to. `options` are those of `load`."""
     from animat.record.runs.shelves import Folder, is_recording, refuse_occupied, refuse_unstarted
     from animat.world.loading import load, refuse_changes
-    from animat.world.replay import read_manifest, resume
+    from animat.world.recording import record
+    from animat.world.resuming import read_manifest, resume
 
     source, planned = Path(scenario).expanduser(), None
     if is_recording(source):
@@ -61,12 +62,12 @@ def begin(
         world = load(scenario, **options)
         settle(world)  # first, so that the tables begin with the answers given
         if out:
-            world._record(out, every, None, format or "parquet", overwrite, last_tick(world))
+            record(world, out, every, None, format or "parquet", overwrite, last_tick(world))
     return world, last_tick(world)
 
 
 def explain(folder: Path, name: str, tick: int | None, as_json: bool, **options: Any) -> None:
-    from animat.world.replay import replay
+    from animat.world.resuming import replay
 
     explanation = replay(folder, **options).why(name, tick)
     print(json.dumps(explanation.as_dict()) if as_json else explanation)

@@ -48,7 +48,7 @@ def run_world(
     interview.settle(world)
     for hint in helpless_creatures(world._engine.model):
         print(f"hint: {hint}", file=sys.stderr)
-    measurement = (world.recording and world.recording.measurement) or world.measure(keep=False)
+    measurement = (world.recording and world.recording._measurement) or world.measure(keep=False)
     film = Film(world, picture, ticks) if picture else None
     before, first, began = _census(world), world.tick, time.perf_counter()
     deaths = count_deaths(world._engine)
@@ -80,7 +80,7 @@ def run_world(
         if film and world.tick > first and not world._guard.torn:
             film.save()
         raise
-    folder = world.recording.folder if world.recording and world.recording.measurement else None
+    folder = world.recording.folder if world.recording and world.recording._measurement else None
     (world.recording or measurement).close()
     if film:
         film.save()

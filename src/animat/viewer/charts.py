@@ -14,7 +14,7 @@ MOST_SURVEYED, TICKS_BETWEEN_SURVEYS = 20_000, 10
 
 
 class Charts:
-    def __init__(self, source: World | Replay) -> None:
+    def __init__(self, source: World | Replay[World]) -> None:
         self._unseen = _tour(source.copy()) if isinstance(source, Replay) else iter(())
         self._samples: dict[int, Any] = {}
         self._every, self._ration = 1, Throttle()
@@ -60,7 +60,7 @@ class Charts:
         }
 
 
-def _tour(run: Replay) -> Iterator[tuple[World, dict[str, float]]]:
+def _tour(run: Replay[World]) -> Iterator[tuple[World, dict[str, float]]]:
     """One world plays the whole run, since a measure may add up events."""
     # A past that can't be replayed is reported to whoever goes there.
     with suppress(AnimatError):

@@ -29,7 +29,7 @@ class Viewer:
 
     url: str
 
-    def __init__(self, source: World | Replay, title: str, port: int | None, paused: bool) -> None:
+    def __init__(self, source: World | Replay[World], title: str, port: int | None, paused: bool) -> None:
         listener = _listen(port)
         self.url = f"http://{HOST}:{listener.getsockname()[1]}/"
         self._announces = False
@@ -105,7 +105,7 @@ def _listen(port: int | None) -> socket.socket:
 
 
 def view(
-    world: World | Replay,
+    world: World | Replay[World],
     *,
     title: str = "world",
     port: int | None = None,

@@ -21,7 +21,7 @@ WATCHING_SPEED, ROUNDS_A_SECOND = 30.0, 3.0
 class Session:
     """`edition` counts the worlds that it has had, and `revision` every change but for ticks."""
 
-    def __init__(self, source: World | Replay, title: str, *, playing: bool) -> None:
+    def __init__(self, source: World | Replay[World], title: str, *, playing: bool) -> None:
         self.title, self.playing = title, playing
         self.edition = self.revision = 0
         self.busy = False  # ticks are due, so that any other work delays them
@@ -31,7 +31,7 @@ class Session:
         real_time = 1 / self.world.tick_seconds if self.keyboard.player(self.world) else WATCHING_SPEED
         self.speed: float | None = ROUNDS_A_SECOND if self.world.turns else real_time
 
-    def _begin(self, source: World | Replay) -> None:
+    def _begin(self, source: World | Replay[World]) -> None:
         self.timeline, self.charts, self.keyboard = Timeline(source), Charts(source), Keyboard()
         self.goal = 0  # a tick still to come, to which it hurries
         self.trouble: str | None = None

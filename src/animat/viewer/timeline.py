@@ -22,12 +22,12 @@ def latest_numbers(measurement: Measurement) -> dict[str, float]:
 class Timeline:
     """A recorded run has no `present` until it is changed. A change to the past starts a branch there."""
 
-    def __init__(self, source: World | Replay) -> None:
+    def __init__(self, source: World | Replay[World]) -> None:
         self.present: World | None = None
         self.jumps = 0
-        self._recording: Recording | None = None
+        self._recording: Recording[World] | None = None
         self._measurement: Measurement | None = None
-        self._pasts: deque[Replay] = deque(maxlen=MOST_BRANCHES)
+        self._pasts: deque[Replay[World]] = deque(maxlen=MOST_BRANCHES)
         if isinstance(source, World):
             self._carry_on(source)
         else:

@@ -1,11 +1,13 @@
 """One entity, as the program that owns the world sees it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Never
 
 import numpy as np
 
 from animat.behaviors.agent import Agent, Outcome
+from animat.behaviors.functions import Behavior
+from animat.behaviors.parameters import ActionType
 from animat.body.actions import Verb
 from animat.body.containers import contents_of
 from animat.body.needs import Stage, due_tick, need_value
@@ -26,7 +28,7 @@ from animat.model.values import Spec, point, whole
 from animat.senses.sight import can_see, sightings
 from animat.senses.views import Sensation, sensations_of
 from animat.space.routes import waypoints
-from animat.world.actions import Controllable
+from animat.world.actions import Action, Intended, action_name, spelled_intention
 from animat.world.arguments import text
 from animat.world.guard import Guard
 
@@ -52,8 +54,12 @@ FIXES = {
 
 
 @read_only('for a trait or a need, call entity.set("{name}", value)', FIXES)
-class Entity(Controllable):
+class Entity:
     """A lasting reference to one entity. The recently dead can still be read; orders need the living."""
+
+    id: int
+    _engine: Engine
+    _guard: Guard
 
     def __init__(self, engine: Engine, guard: Guard, who: int) -> None:
         vars(self).update(_engine=engine, _guard=guard, id=int(who))
@@ -289,6 +295,56 @@ class Entity(Controllable):
             c.Tell,
             tell={"about": about, "that": that, "strength": strength, "confidence": confidence, "of": of},
         )
+
+    @property
+    def controlled(self) -> bool:
+        """Whether it takes intentions: its mind is `external`, or it has been taken over."""
+        with self._guard:
+            return bool(self._engine.timetable.external.controls(self._row))
+
+    @property
+    def taken_over(self) -> bool:
+        """Whether its mind rests after `take_over`."""
+        with self._guard:
+            return self._engine.timetable.external.is_taken(self._row)
+
+    def take_over(self) -> None:
+        """Stop what it is doing, and let its mind rest. It still sees and remembers."""
+        self._order(c.TakeOver, take_over=True)
+
+    def hand_back(self) -> None:
+        """Drop its intention, and let its own mind carry on."""
+        self._order(c.HandBack, hand_back=True)
+
+    @property
+    def actions(self) -> list[ActionType]:
+        """All that it can be asked to do, each with its parameters."""
+        with self._guard:
+            catalog, kind = self._engine.timetable.external.catalog, self._engine.state.kind[self._row]
+            return [each for name, each in catalog.types.items() if catalog.able(name)[kind]]
+
+    def action(self, name: str | Behavior, /, **params: Any) -> Action:
+        """A new action for `intend`, with each parameter at its default, or None if it has none."""
+        kind = self._engine.timetable.external.catalog[action_name(name)]
+        return Action(name, **{each.name: each.default for each in kind.parameters} | params)
+
+    def intend(self, *actions: Intended | Iterable[Intended], **params: Any) -> None:
+        """Do these one after another, until one fails, in place of what it intended before.
+
+        One action can be given by name, as in `intend("go_to", place=(3, 4))`. The name of an intention
+        template stands for its actions.
+        """
+        self._order(c.Intend, intend=spelled_intention(actions, params))
+
+    @property
+    def intention(self) -> list[Action]:
+        """The actions that it has yet to finish, starting with the one under way."""
+        with self._guard:
+            external = self._engine.timetable.external
+            return [
+                Action(name, **external.catalog[name].decode(list(values)))
+                for name, values in external.steps_of(self._row)
+            ]
 
     if not TYPE_CHECKING:
 

@@ -1,13 +1,17 @@
-"""Those who listen to a world's events."""
+"""Subscriptions to a world's events."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
 
 from animat.core.entities import rows_by_id
+from animat.core.errors import AnimatError
 from animat.core.readonly import read_only
 from animat.engine.engine import Engine
 from animat.engine.journal import Event
+from animat.world.guard import Guard
 from animat.world.narrator import Narrator
+
+Callback = Callable[[Event], object]
 
 OF_MEMORY = frozenset({"memory", "forget"})
 OF_THE_MIND = OF_MEMORY | frozenset({"belief", "key", "goal", "focus", "decision"})
@@ -25,7 +29,7 @@ class Subscription:
         end: Callable[["Subscription"], None],
         kind: str | None,
         who: int | None,
-        callback: Callable[[Event], object] | None,
+        callback: Callback | None,
     ) -> None:
         self.kind, self.who, self._end = kind, who, end
         self._kept: deque[Event] = deque()
@@ -41,22 +45,27 @@ class Subscription:
 
 
 class EventBus:
-    def __init__(self, engine: Engine) -> None:
-        self._engine, self._narrator = engine, Narrator(engine)
+    def __init__(self, engine: Engine, guard: Guard) -> None:
+        self._engine, self._guard, self._narrator = engine, guard, Narrator(engine)
         self.subscriptions: dict[Subscription, None] = {}
         self._kinds: frozenset[str] = frozenset()
         self._watched: frozenset[int] = frozenset()
 
-    def add(self, subscription: Subscription) -> Subscription:
-        self.subscriptions[subscription] = None
-        self._retune()
+    def subscribe(self, kind: str | None, who: int | None, callback: Callback | None) -> Subscription:
+        if callback is not None and not callable(callback):
+            raise AnimatError(f"a callback must be a function of one event, got {callback!r:.60}")
+        subscription = Subscription(self._unsubscribe, kind, who, callback)
+        with self._guard:
+            self.subscriptions[subscription] = None
+            self._update_filters()
         return subscription
 
-    def remove(self, subscription: Subscription) -> None:
-        self.subscriptions.pop(subscription, None)
-        self._retune()
+    def _unsubscribe(self, subscription: Subscription) -> None:
+        with self._guard:
+            self.subscriptions.pop(subscription, None)
+            self._update_filters()
 
-    def _retune(self) -> None:
+    def _update_filters(self) -> None:
         self._kinds = frozenset(each.kind for each in self.subscriptions if each.kind)
         self._watched = frozenset(each.who for each in self.subscriptions if each.who)
         self._engine.journal.listen(self._kinds, self._watched)

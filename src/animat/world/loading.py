@@ -17,7 +17,7 @@ from animat.scenario.files import find
 from animat.scenario.reader import build_model, found
 from animat.world.arguments import thread_count, whole_number
 from animat.world.readiness import is_driven_by_a_game
-from animat.world.replay import last_world
+from animat.world.resuming import last_world
 from animat.world.world import World
 
 Scenario = str | os.PathLike[str] | IO[bytes] | Mapping[str, Any]

@@ -1,13 +1,12 @@
-"""The part of `World` that has to do with players, turns and a game's own physics."""
+"""`world.turns`, `world.intend` and `world.courses`."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from animat.behaviors.functions import Behavior
 from animat.core.columns import Array
-from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError
 from animat.core.readonly import read_only
 from animat.engine.engine import Engine
@@ -79,50 +78,14 @@ class AgentOrder:
         return f"<AgentOrder: {', '.join(each.name for each in self)}>"
 
 
-class Playable:
-    _engine: Engine
-    _guard: Guard
-
-    if TYPE_CHECKING:
-
-        def step(self, ticks: int = 1) -> None: ...
-        def _kind(self, template: str | None) -> int | None: ...
-
-    @property
-    def turns(self) -> AgentOrder | None:
-        """None unless the world is turn-based."""
-        rounds = self._engine.rounds
-        return AgentOrder(self._engine, rounds, self._guard, self.step) if rounds else None
-
-    @property
-    def players(self) -> list[Entity]:
-        """The living who take intentions, in order of id."""
-        with self._guard:
-            s, rows = self._engine.state, rows_by_id(self._engine.state)
-            ids = s.id[rows[self._engine.timetable.external.controls(rows)]]
-        return [Entity(self._engine, self._guard, who) for who in ids.tolist()]
-
-    def intend(self, ids: Any, action: str | Behavior, /, **params: Any) -> None:
-        """Give many players one action. Each parameter is an array with a row for each, or one value.
-
-        Calls for different limbs add up, and one whose target is 0 is left out.
-        """
-        try:
-            who = np.asarray(ids)
-        except ValueError as error:
-            raise AnimatError(f"intend takes an array of ids: {error}") from None
-        if who.ndim != 1 or (who.size and who.dtype.kind not in "iu"):
-            raise AnimatError(f"intend takes a flat array of whole ids, got {who.shape} of {who.dtype}")
-        with self._guard:
-            engine = self._engine
-            kind = engine.timetable.external.catalog[action_name(action)]
-            if who.size:
-                values = kind.encode(plain(params, engine), engine.roster, len(who))
-                engine.apply(IntendAll(who.astype(np.int64), kind.name, values))
-
-    def courses(self, template: str | None = None) -> Courses:
-        """Where each wants to go. With `physics: external`, the step is the game's to take."""
-        with self._guard:
-            s = self._engine.state
-            rows = rows_by_id(s, self._kind(template))
-            return Courses(s.id.take(rows), *self._engine.physics.courses(rows))
+def intend_all(engine: Engine, ids: Any, action: str | Behavior, params: dict[str, Any]) -> None:
+    try:
+        who = np.asarray(ids)
+    except ValueError as error:
+        raise AnimatError(f"intend takes an array of ids: {error}") from None
+    if who.ndim != 1 or (who.size and who.dtype.kind not in "iu"):
+        raise AnimatError(f"intend takes a flat array of whole ids, got {who.shape} of {who.dtype}")
+    kind = engine.timetable.external.catalog[action_name(action)]
+    if who.size:
+        values = kind.encode(plain(params, engine), engine.roster, len(who))
+        engine.apply(IntendAll(who.astype(np.int64), kind.name, values))

@@ -5,27 +5,19 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import Any, Generic, Self
 
 from animat.core.errors import AnimatError, UnknownName, file_errors
 from animat.core.readonly import read_only
-from animat.engine.engine import Engine
 from animat.record.contents import FORMAT, capture
-from animat.record.restoring import fork
 from animat.record.runs.recorder import Recorder
 from animat.record.runs.shelves import Folder, Memory, refuse_occupied
 from animat.record.runs.tape import Tape
-from animat.record.snapshot import reading
 from animat.world.arguments import whole_number
-from animat.world.guard import Guard
 from animat.world.measures.folder import FORMATS, discard
 from animat.world.measures.measurement import Measurement
-
-if TYPE_CHECKING:
-    from animat.world.replay import Replay
-    from animat.world.world import World
+from animat.world.replay import AnyWorld, Live, Replay
 
 MOST_ON_DISK, MOST_IN_MEMORY = 1 << 30, 1 << 28
 
@@ -36,22 +28,16 @@ def as_path(what: str, given: Any) -> Path:
     return Path(given).expanduser()
 
 
-def _checkpoint(world: "World") -> None:
-    """Tables can only be resumed from where they were flushed."""
-    for measurement in world._measurements:
-        measurement.checkpoint()
-
-
-@read_only("close it, and call world.record with other options", writable=["measurement"])
-class Recording:
+@read_only("close it, and call world.record with other options")
+class Recording(Generic[AnyWorld]):
     """Made by `world.record`. It ends with `close`, with a `with` block, or with the program."""
 
-    def __init__(self, world: "World", tape: Tape, every: int | None, most_bytes: int | None) -> None:
-        self._engine, self._guard = world._engine, world._guard
-        self.measurement: Measurement | None = None  # that which writes its `tables`
+    def __init__(self, world: AnyWorld, tape: Tape, every: int | None, most_bytes: int | None) -> None:
+        self._engine, self._guard, self._world_type = world._runner.engine, world._runner.guard, type(world)
+        self._measurement: Measurement | None = None  # that which writes its `tables`
         self._shelf = tape.shelf
         usual = MOST_IN_MEMORY if self.folder is None else math.inf if every else MOST_ON_DISK
-        self._recorder = Recorder(self._engine, tape, every, most_bytes or usual, partial(_checkpoint, world))
+        self._recorder = Recorder(self._engine, tape, every, most_bytes or usual, world._runner.checkpoint)
         self._recorder.start()
         world._recording = self
         if self.folder:
@@ -62,12 +48,16 @@ class Recording:
         """Where it is kept, if not in memory."""
         return self._shelf.path if isinstance(self._shelf, Folder) else None
 
-    def replay(self) -> "Replay":
+    def replay(self) -> Replay[AnyWorld]:
         """The run so far, which grows with it."""
-        from animat.world.replay import Replay
-
-        engine = self._engine
-        return Replay(self._recorder.tape, dict(engine.timetable.library.known), engine.workers.threads, self)
+        engine, live = self._engine, Live(self._recorder, self._engine, self._check)
+        return Replay(
+            self._world_type,
+            self._recorder.tape,
+            dict(engine.timetable.library.known),
+            engine.workers.threads,
+            live,
+        )
 
     def close(self) -> None:
         """Take a last snapshot, and stop."""
@@ -78,8 +68,8 @@ class Recording:
                     self._recorder.checkpoint()
             finally:
                 self._recorder.stop()
-                if self.measurement:
-                    self.measurement.close()
+                if self._measurement:
+                    self._measurement.close()
 
     def _check(self) -> None:
         with self._guard:
@@ -93,75 +83,34 @@ class Recording:
         self.close()
 
 
-class Recordable:
-    """The part of `World` that forks and records it."""
-
-    _engine: Engine
-    _guard: Guard
-    _recording: Recording | None = None
-
-    def copy(self) -> Self:
-        """A world that carries on as this one would, without its subscribers or its recording."""
-        with self._guard, reading("could not copy", "world"):
-            self._guard.check_whole()
-            return type(self)(fork(self._engine))  # type: ignore[call-arg]
-
-    def __deepcopy__(self, _: object = None) -> Self:
-        return self.copy()
-
-    __copy__ = __deepcopy__
-
-    @property
-    def recording(self) -> Recording | None:
-        """The one under way."""
-        return self._recording if self._recording and self._recording._recorder.active else None
-
-    def record(
-        self,
-        folder: str | os.PathLike[str] | None = None,
-        *,
-        every: int | None = None,
-        most_bytes: int | None = None,
-        tables: str | None = None,
-        overwrite: bool = False,
-    ) -> Recording:
-        """From now on, keep snapshots and every outside input, in a new folder or else in memory.
-
-        Snapshots are taken `every` so many ticks, or by default as often as they are cheap. Beyond
-        `most_bytes` a folder's are thinned out, and memory forgets its oldest ticks. With `tables`, which is
-        "parquet" or "csv", the folder also gets what the scenario measures.
-        """
-        return self._record(folder, every, most_bytes, tables, overwrite)
-
-    def _record(
-        self,
-        folder: str | os.PathLike[str] | None,
-        every: int | None,
-        most_bytes: int | None,
-        tables: str | None,
-        overwrite: bool,
-        until: int | None = None,
-    ) -> Recording:
-        every = None if every is None else whole_number("every", every, 1)
-        most_bytes = None if most_bytes is None else whole_number("most_bytes", most_bytes, 1)
-        if tables is not None and tables not in FORMATS:
-            raise UnknownName("format", tables, FORMATS)
-        if tables and folder is None:
-            raise AnimatError("a recording needs a folder to write tables to")
-        world = cast("World", self)
-        with self._guard:
-            if self._engine.interceptor:
-                raise AnimatError("this world is already being recorded or replayed; record a `copy()` of it")
-            if folder is None:
-                return Recording(world, Tape(Memory()), every, most_bytes)
-            capture(self._engine)  # a world that can't be saved must not cost an earlier run
-            manifest = {"every": every, "most_bytes": most_bytes, "tables": tables, "until": until}
-            with ExitStack() as on_failure:
-                with _new_run(as_path("record", folder), overwrite, manifest) as shelf:
-                    recording = on_failure.enter_context(Recording(world, Tape(shelf), every, most_bytes))
-                recording.measurement = world.measure(out=shelf.path, format=tables) if tables else None
-                on_failure.pop_all()
-            return recording
+def record(
+    world: AnyWorld,
+    folder: str | os.PathLike[str] | None,
+    every: int | None,
+    most_bytes: int | None,
+    tables: str | None,
+    overwrite: bool,
+    until: int | None = None,
+) -> Recording[AnyWorld]:
+    every = None if every is None else whole_number("every", every, 1)
+    most_bytes = None if most_bytes is None else whole_number("most_bytes", most_bytes, 1)
+    if tables is not None and tables not in FORMATS:
+        raise UnknownName("format", tables, FORMATS)
+    if tables and folder is None:
+        raise AnimatError("a recording needs a folder to write tables to")
+    with world._runner.guard:
+        if world._runner.engine.interceptor:
+            raise AnimatError("this world is already being recorded or replayed; record a `copy()` of it")
+        if folder is None:
+            return Recording(world, Tape(Memory()), every, most_bytes)
+        capture(world._runner.engine)  # a world that can't be saved must not cost an earlier run
+        manifest = {"every": every, "most_bytes": most_bytes, "tables": tables, "until": until}
+        with ExitStack() as on_failure:
+            with _new_run(as_path("record", folder), overwrite, manifest) as shelf:
+                recording = on_failure.enter_context(Recording(world, Tape(shelf), every, most_bytes))
+            recording._measurement = world.measure(out=shelf.path, format=tables) if tables else None
+            on_failure.pop_all()
+        return recording
 
 
 @contextmanager

@@ -1,55 +1,59 @@
-"""A running world."""
+"""`World`: the public face of an engine. Its methods take the guard and delegate."""
 
 import io
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import IO, TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from animat.behaviors.functions import Behavior
 from animat.core.columns import Array
 from animat.core.entities import rows_by_id
-from animat.core.errors import AnimatError, UnknownName, file_errors
-from animat.core.readonly import frozen, read_only
+from animat.core.errors import AnimatError, UnknownName
+from animat.core.readonly import read_only
 from animat.core.stopwatch import Stopwatch
-from animat.engine.agenda import Appointment, Cancel, Schedule
-from animat.engine.commands import PlaceAll
+from animat.engine.agenda import Appointment
 from animat.engine.engine import Engine
-from animat.engine.journal import KINDS, Event
+from animat.engine.journal import KINDS
+from animat.engine.life.system import SYSTEM
 from animat.engine.numbers import values
 from animat.model import commands as c
-from animat.model.problems import Invalid
-from animat.record import contents, embedding, snapshot
-from animat.record.runs.replayer import Replayer
-from animat.scenario.document import Origin, Source, grow_tree
-from animat.scenario.references import command_problems
+from animat.model.data import encode
+from animat.model.minds.keylock import KeyLockMind
+from animat.model.problems import validate
+from animat.model.starts.initializers import InitializerSpec, Stage, named
+from animat.model.starts.questions import Question
+from animat.model.stimulus import Stimulus
+from animat.record import contents
+from animat.record.restoring import fork
+from animat.record.snapshot import reading
 from animat.space.terrain import Terrain
+from animat.world import bulk, exporting, pickling, restarting, timeline
 from animat.world.arguments import text, whole_number
 from animat.world.entity import Entity, Place, Who, name_or_id, plain
-from animat.world.event_bus import EventBus, Subscription
-from animat.world.exporting import Exporting
-from animat.world.guard import Guard
-from animat.world.initializing import Initializing
-from animat.world.measures.measurable import Measurable
-from animat.world.pickling import Pickling
-from animat.world.pictures.showing import Showing
-from animat.world.players import Playable
+from animat.world.event_bus import Callback, Subscription
+from animat.world.initializing import Initializer, spelled
+from animat.world.measures.measurement import Measurement
+from animat.world.measures.wishes import Columns, Stop, Tables, wishes
+from animat.world.pictures.film import Film
+from animat.world.pictures.scenery import Scenery
+from animat.world.players import AgentOrder, Courses, intend_all
 from animat.world.readiness import prepare_every_call
-from animat.world.recording import Recordable
-from animat.world.restarting import Restarting
+from animat.world.recording import Recording, record
+from animat.world.runner import Runner
 from animat.world.senses import WorldSenses
 from animat.world.terrain import WorldTerrain
 from animat.world.why import Explanation, explain
 
 if TYPE_CHECKING:
     import pandas as pd
+    from PIL.Image import Image
 
-Callback = Callable[[Event], object]
 
 RELOAD = "call world.restarted(overrides), or load with overrides"
-RESCHEDULE = "call world.cancel(appointment) and world.schedule(tick, ...)"
 FIXES = {
     "tick": "call world.step(ticks), or seek in a replay",
     "ticks": "call world.run(ticks)",
@@ -58,7 +62,7 @@ FIXES = {
     "terrain": "call world.terrain.set(layer, values)",
     "senses": "call world.senses.apply_stimulus(x, y, stimulus)",
     "positions": "call world.place(ids, positions)",
-    "timeline": RESCHEDULE,
+    "timeline": timeline.RESCHEDULE,
     "turns": "assign to world.turns.order",
     "names": "call world.spawn(template, name=...)",
     "players": "call entity.take_over() or entity.hand_back()",
@@ -68,15 +72,18 @@ FIXES = {
 
 
 @read_only(f"to change the scenario, {RELOAD}", FIXES, writable=["measured"])
-class World(Exporting, Initializing, Playable, Recordable, Measurable, Restarting, Showing, Pickling):
+class World:
     """Made by `animat.load`. All that it returns is a copy, which later ticks leave alone."""
 
     terrain: Terrain
+    senses: WorldSenses
+    measured: Measurement | None = None  # of the last `run`
 
     def __init__(self, engine: Engine) -> None:
-        self._engine, self._state = engine, engine.state
-        self._guard, self._event_bus = Guard(), EventBus(engine)
-        self._measurements = []
+        self._runner = Runner(engine)
+        self._engine, self._state, self._guard = engine, engine.state, self._runner.guard
+        self._recording: Recording[World] | None = None
+        self._loader: partial[Any] | None = None  # the call of `load` that made it, if that can be repeated
         self.terrain = WorldTerrain(engine, self._guard)
         self.senses = WorldSenses(engine, self._guard, self.terrain)
 
@@ -85,7 +92,7 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
     @property
     def tick(self) -> int:
         """The last finished tick."""
-        return self._state.tick - self._engine.midway
+        return self._runner.tick
 
     @property
     def ticks(self) -> int:
@@ -94,32 +101,7 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
 
     def step(self, ticks: int = 1) -> None:
         """Advance. If a behavior or a subscriber fails, its tick is finished and then the error is raised."""
-        self._advance(ticks, None)
-
-    def _advance(self, ticks: int, until: Callable[[], bool] | None) -> None:
-        guard, event_bus = self._guard, self._event_bus
-        with guard.steps():
-            for _ in range(whole_number("ticks", ticks, 0)):
-                if until and until():
-                    break
-                if interceptor := self._engine.interceptor:
-                    interceptor.before_tick()
-                self._engine.life.refuse_unless_running()
-                event_bus.before_tick()
-                guard.ticking = True
-                errors: list[Exception] = [*self._engine.tick()]
-                guard.ticking = False
-                if isinstance(interceptor, Replayer):
-                    errors.clear()  # they were raised as they happened, and the run went on
-                errors += event_bus.after_tick() if event_bus.subscriptions else ()
-                for measurement in () if self._engine.midway else tuple(self._measurements):
-                    errors += measurement._after_tick()
-                if interceptor:
-                    interceptor.after_tick()
-                if errors:
-                    raise errors[0]
-                if guard.interrupted or self._engine.midway:
-                    break
+        self._runner.advance(ticks)
 
     def prepare(self) -> None:
         """Compile all that any later call could need. `load` does so for a world that a game drives."""
@@ -141,33 +123,18 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
     def schedule(self, tick: int, **command: Any) -> Appointment:
         """Add a timeline entry, as in `schedule(900, who="Gray", go_to=(5, 5))`. `cancel` takes it back."""
         with self._guard:
-            engine, data = (
-                self._engine,
-                grow_tree(plain(command, self._engine), Origin(Source("schedule"), ())),
-            )
-            spawned = (each.command["name"] for each in engine.agenda if "name" in each.command)
-            parsed = c.parse_command(data)
-            if list(command_problems(engine.model, parsed, engine.roster.ids)):
-                if problems := list(command_problems(engine.model, parsed, {*engine.roster.ids, *spawned})):
-                    raise Invalid(problems)
-            due = whole_number("tick", tick, self._state.tick + 1)
-            engine.apply(Schedule(tick=due, command=data))
-            return _shown(Appointment(due, engine.agenda.issued, data))
+            return timeline.schedule(self._engine, tick, command)
 
     def cancel(self, appointment: Appointment) -> bool:
         """Take a command off the timeline, and say whether it was still on it."""
-        if not isinstance(appointment, Appointment):
-            raise AnimatError(f"cancel takes what schedule returned, got {appointment!r:.60}")
         with self._guard:
-            if found := self._engine.agenda.has(appointment.tick, appointment.number):
-                self._engine.apply(Cancel(tick=appointment.tick, number=appointment.number))
-            return found
+            return timeline.cancel(self._engine, appointment)
 
     @property
     def timeline(self) -> list[Appointment]:
         """The commands that are still to come, in order."""
         with self._guard:
-            return [_shown(each) for each in self._engine.agenda]
+            return [timeline.shown(each) for each in self._engine.agenda]
 
     # Events
 
@@ -175,22 +142,11 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
         """Hear of every event of one kind, such as "death" or "meal", after its tick."""
         if text("kind", kind) not in KINDS:
             raise UnknownName("event", kind, KINDS)
-        return self._subscribe(kind, None, callback)
+        return self._runner.events.subscribe(kind, None, callback)
 
     def watch(self, who: Who, callback: Callback | None = None) -> Subscription:
         """Hear of all that happens to one entity and in its mind."""
-        return self._subscribe(None, self[who].id, callback)
-
-    def _subscribe(self, kind: str | None, who: int | None, callback: Callback | None) -> Subscription:
-        if callback is not None and not callable(callback):
-            raise AnimatError(f"a callback must be a function of one event, got {callback!r:.60}")
-
-        def end(subscription: Subscription) -> None:
-            with self._guard:
-                self._event_bus.remove(subscription)
-
-        with self._guard:
-            return self._event_bus.add(Subscription(end, kind, who, callback))
+        return self._runner.events.subscribe(None, self[who].id, callback)
 
     # Reading
 
@@ -208,6 +164,45 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
     def templates(self) -> list[str]:
         """The names of the templates that entities can have, sorted."""
         return list(self._engine.model.templates)
+
+    @property
+    def wraps(self) -> bool:
+        """Whether the world is a torus."""
+        return self._engine.model.scenario.world.wrap
+
+    @property
+    def tick_seconds(self) -> float:
+        """The simulated time of one tick."""
+        return self._engine.model.scenario.world.tick_seconds
+
+    @property
+    def names(self) -> dict[str, int]:
+        """The id of each who has been given a name, living or dead."""
+        with self._guard:
+            return dict(self._engine.roster.ids)
+
+    @property
+    def stimuli(self) -> dict[str, Stimulus]:
+        """The sounds, scents and pheromones that the scenario declares, each at an intensity of 1."""
+        return {name: each.stimulus(name, 1) for name, each in self._engine.model.scenario.stimuli.items()}
+
+    @property
+    def inputs(self) -> dict[str, list[str]]:
+        """For each template with a key-lock mind that has input sensors, the names that they read."""
+        minds = {
+            name: spec.mind_of(KeyLockMind) for name, spec in self._engine.model.scenario.templates.items()
+        }
+        read = {
+            name: [key for each in mind.executables.values() if each.sensor == "input" for key in each.makes]
+            for name, mind in minds.items()
+            if mind
+        }
+        return {name: keys for name, keys in read.items() if keys}
+
+    @property
+    def walk(self) -> str:
+        """The action of one direction that the arrow keys stand for in a world of turns."""
+        return self._engine.model.scenario.play.walk or "step"
 
     def __getitem__(self, who: Who) -> Entity:
         """An entity by name or id."""
@@ -227,6 +222,9 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
     def _kind(self, template: str | None) -> int | None:
         return None if template is None else self._engine.model.templates[text("template", template)]
 
+    def _rows(self, template: str | None) -> Array:
+        return rows_by_id(self._state, self._kind(template))
+
     def count(self, template: str | None = None) -> int:
         """How many live. Here and below, a template's name also covers those that extend it."""
         s, kind = self._state, self._kind(template)
@@ -236,48 +234,28 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
     def ids(self, template: str | None = None) -> Array:
         """The ids of the living, in rising order, which is the order of all the arrays below."""
         with self._guard:
-            return self._state.id.take(rows_by_id(self._state, self._kind(template)))
+            return self._state.id.take(self._rows(template))
 
     def positions(self, template: str | None = None) -> Array:
         """An (n, 3) array."""
         with self._guard:
-            return self._state.position.take(rows_by_id(self._state, self._kind(template)), axis=0)
+            return self._state.position.take(self._rows(template), axis=0)
 
     def headings(self, template: str | None = None) -> Array:
         """An (n, 3) array of the unit vectors that they face along."""
         with self._guard:
-            flat = self._state.heading.take(rows_by_id(self._state, self._kind(template)), axis=0)
+            flat = self._state.heading.take(self._rows(template), axis=0)
         return np.column_stack((flat, np.zeros(len(flat))))
 
     def values(self, template: str | None, name: str) -> Array:
         """Any trait or need. Those that lack a number have NaN."""
         with self._guard:
-            rows = rows_by_id(self._state, self._kind(template))
-            return values(self._state, self._engine.roster, rows, text("name", name))
+            return values(self._state, self._engine.roster, self._rows(template), text("name", name))
 
     def table(self, template: str | None = None) -> "pd.DataFrame":
         """A row for each entity, with its name, template, position, speed, needs and own traits."""
-        import pandas as pd
-
         with self._guard:
-            s, model, kind = self._state, self._engine.model, self._kind(template)
-            rows = rows_by_id(s, kind)
-            specs = [spec for each, spec in enumerate(model.specs) if kind is None or s.is_a[each, kind]]
-            names = dict.fromkeys(name for spec in specs for name in ("speed", *spec.needs, *spec.traits))
-            ids = pd.Index(s.id[rows], name="id")
-            data: dict[str, Any] = {
-                "name": ids.map(self._engine.roster.names),
-                "template": pd.Categorical.from_codes(s.kind[rows], pd.Index(self.templates)),
-                **dict(zip("xyz", s.position[rows].T, strict=True)),
-            }
-            for name in names:
-                found = values(s, self._engine.roster, rows, name)
-                data |= (
-                    {name: found}
-                    if found.ndim == 1
-                    else {f"{name}.{a}": found[:, i] for i, a in enumerate("xyz")}
-                )
-        return pd.DataFrame(data, ids)
+            return bulk.table(self._engine, self._kind(template))
 
     def why(self, who: Who) -> Explanation:
         """Explain a creature that lives or died recently."""
@@ -298,6 +276,36 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
     ) -> Entity:
         """Add one entity, by default at a random place. Further keywords set its traits and needs."""
         return self._spawn_one(template, traits, at=at, name=name, facing=facing, initializer=initializer)
+
+    def create(
+        self,
+        template: str,
+        at: Place | None = None,
+        *,
+        name: str | None = None,
+        facing: float | None = None,
+        **traits: Any,
+    ) -> Entity:
+        """Like `spawn`, but traits may be left without a value, for `set` or an initializer to give."""
+        return self._spawn_one(template, traits, at=at, name=name, facing=facing, state="creation")
+
+    def _spawn_one(self, template: str, traits: dict[str, Any], **placement: Any) -> Entity:
+        values = {name: encode(value) for name, value in plain(traits, self._engine).items()}
+        return Entity(self._engine, self._guard, self._spawn(template, traits=values, **placement))
+
+    def _spawn(self, template: str, initializer: Any = None, **placement: Any) -> int:
+        """Returns the first newcomer's id."""
+        with self._guard:
+            first = self._engine.state.last_id + 1
+            if (
+                self._runner.measurements
+                and template == SYSTEM
+                and SYSTEM not in self._engine.model.templates
+            ):
+                raise AnimatError(f"create the first {SYSTEM} before measuring, since it adds a template")
+            given = {} if initializer is None else {"initializer": spelled(initializer)}
+            self._engine.apply(validate(c.Spawn, {"spawn": template, **given, **placement}))
+        return first
 
     def scatter(
         self,
@@ -320,23 +328,145 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
 
     def place(self, ids: Any, positions: Any) -> None:
         """Put many entities somewhere at once. `positions` is (n, 2) or (n, 3)."""
-        try:
-            who, where = np.asarray(ids), np.asarray(positions, np.float64)
-        except (TypeError, ValueError, OverflowError) as error:
-            raise AnimatError(f"place takes an array of ids and an array of positions: {error}") from None
-        if who.size == where.size == 0:
-            return
-        if who.ndim != 1 or who.dtype.kind not in "iu" or where.shape not in ((len(who), 2), (len(who), 3)):
-            raise AnimatError(
-                "place takes n whole ids and (n, 2) or (n, 3) positions, "
-                f"got {who.shape} of {who.dtype} and {where.shape}"
-            )
-        points = np.zeros((len(who), 3))
-        points[:, : where.shape[1]] = where
         with self._guard:
-            self._engine.apply(PlaceAll(who.astype(np.int64), points))
+            bulk.place(self._engine, ids, positions)
 
-    # Keeping
+    # Questions
+
+    @property
+    def state(self) -> Stage:
+        """`init` while a question is open, `creation` while a value is otherwise missing, and else `run`."""
+        with self._guard:
+            return self._engine.life.stage
+
+    @property
+    def questions(self) -> list[Question]:
+        """Those that can be answered now. An answer may change the others, and open more."""
+        with self._guard:
+            return self._engine.life.forms.questions()
+
+    def answer(self, question: Question | str, value: Any) -> None:
+        """Answer a question, given by its id. A wrong answer raises an error, and the question stays open."""
+        name = question.id if isinstance(question, Question) else text("question", question)
+        with self._guard:
+            self._engine.apply(
+                validate(c.Answer, {"answer": name, "value": encode(plain(value, self._engine))})
+            )
+
+    def answer_defaults(self) -> None:
+        """Give each question its default answer, until none is open."""
+        while questions := self.questions:
+            for listed in questions:
+                with self._guard:
+                    current = self._engine.life.forms.current(listed)
+                if current:
+                    self.answer(current, current.default)
+
+    def initializer(self, given: str | Mapping[str, Any]) -> Initializer:
+        """One of the scenario's initializers by name, or a new one spelled as a scenario would."""
+        if isinstance(given, str):
+            return Initializer(
+                self._engine, self._guard, named(given, self._engine.model.scenario.initializers)
+            )
+        return Initializer(self._engine, self._guard, validate(InitializerSpec, spelled(given)))
+
+    # Players
+
+    @property
+    def turns(self) -> AgentOrder | None:
+        """None unless the world is turn-based."""
+        rounds = self._engine.rounds
+        return AgentOrder(self._engine, rounds, self._guard, self.step) if rounds else None
+
+    @property
+    def players(self) -> list[Entity]:
+        """The living who take intentions, in order of id."""
+        with self._guard:
+            s, rows = self._state, rows_by_id(self._state)
+            ids = s.id[rows[self._engine.timetable.external.controls(rows)]]
+        return [Entity(self._engine, self._guard, who) for who in ids.tolist()]
+
+    def intend(self, ids: Any, action: str | Behavior, /, **params: Any) -> None:
+        """Give many players one action. Each parameter is an array with a row for each, or one value.
+
+        Calls for different limbs add up, and one whose target is 0 is left out.
+        """
+        with self._guard:
+            intend_all(self._engine, ids, action, params)
+
+    def courses(self, template: str | None = None) -> Courses:
+        """Where each wants to go. With `physics: external`, the step is the game's to take."""
+        with self._guard:
+            rows = self._rows(template)
+            return Courses(self._state.id.take(rows), *self._engine.physics.courses(rows))
+
+    # Measures and pictures
+
+    def run(
+        self,
+        ticks: int | None = None,
+        *,
+        measure: Columns | None = None,
+        every: int | None = None,
+        tables: Tables | None = None,
+        stop: Stop | None = None,
+        out: str | os.PathLike[str] | None = None,
+        format: str = "parquet",
+        picture: str | os.PathLike[str] | None = None,
+    ) -> "pd.DataFrame":
+        """Advance, by default to the scenario's end or until it stops, and return its measures by tick.
+
+        `picture` names a PNG of the last tick or a GIF of the run, and the other keywords are those of
+        `measure`. All else that the run found is in `measured`.
+        """
+        ticks = max(self.ticks - self.tick, 0) if ticks is None else whole_number("ticks", ticks, 0)
+        film = None if picture is None else Film(self, picture, ticks)
+        with self.measure(measure, every=every, tables=tables, stop=stop, out=out, format=format) as taken:
+            self.measured = taken
+            taken.advance(ticks, film.shoot if film else lambda: None)
+        if film:
+            film.save()
+        return taken.frame
+
+    def measure(
+        self,
+        columns: Columns | None = None,
+        *,
+        every: int | None = None,
+        tables: Tables | None = None,
+        stop: Stop | None = None,
+        out: str | os.PathLike[str] | None = None,
+        format: str = "parquet",
+        keep: bool = True,
+        resume: bool = False,
+    ) -> Measurement:
+        """Measure from now on, however the world is stepped. What is left out is as the scenario says.
+
+        Rows stream to the folder `out`, or else are kept in memory. With `resume`, a world that was saved at
+        a `checkpoint` takes up the tables in `out` from there.
+        """
+        wished = wishes(columns, every, tables, stop)
+        with self._guard:
+            return Measurement(self._runner, self, wished, out, format, keep=keep, resume=resume)
+
+    @cached_property
+    def scenery(self) -> Scenery:
+        """All that it takes to draw the world, in bulk."""
+        return Scenery(self._engine, self._guard, self.senses)
+
+    def picture(self, width: int = 720) -> "Image":
+        """The world as a Pillow image, which is also how a notebook shows it."""
+        from animat.world.pictures.still import draw
+
+        with self._guard:
+            return draw(self.scenery, self.size, self._state.tick, width)
+
+    def _repr_png_(self) -> bytes:
+        file = io.BytesIO()
+        self.picture().save(file, "png")
+        return file.getvalue()
+
+    # Saving, recording and restarting
 
     def digest(self) -> str:
         """A hash of the whole state."""
@@ -347,13 +477,65 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
         """Write a snapshot, from which `animat.load` carries on bit for bit."""
         with self._guard:
             self._guard.check_whole()
-            if isinstance(file, str | os.PathLike):
-                snapshot.save(self._engine, Path(file).expanduser())
-            elif hasattr(file, "write") and not isinstance(file, io.TextIOBase):
-                with file_errors("could not save"):
-                    embedding.embed(self._engine, file)
-            else:
-                raise AnimatError(f"save takes a path or a binary file, got {file!r:.60}")
+            exporting.save(self._engine, file)
+
+    def to_xml(self, path: str | os.PathLike[str] | None = None) -> str:
+        """The living objects, with their scenario and terrain, as XML that `animat.load` reads back.
+
+        Given a path, it is written there too. To carry on a run with all that minds hold, use `save`.
+        """
+        with self._guard:
+            return exporting.to_xml(self._engine, path)
+
+    def copy(self) -> Self:
+        """A world that carries on as this one would, without its subscribers or its recording."""
+        with self._guard, reading("could not copy", "world"):
+            self._guard.check_whole()
+            return type(self)(fork(self._engine))
+
+    def __deepcopy__(self, _: object = None) -> Self:
+        return self.copy()
+
+    __copy__ = __deepcopy__
+
+    @property
+    def recording(self) -> "Recording[World] | None":
+        """The one under way."""
+        return self._recording if self._recording and self._recording._recorder.active else None
+
+    def record(
+        self,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        every: int | None = None,
+        most_bytes: int | None = None,
+        tables: str | None = None,
+        overwrite: bool = False,
+    ) -> "Recording[World]":
+        """From now on, keep snapshots and every outside input, in a new folder or else in memory.
+
+        Snapshots are taken `every` so many ticks, or by default as often as they are cheap. Beyond
+        `most_bytes` a folder's are thinned out, and memory forgets its oldest ticks. With `tables`, which is
+        "parquet" or "csv", the folder also gets what the scenario measures.
+        """
+        return record(self, folder, every, most_bytes, tables, overwrite)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        with self._guard:
+            self._guard.check_whole()
+            return pickling.reduce(type(self), self._engine)
+
+    def __setstate__(self, payloads: dict[int, Any]) -> None:
+        pickling.payloads(self._engine).update(payloads)
+
+    @property
+    def settings(self) -> dict[str, float]:
+        """The seed, params, counts and templates' numbers that `restarted` can change, by their paths."""
+        return restarting.settings(self._engine.model, self._loader)
+
+    def restarted(self, overrides: Mapping[str, Any] | None = None) -> Self:
+        """A new world, loaded as this one was but for these further overrides. Files are read again."""
+        return restarting.restart(self._loader, overrides)
 
     if not TYPE_CHECKING:
 
@@ -364,7 +546,3 @@ class World(Exporting, Initializing, Playable, Recordable, Measurable, Restartin
 
     def __repr__(self) -> str:
         return f"<World on tick {self.tick}, with {self.count():,} entities>"
-
-
-def _shown(appointment: Appointment) -> Appointment:
-    return appointment._replace(command=frozen(appointment.command, "an appointment's command", RESCHEDULE))

@@ -40,7 +40,7 @@ class Game:
         self._world, self._party, self._interview = world, world.players, interview
         self._settings, self._console = world._engine.model.scenario.play, Console(highlight=False)
         self._screen, self._keyboard = Screen(world, self._party, self._console), Keyboard()
-        self._measurement = (world.recording and world.recording.measurement) or world.measure(keep=False)
+        self._measurement = (world.recording and world.recording._measurement) or world.measure(keep=False)
         self._live = Live(console=self._console, screen=True, auto_refresh=False)
         self._hero = next(iter(chosen or self._steered or self._party))
         self._acting: dict[Entity, int] = {}  # those whose outcome is yet to be told, and since when

@@ -126,7 +126,7 @@ def _perform(kit: Kit, seed: int, folder: Path) -> Outcome:
         world = World(engine)
         answering = Answering(kit.answers, kit.defaults)
         answering.settle(world)
-        with Measurement(world, wishes(None, None, None, None), spool=folder) as taken:
+        with Measurement(world._runner, world, wishes(None, None, None, None), spool=folder) as taken:
             while world.tick < world.ticks and not taken.stopped:
                 try:
                     taken.advance(world.ticks - world.tick)

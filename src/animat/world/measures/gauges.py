@@ -4,9 +4,10 @@ import math
 import traceback
 from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import islice
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,11 +16,8 @@ from animat.core.errors import AnimatError
 from animat.engine.journal import Event
 from animat.engine.statistics import Moment, Sample, covered
 from animat.model.measures import Measure, Selection
+from animat.world.runner import Runner
 
-if TYPE_CHECKING:
-    from animat.world.world import World
-
-Function = Callable[["World"], Any]
 Row = dict[str, Any]
 Shape = dict[str, str | None]  # the type of each of a function's columns, or None while one is empty
 TYPES: dict[type, str] = {str: "string", float: "float64", int: "int64", bool: "bool"}
@@ -29,9 +27,9 @@ ENTITIES_WORTH_SHARING = 32768
 CODED = frozenset({"need", "threshold", "action", "status", "reason", "cause"})
 
 
-def subscribe(world: "World", selection: Selection, deliver: Callable[[Event], object]) -> Callable[[], None]:
+def subscribe(runner: Runner, selection: Selection, deliver: Callable[[Event], object]) -> Callable[[], None]:
     """Hear of the events that are selected, and return how to stop."""
-    model = world._engine.model
+    model = runner.engine.model
     templates = {model.templates.order[kind] for kind in covered(model, selection.of)}
 
     def hear(event: Event) -> None:
@@ -40,21 +38,21 @@ def subscribe(world: "World", selection: Selection, deliver: Callable[[Event], o
         ):
             deliver(event)
 
-    return world.on(selection.subject, hear).cancel
+    return runner.events.subscribe(selection.subject, None, hear).cancel
 
 
 class Tally:
     """Counts events."""
 
-    def __init__(self, world: "World", measure: Measure) -> None:
+    def __init__(self, runner: Runner, measure: Measure) -> None:
         self.total = 0
-        self._state, self._journal, self._where = world._state, world._engine.journal, measure.where
-        self._members = np.zeros(len(world.templates), np.bool_)
-        self._members[list(covered(world._engine.model, measure.of))] = True
+        self._state, self._journal, self._where = runner.engine.state, runner.engine.journal, measure.where
+        self._members = np.zeros(len(runner.engine.model.templates), np.bool_)
+        self._members[list(covered(runner.engine.model, measure.of))] = True
         if self._journal.logs(measure.subject) and measure.where.keys() <= CODED:
             self.cancel = self._journal.tap(measure.subject, self._count_entries)
         else:
-            self.cancel = subscribe(world, measure, self._count)
+            self.cancel = subscribe(runner, measure, self._count)
 
     def _count(self, _: Event) -> None:
         self.total += 1
@@ -85,13 +83,13 @@ class Panel:
 
     def __init__(
         self,
-        world: "World",
+        runner: Runner,
         measures: Mapping[str, Measure],
-        functions: Mapping[str, Function],
+        functions: Mapping[str, "partial[Any]"],
         *,
         cumulative: bool = False,
     ) -> None:
-        self._world, self._state, self._model = world, world._state, world._engine.model
+        self._runner, self._state, self._model = runner, runner.engine.state, runner.engine.model
         self._measures, self._cumulative = measures, cumulative
         self._counts: list[int] = []
         self._samples: dict[str, Sample] = {}
@@ -120,7 +118,7 @@ class Panel:
         """A function's empty cells are left out."""
         self._counts = (self._state.living @ self._state.is_a).tolist()
         if len(self._samples) > 1 and self._state.entities >= ENTITIES_WORTH_SHARING:
-            self._world._engine.workers.share(self._take, len(self._samples), 2)
+            self._runner.engine.workers.share(self._take, len(self._samples), 2)
         elif self._samples:
             self._take(0, 0, len(self._samples))
         row = {name: gauge() for name, gauge in self._gauges.items()}
@@ -148,7 +146,7 @@ class Panel:
     def _gauge(self, measure: Measure, name: str) -> Callable[[], Any]:
         verb, template = measure.verb, measure.template
         if verb == "events":
-            self._tallies[name] = tally = Tally(self._world, measure)
+            self._tallies[name] = tally = Tally(self._runner, measure)
             return (lambda: tally.total) if self._cumulative else tally.take
         if verb in ("count", "extinct") and not measure.where:
             kind = self._model.templates.get(measure.subject)
@@ -156,7 +154,7 @@ class Panel:
         quantity = None if verb in ("count", "extinct") else measure.subject
         key = repr((template, measure.where, quantity))
         if key not in self._samples:
-            self._samples[key] = Sample(self._state, self._world._engine.roster, measure, quantity)
+            self._samples[key] = Sample(self._state, self._runner.engine.roster, measure, quantity)
         sample = self._samples[key]
         if verb in ("count", "extinct"):
             return lambda: sample.count
@@ -166,13 +164,13 @@ class Panel:
         moment = Moment[verb.upper()].value
         return lambda: sample.moments.item(moment)
 
-    def _call(self, name: str, function: Function) -> Row:
+    def _call(self, name: str, function: "partial[Any]") -> Row:
         """A function that fails leaves its cells empty, and the rest of the row stands."""
         try:
-            cells = _cells(name, answer := function(self._world))
+            cells = _cells(name, answer := function())
             self._shapes[name] = self._widened(name, cells)
         except Exception as error:
-            self.failures.append(_failure(name, function, self._state.tick, error))
+            self.failures.append(_failure(name, function.func, self._state.tick, error))
             return {}
         if isinstance(answer, Counter):
             self._counters += [] if name in self._counters else [name]
@@ -215,7 +213,7 @@ def _cell(given: Any) -> float | str | None:
     return None
 
 
-def _failure(name: str, function: Function, tick: int, error: Exception) -> AnimatError:
+def _failure(name: str, function: object, tick: int, error: Exception) -> AnimatError:
     code = getattr(getattr(function, "function", function), "__code__", None)
     place = ""
     if code:

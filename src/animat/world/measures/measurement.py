@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -19,6 +20,7 @@ from animat.record.provenance import fingerprints, sources, versions
 from animat.world.measures.folder import MEASURES, POPULATION, Ledger, destination
 from animat.world.measures.gauges import Panel, Row
 from animat.world.measures.wishes import Wishes, settle
+from animat.world.runner import Runner
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +28,6 @@ if TYPE_CHECKING:
 
     from animat.record.tables import Store
     from animat.world.measures.sheets import CreatureSheet, MeasureSheet, Sheet
-    from animat.world.world import World
 
 SECONDS_BETWEEN_WRITES = 5.0
 
@@ -39,7 +40,8 @@ class Measurement:
 
     def __init__(
         self,
-        world: "World",
+        runner: Runner,
+        world: object,  # what measuring functions are given
         wished: Wishes,
         out: str | os.PathLike[str] | None = None,
         format: str = "parquet",
@@ -48,13 +50,13 @@ class Measurement:
         resume: bool = False,
         spool: Path | None = None,  # a folder for just the tables, with no record of them and no plots
     ) -> None:
-        self._world, self._state, model = world, world._state, world._engine.model
-        known = {**world._engine.timetable.library.known, **wished.functions}
+        self._runner, self._state, model = runner, runner.engine.state, runner.engine.model
+        known = {**runner.engine.timetable.library.known, **wished.functions}
         self._plan, conditions, self._spelled = settle(model, wished, known)
         self._conditions = {f"{each.reason} ({at})": each for at, each in enumerate(conditions, 1)}
         measures = (*self._plan.columns.values(), *conditions)
         self._functions = {each.subject: known[each.subject] for each in measures if each.function}
-        self._first = self._last = world.tick
+        self._first = self._last = runner.tick
         self._ledger, mark = self._open_ledger(destination(out, format), format, resume)
         self._spool = spool
         self.stopped = None
@@ -62,14 +64,15 @@ class Measurement:
         self._row: Row = {}
         self._written = time.monotonic()
 
+        calls = {name: partial(function, world) for name, function in self._functions.items()}
         counts = {
             f"{name} count" if name == "tick" else name: Measure.model_construct(count=name)
-            for name in world.templates
+            for name in runner.engine.model.templates
         }
-        self._panels = {MEASURES: Panel(world, self._plan.columns or counts, known)}
+        self._panels = {MEASURES: Panel(runner, self._plan.columns or counts, calls)}
         if self._ledger and self._plan.columns:
-            self._panels[POPULATION] = Panel(world, counts, known)
-        self._watch = Panel(world, self._conditions, known, cumulative=True)
+            self._panels[POPULATION] = Panel(runner, counts, calls)
+        self._watch = Panel(runner, self._conditions, calls, cumulative=True)
         self._sheets: dict[str, Sheet] = {}
         self._series: dict[str, MeasureSheet] = {}
         self._censuses: dict[CreatureSheet, int] = {}
@@ -78,7 +81,7 @@ class Measurement:
         except BaseException:
             self._detach()
             raise
-        world._measurements.append(self)
+        runner.measurements.append(self)
 
     def _open_ledger(self, folder: Path | None, format: str, resume: bool) -> tuple[Ledger | None, Any]:
         self._ledger = None
@@ -118,7 +121,7 @@ class Measurement:
         self._series = {name: MeasureSheet(panel) for name, panel in self._panels.items()}
         self._sheets |= self._series
         for name, table in self._plan.tables.items():
-            self._sheets[name] = sheet = (EventSheet if table.events else CreatureSheet)(self._world, table)
+            self._sheets[name] = sheet = (EventSheet if table.events else CreatureSheet)(self._runner, table)
             if isinstance(sheet, CreatureSheet):
                 self._censuses[sheet] = table.every or self._plan.every
         for name, each in self._sheets.items():
@@ -153,7 +156,7 @@ class Measurement:
             self._check()
 
     def _enter(self, rows: dict[str, Row]) -> None:
-        self._last, self._row = self._world.tick, rows[MEASURES]
+        self._last, self._row = self._runner.tick, rows[MEASURES]
         for name, sheet in self._series.items():
             sheet.add(self._last, rows[name])
 
@@ -171,9 +174,9 @@ class Measurement:
             return condition.admits(reading) if condition.bounded else bool(reading)
         if reading:
             return False
-        model = self._world._engine.model
+        model = self._runner.engine.model
         templates = {model.templates.order[kind] for kind in covered(model, condition.extinct)}
-        return not any(each.command.get("spawn") in templates for each in self._world._engine.agenda)
+        return not any(each.command.get("spawn") in templates for each in self._runner.engine.agenda)
 
     def _failures(self) -> list[Exception]:
         failures = []
@@ -189,7 +192,7 @@ class Measurement:
             between()
             return self.stopped is not None
 
-        self._world._advance(ticks, over)
+        self._runner.advance(ticks, over)
 
     # Keeping
 
@@ -203,8 +206,8 @@ class Measurement:
 
     def checkpoint(self) -> None:
         """Write out all the rows so far. A world saved now can take up these tables with `resume`."""
-        if self._ledger and not self._closed and not self._world._guard.torn:
-            with self._world._guard, self._writing():
+        if self._ledger and not self._closed and not self._runner.guard.torn:
+            with self._runner.guard, self._writing():
                 self._flush()
                 self._ledger.mark(
                     self._state.tick,
@@ -226,21 +229,21 @@ class Measurement:
 
     def close(self) -> None:
         """Measure the last tick, and finish any files and draw their plots."""
-        with self._world._guard:
+        with self._runner.guard:
             if self._closed:
                 return
-            self._world._measurements.remove(self)
+            self._runner.measurements.remove(self)
             try:
                 with self._writing():
                     # Of a tick that was cut short nothing is measured, and files are left ready to resume.
-                    self._flush() if self._world._guard.torn else self._finish()
+                    self._flush() if self._runner.guard.torn else self._finish()
             finally:
                 self._detach()
             if failures := self._failures():
                 raise failures[0]
 
     def _finish(self) -> None:
-        tick = self._world.tick
+        tick = self._runner.tick
         self.checkpoint()
         if self._last != tick:
             self._enter({name: panel.read() for name, panel in self._panels.items()})
@@ -282,7 +285,7 @@ class Measurement:
         """The seed, the versions, the code of behaviors, what is measured and the resolved scenario."""
         if self._ledger:
             return deepcopy(self._ledger.provenance)
-        engine = self._world._engine
+        engine = self._runner.engine
         functions = {**engine.timetable.library.known, **self._functions}
         facts = {"seed": self._state.seed, "first_tick": self._first, "versions": versions()}
         code = {"behaviors": fingerprints(engine), "sources": sources(functions)}
@@ -292,7 +295,7 @@ class Measurement:
         """A table's rows so far, as Arrow has them."""
         if not self._sheets:
             raise AnimatError("with keep=False there is only the `latest` row")
-        with self._world._guard, self._writing():
+        with self._runner.guard, self._writing():
             self._sheets[name].flush()
             return self._sheets[name].store
 
@@ -326,8 +329,10 @@ class Measurement:
         frame = plots.outline(self._store(table if self.declared else MEASURES))
         if counts:
             # A template that others only extend would repeat their sum.
-            parents = np.array([spec.extends for spec in self._world._engine.model.specs], object)
-            inherited = (frame.loc[:, parents == name].sum(axis=1) for name in self._world.templates)
+            parents = np.array([spec.extends for spec in self._runner.engine.model.specs], object)
+            inherited = (
+                frame.loc[:, parents == name].sum(axis=1) for name in self._runner.engine.model.templates
+            )
             frame = frame.loc[:, [(frame[n] != part).any() for n, part in zip(frame, inherited, strict=True)]]
         caption = f"seed {self._state.seed}" + (f"; stopped: {self.stopped}" if self.stopped else "")
         return plots.save((plots.populations if counts else plots.measures)(frame, caption), file)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,9 +18,7 @@ from animat.model.measures import Table
 from animat.model.starts.questions import shown
 from animat.record.tables import COUNT, Store
 from animat.world.measures.gauges import TYPES, Panel, Row, subscribe
-
-if TYPE_CHECKING:
-    from animat.world.world import World
+from animat.world.runner import Runner
 
 MOST_WAITING = 1 << 16
 ROWS_OF_OVERHEAD = 32  # what an Arrow table weighs apart from its rows
@@ -88,12 +86,12 @@ class MeasureSheet(Sheet):
 
 
 class EventSheet(Sheet):
-    def __init__(self, world: "World", table: Table) -> None:
+    def __init__(self, runner: Runner, table: Table) -> None:
         super().__init__()
         attributes = ATTRIBUTES.get(table.subject, {})
         self._attributes = {"id": int, "name": str, "template": str, **attributes, "text": str}
         self.schema = _schema({name: TYPES[kind] for name, kind in self._attributes.items()})
-        self._cancel = subscribe(world, table, self._hear)
+        self._cancel = subscribe(runner, table, self._hear)
 
     def _hear(self, event: Event) -> None:
         cells = ((getattr(event, name, None), kind) for name, kind in self._attributes.items())
@@ -108,10 +106,10 @@ class EventSheet(Sheet):
 
 
 class CreatureSheet(Sheet):
-    def __init__(self, world: "World", table: Table) -> None:
+    def __init__(self, runner: Runner, table: Table) -> None:
         super().__init__()
-        self._state, self._roster, model = world._state, world._engine.roster, world._engine.model
-        self._templates = pa.array(world.templates, pa.string())
+        self._state, self._roster, model = runner.engine.state, runner.engine.roster, runner.engine.model
+        self._templates = pa.array(model.templates.order, pa.string())
         self._kind = model.templates.get(table.subject)
         self._selected = Sample(self._state, self._roster, table, "id") if table.where else None
         specs = [model.specs[kind] for kind in sorted(covered(model, table.subject))]

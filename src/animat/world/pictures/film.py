@@ -2,14 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from animat.core.errors import AnimatError, file_errors
 
 if TYPE_CHECKING:
     from PIL.Image import Image
-
-    from animat.world.world import World
 
 MOST_FRAMES, FRAME_MILLISECONDS = 120, 60
 GIF_WIDTH, PNG_WIDTH = 640, 1280
@@ -26,8 +24,15 @@ def picture_path(file: str | os.PathLike[str]) -> Path:
     return path
 
 
+class Pictured(Protocol):
+    @property
+    def tick(self) -> int: ...
+
+    def picture(self, width: int) -> "Image": ...
+
+
 class Film:
-    def __init__(self, world: "World", file: str | os.PathLike[str], ticks: int) -> None:
+    def __init__(self, world: Pictured, file: str | os.PathLike[str], ticks: int) -> None:
         self._world, self._path = world, picture_path(file)
         self._moving, self._every = self._path.suffix.lower() == ".gif", ticks // MOST_FRAMES + 1
         self._frames: dict[int, Image] = {}

@@ -7,10 +7,12 @@ from PIL import Image, ImageDraw, ImageFont
 
 from animat.core.columns import Array
 from animat.engine.figures import Posture
+from animat.world.arguments import whole_number
 from animat.world.pictures.landscape import rgb
 from animat.world.pictures.looks import INK, Look
 from animat.world.pictures.scenery import Scenery
 
+NARROWEST, WIDEST = 64, 4096
 # Shapes are drawn this much larger and then shrunk, which smooths their edges.
 OVERSAMPLING = 2
 SMALLEST_SHAPE, LARGEST_SHAPE = 7, 26  # in pixels
@@ -22,6 +24,7 @@ CAPTION_HEIGHT, CAPTION_COLOR = 28, "#dde4ea"
 
 def draw(scenery: Scenery, size: tuple[float, float], tick: int, width: int) -> Image.Image:
     """The world within a square of `width` pixels, above a caption."""
+    width = whole_number("width", width, NARROWEST, WIDEST)
     scale = width / max(size)
     across, down = (max(round(side * scale), 1) for side in size)
     canvas = _backdrop(scenery, size, (across * OVERSAMPLING, down * OVERSAMPLING))

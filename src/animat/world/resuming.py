@@ -1,0 +1,95 @@
+"""`animat.replay` and `animat.resume`."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from animat.behaviors.functions import Behaviors, collect
+from animat.core.errors import AnimatError, file_errors
+from animat.model.problems import validate
+from animat.model.values import Spec, Ticks
+from animat.record.restoring import refuse_newer
+from animat.record.runs.shelves import MANIFEST, Folder, is_recording, refuse_unstarted
+from animat.record.runs.tape import Tape
+from animat.record.snapshot import reading
+from animat.world.arguments import thread_count
+from animat.world.recording import Recording, as_path
+from animat.world.replay import Replay, play
+from animat.world.world import World
+
+
+class Manifest(Spec):
+    """`until` is the tick that `animat run` was making for."""
+
+    format: Ticks
+    every: Ticks | None = None
+    most_bytes: Ticks | None = None
+    tables: str | None = None
+    until: Ticks | None = None
+
+
+def read_manifest(path: Path) -> Manifest:
+    with file_errors(str(path)):
+        if not is_recording(path):
+            refuse_unstarted(path)
+            cause = "it is not a recorded run" if path.exists() else "there is no such folder"
+            raise AnimatError(f"{path}: {cause}; `animat run --out DIR` and `world.record(DIR)` make one")
+    with reading(path / MANIFEST, "recording"):
+        stored = Folder(path).manifest
+        refuse_newer(stored["format"])
+        return validate(Manifest, stored)
+
+
+def _tape(shelf: Folder) -> Tape:
+    with reading(shelf, "recording"):
+        tape = Tape(shelf)
+        if not tape.snapshots:
+            raise AnimatError("it has no snapshot, so nothing of the run was kept")
+    return tape
+
+
+def replay(
+    folder: str | os.PathLike[str], *, behaviors: Behaviors = (), threads: int | None = None
+) -> Replay[World]:
+    """Open a recorded run. It needs the behaviors that it was recorded with."""
+    path = as_path("replay", folder)
+    read_manifest(path)
+    return Replay(World, _tape(Folder(path)), collect(behaviors), thread_count(threads))
+
+
+@contextmanager
+def _ending(run: Replay[World]) -> Iterator[World]:
+    """Give the world of the last whole snapshot, then bring it to where the run stopped and set it free."""
+    world, player = run._open(run._tape.snapshots[-1])
+    yield world
+    play(world, player, run._tape.end)
+    world._engine.interceptor = None
+
+
+def last_world(folder: Path, behaviors: Behaviors, threads: int | None) -> World:
+    with _ending(replay(folder, behaviors=behaviors, threads=threads)) as world:
+        return world
+
+
+def resume(folder: str | os.PathLike[str], *, behaviors: Behaviors = (), threads: int | None = None) -> World:
+    """The world where a recorded run ended or was killed, recording on into the same folder."""
+    path = as_path("resume", folder)
+    manifest, shelf = read_manifest(path), Folder(path)
+    try:
+        with file_errors(f"{path}: could not record there"):
+            shelf.lock()
+            shelf.sweep()
+        run = Replay(World, _tape(shelf), collect(behaviors), thread_count(threads))
+        with _ending(run) as world:
+            tables = manifest.tables
+            if tables and world._state.tick < run._tape.end:
+                # The tables are about to be cut back, so first make sure that a replay can fill them again.
+                with _ending(run):
+                    pass
+            measurement = world.measure(out=shelf.path, format=tables, resume=True) if tables else None
+        Recording(world, run._tape, manifest.every, manifest.most_bytes)._measurement = measurement
+    except BaseException:
+        shelf.close()
+        raise
+    return world
