@@ -19,7 +19,7 @@ from animat.behaviors.program import Program
 from animat.behaviors.queue import SPARE_SLOTS
 from animat.behaviors.traits import symbol_table_for
 from animat.behaviors.turns import Turns
-from animat.core import jit
+from animat.core import cache, jit
 from animat.core.errors import AnimatError
 from animat.model.domains import PYTHON_ONLY, TraitType
 from animat.model.model import Model, Names, TraitInfo
@@ -185,9 +185,9 @@ class Library:
 
         if not self._linter.may_compile(program):
             return None
-        variant = program.fingerprint if program.keyed else None
+        variant = (cache.SOURCE, program.fingerprint, program.exposed) if program.keyed else None
         try:
-            return jit.load(loop(program.behavior.function), args, variant, specialize)
+            return jit.load(loop(None), args, variant, specialize)
         except Exception as error:  # Numba meets some unsupported code with errors of any type
             self._linter.report(program, error)
             return None

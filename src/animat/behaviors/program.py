@@ -17,7 +17,7 @@ from animat.behaviors.freezing import is_empty, reading_of
 from animat.behaviors.functions import Behavior, Interaction
 from animat.behaviors.inspection import MEMBER, Mention, read_code, strings_in
 from animat.behaviors.origins import COMPOSED, is_followed, is_users, package_of
-from animat.core.jit import Callee, expose
+from animat.core.jit import Callee, expose, is_exposed
 from animat.core.vec import Vec
 
 # Past this, a behavior has led into a library that won't compile anyway.
@@ -40,6 +40,7 @@ class Program:
         self.obstacles: list[tuple[str, str]] = []  # to compiling: where and what
         self.sites: list[tuple[CodeType, int]] = []  # each line of the user's code
         self.keyed = True
+        self.exposed: list[Any] = []  # the compiled functions and structs that it uses, a plugin's too
         self._home = package_of(behavior.function)
         self._variables = set(map(id, behavior.variables))
         self._library_functions = 0
@@ -124,6 +125,8 @@ class Program:
             return self._copy(value.function, own=True)
         elif isinstance(value, numba.core.registry.CPUDispatcher):
             return self._jit_again(value)
+        elif is_exposed(value) or is_exposed(type(value)):
+            self.exposed.append(value)
         elif isinstance(value, FunctionType) and is_followed(value, self._home):
             own = is_users(value, self._home)
             self._library_functions += not own

@@ -7,7 +7,7 @@ import shutil
 import sys
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -17,8 +17,9 @@ import numpy as np
 import platformdirs
 
 from animat.core.compiler import MachineCode, target_description
+from animat.core.fingerprint import BACK_END
 
-# Numba can't see through calls between files, so any edit outside these folders starts a new cache.
+# No behavior reaches into these folders.
 NEVER_COMPILED = frozenset({"cli", "examples", "experiments", "record", "scenario", "viewer", "world"})
 UNUSED_SECONDS = 30 * 24 * 3600
 CHECKSUM_BYTES = 32
@@ -28,18 +29,22 @@ LONGEST_WAIT_SECONDS = 120
 _held: dict[str, bytes] = {}
 
 
-def _fingerprint() -> str:
+def _hash(files: Iterable[Path]) -> str:
     tools = (sys.version, np.__version__, numba.__version__, llvmlite.__version__, target_description())
-    digest = hashlib.sha256(repr(tools).encode())
-    for part in sorted(Path(__file__).parent.parent.iterdir()):
-        if part.name not in NEVER_COMPILED:
-            for source in sorted(part.rglob("*.py")):
-                digest.update(source.read_bytes())
-    return digest.hexdigest()[:24]
+    return hashlib.sha256(b"".join([repr(tools).encode(), *map(Path.read_bytes, files)])).hexdigest()[:24]
 
 
-# Taken at import, so that an upgrade under a running process can't file old code under the new key.
-ENGINE = _fingerprint()
+# Both are taken at import, so that an upgrade under a running process can't file old code under a new key.
+_PACKAGE = Path(__file__).parent.parent
+# What all machine code depends on. The rest of a kernel's key is its `fingerprint`.
+ENGINE = _hash(_PACKAGE.parent / f"{module.replace('.', '/')}.py" for module in BACK_END)
+# What a behavior's depends on too, since the compiler of behaviors rewrites the calls in them.
+SOURCE = _hash(
+    file
+    for part in sorted(_PACKAGE.iterdir())
+    if part.name not in NEVER_COMPILED
+    for file in sorted(part.rglob("*.py"))
+)
 
 
 def folder() -> Path:

@@ -126,7 +126,10 @@ class Columns:
     scalars: ClassVar[dict[str, Scalar]]
     slots: ClassVar[dict[str, int]]
     directory_size: ClassVar[int]
-    _declared: ClassVar[dict[str, Column | Scalar]]
+    declared: ClassVar[dict[str, Column | Scalar]]  # by this class itself
+    # For a world's state: the engine's own columns, and the symbol and first slot of each further class.
+    core: "ClassVar[type[Columns] | None]" = None
+    block_starts: "ClassVar[dict[type[Columns], tuple[str, int]]]" = {}
     _users: ClassVar[dict[str, list[str]]]  # for each dimension, the columns that have it
     _empty: ClassVar[dict[str, Array]]
     _unsized: ClassVar[list[str]]  # the columns whose shapes are all numbers
@@ -134,19 +137,21 @@ class Columns:
 
     def __init_subclass__(cls) -> None:
         cls.columns, cls.scalars, cls.slots, cls.directory_size = {}, {}, {}, 0
-        cls._declared = {name: each for name, each in vars(cls).items() if isinstance(each, Column | Scalar)}
-        inherited = (vars(base).get("_declared", {}) for base in reversed(cls.__mro__))
-        for name, declared in (item for declarations in inherited for item in declarations.items()):
-            if name in cls.slots:
-                raise TypeError(f"{cls.__name__} declares {name!r} twice")
-            cls.slots[name] = cls.directory_size
-            if isinstance(declared, Column):
-                cls.columns[name] = declared
-                cls.directory_size += 1 + len(declared.shape)
-            else:
-                cls.scalars[name] = declared
-                setattr(cls, name, declared.at(cls.directory_size))
-                cls.directory_size += 1
+        cls.declared = {name: each for name, each in vars(cls).items() if isinstance(each, Column | Scalar)}
+        for base in dict.fromkeys([*reversed(cls.core.__mro__ if cls.core else ()), *reversed(cls.__mro__)]):
+            slot = cls.block_starts[base][1] if base in cls.block_starts else cls.directory_size
+            for name, declared in vars(base).get("declared", {}).items():
+                if name in cls.slots:
+                    raise AnimatError(f"{base.__name__} declares {name!r}, which other columns have declared")
+                cls.slots[name] = slot
+                if isinstance(declared, Column):
+                    cls.columns[name] = declared
+                    slot += len(declared.shape)
+                else:
+                    cls.scalars[name] = declared
+                    setattr(cls, name, declared.at(slot))
+                slot += 1
+            cls.directory_size = max(cls.directory_size, slot)
         cls._users = {}
         for name, declared in cls.columns.items():
             for dimension in {size: None for size in declared.shape if isinstance(size, str)}:

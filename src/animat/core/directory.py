@@ -11,12 +11,13 @@ from typing import Any
 from llvmlite import ir
 from numba import from_dtype, types
 from numba.core import cgutils
-from numba.core.imputils import lower_builtin, lower_getattr_generic, lower_setattr_generic
+from numba.core.imputils import lower_builtin, lower_cast, lower_getattr_generic, lower_setattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import NativeValue, intrinsic, models, register_model, typeof_impl, unbox
 from numba.np.arrayobj import getitem_array_tuple, populate_array, setitem_array
 
 from animat.core.columns import Columns, Role
+from animat.core.extensions import extended
 
 NUMBERS = {int: types.int64, float: types.float64, bool: types.boolean}
 CACHE_LINE = 64
@@ -75,6 +76,12 @@ class ColumnsType(types.Type):
     def key(self) -> type[Columns]:
         return self.owner
 
+    def seen_as(self, annotation: Any) -> "ColumnsType":
+        """A world's state has the engine's columns and the annotation's, whatever else the world has."""
+        if self.owner.core and isinstance(annotation, type) and issubclass(annotation, Columns):
+            return ColumnsType(extended(self.owner.core, annotation))
+        return self
+
     def member(self, name: str) -> Any:
         if name in self.owner.scalars:
             return NUMBERS[self.owner.scalars[name].kind]
@@ -82,7 +89,8 @@ class ColumnsType(types.Type):
         return declared and _View(from_dtype(declared.dtype), len(declared.shape))
 
 
-typeof_impl.register(Columns)(lambda state, _: ColumnsType(type(state)))
+typeof_impl.register(Columns)(lambda state, _: ColumnsType(state.core or type(state)))
+lower_cast(ColumnsType, ColumnsType)(lambda context, builder, given, wanted, directory: directory)
 
 
 @register_model(ColumnsType)
@@ -114,9 +122,21 @@ def _word(builder: Any, directory: Any, slot: int, *, constant: bool) -> Any:
     return word
 
 
+def _locate(builder: Any, columns: ColumnsType, directory: Any, name: str) -> tuple[Any, int]:
+    """The part of the directory that has a column, and its slot there."""
+    for block, (symbol, start) in columns.owner.block_starts.items():
+        if name in block.declared:
+            offset = builder.module.globals.get(symbol) or ir.GlobalVariable(
+                builder.module, cgutils.intp_t, symbol
+            )
+            offset.global_constant = True
+            return builder.gep(directory, [builder.load(offset)]), columns.owner.slots[name] - start
+    return directory, columns.owner.slots[name]
+
+
 @lower_getattr_generic(ColumnsType)
 def _get(context: Any, builder: Any, columns: ColumnsType, directory: Any, name: str) -> Any:
-    slot, member = columns.owner.slots[name], columns.member(name)
+    (directory, slot), member = _locate(builder, columns, directory, name), columns.member(name)
     if name in columns.owner.scalars:
         word = _word(builder, directory, slot, constant=columns.owner.scalars[name].role is Role.MODEL)
         return builder.bitcast(word, context.get_value_type(member))
@@ -137,9 +157,8 @@ def _get(context: Any, builder: Any, columns: ColumnsType, directory: Any, name:
 def _set(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
     columns, given = signature.args
     value = context.cast(builder, values[1], given, columns.member(name))
-    builder.store(
-        builder.bitcast(value, cgutils.intp_t), cgutils.gep(builder, values[0], columns.owner.slots[name])
-    )
+    word = cgutils.gep(builder, *_locate(builder, columns, values[0], name))
+    builder.store(builder.bitcast(value, cgutils.intp_t), word)
 
 
 @intrinsic

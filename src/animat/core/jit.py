@@ -5,7 +5,6 @@ Python. `@kernel` marks an entry point from Python into machine code. Both take 
 from the annotations, so each function is compiled once, whatever the width of its arguments.
 """
 
-import hashlib
 import inspect
 import logging
 import re
@@ -36,7 +35,8 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.extending import models, register_model, typeof_impl
 
 from animat.core import cache, compiler
-from animat.core.directory import NUMBERS
+from animat.core.directory import NUMBERS, ColumnsType
+from animat.core.fingerprint import Descriptions, exposed, fingerprint
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -45,8 +45,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 log = logging.getLogger("animat")
 # Machine code stays in the process once it is loaded, and a key always means the same code.
 _loaded: dict[str, Callable[..., Any]] = {}
-# By id. Numba keeps each of them alive.
-_exposed: set[int] = set()
+_described: Descriptions = {}
 
 
 def passed_as(annotation: Any, given: Any) -> Any:
@@ -56,6 +55,8 @@ def passed_as(annotation: Any, given: Any) -> Any:
         given = given.type
     if annotation in NUMBERS:
         return NUMBERS[annotation]
+    if isinstance(given, ColumnsType):
+        return given.seen_as(annotation)
     return given if isinstance(given, types.StringLiteral) else types.unliteral(given)
 
 
@@ -92,8 +93,8 @@ class Callee:
         inline: bool = False,
         pipeline: type | None = None,
     ) -> None:
-        self.function = function
-        self._options: dict[str, Any] = {"guarded": guarded, "inline": inline, "pipeline": pipeline}
+        self.function = self.__wrapped__ = function
+        self.options: dict[str, Any] = {"guarded": guarded, "inline": inline, "pipeline": pipeline}
         self._fragments: dict[tuple[Any, ...], Any] = {}
 
     def signature(self, args: Any, keywords: Any) -> Any:
@@ -113,7 +114,7 @@ class Callee:
 
     def _translate(self, args: tuple[Any, ...]) -> compiler.Fragment:
         # A user's list is reference counted, even while the engine's code reads it.
-        options: dict[str, Any] = self._options | ({"guarded": True} if any(map(_is_list, args)) else {})
+        options: dict[str, Any] = self.options | ({"guarded": True} if any(map(_is_list, args)) else {})
         return compiler.fragment(self.function, args, _returns(self.function), **options)
 
     @property
@@ -128,17 +129,18 @@ class _KeptCallee(Callee):
     """One that returns a number or nothing. It is cached, so that a new behavior translates only itself."""
 
     def _translate(self, args: tuple[Any, ...]) -> compiler.Fragment:
-        key = _key(self.function, args, "fragment")
+        key = _key(self.function, args, "fragment", _described)
         if code := cache.fetch(key):
             return compiler.thaw(code, (_returns(self.function) or types.none)(*args))
         fragment = super()._translate(args)
-        cache.store(key, compiler.freeze(fragment))
+        if key == _key(self.function, args, "fragment", {}):
+            cache.store(key, compiler.freeze(fragment))
         return fragment
 
 
-def _key(function: Callable[..., Any], args: Any, variant: str) -> str:
-    identity = repr((function.__module__, function.__qualname__, [str(arg) for arg in args], variant))
-    return f"{function.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
+def _key(function: Callable[..., Any], args: Any, variant: object, known: Descriptions) -> str:
+    given = [arg.owner if isinstance(arg, ColumnsType) else str(arg) for arg in args]
+    return f"{function.__name__}_{fingerprint([function, given, variant], known)[:24]}"
 
 
 def expose(name: Any, signature: Callable[[Any, Any], Any], lower: Callable[..., Any]) -> None:
@@ -150,13 +152,13 @@ def expose(name: Any, signature: Callable[[Any, Any], Any], lower: Callable[...,
         def generic(self, args: Any, keywords: Any) -> Any:
             return signature(args, keywords)
 
-    _exposed.add(id(name))
+    exposed[id(name)] = signature, lower  # Numba keeps `name` alive
     infer_global(name, types.Function(Call))
     lower_builtin(name, types.VarArg(types.Any))(lower)
 
 
 def is_exposed(value: Any) -> bool:
-    return id(value) in _exposed
+    return id(value) in exposed
 
 
 def compiled(function: F) -> F:
@@ -190,20 +192,21 @@ class Specialized(NamedTuple):
 def load(
     function: Callable[..., Any],
     args: Any,
-    variant: str | None = "",
+    variant: object = "",
     specialize: Callable[[Any], Specialized] = Specialized,
 ) -> Callable[..., Any]:
     """The machine code of a function, from the cache or else compiled now.
 
     What is compiled is `specialize(function)`, and `variant` must cover all that this depends on beyond
-    the engine's source and `args`. If nothing can, it is None, and the code is not cached.
+    `function` and `args`. If nothing can, it is None, and the code is not cached.
     """
-    key = _key(function, args, uuid.uuid4().hex if variant is None else variant)
+    args = bind(inspect.signature(function), args, {})
+    key = _key(function, args, uuid.uuid4().hex if variant is None else variant, _described)
 
     def assemble() -> compiler.MachineCode:
         _announce_compiling()
         special, pipeline = specialize(function)
-        return compiler.assemble(cast(FunctionType, special), tuple(args), _returns(special), key, pipeline)
+        return compiler.assemble(cast(FunctionType, special), args, _returns(special), key, pipeline)
 
     if variant is None:
         return compiler.link(assemble())
@@ -214,7 +217,9 @@ def load(
         with cache.turn_to_compile(key):
             code = cache.fetch(key)
             if code is None:
-                cache.store(key, code := assemble())
+                code = assemble()
+                if key == _key(function, args, variant, {}):  # or a global has been changed since it was read
+                    cache.store(key, code)
     return _loaded.setdefault(key, compiler.link(code))
 
 
@@ -261,7 +266,10 @@ class Kernel(Generic[P, R]):
         """Compile or load it now, so that no tick has to."""
         owner = type(state)
         if owner not in self._entries:
-            self._entries[owner] = load(self._function, [typeof_impl(state, None), *self._args])
+            columns = typeof_impl(state, None).seen_as(self.owner)
+            if not columns.owner.block_starts.keys() <= owner.block_starts.keys():
+                raise TypeError(f"this world lacks the columns of {self.owner.__name__}")
+            self._entries[owner] = load(self._function, [columns, *self._args])
         return self._entries[owner]
 
     def __call__(self, *args: P.args, **keywords: P.kwargs) -> R:

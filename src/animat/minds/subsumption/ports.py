@@ -8,7 +8,7 @@ from animat.behaviors.functions import compose
 from animat.core.errors import AnimatError, UnknownName
 from animat.core.structs import struct
 from animat.minds.subsumption.datatypes import DataType, signed
-from animat.minds.subsumption.state import copy
+from animat.minds.subsumption.state import copy, with_nets
 
 
 class Member(NamedTuple):
@@ -37,7 +37,7 @@ class _Queue:
 
     def _fixed(self, part: int) -> int:
         """Its size and place come from the scenario, so that no saved file can move them."""
-        s = self._me._s
+        s = with_nets(self._me._s)
         return int(s.cell_starts[s.kind[self._me._row], self._at + part].first)
 
     def _place(self: Any, index: int) -> int:

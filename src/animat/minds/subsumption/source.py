@@ -13,7 +13,7 @@ from animat.minds.subsumption.intention import take_proposal, was_overruled
 from animat.minds.subsumption.layout import Layout
 from animat.minds.subsumption.modules import Named
 from animat.minds.subsumption.ports import Member, ports_class
-from animat.minds.subsumption.state import Cell, Nets, begin_thought, copy, restart
+from animat.minds.subsumption.state import Cell, Nets, begin_thought, copy, restart, with_nets
 
 
 @inlined
@@ -43,7 +43,7 @@ class Writer:
         self.layout = layout
         self.callees: list[Behavior] = []
         helpers = begin_thought, turn_label, enter, copy, restart, take_proposal, was_overruled, clear_intake
-        self.scope: dict[str, Any] = {each.__name__: each for each in helpers}
+        self.scope: dict[str, Any] = {each.__name__: each for each in (with_nets, *helpers)}
         for part in layout.parts:
             for port in part.ports.values():
                 self.scope |= port.type.scope
@@ -61,7 +61,7 @@ class Writer:
         return compose(name, "\n".join(lines), self.scope)
 
     def _thought(self, circuit: Circuit) -> Iterator[str]:
-        yield "s, row, worker = me._s, me._row, me._lane"
+        yield "s, row, worker = with_nets(me._s), me._row, me._lane"
         yield "c, now, label = s.cells[s.net[row]], me.tick, turn_label(s, worker)"
         yield "begin_thought(s, row, c)"
         yield from self._circuit(circuit)

@@ -30,6 +30,12 @@ class Nets(Turns):
     cells = column(np.float64, "nets", "net_cells", doc="messages, state, settings and hold times")
 
 
+@inlined
+def with_nets(s: Nets) -> Nets:
+    """To compiled code, a handle's state has only the core columns."""
+    return s
+
+
 @compiled
 def restart(s: Nets, row: int, first: int, stop: int) -> None:
     """Put cells as they were at the start. A creature's initializers always draw the same for it."""
