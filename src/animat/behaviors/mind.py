@@ -89,5 +89,8 @@ class Nesting(Protocol):
 class Overrulable(Protocol):
     """A mind with plans, which must hear when the mind that it is nested in sets them aside."""
 
-    def overrule(self, rows: Array) -> None:
-        """These creatures' legs will not do what it proposed, or go on with what it began."""
+    def overrule(self, rows: Array, *, handed_over: bool = False) -> None:
+        """These creatures' legs will not do what it proposed, or go on with what it began.
+
+        If `handed_over`, that is because a game takes them over or hands them back.
+        """

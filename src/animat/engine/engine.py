@@ -26,6 +26,7 @@ from animat.engine.tick import Tick
 from animat.model.commands import Emit, KeyOrder, Spawn, parse_command
 from animat.model.model import Model
 from animat.model.roster import Roster
+from animat.registry import registered
 from animat.space.order import sort_rows
 
 log = logging.getLogger("animat")
@@ -52,7 +53,8 @@ class Engine:
     ) -> None:
         self.examples = examples  # the bundled scenarios whose behaviors it may use
         self.model, self.workers, self.agenda = model, Workers(threads), Agenda()
-        self.state = s = build_state(model, threads)
+        plugins = [plugin for plugin in registered() if plugin.used_by(model)]
+        self.state = s = build_state(model, threads, plugins)
         self.roster = Roster(s, model)
         self.timetable = Timetable(s, model, self.roster, behaviors)
         self.interactions = Interactions(self.timetable.library, self.roster)
@@ -69,6 +71,7 @@ class Engine:
         self.physics = Physics(s, model)
         self.rounds = Rounds(self, model.scenario.turns) if model.scenario.turns else None
         self.drawn: tuple[dict[str, Array], ...] | None = None  # what `found` was given, until `prepare`
+        self.plugins = {plugin.name: plugin(self) for plugin in plugins}
         self.tick = Tick(self)
         for stateful_mind in self.timetable.stateful.values():
             stateful_mind.attach(HostServices(self.agenda.add, self.journal.add))
@@ -132,6 +135,8 @@ class Engine:
         self.life.found()
         if self.rounds:
             self.rounds.found()
+        for plugin in self.plugins.values():
+            plugin.start()
         for entry in self.model.scenario.timeline:
             self.agenda.add(entry.tick, entry.model_extra or {})
         self.keep_appointments(between_ticks=True)
@@ -145,4 +150,6 @@ class Engine:
         self.timetable.skip_unused_sight()
         self.ground.prepare()
         self.atmosphere.prepare()
+        for plugin in self.plugins.values():
+            plugin.prepare()
         self.tick.prepare()

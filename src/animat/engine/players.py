@@ -60,10 +60,7 @@ def _hand_over(engine: "Engine", row: int, taken: bool) -> None:
     s.taken[row], s.alert[row], s.occupied[row] = taken, True, False
     for mind in engine.timetable.minds_of[s.kind[row]]:
         if isinstance(mind, Overrulable):
-            mind.overrule(np.array([row]))
-    if s.has_neuron[s.kind[row]]:
-        # No executable may take a player's outcome for its own.
-        s.wills[s.neuron[row]].owner[:] = 0
+            mind.overrule(np.array([row]), handed_over=True)
 
 
 def facts(engine: "Engine") -> dict[str, Any]:

@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 
+import numpy as np
+
 from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError
 from animat.core.readonly import read_only
@@ -78,7 +80,10 @@ class EventBus:
     def _knowers(self) -> list[int]:
         s = self._engine.state
         rows = rows_by_id(s)
-        return s.id[rows[(s.knows | s.has_neuron)[s.kind[rows]]]].tolist()
+        told = np.array(
+            [bool(spec.mind and spec.mind.has_story) for spec in self._engine.model.specs], np.bool_
+        )
+        return s.id[rows[told[s.kind[rows]]]].tolist()
 
     def before_tick(self) -> None:
         if self._kinds & OF_THE_MIND:

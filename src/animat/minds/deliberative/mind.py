@@ -201,7 +201,7 @@ class Deliberative:
             decide_as_advised(s)
         return failures
 
-    def overrule(self, rows: Array) -> None:
+    def overrule(self, rows: Array, *, handed_over: bool = False) -> None:
         """A plan that was set aside teaches nothing, and is made afresh on the next tick."""
         s = self._state
         s.arrays["plan"]["underway"][s.deliberator[rows]], s.alert[rows] = False, True

@@ -100,12 +100,14 @@ class KeyLock(StatefulMind):
         if self._combines:
             add_steps(self._s, phase)
 
-    def overrule(self, rows: Array) -> None:
+    def overrule(self, rows: Array, *, handed_over: bool = False) -> None:
         s, slots = self._s, self._s.neuron[rows]
         s.arrays["key_cursors"]["step"][slots] = 0
         effects = s.key_effects[slots]
         effects[(effects == Effect.STEP.value) | (effects == Effect.LEGS.value)] = Effect.OVERRULED
         s.key_effects[slots] = effects
+        if handed_over:  # no executable may take a player's outcome for its own
+            s.arrays["wills"]["owner"][slots] = 0
 
     def _match_layers(self) -> None:
         """Tell tile sensors which layer fills each field. The game may add layers at any time."""

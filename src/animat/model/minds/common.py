@@ -41,6 +41,11 @@ class AnyMind(Spec):
         return bool(self.beliefs or self.memory)
 
     @property
+    def has_story(self) -> bool:
+        """Whether its creatures have events of the mind, such as a new belief, to be compared for."""
+        return self.knows or any(inner.has_story for inner in self.nested)
+
+    @property
     def nested(self) -> "list[AnyMind]":
         """The minds whose proposals this one may adopt."""
         return []

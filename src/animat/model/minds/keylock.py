@@ -241,6 +241,10 @@ class KeyLockMind(AnyMind):
     trades: Whole = Field(default=4, ge=1, le=MOST_SLOTS)
 
     @property
+    def has_story(self) -> bool:
+        return True
+
+    @property
     def introduced(self) -> list[str]:
         """The keys that it lists or makes."""
         return [*self.keys, *(key for each in self.executables.values() for key in each.makes + each.fails)]

@@ -1,7 +1,7 @@
 """Colors for figures by a need, a trait or a key that they hold."""
 
 from itertools import cycle
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -48,7 +48,7 @@ def shades(engine: Engine, name: str) -> Shades:
         from animat.minds.keylock.mind import KeyLock
 
         keys = cast(KeyLock, engine.timetable.stateful_mind("keylock")).payloads.lexicon.keys
-        mark_keyholders(s, keys[name.removeprefix(KEY)], rows, codes)
+        mark_keyholders(cast(Any, s), keys[name.removeprefix(KEY)], rows, codes)
         return _sorted(codes, ["lacks it", "holds it"])
     found = values(s, engine.roster, rows, name)
     if name in model.needs:

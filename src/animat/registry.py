@@ -1,0 +1,49 @@
+"""The plugins that this process knows. They come from Python or from entry points, never from a data file."""
+
+import logging
+from functools import cache
+from importlib.metadata import entry_points
+from pkgutil import resolve_name
+from typing import Any, TypeVar
+
+from animat.core.errors import AnimatError
+from animat.runtime.plugin import Plugin
+
+P = TypeVar("P", bound=type[Plugin])
+
+# Their instances are made, and their systems are run within a stage, in this order.
+BUILT_IN: tuple[str, ...] = ()
+ENTRY_POINTS = "animat.plugins"
+
+
+@cache
+def _plugins() -> dict[str, type[Plugin]]:
+    plugins = {plugin.name: plugin for plugin in map(resolve_name, BUILT_IN)}
+    for entry in entry_points(group=ENTRY_POINTS):
+        try:
+            _add(plugins, entry.load())
+        except Exception as error:  # worlds that don't use it must still load
+            logging.getLogger("animat").warning("the plugin %s is left out: %s", entry.value, error)
+    return plugins
+
+
+def _add(plugins: dict[str, type[Plugin]], plugin: Any) -> None:
+    if not (isinstance(plugin, type) and issubclass(plugin, Plugin) and hasattr(plugin, "name")):
+        raise AnimatError(f"a plugin is a subclass of Plugin that has a `name`, got {plugin!r:.60}")
+    if repr(other := plugins.get(plugin.name, plugin)) != repr(plugin):
+        raise AnimatError(f"two plugins are named {plugin.name!r}: {other} and {plugin}")
+    plugins[plugin.name] = plugin
+
+
+def register(plugin: P) -> P:
+    """Make a plugin known to this process. A class that is defined anew replaces its earlier self."""
+    _add(_plugins(), plugin)
+    registered.cache_clear()
+    return plugin
+
+
+@cache
+def registered() -> tuple[type[Plugin], ...]:
+    """The built-in plugins, and then the others by name, so that the order of imports changes no world."""
+    plugins = list(_plugins().values())
+    return *plugins[: len(BUILT_IN)], *sorted(plugins[len(BUILT_IN) :], key=lambda plugin: plugin.name)

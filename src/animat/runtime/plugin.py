@@ -1,0 +1,109 @@
+"""What a feature or a kind of mind declares to the engine. Built-in ones and others' do it the same way."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel
+
+from animat.core.columns import Array, Columns
+
+
+class Plugin:
+    """One feature or kind of mind. Every member but `name` is optional.
+
+    The class describes it before any world exists. Each world that uses it has one instance, made once the
+    rest of the engine is in place and before any entity exists; other worlds pay nothing for it.
+    """
+
+    # Snapshots store it.
+    name: ClassVar[str]
+    # Specs whose fields become keys of the scenario, and of each template. Each field needs a default.
+    scenario_keys: ClassVar[type[BaseModel] | None] = None
+    template_keys: ClassVar[type[BaseModel] | None] = None
+    # The spec of a mind whose `type` is the plugin's name.
+    mind: ClassVar[type[BaseModel] | None] = None
+    # A YAML file of minds that any scenario can name.
+    stock_minds: ClassVar[Path | None] = None
+    # The spec of each of its commands, by the key that tells it from the others.
+    command_specs: ClassVar[Mapping[str, type[BaseModel]]] = {}
+    # Its columns and component tables, which are allocated, saved and digested like all others.
+    columns: ClassVar[type[Columns] | None] = None
+    # A struct that extends `Agent`, whose public members `me` gains.
+    members: ClassVar[type | None] = None
+    # Functions marked with `@animat.action` or `@animat.behavior`, which its scenarios can name.
+    actions: ClassVar[tuple[Any, ...]] = ()
+    # The kinds of event that it sends, each with the types of the plain values in its data.
+    events: ClassVar[Mapping[str, Mapping[str, type]]] = {}
+    # By the class name of an explanation, the JavaScript module that draws it in the viewer.
+    panels: ClassVar[Mapping[str, Path]] = {}
+
+    # Before there is a world
+
+    @classmethod
+    def used_by(cls, model: Any) -> bool:
+        """Whether a model's world needs it. By default, whether it gives one of its keys or its mind."""
+        given = [(model.scenario, cls.scenario_keys), *((spec, cls.template_keys) for spec in model.specs)]
+        return any(keys and spec.model_fields_set & keys.model_fields.keys() for spec, keys in given) or any(
+            cls.mind and spec.mind_of(cls.mind) for spec in model.specs
+        )
+
+    @classmethod
+    def problems(cls, model: Any, behaviors: Mapping[str, Any]) -> Iterable[tuple[tuple[Any, ...], str]]:
+        """What is wrong with a scenario that its specs accepted: the path and the cause of each fault."""
+        return ()
+
+    @classmethod
+    def extend_schema(cls, deriver: Any) -> None:
+        """Add to the JSON Schema what can't be derived from its specs."""
+
+    @classmethod
+    def configure(cls, s: Any, model: Any) -> None:
+        """Size its columns, and fill those that come from the scenario."""
+
+    @classmethod
+    def make_mind(cls, spec: Any, library: Any, roster: Any) -> Any:
+        """The `Mind` that thinks for all templates whose specs have the same `variety` as this one."""
+        raise NotImplementedError(f"{cls.__name__} declares a mind, so it must define make_mind")
+
+    # In a world
+
+    def __init__(self, engine: Any) -> None:
+        self.engine = engine
+
+    def start(self) -> None:
+        """Called once a new world has its population. A restored world gets `restore` instead."""
+
+    def prepare(self) -> None:
+        """Load its machine code, so that no tick has to."""
+
+    def systems(self) -> Iterable[Any]:
+        """Each `System` that it adds to the tick."""
+        return ()
+
+    def commands(self) -> Mapping[type, Callable[[Any], object]]:
+        """The handler of each type of command."""
+        return {}
+
+    def save(self, strict: bool = True) -> Any:
+        """Its state besides columns, as JSON, or None. If `strict`, what JSON can't hold is an error."""
+
+    def restore(self, stored: Any) -> None:
+        """Take back what `save` gave, once the columns have been restored."""
+
+    def adopt(self, original: Self) -> None:
+        """After `restore` in a copy of a world: share with the original the objects that `save` left out."""
+
+    def explain(self, row: int) -> Any:
+        """Its part of `why` for one entity: a dataclass whose `str` says the same in words, or None."""
+
+    def hints(self) -> Iterable[str]:
+        """What is valid in the scenario, but probably not meant."""
+        return ()
+
+    def shadings(self) -> Mapping[str, Callable[[Array], tuple[Array, list[str]]]]:
+        """Ways to color the map. Each takes rows, and returns their codes and the labels of codes from 1."""
+        return {}
+
+    def export(self, scenario: dict[str, Any], gone: set[str]) -> None:
+        """Update the scenario that an export writes. `gone` names the dead among the first population."""
