@@ -19,6 +19,13 @@ class Compiled:
     def __init__(self, kernel: Callable[..., Any], lines: list[tuple[CodeType, int]]) -> None:
         self._kernel, self._lines = kernel, lines
 
+    def prepare(self, state: Columns) -> Callable[..., Any]:
+        return self._kernel
+
+    def replay(self, outcome: int | BaseException) -> Any:
+        """Return or raise what the driver got when it called this kernel."""
+        return outcome if isinstance(outcome, int) else Compiled(_raise, self._lines)(outcome)
+
     def __call__(self, *args: Any) -> Any:
         try:
             return self._kernel(*args)

@@ -1,8 +1,9 @@
 """Runs the interactions that behaviors ask for."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -10,29 +11,32 @@ from animat.behaviors.agent import Agent
 from animat.behaviors.binding import Library
 from animat.behaviors.failures import Safeguard
 from animat.behaviors.names import SymbolTable
-from animat.behaviors.queue import LAST_WAY_BIT, gather_queues, order_requests, queue_has_room
+from animat.behaviors.queue import end_round, gather_queues, order_requests, queue_has_room
+from animat.behaviors.running import Loop
 from animat.behaviors.turns import Turn, Turns, begin_turn
 from animat.body.claims import make_room_for_lots
 from animat.body.death import die_if_wished
 from animat.core.entities import NOBODY
 from animat.core.errors import AnimatError
-from animat.core.stopwatch import Timing
+from animat.core.workers import Workers
 from animat.model.roster import Roster
+from animat.runtime.schedule import Stage, System
 
 MOST_ROUNDS = 64
+ONE_THREAD = Workers(1)
 QUEUED = Turn.QUEUED.value
 
 
 def _acting_loop(parameters: int) -> Callable[[Any], Callable[..., int]]:
     def for_function(function: Any) -> Callable[..., int]:
-        def interact(s: Turns, symbols: SymbolTable, start: int, stop: int) -> int:
+        def interact(s: Turns, symbols: SymbolTable, worker: int, start: int, stop: int) -> int:
             for at in range(start, stop):
-                deed = s.requests[s.by_lot[at]]
-                row, other, amount = int(deed.row), int(deed.other), float(deed.amount)
+                request = s.requests[s.by_lot[at]]
+                row, other, amount = int(request.row), int(request.other), float(request.amount)
                 if not queue_has_room(s, 0):
                     return at
                 if s.alive[row] and s.alive[other]:
-                    begin_turn(s, 0, row, deed.lot)
+                    begin_turn(s, 0, row, request.lot)
                     s.turn[0, Turn.DEED] = at
                     function(*(Agent(s, row, 0, symbols), Agent(s, other, 0, symbols), amount)[:parameters])
                     die_if_wished(s, other, NOBODY if other == row else s.id[row])
@@ -55,50 +59,48 @@ class Interactions:
 
     def prepare(self) -> None:
         library = self._library
-        self._bound = [library.bind(each, _acting_loop(each.parameters), 2) for each in library.interactions]
-        for stage in (gather_queues, order_requests) if self._state.sizes["queue_slots"] else ():
-            stage.prepare(self._state)
+        self._bound = [library.bind(each, _acting_loop(each.parameters), 3) for each in library.interactions]
+        library.fit()
 
-    def time_with(self, timed: Timing) -> None:
-        names = (f"interaction: {each.name}" for each in self._library.interactions)
-        self._ways = [timed(name, partial(self._apply, way)) for way, name in enumerate(names)]
+    def systems(self, announce: Callable[[int, str, float], None]) -> Iterator[System]:
+        if self._state.sizes["queue_slots"]:
+            self._round = [
+                System("interactions", Stage.INTERACT, partial(self._gather, announce), gather_queues)
+            ]
+            self._round += (each for way in range(len(self._bound)) for each in self._systems_of(way))
+            yield from self._round
+            yield System("interactions", Stage.INTERACT, self._run_further_rounds, end_round, when="asked")
 
-    def settle(self, announce: Callable[[int, str, float], None]) -> list[AnimatError]:
-        """Interactions may ask for more, which run in a further round."""
-        failures: list[AnimatError] = []
-        for _ in range(MOST_ROUNDS):
-            if not (ways := self._gather()):
+    def _systems_of(self, way: int) -> Iterator[System]:
+        s, (run, symbols), function = self._state, self._bound[way], self._library.interactions[way]
+        loop = Loop(s, run, (symbols,), Safeguard(self._roster, Turn.DEED, lambda _: function))
+        system = partial(System, f"interaction: {function.name}", Stage.INTERACT)
+        yield system(kernel=order_requests, args=(way,), when="asked")
+        yield system(
+            lambda: loop(ONE_THREAD, s.drawn),
+            when="drawn",
+            worth_sharing=sys.maxsize,
+            **loop.shortcut("drawn"),
+        )
+
+    def _run_further_rounds(self) -> list[AnimatError]:
+        s, failures = self._state, list[Any]()
+        for _ in range(MOST_ROUNDS - 1):
+            for system in self._round:
+                failures += cast(Any, system.execute(s, ONE_THREAD)) or ()
+            if not end_round(s):
                 return failures
-            if ways & 1:
-                self._announce(announce)
-            for way in range(len(self._bound)):
-                if ways >> min(way + 1, LAST_WAY_BIT) & 1:
-                    failures += self._ways[way]()
-        if self._gather():
-            endless = f"interactions still asked for more after {MOST_ROUNDS} rounds"
-            failures.append(AnimatError(f"on tick {self._state.tick}, {endless}"))
-        return failures
+        s.turn[:, QUEUED] = 0
+        endless = f"interactions still asked for more after {MOST_ROUNDS} rounds"
+        return [*failures, AnimatError(f"on tick {s.tick}, {endless}")]
 
-    def _gather(self) -> int:
+    def _gather(self, announce: Callable[[int, str, float], None]) -> None:
+        """Make room for the requests if that is lacking, and send the signals among them."""
         s = self._state
-        asked = sum(s.turn[:, QUEUED].tolist())
-        if not asked:
-            return 0
-        make_room_for_lots(s, asked)
-        return gather_queues(s)
-
-    def _announce(self, announce: Callable[[int, str, float], None]) -> None:
-        s = self._state
-        deeds = s.arrays["requests"][: s.asked]
-        signals = deeds[deeds["way"] < 0]
+        if not s.asked:
+            make_room_for_lots(s, int(s.turn[:, QUEUED].sum()))
+            gather_queues(s)
+        requests = s.arrays["requests"][: s.asked]
+        signals = requests[requests["way"] < 0]
         for signal in signals[np.argsort(s.id[signals["row"]], kind="stable")]:
             announce(signal.row, self._library.signals[-1 - signal.way], float(signal.amount))
-
-    def _apply(self, way: int) -> list[AnimatError]:
-        s, (run, symbols), failures = self._state, self._bound[way], list[AnimatError]()
-        safeguard = Safeguard(self._roster, Turn.DEED, lambda _: self._library.interactions[way])
-        start, count, s.tiles_writable = 0, order_requests(s, way), 1
-        while (start := safeguard.run(partial(run, s, symbols), failures, 0, start, count)) < count:
-            s.grow(queue_slots=s.sizes["queue_slots"] + 1)
-        s.tiles_writable = 0
-        return failures

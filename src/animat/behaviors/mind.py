@@ -8,7 +8,7 @@ import numpy as np
 
 from animat.core.columns import Array, Role, column
 from animat.core.errors import AnimatError
-from animat.core.jit import Code, inlined
+from animat.core.jit import Code, inlined, kernel
 from animat.core.workers import Workers
 from animat.knowledge.perception import Knowledge
 
@@ -36,6 +36,14 @@ class Thinking(Knowledge):
 def may_think(s: Thinking, row: int) -> bool:
     """Only a world with turns or takeovers is `gated`."""
     return s.taken.shape[1] == 0 or not (s.taken[row, 0] or (s.solo != 0 and s.solo != row + 1))
+
+
+@kernel
+def show_traits(s: Thinking) -> None:
+    """While thinking, others show their traits as the phase began."""
+    shown, own = s.shown.flat, s.own.flat
+    for at in range(min(len(s.shown), s.entities) * s.own.shape[1]):
+        shown[at] = own[at]
 
 
 @dataclass(frozen=True)

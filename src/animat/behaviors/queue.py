@@ -2,7 +2,7 @@
 
 from animat.behaviors.turns import Turn, Turns
 from animat.body.claims import draw_lots, fill_claim
-from animat.core.jit import kernel
+from animat.core.jit import compiled, kernel
 
 # One turn may ask for an interaction with everyone there is, and this many more.
 SPARE_SLOTS = 1024
@@ -26,23 +26,43 @@ def enqueue(s: Turns, worker: int, row: int, other: int, way: int, amount: float
     s.turn[worker, Turn.QUEUED] = at + 1
 
 
-@kernel
-def gather_queues(s: Turns) -> int:
-    """Move every worker's deeds to `requests`, and return a bit for each of the first interactions asked for.
+@compiled
+def _queued(s: Turns) -> int:
+    total = 0
+    for worker in range(len(s.turn)):
+        total += s.turn[worker, Turn.QUEUED]
+    return total
 
-    Bit 0 stands for signals, and bit 62 for all the interactions from there on.
+
+@kernel
+def gather_queues(s: Turns) -> bool:
+    """Move every worker's queue to `requests`. Say whether room is lacking, or there are signals.
+
+    In `ways_asked`, bit 0 stands for signals, and bit 62 for all the interactions from there on.
     """
-    s.asked = ways = 0
+    s.asked = s.ways_asked = s.drawn = asked = ways = 0
+    if _queued(s) >= max(len(s.by_lot), 1):
+        return True
     for worker in range(len(s.turn)):
         for at in range(s.turn[worker, Turn.QUEUED]):
-            deed = s.queue[worker, at]
-            s.requests[s.asked] = deed
-            s.asked += 1
-            ways |= 1 << max(0, min(deed.way + 1, LAST_WAY_BIT))
+            request = s.queue[worker, at]
+            s.requests[asked] = request
+            asked += 1
+            ways |= 1 << max(0, min(request.way + 1, LAST_WAY_BIT))
         s.turn[worker, Turn.QUEUED] = 0
-    return ways
+    s.asked, s.ways_asked = asked, ways
+    return ways & 1 != 0
 
 
 @kernel
-def order_requests(s: Turns, way: int) -> int:
-    return draw_lots(s, s.requests, s.asked, way)
+def order_requests(s: Turns, way: int) -> None:
+    """Draw lots among those who asked for one interaction."""
+    wanted = s.ways_asked >> min(way + 1, LAST_WAY_BIT) & 1
+    s.drawn, s.tiles_writable = draw_lots(s, s.requests, s.asked, way) if wanted else 0, 1
+
+
+@kernel
+def end_round(s: Turns) -> bool:
+    """Say whether the interactions have asked for more."""
+    s.tiles_writable = 0
+    return _queued(s) > 0

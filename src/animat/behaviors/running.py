@@ -4,11 +4,11 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from animat.behaviors.agent import Agent
 from animat.behaviors.binding import Library
-from animat.behaviors.calling import Interpreted
+from animat.behaviors.calling import Compiled
 from animat.behaviors.failures import Safeguard
 from animat.behaviors.functions import Behavior
 from animat.behaviors.mind import ROLL, Reasons, Remark
@@ -49,6 +49,47 @@ class Habit:
         return iter(())
 
 
+class Loop:
+    """Takes `run(state, *args, worker, start, stop)` to its last row, past failures and a full queue."""
+
+    def __init__(
+        self, s: Turns, run: Callable[..., int], args: tuple[Any, ...], safeguard: Safeguard
+    ) -> None:
+        self._state, self._run, self._args, self._safeguard = s, run, args, safeguard
+
+    def __call__(self, workers: Workers, rows: int) -> list[AnimatError]:
+        failures: list[AnimatError] = []
+        worth = ROWS_WORTH_SHARING if isinstance(self._run, Compiled) else sys.maxsize
+        for start, stop in workers.share(partial(self._batch, failures), rows, worth):
+            self._finish(failures, start, stop)
+        return failures
+
+    def shortcut(self, rows: str) -> dict[str, Any]:
+        """The fields of a `System` by which the driver calls it, if it is compiled."""
+        fields = {"kernel": self._run, "args": self._args, "rows": rows, "resume": self._resume}
+        return fields if isinstance(self._run, Compiled) else {}
+
+    def _batch(self, failures: list[AnimatError], worker: int, start: int, stop: int) -> tuple[int, int]:
+        loop = partial(self._run, self._state, *self._args, worker)
+        return self._safeguard.run(loop, failures, worker, start, stop), stop
+
+    def _finish(self, failures: list[AnimatError], start: int, stop: int) -> None:
+        """A batch stops early when its queue is nearly full, and only one thread may grow that."""
+        while start < stop:
+            self._state.grow(queue_slots=self._state.sizes["queue_slots"] + 1)
+            start, stop = self._batch(failures, 0, start, stop)
+
+    def _resume(self, outcome: int | BaseException) -> list[AnimatError]:
+        s, run, outcomes = self._state, cast(Compiled, self._run), [outcome]
+        failures: list[AnimatError] = []
+
+        def loop(start: int, stop: int) -> Any:
+            return run.replay(outcomes.pop()) if outcomes else run(s, *self._args, 0, start, stop)
+
+        self._finish(failures, self._safeguard.run(loop, failures, 0, 0, s.last_row), s.last_row)
+        return failures
+
+
 class Scripted:
     """The mind that is one behavior."""
 
@@ -60,7 +101,7 @@ class Scripted:
 
     def prepare(self) -> None:
         self._run, self._symbols = self._library.bind(self._behavior, self.loop, 4)
-        self._is_python = isinstance(self._run, Interpreted)
+        self._is_python = not isinstance(self._run, Compiled)
         self._safeguard = Safeguard(self._roster, Turn.ROW, self._recover)
 
     @property
@@ -71,22 +112,13 @@ class Scripted:
         """A behavior reads `me.outcome` for itself."""
 
     def think(self, job: int, workers: Workers) -> list[AnimatError]:
-        s = self._state
-        failures: list[AnimatError] = []
-        batch = partial(self._batch, job, failures)
-        worth = sys.maxsize if self._is_python else ROWS_WORTH_SHARING
-        for start, stop in workers.share(batch, s.entities, worth):
-            # A batch stops early when its list of deeds is nearly full, which only one thread may mend.
-            while start < stop:
-                s.grow(queue_slots=s.sizes["queue_slots"] + 1)
-                start, stop = batch(0, start, stop)
-        return failures
+        return self._job(job)(workers, self._state.entities)
 
-    def _batch(
-        self, job: int, failures: list[AnimatError], worker: int, start: int, stop: int
-    ) -> tuple[int, int]:
-        loop = partial(self._run, self._state, self._symbols, job, worker)
-        return self._safeguard.run(loop, failures, worker, start, stop), stop
+    def shortcut(self, job: int) -> dict[str, Any]:
+        return self._job(job).shortcut("entities")
+
+    def _job(self, job: int) -> Loop:
+        return Loop(self._state, self._run, (self._symbols, job), self._safeguard)
 
     def _recover(self, row: int) -> Behavior:
         withdraw(self._state, row)

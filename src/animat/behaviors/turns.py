@@ -51,7 +51,9 @@ class Turns(Thinking, Containers):
         Claim, "workers", "queue_slots", doc="interactions and signals asked for", role=Role.DERIVED
     )
     asked = scalar(int, "how many of `requests` are in use", Role.DERIVED)
-    requests = records(Claim, "lots", doc="the deeds of all workers", role=Role.DERIVED)
+    ways_asked = scalar(int, "a bit for each kind of request among those", Role.DERIVED)
+    drawn = scalar(int, "how many of those are for the interaction under way", Role.DERIVED)
+    requests = records(Claim, "lots", doc="the queues of all workers", role=Role.DERIVED)
     attempt = records(Attempt, "entities", "attempting", doc="only a world with users' actions has room")
     arguments = column(np.float64, "entities", "argument_cells", doc="the parameters of the one intended")
     usual_amount = column(np.float64, "ways", doc="what `me.do` gives each by default", role=Role.DERIVED)

@@ -22,7 +22,6 @@ class Births(Edibles):
     born = column(np.int64, "entities", doc="the tick on which it appeared")
     parent = column(np.int64, "entities", doc="its parent's id, or NOBODY")
     expecting = scalar(int, "how many give birth this phase", Role.DERIVED)
-    litter = column(np.int64, "templates", doc="how many of those each template has", role=Role.DERIVED)
 
 
 @compiled
@@ -68,9 +67,11 @@ def scatter(s: Births, kind: int, count: int, west: float, north: float, east: f
 
 
 @kernel
-def give_birth(s: Births) -> None:
-    """Each creature that is due gets a child beside it, in order of id."""
-    parents = 0
+def give_birth(s: Births) -> bool:
+    """Each creature that is due gets a child beside it, in order of id. Say whether rows are lacking."""
+    if s.entities + s.expecting > len(s.id):
+        return True
+    s.expecting = parents = 0
     for row in s.by_id[: s.entities]:
         s.active[parents] = row
         parents += s.wishes[row] & Wish.DUE != 0
@@ -83,3 +84,4 @@ def give_birth(s: Births) -> None:
         note(s, Happening.BIRTH, row, s.id[parent], 0.0, 0, 0, 0)
         if s.wishes[parent] & Wish.DIE:
             kill(s, parent, Cause.BEHAVIOR, NOBODY)
+    return False

@@ -4,6 +4,9 @@ All that is stored is each thing's `holder`, so nothing can be lost or be in two
 container holds is worked out from that as each phase begins.
 """
 
+from collections.abc import Iterator
+from functools import partial
+
 import numpy as np
 
 from animat.body.actions import (
@@ -18,14 +21,15 @@ from animat.body.actions import (
     first_actor,
     last_actor,
 )
-from animat.body.claims import ANY_WAY, draw_lots, fill_claim
+from animat.body.claims import ANY_WAY, draw_lots, fill_claim, make_room_for_lots
 from animat.body.food import Edibles, is_withheld, serve_one
 from animat.body.motion import within_reach
 from animat.core.columns import Array, Record, Role, column, field, records
 from animat.core.entities import NO_ROW, NOBODY, find_rows, living_row, rows_by_id
-from animat.core.jit import Kernel, compiled, inlined, kernel
+from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import read, write
 from animat.model.model import Model
+from animat.runtime.schedule import Stage, System
 from animat.space.places import holder_of, touch
 
 
@@ -110,10 +114,10 @@ def transfer(s: Containers, thing: int, into: int) -> None:
 
 
 @kernel
-def claim_things(s: Containers, phase: int) -> None:
-    """Add the claims of hands to those of mouths."""
+def claim_things(s: Containers) -> bool:
+    """Add the claims of hands to those of mouths. Say whether room for their lots is lacking."""
     for row in range(first_actor(s), last_actor(s)):
-        if s.wishes[row] & Wish.HANDLE and s.part[phase, s.kind[row]] != Part.NONE and s.alive[row]:
+        if s.wishes[row] & Wish.HANDLE and s.part[s.phase, s.kind[row]] != Part.NONE and s.alive[row]:
             grip, reason = s.grip[row, 0], _hindrance(s, row)
             s.wishes[row] ^= Wish.HANDLE
             # Whether there is room is left to the lots, since another claim may make some.
@@ -122,6 +126,7 @@ def claim_things(s: Containers, phase: int) -> None:
                 s.claimed += 1
             else:
                 conclude(s, row, Limb.HANDS, grip.verb, grip.thing, reason)
+    return s.claimed >= len(s.by_lot)
 
 
 @compiled
@@ -208,7 +213,13 @@ def take_stock(s: Containers) -> None:
             s.stocked[0, stock.first] = row
 
 
-KERNELS: list[Kernel[..., None]] = [claim_things, settle, carry, take_stock]
+def systems(s: Containers) -> Iterator[System]:
+    if s.sizes["holding"]:
+        acting = partial(System, "acting", when="acting")
+        yield System("containers", Stage.INDEX, kernel=take_stock, order=-1)
+        yield acting(Stage.SETTLE, lambda: make_room_for_lots(s, s.claimed), claim_things)
+        yield acting(Stage.SETTLE, kernel=settle)
+        yield acting(Stage.PURSUE, kernel=carry, order=3)
 
 
 def contents_of(s: Containers, row: int) -> Array:

@@ -1,15 +1,19 @@
 """Dying, and how long the dead keep their rows."""
 
+from collections.abc import Iterator
+from functools import partial
+
 import numpy as np
 
 from animat.body.actions import ALL_WISHES, Wish, cancel, interrupt
 from animat.body.motion import Motion
 from animat.body.needs import freeze_needs
 from animat.core.columns import column
-from animat.core.entities import release
+from animat.core.entities import prepare_moves, release
 from animat.core.jit import Code, compiled, inlined
 from animat.core.log import Happening, note
 from animat.core.timers import cancel_timers
+from animat.runtime.schedule import Stage, System
 from animat.space.places import touch
 
 FEWEST_KEPT = 1024
@@ -63,3 +67,8 @@ def bury(s: Deaths) -> None:
         if len(expired) >= kept // 2:
             release(s, expired)
             s.stale[:] = True
+
+
+def systems(s: Deaths) -> Iterator[System]:
+    prepare_moves(s)
+    yield System("tidying rows", Stage.TIDY, partial(bury, s), idle=lambda: s.dead < 3 * FEWEST_KEPT)

@@ -1,9 +1,11 @@
 """Things that meet needs: they are eaten or used, run out and regrow."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from animat.body.actions import Limb, Reason, Status, Verb, conclude, finish
-from animat.body.claims import ANY_WAY, Claim, Claims, draw_lots
+from animat.body.claims import ANY_WAY, Claim, Claims, draw_lots, make_room_for_lots
 from animat.body.death import Cause, Deaths, kill
 from animat.body.needs import NO_NEED, change_need
 from animat.core.columns import Record, Role, column, field, records
@@ -13,6 +15,7 @@ from animat.core.log import Happening, note
 from animat.core.timers import NEVER, Timer, set_timer
 from animat.model.model import Model
 from animat.model.traits import Trait, trait
+from animat.runtime.schedule import Stage, System
 from animat.space.places import holder_of, touch
 
 
@@ -130,7 +133,19 @@ def serve_one(s: Edibles, claim: Claim) -> None:
 
 
 @kernel
-def serve(s: Edibles) -> None:
-    """Apply the claims on food in the order of their lots."""
+def serve(s: Edibles) -> bool:
+    """Apply the claims on food in the order of their lots. Say whether room for the lots is lacking."""
+    if s.claimed >= len(s.by_lot):
+        return True
     for at in range(draw_lots(s, s.claims, s.claimed, ANY_WAY)):
         serve_one(s, s.claims[s.by_lot[at]])
+    return False
+
+
+def systems(s: Edibles) -> Iterator[System]:
+    def make_room() -> None:
+        make_room_for_lots(s, s.claimed)
+        serve(s)
+
+    if not s.sizes["holding"]:  # or meals are settled together with the claims of hands
+        yield System("acting", Stage.SETTLE, make_room, serve, when="claimed")

@@ -1,5 +1,7 @@
 """Legs at work. Those who follow a target step after everyone else, toward where it has got to."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from animat.body.actions import Actions, Part, Reason, Verb, Wish, finish
@@ -8,6 +10,7 @@ from animat.core.entities import NO_ROW, living_row
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import Vec, read, write
 from animat.model.traits import Trait, trait
+from animat.runtime.schedule import Stage, System
 from animat.space.bounds import confine, distance_squared, offset
 from animat.space.lines import nothing_between
 from animat.space.places import touch, turn
@@ -18,10 +21,13 @@ from animat.space.tiles import Blocks, has_ground
 SLACK = 1 + 1e-9
 # As the target of a move: it ends at a tile's center, whatever the speed.
 ONTO_TILE = -1
+# Walking is so quick that only a great many walkers are worth a second thread.
+WALKERS_WORTH_SHARING = 16384
 
 
 class Motion(Actions):
     momentum = column(np.uint8, "entities", doc="how many more ticks end before its velocity is cleared")
+    acting = scalar(int, "how many of `active` are in use", Role.DERIVED)
     active = column(np.uint32, "ranks", doc="the rows with something to do this phase", role=Role.DERIVED)
     followers = scalar(int, "how many of `following` are in use", Role.DERIVED)
     following = column(np.int32, "ranks", doc="the rows that approach a target this phase", role=Role.DERIVED)
@@ -101,11 +107,12 @@ def _shortened(s: Motion, here: Vec, step: Vec) -> Vec:
 
 
 @kernel
-def stride(s: Motion, phase: int, worker: int, start: int, stop: int) -> None:
+def stride(s: Motion, worker: int, start: int, stop: int) -> int:
     """Advance those of `active` whose step depends on nobody else's."""
+    parts = s.part[s.phase]
     for at in range(start, stop):
         row = int(s.active[at])
-        wishes, verb, part = s.wishes[row], s.verb[row], s.part[phase, s.kind[row]]
+        wishes, verb, part = s.wishes[row], s.verb[row], parts[s.kind[row]]
         if not s.alive[row]:
             continue
         if part == Part.LAST:
@@ -125,6 +132,7 @@ def stride(s: Motion, phase: int, worker: int, start: int, stop: int) -> None:
             turn(s, row, Vec(s.intent_heading[row, 0], s.intent_heading[row, 1]))
             touch(s, row)
         s.wishes[row] &= Wish.DIE | Wish.DUE
+    return stop
 
 
 @compiled
@@ -165,3 +173,8 @@ def pursue(s: Motion) -> None:
             finish(s, row, Reason.IMMOBILE)
         elif _is_lost(s, row):
             finish(s, row, Reason.UNREACHABLE)
+
+
+def systems(s: Motion) -> Iterator[System]:
+    yield System("moving", Stage.MOVE, kernel=stride, rows="acting", worth_sharing=WALKERS_WORTH_SHARING)
+    yield System("moving", Stage.PURSUE, kernel=pursue, when="followers")

@@ -1,7 +1,6 @@
 """Bodies that a game moves by its own physics. Their steps are worked out as ever, then taken back."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from animat.body.motion import Motion
 from animat.core.columns import Array, column
 from animat.core.entities import NO_ROW, find_rows
 from animat.model.model import Model
+from animat.runtime.schedule import Stage, System
 
 
 class Steered(Motion):
@@ -23,15 +23,22 @@ class Physics:
         self.in_use = bool(self.external.any())
         state.resize(steered_axes=3 * self.in_use)
 
-    def forget(self) -> None:
+    def systems(self) -> Iterator[System]:
+        if self.in_use:
+            yield System("moving", Stage.TIMELINE, self._forget, order=3)
+            yield System("moving", Stage.MOVE, self._note_places, when="acting", order=-2)
+            yield System("moving", Stage.PURSUE, self._take_back_steps, when="acting", order=2)
+
+    def _forget(self) -> None:
         self._state.wanted_step[: self._state.entities] = 0
 
-    @contextmanager
-    def holding_still(self) -> Iterator[None]:
+    def _note_places(self) -> None:
         s = self._state
         rows = np.flatnonzero(self.external.take(s.kind[: s.entities]))
-        before = s.position.take(rows, axis=0)
-        yield
+        self._before = rows, s.position.take(rows, axis=0)
+
+    def _take_back_steps(self) -> None:
+        s, (rows, before) = self._state, self._before
         steps = s.position.take(rows, axis=0) - before
         if s.wraps:
             extent = np.array([s.width, s.height])

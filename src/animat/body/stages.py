@@ -1,5 +1,7 @@
 """The body's two serial stages: what has come due, and what everyone is about to do."""
 
+from collections.abc import Iterator
+
 from animat.body.actions import (
     Limb,
     Part,
@@ -26,6 +28,7 @@ from animat.core.jit import compiled, inlined, kernel
 from animat.core.timers import Timer
 from animat.core.vec import Vec
 from animat.model.traits import Trait, trait
+from animat.runtime.schedule import Stage, System
 
 # Rows are first tested this many at a time, which is nearly free where nothing happens.
 BLOCK = 128
@@ -115,15 +118,15 @@ def _approach(s: Body, row: int, mouth_full: bool) -> None:
 
 
 @compiled
-def _list_astir(s: Body, phase: int) -> int:
+def _list_active(s: Body) -> int:
     """With no branch for each row, since who is active can't be predicted."""
-    count = 0
+    count, parts = 0, s.part[s.phase]
     for first in range(first_actor(s), last_actor(s), BLOCK):
         stop, anyone = min(first + BLOCK, last_actor(s)), 0
         for row in range(first, stop):
             anyone |= s.wishes[row] | s.verb[row] | s.momentum[row]
         for row in range(first, stop if anyone else first):
-            part = s.part[phase, s.kind[row]]
+            part = parts[s.kind[row]]
             going = (part == Part.LAST) & (s.verb[row] | s.momentum[row] != 0)
             s.active[count] = row
             count += s.alive[row] & (going | (part != Part.NONE) & (s.wishes[row] != 0))
@@ -131,23 +134,31 @@ def _list_astir(s: Body, phase: int) -> int:
 
 
 @kernel
-def begin_actions(s: Body, phase: int) -> int:
-    """Start what was intended, and list the claims, followers and parents. Count who is active."""
-    s.claimed = s.followers = s.expecting = 0
-    for kind in range(len(s.litter)):
-        s.litter[kind] = 0
-    active = _list_astir(s, phase)
-    for row in s.active[:active]:
+def list_active(s: Body) -> None:
+    """List who has something to do in this phase. Those who mean to die do so, and parents are counted."""
+    s.claimed = s.followers = expecting = 0
+    s.acting = _list_active(s)
+    for row in s.active[: s.acting]:
         die_if_wished(s, row, NOBODY)
-    for row in s.active[:active]:
-        part = s.part[phase, s.kind[row]]
+        breeds = s.wishes[row] & Wish.BREED != 0
+        s.wishes[row] |= Wish.DUE * breeds
+        expecting += breeds
+    s.expecting = expecting
+
+
+@kernel
+def begin_actions(s: Body) -> None:
+    """Start what was intended, and list the claims and the followers."""
+    parts = s.part[s.phase]
+    for row in s.active[: s.acting]:
         mouth_full = s.wishes[row] & Wish.BITE != 0 and _bite(s, row)
         if s.wishes[row] & Wish.LEGS:
             adopt(s, row)
-        if part == Part.LAST and (s.verb[row] == Verb.FOLLOW or s.verb[row] == Verb.EAT):
+        if parts[s.kind[row]] == Part.LAST and (s.verb[row] == Verb.FOLLOW or s.verb[row] == Verb.EAT):
             _approach(s, row, mouth_full)
-        breeds = s.wishes[row] & Wish.BREED != 0
-        s.wishes[row] |= Wish.DUE * breeds
-        s.expecting += breeds
-        s.litter[s.kind[row]] += breeds
-    return active
+
+
+def systems(s: Body) -> Iterator[System]:
+    yield System("timers and timeline", Stage.TIMERS, kernel=fire_due)
+    yield System("acting", Stage.ACT, kernel=list_active)
+    yield System("acting", Stage.ACT, kernel=begin_actions, when="acting")

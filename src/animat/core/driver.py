@@ -36,6 +36,7 @@ class Driver(Entities):
 
 
 def fill_calls(s: Driver, rows: list[tuple[int, ...]]) -> None:
+    s.resize(systems=0)  # so that the table is a new array
     s.resize(systems=len(rows))
     s.calls[:] = [row + (0,) * (WIDTH - len(row)) for row in rows]
 

@@ -12,10 +12,6 @@ class Timing(Protocol):
     def __call__(self, name: str, work: Callable[P, R]) -> Callable[P, R]: ...
 
 
-def untimed(name: str, work: Callable[P, R]) -> Callable[P, R]:
-    return work
-
-
 class Stopwatch:
     """Adds up the seconds spent under each name, less those of anything timed within it."""
 

@@ -52,8 +52,11 @@ class Agenda:
         if len(self._order) > 2 * len(self._pending) + 64:
             self._order = sorted(each[:2] for each in self._pending.values())
 
+    def is_due(self, tick: int) -> bool:
+        return bool(self._order) and self._order[0][0] <= tick
+
     def due(self, tick: int) -> Iterator[Appointment]:
-        while self._order and self._order[0][0] <= tick:
+        while self.is_due(tick):
             if appointment := self._pending.pop(heapq.heappop(self._order)[1], None):
                 yield appointment
 

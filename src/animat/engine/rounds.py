@@ -1,15 +1,14 @@
 """Turn-based time. A tick is a round, and a turn is the phases for a group of one."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from animat.core.entities import NO_ROW, find_rows, living_row, rows_by_id
 from animat.core.errors import AnimatError
-from animat.core.workers import Workers
 from animat.engine.numbers import values
 from animat.model.players import TurnTaking
 from animat.model.problems import blaming
@@ -17,25 +16,12 @@ from animat.model.problems import blaming
 if TYPE_CHECKING:
     from animat.engine.engine import Engine
 
-R = TypeVar("R")
-
 
 class Moment(NamedTuple):
     """The last finished tick, and how far the next has got: 1 once begun, and 1 more for each turn."""
 
     tick: int
     stage: int = 0
-
-
-class Solo(Workers):
-    """Does the work for one row, however many there are."""
-
-    def __init__(self, row: int) -> None:
-        super().__init__(1)
-        self._row = row
-
-    def share(self, work: Callable[[int, int, int], R], rows: int, worth: int = 0) -> list[R]:
-        return [work(0, self._row, self._row + 1)]
 
 
 class Rounds:
@@ -163,7 +149,7 @@ class Rounds:
                 self.stage += 1
         engine.ground.survey()
         for phase in self._shared_phases:
-            engine.tick.run(phase.number, engine.workers)
+            engine.tick.run(phase.number)
         self.stage = 0
         engine.tick.end()
 
@@ -176,7 +162,7 @@ class Rounds:
         self._state.solo = row + 1
         try:
             for phase in self._phases[self._state.kind[row]]:
-                self._engine.tick.run(phase.number, Solo(row))
+                self._engine.tick.run(phase.number)
         finally:
             self._state.solo = 0
 

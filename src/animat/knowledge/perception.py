@@ -3,6 +3,8 @@
 It attends only to things that it has a belief about, so a herd pays nothing for seeing itself.
 """
 
+from functools import partial
+
 import numpy as np
 
 from animat.body.food import is_empty
@@ -12,6 +14,7 @@ from animat.core.directory import prefetch
 from animat.core.entities import NO_ROW, row_of
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import read
+from animat.core.workers import Workers
 from animat.knowledge.beliefs import NO_BELIEF, Subject, believed, covers, endow_beliefs, find_belief
 from animat.knowledge.memories import (
     NO_MEMORY,
@@ -23,6 +26,7 @@ from animat.knowledge.memories import (
     remember,
 )
 from animat.model.model import Model, Quality
+from animat.runtime import schedule
 from animat.senses.sight import can_see, look
 from animat.space.bounds import distance_squared
 from animat.space.places import LAYERS
@@ -254,3 +258,12 @@ def perceive(s: Knowledge, phase: int, worker: int, start: int, stop: int) -> No
                     _keep_track(s, glance.row, noticed, glance.count)
                 if glance.shifted:
                     _shift_attention(s, glance.row, noticed, glance.count)
+
+
+def system(s: Knowledge, actors: Workers, phase: int) -> schedule.System:
+    def see() -> None:
+        if s.last_change >= s.tick - 1:
+            actors.share(partial(perceive, s, phase), s.entities)
+
+    perceive.prepare(s)
+    return schedule.System("seeing", schedule.Stage.SENSE, see, phase=phase)

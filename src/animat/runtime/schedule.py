@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import partial
+from itertools import accumulate
 from operator import call
 from typing import Any, Protocol
 
@@ -98,8 +99,15 @@ class Actors(Workers):
 class Schedule:
     """A world's systems in order. It is made of parts: the opening, each phase, and the closing."""
 
-    def __init__(self, state: Driver, workers: Workers, systems: Iterable[System], phases: int) -> None:
-        self._state, self.failures = state, list[AnimatError]()
+    def __init__(
+        self,
+        state: Driver,
+        workers: Workers,
+        systems: Iterable[System],
+        phases: int,
+        failures: list[AnimatError],
+    ) -> None:
+        self._state, self._failures = state, failures
         ordered = sorted(systems, key=lambda each: (each.stage, each.order))
         in_phases = [each for each in ordered if Stage.INDEX <= each.stage <= Stage.REVIEW]
         parts = [[each for each in ordered if each.stage < Stage.INDEX]]
@@ -107,8 +115,8 @@ class Schedule:
         parts += [[each for each in ordered if each.stage > Stage.REVIEW]]
         self._systems = [each for part in parts for each in part]
         self._phases = [number for number, part in enumerate(parts, -1) for _ in part]
-        self._starts = [sum(map(len, parts[:number])) for number in range(len(parts) + 1)]
-        self._idle = list(dict.fromkeys(each.idle for each in ordered if each.idle))
+        self._starts = [0, *accumulate(map(len, parts))]
+        self._spans: dict[tuple[int, int], tuple[int, int, list[Callable[[], bool]]]] = {}
         self._workers = {"entities": Actors(state, workers), None: workers}
         calls = {id(each): self._call(each, workers.threads) for each in ordered}
         rows = zip(self._systems, self._phases, strict=True)
@@ -126,7 +134,8 @@ class Schedule:
 
     def time_with(self, timed: Timing | None) -> None:
         """While they are timed, all systems are run from Python."""
-        self._timed = timed is not None
+        # The driver is used only while this is its table, which a later schedule replaces.
+        self._calls = None if timed else self._state.calls
         self._steps: list[Callable[[], object]] = [
             partial(each.execute, self._state, self._workers.get(each.rows) or self._workers[None])
             for each in self._systems
@@ -134,14 +143,13 @@ class Schedule:
         if timed:
             self._steps = [timed(a.name, b) for a, b in zip(self._systems, self._steps, strict=True)]
 
-    def run(self, first: int = 0, last: int = -1) -> None:
+    def run(self, first: int, last: int) -> None:
         """Run these parts: 0 is the opening, n + 1 is phase n, and -1 is the closing."""
-        s, parts = self._state, len(self._starts) - 1
-        at, stop = self._starts[first % parts], self._starts[last % parts + 1]
-        all_idle = not self._timed and all(map(call, self._idle))
+        s, (at, stop, idle) = self._state, self._spans.get((first, last)) or self._span(first, last)
+        all_idle = all(map(call, idle))
         while at < stop:
             outcome: int | BaseException = NOT_CALLED
-            if all_idle or (self._systems[at].kernel and not self._timed):
+            if (all_idle or self._systems[at].kernel) and s.calls is self._calls:
                 try:
                     outcome = drive(s, at, stop, all_idle)
                 except (Exception, KeyboardInterrupt) as error:
@@ -157,5 +165,12 @@ class Schedule:
                 system = self._systems[at]
                 failures = system.resume(outcome) if system.resume else system.run and system.run()
             if type(failures) is list:
-                self.failures += failures
-            at, all_idle = at + 1, False
+                self._failures += failures
+            at, all_idle = at + 1, all_idle and all(map(call, idle))
+
+    def _span(self, first: int, last: int) -> tuple[int, int, list[Callable[[], bool]]]:
+        """Where some parts start and stop, and the tests of whether their systems are idle."""
+        parts = len(self._starts) - 1
+        start, stop = self._starts[first % parts], self._starts[last % parts + 1]
+        idle = [*dict.fromkeys(each.idle for each in self._systems[start:stop] if each.idle)]
+        return self._spans.setdefault((first, last), (start, stop, idle))

@@ -3,10 +3,14 @@
 No result depends on the order of rows, only speed does.
 """
 
+from collections.abc import Iterator
+from functools import partial
+
 import numpy as np
 
 from animat.core.columns import Array
 from animat.core.entities import permute
+from animat.runtime.schedule import Stage, System
 from animat.space.index import Index
 
 # Smaller worlds fit in the cache in any order.
@@ -40,3 +44,7 @@ def tidy(s: Index) -> None:
     rounds, pause = divmod(s.tick, TICKS_BETWEEN_ROUNDS)
     if not pause and s.last_change >= s.tick - TICKS_BETWEEN_ROUNDS:
         sort_rows(s, rounds % ROUNDS, ROUNDS)
+
+
+def systems(s: Index) -> Iterator[System]:
+    yield System("tidying rows", Stage.TIDY, partial(tidy, s), idle=lambda: s.entities < FEWEST_ROWS, order=1)

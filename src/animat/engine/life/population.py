@@ -1,10 +1,13 @@
 """Adding entities: making room, placing them and giving them what their templates say."""
 
 import math
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from animat.behaviors.binding import Library
+from animat.body.actions import Wish
 from animat.body.births import give_birth, scatter
 from animat.body.footing import draw_free_places
 from animat.core.columns import Array
@@ -18,6 +21,7 @@ from animat.engine.state import State
 from animat.knowledge.perception import endow_knowledge
 from animat.model.commands import Placement
 from animat.model.values import MOST_ENTITIES
+from animat.runtime.schedule import Stage, System
 from animat.space.bounds import confine
 from animat.space.index import fit_index
 from animat.space.tiles import Blocks
@@ -77,14 +81,31 @@ class Population:
         if places is not None:
             s.position[start : s.entities, :2] = places
 
-    def deliver(self) -> None:
-        """Add the children that are expected this phase."""
+    def systems(self) -> Iterator[System]:
+        s, objects = self._state, self._state.ledger
+        if self._anyone_knows:
+            endow_knowledge.prepare(s)
+        scatter.prepare(s)
+        births = partial(System, "births", Stage.BREED, self._deliver, when="expecting")
+        yield births(idle=lambda: not (s.annexes or objects.values))
+        yield births(kernel=give_birth)
+
+    def _deliver(self) -> list[AnimatError]:
+        """Births that need Python: to grow tables, or to give children more than their rows."""
         s, start = self._state, self._state.entities
-        self.make_room(s.litter)
+        parents = s.active[: s.acting]
+        parents = parents[s.wishes.take(parents) & Wish.DUE.value != 0]
+        try:
+            self.make_room(np.bincount(s.kind.take(parents), minlength=len(s.living)))
+        except AnimatError as error:
+            s.wishes[parents] ^= Wish.DUE.value
+            s.expecting = 0
+            return [AnimatError(f"nobody could be born on tick {s.tick}: {error}")]
         give_birth(s)
         if s.ledger.values:
             s.ledger.inherit(s.id[start : s.entities].tolist(), s.parent[start : s.entities].tolist())
         self._welcome(start)
+        return []
 
     def _welcome(self, start: int) -> None:
         assign_slots(self._state, start)

@@ -122,6 +122,10 @@ class External:
     def _remembers(self) -> bool:
         return bool(self.plans or self._abandoned)
 
+    @property
+    def is_idle(self) -> bool:
+        return not (self.plans or self._abandoned or self.catalog.custom)
+
     def release(self, row: int) -> None:
         """Interrupt all that a creature intends or is doing, but for an order."""
         s, who = self._state, int(self._state.id[row])
@@ -223,7 +227,7 @@ class External:
     def release_the_dead(self) -> None:
         """Interrupt what those who have just died had been handed."""
         s = self._state
-        if not (self._remembers or self.catalog.custom) or self._released == (s.tick, s.dead):
+        if self.is_idle or self._released == (s.tick, s.dead):
             return
         self._released = s.tick, s.dead
         rows = {row_of(s, who) for who in (*self.plans, *self._abandoned)}
