@@ -3,20 +3,19 @@
 import json
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import typer
 
 from animat.cli.asking import Interview
-from animat.cli.deaths import count_deaths
 from animat.cli.hints import helpless_creatures
 from animat.cli.saving import saving
 from animat.core.errors import AnimatError
 from animat.engine.journal import Event
+from animat.engine.statistics import LogCounter, covered, mean_needs
 from animat.model.starts.questions import OpenQuestions
 from animat.world.entity import Entity
 from animat.world.measures.measurement import Measurement
@@ -50,8 +49,9 @@ def run_world(
         print(f"hint: {hint}", file=sys.stderr)
     measurement = (world.recording and world.recording._measurement) or world.measure(keep=False)
     film = Film(world, picture, ticks) if picture else None
-    before, first, began = _census(world), world.tick, time.perf_counter()
-    deaths = count_deaths(world._engine)
+    before, first, began = _counts(world), world.tick, time.perf_counter()
+    engine = world._engine
+    deaths = LogCounter(engine.state, engine.journal, "death", covered(engine.model, None), ["cause"])
     followed: list[Entity] = []
     interrupted = False
 
@@ -84,7 +84,7 @@ def run_world(
     (world.recording or measurement).close()
     if film:
         film.save()
-    _summarize(world, measurement, before, deaths(), followed, world.tick - first, seconds, as_json)
+    _summarize(world, measurement, before, deaths, followed, world.tick - first, seconds, as_json)
     if folder and not as_json:
         plots = "population.png and measures.png" if measurement.declared else "population.png"
         print(f"The recording and its tables are in {folder}, plotted in {plots}.")
@@ -126,17 +126,16 @@ def _introduction(world: World, entity: Entity) -> Event:
     return Event(world.tick, "start", entity.id, entity.name, entity.template, text, data)
 
 
-def _census(world: World) -> dict[str, int]:
+def _counts(world: World) -> dict[str, int]:
     return {template: world.count(template) for template in world.templates}
 
 
 def _mean_needs(world: World) -> dict[str, dict[str, float]]:
+    engine, model = world._engine, world._engine.model
     return {
-        template: {
-            name: float(np.nanmean(values)) for name, values in found.items() if np.isfinite(values).any()
-        }
-        for template, spec in world._engine.model.scenario.templates.items()
-        if (found := {name: world.values(template, name) for name in spec.needs})
+        template: mean_needs(engine.state, engine.roster, covered(model, template), spec.needs)
+        for template, spec in model.scenario.templates.items()
+        if spec.needs
     }
 
 
@@ -144,13 +143,16 @@ def _summarize(
     world: World,
     measurement: Measurement,
     before: dict[str, int],
-    deaths: dict[str, Counter[str]],
+    dead: LogCounter,
     followed: list[Entity],
     ticks: int,
     seconds: float,
     as_json: bool,
 ) -> None:
-    after, needs, explanations = _census(world), _mean_needs(world), []
+    after, needs, explanations = _counts(world), _mean_needs(world), []
+    deaths = defaultdict[str, Counter[str]](Counter)
+    for kind, (cause,), count in dead.take():
+        deaths[world.templates[kind]][cause] += count
     measures = measurement.latest if measurement.declared else {}
     measures.pop("tick", None)
     for entity in followed:

@@ -1,13 +1,12 @@
-"""Everyone at a glance, for drawing and for charts: one pass over the rows, in whatever order they lie."""
+"""What it takes to draw every entity, gathered in one pass in row order."""
 
 from typing import Annotated
 
 import numpy as np
 
 from animat.body.food import is_empty
-from animat.body.needs import need_value
 from animat.core.columns import Array
-from animat.core.jit import Code, Floats, Ints, array, kernel
+from animat.core.jit import Code, Ints, array, kernel
 from animat.engine.state import State
 from animat.space.places import holder_of
 
@@ -39,11 +38,3 @@ def list_figures(
             held = s.holder.shape[1] > 0 and holder_of(s, row) >= 0
             postures[at] = Posture.HELD if held else Posture.EMPTY if is_empty(s, row) else Posture.USUAL
             at += 1
-
-
-@kernel
-def sum_needs(s: State, need: int, totals: Floats) -> None:
-    """Add up one need over the living, by template."""
-    for row in range(s.entities):
-        if s.alive[row] and s.has_need[s.kind[row], need]:
-            totals[s.kind[row]] += need_value(s, row, need)

@@ -1,19 +1,22 @@
-"""Statistics of traits and needs, in one pass over the rows and whatever their order."""
+"""Statistics of traits, needs and events, for measures, the viewer and the command line alike."""
 
 import math
-from typing import Annotated, NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from animat.body.needs import FULL, level_after, need_rate
-from animat.core.columns import Array
+from animat.core.columns import Array, opaque
 from animat.core.entities import NO_ROW, row_of
 from animat.core.errors import AnimatError
 from animat.core.jit import Code, Floats, Ints, array, inlined, kernel
 from animat.engine import numbers
+from animat.engine.journal import Journal
 from animat.engine.state import State
 from animat.model.domains import PYTHON_ONLY, TraitType
-from animat.model.measures import EVERYONE, Bounds, Selection
+from animat.model.measures import EVERYONE, Bounds
 from animat.model.model import Model, Names
 from animat.model.roster import Roster
 from animat.model.traits import PER_NEED, SHARED, OfNeed, Trait, trait
@@ -23,7 +26,7 @@ AXES = ("x", "y", "z")
 FINE = 2.0**31
 
 
-class Kept(Code):
+class Storage(Code):
     ID = 0
     POSITION = 1
     NEED = 2
@@ -31,7 +34,7 @@ class Kept(Code):
     TEXT = 4  # outside the columns: Python sifts by it, and a scan lets all pass
 
 
-class Moment(Code):
+class Statistic(Code):
     SUM = 0
     MIN = 1
     MAX = 2
@@ -42,7 +45,7 @@ class Moment(Code):
 class Quantity(NamedTuple):
     """Where one number about each creature is kept, and which templates have it."""
 
-    kept: int
+    storage: int
     at: int
     holders: set[int]
     choices: Names | None = None
@@ -52,28 +55,28 @@ def quantity(model: Model, name: str) -> Quantity:
     """A need, a trait, a coordinate, the id, or a part of a vector as in `course.x`."""
     everyone = set(range(len(model.specs)))
     if name == "id":
-        return Quantity(Kept.ID, 0, everyone)
+        return Quantity(Storage.ID, 0, everyone)
     if name in AXES:
-        return Quantity(Kept.POSITION, AXES.index(name), everyone)
+        return Quantity(Storage.POSITION, AXES.index(name), everyone)
     if name in model.needs:
         holders = {kind for kind, spec in enumerate(model.specs) if name in spec.needs}
-        return Quantity(Kept.NEED, model.needs[name], holders)
+        return Quantity(Storage.NEED, model.needs[name], holders)
     whole, _, axis = name.rpartition(".")
     if axis in AXES and (info := model.trait(whole)).type is TraitType.VECTOR:
-        return Quantity(Kept.TRAIT, info.index + AXES.index(axis), info.holders)
+        return Quantity(Storage.TRAIT, info.index + AXES.index(axis), info.holders)
     info = model.trait(name)
     if info.type is TraitType.VECTOR:
         raise AnimatError(f"{name} is a vector; choose a part of it, such as {name}.x")
     if info.type is TraitType.TEXT:
-        return Quantity(Kept.TEXT, 0, info.holders)
+        return Quantity(Storage.TEXT, 0, info.holders)
     if info.type in PYTHON_ONLY:
         raise AnimatError(f"{name} is {info.type.value}; to measure it, write a function")
-    return Quantity(Kept.TRAIT, info.index, info.holders, info.choices or None)
+    return Quantity(Storage.TRAIT, info.index, info.holders, info.choices or None)
 
 
 def interval(name: str, found: Quantity, bounds: Bounds) -> tuple[float, float]:
     """The stored numbers that meet a `where`."""
-    if found.kept == Kept.TEXT:
+    if found.storage == Storage.TEXT:
         if not isinstance(bounds.equals, str):
             raise AnimatError(f"{name} is text, so it can't be compared with that")
         return -math.inf, math.inf
@@ -124,29 +127,29 @@ def _scan(
 ) -> int:
     """List one term of the wanted members for whom it is within bounds. `sifting` unwants the others."""
     kinds, level, taken, now = s.kind, s.level, s.level_tick, s.tick
-    kept, at, low, high = term[0], term[1], within[0], within[1]
+    storage, at, low, high = term[0], term[1], within[0], within[1]
     # What is the same for a whole template is looked up only where the template changes.
-    which = Trait.NEED + PER_NEED * at + OfNeed.DECAY if kept == Kept.NEED else at
-    shared = kept in (Kept.NEED, Kept.TRAIT) and s.trait_slot[which] == SHARED
+    which = Trait.NEED + PER_NEED * at + OfNeed.DECAY if storage == Storage.NEED else at
+    shared = storage in (Storage.NEED, Storage.TRAIT) and s.trait_slot[which] == SHARED
     count, known, rate, least, most = 0, -1, 0, math.inf, -math.inf
     for row in range(s.entities):
         kind = int(kinds[row])
         if members[kind] and wanted[row]:
-            if kept == Kept.NEED:
+            if storage == Storage.NEED:
                 if kind != known or not shared:
                     known, rate = kind, need_rate(s, row, at)
                 value = level_after(level[row, at], rate, now - taken[row, at]) / FULL
-            elif kept == Kept.TRAIT:
+            elif storage == Storage.TRAIT:
                 value = trait(s, row, at)
             else:
-                value = s.position[row, at] if kept == Kept.POSITION else float(s.id[row])
+                value = s.position[row, at] if storage == Storage.POSITION else float(s.id[row])
             passes = (low <= value) & (value <= high)
             values[count] = value + 0.0  # without negative zeros
             count += passes
             least, most = min(least, value), max(most, value)
             if sifting:
                 wanted[row] = passes
-    moments[Moment.MIN], moments[Moment.MAX] = least + 0.0, most + 0.0
+    moments[Statistic.MIN], moments[Statistic.MAX] = least + 0.0, most + 0.0
     return count
 
 
@@ -167,28 +170,30 @@ def summarize(
         count = _scan(
             s, wanted, members, terms[term], intervals[term], values, moments, term < len(terms) - 1
         )
-    least, most = moments[Moment.MIN], moments[Moment.MAX]
+    least, most = moments[Statistic.MIN], moments[Statistic.MAX]
     for moment in range(len(moments)):
-        moments[moment] = 0.0 if moment == Moment.SUM else math.nan
+        moments[moment] = 0.0 if moment == Statistic.SUM else math.nan
     if count:
         total = _total(values, count, max(most, -least), 0.0, False)
         mean = min(max(total / count, least), most)
-        moments[Moment.SUM], moments[Moment.MEAN] = total, mean
-        moments[Moment.MIN], moments[Moment.MAX] = least, most
+        moments[Statistic.SUM], moments[Statistic.MEAN] = total, mean
+        moments[Statistic.MIN], moments[Statistic.MAX] = least, most
         if spread and count > 1:
             squares = _total(values, count, (most - least) ** 2, mean, True)
-            moments[Moment.STD] = math.sqrt(squares / (count - 1))
+            moments[Statistic.STD] = math.sqrt(squares / (count - 1))
     return count
 
 
 class Sample:
-    """One quantity of the creatures that a measure selects, or without one their number.
+    """One quantity of the members of some templates who meet a `where`, or without one their number.
 
     Those who lack it are left out.
     """
 
-    def __init__(self, s: State, roster: Roster, selection: Selection, name: str | None) -> None:
-        model, tests = roster.model, list(selection.where.items())
+    def __init__(
+        self, s: State, roster: Roster, kinds: set[int], name: str | None, where: Mapping[str, Bounds]
+    ) -> None:
+        model, tests = roster.model, list(where.items())
         tests += [(name, Bounds.model_construct())] if name else []
         terms = [quantity(model, key) for key, _ in tests]
         intervals = [interval(key, term, bounds) for (key, bounds), term in zip(tests, terms, strict=True)]
@@ -196,14 +201,14 @@ class Sample:
         self._texts = {
             key: bounds.equals
             for (key, bounds), term in zip(tests, terms, strict=True)
-            if term.kept == Kept.TEXT
+            if term.storage == Storage.TEXT
         }
         members = np.zeros(len(model.specs), np.int64)
-        members[list(covered(model, selection.template).intersection(*(t.holders for t in terms)))] = 1
+        members[list(kinds.intersection(*(t.holders for t in terms)))] = 1
         self._plan = members, np.array([term[:2] for term in terms], np.int64), np.array(intervals, float)
         self._state, self._summarize = s, summarize.prepare(s)
         self._values = np.empty(0)
-        self.moments, self.count = np.empty(len(Moment)), 0
+        self.moments, self.count = np.empty(len(Statistic)), 0
         self.spread = False  # whether to find the standard deviation
 
     def take(self) -> None:
@@ -243,3 +248,43 @@ class Sample:
         values.partition(int(below))
         low = values[int(below)]
         return float(low + part * (values[int(below) + 1 :].min() - low) if part else low)
+
+
+def mean_needs(s: State, roster: Roster, kinds: set[int], needs: Iterable[str]) -> dict[str, float]:
+    """Those that no living member of these templates has are left out."""
+    samples = {name: Sample(s, roster, kinds, name, {}) for name in needs}
+    for sample in samples.values():
+        sample.take()
+    return {name: each.moments.item(Statistic.MEAN) for name, each in samples.items() if each.count}
+
+
+class LogCounter:
+    """Counts one kind of event in the compiled log, since making an Event of each would slow a run."""
+
+    def __init__(self, s: State, journal: Journal, event: str, kinds: set[int], by: Iterable[str]) -> None:
+        self._state, self._journal, self._event, self._by = s, journal, event, tuple(by)
+        self._members = np.isin(np.arange(len(s.living)), list(kinds))
+        self._counts = Counter[tuple[int, tuple[Any, ...]]]()
+        self._values: dict[int, tuple[Any, ...]] = {}  # by template and codes, packed in 16 bits each
+        self.cancel = journal.tap(event, self._count)
+
+    def _count(self, entries: Array, chosen: Array) -> None:
+        kinds = self._state.kind.take(entries["row"])
+        chosen = chosen & self._members.take(kinds)
+        if not self._by:
+            self._counts[0, ()] += int(np.count_nonzero(chosen))
+        elif chosen.any():
+            entries = opaque(entries)[chosen].view(entries.dtype)
+            packed = (kinds[chosen].astype(np.int64) << 48) + entries["codes"] @ [1 << 32, 1 << 16, 1]
+            keys, firsts, counts = np.unique(packed, return_index=True, return_counts=True)
+            for key, first, count in zip(keys.tolist(), firsts, counts.tolist(), strict=True):
+                # An outcome's codes don't say which of the user's actions it is of.
+                if key not in self._values or self._event == "outcome":
+                    _, data = self._journal.describe(entries[first])
+                    self._values[key] = tuple(data[name] for name in self._by)
+                self._counts[key, self._values[key]] += count
+
+    def take(self) -> list[tuple[int, tuple[Any, ...], int]]:
+        """Those since the last call, in groups: a template, values of the attributes `by`, and a count."""
+        groups, self._counts = sorted(self._counts.items(), key=lambda group: group[0][0]), Counter()
+        return [(round(key / 2**48), values, count) for (key, values), count in groups]

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from animat.behaviors.functions import MeasureFunction
 from animat.behaviors.kinds import Known
-from animat.core.errors import AnimatError, unknown
+from animat.core.errors import AnimatError, lacks, unknown
 from animat.engine.journal import ATTRIBUTES, KINDS
-from animat.engine.statistics import Kept, covered, interval, quantity
+from animat.engine.statistics import Storage, covered, interval, quantity
 from animat.model.measures import STATISTICS, Condition, Measures, Selection, Table
 from animat.model.model import Model
 from animat.model.problems import Problem
@@ -51,7 +51,7 @@ def _check(model: Model, selection: Selection, known: Known) -> None:
         _check_events(selection)
     else:
         names = [subject] if selection.verb in STATISTICS else []
-        if names and ((found := quantity(model, subject)).choices or found.kept == Kept.TEXT):
+        if names and ((found := quantity(model, subject)).choices or found.storage == Storage.TEXT):
             example = f"{{count: {selection.of or 'all'}, where: {{{subject}: WORD}}}}"
             raise AnimatError(f"{subject} is not a number; count each choice, as in {example}")
         holders = {name: quantity(model, name).holders for name in (*names, *selection.where)}
@@ -60,7 +60,7 @@ def _check(model: Model, selection: Selection, known: Known) -> None:
                 holders[name] = (model.traits.get(name) or quantity(model, name)).holders
         for name in holders:
             if not kinds & holders[name]:
-                raise AnimatError(f"{selection.template} has no {name!r}")
+                raise AnimatError(lacks(str(selection.template), name))
         for name, bounds in selection.where.items():
             interval(name, quantity(model, name), bounds)
 

@@ -9,13 +9,10 @@ from itertools import islice
 from numbers import Integral, Real
 from typing import Any
 
-import numpy as np
-
-from animat.core.columns import Array, opaque
 from animat.core.errors import AnimatError
 from animat.engine.journal import Event
-from animat.engine.statistics import Moment, Sample, covered
-from animat.model.measures import Measure, Selection
+from animat.engine.statistics import LogCounter, Sample, Statistic, covered
+from animat.model.measures import Bounds, Measure, Selection
 from animat.world.runner import Runner
 
 Row = dict[str, Any]
@@ -42,35 +39,27 @@ def subscribe(runner: Runner, selection: Selection, deliver: Callable[[Event], o
 
 
 class Tally:
-    """Counts events."""
+    """Counts the events that a measure selects."""
 
     def __init__(self, runner: Runner, measure: Measure) -> None:
-        self.total = 0
-        self._state, self._journal, self._where = runner.engine.state, runner.engine.journal, measure.where
-        self._members = np.zeros(len(runner.engine.model.templates), np.bool_)
-        self._members[list(covered(runner.engine.model, measure.of))] = True
-        if self._journal.logs(measure.subject) and measure.where.keys() <= CODED:
-            self.cancel = self._journal.tap(measure.subject, self._count_entries)
-        else:
-            self.cancel = subscribe(runner, measure, self._count)
+        self.total, self._where, engine = 0, measure.where, runner.engine
+        self._logged: LogCounter | None = None
+        if engine.journal.logs(measure.subject) and measure.where.keys() <= CODED:
+            kinds = covered(engine.model, measure.of)
+            self._logged = LogCounter(engine.state, engine.journal, measure.subject, kinds, self._where)
+        self.cancel = self._logged.cancel if self._logged else subscribe(runner, measure, self._count)
 
     def _count(self, _: Event) -> None:
         self.total += 1
 
-    def _count_entries(self, entries: Array, chosen: Array) -> None:
-        chosen = chosen & self._members.take(self._state.kind.take(entries["row"]))
-        if not (self._where and chosen.any()):
-            self.total += int(np.count_nonzero(chosen))
-            return
-        entries = opaque(entries)[chosen].view(entries.dtype)
-        _, firsts, counts = np.unique(entries["codes"] @ [1 << 32, 1 << 16, 1], True, False, True)
-        for first, count in zip(firsts, counts.tolist(), strict=True):
-            _, data = self._journal.describe(entries[first])
-            self.total += count * all(bounds.admits(data[name]) for name, bounds in self._where.items())
+    def read(self) -> int:
+        for _, values, count in self._logged.take() if self._logged else ():
+            self.total += count * all(map(Bounds.admits, self._where.values(), values))
+        return self.total
 
     def take(self) -> int:
         """Those since the last call."""
-        taken, self.total = self.total, 0
+        taken, self.total = self.read(), 0
         return taken
 
 
@@ -131,7 +120,7 @@ class Panel:
             sample.take()
 
     def export(self) -> dict[str, Any]:
-        tallies = {name: each.total for name, each in self._tallies.items()}
+        tallies = {name: each.read() for name, each in self._tallies.items()}
         return {"tallies": tallies, "shapes": self._shapes, "counters": self._counters}
 
     def restore(self, exported: dict[str, Any]) -> None:
@@ -147,21 +136,27 @@ class Panel:
         verb, template = measure.verb, measure.template
         if verb == "events":
             self._tallies[name] = tally = Tally(self._runner, measure)
-            return (lambda: tally.total) if self._cumulative else tally.take
+            return tally.read if self._cumulative else tally.take
         if verb in ("count", "extinct") and not measure.where:
             kind = self._model.templates.get(measure.subject)
             return (lambda: int(self._state.living.sum())) if kind is None else lambda: self._counts[kind]
         quantity = None if verb in ("count", "extinct") else measure.subject
         key = repr((template, measure.where, quantity))
         if key not in self._samples:
-            self._samples[key] = Sample(self._state, self._runner.engine.roster, measure, quantity)
+            self._samples[key] = Sample(
+                self._state,
+                self._runner.engine.roster,
+                covered(self._model, template),
+                quantity,
+                measure.where,
+            )
         sample = self._samples[key]
         if verb in ("count", "extinct"):
             return lambda: sample.count
         if verb in ("median", "quantile"):
             return lambda: sample.quantile(0.5 if measure.q is None else measure.q)
         sample.spread |= verb == "std"
-        moment = Moment[verb.upper()].value
+        moment = Statistic[verb.upper()].value
         return lambda: sample.moments.item(moment)
 
     def _call(self, name: str, function: "partial[Any]") -> Row:

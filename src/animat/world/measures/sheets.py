@@ -111,8 +111,9 @@ class CreatureSheet(Sheet):
         self._state, self._roster, model = runner.engine.state, runner.engine.roster, runner.engine.model
         self._templates = pa.array(model.templates.order, pa.string())
         self._kind = model.templates.get(table.subject)
-        self._selected = Sample(self._state, self._roster, table, "id") if table.where else None
-        specs = [model.specs[kind] for kind in sorted(covered(model, table.subject))]
+        kinds = covered(model, table.subject)
+        self._selected = Sample(self._state, self._roster, kinds, "id", table.where) if table.where else None
+        specs = [model.specs[kind] for kind in sorted(kinds)]
         everything = [*AXES, *(name for spec in specs for name in ("speed", *spec.needs, *spec.traits))]
         self._readers: dict[str, Callable[[Array], pa.Array]] = {}
         for name in everything if table.columns is None else table.columns:

@@ -10,7 +10,8 @@ from animat.core.columns import Array
 from animat.core.errors import AnimatError, UnknownName
 from animat.core.readonly import read_only
 from animat.engine.engine import Engine
-from animat.engine.figures import list_figures, sum_needs
+from animat.engine.figures import list_figures
+from animat.engine.statistics import mean_needs
 from animat.space.terrain import Area
 from animat.world.arguments import text
 from animat.world.guard import Guard
@@ -99,14 +100,15 @@ class Scenery:
     def census(self) -> Census:
         """By exact template, how many live and their mean needs."""
         s, model = self._state, self._engine.model
+        needs: dict[str, dict[str, float]] = {name: {} for name in model.needs}
         with self._guard:
-            counts, needs = s.living.tolist(), {}
-            for name, need in model.needs.items():
-                totals = np.zeros(len(counts))
-                sum_needs(s, need, totals)
-                kinds = np.flatnonzero(s.has_need[:, need] & (s.living > 0))
-                needs[name] = {model.templates.order[k]: float(totals[k] / counts[k]) for k in kinds}
-        return Census(dict(zip(model.templates, counts, strict=True)), needs)
+            counts = dict(zip(model.templates, s.living.tolist(), strict=True))
+            for (template, count), (kind, spec) in zip(counts.items(), enumerate(model.specs), strict=True):
+                for name, mean in mean_needs(
+                    s, self._engine.roster, {kind}, spec.needs if count else ()
+                ).items():
+                    needs[name][template] = mean
+        return Census(counts, needs)
 
     def ground(self, area: Area = WHOLE) -> Array:
         """Bytes of red, green, blue and height (255 for a wall), [y, x]. Featureless ground is one pixel."""
