@@ -53,13 +53,13 @@ def test_by_column_is_the_same_as_one_by_one(seed, monkeypatch):
             TEMPLATES, population(seed), layers={"solid": {"value": True, "share": 0.001 * (seed > 3)}}
         )
 
-    musters = []
+    reads = []
     monkeypatch.setattr(
-        "animat.model.starts.casting.muster",
-        lambda *given: musters.append(batches.muster(*given)) or musters[-1],
+        "animat.model.starts.casting.by_column",
+        lambda *given: reads.append(batches.by_column(*given)) or reads[-1],
     )
     together = load()
-    assert musters and None not in musters
+    assert reads and None not in reads
     monkeypatch.setattr(batches, "SHORTEST", 10**9)
     apart = load()
     assert together.digest() == apart.digest() == reloaded(together).digest()

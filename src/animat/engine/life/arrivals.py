@@ -1,40 +1,59 @@
 """Carries out a plan: creates its entities, many at a time, and gives them their values."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, cast
 
 import numpy as np
 
+from animat.body.births import scatter
 from animat.body.containers import carry, contents_of
 from animat.core.columns import Array
 from animat.core.entities import NO_ROW, find_rows, row_of
 from animat.core.vec import Vec
 from animat.engine.ground import in_walls
+from animat.engine.life.placing import free_ground, free_tiles
 from animat.engine.life.population import Population
 from animat.engine.numbers import Writer
 from animat.engine.state import State
+from animat.model.commands import Placement
 from animat.model.domains import TraitType
-from animat.model.problems import Invalid, Path, blaming
+from animat.model.problems import Invalid, blaming
 from animat.model.roster import Roster
 from animat.model.sampler import is_worth_compiling
-from animat.model.starts.batches import Sheet, SpawnBatch
+from animat.model.starts.batches import NOWHERE, Sheet, SpawnBatch
 from animat.model.starts.casting import MOST_PROBLEMS, Arrival, Fill, Holder, Plan
 from animat.model.starts.rules import Draw
 from animat.senses.sight import size_cells
 from animat.space.bounds import confine
 from animat.space.places import holder_of
 
+ANYWHERE = Placement.model_construct()
 
-def _is_simple(arrival: Arrival | SpawnBatch) -> bool:
-    """Whether it can be placed along with its neighbors in the plan."""
+
+def _can_be_joined(arrival: Arrival | SpawnBatch) -> bool:
+    """Whether it can be in one batch with its neighbors in the plan."""
     if isinstance(arrival, SpawnBatch):
         return False
     where = arrival.placement
     return where is None or (
         len(arrival.ids) == 1 and not (where.within or where.one_per_tile or where.places)
     )
+
+
+def _runs(batch: SpawnBatch) -> Iterator[list[int]]:
+    """The template, first id and count of each run of one template with consecutive ids."""
+    run: list[int] = []
+    for kind, first, count in zip(
+        batch.kinds.tolist(), batch.ids.tolist(), batch.counts.tolist(), strict=True
+    ):
+        if run and (kind, first) == (run[0], run[1] + run[2]):
+            run[2] += count
+        else:
+            yield from [run] if run else ()
+            run = [kind, first, count]
+    yield run
 
 
 class Arrivals:
@@ -68,28 +87,15 @@ class Arrivals:
         """If it is refused nothing has changed, unless it is the plan of a world that is being founded."""
         if not founding:
             self._resolve_references(plan)
-        newcomers = [0] * len(self._model.specs)
-        for each in plan.arrivals:
-            if isinstance(each, Arrival):
-                newcomers[each.kind] += each.ids.stop - each.ids.start
-            for sheet in each.sheets if isinstance(each, SpawnBatch) else ():
-                newcomers[sheet.kind] += len(sheet.ids)
-        with blaming(("population",) if founding else ()):
-            if plan.arrivals or founding:
-                self._population.make_room(np.array(newcomers, np.int64))
-        for simple, group in groupby(plan.arrivals, _is_simple):
-            run = list(group)
-            if simple and (len(run) > 1 or cast(Arrival, run[0]).holder):
-                self._create(cast(list[Arrival], run))
-                continue
-            for arrival in run:
-                if isinstance(arrival, SpawnBatch):
-                    self._enroll(arrival)
-                    continue
-                assert arrival.placement is not None
-                self._state.last_id = arrival.ids.start - 1
-                with blaming(arrival.path):
-                    self._population.spawn(arrival.kind, arrival.placement)
+        batches = list(self._batches(plan))
+        if batches or founding:
+            newcomers = np.zeros(len(self._model.specs), np.int64)
+            for batch in batches:
+                np.add.at(newcomers, batch.kinds, batch.counts)
+            with blaming(("population",) if founding else ()):
+                self._population.make_room(newcomers)
+        for batch in batches:
+            self._create(batch)
         if self._state.tick == 0 and (plan.arrivals or founding):
             # So that it is all one whether a file lists the first entities or code spawns them.
             size_cells(self._state, self._model, self._state.living.tolist())
@@ -102,43 +108,60 @@ class Arrivals:
         if plan.fills:
             self._fill(plan)
 
-    def _enroll(self, run: SpawnBatch) -> None:
-        self._embody(run, lambda at: ("population", run.keys[at]), loose=bool(np.isnan(run.places).any()))
+    def _batches(self, plan: Plan) -> Iterator[SpawnBatch]:
+        for joined, group in groupby(plan.arrivals, _can_be_joined):
+            if joined:
+                yield self._batch(cast(list[Arrival], list(group)))
+            else:
+                yield from (each if isinstance(each, SpawnBatch) else self._batch([each]) for each in group)
 
-    def _embody(self, run: SpawnBatch, path_of: Callable[[int], Path], *, loose: bool) -> None:
-        """Create entities at their places. If any is `loose`, those without one go on free ground."""
-        s, start = self._state, self._state.entities
-        placed = np.flatnonzero(~np.isnan(run.places[:, 0]))
-        places = run.places[placed]
-        if len(walled := np.flatnonzero(in_walls(s, places))[:MOST_PROBLEMS]):
-            raise Invalid(
-                (path_of(placed[at]), "({:g}, {:g}) is in a wall".format(*places[at])) for at in walled
+    def _batch(self, run: list[Arrival]) -> SpawnBatch:
+        entries, spots, paths = [], [], []
+        for each in run:
+            where = each.placement or ANYWHERE
+            facing, count = (
+                np.nan if where.facing is None else where.facing,
+                1 if where.places else len(each.ids),
             )
-        with blaming(path_of(0)):
-            self._population.spawn_mixed(run.kinds, run.ids, on_free_ground=loose)
-        s.position[start + placed] = places
-        for at in np.flatnonzero(~np.isnan(run.facings)).tolist():
-            s.heading[start + at] = Vec(1).rotated(float(run.facings[at]))[:2]
+            for n, place in enumerate(where.places or [where.at]):
+                entries.append((each.ids.start + n, each.kind, count, each.holder))
+                spots.append((*(NOWHERE if place is None else confine(self._state, place)[:]), facing))
+                paths.append(each.path)
+        (ids, kinds, counts, holders), poses = np.array(entries, np.int64).T, np.array(spots, np.float64)
+        arrays = ids, kinds, counts, poses[:, :3], poses[:, 3], holders
+        return SpawnBatch(paths.__getitem__, *arrays, where.within, where.one_per_tile)
 
-    def _create(self, run: list[Arrival]) -> None:
-        s, start = self._state, self._state.entities
-        counts = [len(each.ids) for each in run]
-        owners = np.repeat(np.arange(len(run)), counts)
-        spots = np.full((len(run), 4), np.nan)
-        for at, each in enumerate(run):
-            if (where := each.placement) and where.at is not None:
-                spots[at, :3] = (confine(s, where.at) if s.wraps else where.at)[:]
-            if where and where.facing is not None:
-                spots[at, 3] = where.facing
-        ids = np.concatenate([np.arange(each.ids.start, each.ids.stop) for each in run])
-        kinds = np.array([each.kind for each in run])[owners]
-        self._embody(
-            SpawnBatch([], ids, kinds, spots[owners, :3], spots[owners, 3], []),
-            lambda at: run[owners[at] if at else 0].path,
-            loose=any(each.placement and each.placement.at is None for each in run),
-        )
-        if any(each.holder for each in run):
-            s.holder[start : s.entities, 0] = np.repeat([each.holder for each in run], counts)
+    def _create(self, batch: SpawnBatch) -> None:
+        """All but children come into a world here. There must be room."""
+        s, start, counts = self._state, self._state.entities, batch.counts
+        near, far = batch.within or (Vec(), Vec(s.width, s.height))
+        placed, drawn = ~np.isnan(batch.places[:, 0]), None
+        s.last_id = int(batch.ids[0]) - 1
+        if s.blocks.size:
+            if len(walled := np.flatnonzero(placed)[in_walls(s, batch.places[placed])][:MOST_PROBLEMS]):
+                raise Invalid(
+                    (batch.path_of(at), "({:g}, {:g}) is in a wall".format(*batch.places[at]))
+                    for at in walled
+                )
+        with blaming(batch.path_of(0)):
+            if batch.one_per_tile:
+                drawn = free_tiles(s, int(counts.sum()), near, far) + 0.5
+            elif s.blocks.size and not (placed | (batch.holders != 0)).all():
+                drawn = free_ground(s, int(counts.sum()), near, far)
+        for kind, first, count in _runs(batch):
+            s.last_id = first - 1
+            scatter(s, kind, count, near.x, near.y, far.x, far.y)
+        self._population.welcome(start)
+        rows = slice(start, s.entities)
+        if drawn is not None:
+            s.position[rows, :2] = drawn
+        if placed.any():
+            s.position[rows][placed.repeat(counts)] = batch.places[placed].repeat(counts[placed], axis=0)
+        if (turned := ~np.isnan(batch.facings)).any():
+            headings = np.array([Vec(1).rotated(each)[:2] for each in batch.facings[turned].tolist()])
+            s.heading[rows][turned.repeat(counts)] = headings.repeat(counts[turned], axis=0)
+        if batch.holders.any():
+            s.holder[rows, 0] = batch.holders.repeat(counts)
             carry(s)
 
     def _resolve_references(self, plan: Plan) -> None:

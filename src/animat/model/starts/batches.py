@@ -4,7 +4,7 @@ This only recognizes what is plainly right. Any doubt sends a run the ordinary w
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,7 +12,9 @@ import numpy as np
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
+from animat.core.vec import Vec
 from animat.model.domains import NUMERIC, Domain, TraitType
+from animat.model.problems import Path
 from animat.model.scenario import LAST_ID, Group, Member
 from animat.model.starts.rules import Draw
 from animat.model.values import LARGEST
@@ -77,17 +79,21 @@ class Sheet(NamedTuple):
 
 
 class SpawnBatch(NamedTuple):
-    """A batch that has been checked. Places and angles are NaN where none is given."""
+    """Entities to create. Each array has a row for each entry, which is `counts` entities with rising ids."""
 
-    keys: list[str]
-    ids: Array
+    path_of: Callable[[int], Path]
+    ids: Array  # of each entry's first
     kinds: Array
-    places: Array
-    facings: Array
-    sheets: list[Sheet]
+    counts: Array
+    places: Array  # NaN where none is given
+    facings: Array  # likewise
+    holders: Array  # the container's id, or 0
+    # Where those with neither a place nor a holder go.
+    within: tuple[Vec, Vec] | None = None
+    one_per_tile: bool = False
 
 
-def muster(batch: Batch, model: "Model", last_id: int) -> SpawnBatch | None:
+def by_column(batch: Batch, model: "Model", last_id: int) -> tuple[SpawnBatch, list[Sheet]] | None:
     """None if anything in it is wrong, or takes more than values to create."""
     keys, entries = list(batch.entries), list(batch.entries.values())
     try:
@@ -105,7 +111,8 @@ def muster(batch: Batch, model: "Model", last_id: int) -> SpawnBatch | None:
         facings = _numbers(
             [entry.get("facing", np.nan) for entry in entries], sum("facing" in e for e in entries)
         )
-        return SpawnBatch(keys, ids, np.array(kinds), _places(entries, model), facings, sheets)
+        arrays = ids, np.array(kinds), np.ones_like(ids), _places(entries, model), facings, np.zeros_like(ids)
+        return SpawnBatch(lambda at: ("population", keys[at]), *arrays), sheets
     except (ValueError, TypeError, OverflowError, AnimatError):
         return None
 

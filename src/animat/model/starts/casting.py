@@ -16,7 +16,7 @@ from animat.model.commands import Placement
 from animat.model.problems import Invalid, Path, Problem, validate
 from animat.model.sampler import Sampler
 from animat.model.scenario import Group
-from animat.model.starts.batches import Batch, Sheet, SpawnBatch, muster
+from animat.model.starts.batches import Batch, Sheet, SpawnBatch, by_column
 from animat.model.starts.initializers import Contents, InitializerSpec, Item, Particulars, Stage, quantity
 from animat.model.starts.rules import MOST_NESTED, Draw, Rule, Rules
 from animat.model.values import MOST_ENTITIES, Initializer, among
@@ -127,9 +127,10 @@ class Plan:
     def _enroll(self, batch: Batch) -> bool:
         """Add a whole run of entries at once, if they allow it."""
         if not self.named.keys().isdisjoint(batch.entries) or not (
-            run := muster(batch, self.model, self.last_id)
+            read := by_column(batch, self.model, self.last_id)
         ):
             return False
+        run, sheets = read
         for (key, entry), who, kind in zip(
             batch.entries.items(), run.ids.tolist(), run.kinds.tolist(), strict=True
         ):
@@ -138,7 +139,7 @@ class Plan:
                 it.name, self.named[key] = key, it
         self.last_id = int(run.ids[-1])
         self.arrivals.append(run)
-        self.fills += run.sheets
+        self.fills += sheets
         return True
 
     def add(self, template: str, placement: Placement, name: str | None, path: Path = ()) -> None:
