@@ -4,7 +4,8 @@ import heapq
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from animat.model.values import Spec, Whole
+from animat.engine.dispatch import Handlers
+from animat.model.commands import AddToTimeline, Cancel
 
 
 class Appointment(NamedTuple):
@@ -13,16 +14,6 @@ class Appointment(NamedTuple):
     tick: int
     number: int
     command: dict[str, Any]
-
-
-class Schedule(Spec):
-    tick: Whole
-    command: dict[str, Any]
-
-
-class Cancel(Spec):
-    tick: Whole
-    number: Whole
 
 
 class Agenda:
@@ -44,10 +35,11 @@ class Agenda:
         """Another world's appointment may have the same number, so the tick must match too."""
         return number in self._pending and self._pending[number].tick == tick
 
-    def apply(self, command: Schedule | Cancel) -> None:
-        if isinstance(command, Schedule):
-            self.add(command.tick, command.command)
-        elif self.has(command.tick, command.number):
+    def commands(self) -> Handlers:
+        return {AddToTimeline: lambda given: self.add(given.tick, given.command), Cancel: self._cancel}
+
+    def _cancel(self, command: Cancel) -> None:
+        if self.has(command.tick, command.number):
             del self._pending[command.number]
         if len(self._order) > 2 * len(self._pending) + 64:
             self._order = sorted(each[:2] for each in self._pending.values())

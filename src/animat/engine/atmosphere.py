@@ -1,7 +1,6 @@
 """The last stage of a tick: creatures emit, the air carries, and they hear and smell the result."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -14,13 +13,13 @@ from animat.core.errors import AnimatError
 from animat.core.jit import Floats, Ints, Kernel, inlined, kernel
 from animat.core.vec import read
 from animat.core.workers import Workers
+from animat.engine.dispatch import Handlers
 from animat.engine.state import State
 from animat.knowledge.sensing import sense
-from animat.model.commands import Emit, parse_command
+from animat.model.commands import Emit, Stimulate, parse_command
 from animat.model.emissions import Occasion
 from animat.model.model import Model
 from animat.model.problems import Path, blaming
-from animat.model.stimulus import Stimulus
 from animat.model.traits import OfStimulus
 from animat.model.values import Distribution
 from animat.senses import charts, chunks, fronts, hearing, spreading
@@ -30,16 +29,6 @@ from animat.senses.sounds import check_loudness, too_loud, why_too_loud
 from animat.space.bounds import confine
 
 ONGOING = Occasion.ALWAYS | Occasion.MOVING
-
-
-@dataclass(frozen=True)
-class Stimulate:
-    """A command: the arguments of `SenseScape.apply_stimuli`."""
-
-    places: Any
-    stimulus: Stimulus
-    intensity: Any = None
-    maker: Any = None
 
 
 @inlined
@@ -135,13 +124,17 @@ class Atmosphere:
         for stage in stages:
             stage.prepare(self._state)
 
-    def apply(self, command: Emit | Stimulate) -> None:
-        if isinstance(command, Emit):
-            if problem := self._model.scenario.world.outside(command.at):
-                raise AnimatError(problem)
-            name = self._model.stimuli.order[self._model.stimuli[command.emit]]
-            stimulus = self._model.scenario.stimuli[name].stimulus(name, command.intensity)
-            command = Stimulate([confine(self._state, command.at)[:]], stimulus)
+    def commands(self) -> Handlers:
+        return {Emit: self._emit_at, Stimulate: self._stimulate}
+
+    def _emit_at(self, command: Emit) -> None:
+        if problem := self._model.scenario.world.outside(command.at):
+            raise AnimatError(problem)
+        name = self._model.stimuli.order[self._model.stimuli[command.emit]]
+        stimulus = self._model.scenario.stimuli[name].stimulus(name, command.intensity)
+        self.scape.apply_stimuli([confine(self._state, command.at)[:]], stimulus)
+
+    def _stimulate(self, command: Stimulate) -> None:
         self.scape.apply_stimuli(
             command.places, command.stimulus, intensity=command.intensity, maker=command.maker
         )

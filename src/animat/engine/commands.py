@@ -1,6 +1,7 @@
 """Applies each kind of command. A command is checked in full before anything changes."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -12,95 +13,65 @@ from animat.core.entities import NOBODY, find_rows
 from animat.core.errors import AnimatError
 from animat.core.rows import whole_rows
 from animat.core.vec import Vec, write
-from animat.engine.atmosphere import Stimulate
-from animat.engine.ground import Ground, SetLayers, refuse_walls
+from animat.engine.dispatch import Handlers
+from animat.engine.ground import refuse_walls
 from animat.engine.journal import Journal
-from animat.engine.life.cycle import LifeCycle
-from animat.engine.players import IntendAll
 from animat.engine.state import State
 from animat.knowledge.beliefs import NO_BELIEF, Origin, Subject, about_stimulus, hold
 from animat.minds.external.mind import External
 from animat.model import commands as c
+from animat.model.commands import Command as Command
 from animat.model.model import SELF
 from animat.model.roster import Roster
-from animat.model.values import LARGEST, Spec
-from animat.space.bounds import JUST_UNDER, confine
+from animat.model.values import LARGEST
+from animat.space.bounds import confine
 from animat.space.places import touch, turn
 
 
-@dataclass(frozen=True)
-class PlaceAll:
-    """`ids` is (n,) int64, and `positions` is (n, 3) float64."""
+class Orders:
+    def __init__(self, state: State, roster: Roster, journal: Journal, external: External) -> None:
+        self._state, self._roster, self._journal, self._external = state, roster, journal, external
 
-    ids: Array
-    positions: Array
+    def commands(self) -> Handlers:
+        def living(who: str | int) -> int:
+            return int(self._state.id[self._roster.living_row(who)])
 
+        def order(handle: Callable[[int, Any], None]) -> Callable[[c.Order], None]:
+            return lambda command: handle(self._roster.living_row(command.who), command)
 
-Command = Spec | IntendAll | PlaceAll | SetLayers | Stimulate
+        return {
+            c.Signal: self._signal,
+            c.PlaceAll: self._place_all,
+            c.Place: order(self._place),
+            c.PutIn: order(self._put_in),
+            c.Face: order(self._face),
+            c.Remove: order(self._remove),
+            c.Tell: order(self._tell),
+            c.GoTo: order(lambda row, to: self._direct(row, Verb.GO_TO, self._inside(to.go_to), NOBODY)),
+            c.Follow: order(lambda row, to: self._direct(row, Verb.FOLLOW, Vec(), living(to.follow))),
+            c.Eat: order(lambda row, to: self._direct(row, Verb.EAT, Vec(), living(to.eat))),
+            c.Wait: order(lambda row, to: self._direct(row, Verb.WAIT, Vec(), to.wait)),
+            c.Stop: order(lambda row, _: self._direct(row, Verb.STOP, Vec(), NOBODY)),
+        }
 
+    def _signal(self, command: c.Signal) -> None:
+        data = {"signal": command.signal, "value": command.data}
+        self._journal.add("signal", None, f"signals {command.signal}", data)
 
-class Executor:
-    def __init__(
-        self,
-        state: State,
-        roster: Roster,
-        life: LifeCycle,
-        journal: Journal,
-        ground: Ground,
-        external: External,
-    ) -> None:
-        self._ground, self._external = ground, external
-        self._state, self._roster, self._life, self._journal = state, roster, life, journal
+    def _place(self, row: int, command: c.Place) -> None:
+        s, place = self._state, self._inside(command.place)
+        refuse_walls(s, np.array([place[:]]))
+        write(s.position, row, place)
+        touch(s, row)
+        self._carry_off(np.array([row]))
 
-    def apply(self, command: Command) -> None:
-        match command:
-            case c.Spawn() | c.Set() | c.Initialize() | c.Answer():
-                self._life.apply(command)
-            case c.Signal():
-                self._journal.add(
-                    "signal",
-                    None,
-                    f"signals {command.signal}",
-                    {"signal": command.signal, "value": command.data},
-                )
-            case PlaceAll():
-                self._place_all(command.ids, command.positions)
-            case SetLayers():
-                self._ground.change(command.layers)
-            case c.SetTile():
-                self._ground.change(command.to, command.set_tile[:2])
-            case c.Order():
-                self._order(self._roster.living_row(command.who), command)
-        self._journal.collect()
+    def _face(self, row: int, command: c.Face) -> None:
+        turn(self._state, row, Vec(1).rotated(command.face))
+        touch(self._state, row)
 
-    def _order(self, row: int, command: c.Order) -> None:
-        s, roster = self._state, self._roster
-        match command:
-            case c.Place():
-                refuse_walls(s, np.array([self._inside(command.place)[:]]))
-                write(s.position, row, self._inside(command.place))
-                touch(s, row)
-                self._carry_off(np.array([row]))
-            case c.PutIn():
-                self._put_in(row, roster.living_row(command.put_in))
-            case c.Face():
-                turn(s, row, Vec(1).rotated(command.face))
-                touch(s, row)
-            case c.GoTo():
-                self._direct(row, Verb.GO_TO, self._inside(command.go_to), NOBODY)
-            case c.Follow():
-                self._direct(row, Verb.FOLLOW, Vec(), s.id[roster.living_row(command.follow)])
-            case c.Eat():
-                self._direct(row, Verb.EAT, Vec(), s.id[roster.living_row(command.eat)])
-            case c.Wait():
-                self._direct(row, Verb.WAIT, Vec(), command.wait)
-            case c.Stop():
-                self._direct(row, Verb.STOP, Vec(), NOBODY)
-            case c.Remove():
-                self._external.release(row)
-                kill(s, row, Cause.REMOVED, NOBODY)
-            case c.Tell():
-                self._tell(row, command.tell)
+    def _remove(self, row: int, command: c.Remove) -> None:
+        self._external.release(row)
+        kill(self._state, row, Cause.REMOVED, NOBODY)
 
     def _inside(self, place: Vec) -> Vec:
         if problem := self._roster.model.scenario.world.outside(place):
@@ -115,8 +86,8 @@ class Executor:
             if s.capacity[s.kind[rows]].any():
                 carry(s)
 
-    def _put_in(self, row: int, into: int) -> None:
-        s, reason = self._state, Reason.FULL
+    def _put_in(self, row: int, command: c.PutIn) -> None:
+        s, into, reason = self._state, self._roster.living_row(command.put_in), Reason.FULL
         if s.capacity[s.kind[into]]:
             take_stock(s)
             reason = Reason(misfit(s, row, into))
@@ -138,8 +109,8 @@ class Executor:
         intend(s, row, verb, place, target)
         s.ordered[row] = True
 
-    def _tell(self, row: int, tale: c.Tale) -> None:
-        s, roster, model = self._state, self._roster, self._roster.model
+    def _tell(self, row: int, command: c.Tell) -> None:
+        s, roster, model, tale = self._state, self._roster, self._roster.model, command.tell
         listener = roster.label(s.id[row])
         if not s.knows[s.kind[row]]:
             raise AnimatError(f"{listener} has no mind that holds beliefs")
@@ -163,8 +134,8 @@ class Executor:
             s.organs[s.senser[row]].sensed &= s.hears[s.kind[row]]
         touch(s, row)
 
-    def _place_all(self, ids: Array, positions: Array) -> None:
-        s, rows = self._state, ids.copy()
+    def _place_all(self, command: c.PlaceAll) -> None:
+        s, ids, rows, positions = self._state, command.ids, command.ids.copy(), command.positions
         find_rows(s, rows)
         for at in np.flatnonzero((rows < 0) | ~s.alive.take(rows))[:1]:
             self._roster.living_row(int(ids[at]))
@@ -176,7 +147,7 @@ class Executor:
             outside = np.flatnonzero((along < 0) | (along >= extent))
             if len(outside) and not s.wraps:
                 self._inside(Vec(*positions[outside[0]].tolist()))
-            along[outside] = np.minimum(along[outside] % extent, extent * JUST_UNDER)
+            along[outside] = along[outside] % extent % extent  # as `confine` does
         refuse_walls(s, positions)
         whole_rows(s.position).put(rows, whole_rows(positions))
         s.changed[rows], s.last_change, s.stale[:] = s.tick, s.tick, True

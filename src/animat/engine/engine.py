@@ -11,9 +11,10 @@ from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.workers import Workers
 from animat.engine import players
-from animat.engine.agenda import Agenda, Cancel, Schedule
-from animat.engine.atmosphere import Atmosphere, Stimulate
-from animat.engine.commands import Command, Executor
+from animat.engine.agenda import Agenda
+from animat.engine.atmosphere import Atmosphere
+from animat.engine.commands import Orders
+from animat.engine.dispatch import Dispatcher
 from animat.engine.ground import Ground
 from animat.engine.journal import Journal
 from animat.engine.life.cycle import LifeCycle
@@ -23,7 +24,7 @@ from animat.engine.phases import Timetable
 from animat.engine.rounds import Moment, Rounds
 from animat.engine.state import build_state
 from animat.engine.tick import Tick
-from animat.model.commands import Emit, KeyOrder, Spawn, parse_command
+from animat.model.commands import Command, KeyOrder, Spawn, parse_command
 from animat.model.model import Model
 from animat.model.roster import Roster
 from animat.registry import registered
@@ -64,17 +65,21 @@ class Engine:
         self.ground = Ground(s, self.workers, self.timetable.library)
         self.atmosphere = Atmosphere(s, model, self.workers)
         self.life = LifeCycle(s, self.roster, self.population)
-        self.executor = Executor(
-            s, self.roster, self.life, self.journal, self.ground, self.timetable.external
-        )
+        orders = Orders(s, self.roster, self.journal, self.timetable.external)
+        self.handlers = Dispatcher({Spawn: self._spawn, **players.commands(self)})
+        for part in (orders, self.agenda, self.ground, self.atmosphere, self.life):
+            self.handlers.update(part.commands())
         self.interceptor: CommandInterceptor | None = None
         self.physics = Physics(s, model)
         self.rounds = Rounds(self, model.scenario.turns) if model.scenario.turns else None
         self.drawn: tuple[dict[str, Array], ...] | None = None  # what `found` was given, until `prepare`
         self.plugins = {plugin.name: plugin(self) for plugin in plugins}
+        for plugin in self.plugins.values():
+            self.handlers.update(plugin.commands())
         self.tick = Tick(self)
         for stateful_mind in self.timetable.stateful.values():
             stateful_mind.attach(HostServices(self.agenda.add, self.journal.add))
+            self.handlers[KeyOrder] = stateful_mind.apply
 
     @property
     def moment(self) -> Moment:
@@ -98,18 +103,12 @@ class Engine:
 
     def perform(self, command: Command) -> None:
         """Carry out a command without recording it, as befits those that the world gives itself."""
-        if isinstance(command, Spawn):
-            admit_built_in(self, command)
-        if isinstance(command, Schedule | Cancel):
-            self.agenda.apply(command)
-        elif isinstance(command, Emit | Stimulate):
-            self.atmosphere.apply(command)
-        elif isinstance(command, KeyOrder):
-            self.timetable.stateful_mind("keylock").apply(command)
-        elif isinstance(command, players.PlayerCommand):
-            players.apply(self, command)
-        else:
-            self.executor.apply(command)
+        self.handlers[type(command)](command)
+        self.journal.collect()
+
+    def _spawn(self, command: Spawn) -> None:
+        admit_built_in(self, command)
+        self.life.apply(command)
 
     def keep_appointments(self, *, between_ticks: bool = False) -> None:
         """One that opens a question waits, with those after it, until the tick is over."""

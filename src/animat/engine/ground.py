@@ -1,7 +1,6 @@
 """The terrain of a world at work: changing it under those who stand on it, and finding their steps."""
 
 import zlib
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,9 @@ from animat.core.errors import AnimatError, unknown
 from animat.core.jit import Kernel
 from animat.core.random import Stream, key_for
 from animat.core.workers import Workers
+from animat.engine.dispatch import Handlers
 from animat.engine.state import State
+from animat.model.commands import SetLayers, SetTile
 from animat.model.layers import TileRecipe
 from animat.model.problems import Invalid
 from animat.space.layers import DEFAULTS, WALL_PARTS, as_array
@@ -26,13 +27,6 @@ from animat.space.tiles import Blocks, has_ground
 EVERYONE = np.empty(0, np.int64)
 # How far to look for free ground beside one who was walled in: first nearby, as most need no more.
 SHOVES = (1, 6)
-
-
-@dataclass(frozen=True)
-class SetLayers:
-    """Each value is an array of the terrain's shape, or one value for all tiles."""
-
-    layers: dict[str, Any]
 
 
 def in_walls(s: State, places: Array) -> Array:
@@ -51,6 +45,12 @@ class Ground:
     def __init__(self, state: State, workers: Workers, library: Library) -> None:
         self._state, self._workers, self._library = state, workers, library
         self.terrain, self._router = Terrain(state), Router(state, workers.threads)
+
+    def commands(self) -> Handlers:
+        return {
+            SetLayers: lambda command: self.change(command.layers),
+            SetTile: lambda command: self.change(command.to, command.set_tile[:2]),
+        }
 
     def change(self, values: dict[str, Any], tile: tuple[float, float] | None = None) -> None:
         """Set whole layers, or one tile."""

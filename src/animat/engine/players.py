@@ -1,13 +1,12 @@
 """The commands of those who control creatures from outside."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from animat.behaviors.mind import Overrulable
-from animat.core.columns import Array
 from animat.core.errors import AnimatError
+from animat.engine.dispatch import Handlers
 from animat.engine.state import State
 from animat.minds.external.mind import Step
 from animat.model import commands as c
@@ -16,38 +15,27 @@ if TYPE_CHECKING:
     from animat.engine.engine import Engine
 
 
-@dataclass(frozen=True)
-class IntendAll:
-    """`ids` is (n,) int64, and `values` is (n, k) float64: the action's parameters, in order."""
-
-    ids: Array
-    action: str
-    values: Array
-
-
-PlayerCommand = c.Intend | c.TakeOver | c.HandBack | c.TurnOrder | IntendAll
-
-
-def apply(engine: "Engine", command: PlayerCommand) -> None:
+def commands(engine: "Engine") -> Handlers:
     roster, external = engine.roster, engine.timetable.external
-    match command:
-        case IntendAll():
-            if command.ids.ndim != 1 or command.ids.dtype != np.int64:
-                raise AnimatError("intentions go to a flat array of whole ids")
-            external.submit_all(command.ids, command.action, command.values)
-        case c.Intend():
-            steps = [
-                Step(each.action, external.catalog[each.action].encode(each.params, roster)[0].tolist())
-                for each in external.catalog.expand(command.intend)
-            ]
-            external.submit(roster.living_row(command.who), steps)
-        case c.TurnOrder():
-            if not engine.rounds:
-                raise AnimatError("this world has no turns; its scenario would need `turns: {}`")
-            engine.rounds.arrange(command.turn_order)
-        case _:
-            _hand_over(engine, roster.living_row(command.who), isinstance(command, c.TakeOver))
-    engine.journal.collect()
+
+    def intend(command: c.Intend) -> None:
+        steps = [
+            Step(each.action, external.catalog[each.action].encode(each.params, roster)[0].tolist())
+            for each in external.catalog.expand(command.intend)
+        ]
+        external.submit(roster.living_row(command.who), steps)
+
+    def intend_all(command: c.IntendAll) -> None:
+        if command.ids.ndim != 1 or command.ids.dtype != np.int64:
+            raise AnimatError("intentions go to a flat array of whole ids")
+        external.submit_all(command.ids, command.action, command.values)
+
+    return {
+        c.Intend: intend,
+        c.IntendAll: intend_all,
+        c.TakeOver: lambda command: _hand_over(engine, roster.living_row(command.who), True),
+        c.HandBack: lambda command: _hand_over(engine, roster.living_row(command.who), False),
+    }
 
 
 def _hand_over(engine: "Engine", row: int, taken: bool) -> None:

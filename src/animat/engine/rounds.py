@@ -10,6 +10,7 @@ import numpy as np
 from animat.core.entities import NO_ROW, find_rows, living_row, rows_by_id
 from animat.core.errors import AnimatError
 from animat.engine.numbers import values
+from animat.model.commands import TurnOrder
 from animat.model.players import TurnTaking
 from animat.model.problems import blaming
 
@@ -34,6 +35,7 @@ class Rounds:
     def __init__(self, engine: "Engine", rules: TurnTaking) -> None:
         self._engine, self._state, self._rules = engine, engine.state, rules
         self._state.resize(gated=1)
+        engine.handlers[TurnOrder] = lambda command: self.arrange(command.turn_order)
         self.read_timetable()
         self._order: list[int] = []
         self._to_play: deque[int] = deque()

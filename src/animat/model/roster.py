@@ -1,14 +1,10 @@
 """The names of individuals."""
 
-import re
-
 from animat.core.entities import NO_ROW, Entities, living_row, row_of
 from animat.core.errors import AnimatError, UnknownName
+from animat.model.commands import NUMBERED
 from animat.model.emissions import stimulus_id
 from animat.model.model import Model
-
-# How an entity with no name is shown, and can be asked for: "Wolf#17", "#17" or "17".
-NUMBERED = re.compile(r"(?:.*#)?([0-9]{1,18})")
 
 
 class Roster:

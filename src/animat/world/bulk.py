@@ -6,9 +6,9 @@ import numpy as np
 
 from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError
-from animat.engine.commands import PlaceAll
 from animat.engine.engine import Engine
 from animat.engine.numbers import values
+from animat.model.commands import PlaceAll
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,4 +47,4 @@ def place(engine: Engine, ids: Any, positions: Any) -> None:
         )
     points = np.zeros((len(who), 3))
     points[:, : where.shape[1]] = where
-    engine.apply(PlaceAll(who.astype(np.int64), points))
+    engine.apply(PlaceAll(ids=who.astype(np.int64), positions=points))

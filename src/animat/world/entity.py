@@ -24,7 +24,7 @@ from animat.model.data import encode
 from animat.model.domains import TraitType
 from animat.model.problems import validate
 from animat.model.starts.initializers import Stage as LifeStage
-from animat.model.values import Spec, point, whole
+from animat.model.values import point, whole
 from animat.senses.sight import can_see, sightings
 from animat.senses.views import Sensation, sensations_of
 from animat.space.routes import waypoints
@@ -247,7 +247,7 @@ class Entity:
         with self._guard:
             return bool(can_see(self._engine.state, self._row, at))
 
-    def _order(self, spec: type[Spec], **given: Any) -> None:
+    def _order(self, spec: type[c.Command], **given: Any) -> None:
         with self._guard:
             self._engine.apply(validate(spec, {"who": self.id, **plain(given, self._engine)}))
 

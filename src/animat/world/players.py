@@ -10,9 +10,9 @@ from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.readonly import read_only
 from animat.engine.engine import Engine
-from animat.engine.players import IntendAll
 from animat.engine.rounds import Moment, Rounds
 from animat.model import commands as c
+from animat.model.commands import IntendAll
 from animat.world.actions import action_name
 from animat.world.entity import Entity, Who, name_or_id, plain
 from animat.world.guard import Guard
@@ -88,4 +88,4 @@ def intend_all(engine: Engine, ids: Any, action: str | Behavior, params: dict[st
     kind = engine.timetable.external.catalog[action_name(action)]
     if who.size:
         values = kind.encode(plain(params, engine), engine.roster, len(who))
-        engine.apply(IntendAll(who.astype(np.int64), kind.name, values))
+        engine.apply(IntendAll(ids=who.astype(np.int64), action=kind.name, values=values))

@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.vec import Vec
-from animat.engine.atmosphere import Stimulate
 from animat.engine.engine import Engine
+from animat.model.commands import Stimulate
 from animat.model.stimulus import Stimulus
 from animat.senses.scape import SenseScape
 from animat.space.terrain import Terrain
@@ -27,7 +27,7 @@ class WorldSenses(SenseScape):
         maker: ArrayLike | None = None,
     ) -> None:
         with self._guard:
-            self._engine.apply(Stimulate(places, stimulus, intensity, maker))
+            self._engine.apply(Stimulate(places=places, stimulus=stimulus, intensity=intensity, maker=maker))
 
     def update(self) -> None:
         raise AnimatError("a world updates its own senses, once in each step")

@@ -6,8 +6,7 @@ from typing import Any
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
-from animat.engine.ground import SetLayers
-from animat.model.commands import SetTile
+from animat.model.commands import SetLayers, SetTile
 from animat.model.problems import validate
 from animat.space.paths import Path
 from animat.space.terrain import Terrain
@@ -37,7 +36,7 @@ class WorldTerrain(Terrain):
         if not isinstance(layers, Mapping):
             raise AnimatError(f"update takes a dict from layers' names to values, got {layers!r:.60}")
         with self._guard:
-            self._engine.apply(SetLayers(dict(layers)))
+            self._engine.apply(SetLayers(layers=dict(layers)))
 
     def set_tile(self, x: float, y: float, /, **values: Any) -> None:
         with self._guard:

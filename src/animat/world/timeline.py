@@ -4,9 +4,9 @@ from typing import Any
 
 from animat.core.errors import AnimatError
 from animat.core.readonly import frozen
-from animat.engine.agenda import Appointment, Cancel, Schedule
+from animat.engine.agenda import Appointment
 from animat.engine.engine import Engine
-from animat.model.commands import parse_command
+from animat.model.commands import AddToTimeline, Cancel, parse_command
 from animat.model.problems import Invalid
 from animat.scenario.document import Origin, Source, grow_tree
 from animat.scenario.references import command_problems
@@ -25,7 +25,7 @@ def schedule(engine: Engine, tick: int, command: dict[str, Any]) -> Appointment:
         if problems := list(command_problems(engine.model, parsed, {*engine.roster.ids, *spawned})):
             raise Invalid(problems)
     due = whole_number("tick", tick, engine.state.tick + 1)
-    engine.apply(Schedule(tick=due, command=data))
+    engine.apply(AddToTimeline(tick=due, command=data))
     return shown(Appointment(due, engine.agenda.issued, data))
 
 

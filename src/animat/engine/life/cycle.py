@@ -5,6 +5,7 @@ from typing import Any
 
 from animat.core.entities import NO_ROW, living_row
 from animat.core.errors import AnimatError
+from animat.engine.dispatch import Handlers
 from animat.engine.life.arrivals import Arrivals
 from animat.engine.life.forms import Forms
 from animat.engine.life.population import Population
@@ -44,12 +45,12 @@ class LifeCycle:
         if problems := problems or list(self.forms.dead_ends(plan, done=True)):
             raise Invalid(problems)
 
-    def apply(self, command: c.Spawn | c.Set | c.Initialize | c.Answer) -> None:
+    def commands(self) -> Handlers:
+        return {c.Set: self.apply, c.Initialize: self.apply, c.Answer: self._answer}
+
+    def apply(self, command: c.Spawn | c.Set | c.Initialize) -> None:
         self._forget_the_buried()
-        if isinstance(command, c.Answer):
-            self._answer(command.answer, command.value)
-        else:
-            self._arrivals.carry_out(self._plan(command))
+        self._arrivals.carry_out(self._plan(command))
 
     def _plan(self, command: c.Spawn | c.Set | c.Initialize) -> Plan:
         plan = self._arrivals.plan(unfinished=isinstance(command, c.Spawn) and command.state == "creation")
@@ -86,9 +87,9 @@ class LifeCycle:
         }
         plan.initialize(it, specs, known, written)
 
-    def _answer(self, name: str, value: Any) -> None:
-        row, slot, spec, question = self.forms.find(name)
-        s, plan = self._state, self._arrivals.plan()
+    def _answer(self, command: c.Answer) -> None:
+        row, slot, spec, question = self.forms.find(command.answer)
+        s, plan, value = self._state, self._arrivals.plan(), command.value
         try:
             if spec.offer:
                 things, cost = purchase(question, value)

@@ -11,9 +11,9 @@ from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError, UnknownName
 from animat.engine.engine import Engine
 from animat.engine.numbers import values
-from animat.engine.players import IntendAll
 from animat.engine.state import State
 from animat.experiments.learning.observer import COMPASS
+from animat.model.commands import IntendAll
 from animat.world.world import World
 
 WAYS = {"stay": (0, 0), **COMPASS}
@@ -137,7 +137,9 @@ class Menu:
             steps = (
                 steps.round() if self._by_tiles else steps * values(s, engine.roster, rows, "speed")[:, None]
             )
-        engine.apply(IntendAll(s.id.take(rows), "step" if self._by_tiles else "move", steps))
+        engine.apply(
+            IntendAll(ids=s.id.take(rows), action="step" if self._by_tiles else "move", values=steps)
+        )
 
 
 def _held(s: State, holders: Array, kind: int) -> Array:

@@ -1,17 +1,15 @@
 """Any command as JSON, and back. Arrays are stored apart, and the JSON says where."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import is_dataclass
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
 from animat.core.errors import AnimatError
 from animat.core.vec import Vec
-from animat.engine.commands import Command
-from animat.model.commands import COMMANDS
+from animat.model.commands import Command, command_specs
 from animat.model.problems import validate
 from animat.model.stimulus import Stimulus
 from animat.model.values import Spec
@@ -29,12 +27,6 @@ COLLECTIONS: dict[str, Callable[[list[Any]], Any]] = {
 }
 
 
-def _heirs(spec: type[Spec]) -> Iterator[type[Spec]]:
-    for heir in spec.__subclasses__():
-        yield heir
-        yield from _heirs(heir)
-
-
 @cache
 def _aliases(spec: type[Spec]) -> dict[str, str]:
     return {name: field.alias for name, field in spec.model_fields.items() if field.alias}
@@ -45,12 +37,12 @@ class Codec:
 
     def __init__(self, put: Callable[[bytes], int], get: Callable[[int, int], bytes]) -> None:
         self._put, self._get = put, get
-        # Specs of a scenario may share a name with a command, which comes later and so prevails.
-        specs = sorted(_heirs(Spec), key=lambda spec: spec.__module__.startswith("animat.engine"))
-        self._commands = {each.__name__: each for each in (*specs, *COMMANDS.values(), *get_args(Command))}
+        # A command is stored under its verb, spelled as in "SetTile".
+        self._specs = {verb.title().replace("_", ""): spec for verb, spec in command_specs().items()}
+        self._names = {spec: name for name, spec in self._specs.items()}
 
     def encode(self, stamp: dict[str, int], command: Command) -> str:
-        name = type(command).__name__
+        name = self._names[type(command)]
         try:
             return json.dumps({**stamp, "do": name, "with": self._fields(command)})
         except (TypeError, ValueError, RecursionError) as error:
@@ -62,9 +54,7 @@ class Codec:
             ) from None
 
     def decode(self, entry: dict[str, Any]) -> Command:
-        kind: Any = self._commands[entry["do"]]
-        fields = self._decode(entry["with"])
-        return kind(**fields) if is_dataclass(kind) else validate(kind, fields)  # type: ignore[operator,return-value]
+        return validate(self._specs[entry["do"]], self._decode(entry["with"]))
 
     def _fields(self, whole: Any) -> dict[str, Any]:
         if not isinstance(whole, Spec):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from pydantic import BaseModel
 
-from animat.model.commands import COMMANDS
+from animat.model.commands import timeline_specs
 from animat.model.data import DICT, SET, STR
 from animat.model.declarations import Declaration
 from animat.model.dice import ALONE
@@ -80,7 +80,7 @@ def one_or_several(several: Schema) -> Schema:
 
 def shorthand(spec: type[BaseModel], full: Schema) -> Schema:
     if spec.__name__ == "Appointment":
-        return either(*(ref(title(command)) for command in COMMANDS.values()))
+        return either(*(ref(title(command)) for command in timeline_specs().values()))
     return either(TEXT, full) if spec.__name__ in ("MapSpec", "ModuleSpec") else full
 
 
@@ -184,7 +184,7 @@ def of_validator(deriver: "Deriver", function: Any, annotation: Any, inner: Sche
 def complete(deriver: "Deriver") -> None:
     """Add all that is gone by the time the Specs see a scenario, or that they leave to later passes."""
     definitions = deriver.definitions
-    for verb, command in COMMANDS.items():
+    for verb, command in timeline_specs().items():
         deriver.spec(command)
         definition = definitions[title(command)]
         tick = described({"type": "integer", "minimum": 0}, "The tick on which it applies")
