@@ -1,5 +1,6 @@
 """A slip in a file or an override gives the clean file's result, or an error that names it."""
 
+import pickle
 import re
 from typing import get_args
 
@@ -9,7 +10,8 @@ from pydantic_core.core_schema import ErrorType
 import animat
 from animat import AnimatError, keylock
 from animat.cli.inputs import parse_settings
-from animat.model.problems import explain
+from animat.core.errors import Fault, unknown
+from animat.model.problems import Invalid, blaming, explain
 from animat.world.loading import build_engine
 
 WORLD = "world: {size: [9, 9]}\n"
@@ -254,3 +256,17 @@ def test_no_kind_of_error_is_told_in_pydantics_words():
         ctx = {"ge": 1} if "_than" in kind else context | {"min_length": 1, "max_length": 1}
         detail = {"type": kind, "loc": ("a",), "msg": "Input should be", "input": "c", "ctx": ctx}
         assert not re.search("should|Input", explain(detail))
+
+
+def test_an_errors_cause_survives_hints_wrapping_and_pickling():
+    with pytest.raises(Invalid) as raised, blaming(("at",)):
+        raise AnimatError("first: " + unknown("need", "thrist", ["thirst"]) + " (a hint)")
+    ((_, cause),) = pickle.loads(pickle.dumps(raised.value)).problems
+    assert cause == "first: unknown need 'thrist'; did you mean 'thirst'? (a hint)"
+    assert (cause.fault, cause.name, cause.guess) == (Fault.UNDEFINED, "thrist", "thirst")
+
+
+def test_a_name_that_only_resembles_a_faulty_templates_is_still_reported(load):
+    text = "templates: {A: {extends: Nobody}, Ant: {traits: {job: {type: str}}}}\n"
+    message = refusal(load, WORLD + text + "population: {Amy: {template: Ant}}")
+    assert "unknown template 'Nobody'" in message and "Amy's trait 'job' has neither" in message

@@ -4,9 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
-from animat.core.errors import AnimatError
 from animat.core.jit import Code, inlined
-from animat.model.stimulus import Stimulus
+from animat.model.stimulus import Stimulus, settings_problem
 from animat.model.values import Initializer, Name, Number, Spec, Ticks, initializer, listed, varying
 
 # What a creature senses is kept as bits.
@@ -38,10 +37,8 @@ class Channel(Spec):
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
-        try:
-            self.stimulus("", 0)
-        except AnimatError as error:
-            raise ValueError(str(error).partition(": ")[2]) from None
+        if problem := settings_problem(self.type, dict(self, intensity=0)):
+            raise ValueError(problem)
         return self
 
     def stimulus(self, name: str, intensity: float) -> Stimulus:

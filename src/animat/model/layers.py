@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import PlainValidator
 
 from animat.core.columns import Array
-from animat.core.errors import unknown
+from animat.core.errors import unknown, unknown_key
 from animat.model.values import Distribution, Initializer, initializer, number, sequence
 
 KEYS = ("value", "uniform", "normal", "one_of", "weights", "share")
@@ -41,7 +41,7 @@ class TileRecipe:
 def tile_recipe(given: Any) -> TileRecipe:
     spelled = dict(given) if isinstance(given, dict) else {"value": given}
     for key in sorted(spelled.keys() - KEYS):
-        raise ValueError(unknown("key", key, KEYS))
+        raise ValueError(unknown_key(key, KEYS))
     share = number(spelled.pop("share", 1), 0, 1)
     if "one_of" in spelled:
         return _category(spelled, share)

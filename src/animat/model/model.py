@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from animat.core.errors import AnimatError, UnknownName
+from animat.core.errors import AnimatError, UnknownName, lacks
 from animat.core.jit import Code
 from animat.model.commands import Placement
 from animat.model.domains import Domain, TraitType
@@ -140,7 +140,7 @@ class Model:
         """The full name of a template's trait or need, and the values that it may have."""
         if (kind, name) not in self._domains:
             if not self.has(kind, name):
-                raise AnimatError(f"{self.templates.order[kind]} has no {name!r}")
+                raise AnimatError(lacks(self.templates.order[kind], name))
             if name in self.needs:
                 self._domains[kind, name] = name, Domain(TraitType.NUMBER, 0, 1)
             else:

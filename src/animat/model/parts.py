@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
 
-from animat.core.errors import unknown
+from animat.core.errors import unknown_key
 from animat.model.declarations import Declaration, UserTrait, user_trait
 from animat.model.scenario import Scenario
 from animat.model.values import Name, Spec, listed
@@ -43,7 +43,7 @@ class StateTemplate(Spec):
     @model_validator(mode="after")
     def _has_a_scenarios_keys(self) -> Self:
         for key in sorted((self.model_extra or {}).keys() - {*Scenario.model_fields, "minds"}):
-            raise ValueError(unknown("key", key, Scenario.model_fields))
+            raise ValueError(unknown_key(key, Scenario.model_fields))
         return self
 
 

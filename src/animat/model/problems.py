@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from animat.core.errors import AnimatError, unknown
+from animat.core.errors import AnimatError, Fault, Message, unknown, unknown_key
 
 S = TypeVar("S", bound=BaseModel)
 Path = tuple[str | int, ...]
@@ -51,7 +51,7 @@ def dotted(path: Path) -> str:
 
 class Invalid(AnimatError):
     def __init__(self, problems: Iterable[Problem]) -> None:
-        self.problems = list(problems)
+        self.problems = [(path, Message.of(cause)) for path, cause in problems]
         super().__init__(self.problems)
 
     def __str__(self) -> str:
@@ -73,7 +73,7 @@ def validate(spec: type[S], given: Any) -> S:
         details = error.errors(include_url=False)[:MOST_EXPLAINED]
     strays = [_problem(spec, each) for each in details if each["type"] == "extra_forbidden"]
     # A key that was misspelled is also missing, which needs no second complaint.
-    meant = {(path[:-1], cause.rpartition(" ")[2].strip("'?")) for path, cause in strays}
+    meant = {(path[:-1], Message.of(cause).guess) for path, cause in strays}
     rest = (
         each
         for each in details
@@ -143,19 +143,21 @@ def _homes(key: str, spec: type[BaseModel]) -> Iterator[str]:
 def _stray(key: str, passed: list[type[BaseModel]], value: Any) -> str:
     allowed = [name for spec in passed[-1:] for name in (*_keys(spec), *getattr(spec, "shorthands", ()))]
     if meant := [each for each, others in SYNONYMS.items() if each in allowed and key.casefold() in others]:
-        return f"unknown key {key!r}; did you mean {meant[0]!r}?"
-    message = unknown("key", key, allowed)
-    if message.endswith("?"):
+        return Message(
+            f"unknown key {key!r}; did you mean {meant[0]!r}?", Fault.UNKNOWN_KEY, key, guess=meant[0]
+        )
+    message = unknown_key(key, allowed)
+    if message.guess:
         return message
     if key == "type" and "dice" in allowed:
-        return f"{message} (an initializer's key says which it is, as in {{dice: 2D6}} or {{fixed: 3}})"
+        return message + " (an initializer's key says which it is, as in {dice: 2D6} or {fixed: 3})"
     if homes := [home for spec in passed[-1:] for home in _homes(key, spec)]:
-        return f"unknown key {key!r} (it goes under {' or '.join(homes)})"
+        return unknown_key(key, ()) + f" (it goes under {' or '.join(homes)})"
     if any(key in _keys(outer) for outer in passed[-2:-1]):
-        return f"{message} (is it indented too far?)"
+        return message + " (is it indented too far?)"
     if "templates" in allowed and isinstance(value, dict):
-        return f"{message} (a template goes under `templates`)"
-    return f"{message} (a trait goes under `traits`)" if "traits" in allowed else message
+        return message + " (a template goes under `templates`)"
+    return message + " (a trait goes under `traits`)" if "traits" in allowed else message
 
 
 def _problem(spec: type[BaseModel], detail: ErrorDetails) -> Problem:
@@ -167,7 +169,12 @@ def _problem(spec: type[BaseModel], detail: ErrorDetails) -> Problem:
             return path[:-1], explain(detail)
         case "union_tag_invalid":
             return (*path, "type"), explain(detail)
-    return path, explain(detail)
+    cause = explain(detail)
+    return path, cause if isinstance(cause, Message) else Message(cause, Fault.BAD_VALUE, detail["input"])
+
+
+def missing_key(key: object) -> Message:
+    return Message(f"the key {key!r} is missing", Fault.UNDEFINED, key)
 
 
 def _expected(detail: ErrorDetails) -> str | None:
@@ -184,11 +191,11 @@ def explain(detail: ErrorDetails) -> str:
         case "extra_forbidden":
             return f"unknown key {detail['loc'][-1]!r}"
         case "missing" if isinstance(detail["loc"][-1], str):
-            return f"the key {detail['loc'][-1]!r} is missing"
+            return missing_key(detail["loc"][-1])
         case "missing":
             return f"expected more elements, got {shown}"
         case "union_tag_not_found":
-            return f"the key {context['discriminator']} is missing"
+            return missing_key(context["discriminator"].strip("'"))
         case "union_tag_invalid":
             return unknown(
                 context["discriminator"].strip("'"), context["tag"], context["expected_tags"].split("'")[1::2]

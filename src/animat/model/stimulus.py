@@ -53,23 +53,23 @@ class Stimulus:
 
     def __post_init__(self) -> None:
         check_channel(self.type, self.id)
-        for name, (least, most) in LIMITS.items():
-            value = getattr(self, name)
-            if value is None and name != "intensity":
-                continue
-            if not (isinstance(value, Real) and least <= value <= most):  # type: ignore[operator]
-                raise AnimatError(
-                    f"{self.type} {self.id!r}: {name} must be a number from {least:g} to {most:g}, "
-                    f"not {value!r}"
-                )
-            if name in (ONLY_FIELDS if self.type == "sound" else ("speed",)):
-                raise AnimatError(f"{self.type} {self.id!r}: a {self.type} has no {name}")
-        if self.decay and self.half_life:
-            raise AnimatError(f"{self.type} {self.id!r}: give a decay or a half_life, not both")
+        if problem := settings_problem(self.type, vars(self)):
+            raise AnimatError(f"{self.type} {self.id!r}: {problem}")
 
     def __repr__(self) -> str:
         given = (f"{name}={value!r}" for name, value in vars(self).items() if value is not None)
         return f"Stimulus({', '.join(given)})"
+
+
+def settings_problem(type: str, settings: dict[str, Any]) -> str | None:
+    for name, (least, most) in LIMITS.items():
+        if (value := settings[name]) is None and name != "intensity":
+            continue
+        if not (isinstance(value, Real) and least <= value <= most):  # type: ignore[operator]
+            return f"{name} must be a number from {least:g} to {most:g}, not {value!r}"
+        if name in (ONLY_FIELDS if type == "sound" else ("speed",)):
+            return f"a {type} has no {name}"
+    return "give a decay or a half_life, not both" if settings["decay"] and settings["half_life"] else None
 
 
 def check_channel(type: object, id: object) -> None:

@@ -48,8 +48,10 @@ def keep_entities(tree: Map, report: Report) -> Map:
             and isinstance(template := entry.get("template"), str)
             and template in parts
         ):
-            cause = f"{template} is a template of the kind {parts[template]}, so it makes no entity"
-            report.add(origin_of(tree, ("population", name, "template")), cause)
+            origin = origin_of(tree, ("population", name, "template"))
+            report.add(
+                origin, f"{template} is a template of the kind {parts[template]}, so it makes no entity"
+            )
     _make_room(tree, templates, named)
     _take_turns(tree, templates)
     return tree

@@ -10,7 +10,7 @@ from animat.minds.external.proposals import BUILT_IN
 from animat.model.commands import Intend
 from animat.model.domains import NUMERIC
 from animat.model.model import Model
-from animat.model.problems import Problem
+from animat.model.problems import Problem, missing_key
 
 
 def player_problems(model: Model, behaviors: Known) -> Iterator[Problem]:
@@ -37,7 +37,7 @@ def intention_problems(model: Model, command: Intend) -> Iterator[Problem]:
             strays = [name for name in each.params if name not in names]
             yield from ((("intend", at, name), unknown("parameter", name, names)) for name in strays)
             for name in (p.name for p in declared if p.required and p.name not in each.params and not strays):
-                yield ("intend", at), f"the key {name!r} is missing"
+                yield ("intend", at), missing_key(name)
         elif each.action not in (*model.scenario.actions, *intention_templates(model)):
             yield (
                 ("intend", at, "action"),

@@ -63,9 +63,9 @@ def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behav
             model = build_model(data, known)
             if problems := list(islice(references.value_problems(model), MOST_REPORTED)):
                 raise Invalid(problems)
-            if report.whole and report.maimed:
-                _cast_the_rest(model, report.maimed)
-            if report.maimed or not report.whole:
+            if report.whole and report.incomplete:
+                _cast_the_rest(model, report.incomplete)
+            if report.incomplete or not report.whole:
                 raise report.error()
             engine = Engine(model, known, workers, examples)
             engine.found(layers, exact)
@@ -76,7 +76,7 @@ def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behav
         return report.attempt(tree, passes)
 
 
-def _cast_the_rest(model: Model, maimed: set[str]) -> None:
+def _cast_the_rest(model: Model, incomplete: set[str]) -> None:
     """Raises `Invalid` with what is wrong in those population entries that use none of these templates."""
     try:
         _ = model.founding
@@ -85,7 +85,7 @@ def _cast_the_rest(model: Model, maimed: set[str]) -> None:
         if problems := [
             (path, cause)
             for path, cause in invalid.problems
-            if population[path[1]]["template"] not in maimed and not any(name in cause for name in maimed)
+            if incomplete.isdisjoint((population[path[1]]["template"], cause.owner))
         ]:
             raise Invalid(problems) from None
 

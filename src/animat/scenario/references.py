@@ -1,10 +1,10 @@
 """Checks that the parts of a well-formed scenario agree with one another."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from animat.behaviors.kinds import Known, call_problems
-from animat.core.errors import AnimatError, unknown
+from animat.core.errors import AnimatError, Fault, Message, unknown
 from animat.engine.phases import MINDS
 from animat.model import commands as c
 from animat.model.domains import NUMERIC, ROUND_OR_FLOAT, Domain, TraitType
@@ -58,7 +58,9 @@ def problems(model: Model, behaviors: Known) -> Iterator[Problem]:
     )
     for at, entry in enumerate(scenario.timeline):
         try:
-            found = list(command_problems(model, c.parse_command(entry.model_extra or {}), cast))
+            found: Sequence[Problem] = list(
+                command_problems(model, c.parse_command(entry.model_extra or {}), cast)
+            )
         except Invalid as invalid:
             found = invalid.problems
         yield from ((("timeline", at, *path), cause) for path, cause in found)
@@ -116,7 +118,12 @@ def _template(model: Model, path: Path, kind: int, spec: Template) -> Iterator[P
         try:
             info = model.trait(name)
             if kind not in info.holders or info.type not in (*NUMERIC, TraitType.VECTOR):
-                yield (*path, "mutation", name), f"this template has no number or vector {name!r} to mutate"
+                yield (
+                    (*path, "mutation", name),
+                    Message(
+                        f"this template has no number or vector {name!r} to mutate", Fault.UNDEFINED, name
+                    ),
+                )
         except AnimatError as error:
             yield (*path, "mutation", name), str(error)
 

@@ -4,32 +4,26 @@ A pass stops at what an earlier one would have refused. So the faulty parts are 
 passes run again, leaving out the complaints that only follow from a cut.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-from animat.core.errors import AnimatError, unknown
+from animat.core.errors import AnimatError, Fault, Message, unknown
 from animat.model.problems import Invalid, Path
-from animat.model.starts.casting import NO_VALUE
 from animat.scenario.document import Finding, Map, Origin, ScenarioError, origin_of
 
 T = TypeVar("T")
 
 MOST_REPORTED = 100
 MOST_ROUNDS = 12
-QUOTED = re.compile(r"(?<!\w)'([^']+)'")
-# What comes before a quoted word that is wrong in itself, and not for want of something elsewhere.
-WRONG_ITSELF = ("got ", "unknown key ", "the name ")
-LACKS = re.compile(r"(.+) has no '")
 # These use the names that others define, and define none but those of entities.
 USERS = ("population", "timeline", "phases", "measure", "stop", "turns", "play")
 
 
 def no_value(key: str, inherited: Iterable[str]) -> str:
     """The complaint about a null that has nothing to remove."""
-    guess = unknown("key", key, inherited).rpartition("; ")[2]
-    fix = guess if guess.endswith("?") else "give it one (an empty one is {}), or delete it"
+    guess = unknown("key", key, inherited).guess
+    fix = f"did you mean {guess!r}?" if guess else "give it one (an empty one is {}), or delete it"
     return f"it has no value, and null only removes a key that is inherited; {fix}"
 
 
@@ -38,8 +32,8 @@ class Report:
         self.findings: list[Finding] = []
         # False once so much is missing that creating the world would only raise false alarms.
         self.whole = True
-        # The templates that lack a parent or a part, so that what their members lack is no news.
-        self.maimed: set[str] = set()
+        # The templates that lack a parent or a part, so that what their members lack is not reported.
+        self.incomplete: set[str] = set()
         self._blamed: set[Origin] = set()
         # The names that cut parts may have defined, each with the templates that lost it, or None for any.
         self._undefined = defaultdict[str, set[str | None]](set)
@@ -59,7 +53,7 @@ class Report:
             raise self.error()
 
     def excuse(self, names: Iterable[str], part: Finding | None = None) -> None:
-        """These were named in a part that is left out, so it is no news if they are missed."""
+        """These were named in a part that is left out, so references to them are not reported."""
         for name in names:
             self._undefined[name].add(None)
         self._left_out.update([part[:3]] if part else ())
@@ -113,12 +107,12 @@ class Report:
             node[:] = [item for item in node if item is not None]
         return bool(cuts) or len(self.findings) > before
 
-    def _miss(self, path: Path, cause: str, holder: Any, step: Any) -> None:
+    def _miss(self, path: Path, cause: Message, holder: Any, step: Any) -> None:
         """Remember what may be missed once a part is cut."""
-        part, misspelled = {step: holder[step]}, cause.startswith("unknown key")
+        part, misspelled = {step: holder[step]}, cause.fault is Fault.UNKNOWN_KEY
         words = set(_words(part))
-        if not misspelled and (quoted := QUOTED.search(cause)) and quoted[1] != step:
-            words.discard(quoted[1])
+        if not misspelled and isinstance(cause.name, str) and cause.name != step:
+            words.discard(cause.name)
         if misspelled or not {"initializer", "initializers"}.isdisjoint(path):
             self._ungiven |= words
         if path[0] in USERS and len(path) > 1 and not misspelled:
@@ -126,24 +120,27 @@ class Report:
         for word in words:
             self._undefined[word].add(str(path[1]) if path[0] == "templates" and len(path) > 2 else None)
 
-    def _follows(self, tree: Map, origin: Origin, cause: str) -> bool:
+    def _follows(self, tree: Map, origin: Origin, cause: Message) -> bool:
+        """Whether a problem is only the consequence of an earlier one."""
         if origin in self._blamed:
             return True
-        if not (quoted := QUOTED.search(cause)) or cause[: quoted.start()].endswith(WRONG_ITSELF):
-            return False
-        if NO_VALUE in cause:
-            return quoted[1] in self._ungiven or origin.finding(cause)[:3] in self._left_out
-        losers = self._undefined.get(quoted[1], set())
-        if (lacking := LACKS.match(cause)) and lacking[1] in tree.get("templates", ()):
-            return not losers.isdisjoint((None, lacking[1]))
+        if cause.fault is Fault.NO_VALUE:
+            return cause.name in self._ungiven or origin.finding(cause)[:3] in self._left_out
+        losers = (
+            self._undefined.get(str(cause.name), ())
+            if cause.fault in (Fault.UNDEFINED, Fault.LACKING)
+            else ()
+        )
+        if cause.fault is Fault.LACKING and cause.owner in tree.get("templates", ()):
+            return None in losers or cause.owner in losers
         return bool(losers)
 
 
-def _cause(tree: Map, path: Path, cause: str) -> str:
+def _cause(tree: Map, path: Path, cause: Message) -> Message:
     """Validation sees a null only as a value of the wrong type."""
     node, key = _holder(tree, path) or ({}, "")
-    if isinstance(node, Map) and node[key] is None and "got None" in cause:
-        return no_value(key, (name for name in node if node[name] is not None))
+    if isinstance(node, Map) and node[key] is None and cause.fault is Fault.BAD_VALUE:
+        return Message(no_value(key, (name for name in node if node[name] is not None)))
     return cause
 
 

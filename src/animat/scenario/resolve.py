@@ -96,11 +96,11 @@ def _resolve_templates(templates: Map, minds: Map, overrides: list[Override], re
             parent = own.get("extends")
             if parent is not None and (problem := parent_problem(name, parent, heirs)):
                 report.add(own.origin_at("extends"), problem)
-                report.maimed.add(name)
+                report.incomplete.add(name)
                 parent = own["extends"] = None
             _spell_out_mind(own, minds, set())
             inherited = None if parent is None else resolve(parent, (*heirs, name))
-            report.maimed.update([name] * (parent in report.maimed))
+            report.incomplete.update([name] * (parent in report.incomplete))
             budget.spend(own, own.origin)
             budget.spend(inherited, own.origin)
             lookup = partial(part, (*heirs, name))
@@ -119,11 +119,11 @@ def _resolve_templates(templates: Map, minds: Map, overrides: list[Override], re
         if not (problem := parent_problem(heirs[-1], name, heirs[:-1])):
             if isinstance(found := resolve(name, heirs), Map) and found.get("kind") == kind:
                 budget.spend(found, origin)
-                report.maimed.update(heirs[-1:] * (name in report.maimed))
+                report.incomplete.update(heirs[-1:] * (name in report.incomplete))
                 return found
             problem = f"{name} is not a template of the kind {kind}"
         report.add(origin, problem)
-        report.maimed.add(heirs[-1])
+        report.incomplete.add(heirs[-1])
         return None
 
     for name in sorted(templates):

@@ -4,14 +4,14 @@ Ids are given in order and draws depend on ids alone, so all can be known, and r
 """
 
 import zlib
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from animat.core.columns import ensure_memory
-from animat.core.errors import AnimatError
+from animat.core.errors import AnimatError, Fault, Message
 from animat.model.commands import Placement
 from animat.model.problems import Invalid, Path, Problem, validate
 from animat.model.sampler import Sampler
@@ -105,7 +105,7 @@ class Plan:
             raise Invalid(problems)
         return self
 
-    def _enter(self, key: str, group: Group | dict[str, Any]) -> list[Problem]:
+    def _enter(self, key: str, group: Group | dict[str, Any]) -> Sequence[Problem]:
         path = ("population", key)
         if isinstance(group, dict):
             try:
@@ -147,7 +147,14 @@ class Plan:
         if (inside := placement.inside) is not None:
             holder = self.named.get(inside) if isinstance(inside, str) else self._numbered.get(inside)
             if not (holder := holder or self.find(inside)):
-                raise Invalid([((*path, "inside"), f"nothing before it is named {inside!r}")])
+                raise Invalid(
+                    [
+                        (
+                            (*path, "inside"),
+                            Message(f"nothing before it is named {inside!r}", Fault.UNDEFINED, inside),
+                        )
+                    ]
+                )
         self._lots = 0
         self._create(
             template, placement, 1 if placement.count is None else placement.count, name, holder, path, 0
@@ -235,7 +242,9 @@ class Plan:
         except Invalid:
             raise
         except AnimatError as error:
-            raise Invalid([(path, str(error))]) from None
+            cause = Message.of(str(error))
+            cause.owner = cause.owner or template
+            raise Invalid([(path, cause)]) from None
 
     def _fit(self, kind: int, count: int, holder: Holder, depth: int) -> None:
         model, self._lots = self.model, self._lots + 1
@@ -296,7 +305,11 @@ class Plan:
                 missing.difference(asked, *(self._rules.promised(it.kind, pick) for pick in rule.picks))
             ):
                 who = self._label(it) if len(ids) == 1 else self.model.templates.order[it.kind]
-                raise Invalid((path, f"{who}'s trait {name!r} {NO_VALUE}") for name in lost)
+                owner = self.model.templates.order[it.kind]
+                raise Invalid(
+                    (path, Message(f"{who}'s trait {name!r} {NO_VALUE}", Fault.NO_VALUE, name, owner=owner))
+                    for name in lost
+                )
         if rule.picks or rule.offers:
             asked = {**asked, **dict(self._wider_questions(it, rule))}
             missing |= {pick.into for pick in rule.picks if pick.into}

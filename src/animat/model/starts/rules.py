@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from animat.core.columns import Array
-from animat.core.errors import AnimatError, unknown
+from animat.core.errors import AnimatError, Message, unknown
 from animat.model.data import encode
 from animat.model.declarations import bind, is_initializer
 from animat.model.dice import is_dice
@@ -83,7 +83,7 @@ class Rules:
                 else:
                     values[full] = domain.check(value)
             except (ValueError, AnimatError) as error:
-                cause = str(error) if path or isinstance(error, AnimatError) else f"{name}: {error}"
+                cause = str(error) if path or isinstance(error, AnimatError) else f"{name}: " + str(error)
                 cause += f" {DRAW_HINT}" * (is_dice(value) or is_initializer(value))
                 raise Invalid([(path and (*path, "traits", name), cause)]) from None
         return values, blank
@@ -224,7 +224,7 @@ class Rules:
                 raise ValueError("an initializer of one value can use only one other")
             own = {key: value for key, value in spec.as_data.items() if key != "use"}
             if (base := self._known.get(name := spec.use[0])) is None:
-                raise ValueError(f"{unknown('initializer', name, self._known)} {WORD_HINT}")
+                raise ValueError(unknown("initializer", name, self._known) + f" {WORD_HINT}")
             spec = validate(InitializerSpec, base.as_data | own) if own else base
         raise ValueError(f"initializers may be nested {MOST_NESTED} deep")
 
@@ -254,7 +254,7 @@ class Rules:
             )
         for name, price in wares:
             if not model.specs[model.templates[name]].bulk:
-                raise AnimatError(f"{name} can't be offered: its template has no bulk")
+                raise AnimatError(Message(f"{name} can't be offered: its template has no bulk", owner=name))
             if (
                 isinstance(spec.budget, str)
                 and model.trait(spec.budget).type is TraitType.WHOLE
@@ -289,5 +289,7 @@ class Rules:
                 or start.first < 0
                 or (own and not own.settled)
             ):
-                raise AnimatError(f"{name} needs a fixed number of at least 0 as its {spec.price!r}")
+                raise AnimatError(
+                    Message(f"{name} needs a fixed number of at least 0 as its {spec.price!r}", owner=name)
+                )
             yield name, int(start.first) if start.first.is_integer() else start.first

@@ -10,9 +10,8 @@ from xml.parsers import expat
 
 from lxml import etree
 
-from animat.core.errors import unknown
+from animat.core.errors import Fault, Message, unknown
 from animat.model.problems import Path, dotted
-from animat.model.starts.casting import NO_VALUE
 from animat.scenario.document import TOO_DEEP, Finding, ScenarioError, Source
 
 Element = etree._Element
@@ -101,16 +100,17 @@ class Markup(Source):
         return Finding(self.name, self.line(element), path, cause)
 
     def finding(self, path: Path, cause: str, line: int | None = None) -> Finding:
-        element = self._element(path, cause)
+        unset = (message := Message.of(cause)).fault is Fault.NO_VALUE
+        element = self._element(path, message.name)
         if path[-1:] == ("mind",) and "controller" in element.attrib:
             cause += '; a player is controller="player"'
-        if NO_VALUE in cause and len(element) and element[0].tag in ("str", "list", "set", "dict"):
+        if unset and len(element) and element[0].tag in ("str", "list", "set", "dict"):
             cause += f', or for an empty {element[0].tag!s} say state="run"'
         if element is self.root:
             return Finding(self.name, self.line(element), dotted(path), cause)
         return self.finding_at(element, cause)
 
-    def _element(self, path: Path, cause: str) -> Element:
+    def _element(self, path: Path, culprit: object) -> Element:
         """The element that says what lies at a path of the scenario."""
         element, rest = self.root, path[1:]
         node: Any = self.parts
@@ -125,6 +125,6 @@ class Markup(Source):
             return element
         traits = [*element.iterfind("Characteristic"), *element.iterfind("ObjectState/Characteristic")]
         if not rest:
-            return next((each for each in traits if f"trait {each.get('name')!r}" in cause), element)
+            return next((each for each in traits if each.get("name") == culprit), element)
         name = rest[rest.index("traits") + 1] if "traits" in rest[:-1] else SPELLED.get(str(rest[0]))
         return next((each for each in traits if each.get("name") == name), element)
