@@ -9,7 +9,7 @@ import numpy as np
 from websockets.sync.client import connect
 
 import animat
-from animat.viewer.frames import Frames
+from animat.viewer.frames import FrameStream
 from animat.viewer.session import Session
 
 TICKS, WATCHED_TICKS = 100, 200
@@ -24,7 +24,7 @@ def seconds(work):
 def frames(world):
     """A frame after every tick, with the charts' samples and the ground's checks that fall due."""
     session = Session(world, "crowd", playing=True)
-    page, ticks, costs = Frames(session), [], []
+    page, ticks, costs = FrameStream(session), [], []
 
     def frame():
         session.charts.sample(session.timeline, thrifty=True)

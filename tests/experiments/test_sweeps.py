@@ -11,11 +11,11 @@ from scipy import stats
 
 import animat
 from animat.cli.sweeping import parse_vary, read_settings
-from animat.experiments.sweeps.carrying import Survey
+from animat.experiments.sweeps.carrying import CodeHasher
+from animat.experiments.sweeps.confidence import t_quantile
 from animat.experiments.sweeps.design import settings_of
-from animat.experiments.sweeps.preparing import Workshop
-from animat.experiments.sweeps.results import t_quantile
-from animat.experiments.sweeps.runner import Runner, bundle
+from animat.experiments.sweeps.preparing import SettingLoader
+from animat.experiments.sweeps.runner import WorkerProcess, bundle
 from animat.experiments.sweeps.trial import MachineCode, machine_code, recompile
 from animat.world.measures.wishes import wishes
 
@@ -208,7 +208,7 @@ def test_a_function_s_hash_covers_what_it_reaches_and_not_its_layout():
     def digest(text):
         scope = {"__name__": "notebook"}
         exec(text, scope)
-        return Survey().digest(animat.measure(scope["f"]))
+        return CodeHasher().digest(animat.measure(scope["f"]))
 
     assert digest(source) == digest("# a comment\n\n" + source + "UNUSED = 1")
     edits = [source.replace("2", "4"), source.replace("3", "5"), source + "RULE.limit = 1"]
@@ -283,8 +283,8 @@ def test_questions_are_answered_before_and_during_runs():
 
 
 def test_a_machine_of_another_kind_makes_its_own_code_for_the_others():
-    kit = Workshop(FLIES, None, (), wishes(None, None, None, None), None, False, 1).prepare({}, []).kit
-    runner = Runner()
+    kit = SettingLoader(FLIES, None, (), wishes(None, None, None, None), None, False, 1).prepare({}, []).kit
+    runner = WorkerProcess()
     try:
         code = runner.call(bundle(int), bundle(recompile, MachineCode("another kind", {}), [kit]))
     finally:

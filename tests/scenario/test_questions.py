@@ -7,7 +7,7 @@ from party import held, heroes, one_trait, party
 
 import animat
 from animat import AnimatError, OpenQuestions
-from animat.cli.asking import Interview
+from animat.cli.asking import TerminalAnswering
 from animat.engine.life.outline import outline
 
 SHOPPER = {"initializer": ["roll", "shop"]}
@@ -228,7 +228,7 @@ class Terminal(io.StringIO):
 def test_the_terminal_asks_again_after_a_wrong_answer(monkeypatch, capsys):
     world = heroes("Ann", initializer=["interview", "shop"])
     monkeypatch.setattr(sys, "stdin", Terminal("99\n11\n\n"))
-    Interview(["Ann.job = Knight"]).settle(world)
+    TerminalAnswering(["Ann.job = Knight"]).settle(world)
     assert (world["Ann"].get("job"), world["Ann"].get("strength"), world.state) == ("knight", 11, "run")
     assert "at most 18" in capsys.readouterr().err
 
@@ -237,9 +237,9 @@ def test_the_terminal_asks_again_after_a_wrong_answer(monkeypatch, capsys):
 def test_with_nobody_to_ask_the_command_fails_with_the_list(monkeypatch, stdin):
     monkeypatch.setattr(sys, "stdin", stdin)
     with pytest.raises(OpenQuestions, match=r"(?s)--answer.*Ann\.job.*Ann\.strength"):
-        Interview().settle(heroes("Ann", initializer="interview"))
+        TerminalAnswering().settle(heroes("Ann", initializer="interview"))
 
 
 def test_a_misspelled_answer_is_not_lost_among_the_defaults():
     with pytest.raises(AnimatError, match=r"did you mean 'Ann\.strength'"):
-        Interview(["Ann.strenght=9"], defaults=True).settle(heroes("Ann", initializer="interview"))
+        TerminalAnswering(["Ann.strenght=9"], defaults=True).settle(heroes("Ann", initializer="interview"))

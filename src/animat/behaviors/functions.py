@@ -1,7 +1,6 @@
 """The decorators that mark users' functions, and how those functions are found."""
 
 import inspect
-import pickle
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -12,10 +11,11 @@ from typing import Any, Self, overload
 import numpy as np
 
 from animat.behaviors.origins import COMPOSED
+from animat.behaviors.pickling import PickledByValue
 from animat.core.errors import AnimatError
 
 
-class Behavior:
+class Behavior(PickledByValue):
     """A user's function, with its name and whether to compile it. Calling it calls the function."""
 
     # A world's copy has its globals bound, apart from `variables`: the containers and functions that aren't.
@@ -40,11 +40,6 @@ class Behavior:
 
     def __hash__(self) -> int:
         return hash(self._identity)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        from animat.behaviors.pickling import dumps
-
-        return pickle.loads, (dumps(self),)
 
     def __deepcopy__(self, _: object = None) -> Self:
         return self

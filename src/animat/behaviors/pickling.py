@@ -2,19 +2,23 @@
 
 import io
 import marshal
+import pickle
 from types import CodeType
 from typing import Any
 
 import cloudpickle
 
-from animat.behaviors.functions import Behavior
+
+class PickledByValue:
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickle.loads, (dumps(self),)
 
 
 class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Behaviors that are pickled together go on sharing their helpers and globals."""
 
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, Behavior):
+        if isinstance(value, PickledByValue):
             return object.__new__, (type(value),), vars(value)
         if isinstance(value, CodeType):  # cloudpickle drops its file's name, which errors need
             return _code, (marshal.dumps(value.replace(co_consts=())), value.co_consts)

@@ -35,7 +35,7 @@ def parse_answers(answers: list[str] | None) -> dict[str, str]:
     return parsed
 
 
-class Interview(Answering):
+class TerminalAnswering(Answering):
     """Asks at a terminal for the rest."""
 
     means = "--answer ID=VALUE, --defaults or a terminal"

@@ -12,6 +12,7 @@ from typer.core import TyperGroup
 
 from animat import examples
 from animat.cli import asking, files, recording, saving, viewing
+from animat.cli.inputs import import_files, parse_settings
 from animat.core.errors import AnimatError, UnknownName
 from animat.world.answering import Answering
 
@@ -90,11 +91,10 @@ def check(
 ) -> None:
     """Validate a scenario without running it, and list all that is wrong."""
     from animat.cli.hints import hints
-    from animat.cli.inputs import import_files, parse_settings
     from animat.world.loading import build_engine
 
     with files.errors_as_json(scenario) if as_json else nullcontext():
-        engine = build_engine(scenario, seed, parse_settings(settings or []), 1, import_files(modules or []))
+        engine = build_engine(scenario, seed, parse_settings(settings), 1, import_files(modules))
     templates, entities = len(engine.model.templates), int(engine.state.living.sum())
     for hint in hints(engine):
         print(json.dumps({"hint": hint}) if as_json else f"hint: {hint}")
@@ -118,10 +118,9 @@ def export(
     defaults: asking.Defaults = False,
 ) -> None:
     """Write a world's objects as XML. Questions that get no answer stay open."""
-    from animat.cli.inputs import import_files, parse_settings
 
     answering = Answering(asking.parse_answers(answers), defaults)
-    files.export(scenario, out, seed, parse_settings(settings or []), import_files(modules or []), answering)
+    files.export(scenario, out, seed, parse_settings(settings), import_files(modules), answering)
 
 
 @app.command()
@@ -157,27 +156,26 @@ def run(
 
     At a terminal, and with no --ticks, a turn-based world with players is played.
     """
-    from animat.cli.inputs import import_files, parse_settings
     from animat.cli.profiling import profiling
     from animat.cli.running import run_world
     from animat.world.pictures.film import picture_path
 
     picture = picture and picture_path(picture)
     saving.check_destination(save)
-    overrides, behaviors = parse_settings(settings or []), import_files(modules or [])
+    overrides, behaviors = parse_settings(settings), import_files(modules)
     options = {"seed": seed, "overrides": overrides, "threads": threads, "behaviors": behaviors}
-    interview = asking.Interview(answers, defaults)
+    answering = asking.TerminalAnswering(answers, defaults)
     world, until = recording.begin(
-        scenario, interview.settle, ticks, out, every, format, overwrite, **options
+        scenario, answering.settle, ticks, out, every, format, overwrite, **options
     )
     with world.recording or nullcontext(), profiling(world, as_json) if profile else nullcontext():
         attended = ticks is None and not (follow or as_json or picture or profile) and asking.at_terminal()
         if attended and world.turns and world.players:
             from animat.cli.playing import game
 
-            game.play(world, [], save, interview)
+            game.play(world, [], save, answering)
         else:
-            run_world(world, until - world.tick, follow or [], save, picture, as_json, interview)
+            run_world(world, until - world.tick, follow or [], save, picture, as_json, answering)
 
 
 @app.command()
@@ -192,9 +190,8 @@ def view(
     paused: viewing.Paused = False,
 ) -> None:
     """Show a live world, or a recorded run, in the browser."""
-    from animat.cli.inputs import parse_settings
 
-    overrides, behaviors = parse_settings(settings or []), viewing.FreshModules(modules or [])
+    overrides, behaviors = parse_settings(settings), viewing.FreshModules(modules or [])
     options = {"seed": seed, "overrides": overrides, "threads": threads, "behaviors": behaviors}
     viewing.show(scenario, port, browser, paused, **options)
 
@@ -215,16 +212,15 @@ def play(
     defaults: asking.Defaults = False,
 ) -> None:
     """Play a world in the terminal."""
-    from animat.cli.inputs import import_files, parse_settings
     from animat.cli.playing import game
 
     saving.check_destination(save)
-    overrides, behaviors = parse_settings(settings or []), import_files(modules or [])
+    overrides, behaviors = parse_settings(settings), import_files(modules)
     options = {"seed": seed, "overrides": overrides, "behaviors": behaviors}
-    interview = asking.Interview(answers, defaults)
-    world, _ = recording.begin(scenario, interview.settle, None, out, None, None, overwrite, **options)
+    answering = asking.TerminalAnswering(answers, defaults)
+    world, _ = recording.begin(scenario, answering.settle, None, out, None, None, overwrite, **options)
     with world.recording or nullcontext():
-        game.play(world, names or [], save, interview)
+        game.play(world, names or [], save, answering)
 
 
 @app.command()
@@ -237,9 +233,11 @@ def why(
     as_json: Json = False,
 ) -> None:
     """Explain one creature at one moment of a recorded run."""
-    from animat.cli.inputs import import_files
 
-    recording.explain(folder, name, tick, as_json, threads=threads, behaviors=import_files(modules or []))
+    from animat.world.resuming import replay
+
+    explanation = replay(folder, threads=threads, behaviors=import_files(modules)).why(name, tick)
+    print(json.dumps(explanation.as_dict()) if as_json else explanation)
 
 
 @app.command()
@@ -274,14 +272,10 @@ def sweep(
     as_json: Json = False,
 ) -> None:
     """Run a grid or a list of settings, each with several seeds."""
-    from animat.cli.inputs import import_files, parse_settings
     from animat.cli.sweeping import parse_vary, read_settings, run_sweep
 
     runs = {"vary": parse_vary(vary or []), "settings": listed and read_settings(listed), "seeds": seeds}
-    loading: dict[str, object] = {
-        "overrides": parse_settings(settings or []),
-        "behaviors": import_files(modules or []),
-    }
+    loading: dict[str, object] = {"overrides": parse_settings(settings), "behaviors": import_files(modules)}
     loading |= {"answers": asking.parse_answers(answers), "defaults": defaults}
     means = {"workers": workers, "threads": threads, "scheduler": scheduler, "retry": retry}
     run_sweep(scenario, out, as_json, seed=seed, ticks=ticks, format=format, **runs, **loading, **means)

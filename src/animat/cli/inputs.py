@@ -7,19 +7,20 @@ from types import ModuleType
 from typing import Any
 
 from animat.core.errors import AnimatError
-from animat.scenario.document import Source, parse
 
 
 def parse_value(place: str, text: str) -> Any:
     """It is read as YAML, except that a color or a spreadsheet's #N/A is no comment."""
+    from animat.scenario.document import Source, parse
+
     if not text.strip():
         raise AnimatError(f"{place}: the value is missing; null removes a key, and '' is empty text")
     return text.strip() if text.lstrip().startswith("#") else parse(Source(place, text))
 
 
-def parse_settings(settings: list[str]) -> dict[str, Any]:
+def parse_settings(settings: list[str] | None) -> dict[str, Any]:
     overrides = {}
-    for setting in settings:
+    for setting in settings or ():
         path, equals, value = setting.partition("=")
         if not equals:
             raise AnimatError(f"--set takes PATH=VALUE, got {setting!r}")
@@ -27,8 +28,8 @@ def parse_settings(settings: list[str]) -> dict[str, Any]:
     return overrides
 
 
-def import_files(files: list[Path]) -> list[ModuleType]:
-    return [_import_file(file) for file in files]
+def import_files(files: list[Path] | None) -> list[ModuleType]:
+    return [_import_file(file) for file in files or ()]
 
 
 def _import_file(file: Path) -> ModuleType:

@@ -1,6 +1,5 @@
-"""`animat why`, and what `animat run` does with a recorded run's folder."""
+"""What `animat run` does with a recorded run's folder."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -64,10 +63,3 @@ def begin(
         if out:
             record(world, out, every, None, format or "parquet", overwrite, last_tick(world))
     return world, last_tick(world)
-
-
-def explain(folder: Path, name: str, tick: int | None, as_json: bool, **options: Any) -> None:
-    from animat.world.resuming import replay
-
-    explanation = replay(folder, **options).why(name, tick)
-    print(json.dumps(explanation.as_dict()) if as_json else explanation)

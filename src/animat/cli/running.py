@@ -10,7 +10,7 @@ from typing import Any
 
 import typer
 
-from animat.cli.asking import Interview
+from animat.cli.asking import TerminalAnswering
 from animat.cli.hints import helpless_creatures
 from animat.cli.saving import saving
 from animat.core.errors import AnimatError
@@ -35,7 +35,7 @@ def run_world(
     save: Path | None,
     picture: Path | None,
     as_json: bool,
-    interview: Interview,
+    answering: TerminalAnswering,
 ) -> None:
     def tell(event: Event) -> None:
         if as_json:
@@ -44,7 +44,7 @@ def run_world(
         else:
             print(event)
 
-    interview.settle(world)
+    answering.settle(world)
     for hint in helpless_creatures(world._engine.model):
         print(f"hint: {hint}", file=sys.stderr)
     measurement = (world.recording and world.recording._measurement) or world.measure(keep=False)
@@ -56,15 +56,15 @@ def run_world(
     interrupted = False
 
     def follow_and_advance(bar: ProgressBar) -> None:
-        interview.clear_screen, show = bar.hide, lambda: bar.show(world.tick - first)
+        answering.clear_screen, show = bar.hide, lambda: bar.show(world.tick - first)
         for name, tick in _arrivals(world, follow):
             if tick <= first + ticks:
-                _advance(world, measurement, film, tick, interview, show)
+                _advance(world, measurement, film, tick, answering, show)
                 if world.tick >= tick and world[name] not in followed:
                     followed.append(world[name])
                     tell(_introduction(world, world[name]))
                     world.watch(name, tell)
-        _advance(world, measurement, film, first + ticks, interview, show)
+        _advance(world, measurement, film, first + ticks, answering, show)
 
     try:
         with saving(world, save):
@@ -105,7 +105,7 @@ def _advance(
     measurement: Measurement,
     film: Film | None,
     last: int,
-    interview: Interview,
+    answering: TerminalAnswering,
     show: Callable[[], None],
 ) -> None:
     batch = 1
@@ -114,7 +114,7 @@ def _advance(
         try:
             measurement.advance(min(batch, last - world.tick), film.shoot if film else lambda: None)
         except OpenQuestions:
-            interview.settle(world)
+            answering.settle(world)
         batch = batch * 2 if time.perf_counter() - began < SECONDS_BETWEEN_UPDATES else max(batch // 2, 1)
         show()
 

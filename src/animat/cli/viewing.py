@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from animat import examples
+from animat.cli.inputs import import_files
 
 Port = Annotated[int | None, typer.Option(min=0, max=65535, help="By default 8642, or any that is free.")]
 Browser = Annotated[bool, typer.Option(help="Open a tab, besides printing the address.")]
@@ -25,7 +26,6 @@ class FreshModules:
     files: list[Path]
 
     def __iter__(self) -> Iterator[ModuleType]:
-        from animat.cli.inputs import import_files
 
         return iter(import_files(self.files))
 

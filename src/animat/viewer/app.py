@@ -21,9 +21,9 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from animat import AnimatError
 from animat.viewer import messages
-from animat.viewer.frames import Frames
+from animat.viewer.frames import FrameStream
 from animat.viewer.session import describe
-from animat.viewer.stage import Stage
+from animat.viewer.stage import WorldThread
 
 PAGE = Path(__file__).parent / "page"
 # Spelled out, since some systems' own tables give scripts a type that browsers refuse to run.
@@ -58,15 +58,15 @@ class OwnPagesOnly:
             await PlainTextResponse("animat answers only its own page.", 403)(scope, receive, send)
 
 
-class Conversation:
-    def __init__(self, socket: WebSocket, stage: Stage) -> None:
-        self._socket, self._stage = socket, stage
-        self._page, self._ready = Frames(stage.session), asyncio.Event()
+class Connection:
+    def __init__(self, socket: WebSocket, world_thread: WorldThread) -> None:
+        self._socket, self._world_thread = socket, world_thread
+        self._page, self._ready = FrameStream(world_thread.session), asyncio.Event()
 
-    async def hold(self) -> None:
+    async def serve(self) -> None:
         await self._socket.accept()
         try:
-            await asyncio.wrap_future(self._stage.enter(self._page))
+            await asyncio.wrap_future(self._world_thread.enter(self._page))
         except AnimatError as refusal:
             await self._socket.close(POLICY_VIOLATION, str(refusal))
             return
@@ -78,7 +78,7 @@ class Conversation:
                     await self._socket.send_text(json.dumps(reply))
         finally:
             sending.cancel()
-            self._stage.leave(self._page)
+            self._world_thread.leave(self._page)
 
     async def _reply(self, text: str | bytes) -> dict[str, Any]:
         try:
@@ -86,7 +86,7 @@ class Conversation:
             if isinstance(request, messages.Ready):
                 self._ready.set()
                 return {"result": None}
-            return {"result": await asyncio.wrap_future(self._stage.handle(self._page, request))}
+            return {"result": await asyncio.wrap_future(self._world_thread.handle(self._page, request))}
         except Exception as error:
             return {"error": describe(error)}
 
@@ -94,10 +94,10 @@ class Conversation:
         with suppress(*TAB_GONE):
             while await self._ready.wait():
                 self._ready.clear()
-                await self._socket.send_bytes(await asyncio.wrap_future(self._stage.frame(self._page)))
+                await self._socket.send_bytes(await asyncio.wrap_future(self._world_thread.frame(self._page)))
 
 
-def build_app(stage: Stage) -> Starlette:
+def build_app(world_thread: WorldThread) -> Starlette:
     files = {
         file.relative_to(PAGE).as_posix(): file for file in PAGE.rglob("*") if file.suffix in MEDIA_TYPES
     }
@@ -109,15 +109,15 @@ def build_app(stage: Stage) -> Starlette:
 
     async def serve_snapshot(_: Request) -> Response:
         try:
-            return Response(await asyncio.wrap_future(stage.snapshot()), media_type="application/zip")
+            return Response(await asyncio.wrap_future(world_thread.snapshot()), media_type="application/zip")
         except AnimatError as error:
             return PlainTextResponse(str(error), 409, HEADERS)
 
-    async def converse(socket: WebSocket) -> None:
-        await Conversation(socket, stage).hold()
+    async def connect(socket: WebSocket) -> None:
+        await Connection(socket, world_thread).serve()
 
     routes = [
-        WebSocketRoute("/socket", converse),
+        WebSocketRoute("/socket", connect),
         Route("/snapshot", serve_snapshot, methods=["POST"]),
         Route("/{name:path}", serve_file),
     ]

@@ -15,13 +15,13 @@ MOST_SURVEYED, TICKS_BETWEEN_SURVEYS = 20_000, 10
 
 class Charts:
     def __init__(self, source: World | Replay[World]) -> None:
-        self._unseen = _tour(source.copy()) if isinstance(source, Replay) else iter(())
+        self._unseen = _replayed(source.copy()) if isinstance(source, Replay) else iter(())
         self._samples: dict[int, Any] = {}
-        self._every, self._ration = 1, Throttle()
+        self._every, self._throttle = 1, Throttle()
         self.surveyed = 0  # rises as a recorded run is charted
 
-    def sample(self, timeline: Timeline, *, thrifty: bool) -> None:
-        if not thrifty or self._ration.due:
+    def sample(self, timeline: Timeline, *, throttled: bool) -> None:
+        if not throttled or self._throttle.due:
             self._take(timeline.shown, timeline.measures)
 
     def survey(self) -> bool:
@@ -35,7 +35,7 @@ class Charts:
         known = self._samples.get(world.tick // self._every)
         if known and (known[2] or not measures):
             return
-        with self._ration.spent():
+        with self._throttle.spent():
             self._samples[world.tick // self._every] = world.tick, world.scenery.census(), measures
         if len(self._samples) > MOST_SAMPLES:
             self._every *= 2
@@ -60,7 +60,7 @@ class Charts:
         }
 
 
-def _tour(run: Replay[World]) -> Iterator[tuple[World, dict[str, float]]]:
+def _replayed(run: Replay[World]) -> Iterator[tuple[World, dict[str, float]]]:
     """One world plays the whole run, since a measure may add up events."""
     # A past that can't be replayed is reported to whoever goes there.
     with suppress(AnimatError):

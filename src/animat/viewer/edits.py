@@ -19,13 +19,13 @@ def apply(world: World, edit: m.Edit) -> None:
     match edit:
         case m.Drop():
             world.spawn(edit.template, edit.at)
-        case m.Emit():
+        case m.EmitRequest():
             if (stimulus := stimuli(world).get(edit.stimulus)) is None:
                 raise AnimatError(f"there is no stimulus {edit.stimulus!r}")
             world.senses.apply_stimulus(*edit.at, replace(stimulus, intensity=edit.intensity))
         case m.Wall():
             _draw_wall(world, edit)
-        case m.Answer():
+        case m.AnswerRequest():
             question = next((each for each in world.questions if each.id == edit.question), None)
             if question is None:
                 raise AnimatError(f"the question {edit.question!r} is not open")
@@ -38,7 +38,7 @@ def apply(world: World, edit: m.Edit) -> None:
             world[edit.who].take_over()
         case m.Control():
             world[edit.who].hand_back()
-        case m.Intend():
+        case m.IntendRequest():
             action = world[edit.who].action(edit.action)
             action.params.update(edit.params)
             world[edit.who].intend(action)

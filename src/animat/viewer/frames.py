@@ -38,15 +38,15 @@ def pack(header: dict[str, Any], arrays: Arrays) -> bytes:
     return b"".join([len(text).to_bytes(4, "little"), text, *parts])
 
 
-class Frames:
+class FrameStream:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._watch = Watch(do="watch")
         self._story: Story | None = None
         self._stamp: tuple[Any, ...] = ()
-        self._edition = self._revision = self._charted = -1.0
+        self._generation = self._revision = self._charted = -1.0
         self._grids: dict[str, int] = {}  # checksums of those that the page has
-        self._grid_ration = Throttle()
+        self._grid_throttle = Throttle()
 
     def watch(self, watch: Watch) -> None:
         if watch.selected != self._watch.selected:
@@ -68,7 +68,7 @@ class Frames:
         self._revision = session.revision
         header: dict[str, Any] = {"status": status(session, tabs), "window": watch.window}
         arrays: Arrays = world.scenery.figures()._asdict()
-        if self._edition != session.edition:
+        if self._generation != session.generation:
             header["scene"] = scene(session)
             self._grids.clear()
         if watch.shading in world.scenery.shadings:
@@ -79,10 +79,10 @@ class Frames:
         if self._story:
             self._story.follow(session)
             header["inspected"] = inspect(world, self._story.who) | {"story": self._story.lines()}
-        if whole or not session.busy or self._grid_ration.due:
-            with self._grid_ration.spent():
+        if whole or not session.busy or self._grid_throttle.due:
+            with self._grid_throttle.spent():
                 arrays |= self._changed_grids()
-        self._edition = session.edition
+        self._generation = session.generation
         return pack(header, arrays)
 
     def _changed_grids(self) -> Arrays:

@@ -15,7 +15,7 @@ from animat import AnimatError, Replay, World
 from animat.viewer.app import build_app
 from animat.viewer.messages import MOST_BYTES
 from animat.viewer.session import Session
-from animat.viewer.stage import Stage
+from animat.viewer.stage import WorldThread
 
 HOST, USUAL_PORT, LAST_PORT = "127.0.0.1", 8642, 65535
 POLL_SECONDS = 0.2
@@ -25,7 +25,7 @@ class Viewer:
     """A server that shows a world until it is closed. A notebook displays it in place."""
 
     # So that an assignment such as `viewer.paused = True` is refused.
-    __slots__ = ("_announces", "_server", "_stage", "_thread", "url")
+    __slots__ = ("_announces", "_server", "_thread", "_world_thread", "url")
 
     url: str
 
@@ -34,12 +34,14 @@ class Viewer:
         self.url = f"http://{HOST}:{listener.getsockname()[1]}/"
         self._announces = False
         try:
-            self._stage = Stage(Session(source, title, playing=not paused), self._deserted)
+            self._world_thread = WorldThread(
+                Session(source, title, playing=not paused), self._last_tab_closed
+            )
         except BaseException:
             listener.close()
             raise
         config = uvicorn.Config(
-            build_app(self._stage),
+            build_app(self._world_thread),
             ws="websockets-sansio",
             ws_max_size=MOST_BYTES,
             ws_per_message_deflate=False,
@@ -56,9 +58,9 @@ class Viewer:
     @property
     def world(self) -> World:
         """The world that is shown: the one given, until the page restarts it or goes back in time."""
-        return self._stage.session.world
+        return self._world_thread.session.world
 
-    def _deserted(self) -> None:
+    def _last_tab_closed(self) -> None:
         if self._announces:
             print(f"No tab is open, so the world waits on tick {self.world.tick:,} at {self.url}", flush=True)
 
@@ -73,7 +75,7 @@ class Viewer:
     def close(self) -> None:
         """Stop serving. The end of a `with` block does this too."""
         # The world first, so that no request is still waiting for it as the server stops.
-        self._stage.close()
+        self._world_thread.close()
         self._server.should_exit = True
         self._thread.join()
 

@@ -16,17 +16,17 @@ Whole = Annotated[int, Field(ge=0, lt=2**53)]
 Coordinate = Annotated[float, Field(ge=0, le=1e9)]
 
 
-class Message(BaseModel):
+class BaseRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
 
-class Ready(Message):
+class Ready(BaseRequest):
     """The page has drawn its last frame, and would like another."""
 
     do: Literal["ready"]
 
 
-class Watch(Message):
+class Watch(BaseRequest):
     """What the page's frames should hold. `window` is the first tile's x and y, and the step."""
 
     do: Literal["watch"]
@@ -42,58 +42,58 @@ class Watch(Message):
         return slice(y, y + WINDOW * step, step), slice(x, x + WINDOW * step, step)
 
 
-class Find(Message):
+class FindRequest(BaseRequest):
     do: Literal["find"]
     name: Word
 
 
-class Play(Message):
+class Play(BaseRequest):
     do: Literal["play"]
     playing: bool
 
 
-class Pace(Message):
+class Pace(BaseRequest):
     """Ticks a second, or None for as many as there can be."""
 
     do: Literal["pace"]
     speed: Annotated[float, Field(ge=0.1, le=1e6)] | None
 
 
-class Step(Message):
+class StepRequest(BaseRequest):
     do: Literal["step"]
     back: bool = False
 
 
-class Seek(Message):
+class Seek(BaseRequest):
     do: Literal["seek"]
     tick: Whole
 
 
-class Restart(Message):
+class Restart(BaseRequest):
     do: Literal["restart"]
     settings: dict[Word, bool | int | float]
 
 
-class Drop(Message):
+class Drop(BaseRequest):
     do: Literal["drop"]
     template: Word
     at: tuple[Coordinate, Coordinate]
 
 
-class Emit(Message):
+class EmitRequest(BaseRequest):
     do: Literal["emit"]
     stimulus: Word
     at: tuple[Coordinate, Coordinate]
     intensity: Annotated[float, Field(gt=0, le=1000)]
 
 
-class Wall(Message):
+class Wall(BaseRequest):
     do: Literal["wall"]
     tiles: list[tuple[Whole, Whole]] = Field(max_length=1024)
     solid: bool
 
 
-class Answer(Message):
+class AnswerRequest(BaseRequest):
     """`value` is text as it was typed, or the names that were picked."""
 
     do: Literal["answer"]
@@ -101,13 +101,13 @@ class Answer(Message):
     value: str | list[Word]
 
 
-class Defaults(Message):
+class Defaults(BaseRequest):
     """Give every open question its default answer."""
 
     do: Literal["defaults"]
 
 
-class Control(Message):
+class Control(BaseRequest):
     """Take a creature over from its mind, or hand it back."""
 
     do: Literal["control"]
@@ -115,22 +115,22 @@ class Control(Message):
     taken: bool
 
 
-class Press(Message):
+class Press(BaseRequest):
     """The keys that are down now, named as `KeyboardEvent.key` has them."""
 
     do: Literal["press"]
     keys: list[Word] = Field(max_length=16)
 
 
-class Intend(Message):
+class IntendRequest(BaseRequest):
     do: Literal["intend"]
     who: Whole
     action: Word
     params: dict[Word, JsonValue]
 
 
-Edit = Drop | Emit | Wall | Answer | Defaults | Control | Intend
-Request = Ready | Watch | Find | Play | Pace | Step | Seek | Restart | Press | Edit
+Edit = Drop | EmitRequest | Wall | AnswerRequest | Defaults | Control | IntendRequest
+Request = Ready | Watch | FindRequest | Play | Pace | StepRequest | Seek | Restart | Press | Edit
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="do")])
 
 

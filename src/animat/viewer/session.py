@@ -19,11 +19,11 @@ WATCHING_SPEED, ROUNDS_A_SECOND = 30.0, 3.0
 
 
 class Session:
-    """`edition` counts the worlds that it has had, and `revision` every change but for ticks."""
+    """`generation` counts the worlds that it has had, and `revision` every change but for ticks."""
 
     def __init__(self, source: World | Replay[World], title: str, *, playing: bool) -> None:
         self.title, self.playing = title, playing
-        self.edition = self.revision = 0
+        self.generation = self.revision = 0
         self.busy = False  # ticks are due, so that any other work delays them
         self._origin = source
         self._due = 0.0
@@ -37,8 +37,8 @@ class Session:
         self.trouble: str | None = None
         self.quickest_tick = 0.0  # in seconds
         self.settings = source.settings if isinstance(source, World) else {}  # what a restart can change
-        self.edition += 1
-        self.charts.sample(self.timeline, thrifty=False)
+        self.generation += 1
+        self.charts.sample(self.timeline, throttled=False)
         self.keyboard.choose(self.world)
 
     @property
@@ -89,7 +89,7 @@ class Session:
             self.playing, self.goal = False, 0
         if not self.running:
             self.revision += 1
-        self.charts.sample(self.timeline, thrifty=self.running)
+        self.charts.sample(self.timeline, throttled=self.running)
 
     def handle(self, request: m.Request) -> None:
         self.revision += 1
@@ -101,10 +101,10 @@ class Session:
                 self.keyboard.choose(self.world)
             case m.Pace():
                 self.speed, self._due = request.speed, time.perf_counter()
-            case m.Step(back=True):
+            case m.StepRequest(back=True):
                 self.playing = False
                 self._seek(self.world.tick - 1)
-            case m.Step():
+            case m.StepRequest():
                 self._single_step()
             case m.Seek():
                 self._seek(request.tick)
@@ -140,7 +140,7 @@ class Session:
         self.timeline.seek(tick)
         self.goal, self.trouble = tick if self.timeline.live else 0, None
         self.playing = self.playing and not self.timeline.ended
-        self.charts.sample(self.timeline, thrifty=False)
+        self.charts.sample(self.timeline, throttled=False)
 
     def _restart(self, settings: dict[str, bool | int | float]) -> None:
         for path in sorted(settings.keys() - self.settings.keys()):
@@ -157,10 +157,10 @@ class Session:
         if world is not self.world:
             self.timeline.branch(world)
             self.charts.forget_from(world.tick)
-            self.charts.sample(self.timeline, thrifty=False)
-        if isinstance(edit, m.Control | m.Drop | m.Answer | m.Defaults):
+            self.charts.sample(self.timeline, throttled=False)
+        if isinstance(edit, m.Control | m.Drop | m.AnswerRequest | m.Defaults):
             self.keyboard.choose(world, edit.who if isinstance(edit, m.Control) else None)
-        if isinstance(edit, m.Intend):
+        if isinstance(edit, m.IntendRequest):
             self._play_turn()
 
 

@@ -1,6 +1,6 @@
 """The one thread that touches the world. Between ticks it serves requests, and frames for pages that wait.
 
-A page has at most one request and one wish for a frame here, so nothing piles up behind a slow one.
+A page has at most one request and one frame request here, so nothing piles up behind a slow one.
 """
 
 import io
@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from animat import AnimatError
 from animat.viewer import messages as m
-from animat.viewer.frames import Frames, pack
+from animat.viewer.frames import FrameStream, pack
 from animat.viewer.session import REST, Session, describe
 
 T = TypeVar("T")
@@ -25,10 +25,10 @@ log = logging.getLogger("animat")
 MOST_TABS = 16
 
 
-class Stage:
-    def __init__(self, session: Session, on_deserted: Callable[[], None]) -> None:
-        self.session, self._on_deserted = session, on_deserted
-        self._pages: dict[Frames, Future[bytes] | None] = {}
+class WorldThread:
+    def __init__(self, session: Session, on_last_close: Callable[[], None]) -> None:
+        self.session, self._on_last_close = session, on_last_close
+        self._pages: dict[FrameStream, Future[bytes] | None] = {}
         self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._open = True
         self._thread = threading.Thread(target=self._run, name="animat world", daemon=True)
@@ -37,9 +37,9 @@ class Stage:
     def _run(self) -> None:
         while self._open:
             rest = self.session.advance() if self._pages else REST
-            for page, wish in self._pages.items():
-                if wish and not wish.done():
-                    self._grant(page, wish)
+            for page, pending in self._pages.items():
+                if pending and not pending.done():
+                    self._send_frame(page, pending)
             with suppress(queue.Empty):
                 self._jobs.get(timeout=rest)()
             for _ in range(self._jobs.qsize()):
@@ -50,14 +50,14 @@ class Stage:
             page.close()
         self.session.timeline.close()
 
-    def _grant(self, page: Frames, wish: Future[bytes]) -> None:
+    def _send_frame(self, page: FrameStream, pending: Future[bytes]) -> None:
         try:
             frame = page.next(len(self._pages))
         except Exception as error:
             log.exception("the viewer could not make a frame")
             frame = pack({"failure": describe(error)}, {})
         if frame is not None:
-            _settle(wish, lambda: frame)
+            _settle(pending, lambda: frame)
 
     def _submit(self, job: Callable[[], T]) -> Future[T]:
         if not self._open:
@@ -66,7 +66,7 @@ class Stage:
         self._jobs.put(partial(_settle, future, job))
         return future
 
-    def enter(self, page: Frames) -> Future[None]:
+    def enter(self, page: FrameStream) -> Future[None]:
         def admit() -> None:
             if len(self._pages) >= MOST_TABS:
                 raise AnimatError(f"{MOST_TABS} tabs show this world already; close one")
@@ -74,28 +74,28 @@ class Stage:
 
         return self._submit(admit)
 
-    def leave(self, page: Frames) -> None:
+    def leave(self, page: FrameStream) -> None:
         def dismiss() -> None:
             page.close()
             self._pages.pop(page, None)
             self.session.keyboard.press([])
             if self._open and not self._pages:
-                self._on_deserted()
+                self._on_last_close()
 
         self._jobs.put(dismiss)
 
-    def frame(self, page: Frames) -> Future[bytes]:
+    def frame(self, page: FrameStream) -> Future[bytes]:
         """The next frame that differs from the page's last."""
-        wish: Future[bytes] = Future()
-        self._jobs.put(partial(self._pages.update, {page: wish}))
-        return wish
+        pending: Future[bytes] = Future()
+        self._jobs.put(partial(self._pages.update, {page: pending}))
+        return pending
 
-    def handle(self, page: Frames, request: m.Request) -> Future[Any]:
+    def handle(self, page: FrameStream, request: m.Request) -> Future[Any]:
         return self._submit(partial(self._handle, page, request))
 
-    def _handle(self, page: Frames, request: m.Request) -> int | None:
+    def _handle(self, page: FrameStream, request: m.Request) -> int | None:
         session = self.session
-        if isinstance(request, m.Find):
+        if isinstance(request, m.FindRequest):
             return session.world[request.name.strip()].id
         if isinstance(request, m.Watch):
             page.watch(request)

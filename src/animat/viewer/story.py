@@ -8,8 +8,8 @@ from animat import AnimatError, Event, Subscription, World
 from animat.viewer.session import Session
 
 LINES = 30
-# These come thick and fast, so they are told only of a creature that has little else to tell.
-SMALL_TALK = frozenset({"enter", "leave", "memory", "forget", "key"})
+# These are frequent, so they are shown only for a creature that has few other events.
+MINOR = frozenset({"enter", "leave", "memory", "forget", "key"})
 ROUTINE = frozenset({"go_to", "move", "step", "stop", "wait"})
 LEAST_LINES = 5
 # The ticks before a creature was selected are replayed for its story, as far as that is quick.
@@ -21,18 +21,18 @@ class Story:
     def __init__(self, who: int) -> None:
         self.who = who
         self._news: deque[Event] = deque(maxlen=LINES)
-        self._small_talk: deque[Event] = deque(maxlen=LINES)
+        self._minor: deque[Event] = deque(maxlen=LINES)
         self._world: World | None = None
         self._subscription: Subscription | None = None
-        self._passage: tuple[int, int] | None = None
+        self._position: tuple[int, int] | None = None
 
     def follow(self, session: Session) -> None:
         """Keep listening to whichever world is shown. After a jump in time, recall what led up to it."""
-        if self._passage != (passage := (session.edition, session.timeline.jumps)):
-            self._passage = passage
+        if self._position != (position := (session.generation, session.timeline.jumps)):
+            self._position = position
             self.close()
             self._news.clear()
-            self._small_talk.clear()
+            self._minor.clear()
             self._recall(session)
         self._listen(session.world)
 
@@ -54,11 +54,11 @@ class Story:
 
     def _hear(self, event: Event) -> None:
         routine = event.kind == "outcome" and event.action in ROUTINE and event.status != "failed"
-        (self._small_talk if routine or event.kind in SMALL_TALK else self._news).append(event)
+        (self._minor if routine or event.kind in MINOR else self._news).append(event)
 
     def lines(self) -> list[dict[str, Any]]:
         """Latest first."""
-        events = [*(self._small_talk if len(self._news) < LEAST_LINES else ()), *self._news]
+        events = [*(self._minor if len(self._news) < LEAST_LINES else ()), *self._news]
         events.sort(key=lambda event: event.tick)
         return [
             {"tick": each.tick, "kind": each.kind, "text": each.news} for each in events[: -LINES - 1 : -1]

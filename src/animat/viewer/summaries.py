@@ -13,8 +13,8 @@ from animat.viewer.messages import MOST_OVERLAYS, WINDOW
 from animat.viewer.session import Session
 
 MOST_QUESTIONS, MOST_MARKS, MOST_NAMES = 12, 200, 200
-# Watching anyone slows the ticks of a great crowd, so there it is left to the user.
-MOST_WITH_A_STAR = 20_000
+# Watching anyone slows the ticks of a large crowd, so there it is left to the user.
+MOST_PRESELECTING = 20_000
 
 
 def scene(session: Session) -> dict[str, Any]:
@@ -27,7 +27,7 @@ def scene(session: Session) -> dict[str, Any]:
         "windowSide": WINDOW,
         "mostOverlays": MOST_OVERLAYS,
         "names": list(islice(world.names.items(), MOST_NAMES)),
-        "star": _star(session),
+        "star": _preselected(session),
         "shading": _first_shading(world),
         "looks": [asdict(look) | {"outline": look.outline} for look in world.scenery.looks],
         "shadings": world.scenery.shadings,
@@ -62,10 +62,10 @@ def status(session: Session, tabs: int) -> dict[str, Any]:
     }
 
 
-def _star(session: Session) -> int | None:
+def _preselected(session: Session) -> int | None:
     """Whom to select at first: the player, or else one with a mind, by preference a named one."""
     world = session.world
-    if world.count() > MOST_WITH_A_STAR:
+    if world.count() > MOST_PRESELECTING:
         return None
     if player := session.keyboard.player(world):
         return player.id

@@ -19,8 +19,8 @@ WITHOUT_KEYS = ("move", "step", "wait", "stop")
 LABELS = (string.digits[1:] + string.ascii_lowercase)[:12]
 
 
-class Withdrawn(Exception):
-    """The player thought better of it."""
+class Cancelled(Exception):
+    """The player cancelled the action."""
 
 
 def bindings(actions: list[ActionType], settings: Playing) -> dict[str, ActionType]:
@@ -46,7 +46,7 @@ class Chooser:
         self._world, self._hero, self._prompt, self._in_view = world, hero, prompt, in_view
 
     def walk(self, step: tuple[int, int], by: str | None) -> Action:
-        """Walking into a wall is a slip of the finger, which should cost no turn."""
+        """Walking into a wall is taken as a mistyped key, and costs no turn."""
         here, world = self._hero.position, self._world
         x, y = int(here.x) + step[0] + 0.5, int(here.y) + step[1] + 0.5
         x, y = (x % world.size[0], y % world.size[1]) if world.wraps else (x, y)
@@ -73,7 +73,7 @@ class Chooser:
             return self._pick(question, parameter.choices or (True, False), str)
         if parameter.type == "vector":
             if (key := self._prompt(f"{question} Press a direction.")) not in DIRECTIONS:
-                raise Withdrawn
+                raise Cancelled
             return DIRECTIONS[key]
         hint = (
             "x, y" if parameter.type == "place" else "a number" if parameter.required else parameter.default
@@ -82,7 +82,7 @@ class Chooser:
         return parse(Source(parameter.name, f"[{typed}]" if parameter.type == "place" else typed))
 
     def _candidates(self, action: ActionType, parameter: Parameter) -> list[Entity]:
-        """What it could sensibly be aimed at, nearest first. The engine still has the last word."""
+        """What it could sensibly be aimed at, nearest first. The engine still checks the choice."""
         hero, model = self._hero, self._world._engine.model
         if action.name in ("put_down", "give") and parameter.name == "thing":
             return hero.contents
@@ -116,13 +116,13 @@ class Chooser:
         menu = dict(zip(LABELS, options, strict=False))
         key = self._prompt("  ".join([question, *(f"{label} {shown(each)}" for label, each in menu.items())]))
         if key not in (*menu, ENTER):
-            raise Withdrawn
+            raise Cancelled
         return menu.get(key, options[0])
 
     def _line(self, question: str) -> str:
         typed = ""
         while (key := self._prompt(f"{question} {typed}_")) != ENTER:
             if key == ESCAPE:
-                raise Withdrawn
+                raise Cancelled
             typed = typed[:-1] if key == ERASE else typed + key if len(key) == 1 else typed
         return typed

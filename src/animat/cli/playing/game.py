@@ -7,9 +7,9 @@ from rich.console import Console, RenderableType
 from rich.live import Live
 from rich.text import Text
 
-from animat.cli.asking import Interview
-from animat.cli.playing.choosing import Chooser, Withdrawn, bindings
-from animat.cli.playing.keyboard import DIRECTIONS, ENTER, TAB, Keyboard
+from animat.cli.asking import TerminalAnswering
+from animat.cli.playing.choosing import Cancelled, Chooser, bindings
+from animat.cli.playing.keyboard import DIRECTIONS, ENTER, TAB, KeyReader
 from animat.cli.playing.screen import Screen, spoken
 from animat.cli.saving import saving
 from animat.core.errors import AnimatError
@@ -23,23 +23,23 @@ WAIT_SECONDS = 0.2
 WAITING = (".", " ", "5")
 
 
-def play(world: World, names: list[str], save: Path | None, interview: Interview) -> None:
+def play(world: World, names: list[str], save: Path | None, answering: TerminalAnswering) -> None:
     chosen = [world[name] for name in names]
     if not (chosen or world.players):
         raise AnimatError("nothing in this world has the mind external; take a creature over with --as NAME")
     for each in chosen:
         each.take_over()
     with saving(world, save):
-        Game(world, chosen, interview).run()
+        GameLoop(world, chosen, answering).run()
     if save:
         print(f"Saved. To go on: animat play {save}")
 
 
-class Game:
-    def __init__(self, world: World, chosen: list[Entity], interview: Interview) -> None:
-        self._world, self._party, self._interview = world, world.players, interview
+class GameLoop:
+    def __init__(self, world: World, chosen: list[Entity], answering: TerminalAnswering) -> None:
+        self._world, self._party, self._interview = world, world.players, answering
         self._settings, self._console = world._engine.model.scenario.play, Console(highlight=False)
-        self._screen, self._keyboard = Screen(world, self._party, self._console), Keyboard()
+        self._screen, self._keyboard = Screen(world, self._party, self._console), KeyReader()
         self._measurement = (world.recording and world.recording._measurement) or world.measure(keep=False)
         self._live = Live(console=self._console, screen=True, auto_refresh=False)
         self._hero = next(iter(chosen or self._steered or self._party))
@@ -168,7 +168,7 @@ class Game:
                 self._key_after(Text(spoken(self._help(hero))))
             elif key == "q":
                 raise EOFError
-        except Withdrawn:
+        except Cancelled:
             pass
         except AnimatError as error:
             self._screen.tell(f"{error}.", bad=True)

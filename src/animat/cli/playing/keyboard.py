@@ -32,7 +32,7 @@ DIRECTIONS = {
 }
 
 
-class Keyboard:
+class KeyReader:
     def __init__(self) -> None:
         self._typed: deque[str] = deque()
         self._settings: Any = None

@@ -14,7 +14,7 @@ from animat.core.errors import AnimatError, UnknownName, file_errors
 from animat.core.readonly import read_only
 from animat.engine.state import State
 from animat.experiments.learning.menu import Menu
-from animat.experiments.learning.observer import Observer, concrete, members
+from animat.experiments.learning.observer import ObservationBuilder, concrete, members
 from animat.experiments.learning.overview import Overview
 from animat.experiments.learning.rewards import Reward, Transition, well_being
 from animat.scenario.document import ScenarioError
@@ -108,7 +108,9 @@ class ArrayEnv:
             sees = concrete(model) if any(sight.first or sight.second for sight in sights) else []
         elif len(sees):
             sees = [model.templates.order[model.templates[name]] for name in _names("sees", sees)]
-        self._observer = Observer(model, learners, sees, whole_number("nearest", nearest, 1, MOST_NEAREST))
+        self._observer = ObservationBuilder(
+            model, learners, sees, whole_number("nearest", nearest, 1, MOST_NEAREST)
+        )
         self._menu = Menu(
             self.world._engine,
             learners,

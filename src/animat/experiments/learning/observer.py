@@ -37,7 +37,7 @@ def concrete(model: Model) -> list[str]:
     return [name for name in model.templates if name in used or name not in extended]
 
 
-class Observer:
+class ObservationBuilder:
     """All learners share one layout, with zeros for a need or a sense that a template lacks."""
 
     def __init__(self, model: Model, learners: Sequence[str], sees: Sequence[str], nearest: int) -> None:

@@ -66,7 +66,7 @@ def _imports(code: CodeType, package: str | None) -> Iterator[str]:
             yield from _imports(constant, package)
 
 
-class Survey:
+class CodeHasher:
     """Hashes all the user's code and data that a function reaches, apart from comments and line numbers."""
 
     def __init__(self) -> None:
@@ -153,13 +153,13 @@ def pack(functions: Mapping[str, Behavior]) -> tuple[bytes, dict[str, str]]:
     own = {name for name in list(sys.modules) if sys.modules[name] is not None and _is_own(name)}
     modules = [sys.modules[name] for name in own - cloudpickle.list_registry_pickle_by_value()]
     modules = [each for each in modules if isinstance(each, ModuleType) and each.__name__ in own]
-    survey, packed = Survey(), io.BytesIO()
+    hasher, packed = CodeHasher(), io.BytesIO()
     try:
-        digests = {name: survey.digest(each) for name, each in functions.items()}
-        modules = list({*modules, *survey.imported.values()})
+        digests = {name: hasher.digest(each) for name, each in functions.items()}
+        modules = list({*modules, *hasher.imported.values()})
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
-        _Pickler(packed).dump((dict(functions), survey.imported))
+        _Pickler(packed).dump((dict(functions), hasher.imported))
     except Exception as error:
         raise AnimatError(
             f"something that {', '.join(functions)} use can't be sent to workers: {error}; "

@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
+from animat.experiments.sweeps.confidence import margin
 from animat.experiments.sweeps.design import Setting
-from animat.experiments.sweeps.results import margin
 from animat.record.plots import literal, number, panels, styles
 
 MOST_LINES, MOST_FACETS, MOST_MARKED, MOST_TICKS = 12, 5, 8, 400

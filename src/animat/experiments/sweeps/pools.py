@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, TypeVar
 
 from animat.core.errors import AnimatError
-from animat.experiments.sweeps.runner import Died, Runner, bundle
+from animat.experiments.sweeps.runner import WorkerDied, WorkerProcess, bundle
 from animat.experiments.sweeps.trial import Kit, Outcome, adopt, failure, machine_code, perform, recompile
 from animat.record.provenance import release
 
@@ -45,22 +45,22 @@ class Pool(NamedTuple):
                 yield sent.pop(future), future.result()
 
 
-def _runner() -> Runner:
+def _runner() -> WorkerProcess:
     if not hasattr(_of_thread, "runner"):
-        _of_thread.runner = Runner()
+        _of_thread.runner = WorkerProcess()
     return _of_thread.runner
 
 
 def _make(setup: bytes, kit: Kit, seed: int, spool: Path) -> Outcome:
     try:
         return _runner().call(setup, bundle(perform, kit, seed, spool))
-    except Died as death:
+    except WorkerDied as death:
         return failure(str(death))
 
 
 @contextmanager
 def local(workers: int, spool: Path) -> Iterator[Pool]:
-    runners = [Runner() for _ in range(workers)]
+    runners = [WorkerProcess() for _ in range(workers)]
     spare, setup = list(runners), bundle(adopt, machine_code())
     threads = ThreadPoolExecutor(workers, "animat", lambda: setattr(_of_thread, "runner", spare.pop()))
     try:

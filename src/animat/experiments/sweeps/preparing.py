@@ -18,7 +18,7 @@ from animat.experiments.sweeps.trial import Kit, warm_up
 from animat.record.provenance import release
 from animat.world.answering import Answering
 from animat.world.loading import Scenario, build_engine
-from animat.world.measures.wishes import Wishes
+from animat.world.measures.wishes import MeasureRequest
 from animat.world.world import World
 
 ANSWER = "answers."  # how a path begins that varies the answer to a question
@@ -35,13 +35,13 @@ class Prepared(NamedTuple):
     brings_code: bool  # whether it loaded machine code that no earlier setting did
 
 
-class Workshop:
+class SettingLoader:
     def __init__(
         self,
         scenario: Scenario,
         overrides: Mapping[str, Any] | None,
         behaviors: Behaviors,
-        wished: Wishes,
+        request: MeasureRequest,
         answers: Mapping[str, Any] | None,
         defaults: bool,
         threads: int,
@@ -54,8 +54,8 @@ class Workshop:
             raise AnimatError(f"answers must be a dict from questions' ids to values, got {answers!r:.60}")
         self._scenario, self._threads = scenario, threads
         self._answers, self._defaults = dict(answers or {}), bool(defaults)
-        self._overrides = {**(overrides or {}), **wished.overrides}
-        self._given = [*unpack(behaviors), *wished.functions.values()]
+        self._overrides = {**(overrides or {}), **request.overrides}
+        self._given = [*unpack(behaviors), *request.functions.values()]
         self._functions = collect(self._given)
         self._packed: dict[tuple[str, ...], tuple[bytes, dict[str, str]]] = {}
         self._layers: dict[str, bytes] = {}
@@ -109,7 +109,7 @@ class Workshop:
         refused: set[Behavior] = engine.timetable.library.refused
         uncompiled = [name for name in used if self._functions[name] in refused]
         made_from = {"the release": release(), "the scenario": identity(source), "the map": map_digest}
-        made_from |= {"the answers": carrying.Survey().digest([sorted(answers.items()), self._defaults])}
+        made_from |= {"the answers": carrying.CodeHasher().digest([sorted(answers.items()), self._defaults])}
         made_from |= {f"the function {name}": digest for name, digest in digests.items()}
         return Prepared(
             Kit(
@@ -130,7 +130,7 @@ class Workshop:
         )
 
     def _pack_layers(self, engine: Engine) -> tuple[bytes, str]:
-        digest = carrying.Survey().digest(engine.drawn)
+        digest = carrying.CodeHasher().digest(engine.drawn)
         if digest not in self._layers:
             self._layers[digest] = zlib.compress(pickle.dumps(engine.drawn))
         return self._layers[digest], digest

@@ -1,11 +1,9 @@
 """What a sweep found, as tidy tables."""
 
 import json
-import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +13,7 @@ import pyarrow as pa
 from animat.core.errors import UnknownName, file_errors
 from animat.core.readonly import read_only
 from animat.experiments.sweeps.archive import Archive
+from animat.experiments.sweeps.confidence import margin
 from animat.experiments.sweeps.design import Setting
 from animat.record.drafts import replacing
 from animat.record.tables import COUNT, Frames, conformed, write_csv, write_parquet
@@ -39,19 +38,6 @@ class Run:
     @property
     def succeeded(self) -> bool:
         return "digest" in self.facts
-
-
-@cache
-def t_quantile(freedom: int) -> float:
-    """Student's t at 97.5%. As an angle, atan(t / √freedom), its density is a power of the cosine."""
-    edges = np.linspace(0, min(math.pi / 2, 12 / math.sqrt(freedom)), 20_001)
-    mass = np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1))
-    return math.sqrt(freedom) * math.tan(np.interp(0.95, mass / mass[-1], edges[1:]))
-
-
-def margin(std: Any, count: Any) -> Any:
-    """Half the width of a mean's 95% confidence interval."""
-    return std * np.array([t_quantile(n - 1) / math.sqrt(n) if n > 1 else math.nan for n in map(int, count)])
 
 
 def _column(values: list[Any]) -> pa.Array:

@@ -30,11 +30,11 @@ APART: dict[str, Any] = {
 }
 
 
-class Died(Exception):
+class WorkerDied(Exception):
     """The same call killed one process after another."""
 
 
-class Runner:
+class WorkerProcess:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._setup: bytes | None = None
@@ -54,7 +54,7 @@ class Runner:
             except (OSError, EOFError, pickle.UnpicklingError):
                 ending = _ending(_reap(process))
         if ready:
-            raise Died(f"it killed its worker {ATTEMPTS} times: {ending}")
+            raise WorkerDied(f"it killed its worker {ATTEMPTS} times: {ending}")
         raise AnimatError(f"no worker process could be started: {ending}")
 
     def _start(self) -> "subprocess.Popen[bytes]":

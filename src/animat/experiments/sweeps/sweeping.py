@@ -19,7 +19,7 @@ from animat.core.errors import AnimatError
 from animat.experiments.sweeps import pools
 from animat.experiments.sweeps.archive import Archive
 from animat.experiments.sweeps.design import Setting, differences, key_of, seeds_given, seeds_of, settings_of
-from animat.experiments.sweeps.preparing import Prepared, Workshop, values_at
+from animat.experiments.sweeps.preparing import Prepared, SettingLoader, values_at
 from animat.experiments.sweeps.results import Run, Sweep
 from animat.experiments.sweeps.trial import Once
 from animat.record.provenance import versions
@@ -75,24 +75,24 @@ def sweep(
     threads, replicates = thread_count(threads), seeds_given(seeds)
     workers = max(processors() // threads, 1) if workers is None else workers
     workers = whole_number("workers", workers, 1, MOST_WORKERS)
-    grid, wished = settings_of(vary, settings, replicates), wishes(measure, every, tables, stop)
-    wished.overrides.update({p: v for p, v in (("world.seed", seed), ("ticks", ticks)) if v is not None})
-    workshop = Workshop(scenario, overrides, behaviors, wished, answers, defaults, threads)
+    grid, request = settings_of(vary, settings, replicates), wishes(measure, every, tables, stop)
+    request.overrides.update({p: v for p, v in (("world.seed", seed), ("ticks", ticks)) if v is not None})
+    loader = SettingLoader(scenario, overrides, behaviors, request, answers, defaults, threads)
     paths = list(dict.fromkeys(path for setting in grid for path in setting))
 
     with ExitStack() as stack:
         client = None if scheduler is None else stack.enter_context(pools.connect(scheduler))
         stack.enter_context(_warning_once())
-        workshop.check_paths(paths)
+        loader.check_paths(paths)
         with ProgressBar("settings", len(grid), progress is True and len(grid) > 1) as bar:
             prepared = []
             for setting in grid:
-                prepared.append(workshop.prepare(setting, paths))
+                prepared.append(loader.prepare(setting, paths))
                 bar.show(len(prepared))
         archive = Archive(folder) if folder else _temporary_archive()
         names = list(dict.fromkeys(name for each in prepared for name in each.tables))
         stack.enter_context(archive.held(names))
-        _refuse_changes(archive, dict(zip(map(key_of, grid), prepared, strict=True)), workshop)
+        _refuse_changes(archive, dict(zip(map(key_of, grid), prepared, strict=True)), loader)
         runs = _enroll(archive, grid, prepared, replicates)
         result = Sweep(archive, [each.values for each in prepared], runs, names)
         pending = [run for run in runs if not run.facts or (retry and run.facts.get("error"))]
@@ -124,13 +124,13 @@ def _temporary_archive() -> Archive:
     return archive
 
 
-def _refuse_changes(archive: Archive, prepared: dict[str, Prepared], workshop: Workshop) -> None:
+def _refuse_changes(archive: Archive, prepared: dict[str, Prepared], loader: SettingLoader) -> None:
     """If no earlier setting is asked for again, one is loaded all the same, to see if it has changed."""
     earlier = archive.settings()
     for key in [key for key in earlier if key in prepared] or earlier[:1]:
         setting, then, scenario = archive.setting(key)
         try:
-            now = prepared.get(key) or workshop.prepare(setting, [])
+            now = prepared.get(key) or loader.prepare(setting, [])
         except AnimatError:
             changed = ["the scenario"]
         else:

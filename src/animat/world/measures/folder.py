@@ -36,7 +36,7 @@ def destination(out: object, format: str) -> Path | None:
     return None if out is None else Path(out).expanduser().absolute()
 
 
-class Ledger:
+class OutputFolder:
     """A mark says how far every table had got on some tick, which is all that resuming from there needs."""
 
     def __init__(self, folder: Path, provenance: dict[str, Any], format: str) -> None:

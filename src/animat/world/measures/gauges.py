@@ -38,7 +38,7 @@ def subscribe(runner: Runner, selection: Selection, deliver: Callable[[Event], o
     return runner.events.subscribe(selection.subject, None, hear).cancel
 
 
-class Tally:
+class EventCounter:
     """Counts the events that a measure selects."""
 
     def __init__(self, runner: Runner, measure: Measure) -> None:
@@ -63,7 +63,7 @@ class Tally:
         return taken
 
 
-class Panel:
+class MeasureSet:
     """Several measures, read together. Those of one quantity share a pass over the creatures.
 
     A user's function fills one column, or one for each item of the dict or list that it gives. Any of its
@@ -82,10 +82,12 @@ class Panel:
         self._measures, self._cumulative = measures, cumulative
         self._counts: list[int] = []
         self._samples: dict[str, Sample] = {}
-        self._tallies: dict[str, Tally] = {}
+        self._events: dict[str, EventCounter] = {}
         self._shapes: dict[str, Shape] = {}
         self._counters: list[str] = []  # the functions that have given a Counter
-        self._gauges = {name: self._gauge(each, name) for name, each in measures.items() if not each.function}
+        self._readers = {
+            name: self._reader(each, name) for name, each in measures.items() if not each.function
+        }
         self._calls = {name: functions[each.subject] for name, each in measures.items() if each.function}
         self.failures: list[Exception] = []
 
@@ -110,7 +112,7 @@ class Panel:
             self._runner.engine.workers.share(self._take, len(self._samples), 2)
         elif self._samples:
             self._take(0, 0, len(self._samples))
-        row = {name: gauge() for name, gauge in self._gauges.items()}
+        row = {name: reader() for name, reader in self._readers.items()}
         for name, function in self._calls.items():
             row |= self._call(name, function)
         return row
@@ -120,23 +122,23 @@ class Panel:
             sample.take()
 
     def export(self) -> dict[str, Any]:
-        tallies = {name: each.read() for name, each in self._tallies.items()}
+        tallies = {name: each.read() for name, each in self._events.items()}
         return {"tallies": tallies, "shapes": self._shapes, "counters": self._counters}
 
     def restore(self, exported: dict[str, Any]) -> None:
         self._shapes, self._counters = exported["shapes"], exported["counters"]
-        for name, tally in self._tallies.items():
-            tally.total = int(exported["tallies"][name])
+        for name, counter in self._events.items():
+            counter.total = int(exported["tallies"][name])
 
     def detach(self) -> None:
-        for tally in self._tallies.values():
-            tally.cancel()
+        for counter in self._events.values():
+            counter.cancel()
 
-    def _gauge(self, measure: Measure, name: str) -> Callable[[], Any]:
+    def _reader(self, measure: Measure, name: str) -> Callable[[], Any]:
         verb, template = measure.verb, measure.template
         if verb == "events":
-            self._tallies[name] = tally = Tally(self._runner, measure)
-            return tally.read if self._cumulative else tally.take
+            self._events[name] = counter = EventCounter(self._runner, measure)
+            return counter.read if self._cumulative else counter.take
         if verb in ("count", "extinct") and not measure.where:
             kind = self._model.templates.get(measure.subject)
             return (lambda: int(self._state.living.sum())) if kind is None else lambda: self._counts[kind]

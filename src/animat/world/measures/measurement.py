@@ -17,9 +17,9 @@ from animat.core.readonly import read_only
 from animat.engine.statistics import covered
 from animat.model.measures import Condition, Measure
 from animat.record.provenance import fingerprints, sources, versions
-from animat.world.measures.folder import MEASURES, POPULATION, Ledger, destination
-from animat.world.measures.gauges import Panel, Row
-from animat.world.measures.wishes import Wishes, settle
+from animat.world.measures.folder import MEASURES, POPULATION, OutputFolder, destination
+from animat.world.measures.gauges import MeasureSet, Row
+from animat.world.measures.wishes import MeasureRequest, resolve_request
 from animat.world.runner import Runner
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from animat.record.tables import Store
-    from animat.world.measures.sheets import CreatureSheet, MeasureSheet, Sheet
+    from animat.world.measures.sheets import CreatureBuffer, MeasureBuffer, TableBuffer
 
 SECONDS_BETWEEN_WRITES = 5.0
 
@@ -42,7 +42,7 @@ class Measurement:
         self,
         runner: Runner,
         world: object,  # what measuring functions are given
-        wished: Wishes,
+        request: MeasureRequest,
         out: str | os.PathLike[str] | None = None,
         format: str = "parquet",
         *,
@@ -51,13 +51,13 @@ class Measurement:
         spool: Path | None = None,  # a folder for just the tables, with no record of them and no plots
     ) -> None:
         self._runner, self._state, model = runner, runner.engine.state, runner.engine.model
-        known = {**runner.engine.timetable.library.known, **wished.functions}
-        self._plan, conditions, self._spelled = settle(model, wished, known)
+        known = {**runner.engine.timetable.library.known, **request.functions}
+        self._plan, conditions, self._spelled = resolve_request(model, request, known)
         self._conditions = {f"{each.reason} ({at})": each for at, each in enumerate(conditions, 1)}
         measures = (*self._plan.columns.values(), *conditions)
         self._functions = {each.subject: known[each.subject] for each in measures if each.function}
         self._first = self._last = runner.tick
-        self._ledger, mark = self._open_ledger(destination(out, format), format, resume)
+        self._output, mark = self._open_output(destination(out, format), format, resume)
         self._spool = spool
         self.stopped = None
         self._closed = False
@@ -69,64 +69,66 @@ class Measurement:
             f"{name} count" if name == "tick" else name: Measure.model_construct(count=name)
             for name in runner.engine.model.templates
         }
-        self._panels = {MEASURES: Panel(runner, self._plan.columns or counts, calls)}
-        if self._ledger and self._plan.columns:
-            self._panels[POPULATION] = Panel(runner, counts, calls)
-        self._watch = Panel(runner, self._conditions, calls, cumulative=True)
-        self._sheets: dict[str, Sheet] = {}
-        self._series: dict[str, MeasureSheet] = {}
-        self._censuses: dict[CreatureSheet, int] = {}
+        self._panels = {MEASURES: MeasureSet(runner, self._plan.columns or counts, calls)}
+        if self._output and self._plan.columns:
+            self._panels[POPULATION] = MeasureSet(runner, counts, calls)
+        self._watch = MeasureSet(runner, self._conditions, calls, cumulative=True)
+        self._buffers: dict[str, TableBuffer] = {}
+        self._series: dict[str, MeasureBuffer] = {}
+        self._creature_tables: dict[CreatureBuffer, int] = {}
         try:
-            self._start(mark, keep or bool(self._ledger))
+            self._start(mark, keep or bool(self._output))
         except BaseException:
             self._detach()
             raise
         runner.measurements.append(self)
 
-    def _open_ledger(self, folder: Path | None, format: str, resume: bool) -> tuple[Ledger | None, Any]:
-        self._ledger = None
+    def _open_output(self, folder: Path | None, format: str, resume: bool) -> tuple[OutputFolder | None, Any]:
+        self._output = None
         if folder is None:
             return None, None
-        ledger = Ledger(folder, self.provenance, format)
-        mark = ledger.resume(self._state.tick, self._functions) if resume else None
+        output = OutputFolder(folder, self.provenance, format)
+        mark = output.resume(self._state.tick, self._functions) if resume else None
         if mark is None:
-            ledger.begin()
-        return ledger, mark
+            output.begin()
+        return output, mark
 
     def _start(self, mark: dict[str, Any] | None, keep: bool) -> None:
         if mark:
             self._last, self._row, self.stopped = mark["last"], mark["row"], mark["stopped"]
-            for name, panel in (*self._panels.items(), ("stop", self._watch)):
-                panel.restore(mark["panels"][name])
-        rows = {} if mark else {name: panel.read() for name, panel in self._panels.items()}
+            for name, group in (*self._panels.items(), ("stop", self._watch)):
+                group.restore(mark["panels"][name])
+        rows = {} if mark else {name: group.read() for name, group in self._panels.items()}
         if not mark:
             self._check()
         if failures := self._failures():
             raise failures[0]
         with self._writing():
             if keep:
-                self._open_sheets(mark["sizes"] if mark else {})
+                self._open_buffers(mark["sizes"] if mark else {})
             if not mark:
-                self._enter(rows)
-                for sheet in self._censuses:
-                    sheet.take()
+                self._add_rows(rows)
+                for buffer in self._creature_tables:
+                    buffer.take()
                 self.checkpoint()
 
-    def _open_sheets(self, sizes: dict[str, int]) -> None:
+    def _open_buffers(self, sizes: dict[str, int]) -> None:
         from animat.record.tables import MemoryStore, ParquetStore
-        from animat.world.measures.sheets import CreatureSheet, EventSheet, MeasureSheet
+        from animat.world.measures.sheets import CreatureBuffer, EventBuffer, MeasureBuffer
 
-        if self._ledger:
-            self._ledger.note(last_tick=None, stopped=None)
-        self._series = {name: MeasureSheet(panel) for name, panel in self._panels.items()}
-        self._sheets |= self._series
+        if self._output:
+            self._output.note(last_tick=None, stopped=None)
+        self._series = {name: MeasureBuffer(group) for name, group in self._panels.items()}
+        self._buffers |= self._series
         for name, table in self._plan.tables.items():
-            self._sheets[name] = sheet = (EventSheet if table.events else CreatureSheet)(self._runner, table)
-            if isinstance(sheet, CreatureSheet):
-                self._censuses[sheet] = table.every or self._plan.every
-        for name, each in self._sheets.items():
-            if self._ledger:
-                each.store = self._ledger.store(name, each.schema, sizes.get(name, 0))
+            self._buffers[name] = buffer = (EventBuffer if table.events else CreatureBuffer)(
+                self._runner, table
+            )
+            if isinstance(buffer, CreatureBuffer):
+                self._creature_tables[buffer] = table.every or self._plan.every
+        for name, each in self._buffers.items():
+            if self._output:
+                each.store = self._output.store(name, each.schema, sizes.get(name, 0))
             elif self._spool:
                 each.store = ParquetStore(self._spool / f"{name}.parquet", each.schema, 0)
             else:
@@ -138,11 +140,11 @@ class Measurement:
         tick = self._state.tick
         try:
             if tick % self._plan.every == 0:
-                self._enter({name: panel.read() for name, panel in self._panels.items()})
-            for sheet, every in self._censuses.items():
+                self._add_rows({name: group.read() for name, group in self._panels.items()})
+            for buffer, every in self._creature_tables.items():
                 if tick % every == 0:
-                    sheet.take()
-            if self._ledger and time.monotonic() > self._written + SECONDS_BETWEEN_WRITES:
+                    buffer.take()
+            if self._output and time.monotonic() > self._written + SECONDS_BETWEEN_WRITES:
                 self._flush()
         except OSError:
             with self._writing():
@@ -155,10 +157,10 @@ class Measurement:
         if self._conditions and not self.stopped:
             self._check()
 
-    def _enter(self, rows: dict[str, Row]) -> None:
+    def _add_rows(self, rows: dict[str, Row]) -> None:
         self._last, self._row = self._runner.tick, rows[MEASURES]
-        for name, sheet in self._series.items():
-            sheet.add(self._last, rows[name])
+        for name, buffer in self._series.items():
+            buffer.add(self._last, rows[name])
 
     def _check(self) -> None:
         readings = self._watch.read()
@@ -180,9 +182,9 @@ class Measurement:
 
     def _failures(self) -> list[Exception]:
         failures = []
-        for panel in (self._panels[MEASURES], self._watch):
-            while panel.failures:
-                failures.append(panel.failures.pop(0))
+        for group in (self._panels[MEASURES], self._watch):
+            while group.failures:
+                failures.append(group.failures.pop(0))
         return failures
 
     def advance(self, ticks: int, between: Callable[[], None] = lambda: None) -> None:
@@ -197,19 +199,19 @@ class Measurement:
     # Keeping
 
     def _writing(self) -> Any:
-        return file_errors(f"{self._ledger.folder}: could not write" if self._ledger else "could not measure")
+        return file_errors(f"{self._output.folder}: could not write" if self._output else "could not measure")
 
     def _flush(self) -> None:
-        for sheet in self._sheets.values():
-            sheet.flush()
+        for buffer in self._buffers.values():
+            buffer.flush()
         self._written = time.monotonic()
 
     def checkpoint(self) -> None:
         """Write out all the rows so far. A world saved now can take up these tables with `resume`."""
-        if self._ledger and not self._closed and not self._runner.guard.torn:
+        if self._output and not self._closed and not self._runner.guard.torn:
             with self._runner.guard, self._writing():
                 self._flush()
-                self._ledger.mark(
+                self._output.mark(
                     self._state.tick,
                     last=self._last,
                     row=self._row,
@@ -217,15 +219,15 @@ class Measurement:
                     panels={
                         name: each.export() for name, each in (*self._panels.items(), ("stop", self._watch))
                     },
-                    sizes={name: sheet.store.size for name, sheet in self._sheets.items()},
+                    sizes={name: buffer.store.size for name, buffer in self._buffers.items()},
                 )
 
     def _detach(self) -> None:
         self._closed = True
-        for panel in (*self._panels.values(), self._watch):
-            panel.detach()
-        for sheet in self._sheets.values():
-            sheet.detach()
+        for group in (*self._panels.values(), self._watch):
+            group.detach()
+        for buffer in self._buffers.values():
+            buffer.detach()
 
     def close(self) -> None:
         """Measure the last tick, and finish any files and draw their plots."""
@@ -246,19 +248,19 @@ class Measurement:
         tick = self._runner.tick
         self.checkpoint()
         if self._last != tick:
-            self._enter({name: panel.read() for name, panel in self._panels.items()})
-        first = self._ledger.provenance["first_tick"] if self._ledger else self._first
-        for sheet, every in self._censuses.items():
+            self._add_rows({name: group.read() for name, group in self._panels.items()})
+        first = self._output.provenance["first_tick"] if self._output else self._first
+        for buffer, every in self._creature_tables.items():
             if tick % every and tick != first:
-                sheet.take()
-        for each in self._sheets.values():
+                buffer.take()
+        for each in self._buffers.values():
             each.flush()
             each.store.close()
-        if self._ledger:
-            self._ledger.note(last_tick=tick, stopped=self.stopped)
-            self._draw(POPULATION, self._ledger.folder / f"{POPULATION}.png")
+        if self._output:
+            self._output.note(last_tick=tick, stopped=self.stopped)
+            self._draw(POPULATION, self._output.folder / f"{POPULATION}.png")
             if self.declared:
-                self._draw(MEASURES, self._ledger.folder / f"{MEASURES}.png")
+                self._draw(MEASURES, self._output.folder / f"{MEASURES}.png")
 
     def __enter__(self) -> Self:
         return self
@@ -283,8 +285,8 @@ class Measurement:
     @property
     def provenance(self) -> dict[str, Any]:
         """The seed, the versions, the code of behaviors, what is measured and the resolved scenario."""
-        if self._ledger:
-            return deepcopy(self._ledger.provenance)
+        if self._output:
+            return deepcopy(self._output.provenance)
         engine = self._runner.engine
         functions = {**engine.timetable.library.known, **self._functions}
         facts = {"seed": self._state.seed, "first_tick": self._first, "versions": versions()}
@@ -293,11 +295,11 @@ class Measurement:
 
     def _store(self, name: str) -> "Store":
         """A table's rows so far, as Arrow has them."""
-        if not self._sheets:
+        if not self._buffers:
             raise AnimatError("with keep=False there is only the `latest` row")
         with self._runner.guard, self._writing():
-            self._sheets[name].flush()
-            return self._sheets[name].store
+            self._buffers[name].flush()
+            return self._buffers[name].store
 
     @property
     def frame(self) -> "pd.DataFrame":

@@ -17,14 +17,14 @@ from animat.model.domains import PYTHON_ONLY, TraitType
 from animat.model.measures import Table
 from animat.model.starts.questions import shown
 from animat.record.tables import COUNT, Store
-from animat.world.measures.gauges import TYPES, Panel, Row, subscribe
+from animat.world.measures.gauges import TYPES, MeasureSet, Row, subscribe
 from animat.world.runner import Runner
 
 MOST_WAITING = 1 << 16
 ROWS_OF_OVERHEAD = 32  # what an Arrow table weighs apart from its rows
 
 
-class Sheet(ABC):
+class TableBuffer(ABC):
     """Rows wait here until they are enough to be worth storing."""
 
     schema: pa.Schema
@@ -65,18 +65,18 @@ def _table(columns: Iterable[Sequence[Any]], schema: pa.Schema) -> pa.Table:
     return pa.table(arrays, schema=schema)
 
 
-class MeasureSheet(Sheet):
-    def __init__(self, panel: Panel) -> None:
+class MeasureBuffer(TableBuffer):
+    def __init__(self, measures: MeasureSet) -> None:
         super().__init__()
-        self._panel, self.schema = panel, _schema(panel.types)
+        self._measures, self.schema = measures, _schema(measures.types)
 
     def add(self, tick: int, row: Row) -> None:
         # A count that is known and yet not in the row is empty, since its function failed or gave None.
-        self._add({"tick": tick, **dict.fromkeys(self._panel.counts), **row}, len(row) + 1)
+        self._add({"tick": tick, **dict.fromkeys(self._measures.counts), **row}, len(row) + 1)
 
     def _join(self, waiting: list[Any]) -> pa.Table:
-        zeros = dict.fromkeys(self._panel.counts, 0)
-        fields = _schema(self._panel.types)
+        zeros = dict.fromkeys(self._measures.counts, 0)
+        fields = _schema(self._measures.types)
         self.schema = pa.schema(
             [each.with_metadata(COUNT) if each.name in zeros else each for each in fields]
         )
@@ -85,7 +85,7 @@ class MeasureSheet(Sheet):
         )
 
 
-class EventSheet(Sheet):
+class EventBuffer(TableBuffer):
     def __init__(self, runner: Runner, table: Table) -> None:
         super().__init__()
         attributes = ATTRIBUTES.get(table.subject, {})
@@ -105,7 +105,7 @@ class EventSheet(Sheet):
         self._cancel()
 
 
-class CreatureSheet(Sheet):
+class CreatureBuffer(TableBuffer):
     def __init__(self, runner: Runner, table: Table) -> None:
         super().__init__()
         self._state, self._roster, model = runner.engine.state, runner.engine.roster, runner.engine.model

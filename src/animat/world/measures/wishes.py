@@ -1,4 +1,4 @@
-"""What a script asks to measure, laid over what its scenario asks."""
+"""What a script asks to measure, as overrides of its scenario's measures."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -13,10 +13,10 @@ from animat.model.values import Spec
 from animat.scenario.document import Origin, Source, grow_tree
 from animat.scenario.measures import measure_problems
 
-Wish = Mapping[str, Any] | Callable[..., Any]
-Columns = Mapping[str, Wish] | Sequence[Callable[..., Any]]
+MeasureLike = Mapping[str, Any] | Callable[..., Any]
+Columns = Mapping[str, MeasureLike] | Sequence[Callable[..., Any]]
 Tables = Mapping[str, Mapping[str, Any]]
-Stop = Wish | Sequence[Wish]
+Stop = MeasureLike | Sequence[MeasureLike]
 
 
 class Sections(Spec):
@@ -26,24 +26,26 @@ class Sections(Spec):
     stop: Conditions = []
 
 
-class Wishes(NamedTuple):
+class MeasureRequest(NamedTuple):
     """As overrides of a scenario, with the functions that those name."""
 
     overrides: dict[str, Any]
     functions: dict[str, Behavior]
 
 
-def wishes(columns: Columns | None, every: int | None, tables: Tables | None, stop: Stop | None) -> Wishes:
+def wishes(
+    columns: Columns | None, every: int | None, tables: Tables | None, stop: Stop | None
+) -> MeasureRequest:
     functions: dict[str, Behavior] = {}
 
-    def spelled(wish: Any, name: str) -> Any:
-        function = wish.get("function") if isinstance(wish, Mapping) else wish
+    def spelled(measure: Any, name: str) -> Any:
+        function = measure.get("function") if isinstance(measure, Mapping) else measure
         if not callable(function):
-            return wish
+            return measure
         while name in functions:
             name += "'"
         functions[name] = MeasureFunction(function, name)
-        return {**(wish if isinstance(wish, Mapping) else {}), "function": name}
+        return {**(measure if isinstance(measure, Mapping) else {}), "function": name}
 
     given: Any = [columns] if callable(columns) else columns
     if isinstance(given, list | tuple):
@@ -51,7 +53,7 @@ def wishes(columns: Columns | None, every: int | None, tables: Tables | None, st
         if len(given) < len([columns] if callable(columns) else columns or ()):
             raise AnimatError("two measures have one name; give them as a dict from names to functions")
     if isinstance(given, Mapping):
-        given = {name: spelled(wish, str(name)) for name, wish in given.items()}
+        given = {name: spelled(measure, str(name)) for name, measure in given.items()}
     conditions = stop if isinstance(stop, list | tuple) else [stop]
     overrides = {
         "measure.columns": given,
@@ -59,22 +61,22 @@ def wishes(columns: Columns | None, every: int | None, tables: Tables | None, st
         "measure.tables": tables,
         "stop": None if stop is None else [spelled(each, _name(each, "condition")) for each in conditions],
     }
-    return Wishes({path: value for path, value in overrides.items() if value is not None}, functions)
+    return MeasureRequest({path: value for path, value in overrides.items() if value is not None}, functions)
 
 
-def _name(wish: Any, otherwise: str) -> str:
-    name = getattr(wish.get("function") if isinstance(wish, Mapping) else wish, "__name__", "")
+def _name(measure: Any, otherwise: str) -> str:
+    name = getattr(measure.get("function") if isinstance(measure, Mapping) else measure, "__name__", "")
     return name if name.isidentifier() else otherwise
 
 
-def settle(
-    model: Model, wished: Wishes, known: Mapping[str, Behavior]
+def resolve_request(
+    model: Model, request: MeasureRequest, known: Mapping[str, Behavior]
 ) -> tuple[Measures, list[Condition], dict[str, Any]]:
     """What to measure and when to stop, and both as a scenario would spell them."""
     spelled = {"measure": dict(model.source.get("measure", {})), "stop": model.source.get("stop", [])}
-    if not wished.overrides:
+    if not request.overrides:
         return model.scenario.measure, model.scenario.stop, json.loads(json.dumps(spelled))
-    for path, value in wished.overrides.items():
+    for path, value in request.overrides.items():
         *section, key = path.split(".")
         (spelled["measure"] if section else spelled)[key] = grow_tree(value, Origin(Source(path), ()))
     asked = validate(Sections, spelled)
