@@ -86,7 +86,7 @@ def run_world(
         film.save()
     _summarize(world, measurement, before, deaths, followed, world.tick - first, seconds, as_json)
     if folder and not as_json:
-        plots = "population.png and measures.png" if measurement.declared else "population.png"
+        plots = "population.png and measures.png" if measurement._declared else "population.png"
         print(f"The recording and its tables are in {folder}, plotted in {plots}.")
     if interrupted:
         print(f"Stopped after tick {world.tick}.", file=sys.stderr)
@@ -153,7 +153,7 @@ def _summarize(
     deaths = defaultdict[str, Counter[str]](Counter)
     for kind, (cause,), count in dead.take():
         deaths[world.templates[kind]][cause] += count
-    measures = measurement.latest if measurement.declared else {}
+    measures = measurement.latest if measurement._declared else {}
     measures.pop("tick", None)
     for entity in followed:
         try:

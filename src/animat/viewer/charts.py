@@ -6,7 +6,7 @@ from typing import Any
 
 from animat import AnimatError, Replay, World
 from animat.viewer.throttle import Throttle
-from animat.viewer.timeline import Timeline, latest_numbers
+from animat.viewer.timeline import Timeline, number_reader
 
 MOST_SAMPLES = 300
 # A larger world's ticks would keep requests waiting.
@@ -65,13 +65,13 @@ def _replayed(run: Replay[World]) -> Iterator[tuple[World, dict[str, float]]]:
     # A past that can't be replayed is reported to whoever goes there.
     with suppress(AnimatError):
         world = run.seek(run.first)
-        measurement = world.measure(keep=False)
-        yield world, latest_numbers(measurement)
+        numbers = number_reader(world.measure(keep=False))
+        yield world, numbers()
         while world.count() <= MOST_SURVEYED and (before := world.tick) < run.last:
             world.step(min(TICKS_BETWEEN_SURVEYS, run.last - before))
             if world.tick == before:  # it ended in the middle of a round
                 return
-            yield world, latest_numbers(measurement)
+            yield world, numbers()
 
 
 def _by_name(rows: list[dict[str, float]]) -> dict[str, list[float | None]]:

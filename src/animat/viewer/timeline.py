@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from animat import AnimatError, Measurement, Recording, Replay, World
 
@@ -14,9 +14,15 @@ MOST_BRANCHES = 4
 SMALL_WORLD, TICKS_BETWEEN_SNAPSHOTS = 5000, 200
 
 
-def latest_numbers(measurement: Measurement) -> dict[str, float]:
-    latest = measurement.latest if measurement.declared else {}
-    return {name: each for name, each in latest.items() if name != "tick" and isinstance(each, int | float)}
+def number_reader(measurement: Measurement) -> Callable[[], dict[str, float]]:
+    """Reads the latest numbers, unless they are only the counts that stand in for a scenario's measures."""
+    if not measurement.provenance["measure"].get("columns"):
+        return dict
+    return lambda: {
+        name: each
+        for name, each in measurement.latest.items()
+        if name != "tick" and isinstance(each, int | float)
+    }
 
 
 class Timeline:
@@ -46,6 +52,7 @@ class Timeline:
             self._pasts.append(world.recording.replay())
         self.present = self.shown = world
         self._measurement = world.measure(keep=False)
+        self._numbers = number_reader(self._measurement)
 
     @property
     def live(self) -> bool:
@@ -68,7 +75,7 @@ class Timeline:
     @property
     def measures(self) -> dict[str, float]:
         """The latest of the numbers that the scenario measures, which are known only in the present."""
-        return latest_numbers(self._measurement) if self.live and self._measurement else {}
+        return self._numbers() if self.live and self._measurement else {}
 
     @property
     def stopped(self) -> str | None:

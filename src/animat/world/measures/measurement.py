@@ -259,7 +259,7 @@ class Measurement:
         if self._output:
             self._output.note(last_tick=tick, stopped=self.stopped)
             self._draw(POPULATION, self._output.folder / f"{POPULATION}.png")
-            if self.declared:
+            if self._declared:
                 self._draw(MEASURES, self._output.folder / f"{MEASURES}.png")
 
     def __enter__(self) -> Self:
@@ -271,7 +271,7 @@ class Measurement:
     # Reading
 
     @property
-    def declared(self) -> bool:
+    def _declared(self) -> bool:
         """Whether its columns were asked for, and are not just the templates' counts."""
         return bool(self._plan.columns)
 
@@ -322,13 +322,13 @@ class Measurement:
 
     def plot(self, file: str | os.PathLike[str] | None = None) -> "Figure":
         """Draw the measures, and save the figure if a file is named: PNG, PDF or SVG."""
-        return self._draw(MEASURES if self.declared else POPULATION, file)
+        return self._draw(MEASURES if self._declared else POPULATION, file)
 
     def _draw(self, table: str, file: str | os.PathLike[str] | None) -> "Figure":
         from animat.record import plots
 
         counts = table == POPULATION
-        frame = plots.outline(self._store(table if self.declared else MEASURES))
+        frame = plots.outline(self._store(table if self._declared else MEASURES))
         if counts:
             # A template that others only extend would repeat their sum.
             parents = np.array([spec.extends for spec in self._runner.engine.model.specs], object)
