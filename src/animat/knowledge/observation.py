@@ -33,11 +33,11 @@ Rows = Annotated[NDArray[np.float32], array(np.float32, 2)]
 Scratch = Annotated[NDArray[np.int64], array(np.int64, 3)]
 
 
-class Observers(Edibles, Sight, Organs):
+class ObservedColumns(Edibles, Sight, Organs):
     """The columns that an observation reads."""
 
 
-class Group(Code):
+class GroupColumn(Code):
     """The columns of a table of the templates that a learner tells apart."""
 
     START = 0  # where its nearest member's numbers begin
@@ -58,7 +58,7 @@ def _steps_to_edge(place: float, step: int, extent: float) -> float:
 
 
 @compiled
-def _wall(s: Observers, row: int, dx: int, dy: int, most: int) -> float:
+def _wall(s: ObservedColumns, row: int, dx: int, dy: int, most: int) -> float:
     """How near a wall or the world's edge is one way. It feels the next tile, and must see any further."""
     here, steps = read(s.position, row), most + 1
     if not s.wraps:
@@ -75,7 +75,7 @@ def _wall(s: Observers, row: int, dx: int, dy: int, most: int) -> float:
 
 
 @inlined
-def _walls(s: Observers, row: int, out: Any, at: int) -> int:
+def _walls(s: ObservedColumns, row: int, out: Any, at: int) -> int:
     sight, x, y = trait(s, row, Trait.SIGHT), s.position[row, 0], s.position[row, 1]
     if s.blocks.shape[0] or (not s.wraps and min(x, y, s.width - x, s.height - y) <= max(sight, 1.0)):
         most = int(max(min(sight, max(s.width, s.height)), 1.0))
@@ -85,7 +85,7 @@ def _walls(s: Observers, row: int, out: Any, at: int) -> int:
 
 
 @compiled
-def _stimulus(s: Observers, row: int, n: int, out: Any, at: int) -> None:
+def _stimulus(s: ObservedColumns, row: int, n: int, out: Any, at: int) -> None:
     level = loudness(s, row, n) if s.carrier[n].is_sound else smell(s, row, n, read(s.position, row))
     if level > 0:
         threshold = max(stimulus_trait(s, row, n, OfStimulus.THRESHOLD), FAINTEST)
@@ -94,7 +94,7 @@ def _stimulus(s: Observers, row: int, n: int, out: Any, at: int) -> None:
 
 
 @inlined
-def _shortlist(s: Observers, row: int, worker: int, layers: int, group_of: Ints, best: Any) -> None:
+def _shortlist(s: ObservedColumns, row: int, worker: int, layers: int, group_of: Ints, best: Any) -> None:
     """Keep each group's nearest in `best`, as a rank and a place in `found`. The eaten bare come last."""
     here, sight, length = read(s.position, row), trait(s, row, Trait.SIGHT), best.shape[1]
     for group in range(best.shape[0]):
@@ -114,11 +114,13 @@ def _shortlist(s: Observers, row: int, worker: int, layers: int, group_of: Ints,
 
 
 @inlined
-def _sights(s: Observers, row: int, worker: int, groups: Table, best: Any, out: Any, targets: Any) -> None:
+def _sights(
+    s: ObservedColumns, row: int, worker: int, groups: Table, best: Any, out: Any, targets: Any
+) -> None:
     here, sight, speed = read(s.position, row), trait(s, row, Trait.SIGHT), trait(s, row, Trait.SPEED)
     reach = trait(s, row, Trait.REACH)
     for group in range(len(groups)):
-        at, targets[group] = groups[group, Group.START], 0
+        at, targets[group] = groups[group, GroupColumn.START], 0
         for k in range(best.shape[1]):
             if best[group, k] == VACANT:
                 break
@@ -129,16 +131,16 @@ def _sights(s: Observers, row: int, worker: int, groups: Table, best: Any, out: 
                 targets[group] = s.id[other] if near else -s.id[other]
             out[at], out[at + 1] = 1.0, near
             at = _put(out, at + 2, away, sight)
-            if groups[group, Group.MOVES]:
+            if groups[group, GroupColumn.MOVES]:
                 at = _put(out, at, read(s.velocity, other), 2 * (speed if speed > 0 else 1.0))
-            if groups[group, Group.RUNS_OUT]:
+            if groups[group, GroupColumn.RUNS_OUT]:
                 out[at] = is_empty(s, other)
                 at += 1
 
 
 @kernel
 def observe(
-    s: Observers,
+    s: ObservedColumns,
     needs: Ints,
     stimuli: Ints,
     layers: int,

@@ -43,16 +43,16 @@ class Glance(Record):
     row = field(np.int32, doc="who looked")
     count = field(np.int16, doc="how many things it noticed")
     shifted = field(np.bool_, doc="they are not the ones that it attended to")
-    stirring = field(np.bool_, doc="one of them has changed")
+    changed = field(np.bool_, doc="one of them has changed")
 
 
 class Knowledge(Memories):
     attention = column(np.int16, "templates", doc="how many things it attends to", role=Role.MODEL)
     percept_count = column(np.int16, "knowers", doc="how many it does now", below="percept_slots+1")
     percepts = column(np.int64, "knowers", "percept_slots", doc="their ids")
-    glances = records(Glance, "workers", GLANCES, doc="the looks that brought news", role=Role.SCRATCH)
+    glances = records(Glance, "workers", GLANCES, doc="the looks that found a change", role=Role.SCRATCH)
     noticed = column(np.int32, "workers", GLANCES, "percept_slots", doc="the rows in each", role=Role.SCRATCH)
-    standings = column(
+    ranks = column(
         np.float64, "workers", "percept_slots", 2, doc="scratch: tier and distance", role=Role.DERIVED
     )
 
@@ -92,7 +92,7 @@ def weigh(s: Knowledge, k: int, who: int, kind: int) -> tuple[int, float, float]
 def record_sighting(s: Knowledge, row: int, other: int) -> bool:
     """Remember a thing as it looks now.
 
-    Say whether it is worth a thought, which a resource is only to a creature in need.
+    Returns whether the mind should wake. A resource wakes only a creature in need.
     """
     who, kind = s.id[other], s.kind[other]
     role, significance, valence = weigh(s, s.knower[row], who, kind)
@@ -128,9 +128,9 @@ def _matters(s: Knowledge, k: int, other: int) -> bool:
 
 
 @compiled
-def _narrow(s: Knowledge, row: int, worker: int, count: int) -> int:
+def _rank_percepts(s: Knowledge, row: int, worker: int, count: int) -> int:
     """Keep the most pressing of a crowd at the front of `found`: threats first, then the nearest."""
-    found, ranks, room, kept = s.found[worker], s.standings[worker], s.attention[s.kind[row]], 0
+    found, ranks, room, kept = s.found[worker], s.ranks[worker], s.attention[s.kind[row]], 0
     for k in range(count):
         other = found[k]
         danger = believed(s, s.knower[row], s.id[other], s.kind[other], Quality.DANGEROUS, 0.0)
@@ -183,7 +183,7 @@ def attends_to(s: Knowledge, k: int, who: int) -> bool:
 
 
 @compiled
-def _work_out_layers(s: Knowledge, k: int) -> None:
+def _compute_layer_masks(s: Knowledge, k: int) -> None:
     some = others = 0
     for kind in range(len(s.living)):
         whole = part = False
@@ -198,10 +198,10 @@ def _work_out_layers(s: Knowledge, k: int) -> None:
 
 @inlined
 def _glance(s: Knowledge, row: int, worker: int, glance: Glance, noticed: Array) -> bool:
-    """Fill in what a creature attends to now, and say whether any of it is news."""
+    """Fill in what a creature attends to now, and say whether any of it changed."""
     k, found = s.knower[row], s.found[worker]
     if not s.heeded[k, 0] and s.belief_count[k]:
-        _work_out_layers(s, k)
+        _compute_layer_masks(s, k)
     count = look(s, row, worker, s.heeded[k, 0])
     if s.heeded[k, 1]:
         seen, count = count, 0
@@ -209,19 +209,19 @@ def _glance(s: Knowledge, row: int, worker: int, glance: Glance, noticed: Array)
             found[count] = found[at]
             count += _matters(s, k, found[at])
     if count > s.attention[s.kind[row]]:
-        count = _narrow(s, row, worker, count)
-    shifted, stirring = count != s.percept_count[k], False
+        count = _rank_percepts(s, row, worker, count)
+    shifted, changed = count != s.percept_count[k], False
     for at in range(count):
         noticed[at] = found[at]
         shifted |= s.id[found[at]] != s.percepts[k, at]
-        stirring |= s.changed[found[at]] >= s.tick - 1
-    glance.row, glance.count, glance.shifted, glance.stirring = row, count, shifted, stirring
-    return shifted | stirring
+        changed |= s.changed[found[at]] >= s.tick - 1
+    glance.row, glance.count, glance.shifted, glance.changed = row, count, shifted, changed
+    return shifted | changed
 
 
 @inlined
-def _keep_track(s: Knowledge, row: int, noticed: Array, count: int) -> None:
-    """Update the memories of what changed in view. Steady motion is no news to one who is busy."""
+def _refresh_memories(s: Knowledge, row: int, noticed: Array, count: int) -> None:
+    """Update the memories of what changed in view. Steady motion doesn't wake a busy creature."""
     for at in range(count if count > USUAL_PERCEPTS else 0):
         prefetch(s.position, noticed[at])
         prefetch(s.velocity, noticed[at])
@@ -243,7 +243,7 @@ def call_up(s: Knowledge, k: int) -> None:
 
 @kernel
 def perceive(s: Knowledge, phase: int, worker: int, start: int, stop: int) -> None:
-    """A batch first looks, and then those with news take it in, their memories fetched ahead of them."""
+    """Two passes for each batch: look, then update those whose percepts changed, prefetching memories."""
     for first in range(start, stop, GLANCES):
         news = 0
         for row in range(first, min(first + GLANCES, stop)):
@@ -254,8 +254,8 @@ def perceive(s: Knowledge, phase: int, worker: int, start: int, stop: int) -> No
                 call_up(s, s.knower[s.glances[worker, at + LOOKAHEAD].row])
             if at >= 0:
                 glance, noticed = s.glances[worker, at], s.noticed[worker, at]
-                if glance.stirring:
-                    _keep_track(s, glance.row, noticed, glance.count)
+                if glance.changed:
+                    _refresh_memories(s, glance.row, noticed, glance.count)
                 if glance.shifted:
                     _shift_attention(s, glance.row, noticed, glance.count)
 

@@ -42,12 +42,12 @@ def _hear(s: Knowledge, row: int, worker: int, at: Vec, before: Vec) -> int:
         if sound.channel < len(s.voiced):
             n = s.voiced[sound.channel]
             if s.hears[s.kind[row]] >> n & 1:
-                heard |= _keep(s, row, n, sound.sound, sound.loudness) << n
+                heard |= _store_sound(s, row, n, sound.sound, sound.loudness) << n
     return heard
 
 
 @compiled
-def _keep(s: Knowledge, row: int, n: int, sound: int, loudness: float) -> int:
+def _store_sound(s: Knowledge, row: int, n: int, sound: int, loudness: float) -> int:
     """Keep a sound as a percept and return 1, if it is loud enough."""
     if loudness < stimulus_trait(s, row, n, OfStimulus.THRESHOLD):
         return 0
@@ -60,7 +60,7 @@ def _keep(s: Knowledge, row: int, n: int, sound: int, loudness: float) -> int:
 
 
 @compiled
-def _take_note(s: Knowledge, row: int, begun: int, ended: int) -> None:
+def _remember_stimuli(s: Knowledge, row: int, begun: int, ended: int) -> None:
     k = s.knower[row]
     for n in range(s.carrier.shape[0]):
         who, kind = stimulus_id(n), sign_of(s, n)
@@ -106,4 +106,4 @@ def sense(s: Knowledge, worker: int, start: int, stop: int) -> None:
         lasting = organs.sensed & s.smells[kind]
         organs.x, organs.y, organs.placed, organs.sensed = at.x, at.y, True, now
         if now != lasting and s.knows[kind]:
-            _take_note(s, row, now & ~lasting, lasting & ~now)
+            _remember_stimuli(s, row, now & ~lasting, lasting & ~now)

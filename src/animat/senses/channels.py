@@ -5,7 +5,7 @@ from typing import Any
 from animat.core.errors import AnimatError
 from animat.model.stimulus import FLOOR, Stimulus, check_channel
 from animat.senses.fields import Fields, make_room_for_weights
-from animat.senses.sounds import Sounds
+from animat.senses.sounds import SoundColumns
 
 DIFFUSIVITY = {"scent": 0.1, "pheromone": 0.0}
 SOUND_DECAY = SOUND_SPEED = 1.0
@@ -14,7 +14,7 @@ MOST_CHANNELS = {"sound": 1_000_000, "field": 4096}
 Name = tuple[str, str]
 
 
-class Air(Fields, Sounds):
+class Air(Fields, SoundColumns):
     """All the columns of a `SenseScape`."""
 
 

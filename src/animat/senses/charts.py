@@ -15,7 +15,8 @@ from animat.core.vec import Vec
 from animat.core.workers import Workers
 from animat.senses.flood import MOST_CELLS, flood
 from animat.senses.medium import ZONE, zones
-from animat.senses.sounds import STRAIGHT, Chart, Sounds, front_at, inward, span
+from animat.senses.sounds import STRAIGHT, Chart, SoundColumns, front_at, span
+from animat.space.tiles import around
 
 FIRST_LIMIT = 24 * STRAIGHT
 FIRST_QUEUE = 1024
@@ -34,7 +35,7 @@ def _block(chart: Chart) -> tuple[int, int]:
 
 
 @compiled
-def discard(s: Sounds, chart: Chart) -> None:
+def discard(s: SoundColumns, chart: Chart) -> None:
     """Give a chart's cells back."""
     if chart.start >= 0:
         size_class, _ = _block(chart)
@@ -44,13 +45,13 @@ def discard(s: Sounds, chart: Chart) -> None:
 
 
 @kernel
-def discard_each(s: Sounds, sounds: Ints) -> None:
+def discard_each(s: SoundColumns, sounds: Ints) -> None:
     for sound in sounds:
         discard(s, s.chart[sound])
 
 
 @kernel
-def enter(s: Sounds, first: int) -> None:
+def reset_charts(s: SoundColumns, first: int) -> None:
     """Give blank charts to the sounds from `first` on."""
     for i in range(first, s.sound_count):
         sound, chart = s.sound[i], s.chart[i]
@@ -60,7 +61,7 @@ def enter(s: Sounds, first: int) -> None:
 
 
 @kernel
-def plan(s: Sounds, sounds: Ints) -> int:
+def plan(s: SoundColumns, sounds: Ints) -> int:
     """Place new charts where the old ones fall short. Those to flood move to the front of `sounds`."""
     count = 0
     for sound in sounds:
@@ -87,23 +88,23 @@ def plan(s: Sounds, sounds: Ints) -> int:
 
 
 @kernel
-def flood_each(s: Sounds, sounds: Ints, first_passed: Ints, worker: int, start: int, stop: int) -> bool:
+def flood_each(s: SoundColumns, sounds: Ints, first_passed: Ints, worker: int, start: int, stop: int) -> bool:
     for i in range(start, stop):
         if not flood(s, worker, sounds[i], first_passed[i]):
             return False
     return True
 
 
-def forget_all(s: Sounds) -> None:
+def forget_all(s: SoundColumns) -> None:
     """Drop every chart, and the memory that they took."""
     s.resize(chart_room=0, queue_room=0, zone_room=0)
     s.chart_cells_used = s.sounds_listed = 0
     s.chart_spares[:] = 0
     if s.sound_count:
-        enter(s, 0)
+        reset_charts(s, 0)
 
 
-def draw(s: Sounds, workers: Workers, sounds: Array) -> None:
+def draw(s: SoundColumns, workers: Workers, sounds: Array) -> None:
     """Make these sounds' charts good as far as their fronts."""
     charts = s.arrays["chart"]
     sounds = sounds[charts["limit"][sounds] < charts["front"][sounds]]
@@ -135,12 +136,12 @@ def draw(s: Sounds, workers: Workers, sounds: Array) -> None:
 @inlined
 def zone_step(tile: int, extent: int) -> tuple[int, int]:
     """The zone of a tile along one axis, and the number of tiles from it to the next zone."""
-    tile = inward(tile, extent)
+    tile = around(tile, extent)
     return tile // ZONE, min(ZONE - tile % ZONE, extent - tile)
 
 
 @kernel
-def pair_with_zones(s: Sounds, whole_charts: bool, settled_too: bool, near: Ints) -> int:
+def pair_with_zones(s: SoundColumns, whole_charts: bool, settled_too: bool, near: Ints) -> int:
     """Pair each sound with the zones that it covers and are marked, and count the pairs.
 
     If they fit in `zone_pairs`, `zone_sounds` is filled, and `near` is 1 for each sound that is in it.
@@ -176,12 +177,12 @@ def pair_with_zones(s: Sounds, whole_charts: bool, settled_too: bool, near: Ints
 
 
 @inlined
-def mark(s: Sounds, at: Vec) -> None:
+def mark(s: SoundColumns, at: Vec) -> None:
     s.zone_listens[int(at.y) // ZONE, int(at.x) // ZONE] = True
 
 
 def list_near(
-    s: Sounds, mark_zones: Callable[[], None], *, whole_charts: bool = False, settled_too: bool = True
+    s: SoundColumns, mark_zones: Callable[[], None], *, whole_charts: bool = False, settled_too: bool = True
 ) -> Array:
     """List, for each zone that the callback marks, the sounds that have come near it. Returns them all."""
     rows, columns = zones(s)
@@ -198,7 +199,7 @@ def list_near(
 
 
 @inlined
-def listed_at(s: Sounds, x: int, y: int) -> tuple[int, int]:
+def listed_at(s: SoundColumns, x: int, y: int) -> tuple[int, int]:
     """The part of `zone_sounds` that holds a tile's sounds."""
     if not s.sounds_listed:
         return 0, 0

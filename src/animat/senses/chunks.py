@@ -12,7 +12,7 @@ from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.jit import Code, Ints, Kernel, array, compiled, inlined, kernel
 from animat.senses.fields import CHUNK, STRIDE, Fields, cell_of, make_room_for_weights, planes_of
-from animat.senses.medium import around, open_to
+from animat.senses.medium import on_grid, open_to
 from animat.space.tiles import Blocks
 
 Amounts = Annotated[Array, array(np.float32)]
@@ -40,11 +40,11 @@ def edge(side: int, width: int, height: int) -> tuple[int, int, int, int]:
 @inlined
 def place_beside(s: Fields, chunk: int, side: int) -> tuple[int, int]:
     """The row and column of chunks next to one. Either is -1 beyond the world's edge."""
-    notes, step = s.chunk_notes[chunk], 1 if side & 1 else -1
-    row, column = notes.top // CHUNK, notes.left // CHUNK
+    info, step = s.chunk_info[chunk], 1 if side & 1 else -1
+    row, column = info.top // CHUNK, info.left // CHUNK
     if side < Side.WEST:
-        return around(s, row + step, s.chunk_at.shape[1]), column
-    return row, around(s, column + step, s.chunk_at.shape[2])
+        return on_grid(s, row + step, s.chunk_at.shape[1]), column
+    return row, on_grid(s, column + step, s.chunk_at.shape[2])
 
 
 @inlined
@@ -57,9 +57,9 @@ def _row_is_empty(levels: Any, row: int) -> bool:
 
 @compiled
 def publish(s: Fields, chunk: int, copy: int) -> None:
-    """Note which of a chunk's stirred rows hold anything, and show its edges to its neighbors."""
-    notes, levels = s.chunk_notes[chunk], s.chunk_level[chunk]
-    first_row, last_row, outgoing = notes.first_stirred, notes.last_stirred, 0
+    """Note which of a chunk's active rows hold anything, and copy its edges for its neighbors."""
+    info, levels = s.chunk_info[chunk], s.chunk_level[chunk]
+    first_row, last_row, outgoing = info.first_active, info.last_active, 0
     while first_row <= last_row and _row_is_empty(levels, first_row):
         first_row += 1
     while first_row < last_row and _row_is_empty(levels, last_row):
@@ -67,23 +67,23 @@ def publish(s: Fields, chunk: int, copy: int) -> None:
     if first_row > last_row:
         first_row, last_row = STRIDE, -1
     for side in range(4):
-        if (side == Side.NORTH and first_row > 1) or (side == Side.SOUTH and last_row < notes.height):
+        if (side == Side.NORTH and first_row > 1) or (side == Side.SOUTH and last_row < info.height):
             continue
-        first, step, count, _ = edge(side, notes.width, notes.height)
+        first, step, count, _ = edge(side, info.width, info.height)
         start, stop = (0, count) if side < Side.WEST else (first_row - 1, last_row)
         something = False
         for i in range(start, stop):
             something |= levels[first + i * step] > 0
         if something:
-            _show(s, chunk, copy, side)
+            _copy_edge(s, chunk, copy, side)
             outgoing |= 1 << side
-    notes.first_row, notes.last_row, notes.outgoing = first_row, last_row, outgoing
+    info.first_row, info.last_row, info.outgoing = first_row, last_row, outgoing
 
 
 @inlined
-def _show(s: Fields, chunk: int, copy: int, side: int) -> None:
-    notes = s.chunk_notes[chunk]
-    first, step, count, _ = edge(side, notes.width, notes.height)
+def _copy_edge(s: Fields, chunk: int, copy: int, side: int) -> None:
+    info = s.chunk_info[chunk]
+    first, step, count, _ = edge(side, info.width, info.height)
     for plane in range(planes_of(s, chunk)):
         cells = s.chunk_weight[chunk, 0] if plane else s.chunk_level[chunk]
         rim = s.chunk_rim[chunk, copy, plane, side]
@@ -92,18 +92,18 @@ def _show(s: Fields, chunk: int, copy: int, side: int) -> None:
 
 
 @kernel
-def _enter(s: Fields, chunks: Ints) -> None:
+def _index_chunks(s: Fields, chunks: Ints) -> None:
     """Derive all that follows from these chunks' keys and levels."""
     _, down, across = s.chunk_at.shape
     for chunk in chunks:
-        key, notes = s.chunk_key[chunk] - 1, s.chunk_notes[chunk]
+        key, info = s.chunk_key[chunk] - 1, s.chunk_info[chunk]
         channel, row, column = key // (across * down), key // across % down, key % across
         s.chunk_at[channel, row, column] = chunk + 1
-        notes.channel, notes.left, notes.top = channel, column * CHUNK, row * CHUNK
-        notes.width = min(CHUNK, s.tiles_across - notes.left)
-        notes.height = min(CHUNK, s.tiles_down - notes.top)
-        notes.tiles_seen = notes.air_seen = notes.incoming = 0
-        notes.first_stirred, notes.last_stirred = 1, notes.height
+        info.channel, info.left, info.top = channel, column * CHUNK, row * CHUNK
+        info.width = min(CHUNK, s.tiles_across - info.left)
+        info.height = min(CHUNK, s.tiles_down - info.top)
+        info.tiles_seen = info.air_seen = info.incoming = 0
+        info.first_active, info.last_active = 1, info.height
         publish(s, chunk, s.current_rim)
 
 
@@ -125,7 +125,7 @@ def reindex(s: Fields) -> None:
         keys, places = s.chunk_key[used], s.sizes["field_channels"] * s.chunk_at[:1].size
         if keys.min() < 0 or keys.max() > places or len(np.unique(keys)) < len(keys):
             raise AnimatError("the saved fields are damaged: their chunks don't fit the world")
-        _enter(s, used)
+        _index_chunks(s, used)
 
 
 def _open(s: Fields, keys: Array) -> None:
@@ -133,49 +133,49 @@ def _open(s: Fields, keys: Array) -> None:
     s.grow(chunks=int(np.count_nonzero(s.chunk_key)) + len(keys))
     chunks = np.flatnonzero(s.chunk_key == 0)[: len(keys)]
     s.chunk_key[chunks], s.chunk_weight[chunks] = keys + 1, 0
-    _enter(s, chunks)
+    _index_chunks(s, chunks)
 
 
 @kernel
-def _review(s: Fields, missing: Ints) -> int:
-    """Note what the next sub-step stirs, and free the chunks that it leaves empty.
+def _mark_active(s: Fields, missing: Ints) -> int:
+    """Note the rows that the next sub-step may change, and free the chunks that it leaves empty.
 
     Lists the places that a field is about to enter, and that have no chunk.
     """
     _, down, across = s.chunk_at.shape
     size, count = len(s.chunk_key), 0
     for chunk in range(size):
-        notes = s.chunk_notes[chunk]
-        notes.first_stirred = max(1, notes.first_row - 1)
-        notes.last_stirred, notes.incoming = min(notes.height, notes.last_row + 1), 0
+        info = s.chunk_info[chunk]
+        info.first_active = max(1, info.first_row - 1)
+        info.last_active, info.incoming = min(info.height, info.last_row + 1), 0
     for chunk in range(size):
-        notes = s.chunk_notes[chunk]
-        channel = s.field_channel[notes.channel]
+        info = s.chunk_info[chunk]
+        channel = s.field_channel[info.channel]
         for side in range(4 if s.chunk_key[chunk] and (channel.drifts or channel.diffusivity) else 0):
-            row, column = place_beside(s, chunk, side) if notes.outgoing >> side & 1 else (-1, -1)
+            row, column = place_beside(s, chunk, side) if info.outgoing >> side & 1 else (-1, -1)
             if row < 0 or column < 0:
                 continue
-            neighbor = s.chunk_at[notes.channel, row, column]
+            neighbor = s.chunk_at[info.channel, row, column]
             if not neighbor:
-                missing[count] = (notes.channel * down + row) * across + column
+                missing[count] = (info.channel * down + row) * across + column
                 count += 1
                 continue
-            other, first, last = s.chunk_notes[neighbor - 1], notes.first_row, notes.last_row
+            other, first, last = s.chunk_info[neighbor - 1], info.first_row, info.last_row
             if side < Side.WEST:
                 first = last = other.height if side == Side.NORTH else 1
             other.incoming |= 1 << (side ^ 1)
-            other.first_stirred, other.last_stirred = (
-                min(other.first_stirred, first),
-                max(other.last_stirred, last),
+            other.first_active, other.last_active = (
+                min(other.first_active, first),
+                max(other.last_active, last),
             )
     for chunk in range(size):
-        notes = s.chunk_notes[chunk]
-        if s.chunk_key[chunk] and notes.first_stirred > notes.last_stirred:
-            s.chunk_key[chunk] = s.chunk_at[notes.channel, notes.top // CHUNK, notes.left // CHUNK] = 0
+        info = s.chunk_info[chunk]
+        if s.chunk_key[chunk] and info.first_active > info.last_active:
+            s.chunk_key[chunk] = s.chunk_at[info.channel, info.top // CHUNK, info.left // CHUNK] = 0
     return count
 
 
-def follow(s: Fields) -> None:
+def fit_pool(s: Fields) -> None:
     """Have chunks wherever a field is, or can be after one more sub-step, and nowhere else."""
     used = np.flatnonzero(s.chunk_key)
     if not used.size or len(s.chunk_key) > max(SMALL_POOL, 4 * len(used)):
@@ -184,7 +184,7 @@ def follow(s: Fields) -> None:
         s.resize(chunks=len(used))
         reindex(s)
     missing = np.empty(4 * len(used), np.int64)
-    while count := _review(s, missing):
+    while count := _mark_active(s, missing):
         _open(s, missing[:count])
 
 
@@ -200,23 +200,23 @@ def _add(s: Fields, channels: Ints, xs: Ints, ys: Ints, amounts: Amounts, missin
             count += 1
     for i in range(0 if count else len(amounts)):
         chunk = s.chunk_at[channels[i], ys[i] // CHUNK, xs[i] // CHUNK] - 1
-        notes, cell = s.chunk_notes[chunk], cell_of(xs[i], ys[i])
+        info, cell = s.chunk_info[chunk], cell_of(xs[i], ys[i])
         s.chunk_level[chunk, cell] += amounts[i]
         if planes_of(s, chunk) > 1:
             # The mean of 1 and the old weight, by amounts, so that a trace can't eat away a cloud.
             weights = s.chunk_weight[chunk, 0]
             weights[cell] += (1 - weights[cell]) * (amounts[i] / s.chunk_level[chunk, cell])
         x, y = xs[i] % CHUNK, ys[i] % CHUNK
-        notes.first_row, notes.last_row = min(notes.first_row, y + 1), max(notes.last_row, y + 1)
-        for side, on_it in enumerate((y == 0, y == notes.height - 1, x == 0, x == notes.width - 1)):
+        info.first_row, info.last_row = min(info.first_row, y + 1), max(info.last_row, y + 1)
+        for side, on_it in enumerate((y == 0, y == info.height - 1, x == 0, x == info.width - 1)):
             if on_it:
-                _show(s, chunk, s.current_rim, side)
-                notes.outgoing |= 1 << side
+                _copy_edge(s, chunk, s.current_rim, side)
+                info.outgoing |= 1 << side
     return count
 
 
 def deposit(s: Fields, channels: Array, points: Array, amounts: Array) -> None:
-    """Add amounts to fields at points of the world. Walls swallow theirs. Nothing is validated."""
+    """Add amounts to fields at points of the world. Those in walls are dropped. Nothing is validated."""
     xs, ys, amounts = points[:, 0].astype(np.int64), points[:, 1].astype(np.int64), amounts.astype(np.float32)
     kept = np.flatnonzero((amounts > 0) & open_to(s, xs, ys, Blocks.SCENT))
     if kept.size:
@@ -243,4 +243,4 @@ def levels(s: Fields, channel: int) -> Array:
     return grid
 
 
-KERNELS: list[Kernel[..., Any]] = [_enter, _review, _add]
+KERNELS: list[Kernel[..., Any]] = [_index_chunks, _mark_active, _add]

@@ -16,8 +16,8 @@ from animat.core.columns import Record, Role, column, field, records, scalar
 from animat.core.directory import prefetch
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec
-from animat.senses.medium import Medium, around, stops
-from animat.space.tiles import Blocks
+from animat.senses.medium import Medium, on_grid
+from animat.space.tiles import Blocks, stops
 
 CHUNK = 32
 STRIDE = CHUNK + 2
@@ -32,7 +32,7 @@ class FieldChannel(Record):
     floor: float = field(np.float64, doc="lower levels are dropped")
 
 
-class ChunkNotes(Record):
+class ChunkInfo(Record):
     channel: int = field(np.int32, doc="its field")
     left: int = field(np.int32, doc="its first tile's x")
     top: int = field(np.int32, doc="its first tile's y")
@@ -42,8 +42,8 @@ class ChunkNotes(Record):
     last_row: int = field(np.int32, doc="below `first_row` if none does")
     outgoing: int = field(np.int32, doc="a bit for each side that has something on it")
     incoming: int = field(np.int32, doc="a bit for each side where a neighbor has")
-    first_stirred: int = field(np.int32, doc="the rows that the next sub-step may change")
-    last_stirred: int = field(np.int32, doc="below `first_stirred` if none")
+    first_active: int = field(np.int32, doc="the rows that the next sub-step may change")
+    last_active: int = field(np.int32, doc="below `first_active` if none")
     tiles_seen: int = field(np.int64, doc="1 + `walls_changed` + `air_changed` when its tiles were read")
     air_seen: int = field(np.int64, doc="1 + `air_changed` when the rest of this was noted")
     even_draft: int = field(np.int16, doc="1 if it has one draft, margin included")
@@ -67,7 +67,7 @@ class Fields(Medium):
         doc="1 + the chunk that covers a place, or 0",
         role=Role.DERIVED,
     )
-    chunk_notes = records(ChunkNotes, "chunks", doc="where a chunk is, and its air", role=Role.DERIVED)
+    chunk_info = records(ChunkInfo, "chunks", doc="where a chunk is, and its air", role=Role.DERIVED)
     chunk_faces = column(np.uint8, "chunks", CELLS, doc="where scent can pass", role=Role.DERIVED)
     chunk_air = column(
         np.float32, "chunks", "air_planes", CELLS, doc="`Plane`s, if the air is uneven", role=Role.DERIVED
@@ -101,7 +101,7 @@ def make_room_for_weights(s: Fields) -> None:
 @inlined
 def planes_of(s: Fields, chunk: int) -> int:
     """Plane 0 is a chunk's levels, and plane 1 its weights."""
-    return 2 if has_weights(s.field_channel[s.chunk_notes[chunk].channel]) else 1
+    return 2 if has_weights(s.field_channel[s.chunk_info[chunk].channel]) else 1
 
 
 @inlined
@@ -134,7 +134,7 @@ def level(s: Fields, channel: int, at: Vec) -> float:
 @compiled
 def _beside(s: Fields, channel: int, x: int, y: int, here: float) -> float:
     """A neighboring tile's level. Walls and edges mirror `here`, so that they don't repel."""
-    x, y = around(s, x, s.tiles_across), around(s, y, s.tiles_down)
+    x, y = on_grid(s, x, s.tiles_across), on_grid(s, y, s.tiles_down)
     return here if x < 0 or y < 0 or stops(s, x, y, Blocks.SCENT) else _stored(s, channel, x, y)
 
 

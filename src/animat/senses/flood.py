@@ -11,7 +11,8 @@ import numpy as np
 
 from animat.core.jit import compiled, inlined
 from animat.senses.medium import copy_window
-from animat.senses.sounds import DIAGONAL, STRAIGHT, UNREACHED, WALL, Chart, Sounds, chart_cell, inward
+from animat.senses.sounds import DIAGONAL, STRAIGHT, UNREACHED, WALL, Chart, SoundColumns, chart_cell
+from animat.space.tiles import around
 
 # A queue entry packs a distance, a cell and a heading. Headings run clockwise from east; odd is diagonal.
 HEADING_BITS, DISTANCE_SHIFT = 3, 32
@@ -21,7 +22,7 @@ SOUTH_PART = np.array([0, 1, 1, 1, 0, -1, -1, -1])
 
 
 @compiled
-def _lay_walls(s: Sounds, chart: Chart, cells: Any, first_passed: int, serial: int) -> None:
+def _lay_walls(s: SoundColumns, chart: Chart, cells: Any, first_passed: int, serial: int) -> None:
     width, height, stride = chart.width, chart.height, chart.width + 2
     copy_window(s, s.sound_walls, 1, chart.left, chart.top, width, height, cells[stride + 1 :], stride)
     for i in range(len(cells)):
@@ -45,7 +46,7 @@ def _lay_walls(s: Sounds, chart: Chart, cells: Any, first_passed: int, serial: i
 
 
 @inlined
-def _enter(cells: Any, queue: Any, count: int, cell: int, distance: int, heading: int) -> int:
+def _enqueue(cells: Any, queue: Any, count: int, cell: int, distance: int, heading: int) -> int:
     """Queue a cell if this is the shortest way to it yet. Branches here would be mispredicted."""
     known = cells[cell]
     queue[count] = distance << DISTANCE_SHIFT | cell << HEADING_BITS | heading
@@ -64,7 +65,7 @@ def _is_open(cells: Any, cell: int) -> bool:
 
 
 @compiled
-def flood(s: Sounds, worker: int, sound: int, first_passed: int) -> bool:
+def flood(s: SoundColumns, worker: int, sound: int, first_passed: int) -> bool:
     """Fill a chart that has its place and limit. False if the queues were too short."""
     chart = s.chart[sound]
     width, height, stride, limit = chart.width, chart.height, chart.width + 2, chart.limit
@@ -87,7 +88,7 @@ def flood(s: Sounds, worker: int, sound: int, first_passed: int) -> bool:
             cell = came = now[i] >> HEADING_BITS & MOST_CELLS - 1
             if joined:
                 cell = (
-                    (inward(cell // stride - 1, height) + 1) * stride + inward(cell % stride - 1, width) + 1
+                    (around(cell // stride - 1, height) + 1) * stride + around(cell % stride - 1, width) + 1
                 )
                 if cell != came and here < cells[cell]:
                     cells[cell] = here
@@ -98,15 +99,15 @@ def flood(s: Sounds, worker: int, sound: int, first_passed: int) -> bool:
             ahead = _step(heading, stride)
             if heading & 1:
                 left = _step(heading - 1, stride)
-                n_soon = _enter(cells, soon, n_soon, cell + left, straight, heading - 1)
-                n_soon = _enter(cells, soon, n_soon, cell + ahead - left, straight, heading + 1 & 7)
+                n_soon = _enqueue(cells, soon, n_soon, cell + left, straight, heading - 1)
+                n_soon = _enqueue(cells, soon, n_soon, cell + ahead - left, straight, heading + 1 & 7)
                 if _is_open(cells, cell + left) & _is_open(cells, cell + ahead - left):
                     if diagonal < late_from:
-                        n_soon = _enter(cells, soon, n_soon, cell + ahead, diagonal, heading)
+                        n_soon = _enqueue(cells, soon, n_soon, cell + ahead, diagonal, heading)
                     else:
-                        n_late = _enter(cells, late, n_late, cell + ahead, diagonal, heading)
+                        n_late = _enqueue(cells, late, n_late, cell + ahead, diagonal, heading)
                 continue
-            n_soon = _enter(cells, soon, n_soon, cell + ahead, straight, heading)
+            n_soon = _enqueue(cells, soon, n_soon, cell + ahead, straight, heading)
             right = _step(heading + 2, stride)
             if _is_open(cells, cell - ahead + right) & _is_open(cells, cell - ahead - right):
                 continue
@@ -114,14 +115,14 @@ def flood(s: Sounds, worker: int, sound: int, first_passed: int) -> bool:
             for turn in (1, -1):
                 side = turn * right
                 if not _is_open(cells, cell - ahead + side):
-                    n_soon = _enter(cells, soon, n_soon, cell + side, straight, heading + 2 * turn & 7)
+                    n_soon = _enqueue(cells, soon, n_soon, cell + side, straight, heading + 2 * turn & 7)
                     if _is_open(cells, cell + side) & _is_open(cells, cell + ahead):
                         if diagonal < late_from:
-                            n_soon = _enter(
+                            n_soon = _enqueue(
                                 cells, soon, n_soon, cell + ahead + side, diagonal, heading + turn & 7
                             )
                         else:
-                            n_late = _enter(
+                            n_late = _enqueue(
                                 cells, late, n_late, cell + ahead + side, diagonal, heading + turn & 7
                             )
         now, soon, late = soon, late, now

@@ -1,4 +1,4 @@
-"""A sound's life: it is made, its front moves out among walls that may change, it echoes, and it fades."""
+"""Makes sounds, moves their fronts among walls that may change, and drops those that have faded."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from animat.core.workers import Workers
 from animat.model.stimulus import FLOOR
 from animat.senses import charts, hearing
 from animat.senses.flood import EAST_PART, SOUTH_PART
-from animat.senses.medium import ZONE, around, open_to, survey, survey_wind
+from animat.senses.medium import ZONE, on_grid, open_to, summarize_air, summarize_wind
 from animat.senses.sounds import (
     DIAGONAL,
     LONGEST_PATH,
@@ -20,8 +20,8 @@ from animat.senses.sounds import (
     WALL,
     Chart,
     PassedTile,
-    Sound,
-    Sounds,
+    SoundColumns,
+    SoundRecord,
     arrival,
     distance,
     front_at,
@@ -32,9 +32,11 @@ from animat.space.tiles import Blocks
 WORTH_PRUNING = 64
 
 
-def emit(s: Sounds, channels: Array, points: Array, intensities: Array, speeds: Array, makers: Array) -> None:
-    """Make sounds at points of the world. Walls swallow theirs. Nothing is validated."""
-    new = np.zeros(len(points), Sound.dtype)
+def emit(
+    s: SoundColumns, channels: Array, points: Array, intensities: Array, speeds: Array, makers: Array
+) -> None:
+    """Make sounds at points of the world. Those in walls are dropped. Nothing is validated."""
+    new = np.zeros(len(points), SoundRecord.dtype)
     new["maker"], new["channel"], new["intensity"], new["speed"] = makers, channels, intensities, speeds
     new["x"], new["y"] = points[:, 0] + 0.0, points[:, 1] + 0.0
     decay = s.sound_decay[channels]
@@ -52,10 +54,10 @@ def emit(s: Sounds, channels: Array, points: Array, intensities: Array, speeds: 
         added["serial"] = s.sounds_made + np.arange(len(made))
         s.sound_count += len(made)
         s.sounds_made += len(made)
-        charts.enter(s, first)
+        charts.reset_charts(s, first)
 
 
-def reindex(s: Sounds) -> None:
+def reindex(s: SoundColumns) -> None:
     """Rebuild what is derived from the saved sounds."""
     sounds = s.arrays["sound"][: s.sound_count]
     fit = (
@@ -74,14 +76,14 @@ def reindex(s: Sounds) -> None:
     charts.forget_all(s)
 
 
-def update(s: Sounds, workers: Workers) -> None:
+def update(s: SoundColumns, workers: Workers) -> None:
     if not s.sound_count:
         return
-    survey(s)
+    summarize_air(s)
     if s.sound_walls_seen != s.walls_changed + 1:
-        _meet_walls(s, workers)
+        _apply_wall_changes(s, workers)
     s.sounds_listed = 0
-    cut_short = _age(s) and _tend_far_sounds(s, workers)
+    cut_short = _age(s) and _prune_far_sounds(s, workers)
     if (passed := s.arrays["sound_passed"]).size:
         _keep_passed(s, passed[np.isin(passed["serial"], s.arrays["sound"]["serial"][: s.sound_count])])
     if not s.sound_count:
@@ -95,7 +97,7 @@ def update(s: Sounds, workers: Workers) -> None:
 
 
 @compiled
-def _best_resonance(s: Sounds, chart: Chart) -> float:
+def _max_resonance(s: SoundColumns, chart: Chart) -> float:
     """No tile that a sound has reached resonates more than this."""
     left, width = span(s, chart.x, chart.front // STRAIGHT, s.tiles_across)
     y, height = span(s, chart.y, chart.front // STRAIGHT, s.tiles_down)
@@ -110,7 +112,7 @@ def _best_resonance(s: Sounds, chart: Chart) -> float:
 
 
 @inlined
-def _most_left(s: Sounds, sound: Sound, resonance: float) -> float:
+def _max_lingering(s: SoundColumns, sound: SoundRecord, resonance: float) -> float:
     """No tile has more of a sound whose front has ended. A slow one lasts longest where it came last."""
     fading = 1 - resonance
     lost = fading * (sound.age - 1) + min(0.0, 1 - fading / sound.speed) * (sound.reach / STRAIGHT)
@@ -118,7 +120,7 @@ def _most_left(s: Sounds, sound: Sound, resonance: float) -> float:
 
 
 @kernel
-def _age(s: Sounds) -> bool:
+def _age(s: SoundColumns) -> bool:
     """Move every front and drop the sounds that are over. True if one has outrun the world's size."""
     kept, outrun = 0, False
     for i in range(s.sound_count):
@@ -127,8 +129,8 @@ def _age(s: Sounds) -> bool:
         chart.behind, chart.front = chart.front, front_at(sound, sound.age)
         if chart.behind == sound.reach and sound.age > 1:
             echoes = float(sound.age - max(1, arrival(sound, sound.reach)))
-            resonance = _best_resonance(s, chart) if s.resonance.shape[0] else 0.0
-            if _most_left(s, sound, resonance) < FLOOR:
+            resonance = _max_resonance(s, chart) if s.resonance.shape[0] else 0.0
+            if _max_lingering(s, sound, resonance) < FLOOR:
                 charts.discard(s, chart)
                 continue
             chart.settled = resonance == 0 or sound.intensity * resonance**echoes < FLOOR
@@ -143,8 +145,8 @@ def _age(s: Sounds) -> bool:
     return outrun
 
 
-def _tend_far_sounds(s: Sounds, workers: Workers) -> bool:
-    """Those that hardly decay would go on for ages, and pile up. True if the longest path cut one short."""
+def _prune_far_sounds(s: SoundColumns, workers: Workers) -> bool:
+    """End sounds that hardly decay once they have covered the map. True if LONGEST_PATH cut one short."""
     sound, chart = s.arrays["sound"][: s.sound_count], s.arrays["chart"][: s.sound_count]
     far = np.flatnonzero(chart["front"] > (s.tiles_across + s.tiles_down) * STRAIGHT)
     moved = far[chart["front"][far] > chart["behind"][far]]
@@ -158,13 +160,13 @@ def _tend_far_sounds(s: Sounds, workers: Workers) -> bool:
     ended = int(np.count_nonzero(chart["front"][far] == sound["reach"][far]))
     # Only as their number passes a power of two, so that the work for each sound stays small.
     if ended >= WORTH_PRUNING and ended.bit_length() > ended_before.bit_length():
-        _drop_drowned(s, workers, far[chart["settled"][far] > 0])
+        _drop_masked(s, workers, far[chart["settled"][far] > 0])
     return bool(np.any(undying[going] & (chart["front"][going] == LONGEST_PATH * STRAIGHT)))
 
 
-def _drop_drowned(s: Sounds, workers: Workers, settled: Array) -> None:
+def _drop_masked(s: SoundColumns, workers: Workers, settled: Array) -> None:
     """End those that louder ones cover everywhere. On a tile, one id's sounds fade alike, so that lasts."""
-    channels, drowned = s.arrays["sound"]["channel"][settled], []
+    channels, masked = s.arrays["sound"]["channel"][settled], []
     numbers, counts = np.unique(channels, return_counts=True)
     for channel in numbers[counts > 1]:
         sounds = settled[channels == channel]
@@ -172,13 +174,13 @@ def _drop_drowned(s: Sounds, workers: Workers, settled: Array) -> None:
         ensure_memory(4 * s.tiles_down * s.tiles_across)
         loudest_first = sounds[np.argsort(s.arrays["sound"]["intensity"][sounds], kind="stable")[::-1]]
         grid = np.zeros((s.tiles_down, s.tiles_across), np.float32)
-        drowned += [sound for sound in loudest_first.tolist() if not hearing.paint(s, sound, grid)]
+        masked += [sound for sound in loudest_first.tolist() if not hearing.paint(s, sound, grid)]
     # Dropping only a few would bring the next pruning on at once.
-    if 2 * len(drowned) >= len(settled):
-        s.arrays["sound"]["intensity"][drowned] = 0
+    if 2 * len(masked) >= len(settled):
+        s.arrays["sound"]["intensity"][masked] = 0
 
 
-def _meet_walls(s: Sounds, workers: Workers) -> None:
+def _apply_wall_changes(s: SoundColumns, workers: Workers) -> None:
     """Let changed walls act on the fronts that have yet to get there, and on no others."""
     walls = (s.blocks & Blocks.SOUND.value).astype(bool).view(np.uint8)
     changed = walls != s.sound_walls if s.sound_walls.size else walls
@@ -194,7 +196,7 @@ def _meet_walls(s: Sounds, workers: Workers) -> None:
     s.sound_walls_seen = s.walls_changed + 1
 
 
-def _remember_passed(s: Sounds, workers: Workers, xs: Array, ys: Array) -> None:
+def _remember_passed(s: SoundColumns, workers: Workers, xs: Array, ys: Array) -> None:
     def mark_changes() -> None:
         s.zone_listens[ys // ZONE, xs // ZONE] = True
 
@@ -210,13 +212,13 @@ def _remember_passed(s: Sounds, workers: Workers, xs: Array, ys: Array) -> None:
     charts.discard_each(s, near)
 
 
-def _keep_passed(s: Sounds, passed: Array) -> None:
+def _keep_passed(s: SoundColumns, passed: Array) -> None:
     s.resize(passed_tiles=len(passed))
     s.arrays["sound_passed"][:] = passed
 
 
 @kernel
-def _find_passed(s: Sounds, xs: Ints, ys: Ints, out: Ints) -> int:
+def _find_passed(s: SoundColumns, xs: Ints, ys: Ints, out: Ints) -> int:
     """Count the pairs of a tile and a front that has met it. If `out` has room, write them there."""
     count = 0
     for i in range(len(xs)):
@@ -234,11 +236,11 @@ def _find_passed(s: Sounds, xs: Ints, ys: Ints, out: Ints) -> int:
 
 
 @compiled
-def _has_met_wall(s: Sounds, chart: Chart, x: int, y: int) -> bool:
+def _has_met_wall(s: SoundColumns, chart: Chart, x: int, y: int) -> bool:
     """Whether a front would be on a tile by now, if it were not a wall."""
     for heading in range(8):
-        near_x = around(s, x + EAST_PART[heading], s.tiles_across)
-        near_y = around(s, y + SOUTH_PART[heading], s.tiles_down)
+        near_x = on_grid(s, x + EAST_PART[heading], s.tiles_across)
+        near_y = on_grid(s, y + SOUTH_PART[heading], s.tiles_down)
         if near_x >= 0 and near_y >= 0:
             near, step = distance(s, chart, near_x, near_y), DIAGONAL if heading & 1 else STRAIGHT
             cut = heading & 1 and min(distance(s, chart, near_x, y), distance(s, chart, x, near_y)) == WALL
@@ -248,5 +250,5 @@ def _has_met_wall(s: Sounds, chart: Chart, x: int, y: int) -> bool:
 
 
 # All that sounds in flight can need. Walls may come at any time.
-KERNELS: list[Kernel[..., Any]] = [_age, _find_passed, charts.enter, charts.discard_each]
-KERNELS += [charts.plan, charts.flood_each, charts.pair_with_zones, survey_wind, hearing.paint]
+KERNELS: list[Kernel[..., Any]] = [_age, _find_passed, charts.reset_charts, charts.discard_each]
+KERNELS += [charts.plan, charts.flood_each, charts.pair_with_zones, summarize_wind, hearing.paint]

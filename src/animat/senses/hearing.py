@@ -16,26 +16,25 @@ from animat.core.workers import Workers
 from animat.model.stimulus import FLOOR
 from animat.senses import charts
 from animat.senses.flood import EAST_PART, SOUTH_PART
-from animat.senses.medium import around, resonance_at, stops
+from animat.senses.medium import on_grid, resonance_at
 from animat.senses.sounds import (
     DIAGONAL,
     STRAIGHT,
     WALL,
-    Sounds,
+    SoundColumns,
     arrival,
     distance,
-    inward,
     open_distance,
     span,
 )
 from animat.space.bounds import offset
-from animat.space.tiles import Blocks
+from animat.space.tiles import Blocks, around, stops
 
 Grid = Annotated[Array, array(np.float32, 2)]
 
 
 def prepare(
-    s: Sounds, workers: Workers, mark_listeners: Callable[[], None], *, lingering: bool = False
+    s: SoundColumns, workers: Workers, mark_listeners: Callable[[], None], *, lingering: bool = False
 ) -> None:
     """Get ready to listen wherever the callback calls `charts.mark`, until the next update or `prepare`.
 
@@ -48,7 +47,7 @@ def prepare(
 
 
 @compiled
-def _level(s: Sounds, sound: int, x: int, y: int, path: int, since: int) -> float:
+def _level(s: SoundColumns, sound: int, x: int, y: int, path: int, since: int) -> float:
     """A sound's level on a tile at this distance, so many updates after its front was there."""
     if stops(s, x, y, Blocks.SOUND):
         return 0.0
@@ -59,7 +58,7 @@ def _level(s: Sounds, sound: int, x: int, y: int, path: int, since: int) -> floa
 
 
 @compiled
-def _loudness(s: Sounds, sound: int, x: int, y: int, path: int, echoes: int) -> float:
+def _loudness(s: SoundColumns, sound: int, x: int, y: int, path: int, echoes: int) -> float:
     """What a creature notices: the level on arrival, and then echoes, none louder than what lingers."""
     first = _level(s, sound, x, y, path, 0)
     if echoes <= 0:
@@ -69,14 +68,14 @@ def _loudness(s: Sounds, sound: int, x: int, y: int, path: int, echoes: int) -> 
 
 
 @inlined
-def _since(s: Sounds, sound: int, path: int) -> int:
+def _since(s: SoundColumns, sound: int, path: int) -> int:
     """How many updates ago a sound's front was at a distance that it has reached."""
     made = s.sound[sound]
     return 0 if path > s.chart[sound].behind else max(1, made.age - arrival(made, path))
 
 
 @compiled
-def _note(s: Sounds, worker: int, count: int, sound: int, loudness: float) -> int:
+def _note(s: SoundColumns, worker: int, count: int, sound: int, loudness: float) -> int:
     """Add a sound to a worker's list, where each id keeps its loudest. Returns the new length."""
     channel, at = s.sound[sound].channel, 0
     while at < count and s.heard[worker, at].channel != channel:
@@ -89,7 +88,7 @@ def _note(s: Sounds, worker: int, count: int, sound: int, loudness: float) -> in
 
 
 @compiled
-def audible(s: Sounds, worker: int, at: Vec) -> int:
+def audible(s: SoundColumns, worker: int, at: Vec) -> int:
     """Put the sounds on the tile under a point in `s.heard[worker]`, and return how many there are."""
     x, y, count = int(at.x), int(at.y), 0
     start, stop = charts.listed_at(s, x, y)
@@ -103,7 +102,7 @@ def audible(s: Sounds, worker: int, at: Vec) -> int:
 
 
 @compiled
-def listen(s: Sounds, worker: int, at: Vec, before: Vec, listener: int) -> int:
+def listen(s: SoundColumns, worker: int, at: Vec, before: Vec, listener: int) -> int:
     """Like `audible`, but what a creature notices. It listens once an update, and was last at `before`.
 
     It can't miss a front by stepping over it, and it doesn't hear itself. Sounds are made after
@@ -130,12 +129,12 @@ def listen(s: Sounds, worker: int, at: Vec, before: Vec, listener: int) -> int:
 
 
 @inlined
-def origin(s: Sounds, sound: int) -> Vec:
+def origin(s: SoundColumns, sound: int) -> Vec:
     return Vec(float(s.sound[sound].x), float(s.sound[sound].y), 0.0)
 
 
 @compiled
-def direction(s: Sounds, sound: int, at: Vec) -> Vec:
+def direction(s: SoundColumns, sound: int, at: Vec) -> Vec:
     """The unit vector from a point that hears a sound toward where it seems to come from.
 
     That is its origin if it came straight, and otherwise the way back along its path. It is zero at
@@ -148,7 +147,7 @@ def direction(s: Sounds, sound: int, at: Vec) -> Vec:
     back = Vec(0.0, 0.0, 0.0)
     for heading in range(8):
         east, south = EAST_PART[heading], SOUTH_PART[heading]
-        near_x, near_y = around(s, x + east, s.tiles_across), around(s, y + south, s.tiles_down)
+        near_x, near_y = on_grid(s, x + east, s.tiles_across), on_grid(s, y + south, s.tiles_down)
         if near_x >= 0 and near_y >= 0:
             near, step = distance(s, chart, near_x, near_y), DIAGONAL if heading & 1 else STRAIGHT
             if near >= 0 and near + step == path:
@@ -158,7 +157,7 @@ def direction(s: Sounds, sound: int, at: Vec) -> Vec:
 
 
 @kernel
-def sample(s: Sounds, x: float, y: float, directions: Annotated[Array, array(np.float64, 2)]) -> int:
+def sample(s: SoundColumns, x: float, y: float, directions: Annotated[Array, array(np.float64, 2)]) -> int:
     """`audible` from Python, on worker 0, with each sound's direction."""
     at = Vec(x, y, 0.0)
     count = audible(s, 0, at)
@@ -169,14 +168,14 @@ def sample(s: Sounds, x: float, y: float, directions: Annotated[Array, array(np.
 
 
 @kernel
-def paint(s: Sounds, sound: int, grid: Grid) -> bool:
+def paint(s: SoundColumns, sound: int, grid: Grid) -> bool:
     """Raise a grid to a sound's levels, and say whether that changed it."""
     chart, raised = s.chart[sound], False
     left, width = span(s, chart.x, chart.front // STRAIGHT, s.tiles_across)
     top, height = span(s, chart.y, chart.front // STRAIGHT, s.tiles_down)
     for row in range(top, top + height):
         for column in range(left, left + width):
-            x, y = inward(column, s.tiles_across), inward(row, s.tiles_down)
+            x, y = around(column, s.tiles_across), around(row, s.tiles_down)
             path = distance(s, chart, x, y)
             if 0 <= path <= chart.front:
                 level = np.float32(_level(s, sound, x, y, path, _since(s, sound, path)))
@@ -185,7 +184,7 @@ def paint(s: Sounds, sound: int, grid: Grid) -> bool:
     return raised
 
 
-def levels(s: Sounds, workers: Workers, channel: int) -> Array:
+def levels(s: SoundColumns, workers: Workers, channel: int) -> Array:
     """How loud one id is everywhere, as a new array, [y, x]."""
     grid = np.zeros((s.tiles_down, s.tiles_across), np.float32)
     sounds = np.flatnonzero(s.arrays["sound"]["channel"][: s.sound_count] == channel)

@@ -1,4 +1,4 @@
-"""The tiles as stimuli meet them: walls, wind and resonance."""
+"""Walls, wind and resonance, as sound and scent read them."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ ZONE = 16
 
 
 class Medium(Tiles):
-    air_surveyed = scalar(int, "1 + `air_changed` when the summaries below were made", Role.DERIVED)
+    air_summarized = scalar(int, "1 + `air_changed` when the summaries below were made", Role.DERIVED)
     even_air = scalar(int, "1 if all tiles have one draft and one resonance", Role.DERIVED)
     fastest_axis = scalar(float, "the strongest draft along x or y", Role.DERIVED)
     fastest_sum = scalar(float, "the greatest sum of a tile's drafts along x and y", Role.DERIVED)
@@ -27,9 +27,9 @@ def zones(s: Medium) -> tuple[int, int]:
     return -(-s.tiles_down // ZONE), -(-s.tiles_across // ZONE)
 
 
-def survey(s: Medium) -> None:
+def summarize_air(s: Medium) -> None:
     """Bring the summaries of wind and resonance up to date."""
-    if s.air_surveyed != s.air_changed + 1:
+    if s.air_summarized != s.air_changed + 1:
         if s.resonance.size:
             rows, columns = zones(s)
             s.resize(zone_rows=rows, zone_columns=columns)
@@ -38,12 +38,12 @@ def survey(s: Medium) -> None:
         s.even_air = int(not s.resonance.size or s.resonance.min() == s.zone_resonance.max())
         s.fastest_axis = s.fastest_sum = 0.0
         if s.draft.size:
-            survey_wind(s)
-        s.air_surveyed = s.air_changed + 1
+            summarize_wind(s)
+        s.air_summarized = s.air_changed + 1
 
 
 @kernel
-def survey_wind(s: Medium) -> None:
+def summarize_wind(s: Medium) -> None:
     first_east, first_south = s.draft[0, 0, 0], s.draft[0, 0, 1]
     axis, both = max(abs(first_east), abs(first_south)), abs(first_east) + abs(first_south)
     even = True
@@ -53,12 +53,6 @@ def survey_wind(s: Medium) -> None:
             if east != first_east or south != first_south:
                 axis, both, even = max(axis, abs(east), abs(south)), max(both, abs(east) + abs(south)), False
     s.fastest_axis, s.fastest_sum, s.even_air = float(axis), float(both), s.even_air & even
-
-
-@inlined
-def stops(s: Tiles, x: int, y: int, what: int) -> bool:
-    """Whether a tile has one of the `Blocks` bits in `what`."""
-    return s.blocks.shape[0] > 0 and s.blocks[y, x] & what != 0
 
 
 def open_to(s: Tiles, x: Array, y: Array, what: int) -> Array:
@@ -72,7 +66,7 @@ def resonance_at(s: Tiles, x: int, y: int) -> float:
 
 
 @inlined
-def around(s: Tiles, index: int, extent: int) -> int:
+def on_grid(s: Tiles, index: int, extent: int) -> int:
     """An index at most one lap outside `range(extent)`, brought in on a torus and otherwise -1."""
     if 0 <= index < extent:
         return index

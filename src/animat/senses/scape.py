@@ -58,7 +58,7 @@ class SenseScape:
         self.channels.restore(channels)
         chunks.reindex(self.state)
         fronts.reindex(self.state)
-        self.state.air_surveyed = 0
+        self.state.air_summarized = 0
 
     @property
     def width(self) -> int:

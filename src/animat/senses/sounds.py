@@ -14,6 +14,7 @@ from animat.core.columns import Record, Role, column, field, records, scalar
 from animat.core.errors import AnimatError
 from animat.core.jit import inlined
 from animat.senses.medium import Medium
+from animat.space.tiles import around
 
 # A step along an axis and a diagonal one. Their ratio is √2 to nine digits.
 STRAIGHT, DIAGONAL = 13860, 19601
@@ -25,7 +26,7 @@ WALL, UNREACHED = -1, 2**31 - 1
 ROUNDING = 1 + 1e-12
 
 
-class Sound(Record):
+class SoundRecord(Record):
     serial: int = field(np.int64, doc="rises from each sound to the next")
     maker: int = field(np.int64, doc="the id of who made it, or NO_MAKER")
     x: float = field(np.float64, doc="where it was made")
@@ -67,11 +68,11 @@ class Heard(Record):
     loudness: float = field(np.float64, doc="at the listener")
 
 
-class Sounds(Medium):
+class SoundColumns(Medium):
     sound_decay = column(np.float64, "sound_channels", doc="the loudness that an id loses in a tile")
     sound_count = scalar(int, "how many sounds are in flight or lingering")
     sounds_made = scalar(int, "the next serial number")
-    sound = records(Sound, "sounds", doc="oldest first, then zeros")
+    sound = records(SoundRecord, "sounds", doc="oldest first, then zeros")
     sound_walls = column(np.uint8, "muffle_rows", "muffle_columns", doc="1 where sound last found a wall")
     sound_passed = records(PassedTile, "passed_tiles", doc="tiles that changed behind a front, by serial")
 
@@ -114,45 +115,40 @@ def check_loudness(id: str, intensity: float, decay: float) -> None:
 
 
 @inlined
-def front_at(sound: Sound, age: int) -> int:
+def front_at(sound: SoundRecord, age: int) -> int:
     """The distance that a sound has come at some age; -1 before it was made."""
     return -1 if age < 0 else int(min(float(sound.reach), age * sound.speed * STRAIGHT * ROUNDING))
 
 
 @inlined
-def arrival(sound: Sound, distance: int) -> int:
+def arrival(sound: SoundRecord, distance: int) -> int:
     """The age at which a sound's front gets to a distance."""
     return math.ceil(distance / (sound.speed * STRAIGHT * ROUNDING))
 
 
 @inlined
-def _apart(s: Sounds, difference: int, extent: int) -> int:
+def _apart(s: SoundColumns, difference: int, extent: int) -> int:
     return min(abs(difference), extent - abs(difference)) if s.wraps else abs(difference)
 
 
 @inlined
-def open_distance(s: Sounds, chart: Chart, x: int, y: int) -> int:
+def open_distance(s: SoundColumns, chart: Chart, x: int, y: int) -> int:
     """A tile's distance if there were no walls, and so the least that it can be."""
     across, down = _apart(s, x - chart.x, s.tiles_across), _apart(s, y - chart.y, s.tiles_down)
     return max(across, down) * STRAIGHT + min(across, down) * (DIAGONAL - STRAIGHT)
 
 
 @inlined
-def inward(index: int, extent: int) -> int:
-    return index + extent if index < 0 else index - extent if index >= extent else index
-
-
-@inlined
-def chart_cell(s: Sounds, chart: Chart, x: int, y: int) -> int:
+def chart_cell(s: SoundColumns, chart: Chart, x: int, y: int) -> int:
     """Where a tile is among a chart's cells, or -1 if it is not on the chart."""
     x, y = x - chart.left, y - chart.top
     if s.wraps:
-        x, y = inward(x, s.tiles_across), inward(y, s.tiles_down)
+        x, y = around(x, s.tiles_across), around(y, s.tiles_down)
     return (y + 1) * (chart.width + 2) + x + 1 if 0 <= x < chart.width and 0 <= y < chart.height else -1
 
 
 @inlined
-def distance(s: Sounds, chart: Chart, x: int, y: int) -> int:
+def distance(s: SoundColumns, chart: Chart, x: int, y: int) -> int:
     """A tile's path distance, or WALL. Beyond the chart's limit, it is only known to be beyond."""
     if chart.start < 0:
         return open_distance(s, chart, x, y)
@@ -161,7 +157,7 @@ def distance(s: Sounds, chart: Chart, x: int, y: int) -> int:
 
 
 @inlined
-def span(s: Sounds, center: int, radius: int, extent: int) -> tuple[int, int]:
+def span(s: SoundColumns, center: int, radius: int, extent: int) -> tuple[int, int]:
     """The tiles within a radius along one axis: the first, and how many. On a torus they may wrap."""
     if not s.wraps:
         first = max(0, center - radius)

@@ -11,9 +11,9 @@ import numpy as np
 from animat.core.jit import Kernel, inlined, kernel
 from animat.core.workers import Workers
 from animat.senses import chunks
-from animat.senses.airflow import ONE, ZERO, Face, Plane, read_tiles, share_sent, sub_step
+from animat.senses.airflow import ONE, ZERO, OpenFace, Plane, read_tiles, share_sent, sub_step
 from animat.senses.fields import CELLS, STRIDE, Fields, planes_of
-from animat.senses.medium import survey, survey_wind
+from animat.senses.medium import summarize_air, summarize_wind
 
 # The most that a tile gives away in a sub-step. Any closer to 1, and a checkerboard would persist.
 MOST_GIVEN = 0.8
@@ -27,14 +27,14 @@ EASTWARD, SOUTHWARD = 0, CELLS
 def update(s: Fields, workers: Workers) -> None:
     if not len(s.chunk_key):
         return
-    survey(s)
+    summarize_air(s)
     s.resize(field_lanes=workers.threads, air_planes=0 if s.even_air else len(Plane))
     channels = s.arrays["field_channel"]
     spread, drifts = 2 * channels["diffusivity"], channels["drifts"]
     given = np.maximum(spread + np.maximum(spread, drifts * s.fastest_axis), drifts * s.fastest_sum)
     s.field_steps[:] = np.maximum(1, np.ceil(given / MOST_GIVEN))
     for step in range(s.field_steps.max()):
-        chunks.follow(s)
+        chunks.fit_pool(s)
         _share(s, workers, step)
         s.current_rim ^= 1
 
@@ -48,19 +48,19 @@ def _share(s: Fields, workers: Workers, step: int) -> None:
 def _advance(s: Fields, step: int, worker: int, start: int, stop: int) -> None:
     for chunk in range(start, stop):
         if s.chunk_key[chunk]:
-            if step < s.field_steps[s.chunk_notes[chunk].channel]:
+            if step < s.field_steps[s.chunk_info[chunk].channel]:
                 _advance_chunk(s, chunk, step, s.field_scratch[worker])
             chunks.publish(s, chunk, s.current_rim ^ 1)
 
 
 @inlined
 def _advance_chunk(s: Fields, chunk: int, step: int, flows: Any) -> None:
-    notes = s.chunk_notes[chunk]
-    if notes.tiles_seen != s.walls_changed + s.air_changed + 1:
+    info = s.chunk_info[chunk]
+    if info.tiles_seen != s.walls_changed + s.air_changed + 1:
         read_tiles(s, chunk, flows)
-    start = max(notes.first_stirred, 1) * STRIDE
-    stop = min(notes.last_stirred + 1, STRIDE - 1) * STRIDE
-    planes, fades = planes_of(s, chunk), step == s.field_steps[notes.channel] - 1
+    start = max(info.first_active, 1) * STRIDE
+    stop = min(info.last_active + 1, STRIDE - 1) * STRIDE
+    planes, fades = planes_of(s, chunk), step == s.field_steps[info.channel] - 1
     for plane in range(planes):
         cells = s.chunk_weight[chunk, 0] if plane else s.chunk_level[chunk]
         _fill_margin(s, chunk, plane, cells)
@@ -73,39 +73,39 @@ def _advance_chunk(s: Fields, chunk: int, step: int, flows: Any) -> None:
 
 @inlined
 def _clear_margin(s: Fields, chunk: int, cells: Any, start: int, stop: int) -> None:
-    notes = s.chunk_notes[chunk]
+    info = s.chunk_info[chunk]
     for row in range(start, stop, STRIDE):
-        cells[row] = cells[row + notes.width + 1] = 0
+        cells[row] = cells[row + info.width + 1] = 0
     for side in range(4):
-        first, along, count, outward = chunks.edge(side, notes.width, notes.height)
-        for i in range(count if notes.incoming >> side & 1 else 0):
+        first, along, count, outward = chunks.edge(side, info.width, info.height)
+        for i in range(count if info.incoming >> side & 1 else 0):
             cells[first + outward + i * along] = 0
 
 
 @inlined
 def _fill_margin(s: Fields, chunk: int, plane: int, cells: Any) -> None:
-    notes = s.chunk_notes[chunk]
+    info = s.chunk_info[chunk]
     for side in range(4):
-        if notes.incoming >> side & 1:
+        if info.incoming >> side & 1:
             row, column = chunks.place_beside(s, chunk, side)
-            first, along, count, outward = chunks.edge(side, notes.width, notes.height)
-            rim = s.chunk_rim[s.chunk_at[notes.channel, row, column] - 1, s.current_rim, plane, side ^ 1]
+            first, along, count, outward = chunks.edge(side, info.width, info.height)
+            rim = s.chunk_rim[s.chunk_at[info.channel, row, column] - 1, s.current_rim, plane, side ^ 1]
             for i in range(count):
                 cells[first + outward + i * along] = rim[i]
 
 
 @inlined
 def _find_flows(s: Fields, chunk: int, levels: Any, flows: Any, start: int, stop: int) -> None:
-    notes, faces = s.chunk_notes[chunk], s.chunk_faces[chunk]
-    if notes.even_draft:
-        spread, carry = sub_step(s, notes.channel)
-        east, west = share_sent(spread, notes.east * carry), share_sent(spread, -notes.east * carry)
-        south, north = share_sent(spread, notes.south * carry), share_sent(spread, -notes.south * carry)
+    info, faces = s.chunk_info[chunk], s.chunk_faces[chunk]
+    if info.even_draft:
+        spread, carry = sub_step(s, info.channel)
+        east, west = share_sent(spread, info.east * carry), share_sent(spread, -info.east * carry)
+        south, north = share_sent(spread, info.south * carry), share_sent(spread, -info.south * carry)
         for i in range(start, stop):
             across, down = _exchange(levels, i, east, west, south, north)
             passes = faces[i]
-            flows[EASTWARD + i] = across if passes & Face.EAST else ZERO
-            flows[SOUTHWARD + i] = down if passes & Face.SOUTH else ZERO
+            flows[EASTWARD + i] = across if passes & OpenFace.EAST else ZERO
+            flows[SOUTHWARD + i] = down if passes & OpenFace.SOUTH else ZERO
     else:
         air = s.chunk_air[chunk]
         for i in range(start, stop):
@@ -123,7 +123,7 @@ def _exchange(levels: Any, i: int, east: Any, west: Any, south: Any, north: Any)
 @inlined
 def _fading(s: Fields, chunk: int, fades: bool) -> tuple[Any, Any, Any]:
     """A sub-step's decay, the fraction that it loses by half-life, and its floor."""
-    channel = s.field_channel[s.chunk_notes[chunk].channel]
+    channel = s.field_channel[s.chunk_info[chunk].channel]
     decay, loss, floor = ZERO, ZERO, SMALLEST
     if fades and (channel.decay or channel.half_life):
         decay, floor = np.float32(channel.decay), max(floor, np.float32(channel.floor))
@@ -133,10 +133,10 @@ def _fading(s: Fields, chunk: int, fades: bool) -> tuple[Any, Any, Any]:
 
 @inlined
 def _settle(s: Fields, chunk: int, levels: Any, flows: Any, start: int, stop: int, fades: bool) -> None:
-    notes = s.chunk_notes[chunk]
+    info = s.chunk_info[chunk]
     decay, loss, floor = _fading(s, chunk, fades)
-    if notes.even_resonance:
-        damping = ONE - notes.resonance
+    if info.even_resonance:
+        damping = ONE - info.resonance
         for i in range(start, stop):
             _settle_cell(levels, flows, i, damping, decay, loss, floor)
     else:
@@ -156,10 +156,10 @@ def _settle_cell(levels: Any, flows: Any, i: int, damping: Any, decay: Any, loss
 
 @inlined
 def _fade_by_weight(s: Fields, chunk: int, start: int, stop: int, fades: bool) -> None:
-    notes, levels, weights = s.chunk_notes[chunk], s.chunk_level[chunk], s.chunk_weight[chunk, 0]
+    info, levels, weights = s.chunk_info[chunk], s.chunk_level[chunk], s.chunk_weight[chunk, 0]
     decay, _, floor = _fading(s, chunk, fades)
-    if notes.even_resonance:
-        loss = decay * (ONE - notes.resonance)
+    if info.even_resonance:
+        loss = decay * (ONE - info.resonance)
         for i in range(start, stop):
             _fade_cell(levels, weights, i, loss, floor)
     else:
@@ -175,4 +175,4 @@ def _fade_cell(levels: Any, weights: Any, i: int, loss: Any, floor: Any) -> None
     levels[i], weights[i] = level if level >= floor else ZERO, weight if level >= floor else ZERO
 
 
-KERNELS: list[Kernel[..., Any]] = [_advance, survey_wind, *chunks.KERNELS]
+KERNELS: list[Kernel[..., Any]] = [_advance, summarize_wind, *chunks.KERNELS]

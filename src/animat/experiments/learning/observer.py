@@ -10,7 +10,7 @@ from animat.core.columns import Array
 from animat.core.entities import NO_ROW
 from animat.engine.engine import Engine
 from animat.engine.state import State
-from animat.knowledge.observation import UNWATCHED, Observers, observe
+from animat.knowledge.observation import UNWATCHED, ObservedColumns, observe
 from animat.model.model import Model
 from animat.space.index import refresh_index
 from animat.space.survey import STEP_X, STEP_Y
@@ -83,7 +83,7 @@ class ObservationBuilder:
         refresh_index(s)
         layout = self._needs, self._stimuli, layers, self._group_of, self._groups
         workers.share(
-            partial(observe, cast(Observers, s), *layout, scratch, line_of, observations, targets),
+            partial(observe, cast(ObservedColumns, s), *layout, scratch, line_of, observations, targets),
             s.entities - s.dead,
         )
         return observations, targets
