@@ -4,7 +4,7 @@ import logging
 from functools import cache
 from importlib.metadata import entry_points
 from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from animat.core.errors import AnimatError
 from animat.runtime.plugin import Plugin
@@ -16,9 +16,17 @@ BUILT_IN: tuple[str, ...] = ()
 ENTRY_POINTS = "animat.plugins"
 
 
+_given: dict[str, type[Plugin]] = {}
+
+
 @cache
-def _plugins() -> dict[str, type[Plugin]]:
-    plugins = {plugin.name: plugin for plugin in map(resolve_name, BUILT_IN)}
+def _built_in() -> dict[str, type[Plugin]]:
+    return {plugin.name: plugin for plugin in map(resolve_name, BUILT_IN)}
+
+
+@cache
+def _installed() -> dict[str, type[Plugin]]:
+    plugins: dict[str, type[Plugin]] = {}
     for entry in entry_points(group=ENTRY_POINTS):
         try:
             _add(plugins, entry.load())
@@ -30,14 +38,19 @@ def _plugins() -> dict[str, type[Plugin]]:
 def _add(plugins: dict[str, type[Plugin]], plugin: Any) -> None:
     if not (isinstance(plugin, type) and issubclass(plugin, Plugin) and hasattr(plugin, "name")):
         raise AnimatError(f"a plugin is a subclass of Plugin that has a `name`, got {plugin!r:.60}")
-    if repr(other := plugins.get(plugin.name, plugin)) != repr(plugin):
+    if repr(other := (_built_in() | plugins).get(plugin.name, plugin)) != repr(plugin):
         raise AnimatError(f"two plugins are named {plugin.name!r}: {other} and {plugin}")
+    for keys in filter(None, (plugin.scenario_keys, plugin.template_keys)):
+        if required := [key for key, field in keys.model_fields.items() if field.is_required()]:
+            raise AnimatError(f"the plugin {plugin.name}: the key {required[0]!r} needs a default")
+    if plugin.mind and get_args(plugin.mind.model_fields["type"].annotation) != (plugin.name,):
+        raise AnimatError(f'the plugin {plugin.name}: its mind needs `type: Literal["{plugin.name}"]`')
     plugins[plugin.name] = plugin
 
 
 def register(plugin: P) -> P:
     """Make a plugin known to this process. A class that is defined anew replaces its earlier self."""
-    _add(_plugins(), plugin)
+    _add(_given, plugin)
     registered.cache_clear()
     return plugin
 
@@ -45,5 +58,4 @@ def register(plugin: P) -> P:
 @cache
 def registered() -> tuple[type[Plugin], ...]:
     """The built-in plugins, and then the others by name, so that the order of imports changes no world."""
-    plugins = list(_plugins().values())
-    return *plugins[: len(BUILT_IN)], *sorted(plugins[len(BUILT_IN) :], key=lambda plugin: plugin.name)
+    return tuple((_built_in() | dict(sorted((_installed() | _given).items()))).values())

@@ -2,6 +2,7 @@
 
 import keyword
 from collections.abc import Callable, Mapping
+from types import FunctionType
 from typing import Any
 
 from numba import typeof, types
@@ -9,7 +10,7 @@ from numba import typeof, types
 from animat.behaviors import queue, turns
 from animat.behaviors.attempts import Refusals
 from animat.behaviors.calling import Compiled, Interpreted
-from animat.behaviors.freezing import bind_globals
+from animat.behaviors.freezing import bind_globals, reading_of
 from animat.behaviors.functions import Behavior, Interaction
 from animat.behaviors.inspection import strings_in
 from animat.behaviors.lint import Linter, check_layers
@@ -25,6 +26,7 @@ from animat.model.domains import PYTHON_ONLY, TraitType
 from animat.model.model import Model, Names, TraitInfo
 from animat.model.traits import individualize
 from animat.model.values import LARGEST
+from animat.registry import registered
 from animat.space.layers import Layer
 from animat.space.terrain import Terrain
 
@@ -52,7 +54,8 @@ class Library:
             for name, value in model.scenario.params.items()
             if name.isidentifier() and not keyword.iskeyword(name) and name[0] != "_"
         }
-        self._linter = Linter(model, self.traits, self.params)
+        self._mixins = [plugin.members for plugin in registered() if plugin.members and plugin.used_by(model)]
+        self._linter = Linter(model, self.traits, self.params, self._mixins)
         for kind, spec in enumerate(model.specs):
             state.no_speed[kind] = "speed" not in spec.model_fields_set
             state.no_sight[kind] = "sight" not in spec.senses.model_fields_set
@@ -63,6 +66,10 @@ class Library:
             return
         self.programs[behavior] = program = Program(behavior)
         program.words.update(strings_in([self.params[name] for name in program.words & self.params.keys()]))
+        for mixin in self._mixins_of(program):
+            program.exposed.append(mixin)
+            for function in (getattr(member, "fget", member) for member in vars(mixin).values()):
+                program.words |= reading_of(function).words if isinstance(function, FunctionType) else set()
         self._linter.check(program)
         if isinstance(behavior, Interaction):
             self.interactions = sorted([*self.interactions, behavior], key=lambda each: each.name)
@@ -72,6 +79,11 @@ class Library:
             self.refusals.learn(program.words)
         for interaction in program.interactions.values():
             self.enroll(interaction)
+
+    def _mixins_of(self, program: Program) -> list[type]:
+        return [
+            each for each in self._mixins if any(name[0] != "_" for name in program.words & {*vars(each)})
+        ]
 
     def mentions(self, *words: str) -> bool:
         return any(not program.words.isdisjoint(words) for program in self.programs.values())
@@ -143,7 +155,11 @@ class Library:
             words["quality"] = words["quality"] if "believes" in program.words else ()
         shapes = (TraitShape(n, t.type, tuple(t.choices), t.least, t.most) for n, t in sorted(traits.items()))
         vocabulary = Vocabulary(
-            tuple(words.items()), tuple(shapes), *divide_params(params), self._layer_shapes(program)
+            tuple(words.items()),
+            tuple(shapes),
+            *divide_params(params),
+            self._layer_shapes(program),
+            tuple(self._mixins_of(program) if compiled else self._mixins),
         )
         numbers |= {"layer": Names("tile layer", Terrain(s).layers)}
         numbers |= {"trait": {name: int(s.trait_slot[info.index]) for name, info in traits.items()}}

@@ -40,8 +40,13 @@ def check_layers(program: Program, terrain: Terrain) -> None:
 
 
 class Linter:
-    def __init__(self, model: Model, traits: Mapping[str, TraitInfo], params: Mapping[str, Any]) -> None:
+    def __init__(
+        self, model: Model, traits: Mapping[str, TraitInfo], params: Mapping[str, Any], mixins: list[type]
+    ) -> None:
         self._traits = traits
+        added = [name for mixin in mixins for name in vars(mixin) if not name.startswith("_")]
+        if twice := [name for name in added if name in MEMBERS or added.count(name) > 1]:
+            raise AnimatError(f"a plugin declares me.{twice[0]}, which `me` has already")
         self._known: dict[str, Any] = {
             "trait": traits,
             "param": params,
@@ -49,7 +54,7 @@ class Linter:
             "need": model.needs,
             "stimulus": model.stimuli,
             "quality": model.qualities,
-            MEMBER: MEMBERS,
+            MEMBER: MEMBERS | dict.fromkeys(added),
             "outcome action": VERBS,
             "outcome status": STATUSES,
             "outcome reason": REASONS,

@@ -44,12 +44,14 @@ class Vocabulary(NamedTuple):
     params: tuple[tuple[str, type], ...]
     constants: tuple[tuple[str, Any], ...]
     layers: tuple[TraitShape, ...]
+    mixins: tuple[type, ...]  # plugins' members of the handles
 
 
 class SymbolTable(Columns):
     """Its subclasses have a scalar for each word of a vocabulary, and the views of traits and params."""
 
     vocabulary: ClassVar[Vocabulary]
+    mixins: ClassVar[tuple[type, ...]]
     OwnTraits: ClassVar[Any]
     ShownTraits: ClassVar[Any]
     Params: ClassVar[Any]
@@ -71,7 +73,11 @@ def symbol_table_class(vocabulary: Vocabulary, views: SimpleNamespace) -> type[S
     scalars = {entry: Scalar(kind, entry, Role.MODEL) for entry, kind in kinds.items()}
     # Kernels are cached under the names of their argument types.
     name = f"SymbolTable{hashlib.sha256(repr(vocabulary).encode()).hexdigest()[:20]}"
-    return type(name, (SymbolTable,), {**scalars, **vars(views), "vocabulary": vocabulary})
+    return type(
+        name,
+        (SymbolTable,),
+        {**scalars, **vars(views), "vocabulary": vocabulary, "mixins": vocabulary.mixins},
+    )
 
 
 def meaning(symbols: SymbolTable, what: str, name: Any) -> Any:

@@ -1,14 +1,14 @@
 """What a creature can tell about another entity by looking."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from animat.behaviors.names import SymbolTable, meaning
 from animat.behaviors.turns import Turns
 from animat.body.food import is_empty
 from animat.core.entities import NO_ROW
 from animat.core.jit import inlined
-from animat.core.structs import struct
+from animat.core.structs import mixin_with, struct
 from animat.core.vec import Vec, VecLike, as_vec, read
 from animat.model.values import LARGEST
 from animat.space.places import heading
@@ -90,6 +90,14 @@ class Other:
     def is_a(self, template: str) -> bool:
         """Whether it is of this template, or of one that extends it."""
         return bool(self._s.is_a[self._s.kind[self._row], meaning(self._symbols, "template", template)])
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            """A plugin's member."""
+            if name.startswith("_") or not (mixin := mixin_with(name, type(self), self._symbols.mixins)):
+                return object.__getattribute__(self, name)
+            return getattr(mixin(self._s, self._row, self._lane, self._symbols), name)
 
     def __eq__(self, other: Any | None) -> bool:
         return other is not None and hasattr(other, "_row") and self.id == other.id

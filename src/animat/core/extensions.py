@@ -6,6 +6,7 @@ depends on the columns that it uses, and not on which others a world has.
 """
 
 import hashlib
+from collections.abc import Callable
 from functools import cache
 from threading import Lock
 
@@ -30,16 +31,13 @@ def _place(core: type[Columns], block: type[Columns]) -> tuple[str, int]:
     return symbol, int(_blocks[symbol][0])
 
 
-def extended(core: type[Columns], *extensions: type[Columns]) -> type[Columns]:
-    """The class that has the columns of `core` and of these."""
-    return _extended((core, *extensions))
-
-
-@cache
-def _extended(classes: tuple[type[Columns], ...]) -> type[Columns]:
-    core, *extensions = classes
+def _extend(core: type[Columns], *extensions: type[Columns]) -> type[Columns]:
     bases = dict.fromkeys(base for each in extensions for base in each.__mro__ if not issubclass(core, base))
     blocks = {base: _place(core, base) for base in bases if vars(base).get("declared")}
     last = [each for each in blocks if not any(each in other.__mro__[1:] for other in blocks)]
     name = "+".join(each.__name__ for each in last)
     return type(name, (*last, core), {"core": core, "block_starts": blocks}) if blocks else core
+
+
+# The class that has the columns of `core` and of the extensions.
+extended: Callable[..., type[Columns]] = cache(_extend)

@@ -6,6 +6,7 @@ registers. A struct with `__len__` and `__getitem__` can be looped over and unpa
 
 import inspect
 import operator
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any, TypeVar, dataclass_transform
@@ -42,6 +43,12 @@ OPERATORS = {
 }
 
 
+def mixin_with(name: str, cls: type, mixins: Iterable[type]) -> type | None:
+    """A mixin is a struct that extends `cls` or one of its bases, with the same fields and more members."""
+    usable = (each for each in mixins if issubclass(cls, each.__bases__[0]))
+    return next((each for each in usable if name in vars(each) and not name.startswith("_")), None)
+
+
 class StructType(types.IterableType):
     def __init__(self, cls: type, members: tuple[Any, ...]) -> None:
         self.cls = cls
@@ -65,6 +72,16 @@ class StructType(types.IterableType):
         ):
             return Conversion.safe
         return None
+
+    def having(self, name: str) -> "StructType":
+        """This type, or the subclass with that member among the `mixins` of one of its fields."""
+        owners = (getattr(member, "owner", None) for member in self.members.values())
+        mixins = [cls for owner in owners for cls in getattr(owner, "mixins", ())]
+        if cls := None if hasattr(self.cls, name) else mixin_with(name, self.cls, mixins):
+            return StructType(
+                cls, tuple(map(passed_as, (f.type for f in fields(cls)), self.members.values()))
+            )
+        return self
 
     def callee(self, name: str) -> Callee | None:
         member = getattr(self.cls, name, None)
@@ -153,6 +170,7 @@ class _Attributes(AttributeTemplate):
     def generic_resolve(self, owner: StructType, name: str) -> Any:
         if name in owner.members:
             return owner.members[name]
+        owner = owner.having(name)
         callee = owner.callee(name)
         if callee is None:
             return None
@@ -165,6 +183,7 @@ class _Attributes(AttributeTemplate):
 def _attribute(context: Any, builder: Any, owner: Any, value: Any, name: str) -> Any:
     if name in owner.members:
         return builder.extract_value(value, list(owner.members).index(name))
+    owner = owner.having(name)
     return owner.callee(name).lower(context, builder, owner.signature(name), [value])
 
 
