@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from animat.engine.engine import Engine
-from animat.model.minds.common import DeliberativeMind
+from animat.model.minds import DeliberativeMind
 from animat.model.model import Model
 from animat.model.templates import Template
 from animat.model.values import Distribution, Initializer

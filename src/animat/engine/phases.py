@@ -18,8 +18,8 @@ from animat.core.errors import AnimatError
 from animat.engine.state import State
 from animat.minds.deliberative import mind as deliberative
 from animat.minds.external import mind as external
-from animat.minds.keylock.kind import KEY_LOCK
-from animat.model.minds.common import AnyMind, BehaviorMind
+from animat.minds.keylock.plugin import KEY_LOCK
+from animat.model.minds import AnyMind, BehaviorMind
 from animat.model.model import Model
 from animat.model.roster import Roster
 

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BeforeValidator, ConfigDict, Field, InstanceOf, JsonValue
 
 from animat.core.errors import AnimatError, unknown
-from animat.model.minds.keylock import Lifetime
+from animat.minds.keylock.spec import Lifetime
 from animat.model.problems import Invalid, Problem, validate
 from animat.model.starts.initializers import Initializers, Particulars
 from animat.model.values import (

@@ -11,7 +11,7 @@ from animat.core.errors import AnimatError, UnknownName, lacks
 from animat.core.jit import Code
 from animat.model.commands import Placement
 from animat.model.domains import Domain, TraitType
-from animat.model.minds.common import DeliberativeMind, Weights
+from animat.model.minds import DeliberativeMind, Weights
 from animat.model.sampler import Recipe, recipe
 from animat.model.scenario import Scenario
 from animat.model.starts.casting import Plan

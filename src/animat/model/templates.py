@@ -7,9 +7,9 @@ from pydantic import Field, PlainValidator
 from animat.model.declarations import UserTrait, user_trait
 from animat.model.emissions import AnyEmission, Threshold
 from animat.model.looks import LookSpec
-from animat.model.minds.common import AnyMind, BehaviorMind, DeliberativeMind, ExternalMind
-from animat.model.minds.keylock import KeyLockMind
-from animat.model.minds.nets import ModuleSpec, SubsumptionMind
+from animat.model.minds import AnyMind, BehaviorMind, DeliberativeMind, ExternalMind
+from animat.minds.keylock.spec import KeyLockMind
+from animat.minds.subsumption.spec import ModuleSpec, SubsumptionMind
 from animat.model.starts.initializers import Contents, Initializers
 from animat.model.values import Initializer, Name, Number, Spec, Whole, varying
 

@@ -8,8 +8,8 @@ from animat.core.errors import AnimatError, Fault, Message, unknown
 from animat.engine.phases import MINDS
 from animat.model import commands as c
 from animat.model.domains import NUMERIC, ROUND_OR_FLOAT, Domain, TraitType
-from animat.model.minds.common import AnyMind
-from animat.model.minds.keylock import KeyLockMind
+from animat.model.minds import AnyMind
+from animat.minds.keylock.spec import KeyLockMind
 from animat.model.model import SELF, Model
 from animat.model.problems import Invalid, Path, Problem
 from animat.model.roster import NUMBERED

@@ -11,7 +11,7 @@ from animat.core.readonly import read_only
 from animat.engine.engine import Engine
 from animat.engine.journal import Event
 from animat.world.guard import Guard
-from animat.world.narrator import Narrator
+from animat.world.stories import Narrator
 
 Callback = Callable[[Event], object]
 

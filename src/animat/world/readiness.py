@@ -6,8 +6,8 @@ from functools import cache
 from animat.core.jit import Kernel
 from animat.engine.engine import Engine
 from animat.model import sampler
-from animat.model.minds.common import ExternalMind
-from animat.model.minds.keylock import KeyLockMind
+from animat.model.minds import ExternalMind
+from animat.minds.keylock.spec import KeyLockMind
 from animat.model.templates import Template
 
 # No call gives a world another of these minds, and those that it has were prepared with its tick.

@@ -22,7 +22,7 @@ from animat.engine.life.system import SYSTEM
 from animat.engine.numbers import values
 from animat.model import commands as c
 from animat.model.data import encode
-from animat.model.minds.keylock import KeyLockMind
+from animat.minds.keylock.spec import KeyLockMind
 from animat.model.problems import validate
 from animat.model.starts.initializers import InitializerSpec, Stage, named
 from animat.model.starts.questions import Question

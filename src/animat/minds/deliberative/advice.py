@@ -30,7 +30,7 @@ from animat.minds.deliberative.state import (
     criterion_names,
     goal_names,
 )
-from animat.model.minds.common import DeliberativeMind
+from animat.model.minds import DeliberativeMind
 from animat.model.roster import Roster
 from animat.model.traits import Trait, trait
 from animat.space.bounds import confine

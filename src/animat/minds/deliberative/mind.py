@@ -32,7 +32,7 @@ from animat.minds.deliberative.state import (
     fit_records,
     goal_names,
 )
-from animat.model.minds.common import DeliberativeMind, Weights
+from animat.model.minds import DeliberativeMind, Weights
 from animat.model.model import Model
 from animat.model.problems import Problem
 from animat.model.roster import Roster

@@ -30,7 +30,7 @@ from animat.core.workers import Workers
 from animat.minds.external.catalog import Catalog
 from animat.minds.external.explanation import Controlled, describe
 from animat.minds.external.proposals import BUILT_IN, NEED_HANDS, ask_for_actions, propose
-from animat.model.minds.common import ExternalMind
+from animat.model.minds import ExternalMind
 from animat.model.model import Model
 from animat.model.problems import Problem
 from animat.model.roster import Roster

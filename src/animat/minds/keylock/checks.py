@@ -11,7 +11,7 @@ from animat.minds.keylock.ordering import Ordering
 from animat.minds.keylock.sensors import HOURS
 from animat.minds.keylock.state import Op
 from animat.model.domains import PYTHON_ONLY
-from animat.model.minds.keylock import ROLES, Condition, Executable, KeyLockMind
+from animat.minds.keylock.spec import ROLES, Condition, Executable, KeyLockMind
 from animat.model.model import Model
 from animat.model.problems import Path, Problem
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 from animat.behaviors.functions import Behavior, Design
 from animat.core.errors import AnimatError
 from animat.minds.keylock import diagram
-from animat.model.minds.keylock import KeyLockMind
+from animat.minds.keylock.spec import KeyLockMind
 from animat.model.problems import validate
 
 DEEPEST = 100

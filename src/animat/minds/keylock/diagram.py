@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from animat.model.minds.keylock import Executable, KeyLockMind
+from animat.minds.keylock.spec import Executable, KeyLockMind
 
 SHAPES = {"sensor": '(["{}"])', "router": '{{{{"{}"}}}}', "action": '["{}"]', "goal": '[["{}"]]'}
 

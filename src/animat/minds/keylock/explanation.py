@@ -18,7 +18,7 @@ from animat.minds.keylock.payloads import Payloads
 from animat.minds.keylock.state import NONE, SHUT, Effect, Progress, Refusal
 from animat.minds.keylock.tables import Part, Plan
 from animat.minds.keylock.thinking import GoalCell
-from animat.model.minds.keylock import FOREVER, Condition
+from animat.minds.keylock.spec import FOREVER, Condition
 
 DEEPEST_SHOWN = 8
 

@@ -14,7 +14,7 @@ from animat.minds.keylock.keys import Holder, ring_of
 from animat.minds.keylock.locks import best, opener
 from animat.minds.keylock.state import NONE, Known, Node, Op, Progress, Refusal
 from animat.minds.keylock.trading import objection, post
-from animat.model.minds.keylock import FOREVER
+from animat.minds.keylock.spec import FOREVER
 from animat.model.values import LARGEST
 
 

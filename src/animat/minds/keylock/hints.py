@@ -5,7 +5,7 @@ from itertools import permutations
 
 from animat.minds.keylock.lexicon import TRADES, Lexicon, op_of
 from animat.minds.keylock.state import Op
-from animat.model.minds.keylock import Condition, Executable
+from animat.minds.keylock.spec import Condition, Executable
 
 TRADING_WORDS = frozenset({"give", "copy", "swap"})
 

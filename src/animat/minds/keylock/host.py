@@ -14,7 +14,7 @@ from animat.minds.keylock.payloads import Payloads
 from animat.minds.keylock.state import NONE, KeyLocks, Known, Op, Progress, Refusal
 from animat.minds.keylock.tables import Tables
 from animat.model import commands as c
-from animat.model.minds.keylock import FOREVER
+from animat.minds.keylock.spec import FOREVER
 from animat.model.roster import Roster
 
 REFUSALS = {

@@ -8,7 +8,7 @@ from animat.behaviors.kinds import Known as Behaviors
 from animat.behaviors.program import Program
 from animat.minds.keylock.state import Known, Op
 from animat.model.domains import TraitType
-from animat.model.minds.keylock import Executable, KeyLockMind, KeySpec
+from animat.minds.keylock.spec import Executable, KeyLockMind, KeySpec
 from animat.model.model import Model, Names
 
 OBJECT = Known.OBJECT.word

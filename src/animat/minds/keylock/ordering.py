@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from animat.minds.keylock.lexicon import Lexicon, top_level
-from animat.model.minds.keylock import Executable, KeyLockMind
+from animat.minds.keylock.spec import Executable, KeyLockMind
 
 
 def family(spec: KeyLockMind, name: str) -> list[Executable]:

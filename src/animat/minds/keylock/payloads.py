@@ -13,7 +13,7 @@ from animat.minds.keylock.keys import Holder, payload, ring_of
 from animat.minds.keylock.lexicon import OBJECT, Lexicon
 from animat.minds.keylock.state import NONE, KeyLocks, Known
 from animat.minds.keylock.trading import Letter, letter_cells
-from animat.model.minds.keylock import FOREVER, field_value
+from animat.minds.keylock.spec import FOREVER, field_value
 
 CONTAINERS: dict[str, type] = {each.__name__: each for each in (list, tuple, set, frozenset, dict)}
 FEWEST_SWEPT = 256

@@ -19,7 +19,7 @@ from animat.minds.keylock.sensors import HOURS
 from animat.minds.keylock.state import NONE, Bracket, KeyLocks, Op, Progress, Source
 from animat.minds.keylock.thinking import GoalCell
 from animat.minds.keylock.trading import Letter
-from animat.model.minds.keylock import Condition, Executable, KeyLockMind
+from animat.minds.keylock.spec import Condition, Executable, KeyLockMind
 from animat.model.values import LARGEST
 
 MOST_NODES = 2**15 - 1

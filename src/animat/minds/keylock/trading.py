@@ -23,7 +23,7 @@ from animat.minds.keylock.keys import (
 )
 from animat.minds.keylock.locks import best
 from animat.minds.keylock.state import NONE, KeyLocks, Op, Refusal
-from animat.model.minds.keylock import FOREVER
+from animat.minds.keylock.spec import FOREVER
 
 
 class Letter(Code):

@@ -10,8 +10,8 @@ from animat.core.errors import AnimatError, UnknownName, unknown
 from animat.minds.subsumption.datatypes import BUILT_IN, DataType
 from animat.minds.subsumption.modules import Interface, Module, changed, declare
 from animat.minds.subsumption.stock import STOCK
-from animat.model.minds.common import AnyMind, BehaviorMind
-from animat.model.minds.nets import MOST_MODULES, MOST_WIRES, ModuleSpec, SubsumptionMind, WireSpec
+from animat.model.minds import AnyMind, BehaviorMind
+from animat.minds.subsumption.spec import MOST_MODULES, MOST_WIRES, ModuleSpec, SubsumptionMind, WireSpec
 from animat.model.problems import Invalid, Path
 from animat.model.templates import MIND_TYPES
 from animat.model.values import Initializer

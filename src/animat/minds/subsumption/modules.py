@@ -11,7 +11,7 @@ from animat.core.errors import AnimatError, UnknownName
 from animat.core.vec import Vec
 from animat.minds.subsumption.datatypes import BUILT_IN, DataType, type_of
 from animat.minds.subsumption.intention import Intention
-from animat.model.minds.nets import ModuleSpec
+from animat.minds.subsumption.spec import ModuleSpec
 from animat.model.values import Initializer, initializer, number, sequence, whole
 
 LONGEST_QUEUE = 1024

@@ -10,7 +10,7 @@ from animat.core.errors import AnimatError
 from animat.minds.subsumption.circuit import Circuit
 from animat.minds.subsumption.diagram import mermaid
 from animat.minds.subsumption.modules import spelled
-from animat.model.minds.nets import SubsumptionMind
+from animat.minds.subsumption.spec import SubsumptionMind
 from animat.model.problems import Invalid, validate
 from animat.model.templates import MIND_TYPES
 

@@ -9,7 +9,7 @@ from animat.model.commands import timeline_specs
 from animat.model.data import DICT, SET, STR
 from animat.model.declarations import Declaration
 from animat.model.dice import ALONE
-from animat.model.minds.keylock import COMPARISONS
+from animat.minds.keylock.spec import COMPARISONS
 from animat.model.parts import PARTS
 from animat.model.scenario import Scenario
 from animat.model.starts.initializers import EVERYTHING

@@ -5,7 +5,7 @@ from typing import Any
 from animat.engine.engine import Engine
 from animat.minds.keylock.lexicon import Lexicon
 from animat.model.commands import parse_command
-from animat.model.minds.keylock import KeyLockMind
+from animat.minds.keylock.spec import KeyLockMind
 from animat.scenario.references import command_problems
 
 WRITTEN_ANEW = ("population", "timeline", "departed", "narrator")

@@ -10,7 +10,7 @@ from animat.core.errors import UnknownName
 from animat.engine.engine import Engine
 from animat.engine.numbers import values
 from animat.model.domains import NUMERIC, TraitType
-from animat.model.minds.keylock import KeyLockMind
+from animat.minds.keylock.spec import KeyLockMind
 from animat.model.model import Model
 from animat.world.pictures.looks import CREATURE_COLORS
 

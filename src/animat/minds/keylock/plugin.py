@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from animat.behaviors.binding import Library
 from animat.behaviors.kinds import Known, MindKind
 from animat.behaviors.mind import Mind
-from animat.model.minds.keylock import KeyLockMind
+from animat.minds.keylock.spec import KeyLockMind
 from animat.model.model import Model
 from animat.model.problems import Problem
 from animat.model.roster import Roster

@@ -11,7 +11,7 @@ from animat.minds.keylock.explanation import HeldKey, held_keys
 from animat.minds.keylock.lexicon import OBJECT
 from animat.minds.keylock.mind import KeyLock
 from animat.model import commands as c
-from animat.model.minds.keylock import FOREVER, KeyLockMind
+from animat.minds.keylock.spec import FOREVER, KeyLockMind
 from animat.model.problems import validate
 from animat.world.arguments import text
 from animat.world.entity import Entity, Who

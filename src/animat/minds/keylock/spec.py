@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from animat.core.errors import unknown
-from animat.model.minds.common import MOST_SLOTS, AnyMind
+from animat.model.minds import MOST_SLOTS, AnyMind
 from animat.model.values import (
     LARGEST,
     Name,

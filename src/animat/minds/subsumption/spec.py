@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from animat.model.minds.common import AnyMind
+from animat.model.minds import AnyMind
 from animat.model.values import Initializer, Name, Spec, varying
 
 if TYPE_CHECKING:
