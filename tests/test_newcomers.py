@@ -7,7 +7,7 @@ import pytest
 from worlds import make, python, thinker
 
 import animat
-from animat.cli.hints import helpless_creatures
+from animat.minds.deliberative.hints import helpless_creatures
 
 FRAMES = """
 import io, sys, animat

@@ -1,6 +1,7 @@
 """The plugins that this process knows. They come from Python or from entry points, never from a data file."""
 
 import logging
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import entry_points
 from pkgutil import resolve_name
@@ -12,7 +13,13 @@ from animat.runtime.plugin import Plugin
 P = TypeVar("P", bound=type[Plugin])
 
 # Their instances are made, and their systems are run within a stage, in this order.
-BUILT_IN: tuple[str, ...] = ()
+BUILT_IN = (
+    "animat.minds.behavior:BehaviorPlugin",
+    "animat.minds.deliberative.plugin:DeliberativePlugin",
+    "animat.minds.keylock.plugin:KeyLockPlugin",
+    "animat.minds.subsumption.plugin:SubsumptionPlugin",
+    "animat.minds.external.plugin:ExternalPlugin",
+)
 ENTRY_POINTS = "animat.plugins"
 
 
@@ -56,6 +63,6 @@ def register(plugin: P) -> P:
 
 
 @cache
-def registered() -> tuple[type[Plugin], ...]:
+def registered() -> Sequence[type[Plugin]]:
     """The built-in plugins, and then the others by name, so that the order of imports changes no world."""
     return tuple((_built_in() | dict(sorted((_installed() | _given).items()))).values())

@@ -283,7 +283,7 @@ def test_check_points_out_locks_that_nothing_can_open(tmp_path):
 def test_other_scenarios_import_only_its_declarations():
     script = "import animat, sys; animat.load('forager').step(); print(*sorted(sys.modules))"
     imported = [name for name in python("-c", script).stdout.split() if "minds.keylock." in name]
-    assert imported == ["animat.minds.keylock.plugin", "animat.minds.keylock.state"]
+    assert imported == [f"animat.minds.keylock.{name}" for name in ("commands", "plugin", "spec", "state")]
 
 
 @animat.interaction(compiled=False)

@@ -3,56 +3,10 @@
 from collections.abc import Iterator
 
 from animat.engine.engine import Engine
-from animat.model.minds import DeliberativeMind
-from animat.model.model import Model
-from animat.model.templates import Template
-from animat.model.values import Distribution, Initializer
-
-MOST_NAMED = 4
 
 
 def hints(engine: Engine) -> Iterator[str]:
-    for mind in engine.timetable.stateful.values():
-        yield from mind.hints()
-    yield from helpless_creatures(engine.model)
+    for plugin in engine.plugins.values():
+        yield from plugin.hints()
     if questions := engine.life.forms.questions():
         yield f"it starts with open questions, {len(questions):,} in all; the first is {questions[0]}"
-
-
-def helpless_creatures(model: Model) -> Iterator[str]:
-    """Deliberative creatures that will come to have a need, and no way to meet it."""
-    templates = model.scenario.templates
-    bases = {spec.extends for spec in model.specs} - {each for _, each, _ in model.scenario.members()}
-    providers: dict[str, list[str]] = {}
-    for name, spec in templates.items():
-        if spec.provision:
-            providers.setdefault(spec.provision.need, []).append(name)
-    for name, spec in templates.items():
-        if name not in bases and (mind := spec.mind_of(DeliberativeMind)):
-            yield from (f"templates.{name}: {lack}" for lack in _lacks(spec, mind, providers))
-
-
-def _lacks(spec: Template, mind: DeliberativeMind, providers: dict[str, list[str]]) -> Iterator[str]:
-    needs = {
-        name: need
-        for name, need in spec.needs.items()
-        if _can_be_positive(need.decay) and name not in mind.options
-    }
-    if needs and not (_can_be_positive(spec.senses.sight) or spec.senses.hears or spec.senses.smells):
-        yield "it has no senses to find what it needs; give it `senses: {sight: 10}`, say"
-    if needs and not _can_be_positive(spec.speed):
-        yield "it can't go to what it needs; give it a `speed`"
-    for name, need in needs.items():
-        quality = Model.sought(name, need)
-        if name not in providers:
-            others = ", ".join(list(providers)[:MOST_NAMED])
-            yield f"no template's `food` or `provides` meets its need {name}" + (
-                others and f"; they meet {others}"
-            )
-        elif not any(belief.that == quality for belief in mind.beliefs):
-            belief = f"{{about: {providers[name][0]}, that: {quality}}}"
-            yield f"it doesn't know what meets its need {name}; add `{belief}` to its mind's `beliefs`"
-
-
-def _can_be_positive(number: Initializer) -> bool:
-    return number.distribution != Distribution.FIXED or number.first > 0

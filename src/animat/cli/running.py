@@ -11,7 +11,6 @@ from typing import Any
 import typer
 
 from animat.cli.asking import TerminalAnswering
-from animat.cli.hints import helpless_creatures
 from animat.cli.saving import saving
 from animat.core.errors import AnimatError
 from animat.engine.journal import Event
@@ -45,8 +44,9 @@ def run_world(
             print(event)
 
     answering.settle(world)
-    for hint in helpless_creatures(world._engine.model):
-        print(f"hint: {hint}", file=sys.stderr)
+    for plugin in world._engine.plugins.values():
+        for hint in plugin.hints(thorough=False):
+            print(f"hint: {hint}", file=sys.stderr)
     measurement = (world.recording and world.recording._measurement) or world.measure(keep=False)
     film = Film(world, picture, ticks) if picture else None
     before, first, began = _counts(world), world.tick, time.perf_counter()

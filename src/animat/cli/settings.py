@@ -6,11 +6,9 @@ from typing import Any
 
 from animat.cli.inputs import parse_value
 from animat.core.errors import AnimatError
-from animat.model.scenario import Scenario
+from animat.model.scenario import scenario_spec
 from animat.scenario.spreadsheets import BadTable, Numbers, Row, rows_of, stated_separator
 
-SECTIONS = "|".join([*Scenario.model_fields, "minds", "answers"])
-PATH = re.compile(rf"""[\s"]*(?:(?:{SECTIONS})\.\S.*|ticks[\s"]*)""")
 # Paths have none of these in them.
 SEPARATOR = re.compile("[,;\t|]")
 
@@ -32,10 +30,12 @@ def table_settings(file: Path, text: str) -> list[dict[str, Any]]:
 
 def _header(lines: list[str]) -> int:
     """The first line with the most paths, or failing that with several words. Above it is a title."""
+    sections = "|".join([*scenario_spec().model_fields, "minds", "answers"])
+    path = re.compile(rf"""[\s"]*(?:(?:{sections})\.\S.*|ticks[\s"]*)""")
 
     def rank(at: int) -> tuple[int, int]:
         cells = [cell for cell in SEPARATOR.split(lines[at]) if cell.strip()]
-        paths = sum(bool(PATH.fullmatch(cell)) for cell in cells)
+        paths = sum(bool(path.fullmatch(cell)) for cell in cells)
         return paths, 0 if paths else min(sum(bool(re.match(r'[\s"]*[^\W\d]', cell)) for cell in cells), 2)
 
     return max(range(len(lines)), key=rank)

@@ -1,11 +1,11 @@
 """A world's parts, put together, and the one way in for changes."""
 
 import logging
+from types import SimpleNamespace
 from typing import Protocol
 
 from animat.behaviors.functions import Behavior
 from animat.behaviors.interactions import Interactions
-from animat.behaviors.stateful import HostServices
 from animat.body.physics import Physics
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
@@ -24,10 +24,11 @@ from animat.engine.phases import Timetable
 from animat.engine.rounds import Moment, Rounds
 from animat.engine.state import build_state
 from animat.engine.tick import Tick
-from animat.model.commands import Command, KeyOrder, Spawn, parse_command
+from animat.model.commands import Command, Spawn, parse_command
 from animat.model.model import Model
 from animat.model.roster import Roster
 from animat.registry import registered
+from animat.runtime.plugin import Plugin
 from animat.space.order import sort_rows
 
 log = logging.getLogger("animat")
@@ -76,10 +77,14 @@ class Engine:
         self.plugins = {plugin.name: plugin(self) for plugin in plugins}
         for plugin in self.plugins.values():
             self.handlers.update(plugin.commands())
+        self.timetable.stateful = {
+            name: SimpleNamespace(export=each.save, restore=each.restore, plugin=each)
+            for name, each in self.plugins.items()
+            if each.mind and type(each).save is not Plugin.save
+        }
+        for saver in self.timetable.stateful.values():
+            saver.adopt = lambda other, plugin=saver.plugin: plugin.adopt(other.plugin)
         self.tick = Tick(self)
-        for stateful_mind in self.timetable.stateful.values():
-            stateful_mind.attach(HostServices(self.agenda.add, self.journal.add))
-            self.handlers[KeyOrder] = stateful_mind.apply
 
     @property
     def moment(self) -> Moment:

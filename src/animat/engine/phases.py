@@ -2,47 +2,20 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import Any, Protocol, cast, runtime_checkable
 
 import numpy as np
 
 from animat.behaviors.binding import Library
 from animat.behaviors.functions import Behavior
-from animat.behaviors.kinds import MindKind, call_problems
 from animat.behaviors.mind import Duty, Mind, Nesting
-from animat.behaviors.running import Scripted
-from animat.behaviors.stateful import StatefulMind
 from animat.body.actions import Part
-from animat.core.errors import AnimatError
 from animat.engine.state import State
-from animat.minds.deliberative import mind as deliberative
 from animat.minds.external import mind as external
-from animat.minds.keylock.plugin import KEY_LOCK
 from animat.model.minds import AnyMind, BehaviorMind
 from animat.model.model import Model
 from animat.model.roster import Roster
-
-
-def _nets() -> Any:
-    """Imported on first use, so that worlds without nets start sooner."""
-    return import_module("animat.minds.subsumption.mind")
-
-
-# Every kind of mind, by its `type` in a scenario.
-MINDS = {
-    "behavior": MindKind(
-        lambda spec, library, roster: Scripted(library.known[spec.run], library, roster),
-        lambda spec, model, known: call_problems(("run",), spec.run, known),
-        lambda spec: spec.run,
-    ),
-    "external": external.KIND,
-    "keylock": KEY_LOCK,
-    "deliberative": deliberative.KIND,
-    "subsumption": MindKind(
-        lambda *args: _nets().Subsumption(*args), lambda *args: _nets().problems(*args), repr
-    ),
-}
+from animat.registry import registered
 
 
 @runtime_checkable
@@ -76,7 +49,7 @@ def _behavior(name: str) -> BehaviorMind:
 
 
 def _thinkers(spec: AnyMind, duty: Duty = Duty.ALWAYS) -> Iterator[tuple[Thinker, Duty]]:
-    yield Thinker(spec.type, MINDS[spec.type].variety(spec), spec), duty
+    yield Thinker(spec.type, spec.variety, spec), duty
     if idle := getattr(spec, "idle", None):
         yield from _thinkers(_behavior(idle), Duty.WHEN_IDLE)
     for inner in spec.nested:
@@ -111,8 +84,9 @@ class Timetable:
     def __init__(self, s: State, model: Model, roster: Roster, behaviors: dict[str, Behavior]) -> None:
         _, duties = self._assign(s, model)
         self.library = Library(s, model, behaviors)
+        plugins = {plugin.name: plugin for plugin in registered()}
         self.minds: dict[Thinker, Mind] = {
-            each: MINDS[each.type].make(each.spec, self.library, roster)
+            each: plugins[each.type].make_mind(each.spec, self.library, roster)
             for each in dict.fromkeys(thinker for _, thinker in duties)
         }
         for thinker, mind in self.minds.items():
@@ -121,9 +95,7 @@ class Timetable:
         born_players = (mind for mind in self.minds.values() if isinstance(mind, external.External))
         self.external = next(born_players, None) or external.External(self.library, roster)
         self.external.catalog.fit()
-        self.stateful = {
-            each.type: mind for each, mind in self.minds.items() if isinstance(mind, StatefulMind)
-        }
+        self.stateful: dict[str, Any] = {}
         self.steppers = [mind for mind in self.minds.values() if isinstance(mind, Stepper)]
         self.schedule(s, model)
 
@@ -147,11 +119,6 @@ class Timetable:
     def learners(self) -> Iterator[tuple[str, Mind]]:
         """A behavior reads `me.outcome` for itself."""
         return ((each.name, mind) for each, mind in self.minds.items() if each.type != "behavior")
-
-    def stateful_mind(self, kind: str) -> StatefulMind:
-        if kind not in self.stateful:
-            raise AnimatError(f"nothing in this world has a {kind} mind")
-        return self.stateful[kind]
 
     def prepare(self) -> None:
         for mind in dict.fromkeys([*self.minds.values(), self.external]):

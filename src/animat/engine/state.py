@@ -9,9 +9,6 @@ from animat.body import containers, food, needs
 from animat.body.physics import Steered
 from animat.core.extensions import extended
 from animat.knowledge import beliefs, memories, perception
-from animat.minds.deliberative import state as deliberation
-from animat.minds.keylock.state import KeyLocks
-from animat.minds.subsumption.state import Nets
 from animat.model.model import Model
 from animat.runtime.plugin import Plugin
 from animat.senses import organs, sight
@@ -26,13 +23,13 @@ State.core = State
 
 def build_state(model: Model, workers: int, plugins: Sequence[type[Plugin]]) -> State:
     added = [plugin.columns for plugin in plugins if plugin.columns]
-    s = cast(State, extended(State, deliberation.Deliberation, KeyLocks, Nets, *added)(workers=workers))
+    s = cast(State, extended(State, *added)(workers=workers))
     world = model.scenario.world
     (s.width, s.height), s.wraps, s.seed = world.size, world.wrap, world.seed
     s.tiles_across, s.tiles_down = map(math.ceil, world.size)
     s.tick_seconds = world.tick_seconds
     model.configure(s)
-    for part in (needs, food, containers, sight, organs, beliefs, memories, perception, deliberation):
+    for part in (needs, food, containers, sight, organs, beliefs, memories, perception):
         part.configure(s, model)
     for plugin in plugins:
         plugin.configure(s, model)

@@ -9,7 +9,6 @@ import numpy as np
 from pydantic import BeforeValidator, ConfigDict, Field, InstanceOf, JsonValue
 
 from animat.core.errors import AnimatError, unknown
-from animat.minds.keylock.spec import Lifetime
 from animat.model.problems import Invalid, Problem, validate
 from animat.model.starts.initializers import Initializers, Particulars
 from animat.model.values import (
@@ -174,34 +173,6 @@ class Tell(Order):
     tell: Tale
 
 
-class KeyOrder(Order):
-    """One for a key-lock mind."""
-
-    unhandled = "nothing in this world has a keylock mind"
-
-
-class Input(KeyOrder):
-    input: dict[Name, Annotated[Number, BeforeValidator(lambda on: int(on) if isinstance(on, bool) else on)]]
-
-
-class AddKey(KeyOrder):
-    add_key: Name
-    payload: Any = None
-    attraction: Number | None = None
-    lasts: Lifetime | None = None
-
-
-class DropKey(KeyOrder):
-    drop_key: Name
-
-
-class TradeKey(KeyOrder):
-    trade_key: Name
-    to: Who
-    keep: bool = False
-    gets: Name | None = None
-
-
 class IntendedAction(Spec):
     """An action's name, and beside it its parameters."""
 
@@ -290,10 +261,6 @@ CORE: dict[str, type[Command]] = {
     "initialize": Initialize,
     "answer": Answer,
     "tell": Tell,
-    "input": Input,
-    "add_key": AddKey,
-    "drop_key": DropKey,
-    "trade_key": TradeKey,
     "intend": Intend,
     "take_over": TakeOver,
     "hand_back": HandBack,
@@ -324,7 +291,7 @@ def timeline_specs() -> dict[str, type[Command]]:
 
 
 @lru_cache(1)
-def _timeline_specs(plugins: tuple[Any, ...]) -> dict[str, type[Command]]:
+def _timeline_specs(plugins: object) -> dict[str, type[Command]]:
     return {verb: spec for verb, spec in command_specs().items() if verb in spec.model_fields}
 
 

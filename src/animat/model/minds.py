@@ -1,10 +1,14 @@
-"""What a scenario may say of any mind, and of the two simplest. Each other kind has a file of its own."""
+"""What a scenario may say of any mind, and of the two simplest. Plugins declare the others."""
 
-from typing import Annotated, Literal
+import operator
+from collections.abc import Hashable
+from functools import cache, reduce
+from typing import Annotated, Any, ClassVar, Literal, cast
 
-from pydantic import Field
+from pydantic import Field, PlainValidator, TypeAdapter
 
-from animat.model.values import LARGEST, Initializer, Name, Number, Spec, Whole, varying
+from animat.model.values import LARGEST, Initializer, Name, Spec, Whole, varying
+from animat.registry import registered
 
 MOST_SLOTS = 1024
 
@@ -23,18 +27,37 @@ class Memory(Spec):
     lessons: Whole = Field(default=4, ge=0, le=MOST_SLOTS)
 
 
-class Weights(Spec):
-    satisfaction: Initializer = varying(1, 0, 1000)
-    risk: Initializer = varying(4, 0, 1000)
-    time: Initializer = varying(1, 0, 1000)
-    other_needs: Initializer = varying(0.5, 0, 1000)
-
-
 class AnyMind(Spec):
+    # Its keys that hold entries by name, each with what an entry is called. Overrides can't add to these
+    # by a slip. Into `open_sections` they may, since there a name can be in use without being listed.
+    sections: ClassVar[dict[str, str]] = {}
+    open_sections: ClassVar[dict[str, str]] = {}
+    ordered: ClassVar[str] = ""  # the section whose order is a fact
+    nesting: ClassVar[tuple[str, ...]] = ()  # the sections that lead to entries with a `mind` of their own
+
     type: str
     beliefs: list[Belief] = Field(default=[], max_length=MOST_SLOTS)
     memory: Memory | None = None
     attention: Whole = Field(default=7, ge=1, le=MOST_SLOTS)
+
+    @classmethod
+    def variants(cls) -> list[Any]:
+        return [*mind_types().values()] if cls is AnyMind else [cls]
+
+    @property
+    def variety(self) -> Hashable:
+        """Specs of one type and variety share a `Mind`."""
+        return None
+
+    @property
+    def numbers(self) -> dict[str, Initializer]:
+        """Up to five settings that are traits, from `Trait.MIND` on, by their paths within the mind."""
+        return {}
+
+    @property
+    def buttons(self) -> list[str]:
+        """The names that the command `input` can press."""
+        return []
 
     @property
     def knows(self) -> bool:
@@ -59,21 +82,34 @@ class BehaviorMind(AnyMind):
     type: Literal["behavior"]
     run: Name
 
+    @property
+    def variety(self) -> Hashable:
+        return self.run
+
 
 class ExternalMind(AnyMind):
     type: Literal["external"]
     idle: Name | None = Field(None, description="a behavior that stands in while it has no intention")
 
 
-class DeliberativeMind(AnyMind):
-    type: Literal["deliberative"]
-    idle: Name | None = None
-    weights: Weights = Field(default_factory=Weights)
-    commitment: Initializer = varying(0.03, 0, 1)
-    goals: dict[Name, Name] = Field(default={}, max_length=MOST_SLOTS)
-    options: dict[Name, Name] = Field(default={}, max_length=MOST_SLOTS)
-    criteria: dict[Name, Annotated[Number, Field(ge=0, le=1000)]] = Field(default={}, max_length=MOST_SLOTS)
+def mind_types() -> dict[str, type[AnyMind]]:
+    return {plugin.name: cast(type[AnyMind], plugin.mind) for plugin in registered() if plugin.mind}
 
-    @property
-    def knows(self) -> bool:
-        return True
+
+def names_a_type(name: object) -> bool:
+    """Whether `mind: NAME` means a type of mind, and not a behavior."""
+    return isinstance(name, str) and name != "behavior" and name in mind_types()
+
+
+@cache
+def _union(types: tuple[Any, ...]) -> TypeAdapter[AnyMind]:
+    tagged: Any = Annotated[reduce(operator.or_, types), Field(discriminator="type")]
+    return TypeAdapter(tagged)
+
+
+def any_mind(given: Any) -> AnyMind:
+    return _union(tuple(mind_types().values())).validate_python(given)
+
+
+# A mind of any registered type.
+MindSpec = Annotated[AnyMind, PlainValidator(any_mind)]

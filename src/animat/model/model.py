@@ -11,7 +11,6 @@ from animat.core.errors import AnimatError, UnknownName, lacks
 from animat.core.jit import Code
 from animat.model.commands import Placement
 from animat.model.domains import Domain, TraitType
-from animat.model.minds import DeliberativeMind, Weights
 from animat.model.sampler import Recipe, recipe
 from animat.model.scenario import Scenario
 from animat.model.starts.casting import Plan
@@ -104,10 +103,7 @@ class Model:
         except AnimatError:
             # Founding the world will say why. Until then, the names alone are needed.
             named = {name: (0, template) for name, template, _ in self.scenario.members() if name}
-        departed = {name: (0, of) for name, of in self.scenario.departed.items() if name not in named}
-        # Trades go to the first narrator, even once it is dead.
-        first = {name: each for name, each in departed.items() if name == self.scenario.narrator}
-        return first | named | departed
+        return named | {name: (0, of) for name, of in self.scenario.departed.items() if name not in named}
 
     @staticmethod
     def sought(name: str, need: Need) -> str:
@@ -228,10 +224,9 @@ class Model:
                     yield f"senses.{sense}.{name}", first + OfStimulus.THRESHOLD, threshold
             if name in spec.emits:
                 yield f"emits.{name}.intensity", first + OfStimulus.INTENSITY, spec.emits[name].intensity
-        if mind := spec.mind_of(DeliberativeMind):
-            yield "mind.commitment", Trait.COMMITMENT, mind.commitment
-            for index, criterion in enumerate(Weights.model_fields, Trait.WEIGHT):
-                yield f"mind.weights.{criterion}", index, getattr(mind.weights, criterion)
+        numbers = next((mind.numbers for mind in spec.minds if mind.numbers), {})
+        for index, (path, start) in zip(range(Trait.MIND, Trait.NEED), numbers.items(), strict=False):
+            yield f"mind.{path}", index, start
 
     def configure(self, s: Traits) -> None:
         """Fill the tables of templates and traits."""

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator, model_v
 
 from animat.core.errors import unknown_key
 from animat.model.declarations import Declaration, UserTrait, user_trait
-from animat.model.scenario import Scenario
+from animat.model.scenario import scenario_spec
 from animat.model.values import Name, Spec, listed
 
 PARENT = Field(default=None, description="The template to inherit from.")
@@ -42,8 +42,8 @@ class StateTemplate(Spec):
 
     @model_validator(mode="after")
     def _has_a_scenarios_keys(self) -> Self:
-        for key in sorted((self.model_extra or {}).keys() - {*Scenario.model_fields, "minds"}):
-            raise ValueError(unknown_key(key, Scenario.model_fields))
+        for key in sorted((self.model_extra or {}).keys() - {*scenario_spec().model_fields, "minds"}):
+            raise ValueError(unknown_key(key, scenario_spec().model_fields))
         return self
 
 

@@ -100,7 +100,7 @@ def _unions_joined(details: Iterable[ErrorDetails]) -> Iterator[ErrorDetails]:
 
 def _specs_in(annotation: Any) -> Iterator[type[BaseModel]]:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
+        yield from annotation.variants() if hasattr(annotation, "variants") else [annotation]
     for argument in get_args(annotation):
         yield from _specs_in(argument)
 

@@ -1,10 +1,13 @@
 """What a scenario may say, once inheritance and parameters are resolved."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field, create_model
 
+from animat.core.errors import AnimatError
 from animat.core.vec import Vec
 from animat.model.commands import Placement
 from animat.model.emissions import MOST_STIMULI, AnyChannel
@@ -15,6 +18,7 @@ from animat.model.players import Playing, TurnTaking
 from animat.model.starts.initializers import AnyInitializer
 from animat.model.templates import Template
 from animat.model.values import Name, Positive, Spec, Ticks, Whole, listed
+from animat.registry import registered
 
 MOST_TEMPLATES = 4096
 LONGEST_SIDE = 1e9
@@ -81,9 +85,6 @@ class Scenario(Spec):
     departed: dict[Name, Name] = Field(
         {}, description="Written by an export: the dead whom minds still name, each with its template."
     )
-    narrator: Name | None = Field(
-        None, description="Written by an export: the narrator to whom trades go, if it is among the departed."
-    )
     phases: list[Phase] = Field([], max_length=256)
     turns: TurnTaking | None = Field(None, description="makes the world turn-based")
     play: Playing = Field(default_factory=Playing, description="how `animat play` shows it")
@@ -97,3 +98,26 @@ class Scenario(Spec):
         """Who the population lists, apart from contents."""
         for key, group in self.population.items():
             yield from group.members(key)
+
+
+@cache
+def _with_keys(plugins: Sequence[Any]) -> tuple[type[Scenario], type[Template]]:
+    def extended(base: Any, added: list[Any], **fields: Any) -> Any:
+        keys = Counter(key for spec in (base, *added) for key in spec.model_fields)
+        if twice := [key for key, count in keys.items() if count > 1]:
+            raise AnimatError(f"a plugin declares the key {twice[0]!r}, which a {base.__name__.lower()} has")
+        return create_model(base.__name__, __base__=(*added, base), **fields) if added or fields else base
+
+    template = extended(Template, [plugin.template_keys for plugin in plugins if plugin.template_keys])
+    templates = dict[Name, template], Scenario.model_fields["templates"]  # type: ignore[valid-type]
+    added = [plugin.scenario_keys for plugin in plugins if plugin.scenario_keys]
+    return extended(Scenario, added, templates=templates), template
+
+
+def scenario_spec() -> type[Scenario]:
+    """`Scenario`, with the keys of all registered plugins."""
+    return _with_keys(registered())[0]
+
+
+def template_spec() -> type[Template]:
+    return _with_keys(registered())[1]

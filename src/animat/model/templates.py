@@ -7,9 +7,7 @@ from pydantic import Field, PlainValidator
 from animat.model.declarations import UserTrait, user_trait
 from animat.model.emissions import AnyEmission, Threshold
 from animat.model.looks import LookSpec
-from animat.model.minds import AnyMind, BehaviorMind, DeliberativeMind, ExternalMind
-from animat.minds.keylock.spec import KeyLockMind
-from animat.minds.subsumption.spec import ModuleSpec, SubsumptionMind
+from animat.model.minds import AnyMind, MindSpec
 from animat.model.starts.initializers import Contents, Initializers
 from animat.model.values import Initializer, Name, Number, Spec, Whole, varying
 
@@ -57,20 +55,6 @@ class Reproduction(Spec):
     cost: Initializer = varying(0, 0, 1)
 
 
-Mind = Annotated[
-    BehaviorMind | DeliberativeMind | KeyLockMind | SubsumptionMind | ExternalMind,
-    Field(discriminator="type"),
-]
-# Any mind can be a module of a net.
-ModuleSpec.model_rebuild()
-MIND_TYPES = (
-    "deliberative",
-    "subsumption",
-    "keylock",
-    "external",
-)
-
-
 class Template(Spec):
     kind: Literal["object", "agent", "container"] = Field(
         default="object",
@@ -92,16 +76,20 @@ class Template(Spec):
     traits: dict[Name, Annotated[UserTrait, PlainValidator(user_trait)]] = {}
     contents: Contents = Field(default=(), description="What each member holds from the start.")
     initializer: Initializers = Field(default=(), description="Applied to each member, after its contents.")
-    mind: Mind | None = None
+    mind: MindSpec | None = None
     physics: Literal["built_in", "external"] = Field(
         default="built_in", description="with `external`, the game moves its body"
     )
     look: LookSpec | None = Field(default=None, description="how the viewer and pictures draw it")
 
+    @property
+    def minds(self) -> list[AnyMind]:
+        """Its mind, and those nested in it."""
+        return [self.mind, *self.mind.nested] if self.mind else []
+
     def mind_of(self, kind: type[M]) -> M | None:
         """Its mind of this kind, even if that is nested in another."""
-        minds = [self.mind, *self.mind.nested] if self.mind else []
-        return next((each for each in minds if isinstance(each, kind)), None)
+        return next((each for each in self.minds if isinstance(each, kind)), None)
 
     @property
     def provision(self) -> Provision | None:

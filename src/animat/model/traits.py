@@ -31,8 +31,7 @@ class Trait(Code):
     BREED_EVERY = 9
     BREED_ABOVE = 10
     BREED_COST = 11
-    COMMITMENT = 12
-    WEIGHT = 13  # the first of one for each criterion of appraisal
+    MIND = 12  # the first of five for a mind's own settings
     NEED = 17  # the first of PER_NEED for each need; then come the stimuli's, and the user's
 
 

@@ -178,9 +178,9 @@ def _roll(given: Any, least: float, most: float) -> Initializer:
     return Initializer(min(max((low + high) / 2, least), most), 0, Distribution.DICE, least, most, table)
 
 
-def varying(default: float, least: float = 0, most: float = LARGEST) -> Any:
+def varying(default: float, least: float = 0, most: float = LARGEST, description: str | None = None) -> Any:
     """A field that takes a number or an initializer."""
-    declared: Any = Field(default=Initializer(default, least=least, most=most))
+    declared: Any = Field(default=Initializer(default, least=least, most=most), description=description)
     declared.metadata.append(PlainValidator(lambda given: initializer(given, least, most)))
     return declared
 

@@ -8,6 +8,8 @@ from pydantic import BaseModel
 
 from animat.core.columns import Array, Columns
 
+Problem = tuple[tuple[str | int, ...], str]
+
 
 class Plugin:
     """One feature or kind of mind. Every member but `name` is optional.
@@ -23,8 +25,8 @@ class Plugin:
     template_keys: ClassVar[type[BaseModel] | None] = None
     # The spec of a mind whose `type` is the plugin's name.
     mind: ClassVar[type[BaseModel] | None] = None
-    # A YAML file of minds that any scenario can name.
-    stock_minds: ClassVar[Path | None] = None
+    # Minds that any scenario can name, each in a YAML file.
+    stock_minds: ClassVar[Mapping[str, Path]] = {}
     # The spec of each of its commands, by the key that tells it from the others.
     command_specs: ClassVar[Mapping[str, type[BaseModel]]] = {}
     # Its columns and component tables, which are allocated, saved and digested like all others.
@@ -49,8 +51,13 @@ class Plugin:
         )
 
     @classmethod
-    def problems(cls, model: Any, behaviors: Mapping[str, Any]) -> Iterable[tuple[tuple[Any, ...], str]]:
+    def problems(cls, model: Any, behaviors: Mapping[str, Any]) -> Iterable[Problem]:
         """What is wrong with a scenario that its specs accepted: the path and the cause of each fault."""
+        return ()
+
+    @classmethod
+    def mind_problems(cls, spec: Any, model: Any, behaviors: Mapping[str, Any]) -> Iterable[Problem]:
+        """The same for one of its minds, with paths that start within the mind."""
         return ()
 
     @classmethod
@@ -94,11 +101,16 @@ class Plugin:
     def adopt(self, original: Self) -> None:
         """After `restore` in a copy of a world: share with the original the objects that `save` left out."""
 
+    @property
+    def objects(self) -> dict[Any, Any]:
+        """Those objects, in a dict of its own that a pickled world carries and fills again."""
+        return {}
+
     def explain(self, row: int) -> Any:
         """Its part of `why` for one entity: a dataclass whose `str` says the same in words, or None."""
 
-    def hints(self) -> Iterable[str]:
-        """What is valid in the scenario, but probably not meant."""
+    def hints(self, thorough: bool = True) -> Iterable[str]:
+        """What is valid in the scenario, but probably not meant. Before a run, it is not `thorough`."""
         return ()
 
     def shadings(self) -> Mapping[str, Callable[[Array], tuple[Array, list[str]]]]:

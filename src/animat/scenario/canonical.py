@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from animat.model.minds import mind_types
 from animat.scenario.document import Map
 
-# The mappings whose order is a fact, by the key that they stand under or by the type of their mind.
-ORDERED = {"": "population", "measure": "columns", "subsumption": "layers", "keylock": "executables"}
+# The mappings whose order is a fact, by the key that they stand under. A type of mind may have one too.
+ORDERED = {"": "population", "measure": "columns"}
 
 
 def canonical(node: Any, under: str = "", *, keep_order: bool = False) -> Any:
@@ -14,7 +15,9 @@ def canonical(node: Any, under: str = "", *, keep_order: bool = False) -> Any:
         return [canonical(item, under) if type(item) in (Map, list) else item for item in node]
     if type(node) is not Map:
         return node
-    ordered = ORDERED.get(kind if isinstance(kind := node.get("type"), str) else under)
+    ordered = ORDERED.get(under)
+    if isinstance(kind := node.get("type"), str):
+        ordered = getattr(mind_types().get(kind), "ordered", None)
     copy = {}
     for key in node if keep_order else sorted(node):
         value = node[key]

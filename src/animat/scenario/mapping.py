@@ -12,7 +12,7 @@ from animat.model.domains import TraitType
 from animat.model.maps import Entry, MapSpec
 from animat.model.model import Model
 from animat.model.problems import Invalid, validate
-from animat.model.scenario import Scenario
+from animat.model.scenario import scenario_spec
 from animat.scenario.canonical import canonical
 from animat.scenario.document import Map, Origin, grow_tree, origin_of
 
@@ -64,7 +64,7 @@ def _with_traits(
     from animat.scenario.maps.tiled.meanings import parsed
 
     data = {key: canonical(part, key) for key, part in tree.items() if key != "population"}
-    model = Model(validate(Scenario, data | {"world": {"size": size}}), data)
+    model = Model(validate(scenario_spec(), data | {"world": {"size": size}}), data)
     skipped: dict[tuple[str, str], str] = {}
 
     def traits(thing: "MapObject") -> Entry:

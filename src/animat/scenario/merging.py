@@ -4,6 +4,7 @@ from typing import Any
 
 from animat.model import values
 from animat.model.declarations import is_initializer
+from animat.model.minds import mind_types
 from animat.scenario.document import Map
 from animat.scenario.retyping import like, over_trait
 
@@ -22,8 +23,6 @@ NAMES = (
     "hears",
     "smells",
     "layers",
-    "modules",
-    "executables",
     "mutation",
 )
 # The sections in which a value's type is that of the value that it replaces.
@@ -75,7 +74,7 @@ def merge(base: Any, over: Any, key: str = "", *, keep_nulls: bool = False) -> A
     other_mind = (
         key == "mind" and isinstance(base, Map) and over.get("type", base.get("type")) != base.get("type")
     )
-    if not isinstance(base, Map) or other_mind or (key not in NAMES and (_draws(base) or _draws(over))):
+    if not isinstance(base, Map) or other_mind or ((_draws(base) or _draws(over)) and not _holds_names(key)):
         base = Map(over.origin)
     merged = Map(over.origin)
     for name in {**base, **over}:
@@ -93,6 +92,10 @@ def merge(base: Any, over: Any, key: str = "", *, keep_nulls: bool = False) -> A
 def without_used_nulls(node: Any) -> Any:
     """A part of a template without the nulls that have removed a key of a lower file."""
     return merge(None, node)
+
+
+def _holds_names(key: str) -> bool:
+    return key in NAMES or any(key in mind.sections for mind in mind_types().values())
 
 
 def _draws(node: Map) -> bool:

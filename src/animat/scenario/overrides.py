@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Any
 
 from animat.core.errors import MOST_COMPARED, unknown
-from animat.model.scenario import Scenario
+from animat.model.minds import mind_types
+from animat.model.scenario import scenario_spec
 from animat.scenario.document import MOST_DEPTH, TOO_DEEP, Map, Origin, Source, grow_tree
 from animat.scenario.merging import TYPED_BY_VALUE
 from animat.scenario.nodes import maps_in
@@ -23,15 +24,9 @@ SECTIONS = {
     "stimuli": "stimulus",
 }
 OF_TEMPLATES = {"traits": "trait", "needs": "need"}
-NESTED = {
-    "layers": "layer",
-    "modules": "module",
-    "executables": "executable",
-    "columns": "column",
-    "tables": "table",
-}
+NESTED = {"layers": "layer", "columns": "column", "tables": "table"}
 # The same, but here a name may be in use without being listed.
-UNLISTED = {"keys": "key", "locks": "lock", "goals": "goal", "options": "option", "legend": "symbol"}
+UNLISTED = {"legend": "symbol"}
 # How alike two names are, by difflib's ratio, if one is a slip for the other.
 ALIKE, LOOSELY_ALIKE = 0.75, 0.6
 NUMBERING = re.compile(r"[ _-]?\d+")
@@ -93,10 +88,13 @@ class Override:
         name, section, known = self.steps[at], self.steps[at - 1], [*node]
         if at and self.steps[0] == "params":
             raise self.origin.error(unknown("param" if at == 1 else "key", name, known))
+        nested, unlisted = dict(NESTED), dict(UNLISTED)
+        for mind in mind_types().values():
+            nested, unlisted = nested | mind.sections, unlisted | mind.open_sections
         if at == 3 and self.template and section in OF_TEMPLATES:
             what, known = OF_TEMPLATES[section], [*known, *self._elsewhere]
         else:
-            what = (SECTIONS if at == 1 else NESTED | UNLISTED if at else {}).get(section, "")
+            what = (SECTIONS if at == 1 else nested | unlisted if at else {}).get(section, "")
         if not what or name in known:
             return
         is_whole = at == len(self.steps) - 1
@@ -106,14 +104,14 @@ class Override:
         if near := _near_miss(name, known, LOOSELY_ALIKE if is_bare else ALIKE):
             how = "give its type, as in {type: float, value: 1}" if what == "trait" else "write it in a file"
             raise self.origin.error(f"unknown {what} {name!r}; did you mean {near!r}? (to add it, {how})")
-        if not is_whole and section not in UNLISTED:
+        if not is_whole and section not in unlisted:
             path = ".".join(self.steps[: at + 1])
             raise self.origin.error(f"{unknown(what, name, known)} (to add it, set all of {path})")
 
     def check_name(self, tree: Map) -> None:
         section, *inner = self.steps
         templates, params = tree.get("templates") or {}, tree.get("params")
-        if section not in Scenario.model_fields and isinstance(params, dict) and section in params:
+        if section not in scenario_spec().model_fields and isinstance(params, dict) and section in params:
             raise self.origin.error(f"unknown key {section!r}; did you mean 'params.{section}'?")
         if self.template is not None and isinstance(templates, dict):
             if self.template not in templates:

@@ -13,7 +13,7 @@ from animat.engine.engine import Engine
 from animat.minds.external.catalog import action_names
 from animat.model.model import Model
 from animat.model.problems import Invalid, validate
-from animat.model.scenario import Scenario
+from animat.model.scenario import scenario_spec
 from animat.model.starts.batches import with_batches
 from animat.model.stimulus import LONGEST_SIDE
 from animat.scenario import bundled, references
@@ -31,7 +31,7 @@ ANY_WORLD = {"size": [LONGEST_SIDE, LONGEST_SIDE], "wrap": True}
 
 def build_model(resolved: dict[str, Any], behaviors: Known) -> Model:
     """Raises `Invalid`, with every problem that can be found."""
-    model = Model(validate(Scenario, with_batches(resolved)), resolved)
+    model = Model(validate(scenario_spec(), with_batches(resolved)), resolved)
     if problems := list(islice(references.problems(model, behaviors), 3 * MOST_REPORTED)):
         raise Invalid(problems)
     return model

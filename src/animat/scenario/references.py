@@ -5,16 +5,14 @@ from typing import Any
 
 from animat.behaviors.kinds import Known, call_problems
 from animat.core.errors import AnimatError, Fault, Message, unknown
-from animat.engine.phases import MINDS
 from animat.model import commands as c
 from animat.model.domains import NUMERIC, ROUND_OR_FLOAT, Domain, TraitType
 from animat.model.minds import AnyMind
-from animat.minds.keylock.spec import KeyLockMind
 from animat.model.model import SELF, Model
 from animat.model.problems import Invalid, Path, Problem
-from animat.model.roster import NUMBERED
 from animat.model.templates import SUSTENANCE, Template
-from animat.model.values import Distribution, Spec
+from animat.model.values import Distribution
+from animat.registry import registered
 from animat.scenario.initializers import initializer_problems, initializing_problems
 from animat.scenario.measures import measure_problems
 from animat.scenario.players import intention_problems, player_problems
@@ -47,7 +45,8 @@ def problems(model: Model, behaviors: Known) -> Iterator[Problem]:
         )
     for name, template in scenario.departed.items():
         yield from _known(("departed", name), "template", template, model.templates)
-    yield from _known(("narrator",), "departed name", scenario.narrator, scenario.departed)
+    for plugin in registered():
+        yield from plugin.problems(model, behaviors) if plugin.used_by(model) else ()
     for at, phase in enumerate(scenario.phases):
         yield from call_problems(("phases", at, "mind"), phase.mind, behaviors)
         for name in phase.who:
@@ -129,9 +128,10 @@ def _template(model: Model, path: Path, kind: int, spec: Template) -> Iterator[P
 
 
 def _mind(model: Model, path: Path, mind: AnyMind, behaviors: Known) -> Iterator[Problem]:
-    yield from (((*path, *at), cause) for at, cause in MINDS[mind.type].problems(mind, model, behaviors))
-    for inner in mind.nested:
-        yield from ((path, cause) for _, cause in MINDS[inner.type].problems(inner, model, behaviors))
+    plugins = {plugin.name: plugin for plugin in registered()}
+    for each in (mind, *mind.nested):
+        for place, cause in plugins[each.type].mind_problems(each, model, behaviors):
+            yield (*path, *place) if each is mind else path, cause
     claims = set()
     for at, belief in enumerate(mind.beliefs):
         here = (*path, "beliefs", at)
@@ -171,15 +171,9 @@ def _tile_values(given: dict[str, Any]) -> Iterator[Problem]:
             yield ("to", name), str(error)
 
 
-def command_problems(model: Model, command: Spec, cast: Collection[str]) -> Iterator[Problem]:
+def command_problems(model: Model, command: c.Command, cast: Collection[str]) -> Iterator[Problem]:
     """What can be told to be wrong with a command before its tick comes. `cast` is the names it may use."""
-    for key in ("who", "follow", "eat", "put_in"):
-        name = getattr(command, key, None)
-        if isinstance(name, str) and not NUMBERED.fullmatch(name):
-            yield from _known((key,), "entity", name, cast)
-    for key in ("place", "go_to", "set_tile"):
-        if hasattr(command, key) and (problem := model.scenario.world.outside(getattr(command, key))):
-            yield (key,), problem
+    yield from command.problems(model, cast)
     if isinstance(command, c.Intend):
         yield from intention_problems(model, command)
     if isinstance(command, c.SetTile):
@@ -189,15 +183,6 @@ def command_problems(model: Model, command: Spec, cast: Collection[str]) -> Iter
         yield from (((key,), cause) for key, cause in model.placement_problems(command, command.name))
     if isinstance(command, c.Emit):
         yield from _known(("emit",), "stimulus", command.emit, model.stimuli, HINT)
-        if problem := model.scenario.world.outside(command.at):
-            yield ("at",), problem
-    if isinstance(command, c.KeyOrder):
-        minds = (spec.mind_of(KeyLockMind) for spec in model.specs)
-        keys = [key for mind in minds if mind for key in mind.introduced]
-        for verb in ("add_key", "drop_key", "trade_key", "gets"):
-            yield from _known((verb,), "key", getattr(command, verb, None), keys)
-        for name in getattr(command, "input", ()):
-            yield from _known(("input", name), "input", name, keys)
     if isinstance(command, c.Tell):
         yield from _claim(model, ("tell",), command.tell, cast)
     misnamed = False

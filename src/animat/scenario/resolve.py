@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 from animat.core.errors import unknown
-from animat.model.scenario import MOST_TEMPLATES, Scenario
-from animat.model.templates import MIND_TYPES
+from animat.model.minds import mind_types, names_a_type
+from animat.model.scenario import MOST_TEMPLATES, scenario_spec
 from animat.scenario.document import (
     MOST_DEPTH,
     MOST_VALUES,
@@ -27,8 +27,6 @@ from animat.scenario.slips import refuse_flag_words, refuse_nulls
 from animat.scenario.states import gather_templates, with_state_template
 
 MOST_NESTED = 8
-# The top-level keys that mean the same whether they are empty or left out.
-MAY_BE_EMPTY = {*Scenario.model_fields, "template"} - {"ticks"}
 
 
 class Budget:
@@ -59,20 +57,23 @@ def _spell_out_mind(template: Map, minds: Map, done: set[int], within: tuple[str
         name, within = minds[name], (*within, name)
     if isinstance(name, str):
         template["mind"] = mind = Map(origin)
-        mind.put("type", name if name in MIND_TYPES else "behavior", origin)
-        if name not in MIND_TYPES:
+        mind.put("type", name if names_a_type(name) else "behavior", origin)
+        if not names_a_type(name):
             mind.put("run", name, origin)
     elif name is not None:
-        for layer in [] if id(name) in done else _parts(name, "layers"):
-            for module in _parts(layer, "modules"):
-                _spell_out_mind(module, minds, done, within)
+        for kind in mind_types().values() if id(name) not in done else ():
+            for entry in _entries(name, kind.nesting) if kind.nesting else ():
+                _spell_out_mind(entry, minds, done, within)
         template["mind"] = name
         done.add(id(name))
 
 
-def _parts(node: Any, key: str) -> list[Map]:
-    parts = node.get(key) if isinstance(node, Map) else None
-    return [each for each in parts.values() if isinstance(each, Map)] if isinstance(parts, Map) else []
+def _entries(node: Any, sections: tuple[str, ...]) -> list[Map]:
+    """The entries of the last of these sections, each of which is in every entry of the one before."""
+    if not isinstance(node, Map) or not sections:
+        return [node] if isinstance(node, Map) else []
+    parts = node[sections[0]].values() if isinstance(node.get(sections[0]), Map) else ()
+    return [entry for part in parts for entry in _entries(part, sections[1:])]
 
 
 def _resolve_templates(templates: Map, minds: Map, overrides: list[Override], report: Report) -> Map:
@@ -207,9 +208,9 @@ def resolve(tree: Map, changes: Mapping[str, Any], report: Report) -> Map:
     gather_templates(tree)
     templates = _resolve_templates(section(tree, "templates"), section(tree, "minds"), overrides, report)
     tree.put("templates", templates, tree.origin_at("templates"))
-    for key in [
-        key for key, value in tree.items() if (value is None and key in MAY_BE_EMPTY) or key == "minds"
-    ]:
+    # These mean the same whether they are empty or left out.
+    optional = {*scenario_spec().model_fields, "template"} - {"ticks"}
+    for key in [key for key, value in tree.items() if (value is None and key in optional) or key == "minds"]:
         del tree[key]
     refuse_flag_words(tree, report)
     return keep_entities(_substitute(tree, report), report)

@@ -1,13 +1,11 @@
-"""The minds of three_minds, which any scenario can name."""
+"""The minds that plugins come with, which any scenario can name."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from animat import examples
+from animat.registry import registered
 from animat.scenario.document import Map, read
 from animat.scenario.resolve import with_minds
-
-NAMES = ("deliberative_forager", "subsumption_forager", "keylock_forager")
 
 
 def with_stock_minds(tree: Map, overrides: Iterable[Any], taken: Collection[str]) -> Map:
@@ -15,11 +13,8 @@ def with_stock_minds(tree: Map, overrides: Iterable[Any], taken: Collection[str]
     sections: dict[str, Any] = {key: each for key, each in tree.items() if isinstance(each, Map)}
     templates, own = sections.get("templates", {}), sections.get("minds", {})
     asked = [*(each.get("mind") for each in templates.values() if isinstance(each, Map)), *overrides]
-    wanted = [
-        name for name in asked if isinstance(name, str) and name in NAMES and name not in (*own, *taken)
-    ]
-    if not wanted:
-        return tree
-    file = examples.file("three_minds")
-    minds = read(file.read_bytes(), str(file), file)["minds"]
-    return with_minds(tree, {name: minds[name] for name in wanted})
+    names = {name for name in asked if isinstance(name, str)}
+    stock = {name: file for plugin in registered() for name, file in plugin.stock_minds.items()}
+    wanted = {name: file for name, file in stock.items() if name in names and name not in (*own, *taken)}
+    minds = {name: read(file.read_bytes(), str(file), file) for name, file in wanted.items()}
+    return with_minds(tree, minds) if minds else tree

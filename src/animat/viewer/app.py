@@ -20,6 +20,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from animat import AnimatError
+from animat.core.errors import file_errors
+from animat.registry import registered
 from animat.viewer import messages
 from animat.viewer.frames import FrameStream
 from animat.viewer.session import describe
@@ -28,6 +30,7 @@ from animat.viewer.stage import WorldThread
 PAGE = Path(__file__).parent / "page"
 # Spelled out, since some systems' own tables give scripts a type that browsers refuse to run.
 MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+MEDIA_TYPES |= {".json": "application/json"}
 # Any port will do, so that the viewer works through a tunnel.
 LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?", re.IGNORECASE)
 NOTEBOOKS = "http://localhost:* http://127.0.0.1:* vscode-webview: vscode-file:"
@@ -97,15 +100,26 @@ class Connection:
                 await self._socket.send_bytes(await asyncio.wrap_future(self._world_thread.frame(self._page)))
 
 
+def _files() -> dict[str, bytes]:
+    """The page's own, and each plugin's panels with the style sheets that lie beside them."""
+    own = {file.relative_to(PAGE).as_posix(): file for file in PAGE.rglob("*") if file.suffix in MEDIA_TYPES}
+    panels = {name: file for plugin in registered() for name, file in plugin.panels.items()}
+    sheets = filter(Path.exists, (file.with_suffix(".css") for file in panels.values()))
+    with file_errors("could not read a panel of the viewer"):
+        files = own | {f"plugins/{name}.js": file for name, file in panels.items()}
+        return {name: file.read_bytes() for name, file in files.items()} | {
+            "plugins/all.json": json.dumps(list(panels)).encode(),
+            "plugins/all.css": b"\n".join(map(Path.read_bytes, sheets)),
+        }
+
+
 def build_app(world_thread: WorldThread) -> Starlette:
-    files = {
-        file.relative_to(PAGE).as_posix(): file for file in PAGE.rglob("*") if file.suffix in MEDIA_TYPES
-    }
+    files = _files()
 
     async def serve_file(request: Request) -> Response:
-        if (file := files.get(request.path_params["name"] or "index.html")) is None:
+        if (name := request.path_params["name"] or "index.html") not in files:
             return PlainTextResponse("There is no such page.", 404)
-        return Response(file.read_bytes(), headers=HEADERS, media_type=MEDIA_TYPES[file.suffix])
+        return Response(files[name], headers=HEADERS, media_type=MEDIA_TYPES[Path(name).suffix])
 
     async def serve_snapshot(_: Request) -> Response:
         try:

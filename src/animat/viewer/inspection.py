@@ -15,10 +15,11 @@ def inspect(world: World, who: int) -> dict[str, Any]:
     except AnimatError as error:
         return {"id": who, "absent": str(error)}
     account = why.as_dict()
-    minds = zip(why.minds, account["minds"], strict=True)
+    for key in ("minds", "features"):
+        parts = zip(getattr(why, key), account[key], strict=True)
+        account[key] = [data | {"type": type(part).__name__, "text": str(part)} for part, data in parts]
     return account | {
         "id": who,
-        "minds": [data | {"type": type(mind).__name__, "text": str(mind)} for mind, data in minds],
         "needs": [_need(entity, name, value) for name, value in why.needs.items()],
         "sensations": [str(each) for each in why.sensations],
         "heading": list(entity.heading),

@@ -1,8 +1,8 @@
-"""Drives a player: an external creature by its actions, and a key-lock one by its input sensors."""
+"""Drives a player: an external creature by its actions, and any other by its input sensors."""
 
 from typing import Any
 
-from animat import Entity, Vec, World, keylock
+from animat import Entity, Vec, World
 
 DIRECTIONS = {
     **dict.fromkeys(("w", "arrowup"), Vec(0, -1)),
@@ -69,7 +69,7 @@ class Keyboard:
             names = keys | {alias for key in keys for alias in ALIASES.get(key, ())}
             if keys != self._sent:
                 inputs = world.inputs[player.template]
-                keylock.neuron(player).input(*(name for name in inputs if name.lower() in names))
+                player.order(input={name: 1 for name in inputs if name.lower() in names})
             self._sent = keys
         elif direction := sum({DIRECTIONS[key] for key in keys & DIRECTIONS.keys()}, Vec()):
             if world.turns:

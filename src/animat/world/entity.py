@@ -251,6 +251,11 @@ class Entity:
         with self._guard:
             self._engine.apply(validate(spec, {"who": self.id, **plain(given, self._engine)}))
 
+    def order(self, **command: Any) -> None:
+        """Give it a command at once, spelled as on the timeline but for `who`. A plugin's will do too."""
+        with self._guard:
+            self._engine.apply(c.parse_command({**plain(command, self._engine), "who": self.id}))
+
     def place(self, at: Place) -> None:
         """Put it somewhere at once. What it was doing goes on from there."""
         self._order(c.Place, place=at)

@@ -11,7 +11,7 @@ from animat.core.readonly import read_only
 from animat.engine.engine import Engine
 from animat.engine.journal import Event
 from animat.world.guard import Guard
-from animat.world.stories import Narrator
+from animat.world.stories import StoryTeller
 
 Callback = Callable[[Event], object]
 
@@ -48,7 +48,7 @@ class Subscription:
 
 class EventBus:
     def __init__(self, engine: Engine, guard: Guard) -> None:
-        self._engine, self._guard, self._narrator = engine, guard, Narrator(engine)
+        self._engine, self._guard, self._stories = engine, guard, StoryTeller(engine)
         self.subscriptions: dict[Subscription, None] = {}
         self._kinds: frozenset[str] = frozenset()
         self._watched: frozenset[int] = frozenset()
@@ -75,7 +75,7 @@ class EventBus:
 
     def _choose_minds(self) -> None:
         ids = self._knowers() if self._kinds & OF_THE_MIND else self._watched
-        self._narrator.follow(ids, set(ids) if self._kinds & OF_MEMORY else self._watched)
+        self._stories.follow(ids, set(ids) if self._kinds & OF_MEMORY else self._watched)
 
     def _knowers(self) -> list[int]:
         s = self._engine.state
@@ -91,7 +91,7 @@ class EventBus:
 
     def after_tick(self) -> list[Exception]:
         """Deliver the tick's events. One subscriber's error keeps nothing from the others."""
-        self._narrator.narrate()
+        self._stories.narrate()
         errors = []
         for event in self._engine.journal.drain():
             for each in list(self.subscriptions):

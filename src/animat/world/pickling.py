@@ -2,20 +2,17 @@
 
 import io
 import pickle
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 from animat.behaviors.pickling import dumps
 from animat.engine.engine import Engine
 from animat.record import snapshot
 from animat.record.contents import Contents, capture
 
-if TYPE_CHECKING:
-    from animat.minds.keylock.mind import KeyLock
 
-
-def payloads(engine: Engine) -> dict[int, Any]:
-    mind = engine.timetable.stateful.get("keylock")
-    return cast("KeyLock", mind).payloads._objects if mind else {}
+def fill_objects(engine: Engine, objects: dict[str, dict[Any, Any]]) -> None:
+    for name, held in objects.items():
+        engine.plugins[name].objects.update(held)
 
 
 def reduce(cls: type, engine: Engine) -> tuple[Any, ...]:
@@ -23,8 +20,12 @@ def reduce(cls: type, engine: Engine) -> tuple[Any, ...]:
     header, columns = capture(engine, strict=False)
     snapshot.write(Contents(header | {"minds": {}}, columns), stream)
     made_from = stream.getvalue(), dumps(dict(engine.timetable.library.known)), engine.workers.threads
-    # Payloads are set afterward, since they may refer to the world.
-    return _restored, (cls, *made_from), dict(payloads(engine))
+    # Plugins' objects are set afterward, since they may refer to the world.
+    return (
+        _restored,
+        (cls, *made_from),
+        {name: dict(plugin.objects) for name, plugin in engine.plugins.items()},
+    )
 
 
 def _restored(cls: type, saved: bytes, behaviors: bytes, threads: int) -> Any:

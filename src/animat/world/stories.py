@@ -19,7 +19,7 @@ class Inside(NamedTuple):
     minds: list[Reasons]
 
 
-class Narrator:
+class StoryTeller:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._last: dict[int, Inside] = {}

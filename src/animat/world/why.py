@@ -20,8 +20,8 @@ from animat.space.routes import waypoints
 class Explanation:
     """Why a creature does what it does. Print it, read its fields, or take `as_dict()`.
 
-    `minds` has an account from each mind that thinks for it. Their fields, such as a
-    deliberative mind's `goals`, `focus` and `decision`, can be read from the explanation itself.
+    `minds` has an account from each mind that thinks for it, and `features` those of other plugins. Their
+    fields, such as a mind's `goals`, `focus` and `decision`, can be read from the explanation itself.
     """
 
     name: str
@@ -34,9 +34,10 @@ class Explanation:
     minds: list[Reasons]
     sensations: list[Sensation]
     questions: list[str]  # the ids of those that it waits for
+    features: list[Any]
 
     def __getattr__(self, name: str) -> Any:
-        for mind in () if name.startswith("_") else self.minds:
+        for mind in () if name.startswith("_") else (*self.minds, *self.features):
             if hasattr(mind, name):
                 return getattr(mind, name)
         raise AttributeError(name)
@@ -51,6 +52,7 @@ class Explanation:
         lines += [f"It died {self.death}. At the end:"] if self.death else []
         lines += [f"It {sensation}." for sensation in self.sensations]
         lines += [f"It waits for an answer to {question}." for question in self.questions]
+        lines += map(str, self.features)
         lines += [f"It is {self.action}."] if self.action else []
         return "\n".join([*lines, *(map(str, self.minds) if self.minds else ["It has no mind."])])
 
@@ -102,4 +104,5 @@ def explain(engine: Engine, row: int) -> Explanation:
         [mind.explain(row) for mind in minds],
         sensations_of(s, engine.roster, row),
         [f"{label}.{slot}" for slot in sorted(s.ledger.asked.get(s.id[row], ())) if s.alive[row]],
+        [part for plugin in engine.plugins.values() if (part := plugin.explain(row)) is not None],
     )

@@ -22,7 +22,6 @@ from animat.engine.life.system import SYSTEM
 from animat.engine.numbers import values
 from animat.model import commands as c
 from animat.model.data import encode
-from animat.minds.keylock.spec import KeyLockMind
 from animat.model.problems import validate
 from animat.model.starts.initializers import InitializerSpec, Stage, named
 from animat.model.starts.questions import Question
@@ -188,14 +187,10 @@ class World:
 
     @property
     def inputs(self) -> dict[str, list[str]]:
-        """For each template with a key-lock mind that has input sensors, the names that they read."""
-        minds = {
-            name: spec.mind_of(KeyLockMind) for name, spec in self._engine.model.scenario.templates.items()
-        }
+        """For each template whose mind has input sensors, the names that they read."""
+        templates = self._engine.model.scenario.templates
         read = {
-            name: [key for each in mind.executables.values() if each.sensor == "input" for key in each.makes]
-            for name, mind in minds.items()
-            if mind
+            name: next((m.buttons for m in spec.minds if m.buttons), []) for name, spec in templates.items()
         }
         return {name: keys for name, keys in read.items() if keys}
 
@@ -525,8 +520,8 @@ class World:
             self._guard.check_whole()
             return pickling.reduce(type(self), self._engine)
 
-    def __setstate__(self, payloads: dict[int, Any]) -> None:
-        pickling.payloads(self._engine).update(payloads)
+    def __setstate__(self, objects: dict[str, Any]) -> None:
+        pickling.fill_objects(self._engine, objects)
 
     @property
     def settings(self) -> dict[str, float]:

@@ -16,7 +16,7 @@ from animat.model.model import Model
 from animat.model.parts import BUILT_IN
 from animat.model.players import TurnTaking
 from animat.model.problems import validate
-from animat.model.templates import Template
+from animat.model.scenario import template_spec
 from animat.model.traits import SHARED, individualize
 from animat.space.bounds import confine
 
@@ -61,7 +61,7 @@ def _with_system(model: Model) -> Model:
     if ORDER in model.traits and model.traits[ORDER].type is not TraitType.AGENT_ORDER:
         raise AnimatError(f"{SYSTEM} needs the name {ORDER!r}, which one of the scenario's traits has")
     scenario, source = model.scenario, model.source
-    templates = scenario.templates | {SYSTEM: validate(Template, RESOLVED)}
+    templates = scenario.templates | {SYSTEM: validate(template_spec(), RESOLVED)}
     return Model(
         scenario.model_copy(update={"templates": templates, "turns": scenario.turns or TurnTaking()}),
         {"turns": {}} | source | {"templates": source.get("templates", {}) | {SYSTEM: RESOLVED}},

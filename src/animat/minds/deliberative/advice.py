@@ -22,6 +22,7 @@ from animat.core.jit import compiled, inlined
 from animat.core.structs import struct
 from animat.core.vec import Vec
 from animat.knowledge.memories import pack, unpack
+from animat.minds.deliberative.spec import COMMITMENT, DeliberativeMind
 from animat.minds.deliberative.state import (
     MOST_OFFERS,
     Criterion,
@@ -30,9 +31,8 @@ from animat.minds.deliberative.state import (
     criterion_names,
     goal_names,
 )
-from animat.model.minds import DeliberativeMind
 from animat.model.roster import Roster
-from animat.model.traits import Trait, trait
+from animat.model.traits import trait
 from animat.space.bounds import confine
 
 SOURCES = tuple("offer" if source >= Source.OFFER_TO_GO else source.word for source in Source)
@@ -126,7 +126,7 @@ def _take_turn(s: Any, row: int, at: int, label: int) -> None:
 def _set_priority(s: Deliberation, row: int, goal: int, priority: float) -> None:
     """A change counts once it adds up to more than the commitment, or makes or ends the goal."""
     before = float(s.priorities[s.deliberator[row], goal])
-    if (before > 0) != (priority > 0) or abs(priority - before) > trait(s, row, Trait.COMMITMENT):
+    if (before > 0) != (priority > 0) or abs(priority - before) > trait(s, row, COMMITMENT):
         s.priorities[s.deliberator[row], goal], s.alert[row] = priority, True
 
 

@@ -6,6 +6,7 @@ from animat.core.vec import Vec
 from animat.knowledge.memories import unpack
 from animat.minds.deliberative.goals import is_critical, threat_priority
 from animat.minds.deliberative.recall import certainty, expected_place
+from animat.minds.deliberative.spec import WEIGHT
 from animat.minds.deliberative.state import Criterion, Goal, Option, Source, Thinker
 from animat.model.traits import OfNeed, Trait, need_trait
 from animat.model.values import LARGEST
@@ -84,7 +85,7 @@ def weighted_total(me: Thinker, goal: int, option: Option, judged: int) -> float
     """`judged` is the option's place in the draft, if users' criteria have scored it."""
     s, total, weights = me.s, 0.0, 0.0
     for criterion in range(CRITERIA):
-        weight, score = me.trait(Trait.WEIGHT + criterion), float(option.scores[criterion])
+        weight, score = me.trait(WEIGHT + criterion), float(option.scores[criterion])
         if criterion == Criterion.RISK and is_critical(me, goal):
             weight *= DESPERATE_CAUTION
         total += weight * (score if criterion == Criterion.SATISFACTION else 1 - score)

@@ -11,8 +11,8 @@ from animat.knowledge.perception import DISBELIEVED
 from animat.knowledge.views import beliefs_of, plain, plain_vector
 from animat.minds.deliberative import state
 from animat.minds.deliberative.advice import SOURCES
+from animat.minds.deliberative.spec import DeliberativeMind
 from animat.minds.deliberative.state import Criterion, Deliberation, Goal, Source, criterion_names, goal_names
-from animat.model.minds import DeliberativeMind
 from animat.model.model import Quality
 from animat.model.roster import Roster
 from animat.model.templates import SUSTENANCE

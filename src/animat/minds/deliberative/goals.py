@@ -7,6 +7,7 @@ from animat.knowledge.beliefs import believed
 from animat.knowledge.memories import NO_MEMORY, Episode, find_memory, unpack
 from animat.knowledge.perception import DISBELIEVED
 from animat.minds.deliberative.recall import approaches
+from animat.minds.deliberative.spec import COMMITMENT
 from animat.minds.deliberative.state import Goal, Lead, Source, Thinker
 from animat.model.model import Quality
 from animat.model.traits import Trait
@@ -150,7 +151,7 @@ def prioritize(me: Thinker) -> int:
         if priorities[goal] > 0:
             priority = float(priorities[goal])
             if goal == present or goal == Goal.SAFETY:
-                priority += me.trait(Trait.COMMITMENT)
+                priority += me.trait(COMMITMENT)
             # Curiosity is never reason enough to put off a search.
             if goal == Goal.CURIOSITY or _can_wait(me, goal):
                 priority -= 1

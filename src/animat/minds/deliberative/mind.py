@@ -1,16 +1,14 @@
 """One round of thought, and the deliberative mind as the engine sees it."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import cast
 
 from animat.behaviors.binding import Library
-from animat.behaviors.kinds import Known, MindKind, call_problems
 from animat.behaviors.mind import ROLL, Reasons, may_think
 from animat.body.actions import Limb, Verb
 from animat.core.columns import Array
 from animat.core.directory import prefetch
-from animat.core.errors import AnimatError, unknown
+from animat.core.errors import AnimatError
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.workers import Workers
 from animat.knowledge.memories import unpack
@@ -23,6 +21,7 @@ from animat.minds.deliberative.explanation import explain
 from animat.minds.deliberative.learning import resolve
 from animat.minds.deliberative.recall import with_memories, with_percepts
 from animat.minds.deliberative.selection import abandon_plan, decide, derive
+from animat.minds.deliberative.spec import DeliberativeMind
 from animat.minds.deliberative.state import (
     Criterion,
     Deliberation,
@@ -30,17 +29,11 @@ from animat.minds.deliberative.state import (
     Source,
     Thinker,
     fit_records,
-    goal_names,
 )
-from animat.model.minds import DeliberativeMind, Weights
-from animat.model.model import Model
-from animat.model.problems import Problem
 from animat.model.roster import Roster
 from animat.senses.sight import can_see
 
 LEARNERS_WORTH_SHARING = 32768
-# Places are remembered as float32, which this far out is good to an eighth of a tile.
-WIDEST_WORLD = 2_000_000
 
 
 @compiled
@@ -208,27 +201,3 @@ class Deliberative:
 
     def explain(self, row: int) -> Reasons:
         return explain(self._state, self._roster, row)
-
-
-def _problems(spec: DeliberativeMind, model: Model, known: Known) -> Iterator[Problem]:
-    yield from call_problems(("idle",), spec.idle, known)
-    if max(model.scenario.world.size) > WIDEST_WORLD:
-        yield (), f"this mind can't tell places apart in a world over {WIDEST_WORLD:,} tiles a side"
-    built_in = goal_names(model)[Goal.SAFETY : Goal.NEED + len(model.needs)]
-    for goal, name in spec.goals.items():
-        yield from call_problems(("goals", goal), name, known)
-        if goal in built_in:
-            yield ("goals", goal), f"the name {goal!r} is taken"
-        elif goal not in spec.options:
-            yield ("goals", goal), "a goal of your own needs a function under `options` too"
-    for goal, name in spec.options.items():
-        yield from call_problems(("options", goal), name, known, "options")
-        if goal not in (*built_in, *spec.goals):
-            yield ("options", goal), unknown("goal", goal, [*built_in, *spec.goals])
-    for name in spec.criteria:
-        yield from call_problems(("criteria", name), name, known, "option")
-        if name in Weights.model_fields:
-            yield ("criteria", name), f"the name {name!r} is taken"
-
-
-KIND = MindKind(Deliberative, _problems, lambda spec: repr((spec.goals, spec.options, list(spec.criteria))))

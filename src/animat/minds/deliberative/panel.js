@@ -22,7 +22,7 @@ function criterion([name, score]) {
 
 function option({ action, total, scores, evidence }, rank) {
   return html(
-    "div.option",
+    "div.card.option",
     { class: rank === 0 && "chosen", title: [action, ...evidence].map(tidy).join("\n") },
     html(
       "div.headline",
@@ -53,7 +53,9 @@ function decision({ tick, goal, options, considered, threat, desperate }) {
   ];
 }
 
-export function deliberations({ goals, focus, decision: latest }) {
+export const title = "Deliberative mind";
+
+export function draw({ goals, focus, decision: latest }) {
   const goal = ([name, priority]) =>
     html("span.chip", { class: name === focus && "lit" }, name, html("output", priority.toFixed(2)));
   const chips = Object.entries(goals).map(goal);

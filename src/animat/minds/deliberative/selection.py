@@ -8,6 +8,7 @@ from animat.knowledge.memories import unpack
 from animat.minds.deliberative.goals import is_critical
 from animat.minds.deliberative.options import exploring, flight_to, flights, search_at, targets
 from animat.minds.deliberative.recall import approaches
+from animat.minds.deliberative.spec import COMMITMENT
 from animat.minds.deliberative.state import Goal, Option, Source, Thinker
 from animat.model.emissions import Occasion
 from animat.model.traits import Trait
@@ -64,7 +65,7 @@ def _best(me: Thinker, count: int, favored: int) -> int:
     """Always one of the draft, whatever the totals are."""
     best, highest = 0, TAKEN
     for at in range(count):
-        total = me.s.options[me.worker, at].total + (me.trait(Trait.COMMITMENT) if at == favored else 0.0)
+        total = me.s.options[me.worker, at].total + (me.trait(COMMITMENT) if at == favored else 0.0)
         if total > highest:
             best, highest = at, total
     return best

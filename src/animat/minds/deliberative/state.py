@@ -10,7 +10,7 @@ from animat.core.entities import ComponentTable
 from animat.core.jit import Code
 from animat.core.structs import struct
 from animat.core.vec import Vec, read
-from animat.model.minds import DeliberativeMind
+from animat.minds.deliberative.spec import DeliberativeMind
 from animat.model.model import Model
 from animat.model.traits import Trait, trait
 

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from animat.behaviors.binding import Library
-from animat.behaviors.kinds import Known, MindKind, call_problems
 from animat.behaviors.mind import Duty, Mind
 from animat.body.actions import (
     ALL_WISHES,
@@ -32,7 +31,6 @@ from animat.minds.external.explanation import Controlled, describe
 from animat.minds.external.proposals import BUILT_IN, NEED_HANDS, ask_for_actions, propose
 from animat.model.minds import ExternalMind
 from animat.model.model import Model
-from animat.model.problems import Problem
 from animat.model.roster import Roster
 from animat.model.traits import Trait, trait
 
@@ -287,12 +285,3 @@ class External:
             self.plans[int(who)] = Intention(deque(steps(listed)), bool(begun))
         self._abandoned = {int(who): steps(listed) for who, listed in stored.get("abandoned", ())}
         self._library.refusals.learn(stored.get("refusals", ()))
-
-
-def _problems(spec: ExternalMind, model: Model, known: Known) -> Iterator[Problem]:
-    yield from call_problems(("idle",), spec.idle, known)
-    if not any(each.mind is spec for each in model.specs):
-        yield (), "an external mind can't be a module of another"
-
-
-KIND = MindKind(lambda spec, library, roster: External(library, roster), _problems)

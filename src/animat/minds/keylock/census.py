@@ -19,3 +19,8 @@ def mark_keyholders(s: KeyLocks, key: int, rows: Ints, marks: Annotated[Array, a
             ring = ring_of(me, key)
             for copy in range(ring.holds):
                 marks[at] = max(marks[at], 1 + is_held(me, ring, copy))
+
+
+def keyholders(s: KeyLocks, key: int, rows: Array) -> tuple[Array, list[str]]:
+    mark_keyholders(s, key, rows, marks := np.zeros(len(rows), np.uint8))
+    return marks, ["lacks it", "holds it"]

@@ -9,9 +9,9 @@ from animat.core.errors import AnimatError, unknown
 from animat.minds.keylock.lexicon import BUILT_INS, OBJECT, TRADES, Lexicon, op_of, subject_key, top_level
 from animat.minds.keylock.ordering import Ordering
 from animat.minds.keylock.sensors import HOURS
+from animat.minds.keylock.spec import ROLES, Condition, Executable, KeyLockMind
 from animat.minds.keylock.state import Op
 from animat.model.domains import PYTHON_ONLY
-from animat.minds.keylock.spec import ROLES, Condition, Executable, KeyLockMind
 from animat.model.model import Model
 from animat.model.problems import Path, Problem
 

@@ -15,10 +15,10 @@ from animat.minds.keylock.host import REFUSALS
 from animat.minds.keylock.keys import Holder, ring_of
 from animat.minds.keylock.locks import appeal
 from animat.minds.keylock.payloads import Payloads
+from animat.minds.keylock.spec import FOREVER, Condition
 from animat.minds.keylock.state import NONE, SHUT, Effect, Progress, Refusal
 from animat.minds.keylock.tables import Part, Plan
 from animat.minds.keylock.thinking import GoalCell
-from animat.minds.keylock.spec import FOREVER, Condition
 
 DEEPEST_SHOWN = 8
 

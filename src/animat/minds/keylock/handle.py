@@ -12,9 +12,9 @@ from animat.core.vec import Vec
 from animat.minds.keylock import keys as store
 from animat.minds.keylock.keys import Holder, ring_of
 from animat.minds.keylock.locks import best, opener
+from animat.minds.keylock.spec import FOREVER
 from animat.minds.keylock.state import NONE, Known, Node, Op, Progress, Refusal
 from animat.minds.keylock.trading import objection, post
-from animat.minds.keylock.spec import FOREVER
 from animat.model.values import LARGEST
 
 

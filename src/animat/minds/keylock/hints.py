@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from animat.minds.keylock.lexicon import TRADES, Lexicon, op_of
-from animat.minds.keylock.state import Op
 from animat.minds.keylock.spec import Condition, Executable
+from animat.minds.keylock.state import Op
 
 TRADING_WORDS = frozenset({"give", "copy", "swap"})
 

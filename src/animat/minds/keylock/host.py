@@ -4,17 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from animat.behaviors.stateful import HostServices
 from animat.core.errors import AnimatError, UnknownName
+from animat.engine.engine import Engine
+from animat.minds.keylock import commands as c
 from animat.minds.keylock import keys, trading
 from animat.minds.keylock.keys import Holder, holder, ring_of
 from animat.minds.keylock.lexicon import OBJECT
 from animat.minds.keylock.locks import best, opener
 from animat.minds.keylock.payloads import Payloads
+from animat.minds.keylock.spec import FOREVER
 from animat.minds.keylock.state import NONE, KeyLocks, Known, Op, Progress, Refusal
 from animat.minds.keylock.tables import Tables
-from animat.model import commands as c
-from animat.minds.keylock.spec import FOREVER
 from animat.model.roster import Roster
 
 REFUSALS = {
@@ -27,7 +27,7 @@ REFUSALS = {
 
 
 class Host:
-    desk: HostServices
+    engine: Engine
 
     def __init__(self, s: KeyLocks, roster: Roster, tables: Tables, payloads: Payloads) -> None:
         self._s, self._roster, self._tables, self._payloads = s, roster, tables, payloads
@@ -132,9 +132,9 @@ class Host:
             elif node.op == Op.SIGNAL:
                 name = part.spec.name or part.name
                 value = None if copy == NONE else self._payloads.read(me, node.key, copy)
-                self.desk.announce("signal", row, f"signals {name}", {"signal": name, "value": value})
+                self.engine.journal.add("signal", row, f"signals {name}", {"signal": name, "value": value})
             else:
-                self.desk.schedule(s.tick + 1, self._spawning(me, cursor.node, copy))
+                self.engine.agenda.add(s.tick + 1, self._spawning(me, cursor.node, copy))
 
     def _spawning(self, me: Holder, at: int, copy: int) -> dict[str, Any]:
         s, lexicon, each, key = self._s, self._lexicon, self._tables.parts[at].spec, self._s.key_nodes[at].key

@@ -7,8 +7,8 @@ import numpy as np
 from animat.core.columns import Array
 from animat.core.jit import compiled, inlined
 from animat.core.structs import struct
-from animat.minds.keylock.state import NONE, KeyLocks, Ring
 from animat.minds.keylock.spec import FOREVER
+from animat.minds.keylock.state import NONE, KeyLocks, Ring
 
 
 @struct

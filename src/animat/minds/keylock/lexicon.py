@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import cast
 
 from animat.behaviors.functions import Behavior
 from animat.behaviors.kinds import Known as Behaviors
 from animat.behaviors.program import Program
+from animat.minds.keylock.spec import Executable, ExportedKeys, KeyLockMind, KeySpec
 from animat.minds.keylock.state import Known, Op
 from animat.model.domains import TraitType
-from animat.minds.keylock.spec import Executable, KeyLockMind, KeySpec
 from animat.model.model import Model, Names
 
 OBJECT = Known.OBJECT.word
@@ -111,7 +112,10 @@ class Lexicon:
     def narrator(self) -> str | None:
         """The name of the first in the population that is one."""
         narrators = {self.model.templates.order[kind] for kind, mind in self.designs.items() if mind.narrator}
-        return next((name for name, (_, of) in self.model.founders.items() if of in narrators), None)
+        founders, dead = self.model.founders, cast(ExportedKeys, self.model.scenario).narrator
+        # Trades go to the first narrator, even once it is dead.
+        first = [dead] if dead and dead in founders and not founders[dead][0] else []
+        return next((name for name in (*first, *founders) if founders[name][1] in narrators), None)
 
     def key_spec(self, spec: KeyLockMind, key: str) -> KeySpec:
         """A mind that says nothing about a key takes the word of the first that does."""

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
 from animat.behaviors.arrangement import Arrangement
 from animat.behaviors.binding import Library
 from animat.behaviors.mind import Reasons
-from animat.behaviors.stateful import HostServices, StatefulMind
 from animat.core.columns import Array
 from animat.core.errors import AnimatError, unknown
 from animat.core.workers import Workers
@@ -25,7 +24,6 @@ from animat.minds.keylock.state import NONE, Effect, KeyLocks, Op
 from animat.minds.keylock.tables import Tables
 from animat.minds.keylock.thinking import advance
 from animat.minds.keylock.trading import settle
-from animat.model.commands import KeyOrder
 from animat.model.model import Names
 from animat.model.roster import Roster
 from animat.space.terrain import Terrain
@@ -39,7 +37,7 @@ class KeyNames(Names):
         self.payloads = payloads
 
 
-class KeyLock(StatefulMind):
+class KeyLock:
     def __init__(self, library: Library, roster: Roster) -> None:
         self._s, self._roster = cast(KeyLocks, library.state), roster
         self._lexicon = lexicon = Lexicon(library.model, library.known)
@@ -143,21 +141,6 @@ class KeyLock(StatefulMind):
             moved[node] = places[name][0]
         for field in ("chosen", "owner"):
             wills[field][slots] = moved[wills[field][slots]]
-
-    def attach(self, desk: HostServices) -> None:
-        self.host.desk = desk
-
-    def apply(self, command: KeyOrder) -> None:
-        self.host.apply(command)
-
-    def export(self, strict: bool) -> Any:
-        return self.payloads.export(self._roster.label, strict)
-
-    def restore(self, stored: Any) -> None:
-        self.payloads.restore(stored)
-
-    def adopt(self, original: "KeyLock") -> None:
-        self.payloads.adopt(original.payloads)
 
     def hints(self) -> Iterator[str]:
         yield from hopeless_locks(self._lexicon)

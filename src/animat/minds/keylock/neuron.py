@@ -6,11 +6,11 @@ from typing import Any, cast
 
 from animat.core.errors import AnimatError
 from animat.core.readonly import frozen, read_only, thawed
+from animat.minds.keylock import commands as c
 from animat.minds.keylock.design import Mind
 from animat.minds.keylock.explanation import HeldKey, held_keys
 from animat.minds.keylock.lexicon import OBJECT
-from animat.minds.keylock.mind import KeyLock
-from animat.model import commands as c
+from animat.minds.keylock.plugin import KeyLockPlugin
 from animat.minds.keylock.spec import FOREVER, KeyLockMind
 from animat.model.problems import validate
 from animat.world.arguments import text
@@ -25,7 +25,9 @@ class EntityNeuron:
     def __init__(self, entity: Entity) -> None:
         if not isinstance(entity, Entity):
             raise AnimatError(f'neuron takes an entity, such as world["Ann"], got {entity!r:.60}')
-        self._entity, self._mind = entity, cast(KeyLock, entity._engine.timetable.stateful_mind("keylock"))
+        if (plugin := entity._engine.plugins.get(KeyLockPlugin.name)) is None:
+            raise AnimatError(c.KeyOrder.unhandled)
+        self._entity, self._mind = entity, cast(KeyLockPlugin, plugin).keylock
         with entity._guard:
             self._mind.host.holder(entity._row)
 

@@ -23,7 +23,7 @@ function executable({ name, score, locks, progress, members, effect }, chosen, b
   const open = score !== null;
   const steps = members.map((member) => member.name).join(", ");
   return html(
-    "div.executable",
+    "div.card.executable",
     { class: [open && "open", name === chosen && "chosen"] },
     icon(open ? "unlocked" : "locked"),
     html("strong", name),
@@ -39,7 +39,9 @@ function executable({ name, score, locks, progress, members, effect }, chosen, b
   );
 }
 
-export function keysAndLocks({ keys, choices, tandem, chosen, refusal }) {
+export const title = "Key-lock mind";
+
+export function draw({ keys, choices, tandem, chosen, refusal }) {
   const best = Math.max(0, ...choices.map(({ score }) => score ?? 0));
   // A sensor without a lock always fires, which its keys already show.
   const alongside = tandem.filter(({ locks, role }) => locks.length || role !== "sensor");

@@ -11,9 +11,9 @@ from animat.core.random import fork
 from animat.core.readonly import Frozen
 from animat.minds.keylock.keys import Holder, payload, ring_of
 from animat.minds.keylock.lexicon import OBJECT, Lexicon
+from animat.minds.keylock.spec import FOREVER, field_value
 from animat.minds.keylock.state import NONE, KeyLocks, Known
 from animat.minds.keylock.trading import Letter, letter_cells
-from animat.minds.keylock.spec import FOREVER, field_value
 
 CONTAINERS: dict[str, type] = {each.__name__: each for each in (list, tuple, set, frozenset, dict)}
 FEWEST_SWEPT = 256
@@ -47,14 +47,14 @@ def from_json(stored: Any) -> Any:
 class Payloads:
     def __init__(self, s: KeyLocks, lexicon: Lexicon) -> None:
         self._s, self.lexicon = s, lexicon
-        self._objects: dict[int, Any] = {}
+        self.objects: dict[int, Any] = {}
         self._sweep_at = FEWEST_SWEPT
 
     def read(self, me: Holder, key: int, copy: int) -> Any:
         """A key's fields as a dict, joined with its object if that is a dict; otherwise just the object."""
         lexicon, cells = self.lexicon, payload(me, ring_of(me, key), copy).cells.tolist()
         values = dict(zip(lexicon.fields_of[lexicon.keys.order[key]], cells, strict=True))
-        held = self._objects.get(int(values.pop(OBJECT, 0)))
+        held = self.objects.get(int(values.pop(OBJECT, 0)))
         if not values or not isinstance(held, dict | None):
             return held
         return {name: lexicon.decode(name, value) for name, value in values.items()} | (held or {})
@@ -82,7 +82,7 @@ class Payloads:
 
     def is_same(self, ticket: float, held: Any) -> bool:
         """Whether a ticket is for this very object, or for equal plain data."""
-        kept = self._objects.get(int(ticket))
+        kept = self.objects.get(int(ticket))
         try:
             return kept is held or (
                 to_json(kept, True) is not None and to_json(held, True) is not None and bool(kept == held)
@@ -97,15 +97,15 @@ class Payloads:
         ticket = self._s.tick
         for each in place:
             ticket = fork(ticket, each) & TICKET_BITS
-        while not ticket or self._objects.get(ticket, held) is not held:
+        while not ticket or self.objects.get(ticket, held) is not held:
             ticket = fork(ticket, 1) & TICKET_BITS
-        self._objects[ticket] = held
+        self.objects[ticket] = held
         return ticket
 
     def _in_use(self) -> Iterator[tuple[int, int, int]]:
         """The ticket, key and row of each object that is held or on its way."""
         s, kinds = self._s, self._s.kind[: self._s.entities]
-        for kind in self.lexicon.designs if self._objects else ():
+        for kind in self.lexicon.designs if self.objects else ():
             rows = np.flatnonzero(kinds == kind)
             m, places, outbox = s.neuron[rows], s.key_places[:, Known.OBJECT], s.key_layouts[kind].outbox
             for key in np.flatnonzero(places != NONE).tolist():
@@ -119,20 +119,20 @@ class Payloads:
                     for wanted, cell in columns:
                         tickets = s.key_cells[m, cell + places[key]] * wanted
                         for each in np.flatnonzero(tickets):
-                            if int(tickets[each]) in self._objects:
+                            if int(tickets[each]) in self.objects:
                                 yield int(tickets[each]), key, rows[each]
 
     def sweep(self) -> None:
         """Let go of objects whose keys are gone, once there may be as many of them as of the rest."""
-        if len(self._objects) >= self._sweep_at:
-            self._objects = {ticket: self._objects[ticket] for ticket, _, _ in self._in_use()}
-            self._sweep_at = max(FEWEST_SWEPT, 2 * len(self._objects))
+        if len(self.objects) >= self._sweep_at:
+            self.objects = {ticket: self.objects[ticket] for ticket, _, _ in self._in_use()}
+            self._sweep_at = max(FEWEST_SWEPT, 2 * len(self.objects))
 
     def export(self, label: Any, strict: bool) -> dict[str, Any]:
         stored = {}
         for ticket, key, row in sorted(self._in_use()):
             try:
-                stored[str(ticket)] = to_json(self._objects[ticket], strict)
+                stored[str(ticket)] = to_json(self.objects[ticket], strict)
             except (TypeError, RecursionError) as error:
                 if strict:
                     what = error if isinstance(error, TypeError) else "something that contains itself"
@@ -144,10 +144,10 @@ class Payloads:
 
     def adopt(self, original: "Payloads") -> None:
         """Copy another world's plain data, and share its other objects."""
-        self._objects = dict(original._objects)
-        for ticket, held in original._objects.items():
+        self.objects = dict(original.objects)
+        for ticket, held in original.objects.items():
             with suppress(TypeError, RecursionError):
-                self._objects[ticket] = from_json(to_json(held, True))
+                self.objects[ticket] = from_json(to_json(held, True))
 
     def restore(self, stored: dict[str, Any]) -> None:
-        self._objects = {int(ticket): from_json(value) for ticket, value in stored.items()}
+        self.objects = {int(ticket): from_json(value) for ticket, value in stored.items()}

@@ -146,15 +146,21 @@ KeyNames = Annotated[list[Name], BeforeValidator(listed)]
 
 
 class KeySpec(Spec):
-    attraction: Number = 0
-    grows: Number = 0
-    half_life: Positive | None = None
-    least: Number = -LARGEST
-    most: Number = LARGEST
-    lasts: Lifetime = 1
-    holds: Whole = Field(default=1, ge=1, le=MOST_SLOTS)
-    fields: Annotated[dict[Name, list[Name]], BeforeValidator(_fields)] = Field(default={}, max_length=64)
-    from_game: bool = False
+    attraction: Number = Field(default=0, description="What it adds to the score of whatever it unlocks.")
+    grows: Number = Field(default=0, description="Attraction gained each tick.")
+    half_life: Positive | None = Field(
+        default=None, description="Ticks in which its attraction falls by half."
+    )
+    least: Number = Field(default=-LARGEST, description="The lowest that its attraction gets.")
+    most: Number = Field(default=LARGEST, description="The highest that its attraction gets.")
+    lasts: Lifetime = Field(default=1, description="Ticks until it expires.")
+    holds: Whole = Field(
+        default=1, ge=1, le=MOST_SLOTS, description="How many of this name the mind can have at once."
+    )
+    fields: Annotated[dict[Name, list[Name]], BeforeValidator(_fields)] = Field(
+        default={}, max_length=64, description="The fields of its payload, each a number or a list of words."
+    )
+    from_game: bool = Field(default=False, description="The game gives it, so no executable has to.")
 
     @model_validator(mode="after")
     def _has_a_range(self) -> Self:
@@ -164,41 +170,65 @@ class KeySpec(Spec):
 
 
 class Lock(Spec):
-    when: When | None = None
-    attraction: Number = 0
+    when: When | None = Field(default=None, description="The keys that open it.")
+    attraction: Number = Field(default=0, description="What it adds to the score when open.")
 
 
 class Executable(Lock):
     """Its own `when` and `attraction` make one lock, beside any in `locks`."""
 
-    sensor: Name | None = None
-    router: Name | None = None
-    action: Name | None = None
-    goal: list[Annotated[Step, PlainValidator(step)]] | None = Field(default=None, min_length=1)
-    tandem: bool | None = None
-    locks: dict[Name, Lock] = {}
-    makes: KeyNames = []
-    takes: KeyNames = []
-    fails: KeyNames = []
-    payload: dict[Name, Annotated[float | str, PlainValidator(field_value)]] = {}
+    sensor: Name | None = Field(
+        default=None, description="The built-in sensor or behavior that makes its keys."
+    )
+    router: Name | None = Field(
+        default=None, description="The built-in router or behavior that turns keys into others."
+    )
+    action: Name | None = Field(default=None, description="The built-in action or behavior that it performs.")
+    goal: list[Annotated[Step, PlainValidator(step)]] | None = Field(
+        default=None, min_length=1, description="The executables to run, step by step."
+    )
+    tandem: bool | None = Field(
+        default=None, description="It fires beside the chosen one, whenever it is unlocked."
+    )
+    locks: dict[Name, Lock] = Field(default={}, description="Further locks, by name.")
+    makes: KeyNames = Field(default=[], description="The keys that it makes when done.")
+    takes: KeyNames = Field(default=[], description="The keys that it takes away when done.")
+    fails: KeyNames = Field(default=[], description="The keys that it makes when it fails.")
+    payload: dict[Name, Annotated[float | str, PlainValidator(field_value)]] = Field(
+        default={}, description="Values for the fields of the keys that it makes."
+    )
 
-    of: Name | None = None
-    to: Name | None = None
-    gets: Name | None = None
-    name: Name | None = None
-    at: Point | None = None
-    by: Point | None = None
-    steer: dict[Name, Point] = {}
-    above: Number | None = None
-    below: Number | None = None
-    between: tuple[Number, Number] | None = None
-    day: Positive | None = None
-    odds: Annotated[float, PlainValidator(lambda given: number(given, 0, 1))] = 0
-    ticks: Ticks = 1
-    within: Annotated[float, PlainValidator(lambda given: number(given, 0))] = 0
-    intensity: Annotated[float, PlainValidator(lambda given: number(given, 0))] = 1
-    count: Annotated[float | str, PlainValidator(field_value)] = 1
-    patience: Ticks = 0
+    of: Name | None = Field(
+        default=None, description="The key, template, need or stimulus that it acts on or senses."
+    )
+    to: Name | None = Field(default=None, description="The key that names who receives.")
+    gets: Name | None = Field(default=None, description="The key that it asks for in a trade.")
+    name: Name | None = Field(
+        default=None, description="The stimulus, signal or template that it emits, sends or spawns."
+    )
+    at: Point | None = Field(default=None, description="A fixed place.")
+    by: Point | None = Field(default=None, description="A fixed step.")
+    steer: dict[Name, Point] = Field(default={}, description="For each key, the direction in which to move.")
+    above: Number | None = Field(default=None, description="It fires only above this.")
+    below: Number | None = Field(default=None, description="It fires only below this.")
+    between: tuple[Number, Number] | None = Field(default=None, description="The hours in which it fires.")
+    day: Positive | None = Field(default=None, description="The length of a day, in ticks.")
+    odds: Annotated[float, PlainValidator(lambda given: number(given, 0, 1))] = Field(
+        default=0, description="The chance that it fires."
+    )
+    ticks: Ticks = Field(default=1, description="How long it takes.")
+    within: Annotated[float, PlainValidator(lambda given: number(given, 0))] = Field(
+        default=0, description="The distance that counts as near enough."
+    )
+    intensity: Annotated[float, PlainValidator(lambda given: number(given, 0))] = Field(
+        default=1, description="How strongly it emits."
+    )
+    count: Annotated[float | str, PlainValidator(field_value)] = Field(
+        default=1, description="How many to spawn, or the field that says so."
+    )
+    patience: Ticks = Field(
+        default=0, description="Ticks that a goal waits while none of its members can fire."
+    )
 
     @model_validator(mode="after")
     def _has_one_role(self) -> Self:
@@ -234,17 +264,37 @@ class Executable(Lock):
 
 
 class KeyLockMind(AnyMind):
+    sections = {"executables": "executable"}
+    open_sections = {"keys": "key", "locks": "lock"}
+    ordered = "executables"
+
     type: Literal["keylock"]
-    narrator: bool = False
-    keys: dict[Name, KeySpec] = Field(default={}, max_length=4 * MOST_SLOTS)
-    executables: dict[Name, Executable] = Field(default={}, max_length=MOST_SLOTS)
-    trades: Whole = Field(default=4, ge=1, le=MOST_SLOTS)
+    narrator: bool = Field(default=False, description="Nobody sees it, and it has no body to use.")
+    keys: dict[Name, KeySpec] = Field(
+        default={}, max_length=4 * MOST_SLOTS, description="Settings of its keys, by name."
+    )
+    executables: dict[Name, Executable] = Field(
+        default={}, max_length=MOST_SLOTS, description="By name. Their order settles ties."
+    )
+    trades: Whole = Field(
+        default=4, ge=1, le=MOST_SLOTS, description="How many trades it can offer in one tick."
+    )
 
     @property
     def has_story(self) -> bool:
         return True
 
     @property
+    def buttons(self) -> list[str]:
+        return [key for each in self.executables.values() if each.sensor == "input" for key in each.makes]
+
+    @property
     def introduced(self) -> list[str]:
         """The keys that it lists or makes."""
         return [*self.keys, *(key for each in self.executables.values() for key in each.makes + each.fails)]
+
+
+class ExportedKeys(Spec):
+    narrator: Name | None = Field(
+        None, description="Written by an export: the narrator to whom trades go, if it is among the departed."
+    )

@@ -16,10 +16,10 @@ from animat.minds.keylock.hints import TRADING_WORDS
 from animat.minds.keylock.lexicon import TRADES, Lexicon, op_of, subject_key, top_level
 from animat.minds.keylock.ordering import Ordering
 from animat.minds.keylock.sensors import HOURS
+from animat.minds.keylock.spec import Condition, Executable, KeyLockMind
 from animat.minds.keylock.state import NONE, Bracket, KeyLocks, Op, Progress, Source
 from animat.minds.keylock.thinking import GoalCell
 from animat.minds.keylock.trading import Letter
-from animat.minds.keylock.spec import Condition, Executable, KeyLockMind
 from animat.model.values import LARGEST
 
 MOST_NODES = 2**15 - 1

@@ -22,8 +22,8 @@ from animat.minds.keylock.keys import (
     vacancy,
 )
 from animat.minds.keylock.locks import best
-from animat.minds.keylock.state import NONE, KeyLocks, Op, Refusal
 from animat.minds.keylock.spec import FOREVER
+from animat.minds.keylock.state import NONE, KeyLocks, Op, Refusal
 
 
 class Letter(Code):

@@ -9,11 +9,10 @@ from animat.behaviors.kinds import BEHAVIOR_HINT, Known
 from animat.core.errors import AnimatError, UnknownName, unknown
 from animat.minds.subsumption.datatypes import BUILT_IN, DataType
 from animat.minds.subsumption.modules import Interface, Module, changed, declare
-from animat.minds.subsumption.stock import STOCK
-from animat.model.minds import AnyMind, BehaviorMind
 from animat.minds.subsumption.spec import MOST_MODULES, MOST_WIRES, ModuleSpec, SubsumptionMind, WireSpec
+from animat.minds.subsumption.stock import STOCK
+from animat.model.minds import AnyMind, BehaviorMind, names_a_type
 from animat.model.problems import Invalid, Path
-from animat.model.templates import MIND_TYPES
 from animat.model.values import Initializer
 
 
@@ -135,7 +134,7 @@ class Circuit:
 
     def _function(self, name: str) -> Behavior:
         usable = [each for each in self._known if not isinstance(self._known[each], Interaction)]
-        if name in MIND_TYPES:
+        if names_a_type(name):
             raise AnimatError(f"{name} is a type of mind, so write {{mind: {name}}}")
         if name not in usable:
             raise AnimatError(unknown("module", name, usable) + BEHAVIOR_HINT)

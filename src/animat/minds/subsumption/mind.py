@@ -23,9 +23,9 @@ from animat.minds.subsumption.explanation import explain
 from animat.minds.subsumption.layout import Layout
 from animat.minds.subsumption.modules import Named
 from animat.minds.subsumption.source import Writer
+from animat.minds.subsumption.spec import SubsumptionMind
 from animat.minds.subsumption.state import Cell, Nets, restart
 from animat.minds.subsumption.stock.feeding import Eaten
-from animat.minds.subsumption.spec import SubsumptionMind
 from animat.model.model import Model
 from animat.model.problems import Invalid, Problem
 from animat.model.roster import Roster

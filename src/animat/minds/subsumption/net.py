@@ -11,8 +11,8 @@ from animat.minds.subsumption.circuit import Circuit
 from animat.minds.subsumption.diagram import mermaid
 from animat.minds.subsumption.modules import spelled
 from animat.minds.subsumption.spec import SubsumptionMind
+from animat.model.minds import names_a_type
 from animat.model.problems import Invalid, validate
-from animat.model.templates import MIND_TYPES
 
 
 class Placed:
@@ -101,7 +101,7 @@ class Layer:
             elif isinstance(module, Design):
                 usual, entry = module.name, {"mind": module.as_dict()}
                 net._functions += module.functions()
-            elif isinstance(module, Mapping) or module in MIND_TYPES:
+            elif isinstance(module, Mapping) or names_a_type(module):
                 mind = {"type": module} if isinstance(module, str) else deepcopy(dict(module))
                 usual, entry = str(mind.get("type")), {"mind": mind}
             else:

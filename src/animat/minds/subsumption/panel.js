@@ -97,7 +97,9 @@ function tap({ effect, active, end: [x, y] }) {
   return svg("g.tap", { class: [effect, active && "active"], transform: `translate(${x} ${y})` }, mark);
 }
 
-export function net(wiring) {
+export const title = "Subsumption net";
+
+export function draw(wiring) {
   const { centers, bands, height } = layOut(wiring);
   const wires = routes(wiring.wires, centers);
   const active = wires.filter((wire) => wire.active);

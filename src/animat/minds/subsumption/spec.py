@@ -1,14 +1,12 @@
 """What a scenario may say of a subsumption net."""
 
-from typing import TYPE_CHECKING, Any, Literal, Self
+from collections.abc import Hashable
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from animat.model.minds import AnyMind
+from animat.model.minds import AnyMind, MindSpec
 from animat.model.values import Initializer, Name, Spec, varying
-
-if TYPE_CHECKING:
-    from animat.model.templates import Mind
 
 MOST_MODULES = 128
 MOST_WIRES = 512
@@ -20,13 +18,22 @@ class ModuleSpec(Spec):
     """Any further key gives a value to one of the module's settings, or to its state at the start."""
 
     model_config = ConfigDict(extra="allow")
+    may_be_text: ClassVar[bool] = True
 
-    run: Name | None = None
-    mind: "Mind | None" = None
-    inputs: dict[Name, Name] = Field(default={}, max_length=MOST_PORTS)
-    outputs: dict[Name, Name] = Field(default={}, max_length=MOST_PORTS)
-    state: dict[Name, Any] = Field(default={}, max_length=MOST_PORTS)
-    settings: dict[Name, Any] = Field(default={}, max_length=MOST_PORTS)
+    run: Name | None = Field(default=None, description="A stock module, or one of your own.")
+    mind: MindSpec | None = Field(default=None, description="A whole mind, to run as a module.")
+    inputs: dict[Name, Name] = Field(
+        default={}, max_length=MOST_PORTS, description="Input ports, each with its type."
+    )
+    outputs: dict[Name, Name] = Field(
+        default={}, max_length=MOST_PORTS, description="Output ports, each with its type."
+    )
+    state: dict[Name, Any] = Field(
+        default={}, max_length=MOST_PORTS, description="What it keeps between ticks, with starting values."
+    )
+    settings: dict[Name, Any] = Field(
+        default={}, max_length=MOST_PORTS, description="Its settings, with their defaults."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -41,13 +48,15 @@ class ModuleSpec(Spec):
 
 
 class WireSpec(Spec):
-    source: Name = Field(alias="from")
-    to: Name | None = None
-    merge: Name | None = None
-    suppress: Name | None = None
-    inhibit: Name | None = None
-    reset: Name | None = None
-    hold: Initializer = varying(0)
+    source: Name = Field(alias="from", description="The module or port that sends.")
+    to: Name | None = Field(default=None, description="The input that receives.")
+    merge: Name | None = Field(default=None, description="The port whose message this one is merged with.")
+    suppress: Name | None = Field(default=None, description="The port whose message this one replaces.")
+    inhibit: Name | None = Field(default=None, description="The port that this one silences.")
+    reset: Name | None = Field(default=None, description="The module that this one returns to its start.")
+    hold: Initializer = varying(
+        0, description="Ticks that a suppression or an inhibition lasts after the last message."
+    )
 
     @model_validator(mode="after")
     def _has_one_effect(self) -> Self:
@@ -62,14 +71,22 @@ class WireSpec(Spec):
         return next(effect for effect in EFFECTS if getattr(self, effect) is not None)
 
 
-class LayerSpec(Spec):
-    modules: dict[Name, ModuleSpec] = Field(default={}, max_length=MOST_MODULES)
-    wires: list[WireSpec] = Field(default=[], max_length=MOST_WIRES)
+class NetLayer(Spec):
+    modules: dict[Name, ModuleSpec] = Field(default={}, max_length=MOST_MODULES, description="By name.")
+    wires: list[WireSpec] = Field(default=[], max_length=MOST_WIRES, description="What joins their ports.")
 
 
 class SubsumptionMind(AnyMind):
+    sections = {"layers": "layer", "modules": "module"}
+    ordered = "layers"
+    nesting = ("layers", "modules")
+
     type: Literal["subsumption"]
-    layers: dict[Name, LayerSpec] = Field(max_length=MOST_MODULES)
+    layers: dict[Name, NetLayer] = Field(max_length=MOST_MODULES, description="By name, from the lowest up.")
+
+    @property
+    def variety(self) -> Hashable:
+        return repr(self)
 
     @property
     def inner(self) -> list[AnyMind]:

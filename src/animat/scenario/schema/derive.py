@@ -13,8 +13,9 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel, BeforeValidator, PlainValidator
 from pydantic.fields import FieldInfo
 
-from animat.model.scenario import Scenario
+from animat.model.scenario import scenario_spec
 from animat.model.values import LARGEST, Initializer
+from animat.registry import registered
 from animat.scenario.document import Source, parse
 from animat.scenario.schema import spellings
 from animat.scenario.schema.spellings import Schema, either, ref
@@ -37,9 +38,13 @@ class Deriver:
         )  # validators that `spellings` lacks; they are taken to accept anything
         self._meanings = parse(Source(MEANINGS.name, MEANINGS.read_text("utf-8")))
         self._names: dict[type[BaseModel], str] = {}
+        # By a validator's name, what makes its schema; and the definitions that those refer to.
+        self.validators, self.handwritten = dict(spellings.BY_NAME), dict(spellings.OWN)
+        for plugin in registered():
+            plugin.extend_schema(self)
 
     def schema(self) -> Schema:
-        self.spec(Scenario)
+        self.spec(scenario_spec())
         spellings.complete(self)
         return {
             "$schema": "https://json-schema.org/draft/2020-12/schema",
@@ -111,10 +116,7 @@ class Deriver:
         if origin is Literal:
             return {"enum": list(arguments)}
         if origin in (Union, UnionType):
-            present = [each for each in arguments if each is not NoneType]
-            if len(present) > 1 and all("type" in getattr(each, "model_fields", ()) for each in present):
-                return spellings.minds(self, present)
-            return either(*map(self.of, present))
+            return either(*(self.of(each) for each in arguments if each is not NoneType))
         if origin is dict:
             return {"type": "object", "additionalProperties": spellings.described(self.of(arguments[1]))}
         if origin is tuple and Ellipsis not in arguments:

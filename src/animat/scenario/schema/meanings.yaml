@@ -47,7 +47,7 @@ Need:
   trigger: At or below this, it wants the need met.
   critical: At or below this, the need is urgent.
   fatal: At 0 it kills. By default only `sustenance` does.
-  seeks: What a thing must be believed to be for a deliberative mind to try it.
+  seeks: What a thing must be believed to be for a mind to try it for this need.
 Provision:
   need: The need that it meets.
   value: What one portion adds; negative harms.
@@ -93,84 +93,6 @@ Memory:
   lessons: Room for beliefs that it learns or is told.
 BehaviorMind:
   run: The behavior that it runs.
-DeliberativeMind:
-  idle: The behavior to run while it has no goal.
-  weights: How much each built-in criterion counts.
-  commitment: How much better another option must be for it to switch.
-  goals: Goals of your own, each with the behavior that gives its urgency.
-  options: By goal, the behavior that proposes ways to meet it.
-  criteria: Behaviors that score options, each with its weight.
-Weights:
-  satisfaction: Of how well an option meets the goal.
-  risk: Of the danger in it.
-  time: Of how long it takes.
-  other_needs: Of what it does to other needs.
-SubsumptionMind:
-  layers: By name, from the lowest up.
-LayerSpec:
-  modules: By name.
-  wires: What joins their ports.
-ModuleSpec:
-  run: A stock module, or one of your own.
-  mind: A whole mind, to run as a module.
-  inputs: Input ports, each with its type.
-  outputs: Output ports, each with its type.
-  state: What it keeps between ticks, with starting values.
-  settings: Its settings, with their defaults.
-WireSpec:
-  from: The module or port that sends.
-  to: The input that receives.
-  merge: The port whose message this one is merged with.
-  suppress: The port whose message this one replaces.
-  inhibit: The port that this one silences.
-  reset: The module that this one returns to its start.
-  hold: Ticks that a suppression or an inhibition lasts after the last message.
-KeyLockMind:
-  narrator: Nobody sees it, and it has no body to use.
-  keys: Settings of its keys, by name.
-  executables: By name. Their order settles ties.
-  trades: How many trades it can offer in one tick.
-KeySpec:
-  attraction: What it adds to the score of whatever it unlocks.
-  grows: Attraction gained each tick.
-  half_life: Ticks in which its attraction falls by half.
-  least: The lowest that its attraction gets.
-  most: The highest that its attraction gets.
-  lasts: Ticks until it expires.
-  holds: How many of this name the mind can have at once.
-  fields: The fields of its payload, each a number or a list of words.
-  from_game: The game gives it, so no executable has to.
-Lock:
-  when: The keys that open it.
-  attraction: What it adds to the score when open.
-Executable:
-  sensor: The built-in sensor or behavior that makes its keys.
-  router: The built-in router or behavior that turns keys into others.
-  action: The built-in action or behavior that it performs.
-  goal: The executables to run, step by step.
-  tandem: It fires beside the chosen one, whenever it is unlocked.
-  locks: Further locks, by name.
-  makes: The keys that it makes when done.
-  takes: The keys that it takes away when done.
-  fails: The keys that it makes when it fails.
-  payload: Values for the fields of the keys that it makes.
-  of: The key, template, need or stimulus that it acts on or senses.
-  to: The key that names who receives.
-  gets: The key that it asks for in a trade.
-  name: The stimulus, signal or template that it emits, sends or spawns.
-  at: A fixed place.
-  by: A fixed step.
-  steer: For each key, the direction in which to move.
-  above: It fires only above this.
-  below: It fires only below this.
-  between: The hours in which it fires.
-  day: The length of a day, in ticks.
-  odds: The chance that it fires.
-  ticks: How long it takes.
-  within: The distance that counts as near enough.
-  intensity: How strongly it emits.
-  count: How many to spawn, or the field that says so.
-  patience: Ticks that a goal waits while none of its members can fire.
 Placement:
   count: How many to scatter. With none, it is a single entity.
   at: A place; by default, random free ground.
@@ -202,18 +124,6 @@ Stop: {stop: Interrupt its action.}
 Remove: {remove: Take it out of the world.}
 Set: {set: New values for its traits or needs.}
 Tell: {tell: Give it this belief.}
-Input: {input: Press these inputs of a key-lock mind.}
-AddKey:
-  add_key: Give it this key.
-  payload: Values for the key's fields.
-  attraction: In place of the key's own.
-  lasts: In place of the key's own.
-DropKey: {drop_key: Take this key from it.}
-TradeKey:
-  trade_key: The key that it offers.
-  to: Who is offered it.
-  keep: It keeps a copy.
-  gets: The key that it asks for in return.
 Intend: {intend: "What a player's creature is to do: one action, or several in order."}
 IntendedAction: {action: A built-in action or one of your own.}
 TakeOver: {take_over: Rest its mind and let it take intentions.}

@@ -9,9 +9,9 @@ from animat.model.commands import timeline_specs
 from animat.model.data import DICT, SET, STR
 from animat.model.declarations import Declaration
 from animat.model.dice import ALONE
-from animat.minds.keylock.spec import COMPARISONS
+from animat.model.minds import any_mind, mind_types
 from animat.model.parts import PARTS
-from animat.model.scenario import Scenario
+from animat.model.scenario import scenario_spec
 from animat.model.starts.initializers import EVERYTHING
 from animat.model.values import LARGEST, Fraction, Initializer, Positive
 
@@ -22,7 +22,7 @@ Schema = dict[str, Any]
 
 DEFERRED = "Deferred"
 TEXT, NUMBER, FLAG = {"type": "string"}, {"type": "number"}, {"type": "boolean"}
-TITLES = {"InitializerSpec": "Initializer", "KeySpec": "Key", "LayerSpec": "NetLayer"}
+TITLES = {"InitializerSpec": "Initializer"}
 
 
 def ref(name: str) -> Schema:
@@ -81,11 +81,7 @@ def one_or_several(several: Schema) -> Schema:
 def shorthand(spec: type[BaseModel], full: Schema) -> Schema:
     if spec.__name__ == "Appointment":
         return either(*(ref(title(command)) for command in timeline_specs().values()))
-    return either(TEXT, full) if spec.__name__ in ("MapSpec", "ModuleSpec") else full
-
-
-def minds(deriver: "Deriver", kinds: list[type[BaseModel]]) -> Schema:
-    return either(TEXT, *map(deriver.spec, kinds))
+    return either(TEXT, full) if getattr(spec, "may_be_text", spec.__name__ == "MapSpec") else full
 
 
 POINT = list_of(NUMBER, 2, 3)
@@ -123,18 +119,6 @@ OWN: dict[str, Schema] = {
         weights=(list_of(number(0), 1), "The odds of each word"),
         share=(number(0, 1), "The share of all tiles, drawn at random, that take the value"),
     ),
-    "When": keys(
-        "When",
-        all=(list_of(either(TEXT, ref("When"), list_of({})), 1), "All of these are met"),
-        any=(list_of(either(TEXT, ref("When"), list_of({})), 1), "One of these is met"),
-        not_=(either(TEXT, ref("When"), list_of({})), "This is not met"),
-        key=(TEXT, "Such a key is held"),
-        where=(
-            map_of(either(FIELD_VALUE, keys(**dict.fromkeys(COMPARISONS, (FIELD_VALUE, ""))))),
-            "Tests on the fields of that key",
-        ),
-        test=(TEXT, "A behavior that must be true of that key"),
-    ),
 }
 # Each is given the schema of what the function makes, which is None if it is the only check.
 BY_NAME: dict[str, Callable[[Any], Schema]] = {
@@ -154,9 +138,6 @@ BY_NAME: dict[str, Callable[[Any], Schema]] = {
     "_spell_out_channel": lambda inner: either({"enum": ["sound", "scent", "pheromone"]}, inner),
     "_spell_out_emission": lambda inner: either(varying(0), inner),
     "tile_recipe": lambda _: either(FIELD_VALUE, ref("TileRecipe")),
-    "condition": lambda _: either(TEXT, ref("When"), list_of(either(TEXT, ref("When"), list_of({})), 1)),
-    "step": lambda _: either(NAMES, keys(all=(NAMES, "Done when all are"), any=(NAMES, "Done when one is"))),
-    "lifetime": lambda _: either({"type": "integer", "minimum": 1}, {"enum": ["forever"]}),
     "_spelled_out": lambda inner: either(FIELD_VALUE, list_of({}), inner, ref("Encoded")),
     "_item": lambda inner: either(TEXT, inner),
     "_quantity_as_written": lambda _: either(
@@ -166,8 +147,6 @@ BY_NAME: dict[str, Callable[[Any], Schema]] = {
     "_offer": lambda _: either({"enum": [EVERYTHING]}, list_of(TEXT, 1), map_of(number(0))),
     "_budget": lambda _: either(number(0), TEXT),
     "user_trait": lambda _: either(FIELD_VALUE, list_of({}), ref("Declaration"), ref("Encoded")),
-    "field_value": lambda _: FIELD_VALUE,
-    "_fields": lambda _: either(NAMES, map_of(either({"enum": ["number"]}, list_of(TEXT)))),
 }
 BY_IDENTITY = {get_args(Fraction)[1].func: number(0, 1), get_args(Positive)[1].func: number(1e-6)}
 
@@ -175,8 +154,10 @@ BY_IDENTITY = {get_args(Fraction)[1].func: number(0, 1), get_args(Positive)[1].f
 def of_validator(deriver: "Deriver", function: Any, annotation: Any, inner: Schema | None) -> Schema | None:
     if function in BY_IDENTITY:
         return BY_IDENTITY[function]
-    if function.__name__ != "<lambda>":
-        return BY_NAME[function.__name__](inner) if function.__name__ in BY_NAME else None
+    if function is any_mind:
+        return either(TEXT, *map(deriver.spec, mind_types().values()))
+    if (name := function.__name__) != "<lambda>":
+        return deriver.validators[name](inner) if name in deriver.validators else None
     # Those without a name hold a number to a range from 0, or let a flag stand for one.
     return either(inner, FLAG) if inner else {Initializer: varying(0), float: number(0)}.get(annotation)
 
@@ -202,7 +183,7 @@ def complete(deriver: "Deriver") -> None:
         "$schema": described(TEXT, "Tells an editor where this schema is; animat passes over it"),
     }
     _complete_templates(deriver)
-    definitions |= OWN
+    definitions |= deriver.handwritten
 
 
 def _complete_templates(deriver: "Deriver") -> None:
@@ -233,6 +214,6 @@ def _complete_templates(deriver: "Deriver") -> None:
     )
     scenario["template"] = described(TEXT, "A state template to lay this scenario over")
     deriver.definitions["StateTemplate"]["properties"] = {
-        key: scenario[key] for key in (*Scenario.model_fields, "minds")
+        key: scenario[key] for key in (*scenario_spec().model_fields, "minds")
     } | state
     deriver.definitions["StateTemplate"]["additionalProperties"] = False

@@ -3,12 +3,10 @@
 from typing import Any
 
 from animat.engine.engine import Engine
-from animat.minds.keylock.lexicon import Lexicon
 from animat.model.commands import parse_command
-from animat.minds.keylock.spec import KeyLockMind
 from animat.scenario.references import command_problems
 
-WRITTEN_ANEW = ("population", "timeline", "departed", "narrator")
+WRITTEN_ANEW = ("population", "timeline", "departed")
 
 
 def setting(engine: Engine, entities: list[dict[str, Any]]) -> dict[str, Any]:
@@ -22,10 +20,8 @@ def setting(engine: Engine, entities: list[dict[str, Any]]) -> dict[str, Any]:
         name: _undoing(templates.get(template.get("extends")), template)
         for name, template in templates.items()
     }
-    if any(spec.mind_of(KeyLockMind) for spec in model.specs) and gone:
-        scenario["departed"] = {name: of for name, (_, of) in model.founders.items() if name in gone}
-        if (narrator := Lexicon(model, engine.timetable.library.known).narrator) in gone:
-            scenario["narrator"] = narrator
+    for plugin in engine.plugins.values():
+        plugin.export(scenario, gone)
     cast = {str(name) for name in living | {each.command.get("name") for each in engine.agenda} if name}
     if timeline := [
         {"tick": each.tick - now, **each.command}

@@ -90,7 +90,7 @@ class Scenery:
     @property
     def shadings(self) -> list[str]:
         """What `shades` can show: needs, the scenario's own traits, and keys that last, as in "key rumor"."""
-        return shadings(self._engine.model)
+        return shadings(self._engine)
 
     def shades(self, name: str) -> Shades:
         """Colors for the `figures` of the same moment."""

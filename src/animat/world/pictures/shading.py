@@ -1,7 +1,7 @@
 """Colors for figures by a need, a trait or a key that they hold."""
 
 from itertools import cycle
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +10,9 @@ from animat.core.errors import UnknownName
 from animat.engine.engine import Engine
 from animat.engine.numbers import values
 from animat.model.domains import NUMERIC, TraitType
-from animat.minds.keylock.spec import KeyLockMind
-from animat.model.model import Model
 from animat.world.pictures.looks import CREATURE_COLORS
 
 RAMP = ("#f0484f", "#f9793f", "#fdab4a", "#fbdc6f", "#d3ec8a", "#8fdfa6", "#5fcfd0", "#6db4ff")
-KEY = "key "
 MOST_CHOICES = 255
 
 
@@ -27,29 +24,23 @@ class Shades(NamedTuple):
     labels: list[str]
 
 
-def shadings(model: Model) -> list[str]:
+def shadings(engine: Engine) -> list[str]:
+    model = engine.model
     showable = (*NUMERIC, TraitType.FLAG, TraitType.CATEGORY)
     traits = (name for spec in model.specs for name in spec.traits if model.traits[name].type in showable)
-    minds = filter(None, (spec.mind_of(KeyLockMind) for spec in model.specs))
-    keys = sorted(
-        (-key.lasts, KEY + name) for mind in minds for name, key in mind.keys.items() if key.lasts > 1
-    )
-    return list(dict.fromkeys([*model.needs, *traits, *(name for _, name in keys)]))
+    added = (name for plugin in engine.plugins.values() for name in plugin.shadings())
+    return list(dict.fromkeys([*model.needs, *traits, *added]))
 
 
 def shades(engine: Engine, name: str) -> Shades:
     s, model = engine.state, engine.model
-    if name not in (known := shadings(model)):
+    if name not in (known := shadings(engine)):
         raise UnknownName("need, trait or key to color by", name, known)
     rows = np.flatnonzero(s.alive[: s.entities])
     codes = np.zeros(len(rows), np.uint8)
     if name not in model.needs and name not in model.traits:
-        from animat.minds.keylock.census import mark_keyholders
-        from animat.minds.keylock.mind import KeyLock
-
-        keys = cast(KeyLock, engine.timetable.stateful_mind("keylock")).payloads.lexicon.keys
-        mark_keyholders(cast(Any, s), keys[name.removeprefix(KEY)], rows, codes)
-        return _sorted(codes, ["lacks it", "holds it"])
+        ways = {key: way for plugin in engine.plugins.values() for key, way in plugin.shadings().items()}
+        return _sorted(*ways[name](rows))
     found = values(s, engine.roster, rows, name)
     if name in model.needs:
         return _graded(found, 0, 1)

@@ -3,15 +3,13 @@
 import { byId, html, render } from "../dom.js";
 import { bar, glyph, heading, iconButton, short, tidy, whole } from "../widgets.js";
 import { Actions } from "./actions.js";
-import { deliberations } from "./deliberative.js";
-import { keysAndLocks } from "./keylock.js";
-import { net } from "./net.js";
 
-const MINDS = {
-  Deliberations: ["Deliberative mind", deliberations],
-  Wiring: ["Subsumption net", net],
-  KeyLockReasons: ["Key-lock mind", keysAndLocks],
-};
+// Plugins' modules, by the type of explanation that each draws. One that fails to load leaves the text.
+const PANELS = new Map();
+const load = async (type) => PANELS.set(type, await import(`../plugins/${type}.js`));
+const types = await (await fetch("plugins/all.json")).json();
+await Promise.all(types.map((type) => load(type).catch(console.error)));
+
 const SIGHT_HINT = "The disk on the map is the range of its sight; walls may hide some of it";
 
 const section = (title, rows, ...asides) =>
@@ -42,17 +40,15 @@ function belief({ about, that, of, strength, confidence, source }) {
 }
 
 /** Those that have no picture of their own, such as behaviors, speak for themselves. */
-function minds(all) {
-  const { true: drawn = [], false: spoken = [] } = Object.groupBy(all, ({ type }) =>
-    Object.hasOwn(MINDS, type),
-  );
+function explanations(title, all) {
+  const { true: drawn = [], false: spoken = [] } = Object.groupBy(all, ({ type }) => PANELS.has(type));
   const picture = (reasons) => {
-    const [title, draw] = MINDS[reasons.type];
-    return html("section.mind", { key: reasons.type }, heading(title), draw(reasons));
+    const panel = PANELS.get(reasons.type);
+    return html("section.mind", { key: reasons.type }, heading(panel.title), panel.draw(reasons));
   };
   return [
     section(
-      "Mind",
+      title,
       spoken.map(({ text }) => html("p.account", tidy(text))),
     ),
     drawn.map(picture),
@@ -129,7 +125,8 @@ export class Inspector {
     const memories = creature.memories.map((each) => this.#memory(each));
     return [
       this.#body(creature),
-      minds(creature.minds),
+      explanations("Features", creature.features),
+      explanations("Mind", creature.minds),
       controlled && !death && this.actions.draw(creature),
       storyOf(creature),
       section("Beliefs", beliefs.map(belief), "strength · confidence"),

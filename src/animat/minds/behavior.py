@@ -1,0 +1,26 @@
+"""The mind that is one plain function."""
+
+from collections.abc import Iterable
+
+from animat.behaviors.binding import Library
+from animat.behaviors.kinds import Known, call_problems
+from animat.behaviors.mind import Mind
+from animat.behaviors.running import Scripted
+from animat.model.minds import BehaviorMind
+from animat.model.model import Model
+from animat.model.problems import Problem
+from animat.model.roster import Roster
+from animat.runtime.plugin import Plugin
+
+
+class BehaviorPlugin(Plugin):
+    name = "behavior"
+    mind = BehaviorMind
+
+    @classmethod
+    def mind_problems(cls, spec: BehaviorMind, model: Model, behaviors: Known) -> Iterable[Problem]:
+        return call_problems(("run",), spec.run, behaviors)
+
+    @classmethod
+    def make_mind(cls, spec: BehaviorMind, library: Library, roster: Roster) -> Mind:
+        return Scripted(library.known[spec.run], library, roster)

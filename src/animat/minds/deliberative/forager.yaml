@@ -1,0 +1,5 @@
+# deliberative_forager, for any scenario with a template `Food`.
+type: deliberative
+idle: wander
+beliefs:
+  - {about: Food, that: edible}

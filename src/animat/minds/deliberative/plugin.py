@@ -1,0 +1,61 @@
+"""What the deliberative mind adds to the engine. The rest is imported only by a scenario that has one."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from animat.behaviors.binding import Library
+from animat.behaviors.kinds import Known, call_problems
+from animat.behaviors.mind import Mind
+from animat.core.errors import unknown
+from animat.minds.deliberative.hints import helpless_creatures
+from animat.minds.deliberative.spec import DeliberativeMind, Weights
+from animat.minds.deliberative.state import Deliberation, Goal, configure, goal_names
+from animat.model.model import Model
+from animat.model.problems import Problem
+from animat.model.roster import Roster
+from animat.runtime.plugin import Plugin
+
+# Places are remembered as float32, which this far out is good to an eighth of a tile.
+WIDEST_WORLD = 2_000_000
+
+
+class DeliberativePlugin(Plugin):
+    name = "deliberative"
+    mind = DeliberativeMind
+    stock_minds = {"deliberative_forager": Path(__file__).with_name("forager.yaml")}
+    columns = Deliberation
+    panels = {"Deliberations": Path(__file__).with_name("panel.js")}
+
+    @classmethod
+    def mind_problems(cls, spec: DeliberativeMind, model: Model, behaviors: Known) -> Iterator[Problem]:
+        yield from call_problems(("idle",), spec.idle, behaviors)
+        if max(model.scenario.world.size) > WIDEST_WORLD:
+            yield (), f"this mind can't tell places apart in a world over {WIDEST_WORLD:,} tiles a side"
+        built_in = goal_names(model)[Goal.SAFETY : Goal.NEED + len(model.needs)]
+        for goal, name in spec.goals.items():
+            yield from call_problems(("goals", goal), name, behaviors)
+            if goal in built_in:
+                yield ("goals", goal), f"the name {goal!r} is taken"
+            elif goal not in spec.options:
+                yield ("goals", goal), "a goal of your own needs a function under `options` too"
+        for goal, name in spec.options.items():
+            yield from call_problems(("options", goal), name, behaviors, "options")
+            if goal not in (*built_in, *spec.goals):
+                yield ("options", goal), unknown("goal", goal, [*built_in, *spec.goals])
+        for name in spec.criteria:
+            yield from call_problems(("criteria", name), name, behaviors, "option")
+            if name in Weights.model_fields:
+                yield ("criteria", name), f"the name {name!r} is taken"
+
+    @classmethod
+    def configure(cls, s: Deliberation, model: Model) -> None:
+        configure(s, model)
+
+    @classmethod
+    def make_mind(cls, spec: DeliberativeMind, library: Library, roster: Roster) -> Mind:
+        from animat.minds.deliberative.mind import Deliberative
+
+        return Deliberative(spec, library, roster)
+
+    def hints(self, thorough: bool = True) -> Iterable[str]:
+        return helpless_creatures(self.engine.model)

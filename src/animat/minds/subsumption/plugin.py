@@ -1,0 +1,34 @@
+"""What the subsumption mind adds to the engine. The rest is imported only by a scenario that has one."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from animat.behaviors.binding import Library
+from animat.behaviors.kinds import Known
+from animat.behaviors.mind import Mind
+from animat.minds.subsumption.spec import SubsumptionMind
+from animat.minds.subsumption.state import Nets
+from animat.model.model import Model
+from animat.model.problems import Problem
+from animat.model.roster import Roster
+from animat.runtime.plugin import Plugin
+
+
+class SubsumptionPlugin(Plugin):
+    name = "subsumption"
+    mind = SubsumptionMind
+    stock_minds = {"subsumption_forager": Path(__file__).with_name("forager.yaml")}
+    columns = Nets
+    panels = {"Wiring": Path(__file__).with_name("panel.js")}
+
+    @classmethod
+    def mind_problems(cls, spec: SubsumptionMind, model: Model, behaviors: Known) -> Iterable[Problem]:
+        from animat.minds.subsumption.mind import problems
+
+        return problems(spec, model, behaviors)
+
+    @classmethod
+    def make_mind(cls, spec: SubsumptionMind, library: Library, roster: Roster) -> Mind:
+        from animat.minds.subsumption.mind import Subsumption
+
+        return Subsumption(spec, library, roster)
