@@ -121,7 +121,8 @@ def test_none():
     bodies = [
         maybe + f"return {each}" for each in ("x == b", "x != b", "x + 1", "x is None", "b if x else 7")
     ]
-    bodies += [maybe + "return (x or b) + (not x)", "v = Vec(a) if a > 0 else None\nreturn v.x"]
+    # From 3.12, Python copies a very short ending into each branch, and `None.x` alone does not compile.
+    bodies += [maybe + "return (x or b) + (not x)", "v = Vec(a) if a > 0 else None\nreturn v.x + v.y + b"]
     assert not disagreements(bodies, INPUTS)
 
     def helper(x=None):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from functools import cache, wraps
+from inspect import get_annotations
 from typing import Any, ClassVar, Never, TypeVar, cast
 
 from animat.core.errors import AnimatError
@@ -115,7 +116,7 @@ def read_only(fix: str, fixes: Mapping[str, str] = {}, *, writable: Collection[s
     """
 
     def decorate(cls: C) -> C:
-        fields = {name for base in cls.__mro__ for name in vars(base).get("__annotations__", ())}
+        fields = {name for base in cls.__mro__ for name in get_annotations(base)}
 
         def assign(self: Any, name: str, value: Any) -> None:
             if not (name.startswith("_") or name in writable or (name in fields and name not in vars(self))):
