@@ -18,7 +18,7 @@ from animat.core.columns import Array, ensure_memory
 from animat.core.errors import AnimatError, file_errors
 from animat.engine.engine import Engine
 from animat.record.contents import Arrays, Contents, capture
-from animat.record.drafts import replacing as replacing
+from animat.record.drafts import replacing
 from animat.record.provenance import code_changes
 from animat.record.restoring import rebuild
 

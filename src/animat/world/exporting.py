@@ -8,6 +8,7 @@ from typing import IO
 from animat.core.errors import AnimatError, file_errors
 from animat.engine.engine import Engine
 from animat.record import embedding, snapshot
+from animat.record.drafts import replacing
 
 
 def save(engine: Engine, file: str | os.PathLike[str] | IO[bytes]) -> None:
@@ -27,6 +28,6 @@ def to_xml(engine: Engine, path: str | os.PathLike[str] | None) -> str:
         raise AnimatError(f"to_xml takes a path, not a {type(path).__name__}")
     content = writing.to_xml(engine)
     if path is not None:
-        with file_errors(f"{path}: could not export"), snapshot.replacing(Path(path).expanduser()) as stream:
+        with file_errors(f"{path}: could not export"), replacing(Path(path).expanduser()) as stream:
             stream.write(content)
     return content.decode()

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from animat.core.errors import AnimatError, file_errors
+from animat.record.drafts import replacing
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -57,5 +58,5 @@ class Film:
         self._frames[self._world.tick] = self._frame()
         first, *rest = self._frames.values()
         motion = {"save_all": True, "append_images": rest, "duration": FRAME_MILLISECONDS, "loop": 0}
-        with file_errors(f"{self._path}: could not save"):
-            first.save(self._path, None, **(motion if self._moving else {}))
+        with file_errors(f"{self._path}: could not save"), replacing(self._path) as stream:
+            first.save(stream, self._path.suffix[1:], **(motion if self._moving else {}))
