@@ -83,7 +83,7 @@ def tavern():
 
 # For each format, the worlds that its file has.
 FIRST = (foragers, meadow, torchlight, forager)
-WORLDS = {1: FIRST, 2: (*FIRST, tavern)}
+WORLDS = {1: FIRST, 2: (*FIRST, tavern), 3: (*FIRST, tavern)}
 
 
 def _entity(world, entity):

@@ -62,8 +62,11 @@ def test_an_old_meadow_breeds_and_calls(age):
     world.scatter("Herbivore", 60), world.scatter("Wolf", 6)
     births = world.on("birth")
     world.senses.make_sound(50, 20, "bang", 200, maker=age + 1)
-    world.step(3)
-    assert [each.maker for each in world.senses.stimuli_at(51, 20) if each.id == "bang"] in ([], [age + 1])
+    heard = []
+    for _ in range(3):
+        world.step()
+        heard += [each.maker for each in world.senses.stimuli_at(51, 20) if each.id == "bang"]
+    assert set(heard) == {age + 1}
     world.step(900)
     assert min(birth.other_id for birth in births) > age and reloaded(world).digest() == world.digest()
 

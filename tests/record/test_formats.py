@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from contextlib import suppress
+import zlib
 
 import numpy as np
 import pytest
@@ -72,14 +72,62 @@ def test_a_kept_run_opens_whole_and_resumes(kept):
         world.step(5)
     past = animat.replay(kept / "run")
     assert past.seek(past.last).digest() == world.digest()
-    assert past.seek(210).count("Food") > past.seek(205).count("Food")
-    # Only the version that recorded it is sure to make the same digests.
-    with suppress(animat.Diverged):
-        assert past.seek(213)[2].position.x == 8
+
+
+@pytest.mark.parametrize("format", FORMATS[1:])
+def test_every_tick_of_a_kept_run_replays(kept, caplog):
+    past = animat.replay(kept / "run")
+    food = past.seek(205).count("Food")
+    for tick in [*range(205, 230), 227, 213]:
+        assert past.seek(tick)[2].position.x == tick - 205
+    assert past.seek(229).count("Food") > food + 20 and "unchecked" not in caplog.text
+
+
+@pytest.mark.parametrize("format", [FORMAT])
+def test_digests_are_those_of_the_kept_run(kept):
+    """If not, the change needs a new format, or `stored=` on what it renamed."""
+    for log in (kept / "run" / "inputs").glob("*.jsonl"):
+        last = json.loads(log.read_text().splitlines()[-1])
+        assert animat.load(kept / f"run/snapshots/{last['tick']:012}.animat").digest() == last["digest"]
+
+
+def rewrite(log, change):
+    """Change a log's entries, and give it the checksums that it would have had."""
+    lines, crc = [], 0
+    for entry in change([json.loads(line) for line in log.read_text().splitlines()]):
+        lines.append(json.dumps(entry | {"crc": crc} if "digest" in entry else entry))
+        crc = zlib.crc32(lines[-1].encode(), crc)
+    log.write_text("\n".join(lines) + "\n")
+
+
+@pytest.mark.parametrize("format", [2])
+def test_an_older_run_is_checked_against_its_next_snapshot(kept):
+    def elsewhere(entries):
+        spawn = next(each for each in entries if each["tick"] == 217 and each["do"] == "Spawn")
+        spawn["with"]["at"] = {"$Vec": [29.0, 29.0, 0.0]}
+        return [*entries[:9], {"tick": 213, "digest": "old"}, *entries[9:]]
+
+    rewrite(kept / "run/inputs/000000000210.jsonl", elsewhere)
+    past = animat.replay(kept / "run")
+    with pytest.raises(animat.Diverged, match="agree on tick 210, but on tick 220"):
+        past.seek(212)
+    assert [past.seek(tick).tick for tick in (209, 210, 220, 225)] == [209, 210, 220, 225]
+
+
+@pytest.mark.parametrize("format", [2])
+def test_an_older_run_that_was_killed_resumes_with_a_warning(kept, caplog):
+    (kept / "run/snapshots/000000000230.animat").unlink()
+    world = animat.resume(kept / "run")
+    assert world.tick == 230 and "after 220 are replayed unchecked" in caplog.text
+    with world.recording:
+        world.step(3)
+        expected = world.digest()
+        world.step()
+    assert animat.replay(kept / "run").seek(233).digest() == expected
 
 
 def test_fields_go_by_name():
-    stored = np.array([(1.5, 7, 9, (1, 2))], [("x", "f8"), ("who", "i8"), ("gone", "u1"), ("at", "f4", 2)])
+    stored = np.array([(1.5, 7, (1, 2))], [("x", "f8"), ("who", "i8"), ("at", "f4", 2)])
     column = np.zeros((1,), [("new", "i4"), ("at", "f8", 3), ("who", "i2"), ("x", "f4")])
     fill("sample", column, stored)
     assert [column[name].tolist() for name in column.dtype.names] == [[0], [[1, 2, 0]], [7], [1.5]]

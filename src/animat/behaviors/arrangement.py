@@ -19,7 +19,7 @@ class Spans(dict[str, list[int]]):
         return start
 
 
-# By column.
+# By the column's stored name.
 Arrangement = dict[str, dict[str, list[int]]]
 
 

@@ -2,12 +2,16 @@
 
 A package declares its columns in a subclass of `Columns`; a world's state inherits from them all.
 Allocation, growth, snapshots and digests follow from the declarations. New cells are zero.
+
+Files and digests know a saved column, field or scalar by its stored name, which never changes. To rename
+one in the code, give it `stored="its old name"`.
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from operator import itemgetter
 from typing import Any, ClassVar, Protocol, TypeVar, cast
 
@@ -43,6 +47,13 @@ class Column:
     below: str | int | None = None
     least: int = 0
     fields: "dict[str, Column] | None" = None
+    stored: str = ""
+
+    @cached_property
+    def stored_dtype(self) -> np.dtype[Any]:
+        """The same bytes, with each field under its stored name."""
+        fields = [(each.stored or name, each.dtype, each.shape) for name, each in (self.fields or {}).items()]
+        return np.dtype(fields) if fields else self.dtype
 
 
 @dataclass(frozen=True)
@@ -52,6 +63,7 @@ class Scalar:
     kind: type
     doc: str
     role: Role
+    stored: str = ""
 
     def at(self, slot: int) -> property:
         if self.kind is float:
@@ -94,25 +106,36 @@ def column(
     role: Role = Role.SAVED,
     below: str | int | None = None,
     least: int = 0,
+    stored: str = "",
 ) -> Array:
     """Declare an array. A name in its shape is a dimension that `resize` sets."""
-    return cast(Array, Column(np.dtype(dtype), shape, doc, role, below, least))
+    return cast(Array, Column(np.dtype(dtype), shape, doc, role, below, least, stored=stored))
 
 
-def records(record: type[T], *shape: str | int, doc: str, role: Role = Role.SAVED) -> Records[T]:
+def records(
+    record: type[T], *shape: str | int, doc: str, role: Role = Role.SAVED, stored: str = ""
+) -> Records[T]:
     """Declare an array of records."""
     layout = cast(Record, record)
-    return cast(Records[T], Column(layout.dtype, shape, doc, role, fields=layout.fields))
+    return cast(Records[T], Column(layout.dtype, shape, doc, role, fields=layout.fields, stored=stored))
 
 
-def field(dtype: Any, *shape: int, doc: str, below: str | int | None = None) -> Any:
+def field(dtype: Any, *shape: int, doc: str, below: str | int | None = None, stored: str = "") -> Any:
     """Declare one field of a record."""
-    return Column(np.dtype(dtype), shape, doc, Role.SAVED, below)
+    return Column(np.dtype(dtype), shape, doc, Role.SAVED, below, stored=stored)
 
 
-def scalar(kind: type[T], doc: str, role: Role = Role.SAVED) -> T:
+def scalar(kind: type[T], doc: str, role: Role = Role.SAVED, *, stored: str = "") -> T:
     """Declare an int or a float."""
-    return cast(T, Scalar(kind, doc, role))
+    return cast(T, Scalar(kind, doc, role, stored))
+
+
+def _by_stored_name(declared: Mapping[str, Column | Scalar]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for name, each in declared.items():
+        if each.role is Role.SAVED and (other := found.setdefault(each.stored or name, name)) != name:
+            raise AnimatError(f"{other} and {name} have the same stored name")
+    return found
 
 
 class Columns:
@@ -124,6 +147,8 @@ class Columns:
 
     columns: ClassVar[dict[str, Column]]
     scalars: ClassVar[dict[str, Scalar]]
+    stored_columns: ClassVar[dict[str, str]]  # by stored name, the name of each that is saved
+    stored_scalars: ClassVar[dict[str, str]]
     slots: ClassVar[dict[str, int]]
     directory_size: ClassVar[int]
     declared: ClassVar[dict[str, Column | Scalar]]  # by this class itself
@@ -152,6 +177,7 @@ class Columns:
                     setattr(cls, name, declared.at(slot))
                 slot += 1
             cls.directory_size = max(cls.directory_size, slot)
+        cls.stored_columns, cls.stored_scalars = _by_stored_name(cls.columns), _by_stored_name(cls.scalars)
         cls._users = {}
         for name, declared in cls.columns.items():
             for dimension in {size: None for size in declared.shape if isinstance(size, str)}:
@@ -203,6 +229,10 @@ class Columns:
             pairs = [(self.slots[name], array.strides[0]) for name, array in self._along(dimension).items()]
             self._layouts[dimension] = np.array(pairs, np.int64).ravel()
         return self._layouts[dimension]
+
+    def as_stored(self, name: str) -> Array:
+        """A view of a column in which fields have their stored names."""
+        return self.arrays[name].view(self.columns[name].stored_dtype)
 
     @property
     def nbytes(self) -> int:

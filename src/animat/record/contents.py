@@ -1,16 +1,13 @@
 """A world's whole state in canonical form, which is what both a digest and a snapshot are made of."""
 
-import hashlib
-import json
 from collections import UserDict
 from collections.abc import Callable
 from functools import partial
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from animat.core.columns import Array, Role, opaque
+from animat.core.columns import Array, opaque
 from animat.core.entities import NO_ROW
 from animat.engine import players
 from animat.engine.engine import Engine
@@ -19,11 +16,11 @@ from animat.engine.state import State
 from animat.record.provenance import behavior_code
 from animat.record.rearranging import layouts
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Arrays(UserDict[str, Any]):
-    """Columns by name. One may be given as a function that makes it, so that few are in memory at once."""
+    """Columns by stored name. A function may stand for one, so that few are in memory at once."""
 
     def __getitem__(self, name: str) -> Array:
         held: Array | Callable[[], Array] = self.data[name]
@@ -52,10 +49,10 @@ def rows_in_order(s: State) -> dict[str | int, Array]:
 def saved_columns(s: State) -> Arrays:
     """Each saved column that holds anything, in order of id, without spare rows. Good until `s` changes."""
     orders, found = rows_in_order(s), Arrays()
-    for name, declared in sorted(s.columns.items()):
-        array, order = s.arrays[name], orders.get(declared.shape[0])
-        if declared.role is Role.SAVED and array.size and (order is None or len(order)):
-            found[name] = partial(_gather, array, order)
+    for stored, name in sorted(s.stored_columns.items()):
+        order = orders.get(s.columns[name].shape[0])
+        if s.arrays[name].size and (order is None or len(order)):
+            found[stored] = partial(_gather, s.as_stored(name), order)
     return found
 
 
@@ -71,7 +68,7 @@ def facts(engine: Engine, *, strict: bool = True, saving: bool = True) -> dict[s
     """All the state that is not in columns."""
     s = engine.state
     return {
-        "scalars": {name: getattr(s, name) for name, each in s.scalars.items() if each.role is Role.SAVED},
+        "scalars": {stored: getattr(s, name) for stored, name in s.stored_scalars.items()},
         "names": engine.roster.ids,
         "minds": {kind: mind.export(strict) for kind, mind in engine.timetable.stateful.items()},
         "channels": engine.atmosphere.scape.channels.export(),
@@ -79,18 +76,3 @@ def facts(engine: Engine, *, strict: bool = True, saving: bool = True) -> dict[s
         "agenda": {"issued": engine.agenda.issued, "pending": list(engine.agenda)},
         **({"ledger": ledger} if (ledger := ledger_facts(engine, whole=saving)) else {}),
     }
-
-
-def digest(engine: Engine) -> str:
-    s = engine.state
-    rules = {name: getattr(s, name) for name, each in s.scalars.items() if each.role is Role.MODEL}
-    known = facts(engine, strict=False, saving=False)
-    # A timeline means the same whether it writes 1 or 1.0.
-    known["agenda"] = json.loads(json.dumps(known["agenda"]), parse_int=float)
-    summary = hashlib.sha256(json.dumps([known, rules], sort_keys=True).encode())
-    model = ((name, s.arrays[name]) for name, each in sorted(s.columns.items()) if each.role is Role.MODEL)
-    for name, array in chain(model, saved_columns(s).items()):
-        if array.size:
-            summary.update(f"{name}{array.shape}".encode())
-            summary.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
-    return summary.hexdigest()

@@ -1,17 +1,26 @@
 """Brings the contents of an older format up to date.
 
-Most changes need nothing here, since restoring goes by name: a column, a record's field or a scalar may be
-added (it starts as zero), dropped, moved, retyped or made wider. Anything else, such as a new name,
-meaning or default, is a step below, under `if header["format"] < N`, where N is the first format to have it.
+Restoring goes by stored name, so most changes need nothing here. A column, field or scalar may be added (it
+starts as zero), renamed in the code (with `stored=`), retyped or widened, and a column may move from the
+entities' table to a component table. One that is no longer saved goes in `DROPPED`. A new meaning or default
+is a step below, under `if header["format"] < N`, where N is the first format to have it.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from animat.core.columns import Array
 from animat.engine.state import State
-from animat.record.contents import Arrays
+from animat.record.contents import FORMAT, Arrays
 from animat.senses.fields import has_weights
+
+# The stored names of columns and scalars that older formats have, and that are now derived or unused.
+DROPPED: tuple[str, ...] = ()
+# Minds' working notes, which versions that wrote format 2 filled in differently for the same actions.
+# A replay of an older format is not compared in these.
+UNCOMPARED = ("cells", "key_effects", "intake")
 
 
 def upgrade_header(header: dict[str, Any]) -> None:
@@ -22,8 +31,25 @@ def upgrade_header(header: dict[str, Any]) -> None:
 
 def upgrade_columns(header: dict[str, Any], columns: Arrays, s: State) -> None:
     """Once `s` has the scenario's tables, and before anybody is in it. Stored arrays are read-only."""
-    if "chunk_level" in columns and "chunk_weight" not in columns:
+    if header["format"] == FORMAT:
+        return
+    for name in DROPPED:
+        columns.data.pop(name, None)
+        header["scalars"].pop(name, None)
+    if header["format"] < 3 and "chunk_level" in columns and "chunk_weight" not in columns:
         _weigh_fields(columns)
+    if "kind" in columns:
+        older, kinds = Arrays(columns.data), columns["kind"]
+        members = {each.table: s.arrays[each.members][kinds] for each in s.annexes}
+        for stored, name in s.stored_columns.items():
+            if stored in columns and (table := str(s.columns[name].shape[0])) in members:
+                columns[stored] = partial(_rows_of_members, older, stored, members[table])
+
+
+def _rows_of_members(columns: Arrays, name: str, members: Array) -> Array:
+    """A column that has since moved to a component table has a row for every entity."""
+    column = columns[name]
+    return column[members] if len(column) == len(members) else column
 
 
 def _weigh_fields(columns: Arrays) -> None:

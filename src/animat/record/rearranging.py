@@ -32,10 +32,11 @@ def rearranged(engine: Engine, name: str, stored: Array, before: Layouts, now: L
     s, moving = engine.state, {template: each[name] for template, each in now.items() if name in each}
     if not before or all(before[template][name] == spans for template, spans in moving.items()):
         return stored
-    annex = next(each for each in s.annexes if each.table == s.columns[name].shape[0])
+    column = s.columns[s.stored_columns[name]]
+    annex = next(each for each in s.annexes if each.table == column.shape[0])
     kinds = s.kind[: s.entities]
     kinds = kinds[s.arrays[annex.members][kinds]]
-    moved = np.zeros((len(kinds), s.arrays[name].shape[1]), stored.dtype)
+    moved = np.zeros((len(kinds), s.arrays[s.stored_columns[name]].shape[1]), stored.dtype)
     for template, spans in moving.items():
         members = kinds == engine.model.templates[template]
         for each in spans.keys() & before[template][name].keys():

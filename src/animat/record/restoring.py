@@ -1,6 +1,7 @@
-"""Builds a world from its contents. Columns and their fields go by name, so layouts are free to change."""
+"""Builds a world from its contents. Columns and fields go by stored name, so layouts are free to change."""
 
 import json
+from collections.abc import Container, Iterable
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,14 @@ def refuse_newer(format: int) -> None:
         raise AnimatError(f"it has format {format}, and this animat reads up to {FORMAT}; upgrade animat")
 
 
+def refuse_unclaimed(what: str, stored: Iterable[str], claimed: Container[str]) -> None:
+    if unknown := [name for name in stored if name not in claimed]:
+        raise AnimatError(
+            f"it has the {what} {unknown[0]!r:.80}, which nothing in this world claims; "
+            "it is damaged, or was saved by another version of animat or of a plugin"
+        )
+
+
 def rebuild(contents: Contents, behaviors: dict[str, Behavior], threads: int) -> Engine:
     """Contents that make no sense raise an error of any type."""
     header, columns = contents
@@ -37,7 +46,10 @@ def rebuild(contents: Contents, behaviors: dict[str, Behavior], threads: int) ->
     known = behaviors_of(header["examples"]) | behaviors
     engine = Engine(build_model(header["scenario"], known), known, threads, header["examples"])
     migrations.upgrade_columns(header, columns, engine.state)
-    _restore_scalars(engine.state, header["scalars"])
+    refuse_unclaimed("column", columns, engine.state.stored_columns)
+    refuse_unclaimed("scalar", header["scalars"], engine.state.stored_scalars)
+    for stored, value in header["scalars"].items():
+        setattr(engine.state, engine.state.stored_scalars[stored], value)
     _restore_columns(engine, columns, header["layouts"], may_widen=header["format"] < FORMAT)
     _restore_facts(engine, header)
     settle_in(engine, header["layouts"])
@@ -56,12 +68,6 @@ def fork(engine: Engine) -> Engine:
         mind.adopt(engine.timetable.stateful[kind])
     twin.prepare()
     return twin
-
-
-def _restore_scalars(s: State, scalars: dict[str, Any]) -> None:
-    for name, declared in s.scalars.items():
-        if declared.role is Role.SAVED and name in scalars:
-            setattr(s, name, scalars[name])
 
 
 def _seat(s: State, columns: Arrays) -> dict[str | int, Array]:
@@ -95,23 +101,23 @@ def _restore_columns(engine: Engine, columns: Arrays, before: Layouts, may_widen
     fixed = {size for each in s.columns.values() if each.role is Role.MODEL for size in each.shape}
     unsettled = {"own_traits", *(size for size in s.sizes.keys() - fixed if not s.sizes[size])}
     varying, now = s.trait_slot.copy(), layouts(engine)
-    for name, declared in s.columns.items():
-        if declared.role is Role.SAVED and name in columns:
-            stored = rearranged(engine, name, columns[name], before, now)
+    for key, name in s.stored_columns.items():
+        if key in columns:
+            declared, stored = s.columns[name], rearranged(engine, key, columns[key], before, now)
             shape = dict(zip(declared.shape, stored.shape, strict=True))
             s.resize(**{str(size): shape[size] for size in unsettled & shape.keys()})
             unsettled -= shape.keys()
-            column = s.arrays[name][: rows.get(str(declared.shape[0]))]
+            column = s.as_stored(name)[: rows.get(str(declared.shape[0]))]
             if column.shape != stored.shape and not may_widen:
-                raise ValueError(f"{name} has the wrong shape")
-            fill(name, column, stored, taken.get(declared.shape[0]))
+                raise ValueError(f"{key} has the wrong shape")
+            fill(key, column, stored, taken.get(declared.shape[0]))
     if (s.trait_slot != varying)[varying >= 0].any():
         raise ValueError("its traits are not those of its scenario")
     _recount(s)
 
 
 def fill(name: str, column: Array, stored: Array, order: Array | None = None) -> None:
-    """Copy each stored field that the column still has. New fields and cells are left as they are."""
+    """Copy each stored field. New fields and cells are left as they are."""
     if column.ndim != stored.ndim or any(map(int.__lt__, column.shape, stored.shape)):
         raise ValueError(f"{name} has the wrong shape")
     column = column[tuple(map(slice, stored.shape))]
@@ -122,7 +128,8 @@ def fill(name: str, column: Array, stored: Array, order: Array | None = None) ->
     elif column.dtype == stored.dtype:
         opaque(column)[...] = opaque(stored)
     elif column.dtype.names and stored.dtype.names:
-        for field in sorted({*column.dtype.names} & {*stored.dtype.names}):
+        refuse_unclaimed(f"field of {name}", stored.dtype.names, column.dtype.names)
+        for field in stored.dtype.names:
             fill(f"{name}.{field}", column[field], stored[field])
     elif {column.dtype.kind, stored.dtype.kind} <= set("biuf"):
         with np.errstate(invalid="ignore", over="ignore"):

@@ -80,11 +80,7 @@ class Replay(Generic[AnyWorld]):
                 f"{self._tape.shelf} has the ticks from {self.first:,} to {self.last:,}, not {tick:,}"
             )
         start, showing = self._tape.nearest(tick), self._showing
-        if (
-            not showing
-            or showing[1].diverged
-            or not start - 1 <= showing[0]._runner.engine.state.tick <= tick
-        ):
+        if not showing or showing[1].diverged or not start <= showing[0]._runner.engine.state.tick <= tick:
             showing = self._open(start)
         self._showing = None  # one that fails on the way is of no more use
         play(*showing, tick)

@@ -26,7 +26,7 @@ from animat.model.problems import validate
 from animat.model.starts.initializers import InitializerSpec, Stage, named
 from animat.model.starts.questions import Question
 from animat.model.stimulus import Stimulus
-from animat.record import contents
+from animat.record.digest import digest
 from animat.record.restoring import fork
 from animat.record.snapshot import reading
 from animat.space.terrain import Terrain
@@ -466,7 +466,7 @@ class World:
     def digest(self) -> str:
         """A hash of the whole state."""
         with self._guard:
-            return contents.digest(self._engine)
+            return digest(self._engine)
 
     def save(self, file: str | os.PathLike[str] | IO[bytes]) -> None:
         """Write a snapshot, from which `animat.load` carries on bit for bit."""

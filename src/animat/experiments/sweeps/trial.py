@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from animat.core import cache
+from animat.core.checksums import hash_cells
 from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
 from animat.engine.numbers import read_needs
@@ -90,6 +91,7 @@ def recompile(code: MachineCode, kits: Iterable[Kit]) -> MachineCode:
 def warm_up(engine: Engine) -> None:
     """Load the code of ticks and of measures, without running any of the user's."""
     engine.prepare()
+    hash_cells.prepare(engine.state)
     scenario = engine.model.scenario
     if scenario.measure.columns or scenario.measure.tables or scenario.stop:
         summarize.prepare(engine.state)

@@ -7,7 +7,7 @@ from time import perf_counter
 from animat.core.errors import AnimatError
 from animat.engine.commands import Command
 from animat.engine.engine import Engine
-from animat.record.contents import digest
+from animat.record.digest import digest
 from animat.record.runs.shelves import Memory
 from animat.record.runs.tape import Tape
 

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from animat.core.errors import AnimatError, Diverged
 from animat.engine.commands import Command
 from animat.engine.engine import Engine
-from animat.record.contents import digest
+from animat.record.contents import FORMAT
+from animat.record.digest import digest
+from animat.record.migrations import UNCOMPARED
 from animat.record.restoring import fork
 from animat.record.runs.tape import Entry, Mark, Tape
 from animat.record.snapshot import reading
@@ -14,7 +16,8 @@ from animat.record.snapshot import reading
 class Replayer:
     """An engine's interceptor, which lets no tick be seen until a digest at or beyond it has matched.
 
-    `matched` has the digests that any player of this tape has reached. Nobody looks before the tick `goal`.
+    The digests of an older format can't be made again, so such a run is compared with its snapshots.
+    `matched` has the digests that any replayer of this tape has reached. Nobody looks before the tick `goal`.
     """
 
     def __init__(self, engine: Engine, tape: Tape, mark: Mark, matched: set[str]) -> None:
@@ -38,8 +41,29 @@ class Replayer:
         self.after_tick()
 
     def _next_digest(self, tick: int) -> Entry | None:
-        ahead = (entry for entry, _ in self._tape.after(self._mark))
-        return next((entry for entry in ahead if "digest" in entry and entry["tick"] > tick), None)
+        ahead = self._tape.after(self._mark)
+        return next(
+            (entry for entry, mark in ahead if entry["tick"] > tick and self._is_check(entry, mark)), None
+        )
+
+    def _is_check(self, entry: Entry, mark: Mark) -> bool:
+        """An older digest only counts if a snapshot was taken with it, or none after it."""
+        return "digest" in entry and (
+            entry.get("format") == FORMAT
+            or mark.chapter >= self._tape.snapshots[-1]
+            or self._tape.snapshot_at(mark) is not None
+        )
+
+    def _matches(self, entry: Entry, mark: Mark) -> bool:
+        engine, tape = self._engine, self._tape
+        if entry.get("format") == FORMAT:
+            return entry["digest"] == digest(engine)
+        if (tick := tape.snapshot_at(mark)) is not None:
+            saved = tape.restore_exactly(tick, dict(engine.timetable.library.known), 1)
+            return digest(saved, UNCOMPARED) == digest(engine, UNCOMPARED)
+        if entry["tick"] > (last := tape.snapshots[-1]):
+            tape.warn_once(f"an older animat recorded it, so the ticks after {last:,} are replayed unchecked")
+        return True
 
     def _look_ahead(self, tick: int) -> None:
         if not self._next_digest(tick):
@@ -82,11 +106,11 @@ class Replayer:
             self._mark = mark
             if "digest" not in entry:
                 self._give(entry, mark)
-            elif entry["digest"] in self._matched or entry["digest"] == digest(self._engine):
+            elif self._is_check(entry, mark):
+                if entry["digest"] not in self._matched and not self._matches(entry, mark):
+                    raise self._diverge("its digest differs")
                 self._matched.add(entry["digest"])
                 self._sound = tick
-            else:
-                raise self._diverge("its digest differs")
 
     def _give(self, entry: Entry, mark: Mark) -> None:
         command = self._tape.command(entry, mark)

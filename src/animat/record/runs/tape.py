@@ -12,7 +12,7 @@ from animat.behaviors.functions import Behavior
 from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
 from animat.record import snapshot
-from animat.record.contents import capture
+from animat.record.contents import FORMAT, capture
 from animat.record.embedding import embed
 from animat.record.runs.inputs import Codec
 from animat.record.runs.shelves import INPUTS, SNAPSHOTS, Shelf
@@ -99,7 +99,7 @@ class Tape:
 
     def add_digest(self, stamp: dict[str, int], digest: str) -> None:
         """It vouches for the lines before it too, since a wrong input may leave no trace in the world."""
-        self.add(json.dumps({**stamp, "digest": digest, "crc": self._checksum}))
+        self.add(json.dumps({**stamp, "digest": digest, "format": FORMAT, "crc": self._checksum}))
 
     def _put_array(self, data: bytes) -> int:
         return self._append(_arrays(self.chapters[-1]), data)
@@ -162,6 +162,14 @@ class Tape:
         """The tick of the last snapshot that is no later."""
         return self.snapshots[bisect_right(self.snapshots, tick) - 1]
 
+    def snapshot_at(self, mark: Mark) -> int | None:
+        """The tick of the snapshot that was taken right at a mark, if there is one."""
+        entries = self._entries(mark.chapter)
+        tick = entries[mark.passed - 1]["tick"]
+        return (
+            tick if mark.passed == len(entries) and tick > mark.chapter and tick in self.snapshots else None
+        )
+
     def snapshot_name(self, tick: int) -> str:
         return f"{self.shelf}/{_snapshot(tick)}"
 
@@ -169,24 +177,24 @@ class Tape:
         """The last snapshot that is no later, and is not damaged. The logs lead on from there."""
         while True:
             try:
-                return self._restore(start := self.nearest(tick), behaviors, threads)
+                return self.restore_exactly(start := self.nearest(tick), behaviors, threads)
             except snapshot.Damaged as error:
                 if start == self.snapshots[0]:
                     raise
                 self.snapshots.remove(start)
                 logger.warning("%s; replaying from tick %s instead", error, f"{self.nearest(tick):,}")
 
-    def _restore(self, tick: int, behaviors: dict[str, Behavior], threads: int) -> Engine:
+    def restore_exactly(self, tick: int, behaviors: dict[str, Behavior], threads: int) -> Engine:
         name = self.snapshot_name(tick)
         with snapshot.reading(name, "snapshot"):
             stream = self.shelf.open(_snapshot(tick))
         with stream:
-            engine = snapshot.restore(stream, name, behaviors, threads, self._warn_once)
+            engine = snapshot.restore(stream, name, behaviors, threads, self.warn_once)
         if engine.state.tick != tick:
             raise snapshot.Damaged(f"{name}: it is a snapshot of tick {engine.state.tick}")
         return engine
 
-    def _warn_once(self, warning: str) -> None:
+    def warn_once(self, warning: str) -> None:
         if warning not in self._warnings:
             self._warnings.add(warning)
             logger.warning("%s: %s", self.shelf, warning)

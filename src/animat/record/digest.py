@@ -1,0 +1,36 @@
+"""A hash of what a world is. Neither the code's names for its columns nor their layout enter into it."""
+
+import hashlib
+import json
+from collections.abc import Collection
+
+import numpy as np
+
+from animat.core.checksums import checksum
+from animat.engine.engine import Engine
+from animat.record.contents import facts, rows_in_order
+
+
+def digest(engine: Engine, without: Collection[str] = ()) -> str:
+    """`without` has the stored names of columns to leave out."""
+    s = engine.state
+    orders = rows_in_order(s)
+    everyone = orders["entities"]
+    owners = {table: np.zeros(s.sizes[str(table)], np.int64) for table in orders}
+    owners["entities"][everyone] = ids = s.id[everyone]
+    for each in s.annexes:
+        owners[each.table][orders[each.table]] = ids[s.arrays[each.slots][everyone] >= 0]
+    sums = {
+        stored: checksum(s, stored, s.as_stored(name), owners.get(s.columns[name].shape[0]))
+        for stored, name in s.stored_columns.items()
+        if s.arrays[name].size and stored not in without
+    }
+    # A trait that a whole template shares has no cells of its own.
+    sums["shared traits"] = checksum(s, "shared traits", s.arrays["recipes"]["first"].copy())
+    known = facts(engine, strict=False, saving=False)
+    # A timeline means the same whether it writes 1 or 1.0.
+    known["agenda"] = json.loads(json.dumps(known["agenda"]), parse_int=float)
+    parts = known.pop("scalars"), sums, known
+    filled = [{name: value for name, value in part.items() if value} for part in parts]
+    space = s.width, s.height, s.wraps, s.tick_seconds
+    return hashlib.sha256(json.dumps([space, filled], sort_keys=True).encode()).hexdigest()
