@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from animat.experiments.sweeps.results import Sweep as Sweep
     from animat.experiments.sweeps.sweeping import sweep as sweep
     from animat.minds.deliberative.advice import Options as Options
-    from animat.model.starts.questions import OpenQuestions as OpenQuestions
-    from animat.model.starts.questions import Question as Question
+    from animat.features.questions.question import OpenQuestions as OpenQuestions
+    from animat.features.questions.question import Question as Question
     from animat.model.stimulus import Stimulus as Stimulus
     from animat.senses.scape import SenseScape as SenseScape
     from animat.viewer.launch import Viewer as Viewer
@@ -48,8 +48,8 @@ _HOMES = {
     "Event": "engine.journal",
     "Measurement": "world.measures.measurement",
     "Options": "minds.deliberative.advice",
-    "OpenQuestions": "model.starts.questions",
-    "Question": "model.starts.questions",
+    "OpenQuestions": "features.questions.question",
+    "Question": "features.questions.question",
     "Other": "behaviors.other",
     "Recording": "world.recording",
     "Replay": "world.replay",

@@ -55,7 +55,7 @@ def test_by_column_is_the_same_as_one_by_one(seed, monkeypatch):
 
     reads = []
     monkeypatch.setattr(
-        "animat.model.starts.casting.by_column",
+        "animat.model.starts.plan.by_column",
         lambda *given: reads.append(batches.by_column(*given)) or reads[-1],
     )
     together = load()

@@ -8,7 +8,7 @@ from party import held, heroes, one_trait, party
 import animat
 from animat import AnimatError, OpenQuestions
 from animat.cli.asking import TerminalAnswering
-from animat.engine.life.outline import outline
+from animat.features.questions.outline import outline
 
 SHOPPER = {"initializer": ["roll", "shop"]}
 

@@ -10,7 +10,7 @@ from animat.core.errors import AnimatError
 from animat.world.answering import Answering
 
 if TYPE_CHECKING:
-    from animat.model.starts.questions import Question
+    from animat.features.questions.question import Question
     from animat.world.world import World
 
 Answers = Annotated[
@@ -47,7 +47,7 @@ class TerminalAnswering(Answering):
 
     def _prompt(self, world: "World", question: "Question") -> bool:
         """Ask once, on standard error, since standard output may be a file. False at the end of input."""
-        from animat.model.starts.questions import shown
+        from animat.features.questions.question import shown
 
         if not (sys.stdin and sys.stdin.isatty()):
             return False

@@ -15,7 +15,7 @@ from animat.cli.saving import saving
 from animat.core.errors import AnimatError
 from animat.engine.journal import Event
 from animat.engine.statistics import LogCounter, covered, mean_needs
-from animat.model.starts.questions import OpenQuestions
+from animat.features.questions.question import OpenQuestions
 from animat.world.entity import Entity
 from animat.world.measures.measurement import Measurement
 from animat.world.pictures.film import Film

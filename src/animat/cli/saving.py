@@ -24,7 +24,7 @@ def check_destination(path: Path | None) -> None:
 @contextmanager
 def saving(world: "World", path: Path | None) -> Iterator[None]:
     """Save the world on leaving, even with an error, unless a tick was cut short or nothing has happened."""
-    from animat.model.starts.questions import OpenQuestions
+    from animat.features.questions.question import OpenQuestions
 
     start = world._engine.stamp
     try:

@@ -12,16 +12,16 @@ from animat.core.errors import AnimatError
 from animat.core.workers import Workers
 from animat.engine import players
 from animat.engine.agenda import Agenda
-from animat.engine.atmosphere import Atmosphere
-from animat.engine.commands import Orders
+from animat.features.senses.plugin import Atmosphere
+from animat.features.orders.plugin import Orders
 from animat.engine.dispatch import Dispatcher
-from animat.engine.ground import Ground
+from animat.features.terrain.plugin import Ground
 from animat.engine.journal import Journal
-from animat.engine.life.cycle import LifeCycle
+from animat.features.spawning.plugin import LifeCycle
 from animat.engine.life.population import Population
-from animat.engine.life.system import admit_built_in
+from animat.features.turns.system import admit_built_in
 from animat.engine.phases import Timetable
-from animat.engine.rounds import Moment, Rounds
+from animat.features.turns.plugin import Moment, Rounds
 from animat.engine.state import build_state
 from animat.engine.tick import Tick
 from animat.model.commands import Command, Spawn, parse_command

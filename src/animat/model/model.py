@@ -13,7 +13,7 @@ from animat.model.commands import Placement
 from animat.model.domains import Domain, TraitType
 from animat.model.sampler import Recipe, recipe
 from animat.model.scenario import Scenario
-from animat.model.starts.casting import Plan
+from animat.model.starts.plan import Plan
 from animat.model.starts.rules import Rules
 from animat.model.templates import SOUGHT_FOR, Need, Template
 from animat.model.traits import (

@@ -11,7 +11,7 @@ from animat.core.columns import Array, opaque
 from animat.core.entities import NO_ROW
 from animat.engine import players
 from animat.engine.engine import Engine
-from animat.engine.life.outline import ledger_facts
+from animat.features.questions.outline import ledger_facts
 from animat.engine.state import State
 from animat.record.provenance import behavior_code
 from animat.record.rearranging import layouts

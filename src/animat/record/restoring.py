@@ -13,7 +13,7 @@ from animat.core.errors import AnimatError
 from animat.engine import players
 from animat.engine.agenda import Appointment
 from animat.engine.engine import Engine
-from animat.engine.life.outline import restore_ledger
+from animat.features.questions.outline import restore_ledger
 from animat.engine.state import State
 from animat.model.commands import parse_command
 from animat.record import migrations

@@ -10,7 +10,7 @@ from animat.behaviors.functions import Behaviors, collect, designs
 from animat.behaviors.kinds import Known
 from animat.core.columns import Array
 from animat.engine.engine import Engine
-from animat.minds.external.catalog import action_names
+from animat.engine.actions.table import action_names
 from animat.model.model import Model
 from animat.model.problems import Invalid, validate
 from animat.model.scenario import scenario_spec

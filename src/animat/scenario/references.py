@@ -15,7 +15,7 @@ from animat.model.values import Distribution
 from animat.registry import registered
 from animat.scenario.initializers import initializer_problems, initializing_problems
 from animat.scenario.measures import measure_problems
-from animat.scenario.players import intention_problems, player_problems
+from animat.features.players.checks import intention_problems, player_problems
 from animat.scenario.stimuli import HINT, stimulus_problems
 from animat.space.layers import DEFAULTS, Layer, as_array, built_in
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from animat.core.errors import UnknownName, unknown
 
 if TYPE_CHECKING:
-    from animat.model.starts.questions import Question
+    from animat.features.questions.question import Question
     from animat.world.world import World
 
 
@@ -21,7 +21,7 @@ class Answering:
 
     def settle(self, world: "World") -> None:
         """Leave no question open. With nobody to ask, raise `OpenQuestions`."""
-        from animat.model.starts.questions import OpenQuestions
+        from animat.features.questions.question import OpenQuestions
 
         while questions := self._use_all(world):
             if not self._prompt(world, questions[0]):

@@ -10,7 +10,7 @@ from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.readonly import read_only
 from animat.engine.engine import Engine
-from animat.engine.rounds import Moment, Rounds
+from animat.features.turns.plugin import Moment, Rounds
 from animat.model import commands as c
 from animat.model.commands import IntendAll
 from animat.world.actions import action_name

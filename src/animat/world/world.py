@@ -18,13 +18,13 @@ from animat.core.stopwatch import Stopwatch
 from animat.engine.agenda import Appointment
 from animat.engine.engine import Engine
 from animat.engine.journal import KINDS
-from animat.engine.life.system import SYSTEM
+from animat.features.turns.system import SYSTEM
 from animat.engine.numbers import values
 from animat.model import commands as c
 from animat.model.data import encode
 from animat.model.problems import validate
 from animat.model.starts.initializers import InitializerSpec, Stage, named
-from animat.model.starts.questions import Question
+from animat.features.questions.question import Question
 from animat.model.stimulus import Stimulus
 from animat.record.digest import digest
 from animat.record.restoring import fork
@@ -338,7 +338,7 @@ class World:
     def questions(self) -> list[Question]:
         """Those that can be answered now. An answer may change the others, and open more."""
         with self._guard:
-            return self._engine.life.forms.questions()
+            return self._features.questions.forms.questions()
 
     def answer(self, question: Question | str, value: Any) -> None:
         """Answer a question, given by its id. A wrong answer raises an error, and the question stays open."""
@@ -353,7 +353,7 @@ class World:
         while questions := self.questions:
             for listed in questions:
                 with self._guard:
-                    current = self._engine.life.forms.current(listed)
+                    current = self._features.questions.forms.current(listed)
                 if current:
                     self.answer(current, current.default)
 

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from animat.core.errors import AnimatError
 from animat.engine.journal import Event
-from animat.minds.external.proposals import NEED_HANDS
+from animat.engine.actions.builtin import NEED_HANDS
 from animat.space.tiles import Blocks, stops
 from animat.world.entity import Entity
 from animat.world.world import World

@@ -19,7 +19,7 @@ from animat.engine.engine import Engine
 from animat.engine.numbers import read_needs
 from animat.engine.statistics import summarize
 from animat.experiments.sweeps.carrying import unpack
-from animat.model.starts.questions import OpenQuestions
+from animat.features.questions.question import OpenQuestions
 from animat.record.provenance import versions
 from animat.scenario.bundled import behaviors_of
 from animat.scenario.reader import build_model

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from time import perf_counter
 
 from animat.core.errors import AnimatError
-from animat.engine.commands import Command
+from animat.model.commands import Command
 from animat.engine.engine import Engine
 from animat.record.digest import digest
 from animat.record.runs.shelves import Memory

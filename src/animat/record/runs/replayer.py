@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from animat.core.errors import AnimatError, Diverged
-from animat.engine.commands import Command
+from animat.model.commands import Command
 from animat.engine.engine import Engine
 from animat.record.contents import FORMAT
 from animat.record.digest import digest

@@ -7,7 +7,7 @@ from typing import Any
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
-from animat.engine.life.outline import outline
+from animat.features.questions.outline import outline
 from animat.scenario.document import (
     MOST_BYTES,
     Map,

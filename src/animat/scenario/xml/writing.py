@@ -11,7 +11,7 @@ from lxml import etree
 from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
-from animat.engine.life.outline import outline
+from animat.features.questions.outline import outline
 from animat.model.traits import SHARED
 from animat.model.values import Distribution
 from animat.scenario.xml.layers import write_layers

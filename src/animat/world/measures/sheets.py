@@ -15,7 +15,7 @@ from animat.engine.numbers import values
 from animat.engine.statistics import AXES, Sample, covered
 from animat.model.domains import PYTHON_ONLY, TraitType
 from animat.model.measures import Table
-from animat.model.starts.questions import shown
+from animat.features.questions.question import shown
 from animat.record.tables import COUNT, Store
 from animat.world.measures.gauges import TYPES, MeasureSet, Row, subscribe
 from animat.world.runner import Runner

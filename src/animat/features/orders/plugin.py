@@ -14,11 +14,11 @@ from animat.core.errors import AnimatError
 from animat.core.rows import whole_rows
 from animat.core.vec import Vec, write
 from animat.engine.dispatch import Handlers
-from animat.engine.ground import refuse_walls
+from animat.features.terrain.plugin import refuse_walls
 from animat.engine.journal import Journal
 from animat.engine.state import State
 from animat.knowledge.beliefs import NO_BELIEF, Origin, Subject, about_stimulus, hold
-from animat.minds.external.mind import External
+from animat.features.players.plugin import External
 from animat.model import commands as c
 from animat.model.commands import Command as Command
 from animat.model.model import SELF

@@ -7,8 +7,8 @@ import numpy as np
 from animat.body.physics import Physics
 from animat.core.columns import Role
 from animat.core.errors import AnimatError
-from animat.engine.ground import refuse_walls
-from animat.engine.rounds import Rounds
+from animat.features.terrain.plugin import refuse_walls
+from animat.features.turns.plugin import Rounds
 from animat.engine.state import State
 from animat.model.commands import Spawn
 from animat.model.domains import TraitType

@@ -8,7 +8,7 @@ import numpy as np
 
 from animat.core.entities import NO_ROW, rows_by_id
 from animat.core.errors import AnimatError, UnknownName, unknown
-from animat.engine.life.arrivals import Arrivals
+from animat.features.spawning.spawner import Arrivals
 from animat.engine.numbers import value_of, values
 from animat.engine.state import State
 from animat.model.declarations import bind, narrowed
@@ -17,9 +17,9 @@ from animat.model.domains import DATA, NUMERIC, WORDS, Domain, TraitType
 from animat.model.ledger import fresh
 from animat.model.problems import Problem
 from animat.model.roster import Roster
-from animat.model.starts.casting import CONTENTS, Plan
+from animat.model.starts.plan import CONTENTS, Plan
 from animat.model.starts.initializers import InitializerSpec
-from animat.model.starts.questions import ROLL, Question, shown
+from animat.features.questions.question import ROLL, Question, shown
 from animat.model.starts.rules import Draw
 from animat.model.values import LARGEST
 from animat.space.places import holder_of

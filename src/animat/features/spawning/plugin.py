@@ -6,8 +6,8 @@ from typing import Any
 from animat.core.entities import NO_ROW, living_row
 from animat.core.errors import AnimatError
 from animat.engine.dispatch import Handlers
-from animat.engine.life.arrivals import Arrivals
-from animat.engine.life.forms import Forms
+from animat.features.spawning.spawner import Arrivals
+from animat.features.questions.forms import Forms
 from animat.engine.life.population import Population
 from animat.engine.numbers import value_of
 from animat.engine.state import State
@@ -15,9 +15,9 @@ from animat.model import commands as c
 from animat.model.domains import Domain, TraitType
 from animat.model.problems import Invalid
 from animat.model.roster import Roster
-from animat.model.starts.casting import Arrival, Fill, Plan
+from animat.model.starts.plan import Arrival, Fill, Plan
 from animat.model.starts.initializers import InitializerSpec, Item, Stage
-from animat.model.starts.questions import OpenQuestions, purchase
+from animat.features.questions.question import OpenQuestions, purchase
 from animat.model.starts.rules import NOTHING
 from animat.model.values import Spec
 from animat.space.places import holder_of

@@ -26,9 +26,9 @@ from animat.core.columns import Array
 from animat.core.entities import NO_ROW, NOBODY, find_rows, living_row, row_of
 from animat.core.errors import AnimatError
 from animat.core.workers import Workers
-from animat.minds.external.catalog import Catalog
-from animat.minds.external.explanation import Controlled, describe
-from animat.minds.external.proposals import BUILT_IN, NEED_HANDS, ask_for_actions, propose
+from animat.engine.actions.table import Catalog
+from animat.features.players.explanation import Controlled, describe
+from animat.engine.actions.builtin import BUILT_IN, NEED_HANDS, ask_for_actions, propose
 from animat.model.minds import ExternalMind
 from animat.model.model import Model
 from animat.model.roster import Roster

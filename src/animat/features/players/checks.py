@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from animat.behaviors.custom import CustomAction
 from animat.behaviors.kinds import Known
 from animat.core.errors import AnimatError, unknown
-from animat.minds.external.catalog import action_problems, intention_templates
-from animat.minds.external.proposals import BUILT_IN
+from animat.engine.actions.table import action_problems, intention_templates
+from animat.engine.actions.builtin import BUILT_IN
 from animat.model.commands import Intend
 from animat.model.domains import NUMERIC
 from animat.model.model import Model

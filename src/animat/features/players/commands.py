@@ -8,7 +8,7 @@ from animat.behaviors.mind import Overrulable
 from animat.core.errors import AnimatError
 from animat.engine.dispatch import Handlers
 from animat.engine.state import State
-from animat.minds.external.mind import Step
+from animat.features.players.plugin import Step
 from animat.model import commands as c
 
 if TYPE_CHECKING:

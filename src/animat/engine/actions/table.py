@@ -14,7 +14,7 @@ from animat.body.actions import Limb, Reason, Verb, flush, interrupt_unstarted
 from animat.core.columns import Array
 from animat.core.entities import NOBODY
 from animat.core.errors import AnimatError, UnknownName, unknown
-from animat.minds.external.proposals import BUILT_IN, NEED_HANDS, ask_for_actions, emitting, propose
+from animat.engine.actions.builtin import BUILT_IN, NEED_HANDS, ask_for_actions, emitting, propose
 from animat.model import parts
 from animat.model.commands import IntendedAction
 from animat.model.model import Model

@@ -12,8 +12,8 @@ from animat.body.containers import carry, contents_of
 from animat.core.columns import Array
 from animat.core.entities import NO_ROW, find_rows, row_of
 from animat.core.vec import Vec
-from animat.engine.ground import in_walls
-from animat.engine.life.placing import free_ground, free_tiles
+from animat.features.terrain.plugin import in_walls
+from animat.features.spawning.placing import free_ground, free_tiles
 from animat.engine.life.population import Population
 from animat.engine.numbers import Writer
 from animat.engine.state import State
@@ -23,7 +23,7 @@ from animat.model.problems import Invalid, blaming
 from animat.model.roster import Roster
 from animat.model.sampler import is_worth_compiling
 from animat.model.starts.batches import NOWHERE, Sheet, SpawnBatch
-from animat.model.starts.casting import MOST_PROBLEMS, Arrival, Fill, Holder, Plan
+from animat.model.starts.plan import MOST_PROBLEMS, Arrival, Fill, Holder, Plan
 from animat.model.starts.rules import Draw
 from animat.senses.sight import size_cells
 from animat.space.bounds import confine
