@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from animat.engine.journal import Event as Event
     from animat.experiments.sweeps.results import Sweep as Sweep
     from animat.experiments.sweeps.sweeping import sweep as sweep
-    from animat.minds.deliberative.advice import Options as Options
     from animat.features.questions.question import OpenQuestions as OpenQuestions
     from animat.features.questions.question import Question as Question
+    from animat.minds.deliberative.advice import Options as Options
     from animat.model.stimulus import Stimulus as Stimulus
     from animat.senses.scape import SenseScape as SenseScape
     from animat.viewer.launch import Viewer as Viewer

@@ -14,11 +14,18 @@ P = TypeVar("P", bound=type[Plugin])
 
 # Their instances are made, and their systems are run within a stage, in this order.
 BUILT_IN = (
+    "animat.features.terrain.plugin:Ground",
+    "animat.features.senses.plugin:Atmosphere",
+    "animat.features.spawning.plugin:Spawning",
+    "animat.features.questions.plugin:Questions",
+    "animat.features.orders.plugin:Orders",
+    "animat.features.players.plugin:Players",
+    "animat.features.turns.plugin:Rounds",
     "animat.minds.behavior:BehaviorPlugin",
     "animat.minds.deliberative.plugin:DeliberativePlugin",
     "animat.minds.keylock.plugin:KeyLockPlugin",
     "animat.minds.subsumption.plugin:SubsumptionPlugin",
-    "animat.minds.external.plugin:ExternalPlugin",
+    "animat.features.players.mind:ExternalPlugin",
 )
 ENTRY_POINTS = "animat.plugins"
 

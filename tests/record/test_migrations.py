@@ -13,7 +13,7 @@ def test_scent_that_was_saved_without_weights_fades_on_every_tile():
     world.step()
     contents = capture(world._engine)
     del contents.columns["chunk_weight"]
-    scape = rebuild(contents, {}, 1).atmosphere.scape
+    scape = rebuild(contents, {}, 1).plugins["senses"].scape
     before = scape.grid("scent", "musk")
     assert np.array_equal(before, world.senses.grid("scent", "musk"))
     scape.update()

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from animat.engine.engine import Engine
+from animat.features.questions.plugin import Questions
 
 
 def hints(engine: Engine) -> Iterator[str]:
     for plugin in engine.plugins.values():
         yield from plugin.hints()
-    if questions := engine.life.forms.questions():
+    if questions := Questions.of(engine).forms.questions():
         yield f"it starts with open questions, {len(questions):,} in all; the first is {questions[0]}"

@@ -10,21 +10,15 @@ from animat.body.physics import Physics
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.workers import Workers
-from animat.engine import players
+from animat.engine.actions.table import ActionTable
 from animat.engine.agenda import Agenda
-from animat.features.senses.plugin import Atmosphere
-from animat.features.orders.plugin import Orders
 from animat.engine.dispatch import Dispatcher
-from animat.features.terrain.plugin import Ground
 from animat.engine.journal import Journal
-from animat.features.spawning.plugin import LifeCycle
 from animat.engine.life.population import Population
-from animat.features.turns.system import admit_built_in
 from animat.engine.phases import Timetable
-from animat.features.turns.plugin import Moment, Rounds
 from animat.engine.state import build_state
-from animat.engine.tick import Tick
-from animat.model.commands import Command, Spawn, parse_command
+from animat.engine.tick import Moment, Tick
+from animat.model.commands import Command, parse_command
 from animat.model.model import Model
 from animat.model.roster import Roster
 from animat.registry import registered
@@ -35,14 +29,14 @@ log = logging.getLogger("animat")
 
 
 class CommandInterceptor(Protocol):
-    """A recorder or a player. It stands between a world and the outside, and passes on to `perform`."""
+    """A recorder or a replayer. It stands between a world and the outside, and passes on to `perform`."""
 
     def apply(self, command: Command) -> None: ...
 
     def before_tick(self) -> None: ...
 
-    def between_turns(self) -> bool:
-        """Say whether the round may go on."""
+    def may_continue(self) -> bool:
+        """Whether a tick that can stop midway may go on."""
 
     def after_tick(self) -> None: ...
 
@@ -59,24 +53,19 @@ class Engine:
         self.state = s = build_state(model, threads, plugins)
         self.roster = Roster(s, model)
         self.timetable = Timetable(s, model, self.roster, behaviors)
+        self.actions = ActionTable(self.timetable.library)
         self.interactions = Interactions(self.timetable.library, self.roster)
-        self.journal = Journal(s, self.roster, self.timetable.external.catalog.outcome)
-        self.timetable.external.catalog.collect = self.journal.collect
+        self.journal = Journal(s, self.roster, self.actions.outcome)
+        self.actions.collect = self.journal.collect
         self.population = Population(s, self.timetable.library, self.journal)
-        self.ground = Ground(s, self.workers, self.timetable.library)
-        self.atmosphere = Atmosphere(s, model, self.workers)
-        self.life = LifeCycle(s, self.roster, self.population)
-        orders = Orders(s, self.roster, self.journal, self.timetable.external)
-        self.handlers = Dispatcher({Spawn: self._spawn, **players.commands(self)})
-        for part in (orders, self.agenda, self.ground, self.atmosphere, self.life):
-            self.handlers.update(part.commands())
+        self.handlers = Dispatcher(self.agenda.commands())
         self.interceptor: CommandInterceptor | None = None
         self.physics = Physics(s, model)
-        self.rounds = Rounds(self, model.scenario.turns) if model.scenario.turns else None
-        self.drawn: tuple[dict[str, Array], ...] | None = None  # what `found` was given, until `prepare`
-        self.plugins = {plugin.name: plugin(self) for plugin in plugins}
-        for plugin in self.plugins.values():
-            self.handlers.update(plugin.commands())
+        self.tick = Tick(self)
+        self.drawn: tuple[dict[str, Array], ...] = ()  # what `found` was given, until `prepare`
+        self.plugins: dict[str, Plugin] = {}
+        for plugin in plugins:
+            self.add(plugin)
         self.timetable.stateful = {
             name: SimpleNamespace(export=each.save, restore=each.restore, plugin=each)
             for name, each in self.plugins.items()
@@ -84,20 +73,23 @@ class Engine:
         }
         for saver in self.timetable.stateful.values():
             saver.adopt = lambda other, plugin=saver.plugin: plugin.adopt(other.plugin)
-        self.tick = Tick(self)
+
+    def add(self, plugin: type[Plugin]) -> None:
+        self.plugins[plugin.name] = instance = plugin(self)
+        self.handlers.update(instance.commands())
 
     @property
     def moment(self) -> Moment:
-        return self.rounds.moment if self.rounds else Moment(self.state.tick)
+        return Moment(self.state.tick - self.midway, self.tick.stage)
 
     @property
     def stamp(self) -> dict[str, int]:
-        """When an input is given: on which tick and, in the middle of a round, at which stage of it."""
+        """When an input is given: on which tick and, if that has stopped midway, at which stage of it."""
         return {"tick": self.state.tick} | ({"stage": self.moment.stage} if self.midway else {})
 
     @property
     def midway(self) -> bool:
-        return self.rounds is not None and self.rounds.stage > 0
+        return self.tick.stage > 0
 
     def apply(self, command: Command) -> None:
         """The one way in for every change from outside."""
@@ -111,16 +103,12 @@ class Engine:
         self.handlers[type(command)](command)
         self.journal.collect()
 
-    def _spawn(self, command: Spawn) -> None:
-        admit_built_in(self, command)
-        self.life.apply(command)
-
     def keep_appointments(self, *, between_ticks: bool = False) -> None:
-        """One that opens a question waits, with those after it, until the tick is over."""
+        """Carry out due commands. A postponed one waits, with those after it, until the tick is over."""
         for appointment in self.agenda.due(self.state.tick):
             try:
                 command = parse_command(appointment.command)
-                if not between_ticks and self.life.would_ask(command):
+                if not between_ticks and any(each.postpones(command) for each in self.plugins.values()):
                     self.agenda.restore(appointment)
                     return
                 self.perform(command)
@@ -132,13 +120,8 @@ class Engine:
                 )
 
     def found(self, layers: dict[str, Array], exact: dict[str, Array]) -> None:
-        """Lay the map's layers, create the scenario's population and schedule its timeline."""
+        """Start a new world: its plugins in order, and then its timeline."""
         self.drawn = layers, exact
-        self.ground.lay(self.model.scenario.layers, layers, exact)
-        self.atmosphere.found()
-        self.life.found()
-        if self.rounds:
-            self.rounds.found()
         for plugin in self.plugins.values():
             plugin.start()
         for entry in self.model.scenario.timeline:
@@ -147,13 +130,11 @@ class Engine:
 
     def prepare(self) -> None:
         """Load all the machine code that ticks may need, so that none is compiled in mid-game."""
-        self.drawn = None
+        self.drawn = ()
         sort_rows(self.state)
         self.timetable.prepare()
         self.interactions.prepare()
-        self.timetable.skip_unused_sight()
-        self.ground.prepare()
-        self.atmosphere.prepare()
+        self.timetable.skip_unused_sight(self.actions.looks)
         for plugin in self.plugins.values():
             plugin.prepare()
         self.tick.prepare()

@@ -11,7 +11,6 @@ from animat.behaviors.functions import Behavior
 from animat.behaviors.mind import Duty, Mind, Nesting
 from animat.body.actions import Part
 from animat.engine.state import State
-from animat.minds.external import mind as external
 from animat.model.minds import AnyMind, BehaviorMind
 from animat.model.model import Model
 from animat.model.roster import Roster
@@ -56,22 +55,6 @@ def _thinkers(spec: AnyMind, duty: Duty = Duty.ALWAYS) -> Iterator[tuple[Thinker
         yield from _thinkers(inner)
 
 
-def _agents(s: State, model: Model) -> np.ndarray:
-    """Which templates are agents: by their kind, or since a mind thinks for them."""
-    named = [model.templates[name] for phase in model.scenario.phases if phase.mind for name in phase.who]
-    own = np.array([spec.kind == "agent" or spec.mind is not None for spec in model.specs], np.bool_)
-    return np.asarray(own | s.is_a[:, named].any(axis=1))
-
-
-def _takers(s: State, model: Model) -> np.ndarray:
-    """Which templates take turns."""
-    if (rules := model.scenario.turns) is None:
-        return np.zeros(len(model.specs), np.bool_)
-    if rules.who is None:
-        return _agents(s, model)
-    return np.asarray(s.is_a[:, [model.templates[name] for name in rules.who]].any(axis=1))
-
-
 @dataclass
 class Phase:
     number: int
@@ -92,17 +75,13 @@ class Timetable:
         for thinker, mind in self.minds.items():
             for inner in thinker.spec.nested:
                 cast(Nesting, mind).enclose(self.minds[next(_thinkers(inner))[0]])
-        born_players = (mind for mind in self.minds.values() if isinstance(mind, external.External))
-        self.external = next(born_players, None) or external.External(self.library, roster)
-        self.external.catalog.fit()
         self.stateful: dict[str, Any] = {}
         self.steppers = [mind for mind in self.minds.values() if isinstance(mind, Stepper)]
         self.schedule(s, model)
 
-    def schedule(self, s: State, model: Model) -> None:
-        """Lay out the phases, and the minds' jobs in them."""
-        self.takers = _takers(s, model)
-        members, duties = self._assign(s, model)
+    def schedule(self, s: State, model: Model, first: np.ndarray | None = None) -> None:
+        """Lay out the phases and their jobs. Templates that go `first` get phases of their own."""
+        members, duties = self._assign(s, model, first)
         s.resize(phases=len(members), jobs=len(duties))
         self.phases = [Phase(number, bool((who & s.knows).any())) for number, who in enumerate(members)]
         s.part[:] = Part.NONE
@@ -121,16 +100,15 @@ class Timetable:
         return ((each.name, mind) for each, mind in self.minds.items() if each.type != "behavior")
 
     def prepare(self) -> None:
-        for mind in dict.fromkeys([*self.minds.values(), self.external]):
+        for mind in self.minds.values():
             mind.prepare()
 
-    def skip_unused_sight(self) -> None:
+    def skip_unused_sight(self, actions_look: bool) -> None:
         for phase in self.phases:
-            minds = [self.external, *(mind for *_, mind in phase.jobs)]
-            phase.looks = phase.perceives or any(mind.looks for mind in minds)
+            phase.looks = phase.perceives or actions_look or any(mind.looks for *_, mind in phase.jobs)
 
     def _assign(
-        self, s: State, model: Model
+        self, s: State, model: Model, first: np.ndarray | None = None
     ) -> tuple[list[np.ndarray], dict[tuple[int, Thinker], np.ndarray]]:
         """Each phase's members, and each job's duties, by template. Those left out share a last phase."""
         members: list[Any] = []
@@ -151,12 +129,8 @@ class Timetable:
         if waiting.any():
             members.append(waiting)
             chosen.append(None)
-        if (takers := _takers(s, model)).any():
-            # Those who take no turns have the same phases together, once all turns are over.
-            members, chosen = (
-                [who & side for side in (takers, ~takers) for who in members],
-                chosen * 2,
-            )
+        if first is not None and first.any():
+            members, chosen = [who & side for side in (first, ~first) for who in members], chosen * 2
         duties: dict[tuple[int, Thinker], np.ndarray] = {}
         for number, (who, mind) in enumerate(zip(members, chosen, strict=True)):
             for kind in np.flatnonzero(who):

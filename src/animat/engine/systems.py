@@ -7,7 +7,6 @@ from typing import Any
 from animat.behaviors.mind import show_traits
 from animat.behaviors.running import Scripted
 from animat.body import containers, death, food, motion, stages
-from animat.core.errors import AnimatError
 from animat.knowledge import perception
 from animat.model.domains import TraitType
 from animat.runtime.schedule import Actors, Stage, System
@@ -20,7 +19,7 @@ def built_in_systems(engine: Any) -> Iterator[System]:
         yield from part.systems(engine.state)
     for part in (engine.interactions.systems(engine.journal.signal), engine.population.systems()):
         yield from part
-    for systems in (_minds, _players, _terrain, _air, _timeline, _events):
+    for systems in (_minds, _timeline, _events):
         yield from systems(engine)
     yield from engine.physics.systems()
 
@@ -48,48 +47,6 @@ def _minds(engine: Any) -> Iterator[System]:
             yield system(
                 "moving", Stage.PURSUE, partial(mind.add_steps, phase.number), when="acting", order=1
             )
-    objects = s.ledger
-    yield System(
-        "interactions", Stage.INTERACT, engine.life.adopt_drafts, idle=lambda: not objects.values, order=1
-    )
-
-
-def _players(engine: Any) -> Iterator[System]:
-    s, external = engine.state, engine.timetable.external
-    system = partial(System, "players", idle=lambda: external.is_idle)
-    yield system(Stage.TIMERS, external.release_the_dead, order=1)
-    yield system(Stage.THINK, lambda: external.begin(s.phase), order=-3)
-    for phase in engine.timetable.phases:
-        if external.shares_legs(phase.jobs):
-            yield System("players", Stage.THINK, external.lock_intent, phase=phase.number, order=-2)
-            yield System("players", Stage.REVIEW, external.unlock_intent, phase=phase.number)
-    yield system(Stage.REVIEW, lambda: external.review(s.phase))
-    yield system(Stage.REVIEW, external.release_the_dead)
-
-
-def _terrain(engine: Any) -> Iterator[System]:
-    s, ground = engine.state, engine.ground
-    system = partial(System, idle=lambda: not s.sizes["routes_each"], order=-1)
-
-    def scout_followers() -> None:
-        ground.scout(s.phase, s.following[: s.followers])
-
-    yield system("surveying terrain", Stage.TIMELINE, ground.survey, order=2)
-    yield system("moving", Stage.MOVE, lambda: ground.scout(s.phase), when="acting")
-    yield system("moving", Stage.PURSUE, scout_followers, when="followers")
-
-
-def _air(engine: Any) -> Iterator[System]:
-    s, inhabited = engine.state, bool(engine.state.has_organs.any())
-
-    def update() -> list[AnimatError]:
-        engine.atmosphere.turn(failures := [])
-        return failures
-
-    def is_still() -> bool:
-        return not (inhabited or len(s.chunk_key) or s.sound_count)
-
-    yield System("sound and scent", Stage.ENVIRONMENT, update, idle=is_still)
 
 
 def _timeline(engine: Any) -> Iterator[System]:

@@ -1,7 +1,8 @@
 """The tick. `Stage` gives its order, and plugins give its systems."""
 
+from collections.abc import Callable
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 from animat.core.errors import AnimatError
 from animat.core.stopwatch import Timing
@@ -9,11 +10,22 @@ from animat.engine.systems import built_in_systems
 from animat.runtime.schedule import Schedule
 
 
+class Moment(NamedTuple):
+    """The last finished tick, and how far the next has got: 0 unless it has stopped midway."""
+
+    tick: int
+    stage: int = 0
+
+
 class Tick:
     """Call it to advance by one tick. It returns whatever went wrong in users' code on the way."""
 
     def __init__(self, engine: Any) -> None:
         self._engine, self._failures = engine, list[AnimatError]()
+        # A plugin may replace `play` and call `begin`, `run` and `end` itself. To stop midway and go on at
+        # the next call, it keeps `stage` above 0.
+        self.play: Callable[[], None] = self._play_whole
+        self.stage = 0
 
     def prepare(self) -> None:
         """Order the systems, and load the machine code of those that the world runs."""
@@ -28,14 +40,13 @@ class Tick:
         self._schedule.time_with(timed)
 
     def __call__(self) -> list[AnimatError]:
-        """A turn-based tick stops midway if a turn has to wait, and the next call goes on from there."""
         self._failures.clear()
-        if self._engine.rounds:
-            self._engine.rounds.play()
-        else:
-            self.begin()  # a command that is due may replace the schedule
-            self._schedule.run(1, -1)
+        self.play()
         return sorted(self._failures, key=lambda failure: getattr(failure, "who", 0))
+
+    def _play_whole(self) -> None:
+        self.begin()  # a command that is due may replace the schedule
+        self._schedule.run(1, -1)
 
     def begin(self) -> None:
         self._engine.state.tick += 1

@@ -6,13 +6,12 @@ from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import BeforeValidator, ConfigDict, Field, InstanceOf, JsonValue
+from pydantic import BeforeValidator, Field, InstanceOf, JsonValue
 
 from animat.core.errors import AnimatError, unknown
 from animat.model.problems import Invalid, Problem, validate
 from animat.model.starts.initializers import Initializers, Particulars
 from animat.model.values import (
-    LARGEST,
     Count,
     Fraction,
     Name,
@@ -21,12 +20,10 @@ from animat.model.values import (
     Region,
     Spec,
     Whole,
-    one_or_more,
     whole,
 )
 from animat.registry import registered
 
-MOST_ACTIONS = 10_000
 # How an entity with no name is shown, and can be asked for: "Wolf#17", "#17" or "17".
 NUMBERED = re.compile(r"(?:.*#)?([0-9]{1,18})")
 
@@ -80,21 +77,6 @@ class Signal(Command):
     data: JsonValue = None
 
 
-class SetTile(Command):
-    place_keys = ("set_tile",)
-
-    set_tile: Point
-    to: dict[Name, Any]
-
-
-class Emit(Command):
-    place_keys = ("at",)
-
-    emit: Name
-    at: Point
-    intensity: Number = Field(default=1, ge=0)
-
-
 class Order(Command):
     entity_keys: ClassVar[tuple[str, ...]] = ("who",)
 
@@ -111,36 +93,10 @@ class Face(Order):
     face: Number
 
 
-class GoTo(Order):
-    place_keys = ("go_to",)
-
-    go_to: Point
-
-
-class Follow(Order):
-    entity_keys = ("who", "follow")
-
-    follow: Who
-
-
-class Eat(Order):
-    entity_keys = ("who", "eat")
-
-    eat: Who
-
-
 class PutIn(Order):
     entity_keys = ("who", "put_in")
 
     put_in: Who
-
-
-class Wait(Order):
-    wait: Whole = Field(ge=1, le=int(LARGEST))
-
-
-class Stop(Order):
-    stop: Literal[True]
 
 
 class Remove(Order):
@@ -156,11 +112,6 @@ class Initialize(Order):
     trait: Name | None = Field(default=None, description="The one trait to apply it to.")
 
 
-class Answer(Command):
-    answer: str = Field(description="The id of an open question.")
-    value: Any = Field(description="The answer.")
-
-
 class Tale(Spec):
     about: Who
     that: Name
@@ -173,64 +124,11 @@ class Tell(Order):
     tell: Tale
 
 
-class IntendedAction(Spec):
-    """An action's name, and beside it its parameters."""
-
-    model_config = ConfigDict(extra="allow")
-
-    action: Name
-
-    @property
-    def params(self) -> dict[str, Any]:
-        return self.model_extra or {}
-
-
-class Intend(Order):
-    intend: Annotated[list[IntendedAction], BeforeValidator(one_or_more)] = Field(max_length=MOST_ACTIONS)
-
-
-class TakeOver(Order):
-    take_over: Literal[True]
-
-
-class HandBack(Order):
-    hand_back: Literal[True]
-
-
-class TurnOrder(Command):
-    unhandled = "this world has no turns; its scenario would need `turns: {}`"
-
-    turn_order: list[Who]
-
-
 class PlaceAll(Command):
     """`ids` is (n,) int64, and `positions` is (n, 3) float64."""
 
     ids: InstanceOf[np.ndarray]
     positions: InstanceOf[np.ndarray]
-
-
-class IntendAll(Command):
-    """`ids` is (n,) int64, and `values` is (n, k) float64: the action's parameters, in order."""
-
-    ids: InstanceOf[np.ndarray]
-    action: str
-    values: InstanceOf[np.ndarray]
-
-
-class SetLayers(Command):
-    """Each value is an array of the terrain's shape, or one value for all tiles."""
-
-    layers: dict[Any, Any]
-
-
-class Stimulate(Command):
-    """The arguments of `SenseScape.apply_stimuli`, which checks them."""
-
-    places: Any
-    stimulus: Any
-    intensity: Any = None
-    maker: Any = None
 
 
 class AddToTimeline(Command):
@@ -246,29 +144,14 @@ class Cancel(Command):
 CORE: dict[str, type[Command]] = {
     "spawn": Spawn,
     "signal": Signal,
-    "set_tile": SetTile,
-    "emit": Emit,
     "place": Place,
     "face": Face,
-    "go_to": GoTo,
-    "follow": Follow,
-    "eat": Eat,
     "put_in": PutIn,
-    "wait": Wait,
-    "stop": Stop,
     "remove": Remove,
     "set": Set,
     "initialize": Initialize,
-    "answer": Answer,
     "tell": Tell,
-    "intend": Intend,
-    "take_over": TakeOver,
-    "hand_back": HandBack,
-    "turn_order": TurnOrder,
     "place_all": PlaceAll,
-    "intend_all": IntendAll,
-    "set_layers": SetLayers,
-    "stimulate": Stimulate,
     "schedule": AddToTimeline,
     "cancel": Cancel,
 }

@@ -9,10 +9,12 @@ import numpy as np
 
 from animat.core.columns import Array, opaque
 from animat.core.entities import NO_ROW
-from animat.engine import players
 from animat.engine.engine import Engine
-from animat.features.questions.outline import ledger_facts
 from animat.engine.state import State
+from animat.features.players.plugin import Players
+from animat.features.questions.outline import ledger_facts
+from animat.features.senses.plugin import Atmosphere
+from animat.features.turns.plugin import Rounds
 from animat.record.provenance import behavior_code
 from animat.record.rearranging import layouts
 
@@ -66,13 +68,16 @@ def capture(engine: Engine, *, strict: bool = True) -> Contents:
 
 def facts(engine: Engine, *, strict: bool = True, saving: bool = True) -> dict[str, Any]:
     """All the state that is not in columns."""
-    s = engine.state
+    s, played = engine.state, Atmosphere.of(engine).save() | (Players.of(engine).save() or {})
+    channels = played.pop("channels")
+    if Rounds.name in engine.plugins:
+        played["rounds"] = Rounds.of(engine).save()
     return {
         "scalars": {stored: getattr(s, name) for stored, name in s.stored_scalars.items()},
         "names": engine.roster.ids,
         "minds": {kind: mind.export(strict) for kind, mind in engine.timetable.stateful.items()},
-        "channels": engine.atmosphere.scape.channels.export(),
-        **({"players": played} if (played := players.facts(engine)) else {}),
+        "channels": channels,
+        **({"players": played} if played else {}),
         "agenda": {"issued": engine.agenda.issued, "pending": list(engine.agenda)},
         **({"ledger": ledger} if (ledger := ledger_facts(engine, whole=saving)) else {}),
     }

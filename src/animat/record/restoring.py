@@ -10,11 +10,13 @@ from animat.behaviors.functions import Behavior
 from animat.core.columns import Array, Role, opaque
 from animat.core.entities import assign_slots, rehash
 from animat.core.errors import AnimatError
-from animat.engine import players
 from animat.engine.agenda import Appointment
 from animat.engine.engine import Engine
-from animat.features.questions.outline import restore_ledger
 from animat.engine.state import State
+from animat.features.players.plugin import Players
+from animat.features.questions.outline import restore_ledger
+from animat.features.senses.plugin import Atmosphere
+from animat.features.turns.plugin import Rounds
 from animat.model.commands import parse_command
 from animat.record import migrations
 from animat.record.contents import FORMAT, Arrays, Contents, capture, rows_in_order
@@ -54,8 +56,11 @@ def rebuild(contents: Contents, behaviors: dict[str, Behavior], threads: int) ->
     _restore_facts(engine, header)
     settle_in(engine, header["layouts"])
     check_world(engine.state)
-    players.restore(engine, header.get("players", {}))
-    engine.atmosphere.restore(header["channels"])
+    played = header.get("players", {})
+    Players.of(engine).restore(played)
+    if Rounds.name in engine.plugins:
+        Rounds.of(engine).restore(played["rounds"])
+    Atmosphere.of(engine).restore(played | {"channels": header["channels"]})
     return engine
 
 

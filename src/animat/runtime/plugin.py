@@ -20,6 +20,8 @@ class Plugin:
 
     # Snapshots store it.
     name: ClassVar[str]
+    # Whether every world has it, since code may call on it at any time.
+    always: ClassVar[bool] = False
     # Specs whose fields become keys of the scenario, and of each template. Each field needs a default.
     scenario_keys: ClassVar[type[BaseModel] | None] = None
     template_keys: ClassVar[type[BaseModel] | None] = None
@@ -46,8 +48,10 @@ class Plugin:
     def used_by(cls, model: Any) -> bool:
         """Whether a model's world needs it. By default, whether it gives one of its keys or its mind."""
         given = [(model.scenario, cls.scenario_keys), *((spec, cls.template_keys) for spec in model.specs)]
-        return any(keys and spec.model_fields_set & keys.model_fields.keys() for spec, keys in given) or any(
-            cls.mind and spec.mind_of(cls.mind) for spec in model.specs
+        return (
+            cls.always
+            or any(keys and spec.model_fields_set & keys.model_fields.keys() for spec, keys in given)
+            or any(cls.mind and spec.mind_of(cls.mind) for spec in model.specs)
         )
 
     @classmethod
@@ -78,6 +82,12 @@ class Plugin:
     def __init__(self, engine: Any) -> None:
         self.engine = engine
 
+    @classmethod
+    def of(cls, engine: Any) -> Self:
+        """Its instance in a world that uses it."""
+        instance: Self = engine.plugins[cls.name]
+        return instance
+
     def start(self) -> None:
         """Called once a new world has its population. A restored world gets `restore` instead."""
 
@@ -91,6 +101,10 @@ class Plugin:
     def commands(self) -> Mapping[type, Callable[[Any], object]]:
         """The handler of each type of command."""
         return {}
+
+    def postpones(self, command: Any) -> bool:
+        """Whether a command that is due as a tick begins must wait until the tick is over."""
+        return False
 
     def save(self, strict: bool = True) -> Any:
         """Its state besides columns, as JSON, or None. If `strict`, what JSON can't hold is an error."""

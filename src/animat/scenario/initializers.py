@@ -7,8 +7,8 @@ from animat.core.errors import AnimatError, unknown
 from animat.model.commands import Initialize, Spawn
 from animat.model.model import Model
 from animat.model.problems import Invalid, Path, Problem
-from animat.model.starts.plan import Plan
 from animat.model.starts.initializers import EVERYTHING, InitializerSpec, Item, all_items
+from animat.model.starts.plan import Plan
 from animat.model.starts.rules import WORD_HINT
 from animat.model.values import Spec
 

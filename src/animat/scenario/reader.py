@@ -9,8 +9,8 @@ from typing import Any
 from animat.behaviors.functions import Behaviors, collect, designs
 from animat.behaviors.kinds import Known
 from animat.core.columns import Array
-from animat.engine.engine import Engine
 from animat.engine.actions.table import action_names
+from animat.engine.engine import Engine
 from animat.model.model import Model
 from animat.model.problems import Invalid, validate
 from animat.model.scenario import scenario_spec

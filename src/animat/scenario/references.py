@@ -15,9 +15,7 @@ from animat.model.values import Distribution
 from animat.registry import registered
 from animat.scenario.initializers import initializer_problems, initializing_problems
 from animat.scenario.measures import measure_problems
-from animat.features.players.checks import intention_problems, player_problems
-from animat.scenario.stimuli import HINT, stimulus_problems
-from animat.space.layers import DEFAULTS, Layer, as_array, built_in
+from animat.scenario.stimuli import stimulus_problems
 
 RESERVED = ("speed", "reach", "lifespan", "sight", "cone", "id", "name", "template", "x", "y", "z")
 SAME_NUMBER = "; give both one type, as in {type: int, value: 3} or {type: float}, or <int> or <float> in XML"
@@ -32,7 +30,6 @@ def problems(model: Model, behaviors: Known) -> Iterator[Problem]:
     scenario = model.scenario
     yield from stimulus_problems(scenario)
     yield from initializer_problems(model)
-    yield from player_problems(model, behaviors)
     yield from measure_problems(model, scenario.measure, scenario.stop, behaviors)
     for kind, (name, spec) in enumerate(scenario.templates.items()):
         yield from _template(model, ("templates", name), kind, spec)
@@ -157,36 +154,16 @@ def _claim(model: Model, path: Path, belief: Any, cast: Collection[str]) -> Iter
         yield (*path, "of"), f"only a belief about {SELF} can be `of` something"
 
 
-def _tile_values(given: dict[str, Any]) -> Iterator[Problem]:
-    for name, value in given.items():
-        try:
-            values = as_array(name, value)
-            if values.shape:
-                raise AnimatError(f"{name} takes one value")
-            if name in DEFAULTS:
-                built_in(name, values)
-            else:
-                Layer.holding(name, values).encode(values)
-        except AnimatError as error:
-            yield ("to", name), str(error)
-
-
 def command_problems(model: Model, command: c.Command, cast: Collection[str]) -> Iterator[Problem]:
     """What can be told to be wrong with a command before its tick comes. `cast` is the names it may use."""
     yield from command.problems(model, cast)
-    if isinstance(command, c.Intend):
-        yield from intention_problems(model, command)
-    if isinstance(command, c.SetTile):
-        yield from _tile_values(command.to)
     if isinstance(command, c.Spawn):
         yield from _known(("spawn",), "template", command.spawn, model.templates)
         yield from (((key,), cause) for key, cause in model.placement_problems(command, command.name))
-    if isinstance(command, c.Emit):
-        yield from _known(("emit",), "stimulus", command.emit, model.stimuli, HINT)
     if isinstance(command, c.Tell):
         yield from _claim(model, ("tell",), command.tell, cast)
     misnamed = False
-    for key in ("set", "traits"):
+    for key in ("set", "traits") if isinstance(command, c.Set | c.Spawn) else ():
         for name in getattr(command, key, {}).keys() - model.needs.keys():
             try:
                 model.trait(name)

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from animat.core.errors import unknown
+from animat.features.senses.commands import HINT
 from animat.model.problems import Problem
 from animat.model.scenario import Scenario
 from animat.model.stimulus import LONGEST_SIDE, TOO_VAST
-
-HINT = " (declare it in `stimuli`)"
 
 
 def stimulus_problems(scenario: Scenario) -> Iterator[Problem]:

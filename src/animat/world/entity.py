@@ -18,6 +18,8 @@ from animat.core.timers import NEVER, Timer
 from animat.core.vec import Vec, read
 from animat.engine.engine import Engine
 from animat.engine.numbers import value_of
+from animat.features.players.plugin import Players
+from animat.features.questions.plugin import Questions
 from animat.knowledge.views import Belief, Memory, beliefs_of, memories_of
 from animat.model import commands as c
 from animat.model.data import encode
@@ -98,7 +100,7 @@ class Entity:
     def state(self) -> LifeStage:
         """Like the world's, for itself and all that it holds."""
         with self._guard:
-            return self._engine.life.stages().get(self.id, "run")
+            return Questions.of(self._engine).stages().get(self.id, "run")
 
     @property
     def position(self) -> Vec:
@@ -129,9 +131,7 @@ class Entity:
     def outcome(self) -> Outcome:
         """How its last action ended."""
         with self._guard:
-            return read_only_copy(
-                self._engine.timetable.external.catalog.outcome(self._row), FIXES["outcome"]
-            )
+            return read_only_copy(self._engine.actions.outcome(self._row), FIXES["outcome"])
 
     @property
     def parent(self) -> "Entity | None":
@@ -247,7 +247,8 @@ class Entity:
         with self._guard:
             return bool(can_see(self._engine.state, self._row, at))
 
-    def _order(self, spec: type[c.Command], **given: Any) -> None:
+    def _order(self, **given: Any) -> None:
+        spec = c.timeline_specs()[next(iter(given))]
         with self._guard:
             self._engine.apply(validate(spec, {"who": self.id, **plain(given, self._engine)}))
 
@@ -258,46 +259,45 @@ class Entity:
 
     def place(self, at: Place) -> None:
         """Put it somewhere at once. What it was doing goes on from there."""
-        self._order(c.Place, place=at)
+        self._order(place=at)
 
     def put_in(self, container: "Who") -> None:
         """Put it in a container at once, however far away that is. `place` takes it out."""
-        self._order(c.PutIn, put_in=container)
+        self._order(put_in=container)
 
     def face(self, degrees: float) -> None:
         """0 is east and 90 is south."""
-        self._order(c.Face, face=degrees)
+        self._order(face=degrees)
 
     def go_to(self, place: Place) -> None:
         """Order it to walk somewhere. Like all orders, this overrules its mind until it has an outcome."""
-        self._order(c.GoTo, go_to=place)
+        self._order(go_to=place)
 
     def follow(self, other: "Who") -> None:
         """Order it to go after another until that is within reach."""
-        self._order(c.Follow, follow=other)
+        self._order(follow=other)
 
     def eat(self, other: "Who") -> None:
         """Order it to go to another and eat or use it."""
-        self._order(c.Eat, eat=other)
+        self._order(eat=other)
 
     def wait(self, ticks: int) -> None:
         """Order it to stand still."""
-        self._order(c.Wait, wait=ticks)
+        self._order(wait=ticks)
 
     def stop(self) -> None:
         """Interrupt what it is doing, and hand it back to its mind."""
-        self._order(c.Stop, stop=True)
+        self._order(stop=True)
 
     def set(self, name: str, value: Any) -> None:
         """Set any trait or need, as in `set("speed", 2)` or `set("sustenance.decay", 0.01)`."""
-        self._order(c.Set, set={text("name", name): encode(plain(value, self._engine))})
+        self._order(set={text("name", name): encode(plain(value, self._engine))})
 
     def tell(
         self, about: "Who", that: str, strength: float = 1, confidence: float = 1, of: str | None = None
     ) -> None:
         """Give it a belief about a template, an individual or "self"."""
         self._order(
-            c.Tell,
             tell={"about": about, "that": that, "strength": strength, "confidence": confidence, "of": of},
         )
 
@@ -305,32 +305,32 @@ class Entity:
     def controlled(self) -> bool:
         """Whether it takes intentions: its mind is `external`, or it has been taken over."""
         with self._guard:
-            return bool(self._engine.timetable.external.controls(self._row))
+            return bool(Players.of(self._engine).controls(self._row))
 
     @property
     def taken_over(self) -> bool:
         """Whether its mind rests after `take_over`."""
         with self._guard:
-            return self._engine.timetable.external.is_taken(self._row)
+            return Players.of(self._engine).is_taken(self._row)
 
     def take_over(self) -> None:
         """Stop what it is doing, and let its mind rest. It still sees and remembers."""
-        self._order(c.TakeOver, take_over=True)
+        self._order(take_over=True)
 
     def hand_back(self) -> None:
         """Drop its intention, and let its own mind carry on."""
-        self._order(c.HandBack, hand_back=True)
+        self._order(hand_back=True)
 
     @property
     def actions(self) -> list[ActionType]:
         """All that it can be asked to do, each with its parameters."""
         with self._guard:
-            catalog, kind = self._engine.timetable.external.catalog, self._engine.state.kind[self._row]
-            return [each for name, each in catalog.types.items() if catalog.able(name)[kind]]
+            actions, kind = self._engine.actions, self._engine.state.kind[self._row]
+            return [each.type for name, each in actions.items() if actions.able(name)[kind]]
 
     def action(self, name: str | Behavior, /, **params: Any) -> Action:
         """A new action for `intend`, with each parameter at its default, or None if it has none."""
-        kind = self._engine.timetable.external.catalog[action_name(name)]
+        kind = self._engine.actions[action_name(name)].type
         return Action(name, **{each.name: each.default for each in kind.parameters} | params)
 
     def intend(self, *actions: Intended | Iterable[Intended], **params: Any) -> None:
@@ -339,16 +339,15 @@ class Entity:
         One action can be given by name, as in `intend("go_to", place=(3, 4))`. The name of an intention
         template stands for its actions.
         """
-        self._order(c.Intend, intend=spelled_intention(actions, params))
+        self._order(intend=spelled_intention(actions, params))
 
     @property
     def intention(self) -> list[Action]:
         """The actions that it has yet to finish, starting with the one under way."""
         with self._guard:
-            external = self._engine.timetable.external
             return [
-                Action(name, **external.catalog[name].decode(list(values)))
-                for name, values in external.steps_of(self._row)
+                Action(name, **self._engine.actions[name].type.decode(list(values)))
+                for name, values in Players.of(self._engine).steps_of(self._row)
             ]
 
     if not TYPE_CHECKING:

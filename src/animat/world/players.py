@@ -10,9 +10,9 @@ from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.readonly import read_only
 from animat.engine.engine import Engine
-from animat.features.turns.plugin import Moment, Rounds
-from animat.model import commands as c
-from animat.model.commands import IntendAll
+from animat.engine.tick import Moment
+from animat.features.players.commands import IntendAll
+from animat.features.turns.plugin import Rounds, TurnOrder
 from animat.world.actions import action_name
 from animat.world.entity import Entity, Who, name_or_id, plain
 from animat.world.guard import Guard
@@ -47,7 +47,7 @@ class AgentOrder:
         if isinstance(first, str) or not isinstance(first, Iterable):
             raise AnimatError(f"an order is a list of entities, got {first!r:.60}")
         with self._guard:
-            self._engine.apply(c.TurnOrder(turn_order=[name_or_id(each, self._engine) for each in first]))
+            self._engine.apply(TurnOrder(turn_order=[name_or_id(each, self._engine) for each in first]))
 
     @property
     def head(self) -> Entity | None:
@@ -67,7 +67,7 @@ class AgentOrder:
     def play(self) -> None:
         """Like `step`, but for one turn at most."""
         with self._guard:
-            tick, stage = self._rounds.moment
+            tick, stage = self._engine.moment
             with self._rounds.until(Moment(tick, max(stage, 1) + 1)):
                 self._step()
 
@@ -85,7 +85,7 @@ def intend_all(engine: Engine, ids: Any, action: str | Behavior, params: dict[st
         raise AnimatError(f"intend takes an array of ids: {error}") from None
     if who.ndim != 1 or (who.size and who.dtype.kind not in "iu"):
         raise AnimatError(f"intend takes a flat array of whole ids, got {who.shape} of {who.dtype}")
-    kind = engine.timetable.external.catalog[action_name(action)]
+    kind = engine.actions[action_name(action)].type
     if who.size:
         values = kind.encode(plain(params, engine), engine.roster, len(who))
         engine.apply(IntendAll(ids=who.astype(np.int64), action=kind.name, values=values))

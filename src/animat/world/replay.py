@@ -125,5 +125,5 @@ def play(world: Replayed, player: Replayer, tick: int) -> None:
     with runner.guard:
         player.goal = tick
         player.after_tick()
-        if not runner.engine.midway or player.between_turns():
+        if not runner.engine.midway or player.may_continue():
             runner.advance(tick - runner.tick)

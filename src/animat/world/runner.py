@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from animat.engine.engine import Engine
+from animat.features.questions.plugin import Questions
 from animat.record.runs.replayer import Replayer
 from animat.world.arguments import whole_number
 from animat.world.event_bus import EventBus
@@ -22,6 +23,7 @@ class Runner:
     def __init__(self, engine: Engine) -> None:
         self.engine, self.guard = engine, Guard()
         self.events = EventBus(engine, self.guard)
+        self._questions = Questions.of(engine)
         self.measurements: list[OpenMeasurement] = []
 
     @property
@@ -37,7 +39,7 @@ class Runner:
                     break
                 if interceptor := engine.interceptor:
                     interceptor.before_tick()
-                engine.life.refuse_unless_running()
+                self._questions.refuse_unless_running()
                 events.before_tick()
                 guard.ticking = True
                 errors: list[Exception] = [*engine.tick()]

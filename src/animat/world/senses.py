@@ -6,7 +6,8 @@ from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.vec import Vec
 from animat.engine.engine import Engine
-from animat.model.commands import Stimulate
+from animat.features.senses.commands import Stimulate
+from animat.features.senses.plugin import Atmosphere
 from animat.model.stimulus import Stimulus
 from animat.senses.scape import SenseScape
 from animat.space.terrain import Terrain
@@ -15,7 +16,7 @@ from animat.world.guard import Guard
 
 class WorldSenses(SenseScape):
     def __init__(self, engine: Engine, guard: Guard, terrain: Terrain) -> None:
-        vars(self).update(vars(engine.atmosphere.scape), terrain=terrain)
+        vars(self).update(vars(Atmosphere.of(engine).scape), terrain=terrain)
         self._engine, self._guard = engine, guard
 
     def apply_stimuli(

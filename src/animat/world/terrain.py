@@ -6,7 +6,7 @@ from typing import Any
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
-from animat.model.commands import SetLayers, SetTile
+from animat.features.terrain.commands import SetLayers, SetTile
 from animat.model.problems import validate
 from animat.space.paths import Path
 from animat.space.terrain import Terrain

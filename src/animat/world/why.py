@@ -11,6 +11,7 @@ from animat.core.readonly import frozen, read_only
 from animat.core.vec import Vec, read
 from animat.engine.engine import Engine
 from animat.engine.journal import describe_death
+from animat.features.players.plugin import Players
 from animat.senses.views import Sensation, sensations_of
 from animat.space.routes import waypoints
 
@@ -84,8 +85,8 @@ def _action(engine: Engine, row: int) -> str | None:
 
 def explain(engine: Engine, row: int) -> Explanation:
     s, kind = engine.state, engine.state.kind[row]
-    external = engine.timetable.external
-    minds = [external] if external.is_taken(row) else engine.timetable.minds_of[kind]
+    players = Players.of(engine)
+    minds = engine.timetable.minds_of[kind]
     death = None
     if not s.alive[row]:
         death = f"on tick {s.died[row]}, {describe_death(engine.roster, s.cause[row], s.killer[row])[1]}"
@@ -101,7 +102,7 @@ def explain(engine: Engine, row: int) -> Explanation:
         frozen(needs, "needs", "call entity.set(name, value)"),
         _action(engine, row),
         death,
-        [mind.explain(row) for mind in minds],
+        [players.account(row)] if players.is_taken(row) else [mind.explain(row) for mind in minds],
         sensations_of(s, engine.roster, row),
         [f"{label}.{slot}" for slot in sorted(s.ledger.asked.get(s.id[row], ())) if s.alive[row]],
         [part for plugin in engine.plugins.values() if (part := plugin.explain(row)) is not None],

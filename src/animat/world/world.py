@@ -18,13 +18,16 @@ from animat.core.stopwatch import Stopwatch
 from animat.engine.agenda import Appointment
 from animat.engine.engine import Engine
 from animat.engine.journal import KINDS
-from animat.features.turns.system import SYSTEM
 from animat.engine.numbers import values
+from animat.features.players.plugin import Players
+from animat.features.questions.plugin import Answer, Questions
+from animat.features.questions.question import Question
+from animat.features.turns.plugin import Rounds
+from animat.features.turns.system import SYSTEM
 from animat.model import commands as c
 from animat.model.data import encode
 from animat.model.problems import validate
 from animat.model.starts.initializers import InitializerSpec, Stage, named
-from animat.features.questions.question import Question
 from animat.model.stimulus import Stimulus
 from animat.record.digest import digest
 from animat.record.restoring import fork
@@ -332,20 +335,20 @@ class World:
     def state(self) -> Stage:
         """`init` while a question is open, `creation` while a value is otherwise missing, and else `run`."""
         with self._guard:
-            return self._engine.life.stage
+            return Questions.of(self._engine).stage
 
     @property
     def questions(self) -> list[Question]:
         """Those that can be answered now. An answer may change the others, and open more."""
         with self._guard:
-            return self._features.questions.forms.questions()
+            return Questions.of(self._engine).forms.questions()
 
     def answer(self, question: Question | str, value: Any) -> None:
         """Answer a question, given by its id. A wrong answer raises an error, and the question stays open."""
         name = question.id if isinstance(question, Question) else text("question", question)
         with self._guard:
             self._engine.apply(
-                validate(c.Answer, {"answer": name, "value": encode(plain(value, self._engine))})
+                validate(Answer, {"answer": name, "value": encode(plain(value, self._engine))})
             )
 
     def answer_defaults(self) -> None:
@@ -353,7 +356,7 @@ class World:
         while questions := self.questions:
             for listed in questions:
                 with self._guard:
-                    current = self._features.questions.forms.current(listed)
+                    current = Questions.of(self._engine).forms.current(listed)
                 if current:
                     self.answer(current, current.default)
 
@@ -370,7 +373,7 @@ class World:
     @property
     def turns(self) -> AgentOrder | None:
         """None unless the world is turn-based."""
-        rounds = self._engine.rounds
+        rounds = Rounds.of(self._engine) if Rounds.name in self._engine.plugins else None
         return AgentOrder(self._engine, rounds, self._guard, self.step) if rounds else None
 
     @property
@@ -378,7 +381,7 @@ class World:
         """The living who take intentions, in order of id."""
         with self._guard:
             s, rows = self._state, rows_by_id(self._state)
-            ids = s.id[rows[self._engine.timetable.external.controls(rows)]]
+            ids = s.id[rows[Players.of(self._engine).controls(rows)]]
         return [Entity(self._engine, self._guard, who) for who in ids.tolist()]
 
     def intend(self, ids: Any, action: str | Behavior, /, **params: Any) -> None:

@@ -10,14 +10,16 @@ import numpy as np
 from rich.console import Console, Group
 from rich.text import Text
 
+from animat.body.actions import Limb
 from animat.core.errors import AnimatError
+from animat.engine.actions.builtin import BUILT_IN
 from animat.engine.journal import Event
-from animat.engine.actions.builtin import NEED_HANDS
 from animat.space.tiles import Blocks, stops
 from animat.world.entity import Entity
 from animat.world.world import World
 
 Tile = tuple[int, int]
+BY_HAND = {name for name, action in BUILT_IN.items() if action.limb == Limb.HANDS}
 NEWS_LINES = 4
 LOWEST_MAP = 5
 HELD = 2  # a figure's posture
@@ -69,7 +71,7 @@ class Screen:
             return
         if event.kind == "death" and who and not (ours or self._looks[who.template].creature):
             return
-        if event.kind == "outcome" and not (event.action in NEED_HANDS and event.status == "done"):
+        if event.kind == "outcome" and not (event.action in BY_HAND and event.status == "done"):
             return
         self.tell(f"{event.name or 'The world'} {event.news}.", bad=ours and event.kind == "death")
 

@@ -1,11 +1,15 @@
 """The built-in actions, and how any action becomes the intention that a mind would have written."""
 
-from typing import Annotated
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any
 
 import numpy as np
 
 from animat.behaviors.agent import Agent
 from animat.behaviors.attempts import open_attempt
+from animat.behaviors.custom import CustomAction
 from animat.behaviors.parameters import ActionType, Parameter
 from animat.behaviors.queue import enqueue
 from animat.behaviors.turns import Turns, begin_turn
@@ -33,33 +37,60 @@ from animat.space.bounds import confine
 Table = Annotated[Array, array(np.float64, 2)]
 
 
-def emitting(stimuli: tuple[str, ...]) -> ActionType:
-    parameters = (
-        Parameter("stimulus", "choice", choices=stimuli),
-        Parameter("intensity", "number", 1.0, least=0),
-    )
-    return ActionType("emit", "Call out, or lay scent.", parameters)
+@dataclass(frozen=True)
+class ActionDefinition:
+    """All that players, orders and outcomes need to know of one action."""
+
+    type: ActionType
+    limb: Limb = Limb.LEGS
+    instant: bool = False  # the body reports no outcome of it, since it takes no time
+    is_order: bool = False  # the command of its name gives it to any creature, overruling its mind
+    # Which templates have it, and why the others don't.
+    able: Callable[[Turns], Array] = lambda s: np.ones(len(s.living), np.bool_)
+    lack: str = ""
+    custom: CustomAction | None = None
+
+    @property
+    def verb(self) -> Verb:
+        return Verb.DO if self.custom else Verb[self.type.name.upper()]
+
+    @property
+    def is_aimed(self) -> bool:
+        return any(each.type == "entity" for each in self.type.parameters)
 
 
-_THING, _DIRECTION = Parameter("thing", "entity"), Parameter("direction", "vector")
-BUILT_IN = {
-    each.name: each
-    for each in (
-        ActionType("move", "Take one step, cut to its speed.", (Parameter("step", "vector"),)),
-        ActionType("step", "Step to the center of the next tile.", (_DIRECTION,)),
-        ActionType("go_to", "Walk to a place.", (Parameter("place", "place"),)),
-        ActionType("follow", "Go after another until it is within reach.", (Parameter("other", "entity"),)),
-        ActionType("eat", "Go to something, and eat or use it.", (Parameter("food", "entity"),)),
-        ActionType("wait", "Stand still.", (Parameter("ticks", "whole", 1, least=1),)),
-        ActionType("stop", "Interrupt the action under way."),
-        ActionType("face", "Turn.", (_DIRECTION,)),
-        ActionType("pick_up", "Take a thing within reach.", (_THING,)),
-        ActionType("put_down", "Leave a thing that it holds.", (_THING,)),
-        ActionType("give", "Pass on a thing that it holds.", (_THING, Parameter("to", "entity"))),
-        emitting(()),
+def built_in_actions(stimuli: Iterable[str] = ()) -> dict[str, ActionDefinition]:
+    def action(name: str, doc: str, *parameters: Parameter, **facts: Any) -> ActionDefinition:
+        return ActionDefinition(ActionType(name, doc, parameters), **facts)
+
+    instant, order = partial(action, instant=True), partial(action, is_order=True)
+    by_hand = partial(action, limb=Limb.HANDS, able=lambda s: s.capacity > 0, lack="it has no capacity")
+    thing, direction = Parameter("thing", "entity"), Parameter("direction", "vector")
+    actions = (
+        instant("move", "Take one step, cut to its speed.", Parameter("step", "vector")),
+        instant("step", "Step to the center of the next tile.", direction),
+        order("go_to", "Walk to a place.", Parameter("place", "place")),
+        order("follow", "Go after another until it is within reach.", Parameter("other", "entity")),
+        order("eat", "Go to something, and eat or use it.", Parameter("food", "entity"), limb=Limb.MOUTH),
+        order("wait", "Stand still.", Parameter("ticks", "whole", 1, least=1)),
+        order("stop", "Interrupt the action under way.", instant=True),
+        instant("face", "Turn.", direction),
+        by_hand("pick_up", "Take a thing within reach.", thing),
+        by_hand("put_down", "Leave a thing that it holds.", thing),
+        by_hand("give", "Pass on a thing that it holds.", thing, Parameter("to", "entity")),
+        instant(
+            "emit",
+            "Call out, or lay scent.",
+            Parameter("stimulus", "choice", choices=tuple(stimuli)),
+            Parameter("intensity", "number", 1.0, least=0),
+            able=lambda s: s.has_organs,
+            lack="only a creature can, in a world with `stimuli`",
+        ),
     )
-}
-NEED_HANDS = ("pick_up", "put_down", "give")
+    return {each.type.name: each for each in actions}
+
+
+BUILT_IN = built_in_actions()
 # No job of a mind has this label, so a player's lots are its own.
 LABEL = (1 << 30) - 1
 

@@ -1,24 +1,31 @@
-"""The actions that a world's players have: the built-in ones and the users' own."""
+"""A world's actions by name, and attempts at those that aren't built in."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from pydantic import ConfigDict
 
 from animat.behaviors.agent import Outcome
 from animat.behaviors.binding import Library
 from animat.behaviors.custom import CustomAction
 from animat.behaviors.kinds import BEHAVIOR_HINT, Known
-from animat.behaviors.parameters import ActionType
 from animat.body.actions import Limb, Reason, Verb, flush, interrupt_unstarted
 from animat.core.columns import Array
 from animat.core.entities import NOBODY
 from animat.core.errors import AnimatError, UnknownName, unknown
-from animat.engine.actions.builtin import BUILT_IN, NEED_HANDS, ask_for_actions, emitting, propose
+from animat.engine.actions.builtin import (
+    BUILT_IN,
+    ActionDefinition,
+    ask_for_actions,
+    built_in_actions,
+    propose,
+)
 from animat.model import parts
-from animat.model.commands import IntendedAction
 from animat.model.model import Model
 from animat.model.problems import Problem, validate
+from animat.model.values import Name, Spec
 
 
 def action_names(known: Known) -> list[str]:
@@ -45,6 +52,18 @@ def action_problems(model: Model, known: Known) -> Iterator[Problem]:
             )
 
 
+class IntendedAction(Spec):
+    """An action's name, and beside it its parameters."""
+
+    model_config = ConfigDict(extra="allow")
+
+    action: Name
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return self.model_extra or {}
+
+
 class NamedOutcome(Outcome):
     """That of a user's action, which has a name and reasons of its own."""
 
@@ -63,21 +82,27 @@ class NamedOutcome(Outcome):
         return self._refusal or super().reason
 
 
-class Catalog:
+def _defined(action: CustomAction, model: Model) -> ActionDefinition:
+    definition = ActionDefinition(action.type, Limb.DEED, custom=action)
+    if not (by := action.by):
+        return definition
+    return replace(definition, able=lambda s: s.is_a[:, model.templates[by]], lack=f"it is for {by}")
+
+
+class ActionTable(dict[str, ActionDefinition]):
+    """Made once every mind has enrolled the interactions that it may ask for."""
+
     collect: Callable[[], None]  # turns the log into events; the engine sets it
 
     def __init__(self, library: Library) -> None:
         self._library, self._state, self._model = library, library.state, library.model
         named = (library.known[name] for name in library.model.scenario.actions)
         self.custom = {each.name: each for each in named if isinstance(each, CustomAction)}
-        for each in self.custom.values():
-            library.enroll(each)
-        self.types = BUILT_IN | {name: each.type for name, each in self.custom.items()}
         self._templates = intention_templates(self._model)
-        self.types["emit"] = emitting(tuple(self._model.stimuli))
-
-    def fit(self) -> None:
-        """Make room for attempts, once every mind has enrolled the interactions that it may ask for."""
+        self.update(built_in_actions(self._model.stimuli))
+        for name, each in self.custom.items():
+            library.enroll(each)
+            self[name] = _defined(each, self._model)
         s, ways = self._state, self._library.interactions
         self._names = {each.tag: each.name for each in ways if isinstance(each, CustomAction)}
         if self._names:
@@ -87,17 +112,20 @@ class Catalog:
             self._tags = np.array([each.tag for each in self.custom.values()], np.int64)
             self._ways = np.array([ways.index(each) for each in self.custom.values()], np.int64)
 
-    def __getitem__(self, name: str) -> ActionType:
-        if name in self.types:
-            return self.types[name]
+    @property
+    def looks(self) -> bool:
+        """Whether any of them needs the spatial index."""
+        return any(map(self._library.looks, self.custom.values()))
+
+    def __missing__(self, name: str) -> ActionDefinition:
         if name in self._templates:
             raise AnimatError(f"{name} is a whole intention, not one action; give it to an entity's `intend`")
-        raise UnknownName("action", name, [*self.types, *self._templates])
+        raise UnknownName("action", name, [*self, *self._templates])
 
     def expand(self, intended: Iterable[IntendedAction]) -> Iterator[IntendedAction]:
         """With each intention template that is named replaced by its actions."""
         for each in intended:
-            if each.action in self.types or each.action not in self._templates:
+            if each.action in self or each.action not in self._templates:
                 yield each
             elif each.params:
                 raise AnimatError(f"{each.action} is an intention template, which takes no parameters")
@@ -106,26 +134,17 @@ class Catalog:
 
     def able(self, name: str) -> Array:
         """Which templates have an action."""
-        s = self._state
-        if name in self.custom and (by := self.custom[name].by):
-            return s.is_a[:, self._model.templates[by]]
-        if name == "emit":
-            return s.has_organs
-        return s.capacity > 0 if name in NEED_HANDS else np.ones(len(s.living), np.bool_)
+        return self[name].able(self._state)
 
     def check_able(self, name: str, kinds: Array) -> None:
         for kind in kinds[~self.able(name)[kinds]][:1]:
-            lack = (
-                "only a creature can, in a world with `stimuli`" if name == "emit" else "it has no capacity"
-            )
-            cause = f"it is for {self.custom[name].by}" if name in self.custom else lack
-            raise AnimatError(f"{self._model.templates.order[kind]} can't {name}: {cause}")
+            raise AnimatError(f"{self._model.templates.order[kind]} can't {name}: {self[name].lack}")
 
     def propose(self, name: str, rows: Array, values: Array) -> None:
         s = self._state
         s.occupied[rows] = True
-        if name in BUILT_IN:
-            propose(s, Verb[name.upper()], rows, values)
+        if name not in self.custom:
+            propose(s, self[name].verb, rows, values)
             return
         action, attempts = self.custom[name], s.arrays["attempt"]
         targets, waiting = values[:, 0] if action.aimed else s.id[rows], attempts["intended"][rows, 0]
@@ -140,15 +159,12 @@ class Catalog:
 
     def interrupt_unstarted(self, row: int, name: str, values: list[float]) -> None:
         """Give its outcome to an action that the body never received."""
-        if name in self.custom:
-            action = self.custom[name]
-            self._interrupt_attempt(row, action.tag, int(values[0]) if action.aimed else NOBODY)
-            return
-        limb = Limb.HANDS if name in NEED_HANDS else Limb.MOUTH if name == "eat" else Limb.LEGS
-        is_aimed = any(each.type == "entity" for each in BUILT_IN[name].parameters)
-        interrupt_unstarted(
-            self._state, row, limb, Verb[name.upper()], int(values[0]) if is_aimed else NOBODY
-        )
+        action = self[name]
+        target = int(values[0]) if action.is_aimed else NOBODY
+        if action.custom:
+            self._interrupt_attempt(row, action.custom.tag, target)
+        else:
+            interrupt_unstarted(self._state, row, action.limb, action.verb, target)
 
     def cancel_attempt(self, row: int) -> None:
         """Interrupt the user's action that a creature intends, if any."""

@@ -13,7 +13,7 @@ from animat.engine.engine import Engine
 from animat.engine.numbers import values
 from animat.engine.state import State
 from animat.experiments.learning.observer import COMPASS
-from animat.model.commands import IntendAll
+from animat.features.players.commands import IntendAll
 from animat.world.world import World
 
 WAYS = {"stay": (0, 0), **COMPASS}
@@ -45,7 +45,7 @@ def _entries(action: ActionType, sees: Sequence[str]) -> Iterator[tuple[str, Ent
 
 def _usual(engine: Engine, learners: Sequence[str], sees: Sequence[str]) -> Iterator[str]:
     """Steps, what could meet a need, the calls of its kind, and the scenario's own actions."""
-    templates, catalog = engine.model.scenario.templates, engine.timetable.external.catalog
+    templates, table = engine.model.scenario.templates, engine.actions
     yield from WAYS
     for name in sees:
         food = templates[name].provision
@@ -58,9 +58,9 @@ def _usual(engine: Engine, learners: Sequence[str], sees: Sequence[str]) -> Iter
     for senses in (templates[name].senses for name in learners):
         yield from (f"emit {each}" for each in (*senses.hears, *senses.smells) if each not in emitted)
     kinds = [engine.model.templates[name] for name in learners]
-    for name, action in catalog.custom.items():
+    for name, action in table.custom.items():
         fits = engine.state.is_a[:, engine.model.templates[action.on]] if action.on else None
-        for said, entry in _entries(action.type, sees) if catalog.able(name)[kinds].any() else ():
+        for said, entry in _entries(action.type, sees) if table.able(name)[kinds].any() else ():
             if fits is None or not entry.aim or fits[engine.model.templates[sees[entry.group]]]:
                 yield said
 
@@ -74,7 +74,7 @@ class Menu:
         names: Sequence[str] | None,
         continuous: bool,
     ) -> None:
-        types = engine.timetable.external.catalog.types.values()
+        types = [each.type for each in engine.actions.values()]
         known = {said: entry for action in types for said, entry in _entries(action, sees)}
         self.names = list(dict.fromkeys(_usual(engine, learners, sees)) if names is None else names)
         for name in self.names:
@@ -119,7 +119,7 @@ class Menu:
             if not len(doers):
                 continue
             kinds = s.kind[rows[doers]]
-            fit, aims = engine.timetable.external.catalog.able(entry.action)[kinds], {}
+            fit, aims = engine.actions.able(entry.action)[kinds], {}
             if entry.aim:
                 aimed = targets[doers, entry.group]
                 if entry.action == "put_down":

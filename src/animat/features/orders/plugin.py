@@ -1,11 +1,11 @@
-"""Applies each kind of command. A command is checked in full before anything changes."""
+"""Carries out orders. Each is checked in full before anything changes."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from animat.body.actions import Reason, Verb, Wish, cancel, intend, intends
+from animat.body.actions import Reason, Wish, cancel, intend, intends
 from animat.body.containers import carry, misfit, take_stock, transfer
 from animat.body.death import Cause, kill
 from animat.core.columns import Array
@@ -14,28 +14,29 @@ from animat.core.errors import AnimatError
 from animat.core.rows import whole_rows
 from animat.core.vec import Vec, write
 from animat.engine.dispatch import Handlers
-from animat.features.terrain.plugin import refuse_walls
-from animat.engine.journal import Journal
-from animat.engine.state import State
+from animat.engine.engine import Engine
+from animat.features.orders.actions import ACTION_ORDERS, ActionOrder
+from animat.features.players.plugin import Players
 from animat.knowledge.beliefs import NO_BELIEF, Origin, Subject, about_stimulus, hold
-from animat.features.players.plugin import External
 from animat.model import commands as c
-from animat.model.commands import Command as Command
 from animat.model.model import SELF
-from animat.model.roster import Roster
 from animat.model.values import LARGEST
+from animat.runtime.plugin import Plugin
 from animat.space.bounds import confine
 from animat.space.places import touch, turn
+from animat.space.walls import refuse_walls
 
 
-class Orders:
-    def __init__(self, state: State, roster: Roster, journal: Journal, external: External) -> None:
-        self._state, self._roster, self._journal, self._external = state, roster, journal, external
+class Orders(Plugin):
+    name = "orders"
+    always = True
+    command_specs = ACTION_ORDERS
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self._state, self._roster, self._journal = engine.state, engine.roster, engine.journal
 
     def commands(self) -> Handlers:
-        def living(who: str | int) -> int:
-            return int(self._state.id[self._roster.living_row(who)])
-
         def order(handle: Callable[[int, Any], None]) -> Callable[[c.Order], None]:
             return lambda command: handle(self._roster.living_row(command.who), command)
 
@@ -47,11 +48,7 @@ class Orders:
             c.Face: order(self._face),
             c.Remove: order(self._remove),
             c.Tell: order(self._tell),
-            c.GoTo: order(lambda row, to: self._direct(row, Verb.GO_TO, self._inside(to.go_to), NOBODY)),
-            c.Follow: order(lambda row, to: self._direct(row, Verb.FOLLOW, Vec(), living(to.follow))),
-            c.Eat: order(lambda row, to: self._direct(row, Verb.EAT, Vec(), living(to.eat))),
-            c.Wait: order(lambda row, to: self._direct(row, Verb.WAIT, Vec(), to.wait)),
-            c.Stop: order(lambda row, _: self._direct(row, Verb.STOP, Vec(), NOBODY)),
+            ActionOrder: order(self._direct),
         }
 
     def _signal(self, command: c.Signal) -> None:
@@ -70,7 +67,7 @@ class Orders:
         touch(self._state, row)
 
     def _remove(self, row: int, command: c.Remove) -> None:
-        self._external.release(row)
+        Players.of(self.engine).release(row)
         kill(self._state, row, Cause.REMOVED, NOBODY)
 
     def _inside(self, place: Vec) -> Vec:
@@ -100,9 +97,16 @@ class Orders:
         transfer(s, row, into)
         carry(s)
 
-    def _direct(self, row: int, verb: Verb, place: Vec, target: int) -> None:
+    def _direct(self, row: int, command: ActionOrder) -> None:
         """Give the legs an order, which replaces any other and holds until it has its outcome."""
-        s = self._state
+        s, action, place, target = self._state, command.action, Vec(), NOBODY
+        verb, given = action.verb, getattr(command, action.type.name)
+        if action.is_aimed:
+            target = s.id[self._roster.living_row(given)]
+        elif isinstance(given, Vec):
+            place = self._inside(given)
+        elif action.type.parameters:
+            target = given
         if not intends(s, row, verb, place, target):
             cancel(s, row, Wish.LEGS.value)
         s.ordered[row] = False

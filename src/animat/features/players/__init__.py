@@ -1,1 +1,1 @@
-"""The mind that is outside the world: a player, a game or a learning agent."""
+"""Control from outside the world: by a player, a game or a learning agent."""

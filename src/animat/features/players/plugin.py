@@ -1,14 +1,15 @@
-"""The external mind, which plays out the intentions that it is handed. It also serves those taken over."""
+"""Plays out the intentions that are handed to creatures with an external mind, or to those taken over."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from animat.behaviors.binding import Library
-from animat.behaviors.mind import Duty, Mind
+from animat.behaviors.kinds import Known
+from animat.behaviors.mind import Duty, Mind, Overrulable
 from animat.body.actions import (
     ALL_WISHES,
     Limb,
@@ -25,18 +26,22 @@ from animat.body.actions import (
 from animat.core.columns import Array
 from animat.core.entities import NO_ROW, NOBODY, find_rows, living_row, row_of
 from animat.core.errors import AnimatError
-from animat.core.workers import Workers
-from animat.engine.actions.table import Catalog
+from animat.engine.actions.builtin import ask_for_actions, propose
+from animat.engine.actions.table import ActionTable
+from animat.engine.dispatch import Handlers
+from animat.engine.engine import Engine
+from animat.features.players.checks import player_problems
+from animat.features.players.commands import HandBack, Intend, IntendAll, TakeOver
 from animat.features.players.explanation import Controlled, describe
-from animat.engine.actions.builtin import BUILT_IN, NEED_HANDS, ask_for_actions, propose
+from animat.features.players.mind import External
 from animat.model.minds import ExternalMind
 from animat.model.model import Model
-from animat.model.roster import Roster
+from animat.model.problems import Problem
 from animat.model.traits import Trait, trait
+from animat.runtime.plugin import Plugin
+from animat.runtime.schedule import Stage, System
 
 INTENDED = Wish.LEGS | Wish.BITE | Wish.FACE | Wish.HANDLE
-# The body reports no outcome of these, since they take no time.
-INSTANT = ("move", "step", "face", "stop", "emit")
 
 
 class Step(NamedTuple):
@@ -45,21 +50,33 @@ class Step(NamedTuple):
 
 
 @dataclass
-class Intention:
+class StepQueue:
     steps: deque[Step] = field(default_factory=deque)
     begun: bool = False  # the first step is under way
 
 
-class External:
-    def __init__(self, library: Library, roster: Roster) -> None:
-        self._library, self._state, self._roster = library, library.state, roster
-        self.catalog = Catalog(library)
-        self.plans: dict[int, Intention] = {}
+class Players(Plugin):
+    name = "players"
+    always = True
+    command_specs = {"intend": Intend, "intend_all": IntendAll, "take_over": TakeOver, "hand_back": HandBack}
+
+    @classmethod
+    def problems(cls, model: Model, behaviors: Known) -> Iterator[Problem]:
+        return player_problems(model, behaviors)
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self._library, self._state, self._roster = engine.timetable.library, engine.state, engine.roster
+        self._actions: ActionTable = engine.actions
+        self.plans: dict[int, StepQueue] = {}
         self._abandoned: dict[int, list[Step]] = {}
         self._released = 0, 0  # the tick and the number of dead when `release_the_dead` last looked
-        self.configure(library.model)
+        self.read_templates(engine.model)
+        for mind in engine.timetable.minds.values():
+            if isinstance(mind, External):
+                mind.players = self
 
-    def configure(self, model: Model) -> None:
+    def read_templates(self, model: Model) -> None:
         minds = [spec.mind if isinstance(spec.mind, ExternalMind) else None for spec in model.specs]
         self._by_birth = np.array([mind is not None for mind in minds], np.bool_)
         self._stand_ins = [mind and mind.idle for mind in minds]
@@ -87,34 +104,62 @@ class External:
 
     # Taking intentions
 
-    def submit(self, row: int, steps: list[Step]) -> None:
+    def commands(self) -> Handlers:
+        return {
+            Intend: self._intend,
+            IntendAll: self._intend_all,
+            TakeOver: self._hand_over,
+            HandBack: self._hand_over,
+        }
+
+    def _hand_over(self, command: TakeOver | HandBack) -> None:
+        """Whoever had the creature stops what it was doing, and its own mind will think afresh."""
+        s, row, taken = self._state, self._roster.living_row(command.who), isinstance(command, TakeOver)
+        if self.is_taken(row) == taken:
+            return
+        s.resize(gated=1)
+        self.release(row)
+        s.taken[row], s.alert[row], s.occupied[row] = taken, True, False
+        for mind in self.engine.timetable.minds_of[s.kind[row]]:
+            if isinstance(mind, Overrulable):
+                mind.overrule(np.array([row]), handed_over=True)
+
+    def _intend(self, command: Intend) -> None:
         """Replace a creature's intention. If it starts with the action under way, that goes on."""
+        steps = [
+            Step(each.action, self._actions[each.action].type.encode(each.params, self._roster)[0].tolist())
+            for each in self._actions.expand(command.intend)
+        ]
+        row = self._roster.living_row(command.who)
         s, who = self._state, int(self._state.id[row])
         self._check_control(np.array([row]))
         for step in steps:
             self._check(step)
-            self.catalog.check_able(step.action, s.kind[row : row + 1])
+            self._actions.check_able(step.action, s.kind[row : row + 1])
         old = self.plans.get(who)
         if old and steps and old.steps[0] == steps[0]:
             old.steps = deque(steps)
             return
         self.release(row)
         if steps:
-            self.plans[who] = Intention(deque(steps))
+            self.plans[who] = StepQueue(deque(steps))
 
-    def submit_all(self, ids: Array, action: str, values: Array) -> None:
-        s, rows, kind = self._state, ids.copy(), self.catalog[action]
+    def _intend_all(self, command: IntendAll) -> None:
+        ids, action, values = command.ids, command.action, command.values
+        if ids.ndim != 1 or ids.dtype != np.int64:
+            raise AnimatError("intentions go to a flat array of whole ids")
+        s, rows, kind = self._state, ids.copy(), self._actions[action].type
         find_rows(s, rows)
         for who in ids[(rows == NO_ROW) | ~s.alive[rows]][:1]:
             self._roster.living_row(int(who))
         self._check_control(rows)
         kind.check(values, len(rows), self._roster)
-        self.catalog.check_able(action, s.kind[rows])
+        self._actions.check_able(action, s.kind[rows])
         if kind.parameters and kind.parameters[0].type == "entity":
             rows, values = rows[values[:, 0] != NOBODY], values[values[:, 0] != NOBODY]
         for who in set(s.id[rows].tolist()) & {*self.plans, *self._abandoned} if self._remembers else ():
             self.release(living_row(s, who))
-        self.catalog.propose(action, rows, np.ascontiguousarray(values))
+        self._actions.propose(action, rows, np.ascontiguousarray(values))
 
     @property
     def _remembers(self) -> bool:
@@ -122,22 +167,22 @@ class External:
 
     @property
     def is_idle(self) -> bool:
-        return not (self.plans or self._abandoned or self.catalog.custom)
+        return not (self.plans or self._abandoned or self._actions.custom)
 
     def release(self, row: int) -> None:
         """Interrupt all that a creature intends or is doing, but for an order."""
         s, who = self._state, int(self._state.id[row])
         plan = self.plans.pop(who, None)
         self._abandoned.pop(who, None)
-        if plan and (not plan.begun or plan.steps[0].action in INSTANT):
-            self.catalog.interrupt_unstarted(row, *plan.steps[0])
-        self.catalog.cancel_attempt(row)
+        if plan and (not plan.begun or self._actions[plan.steps[0].action].instant):
+            self._actions.interrupt_unstarted(row, *plan.steps[0])
+        self._actions.cancel_attempt(row)
         cancel(s, row, ALL_WISHES ^ Wish.LEGS.value if s.ordered[row] else ALL_WISHES)
         if not s.ordered[row]:
             interrupt(s, row)
 
     def _check(self, step: Step) -> None:
-        self.catalog[step.action].check(np.array([step.values], np.float64), 1, self._roster)
+        self._actions[step.action].type.check(np.array([step.values], np.float64), 1, self._roster)
 
     def _check_control(self, rows: Array) -> None:
         for row in rows[~self.controls(rows)][:1]:
@@ -146,28 +191,31 @@ class External:
 
     # In a tick
 
-    @property
-    def looks(self) -> bool:
-        return any(map(self._library.looks, self.catalog.custom.values()))
+    def systems(self) -> Iterator[System]:
+        system = partial(System, "players", idle=lambda: self.is_idle)
+        yield system(Stage.TIMERS, self.release_the_dead, order=1)
+        yield system(Stage.THINK, lambda: self.begin(self._state.phase), order=-3)
+        for phase in self.engine.timetable.phases:
+            if self._shares_legs(phase.jobs):
+                yield System("players", Stage.THINK, self.lock_intent, phase=phase.number, order=-2)
+                yield System("players", Stage.REVIEW, self.unlock_intent, phase=phase.number)
+        yield system(Stage.REVIEW, lambda: self.review(self._state.phase))
+        yield system(Stage.REVIEW, self.release_the_dead)
 
     def prepare(self) -> None:
         if self._by_birth.any():
             propose.prepare(self._state)
-        if self.catalog.custom:
+        if self._actions.custom:
             ask_for_actions.prepare(self._state)
 
-    def learn(self, workers: Workers) -> None:
+    def recall_stand_ins(self) -> None:
         """Call back the stand-ins of those who have finished."""
         s = self._state
         if any(self._stand_ins):
             rows = np.flatnonzero(s.occupied[: s.entities] & self._by_birth[s.kind[: s.entities]])
             s.occupied[rows] = self._is_engaged(rows)
 
-    def think(self, job: int, workers: Workers) -> list[AnimatError]:
-        """Those taken over are in no job of this mind's, so `begin` serves all alike."""
-        return []
-
-    def _acting(self, phase: int) -> Iterator[tuple[int, int, Intention]]:
+    def _acting(self, phase: int) -> Iterator[tuple[int, int, StepQueue]]:
         s = self._state
         for who in [int(s.id[s.solo - 1])] if s.solo else sorted(self.plans):
             if who in self.plans and (row := living_row(s, who)) != NO_ROW:
@@ -182,14 +230,16 @@ class External:
                 self._abandon(who)
             elif not plan.begun and not s.ordered[row]:
                 action, values = plan.steps[0]
-                self.catalog.propose(action, np.array([row], np.int64), np.array([values], np.float64))
+                self._actions.propose(action, np.array([row], np.int64), np.array([values], np.float64))
                 plan.begun = True
-        if self.catalog.custom:
-            self.catalog.ask(phase)
+        if self._actions.custom:
+            self._actions.ask(phase)
 
-    def shares_legs(self, jobs: Iterable[tuple[int, str, Mind]]) -> bool:
+    def _shares_legs(self, jobs: Iterable[tuple[int, str, Mind]]) -> bool:
         """Whether one of a phase's jobs runs a behavior for creatures whose own mind is external."""
-        duties = (self._state.duty[job, self._by_birth] for job, _, mind in jobs if mind is not self)
+        duties = (
+            self._state.duty[job, self._by_birth] for job, _, mind in jobs if not isinstance(mind, External)
+        )
         return any((duty == Duty.ALWAYS).any() for duty in duties)
 
     def lock_intent(self) -> None:
@@ -208,13 +258,15 @@ class External:
         s = self._state
         for who, row, plan in self._acting(phase):
             step = plan.steps[0]
-            if not plan.begun or (step.action in BUILT_IN and s.verb[row] != Verb.NOTHING):
+            action = self._actions[step.action]
+            if not plan.begun or (not action.custom and s.verb[row] != Verb.NOTHING):
                 continue
-            if step.action in INSTANT:
+            if action.instant:
                 flush(s, row, Limb.LEGS)
-                conclude(s, row, Limb.LEGS, Verb[step.action.upper()], NOBODY, self._hindrance(row, step))
-            limb = Limb.HANDS if step.action in NEED_HANDS else s.last_limb[row]
-            if s.results[row, limb if step.action in BUILT_IN else Limb.DEED].status != Status.DONE:
+                conclude(s, row, Limb.LEGS, action.verb, NOBODY, self._hindrance(row, step))
+            # Eating ends in the legs' outcome if the creature had to walk first.
+            limb = s.last_limb[row] if action.limb in (Limb.LEGS, Limb.MOUTH) else action.limb
+            if s.results[row, limb].status != Status.DONE:
                 self._abandon(who)
             else:
                 plan.steps.popleft()
@@ -244,17 +296,17 @@ class External:
         if rest := list(self.plans.pop(who).steps)[1:]:
             self._abandoned[who] = rest
 
-    # Telling and keeping
+    # Explaining and saving
 
     def steps_of(self, row: int) -> list[Step]:
         plan = self.plans.get(self._state.id[row]) if self._state.alive[row] else None
         return list(plan.steps) if plan else []
 
-    def explain(self, row: int) -> Controlled:
-        s, outcome = self._state, self.catalog.outcome(row)
+    def account(self, row: int) -> Controlled:
+        s, outcome = self._state, self._actions.outcome(row)
 
         def described(steps: list[Step]) -> list[str]:
-            return [describe(self.catalog[action], values, self._roster) for action, values in steps]
+            return [describe(self._actions[action].type, values, self._roster) for action, values in steps]
 
         return Controlled(
             self.is_taken(row) and not self._by_birth[s.kind[row]],
@@ -264,14 +316,15 @@ class External:
             described(self._abandoned.get(s.id[row], []) if s.alive[row] else []),
         )
 
-    def export(self) -> dict[str, Any]:
+    def save(self, strict: bool = True) -> dict[str, Any] | None:
         s, lives = self._state, self._roster.lives
         refused = set(s.arrays["attempt"]["refusal"][: s.entities].ravel().tolist())
-        return {
+        saved = {
             "plans": [[who, [*p.steps], p.begun] for who, p in sorted(self.plans.items()) if lives(who)],
             "abandoned": [[who, steps] for who, steps in sorted(self._abandoned.items()) if lives(who)],
             "refusals": sorted(text for text, tag in self._library.refusals.items() if tag in refused),
         }
+        return {key: value for key, value in saved.items() if value} or None
 
     def restore(self, stored: dict[str, Any]) -> None:
         def steps(listed: Any) -> list[Step]:
@@ -281,7 +334,7 @@ class External:
             return found
 
         for who, listed, begun in stored.get("plans", ()):
-            self.catalog.check_able(listed[0][0], self._state.kind[[self._roster.living_row(who)]])
-            self.plans[int(who)] = Intention(deque(steps(listed)), bool(begun))
+            self._actions.check_able(listed[0][0], self._state.kind[[self._roster.living_row(who)]])
+            self.plans[int(who)] = StepQueue(deque(steps(listed)), bool(begun))
         self._abandoned = {int(who): steps(listed) for who, listed in stored.get("abandoned", ())}
         self._library.refusals.learn(stored.get("refusals", ()))

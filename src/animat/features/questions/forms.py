@@ -8,18 +8,18 @@ import numpy as np
 
 from animat.core.entities import NO_ROW, rows_by_id
 from animat.core.errors import AnimatError, UnknownName, unknown
-from animat.features.spawning.spawner import Arrivals
 from animat.engine.numbers import value_of, values
 from animat.engine.state import State
+from animat.features.questions.question import ROLL, Question, shown
+from animat.features.spawning.spawner import Spawner
 from animat.model.declarations import bind, narrowed
 from animat.model.dice import dice
 from animat.model.domains import DATA, NUMERIC, WORDS, Domain, TraitType
 from animat.model.ledger import fresh
 from animat.model.problems import Problem
 from animat.model.roster import Roster
-from animat.model.starts.plan import CONTENTS, Plan
 from animat.model.starts.initializers import InitializerSpec
-from animat.features.questions.question import ROLL, Question, shown
+from animat.model.starts.plan import CONTENTS, Plan
 from animat.model.starts.rules import Draw
 from animat.model.values import LARGEST
 from animat.space.places import holder_of
@@ -33,9 +33,9 @@ def _tidy(number: float) -> float:
 
 
 class Forms:
-    def __init__(self, state: State, roster: Roster, arrivals: Arrivals) -> None:
+    def __init__(self, state: State, roster: Roster, spawner: Spawner) -> None:
         self._state, self._roster, self._model = state, roster, roster.model
-        self._ledger, self._arrivals = state.ledger, arrivals
+        self._ledger, self._spawner = state.ledger, spawner
 
     def forget_the_dead(self) -> None:
         for who in [
@@ -104,7 +104,7 @@ class Forms:
             "options": [name for name, _ in wares],
             "prices": None if budget is None else dict(wares),
             "budget": budget,
-            "room": int(s.capacity[s.kind[row]]) - self._arrivals.holder(row).load,
+            "room": int(s.capacity[s.kind[row]]) - self._spawner.holder(row).load,
             "default": fresh(spec.default) or [],
         }
 

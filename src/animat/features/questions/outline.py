@@ -1,22 +1,21 @@
 """A world's objects as plain data: for exports, and the ledger for snapshots and digests."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from animat.core.entities import rows_by_id
+from animat.engine.engine import Engine
 from animat.engine.numbers import values
+from animat.features.questions.plugin import Questions
 from animat.model.data import encode
 from animat.model.domains import DATA, WORDS, TraitType
 from animat.model.starts.initializers import InitializerSpec
 
-if TYPE_CHECKING:
-    from animat.engine.engine import Engine
 
-
-def outline(engine: "Engine") -> list[dict[str, Any]]:
+def outline(engine: Engine) -> list[dict[str, Any]]:
     """Each living entity in order of id, with its own traits, its needs and its open questions."""
     s, roster, model = engine.state, engine.roster, engine.model
-    rows, stages = rows_by_id(s), engine.life.stages()
+    rows, stages = rows_by_id(s), Questions.of(engine).stages()
     names = {spec.text: name for name, spec in model.scenario.initializers.items()}
     own = {name for spec in model.specs for name in (*spec.traits, *spec.needs)}
     own.update(name for missing in s.ledger.missing.values() for name in missing)
@@ -58,10 +57,10 @@ def outline(engine: "Engine") -> list[dict[str, Any]]:
     return [describe(at, *entity) for at, entity in enumerate(entities)]
 
 
-def ledger_facts(engine: "Engine", *, whole: bool) -> dict[str, Any]:
+def ledger_facts(engine: Engine, *, whole: bool) -> dict[str, Any]:
     """The ledger as JSON data. A digest takes less than the `whole`: not how each value came to be."""
     s, ledger = engine.state, engine.state.ledger
-    engine.life.forms.forget_the_dead()
+    Questions.of(engine).forms.forget_the_dead()
     if ledger.values or (whole and (ledger.written or ledger.written_for_groups)):
         ledger.keep_only(s.id[: s.entities].tolist())
     facts: dict[str, Any] = {
@@ -86,7 +85,7 @@ def ledger_facts(engine: "Engine", *, whole: bool) -> dict[str, Any]:
     return {key: each for key, each in facts.items() if each}
 
 
-def restore_ledger(engine: "Engine", facts: dict[str, Any]) -> None:
+def restore_ledger(engine: Engine, facts: dict[str, Any]) -> None:
     """Facts that don't fit the world raise an error."""
     s, roster, model, ledger = engine.state, engine.roster, engine.model, engine.state.ledger
 

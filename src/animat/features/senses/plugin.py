@@ -12,16 +12,18 @@ from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.jit import Floats, Ints, Kernel, inlined, kernel
 from animat.core.vec import read
-from animat.core.workers import Workers
 from animat.engine.dispatch import Handlers
+from animat.engine.engine import Engine
 from animat.engine.state import State
+from animat.features.senses.commands import Emit, Stimulate
 from animat.knowledge.sensing import sense
-from animat.model.commands import Emit, Stimulate, parse_command
+from animat.model.commands import parse_command
 from animat.model.emissions import Occasion
-from animat.model.model import Model
 from animat.model.problems import Path, blaming
 from animat.model.traits import OfStimulus
 from animat.model.values import Distribution
+from animat.runtime.plugin import Plugin
+from animat.runtime.schedule import Stage, System
 from animat.senses import charts, chunks, fronts, hearing, spreading
 from animat.senses.organs import stimulus_trait
 from animat.senses.scape import SenseScape
@@ -79,14 +81,20 @@ def mark_listeners(s: State) -> None:
             charts.mark(s, read(s.position, row))
 
 
-class Atmosphere:
-    def __init__(self, state: State, model: Model, workers: Workers) -> None:
-        self._state, self._model, self._workers = state, model, workers
+class Atmosphere(Plugin):
+    name = "senses"
+    always = True
+    command_specs = {"emit": Emit, "stimulate": Stimulate}
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        state, workers = engine.state, engine.workers
+        self._state, self._model, self._workers = state, engine.model, workers
         self.scape = SenseScape._over(state, workers)
         self._inhabited, self._heard = bool(state.has_organs.any()), bool(state.hears.any())
         self._room = 0
 
-    def found(self) -> None:
+    def start(self) -> None:
         for name, channel in self._model.scenario.stimuli.items():
             self.scape.channels.declare(channel.stimulus(name, 0))
         for path, name, intensity in self._stated_intensities():
@@ -105,10 +113,28 @@ class Atmosphere:
             if isinstance(command := parse_command(entry.model_extra or {}), Emit):
                 yield ("timeline", at, "intensity"), command.emit, command.intensity
 
-    def restore(self, channels: Any) -> None:
-        self.scape._restore(channels)
-        for name in ("beliefs", "memories", "plan_options", "plan_threat"):
-            if self._state.arrays[name]["who"].min(initial=0) < -len(self._model.stimuli):
+    def save(self, strict: bool = True) -> dict[str, Any]:
+        """The channels, and what is to be emitted when the tick ends: by players, or in turns so far."""
+        s, saved = self._state, {"channels": self.scape.channels.export()}
+        if not s.intent_emission.any():
+            return saved
+        rows = s.by_id[: s.entities]
+        rows = rows[s.has_organs[s.kind[rows]]]
+        rows = rows[s.intent_emission[s.senser[rows]].any(axis=1)]
+        emissions = [[int(s.id[row]), s.intent_emission[s.senser[row]].tolist()] for row in rows]
+        return saved | ({"emissions": emissions} if emissions else {})
+
+    def restore(self, stored: dict[str, Any]) -> None:
+        s = self._state
+        for who, amounts in stored.get("emissions", ()):
+            row = self.engine.roster.row(who)
+            if not (s.has_organs[s.kind[row]] and all(0 <= each < np.inf for each in amounts)):
+                raise ValueError("it has an impossible emission")
+            s.intent_emission[s.senser[row]] = amounts
+        self.scape._restore(stored["channels"])
+        lowest = -len(self._model.stimuli)  # stimuli have negative ids
+        for name, column in s.arrays.items():
+            if "who" in (column.dtype.names or ()) and column["who"].min(initial=0) < lowest:
                 raise AnimatError(f"the snapshot is damaged: {name} names a stimulus that its scenario lacks")
         for n, (name, spec) in enumerate(self._model.scenario.stimuli.items()):
             if self.scape.channels.find(spec.type, name) != self._state.carrier[n].channel:
@@ -139,9 +165,15 @@ class Atmosphere:
             command.places, command.stimulus, intensity=command.intensity, maker=command.maker
         )
 
-    def turn(self, failures: list[AnimatError]) -> None:
-        """What is refused is added to `failures`, and the rest goes on."""
-        s = self._state
+    def systems(self) -> Iterator[System]:
+        def is_still() -> bool:
+            return not (self._inhabited or len(self._state.chunk_key) or self._state.sound_count)
+
+        yield System("sound and scent", Stage.ENVIRONMENT, self._update, idle=is_still)
+
+    def _update(self) -> list[AnimatError]:
+        """Returns what was refused, which doesn't stop the rest."""
+        s, failures = self._state, list[AnimatError]()
         if self._inhabited:
             self._emit(failures)
         try:
@@ -152,6 +184,7 @@ class Atmosphere:
             hearing.prepare(s, self._workers, partial(mark_listeners, s))
         if self._inhabited:
             self._workers.share(partial(sense, s), s.entities)
+        return failures
 
     def _emit(self, failures: list[AnimatError]) -> None:
         s = self._state

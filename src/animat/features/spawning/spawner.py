@@ -12,11 +12,10 @@ from animat.body.containers import carry, contents_of
 from animat.core.columns import Array
 from animat.core.entities import NO_ROW, find_rows, row_of
 from animat.core.vec import Vec
-from animat.features.terrain.plugin import in_walls
-from animat.features.spawning.placing import free_ground, free_tiles
 from animat.engine.life.population import Population
 from animat.engine.numbers import Writer
 from animat.engine.state import State
+from animat.features.spawning.placing import free_ground, free_tiles
 from animat.model.commands import Placement
 from animat.model.domains import TraitType
 from animat.model.problems import Invalid, blaming
@@ -28,6 +27,7 @@ from animat.model.starts.rules import Draw
 from animat.senses.sight import size_cells
 from animat.space.bounds import confine
 from animat.space.places import holder_of
+from animat.space.walls import in_walls
 
 ANYWHERE = Placement.model_construct()
 
@@ -56,7 +56,7 @@ def _runs(batch: SpawnBatch) -> Iterator[list[int]]:
     yield run
 
 
-class Arrivals:
+class Spawner:
     def __init__(self, state: State, roster: Roster, population: Population) -> None:
         self._state, self._roster, self._population = state, roster, population
         self._model = roster.model

@@ -1,50 +1,55 @@
-"""The terrain of a world at work: changing it under those who stand on it, and finding their steps."""
+"""Lays and changes a world's terrain, and plans steps across it."""
 
 import zlib
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from animat.behaviors.binding import Library
 from animat.body.footing import draw_free_places, scout
 from animat.core.columns import Array, ensure_memory
 from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError, unknown
 from animat.core.jit import Kernel
 from animat.core.random import Stream, key_for
-from animat.core.workers import Workers
 from animat.engine.dispatch import Handlers
-from animat.engine.state import State
-from animat.model.commands import SetLayers, SetTile
+from animat.engine.engine import Engine
+from animat.features.terrain.commands import SetLayers, SetTile
 from animat.model.layers import TileRecipe
 from animat.model.problems import Invalid
+from animat.runtime.plugin import Plugin
+from animat.runtime.schedule import Stage, System
 from animat.space.layers import DEFAULTS, WALL_PARTS, as_array
 from animat.space.places import LAYERS
 from animat.space.router import KERNELS, Router
 from animat.space.terrain import Terrain, add_categories, add_layers
 from animat.space.tiles import Blocks, has_ground
+from animat.space.walls import in_walls
 
 EVERYONE = np.empty(0, np.int64)
 # How far to look for free ground beside one who was walled in: first nearby, as most need no more.
-SHOVES = (1, 6)
+ESCAPE_RADII = (1, 6)
 
 
-def in_walls(s: State, places: Array) -> Array:
-    """Which of these places, (..., 2) or (..., 3) and within the world, are on tiles that block feet."""
-    if not s.blocks.size:
-        return np.zeros(places.shape[:-1], np.bool_)
-    return s.blocks[places[..., 1].astype(np.intp), places[..., 0].astype(np.intp)] & Blocks.FEET.value != 0
+class Ground(Plugin):
+    name = "terrain"
+    always = True
+    command_specs = {"set_tile": SetTile, "set_layers": SetLayers}
 
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self._state, self._workers, self._library = engine.state, engine.workers, engine.timetable.library
+        self.terrain, self._router = Terrain(engine.state), Router(engine.state, engine.workers.threads)
 
-def refuse_walls(s: State, places: Array) -> None:
-    for x, y in places[in_walls(s, places), :2][:1]:
-        raise AnimatError(f"({x:g}, {y:g}) is in a wall")
-
-
-class Ground:
-    def __init__(self, state: State, workers: Workers, library: Library) -> None:
-        self._state, self._workers, self._library = state, workers, library
-        self.terrain, self._router = Terrain(state), Router(state, workers.threads)
+    def systems(self) -> Iterator[System]:
+        s = self._state
+        system = partial(System, idle=lambda: not s.sizes["routes_each"], order=-1)
+        yield system("surveying terrain", Stage.TIMELINE, self.survey, order=2)
+        yield system("moving", Stage.MOVE, lambda: self.scout(s.phase), when="acting")
+        yield system(
+            "moving", Stage.PURSUE, lambda: self.scout(s.phase, s.following[: s.followers]), when="followers"
+        )
 
     def commands(self) -> Handlers:
         return {
@@ -71,8 +76,9 @@ class Ground:
             s.last_change, s.alert[: s.entities] = s.tick, True
             self._free_the_walled_in()
 
-    def lay(self, recipes: dict[str, TileRecipe], mapped: dict[str, Array], exact: dict[str, Array]) -> None:
-        """Give a new world its terrain: the scenario's `layers`, what its map marks, then `exact` ones."""
+    def start(self) -> None:
+        """Apply the scenario's `layers`, then what its map marks, then the exact layers of a state file."""
+        recipes, (mapped, exact) = self.engine.model.scenario.layers, self.engine.drawn
         for name in sorted(recipes, key=lambda name: (name != "solid", name)):
             try:
                 self._draw(name, recipes[name])
@@ -152,7 +158,7 @@ class Ground:
         if not len(rows):
             return
         extent = np.array([s.width, s.height])
-        for reach in SHOVES:
+        for reach in ESCAPE_RADII:
             steps = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
             here, nearest = s.position[stuck, :2], np.full(len(stuck), np.inf)
             for step in steps:

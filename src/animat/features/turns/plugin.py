@@ -3,55 +3,101 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from animat.behaviors.kinds import Known
+from animat.core.columns import Array
 from animat.core.entities import NO_ROW, find_rows, living_row, rows_by_id
-from animat.core.errors import AnimatError
+from animat.core.errors import AnimatError, unknown
+from animat.engine.dispatch import Handlers
+from animat.engine.engine import Engine
 from animat.engine.numbers import values
-from animat.model.commands import TurnOrder
+from animat.engine.state import State
+from animat.engine.tick import Moment
+from animat.features.players.plugin import Players
+from animat.features.terrain.plugin import Ground
+from animat.model.commands import Command, Who
+from animat.model.domains import NUMERIC
+from animat.model.model import Model
 from animat.model.players import TurnTaking
-from animat.model.problems import blaming
-
-if TYPE_CHECKING:
-    from animat.engine.engine import Engine
+from animat.model.problems import Problem, blaming
+from animat.runtime.plugin import Plugin
 
 
-class Moment(NamedTuple):
-    """The last finished tick, and how far the next has got: 1 once begun, and 1 more for each turn."""
+class TurnOrder(Command):
+    unhandled = "this world has no turns; its scenario would need `turns: {}`"
 
-    tick: int
-    stage: int = 0
+    turn_order: list[Who]
 
 
-class Rounds:
+def _takers(s: State, model: Model, rules: TurnTaking) -> Array:
+    """Which templates take turns. By default, agents and all that a mind thinks for."""
+    named = [name for phase in model.scenario.phases if phase.mind for name in phase.who]
+    listed = s.is_a[:, [model.templates[name] for name in (named if rules.who is None else rules.who)]]
+    agents = [rules.who is None and (spec.kind == "agent" or spec.mind is not None) for spec in model.specs]
+    return np.asarray(listed.any(axis=1) | np.array(agents, np.bool_))
+
+
+class Rounds(Plugin):
     """The agent order: a circular list, whose head is the one to act next.
 
     The dead drop out of it, and newcomers join at its end for the next round. Both are worked out when it
     is read, so nothing has to be told of a birth or a death.
     """
 
-    def __init__(self, engine: "Engine", rules: TurnTaking) -> None:
-        self._engine, self._state, self._rules = engine, engine.state, rules
+    name = "turns"
+    command_specs = {"turn_order": TurnOrder}
+
+    @classmethod
+    def used_by(cls, model: Model) -> bool:
+        return model.scenario.turns is not None
+
+    @classmethod
+    def problems(cls, model: Model, behaviors: Known) -> Iterator[Problem]:
+        turns = model.scenario.turns or TurnTaking()
+        for name in turns.who or ():
+            if name not in model.templates:
+                yield ("turns", "who"), unknown("template", name, model.templates)
+        try:
+            if turns.by and turns.by not in model.needs and model.trait(turns.by).type not in NUMERIC:
+                yield ("turns", "by"), f"{turns.by} is not a number"
+        except AnimatError as error:
+            yield ("turns", "by"), str(error)
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self._engine, self._state, self._rules = (
+            engine,
+            engine.state,
+            engine.model.scenario.turns or TurnTaking(),
+        )
         self._state.resize(gated=1)
-        engine.handlers[TurnOrder] = lambda command: self.arrange(command.turn_order)
-        self.read_timetable()
+        self._players, self._ground, self._tick = Players.of(engine), Ground.of(engine), engine.tick
+        self._tick.play = self.play
+        self.split_phases()
         self._order: list[int] = []
         self._to_play: deque[int] = deque()
-        self.stage = 0
         self._until: Moment | None = None
         self._state.ledger.agent_order = lambda: [*map(engine.roster.label, self.circle())]
 
-    def read_timetable(self) -> None:
-        self._takers, phases = self._engine.timetable.takers, self._engine.timetable.phases
+    def commands(self) -> Handlers:
+        return {TurnOrder: lambda command: self.arrange(command.turn_order)}
+
+    def split_phases(self) -> None:
+        """Those who take no turns have the same phases together, once all turns are over."""
+        model, timetable = self._engine.model, self._engine.timetable
+        self._takers = _takers(self._state, model, self._rules)
+        timetable.schedule(self._state, model, self._takers)
+        phases = timetable.phases
         self._phases = [
             [phase for phase in phases if self._state.part[phase.number, kind]]
             for kind in range(len(self._takers))
         ]
         self._shared_phases = [each for each in phases if self._state.part[each.number, ~self._takers].any()]
 
-    def found(self) -> None:
+    def start(self) -> None:
         with blaming(("turns", "order")):
             self.arrange(self._rules.order)
         if self._rules.head:
@@ -67,7 +113,7 @@ class Rounds:
         rows = rows_by_id(s)
         members = dict.fromkeys(s.id[rows[self._takers[s.kind[rows]]]].tolist())
         order = list(dict.fromkeys([*(who for who in self._order if who in members), *members]))
-        if self._rules.by and not self.stage:
+        if self._rules.by and not self._tick.stage:
             rows = np.array(order, np.int64)
             find_rows(s, rows)
             ranks = values(s, self._engine.roster, rows, self._rules.by).astype(np.float64)
@@ -92,11 +138,12 @@ class Rounds:
     def waiting(self) -> int | None:
         """The head, if its turn can't be played until it has an intention."""
         head = self.head()
-        return head if head and (not self.stage or head in self._to_play) and self._waits(head) else None
+        return (
+            head if head and (not self._tick.stage or head in self._to_play) and self._waits(head) else None
+        )
 
     def _waits(self, who: int) -> bool:
-        external = self._engine.timetable.external
-        return self._rules.wait and external.awaits_intention(living_row(self._state, who))
+        return self._rules.wait and self._players.awaits_intention(living_row(self._state, who))
 
     def arrange(self, first: Iterable[str | int]) -> None:
         """Put these first. In the middle of a round, nobody gains or loses a turn."""
@@ -115,10 +162,6 @@ class Rounds:
 
     # Playing
 
-    @property
-    def moment(self) -> Moment:
-        return Moment(self._state.tick - (self.stage > 0), self.stage)
-
     @contextmanager
     def until(self, moment: Moment) -> Iterator[None]:
         """Within this, a round also stops at that moment."""
@@ -131,28 +174,28 @@ class Rounds:
     def play(self) -> None:
         """Play to the end of the round, or to a turn that has to wait."""
         engine, s = self._engine, self._state
-        if not self.stage:
+        if not self._tick.stage:
             engine.tick.begin()
-            self._order, self.stage = self.order(), 1
+            self._order, self._tick.stage = self.order(), 1
             # Only a scenario's `head` leaves anyone due before a round begins.
             self._to_play = self._to_play if self._is_anyone_due() else deque(self._order)
         elif who := self.waiting():
             name = engine.roster.label(who)
             raise AnimatError(f"it is {name}'s turn, which waits for an intention; `wait` lets it pass")
         while self._is_anyone_due():
-            if engine.interceptor and not engine.interceptor.between_turns():
+            if engine.interceptor and not engine.interceptor.may_continue():
                 return
             # A game may have changed the ground, or the order, while the round stood still.
-            engine.ground.survey()
+            self._ground.survey()
             if self._is_anyone_due():
-                if (self._until and self.moment >= self._until) or self._waits(self._to_play[0]):
+                if (self._until and engine.moment >= self._until) or self._waits(self._to_play[0]):
                     return
                 self._take_turn(living_row(s, self._to_play.popleft()))
-                self.stage += 1
-        engine.ground.survey()
+                self._tick.stage += 1
+        self._ground.survey()
         for phase in self._shared_phases:
             engine.tick.run(phase.number)
-        self.stage = 0
+        self._tick.stage = 0
         engine.tick.end()
 
     def _is_anyone_due(self) -> bool:
@@ -168,18 +211,23 @@ class Rounds:
         finally:
             self._state.solo = 0
 
-    # Keeping
+    # Saving
 
-    def export(self) -> dict[str, Any]:
+    def export(self, scenario: dict[str, Any], gone: set[str]) -> None:
+        order = {who: self._engine.roster.names.get(who, f"#{who}") for who in self.order()}
+        head = self.head() if self.is_cut_short else None
+        scenario["turns"] = scenario["turns"] | {"order": [*order.values()], "head": head and order[head]}
+
+    def save(self, strict: bool = True) -> dict[str, Any]:
         due = [who for who in self._to_play if living_row(self._state, who) != NO_ROW]
-        return {"order": list(self._order), "to_play": due, "stage": self.stage}
+        return {"order": list(self._order), "to_play": due, "stage": self._tick.stage}
 
     def restore(self, stored: dict[str, Any]) -> None:
-        self._order, self.stage = [*map(int, stored["order"])], int(stored["stage"])
+        self._order, self._tick.stage = [*map(int, stored["order"])], int(stored["stage"])
         self._to_play = deque(map(int, stored["to_play"]))
-        is_between_rounds = self._state.tick and not self.stage
+        is_between_rounds = self._state.tick and not self._tick.stage
         if (
-            self.stage < 0
+            self._tick.stage < 0
             or (is_between_rounds and self._to_play)
             or not set(self._to_play) <= set(self.order())
         ):

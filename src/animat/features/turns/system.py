@@ -1,15 +1,14 @@
 """Adds SystemObjectTemplate to a world when one is first spawned, so that other worlds don't carry it."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from animat.body.physics import Physics
 from animat.core.columns import Role
 from animat.core.errors import AnimatError
-from animat.features.terrain.plugin import refuse_walls
-from animat.features.turns.plugin import Rounds
+from animat.engine.engine import Engine
 from animat.engine.state import State
+from animat.features.players.plugin import Players
+from animat.features.turns.plugin import Rounds
 from animat.model.commands import Spawn
 from animat.model.domains import TraitType
 from animat.model.model import Model
@@ -19,16 +18,14 @@ from animat.model.problems import validate
 from animat.model.scenario import template_spec
 from animat.model.traits import SHARED, individualize
 from animat.space.bounds import confine
-
-if TYPE_CHECKING:
-    from animat.engine.engine import Engine
+from animat.space.walls import refuse_walls
 
 SYSTEM, ORDER = "SystemObjectTemplate", "AgentOrder"
 # As a scenario has it once its object state has been merged in.
 RESOLVED = {"kind": "object", "traits": {ORDER: {"type": BUILT_IN[ORDER]["type"]}}}
 
 
-def admit_built_in(engine: "Engine", command: Spawn) -> None:
+def admit_built_in(engine: Engine, command: Spawn) -> None:
     """Make the world as if its scenario had named the built-in template that a command spawns."""
     if command.spawn not in BUILT_IN or command.spawn in engine.model.templates:
         return
@@ -46,13 +43,14 @@ def admit_built_in(engine: "Engine", command: Spawn) -> None:
     _copy_tables(empty.state, s)
     # Every part of the engine holds this one model.
     vars(engine.model).update(vars(model))
-    engine.timetable.schedule(s, model)
-    engine.timetable.external.configure(model)
+    Players.of(engine).read_templates(model)
+    if Rounds.name in engine.plugins:
+        Rounds.of(engine).split_phases()
+    else:
+        engine.add(Rounds)
     engine.timetable.library.fit()
     engine.physics = Physics(s, model)
-    engine.rounds = engine.rounds or Rounds(engine, model.scenario.turns or TurnTaking())
-    engine.rounds.read_timetable()
-    if engine.drawn is None:
+    if not engine.drawn:
         engine.prepare()
 
 

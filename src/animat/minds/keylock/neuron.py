@@ -52,7 +52,7 @@ class EntityNeuron:
 
     def input(self, *pressed: str, **values: float) -> None:
         """Set all that its input sensors read until the next call: names that are pressed, and amounts."""
-        self._entity._order(c.Input, input={text("input", name): 1 for name in pressed} | values)
+        self._entity._order(input={text("input", name): 1 for name in pressed} | values)
 
     def add(
         self,
@@ -70,19 +70,19 @@ class EntityNeuron:
 
     def drop(self, name: str) -> None:
         """Remove all keys of a name."""
-        self._entity._order(c.DropKey, drop_key=name)
+        self._entity._order(drop_key=name)
 
     def give(self, name: str, to: Who) -> None:
         """Hand over its most attractive key of a name."""
-        self._entity._order(c.TradeKey, trade_key=name, to=to)
+        self._entity._order(trade_key=name, to=to)
 
     def copy(self, name: str, to: Who) -> None:
         """Like `give`, but keep it too."""
-        self._entity._order(c.TradeKey, trade_key=name, to=to, keep=True)
+        self._entity._order(trade_key=name, to=to, keep=True)
 
     def swap(self, name: str, gets: str, to: Who) -> None:
         """Give one key for another: both change hands, or neither."""
-        self._entity._order(c.TradeKey, trade_key=name, to=to, gets=gets)
+        self._entity._order(trade_key=name, to=to, gets=gets)
 
 
 neuron = EntityNeuron

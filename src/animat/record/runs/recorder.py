@@ -5,8 +5,8 @@ from contextlib import contextmanager, suppress
 from time import perf_counter
 
 from animat.core.errors import AnimatError
-from animat.model.commands import Command
 from animat.engine.engine import Engine
+from animat.model.commands import Command
 from animat.record.digest import digest
 from animat.record.runs.shelves import Memory
 from animat.record.runs.tape import Tape
@@ -77,7 +77,7 @@ class Recorder:
             return
         self._began, self._unchecked = perf_counter(), True
 
-    def between_turns(self) -> bool:
+    def may_continue(self) -> bool:
         """Inputs say for themselves at which turn they came."""
         return True
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from animat.core.errors import AnimatError, Diverged
-from animat.model.commands import Command
 from animat.engine.engine import Engine
+from animat.model.commands import Command
 from animat.record.contents import FORMAT
 from animat.record.digest import digest
 from animat.record.migrations import UNCOMPARED
@@ -33,7 +33,7 @@ class Replayer:
     def before_tick(self) -> None:
         if self.diverged:
             raise self.diverged
-        if self._engine.midway and not self.between_turns():
+        if self._engine.midway and not self.may_continue():
             raise self._ended()
         tick = self._engine.moment.tick
         if tick >= self._sure:
@@ -77,7 +77,7 @@ class Replayer:
             scout.play(entry["tick"])
         self._sure = entry["tick"] if entry else self.goal
 
-    def between_turns(self) -> bool:
+    def may_continue(self) -> bool:
         """A run may have been left at any turn, and its round is then never finished."""
         self.after_tick()
         if self._is_spent():

@@ -8,6 +8,7 @@ from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
 from animat.features.questions.outline import outline
+from animat.features.questions.plugin import Questions
 from animat.scenario.document import (
     MOST_BYTES,
     Map,
@@ -148,13 +149,13 @@ class StateFile:
 
     def check_states(self, engine: Engine) -> None:
         """Compare each `state` that no earlier pass could judge with what came of it."""
-        waits = engine.life.stage == "init"
+        waits = Questions.of(engine).stage == "init"
         if self._state == ("run" if waits else "init"):
             actual = "it has open questions" if waits else "it has no open question"
             self._report.note(
                 self._markup.finding_at(self._markup.root, f"it says {self._state}, but {actual}")
             )
-        stages = engine.life.stages()
+        stages = Questions.of(engine).stages()
         for element, who in self._objects.intending if stages else ():
             if stages.get(engine.roster.id_of(who)) == "init":
                 cause = (

@@ -29,10 +29,6 @@ def setting(engine: Engine, entities: list[dict[str, Any]]) -> dict[str, Any]:
         if not any(command_problems(model, parse_command(each.command), cast))
     ]:
         scenario["timeline"] = timeline
-    if engine.rounds:
-        order = {who: engine.roster.names.get(who, f"#{who}") for who in engine.rounds.order()}
-        head = engine.rounds.head() if engine.rounds.is_cut_short else None
-        scenario["turns"] = scenario["turns"] | {"order": [*order.values()], "head": head and order[head]}
     if now:
         scenario["ticks"] = max(model.scenario.ticks - now, 0)
     return scenario

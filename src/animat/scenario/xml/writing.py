@@ -11,7 +11,9 @@ from lxml import etree
 from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
+from animat.features.players.plugin import Players
 from animat.features.questions.outline import outline
+from animat.features.questions.plugin import Questions
 from animat.model.traits import SHARED
 from animat.model.values import Distribution
 from animat.scenario.xml.layers import write_layers
@@ -32,7 +34,7 @@ def to_xml(engine: Engine) -> bytes:
             raise AnimatError(
                 f"{engine.roster.label(each['id'])} has neither a value nor a question for {name!r}"
             )
-    root = etree.Element("State", state=engine.life.stage)
+    root = etree.Element("State", state=Questions.of(engine).stage)
     try:
         scenario = etree.SubElement(root, "Scenario", complete="true")
         scenario.attrib.update({"examples": " ".join(engine.examples)} if engine.examples else {})
@@ -70,8 +72,8 @@ class Writer:
 
     def _object(self, parent: Element, entity: Outline) -> None:
         spec, who = self._model.scenario.templates[entity["template"]], entity["id"]
-        external, row = self._engine.timetable.external, self._engine.roster.row(who)
-        taken_over, actions = external.is_taken(row), external.steps_of(row)
+        players, row = Players.of(self._engine), self._engine.roster.row(who)
+        taken_over, actions = players.is_taken(row), players.steps_of(row)
         offers = [each for each in entity["initializers"] if self._is_offer(each)]
         mind = str(getattr(spec.mind, "run", None) or spec.mind.type) if spec.mind else None
         attributes = {
@@ -93,7 +95,7 @@ class Writer:
             self.write(_add(element, "Container", state), who)
         for action, numbers in actions:
             intention = etree.SubElement(element, "Intention", name=action)
-            for name, value in external.catalog[action].decode(list(numbers)).items():
+            for name, value in self._engine.actions[action].type.decode(list(numbers)).items():
                 write_value(etree.SubElement(intention, "Characteristic", name=name), value)
 
     def _is_offer(self, initializer: Any) -> bool:

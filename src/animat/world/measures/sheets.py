@@ -13,9 +13,9 @@ from animat.core.entities import rows_by_id
 from animat.engine.journal import ATTRIBUTES, Event
 from animat.engine.numbers import values
 from animat.engine.statistics import AXES, Sample, covered
+from animat.features.questions.question import shown
 from animat.model.domains import PYTHON_ONLY, TraitType
 from animat.model.measures import Table
-from animat.features.questions.question import shown
 from animat.record.tables import COUNT, Store
 from animat.world.measures.gauges import TYPES, MeasureSet, Row, subscribe
 from animat.world.runner import Runner

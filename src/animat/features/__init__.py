@@ -1,0 +1,1 @@
+"""The built-in features. Each folder holds one plugin, which `registry.py` lists."""

@@ -1,0 +1,1 @@
+"""Sound, scent and pheromone in a world."""

@@ -1,0 +1,1 @@
+"""Creating entities and giving them values."""

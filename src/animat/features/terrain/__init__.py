@@ -1,0 +1,1 @@
+"""Layers of tiles, walls, and walking round them."""
