@@ -33,6 +33,9 @@ from animat.space.terrain import Terrain
 # The built-in traits that behaviors reach through `traits`, like the user's own.
 BUILT_IN_TRAITS = ("speed", "reach", "sight", "cone")
 
+# Working out the key of a behavior's machine code takes longer than the rest of loading a small world.
+_loaded: dict[tuple[Any, ...], Callable[..., Any]] = {}
+
 
 class Library:
     """The functions that one world uses, with every interaction that they reach."""
@@ -46,7 +49,7 @@ class Library:
         self.refusals = Refusals()
         self.nouns: dict[str, Names] = {}  # names that a mind adds for its own handle
         # What uncompiled code does can't be told from the words in it, so it gets room for everything.
-        self._in_python = False
+        self.in_python = False
         self.traits = {name: model.traits[name] for spec in model.specs for name in spec.traits}
         self.traits |= {name: model.trait(name) for name in BUILT_IN_TRAITS if model.specs}
         self.params = {
@@ -92,17 +95,17 @@ class Library:
         """Whether a function, or any interaction that it might lead to, may use sight."""
         program = self.programs[behavior]
         reached = [program, *(self.programs[each] for each in self.interactions if program.interactions)]
-        return self._in_python or any(not each.words.isdisjoint(("seen", "nearest")) for each in reached)
+        return self.in_python or any(not each.words.isdisjoint(("seen", "nearest")) for each in reached)
 
     def fit(self) -> None:
         """Size the scratch space of behaviors to the population."""
         s, capacity = self.state, self.state.sizes["entities"]
         s.resize(
-            shown_rows=capacity if self._in_python or self.mentions("traits") else 0,
-            sight_lists=len(self.model.templates) + 1 if self._in_python or self.mentions("seen") else 0,
+            shown_rows=capacity if self.in_python or self.mentions("traits") else 0,
+            sight_lists=len(self.model.templates) + 1 if self.in_python or self.mentions("seen") else 0,
             listed_rows=capacity,
         )
-        if self._in_python or self.mentions("do", "signal") or self.interactions:
+        if self.in_python or self.mentions("do", "signal") or self.interactions:
             s.grow(queue_slots=2 * (capacity + SPARE_SLOTS))
 
     def _traits_of(self, program: Program) -> dict[str, TraitInfo]:
@@ -185,7 +188,7 @@ class Library:
             ):
                 return Compiled(kernel, program.sites), symbols
             self.refused.add(behavior)
-        self._in_python = True
+        self.in_python = True
         for module in (turns, queue):
             for each in vars(module).values():
                 if isinstance(each, jit.Kernel):
@@ -202,8 +205,15 @@ class Library:
         if not self._linter.may_compile(program):
             return None
         variant = (cache.SOURCE, program.fingerprint, program.exposed) if program.keyed else None
+        empty = loop(None)
+        cells = (cell.cell_contents for cell in empty.__closure__)
+        identity = empty.__code__, *cells, *args, program.fingerprint, *program.exposed
         try:
-            return jit.load(loop(None), args, variant, specialize)
+            if not variant:
+                return jit.load(empty, args, variant, specialize)
+            if identity not in _loaded:
+                _loaded[identity] = jit.load(empty, args, variant, specialize)
+            return _loaded[identity]
         except Exception as error:  # Numba meets some unsupported code with errors of any type
             self._linter.report(program, error)
             return None

@@ -6,7 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from animat.core.columns import Array, Role, column
+from animat.core.columns import Array, Role, column, optional
 from animat.core.errors import AnimatError
 from animat.core.jit import Code, inlined, kernel
 from animat.core.workers import Workers
@@ -28,7 +28,10 @@ class Thinking(Knowledge):
     duty = column(np.uint8, "jobs", "templates", doc="whom the job thinks for: a Duty", role=Role.MODEL)
     shown = column(np.float64, "shown_rows", "own_traits", doc="`own` as the phase began", role=Role.DERIVED)
     roll = column(np.int32, "workers", ROLL, doc="the next rows to take a turn", role=Role.DERIVED)
-    occupied = column(np.bool_, "entities", doc="its mind has a goal, so its idle behavior rests")
+    occupied = optional(
+        "has_long_actions",
+        column(np.bool_, "entities", doc="its mind has a goal, so its idle behavior rests"),
+    )
     taken = column(np.bool_, "entities", "gated", doc="a game has taken it over, so its minds rest")
 
 

@@ -94,6 +94,7 @@ class Scripted:
     """The mind that is one behavior."""
 
     loop = staticmethod(_thinking_loop)
+    uses = ()  # of the members of `Agent`, beyond those that its behavior mentions
 
     def __init__(self, behavior: Behavior, library: Library, roster: Roster) -> None:
         self._behavior, self._library, self._roster, self._state = behavior, library, roster, library.state

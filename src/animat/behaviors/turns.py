@@ -6,7 +6,7 @@ from animat.behaviors.mind import ROLL, Duty, Thinking, may_think
 from animat.body.claims import Claim
 from animat.body.containers import Containers
 from animat.body.food import is_empty
-from animat.core.columns import Record, Role, column, field, records, scalar
+from animat.core.columns import Record, Role, column, field, optional, records, scalar
 from animat.core.entities import NO_ROW
 from animat.core.jit import Code, compiled, inlined, kernel
 from animat.core.random import Stream, fork, tick_key, uniform
@@ -42,7 +42,8 @@ class Attempt(Record):
 
 class Turns(Thinking, Containers):
     tick_seconds = scalar(float, "the simulated time that a tick stands for", Role.MODEL)
-    wake = column(np.int64, "entities", doc="its behaviors sleep until this tick")
+    has_sleep = scalar(int, "behaviors can sleep", Role.DERIVED)
+    wake = optional("has_sleep", column(np.int64, "entities", doc="its behaviors sleep until this tick"))
     no_speed = column(np.bool_, "templates", doc="the template never mentions speed", role=Role.MODEL)
     no_sight = column(np.bool_, "templates", doc="the template never mentions sight", role=Role.MODEL)
     # Wide enough that no two workers share a cache line.
@@ -70,15 +71,21 @@ class Turns(Thinking, Containers):
 @inlined
 def on_duty(s: Turns, job: int, row: int) -> bool:
     duty = s.duty[job, s.kind[row]]
-    called = (duty == Duty.ALWAYS) | (duty == Duty.WHEN_IDLE) & (s.occupied[row] == 0)
-    return called & s.alive[row] & (s.wake[row] <= s.tick) & may_think(s, row)
+    called = duty != Duty.NONE
+    if s.has_long_actions:
+        called &= (duty == Duty.ALWAYS) | (s.occupied[row] == 0)
+    if s.has_sleep:
+        called &= s.wake[row] <= s.tick
+    return called & s.alive[row] & may_think(s, row)
 
 
 @kernel
 def call_roll(s: Turns, job: int, worker: int, start: int, stop: int) -> int:
     """List those on duty among up to ROLL rows, with no branch to mispredict, and count them."""
-    count = 0
-    for row in range(start, min(start + ROLL, stop)):
+    count, stop, anyone = 0, min(start + ROLL, stop), False
+    for row in range(start, stop):
+        anyone |= s.alive[row]
+    for row in range(start, stop if anyone else start):
         s.roll[worker, count] = row
         count += on_duty(s, job, row)
     return count

@@ -7,7 +7,7 @@ the mouth can bite, the hands take or give, and the body turn, breed or die, on 
 import numpy as np
 
 from animat.body.needs import Needs
-from animat.core.columns import Record, Role, column, field, records
+from animat.core.columns import Record, Role, column, field, optional, records, scalar
 from animat.core.driver import Driver
 from animat.core.entities import NOBODY
 from animat.core.jit import Code, compiled, inlined
@@ -112,21 +112,32 @@ class Actions(Driver, Needs, Places, Routes):
     intent_verb = column(np.uint8, "entities", doc="what the legs should do", below=len(Verb))
     intent_place = column(np.float64, "entities", 3, doc="the displacement, or the destination")
     intent_target = column(np.int64, "entities", doc="the target's id, or how many ticks to wait")
-    intent_bite = column(np.int64, "entities", doc="the id of what to eat")
-    intent_heading = column(np.float64, "entities", 2, doc="the way to face")
+    has_long_actions = scalar(int, "actions can last, and have outcomes", Role.DERIVED)
+    intent_bite = optional("has_long_actions", column(np.int64, "entities", doc="the id of what to eat"))
+    has_turning = scalar(int, "entities can turn on the spot", Role.DERIVED)
+    intent_heading = optional("has_turning", column(np.float64, "entities", 2, doc="the way to face"))
     grip = records(Grip, "entities", "holding", doc="what the hands intend")
-    ordered = column(
-        np.bool_, "entities", doc="the legs are carrying out an order, which minds can't replace"
+    ordered = optional(
+        "has_long_actions",
+        column(np.bool_, "entities", doc="the legs are carrying out an order, which minds can't replace"),
     )
 
     verb = column(np.uint8, "entities", doc="the action under way", below=len(Verb))
-    destination = column(np.float64, "entities", 3, doc="where `go_to` leads")
-    target = column(np.int64, "entities", doc="the target's id, or how many ticks to wait")
-    progress = column(np.int64, "entities", doc="ticks spent waiting or eating")
+    destination = optional("has_long_actions", column(np.float64, "entities", 3, doc="where `go_to` leads"))
+    target = optional(
+        "has_long_actions", column(np.int64, "entities", doc="the target's id, or how many ticks to wait")
+    )
+    progress = optional("has_long_actions", column(np.int64, "entities", doc="ticks spent waiting or eating"))
 
-    results = records(Result, "entities", "limbs", doc="each limb's last outcome")
-    last_limb = column(np.uint8, "entities", doc="which of those is the later", below="limbs")
-    unreported = column(np.uint8, "entities", doc="a bit for each limb whose outcome is due next tick")
+    results = optional(
+        "has_long_actions", records(Result, "entities", "limbs", doc="each limb's last outcome")
+    )
+    last_limb = optional(
+        "has_long_actions", column(np.uint8, "entities", doc="which of those is the later", below="limbs")
+    )
+    unreported = optional(
+        "has_timers", column(np.uint8, "entities", doc="a bit for each limb whose outcome is due next tick")
+    )
 
 
 @inlined

@@ -6,7 +6,7 @@ from animat.body.actions import Wish
 from animat.body.death import Cause, kill
 from animat.body.food import Edibles
 from animat.body.needs import NO_NEED, change_need, endow_needs, need_value
-from animat.core.columns import Role, column, scalar
+from animat.core.columns import Role, column, optional, scalar
 from animat.core.entities import NO_ROW, NOBODY, create, random_key
 from animat.core.jit import compiled, kernel
 from animat.core.log import Happening, note
@@ -20,7 +20,8 @@ from animat.space.places import touch
 
 class Births(Edibles):
     born = column(np.int64, "entities", doc="the tick on which it appeared")
-    parent = column(np.int64, "entities", doc="its parent's id, or NOBODY")
+    has_births = scalar(int, "entities can have children", Role.DERIVED)
+    parent = optional("has_births", column(np.int64, "entities", doc="its parent's id, or NOBODY"))
     expecting = scalar(int, "how many give birth this phase", Role.DERIVED)
 
 
@@ -50,7 +51,7 @@ def _embody(s: Births, kind: int, parent: int) -> int:
     cancel_timers(s, row)
     endow_traits(s, row, parent)
     endow_needs(s, row)
-    if trait(s, row, Trait.LIFESPAN) > 0 or trait(s, row, Trait.BREED_EVERY) > 0:
+    if s.has_timers and (trait(s, row, Trait.LIFESPAN) > 0 or trait(s, row, Trait.BREED_EVERY) > 0):
         set_life_timers(s, row)
     touch(s, row)
     return row

@@ -10,7 +10,7 @@ from animat.body.motion import Motion
 from animat.body.needs import freeze_needs
 from animat.core.columns import column
 from animat.core.entities import prepare_moves, release
-from animat.core.jit import Code, compiled, inlined
+from animat.core.jit import Code, Ints, compiled, inlined, kernel
 from animat.core.log import Happening, note
 from animat.core.timers import cancel_timers
 from animat.runtime.schedule import Stage, System
@@ -38,13 +38,14 @@ class Deaths(Motion):
 def kill(s: Deaths, row: int, cause: int, killer: int) -> None:
     if not s.alive[row]:
         return
-    cancel(s, row, ALL_WISHES)
-    interrupt(s, row)
+    if s.has_long_actions:
+        cancel(s, row, ALL_WISHES)
+        interrupt(s, row)
     freeze_needs(s, row)
     cancel_timers(s, row)
     touch(s, row)
     s.alive[row], s.died[row], s.cause[row], s.killer[row] = False, s.tick, cause, killer
-    s.momentum[row] = 0
+    s.momentum[row] = s.wishes[row] = 0
     s.living[s.kind[row]] -= 1
     s.dead += 1
     note(s, Happening.DEATH, row, killer, 0.0, cause, 0, 0)
@@ -57,18 +58,40 @@ def die_if_wished(s: Deaths, row: int, killer: int) -> None:
         kill(s, row, Cause.BEHAVIOR, killer)
 
 
+@kernel
+def _list_expired(s: Deaths, kept: int, rows: Ints, ticks: Ints) -> int:
+    """List the dead but for the `kept` latest, with those of the same tick, and those of the last tick."""
+    dead, low, high = 0, s.tick - 1, s.tick - 1
+    for row in range(s.entities):
+        rows[dead] = row
+        dead += not s.alive[row]
+    for at in range(dead):
+        ticks[at] = s.died[rows[at]]
+        low = min(low, ticks[at])
+    while low < high:
+        middle, later = high - (high - low >> 1), 0
+        for at in range(dead):
+            later += ticks[at] >= middle
+        low, high = (middle, high) if later >= kept else (low, middle - 1)
+    expired = 0
+    for at in range(dead):
+        rows[expired] = rows[at]
+        expired += ticks[at] < low
+    return expired
+
+
 def bury(s: Deaths) -> None:
-    """Once the dead are three times as many as are kept, release the earliest. The last tick's stay."""
+    """Once the dead are three times as many as are kept, release the earliest."""
     kept = max(FEWEST_KEPT, (s.entities - s.dead) // LIVING_PER_KEPT)
     if s.dead >= 3 * kept:
-        dead = np.flatnonzero(~s.alive[: s.entities])
-        died = s.died[dead]
-        expired = dead[died < min(np.partition(died, -kept)[-kept], s.tick - 1)]
-        if len(expired) >= kept // 2:
-            release(s, expired)
+        rows, ticks = np.empty((2, s.dead + 1), np.int64)
+        if (expired := _list_expired(s, kept, rows, ticks)) >= kept // 2:
+            release(s, rows[:expired])
             s.stale[:] = True
 
 
 def systems(s: Deaths) -> Iterator[System]:
-    prepare_moves(s)
+    if "has_births" not in s.absent or s.entities >= FEWEST_KEPT:
+        _list_expired.prepare(s)
+        prepare_moves(s)
     yield System("tidying rows", Stage.TIDY, partial(bury, s), idle=lambda: s.dead < 3 * FEWEST_KEPT)

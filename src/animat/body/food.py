@@ -8,7 +8,7 @@ from animat.body.actions import Limb, Reason, Status, Verb, conclude, finish
 from animat.body.claims import ANY_WAY, Claim, Claims, draw_lots, make_room_for_lots
 from animat.body.death import Cause, Deaths, kill
 from animat.body.needs import NO_NEED, change_need
-from animat.core.columns import Record, Role, column, field, records
+from animat.core.columns import Record, Role, column, field, optional, records
 from animat.core.entities import NO_ROW
 from animat.core.jit import Code, compiled, inlined, kernel
 from animat.core.log import Happening, note
@@ -37,7 +37,7 @@ class Edibles(Deaths, Claims):
         np.int64, "templates", doc="the room that it takes, or 0 if it can't be held", role=Role.MODEL
     )
     guards = column(np.bool_, "templates", doc="what it holds is safe from others", role=Role.MODEL)
-    eaten = column(np.int32, "entities", doc="how many portions are missing")
+    eaten = optional("has_long_actions", column(np.int32, "entities", doc="how many portions are missing"))
     # Only a world with a sensor of meals has any `metered_needs`.
     intake = records(Intake, "entities", "metered_needs", doc="its meals since its mind last thought")
 
@@ -148,4 +148,4 @@ def systems(s: Edibles) -> Iterator[System]:
         serve(s)
 
     if not s.sizes["holding"]:  # or meals are settled together with the claims of hands
-        yield System("acting", Stage.SETTLE, make_room, serve, when="claimed")
+        yield System("acting", Stage.SETTLE, make_room, serve, when="claimed", lazy=not s.has_long_actions)

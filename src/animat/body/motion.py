@@ -177,4 +177,4 @@ def pursue(s: Motion) -> None:
 
 def systems(s: Motion) -> Iterator[System]:
     yield System("moving", Stage.MOVE, kernel=stride, rows="acting", worth_sharing=WALKERS_WORTH_SHARING)
-    yield System("moving", Stage.PURSUE, kernel=pursue, when="followers")
+    yield System("moving", Stage.PURSUE, kernel=pursue, when="followers", lazy=not s.has_long_actions)

@@ -53,7 +53,8 @@ def _ring(s: Body, row: int, timer: int) -> None:
 @kernel
 def fire_due(s: Body) -> None:
     """Report the last tick's outcomes, and ring the timers that are due."""
-    for first in range(0, s.entities, BLOCK):
+    # Once the compiler knows that the columns are whole, it tests many rows at a time.
+    for first in range(0, s.entities if s.has_timers else 0, BLOCK):
         stop, anyone = min(first + BLOCK, s.entities), False
         for row in range(first, stop):
             anyone |= (s.unreported[row] != 0) | (s.next_timer[row] <= s.tick)
@@ -159,6 +160,10 @@ def begin_actions(s: Body) -> None:
 
 
 def systems(s: Body) -> Iterator[System]:
-    yield System("timers and timeline", Stage.TIMERS, kernel=fire_due)
+    yield System(
+        "timers and timeline", Stage.TIMERS, kernel=fire_due, when="has_timers", lazy=not s.has_timers
+    )
     yield System("acting", Stage.ACT, kernel=list_active)
-    yield System("acting", Stage.ACT, kernel=begin_actions, when="acting")
+    yield System(
+        "acting", Stage.ACT, kernel=begin_actions, when="has_long_actions", lazy=not s.has_long_actions
+    )

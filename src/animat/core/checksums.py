@@ -63,6 +63,6 @@ def checksum(s: Entities, name: str, column: Array, owners: Array | None = None)
     """`owners` has an id for each row, or 0 to leave it out. Without them, rows go by their index."""
     if not column.size:
         return 0
-    data = column.reshape(*(*column.shape, 1)[:2], -1, 1).view(np.uint8)
+    data = np.ascontiguousarray(column).reshape(*(*column.shape, 1)[:2], -1, 1).view(np.uint8)
     owners = np.arange(1, len(column) + 1) if owners is None else owners
     return hash_cells(s, data, owners, _cells(name, column.dtype))

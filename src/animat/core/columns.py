@@ -9,7 +9,7 @@ one in the code, give it `stored="its old name"`.
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 from operator import itemgetter
@@ -48,6 +48,8 @@ class Column:
     least: int = 0
     fields: "dict[str, Column] | None" = None
     stored: str = ""
+    component: str = ""  # see `optional`
+    default: int = 0
 
     @cached_property
     def stored_dtype(self) -> np.dtype[Any]:
@@ -138,6 +140,14 @@ def _by_stored_name(declared: Mapping[str, Column | Scalar]) -> dict[str, str]:
     return found
 
 
+def optional(component: str, declared: T, default: int = 0) -> T:
+    """Make a column part of a component, which is named by the scalar that says whether a world has it.
+
+    Without it, all rows are one row that holds the default: any code may read it, and none may change it.
+    """
+    return cast(T, replace(cast(Column, declared), component=component, default=default))
+
+
 class Columns:
     """Arrays and numbers that Python and compiled code share.
 
@@ -156,6 +166,7 @@ class Columns:
     core: "ClassVar[type[Columns] | None]" = None
     block_starts: "ClassVar[dict[type[Columns], tuple[str, int]]]" = {}
     _users: ClassVar[dict[str, list[str]]]  # for each dimension, the columns that have it
+    components: ClassVar[dict[str, list[str]]]  # the columns of each
     _empty: ClassVar[dict[str, Array]]
     _unsized: ClassVar[list[str]]  # the columns whose shapes are all numbers
     _pointers: ClassVar[Array]
@@ -178,8 +189,10 @@ class Columns:
                 slot += 1
             cls.directory_size = max(cls.directory_size, slot)
         cls.stored_columns, cls.stored_scalars = _by_stored_name(cls.columns), _by_stored_name(cls.scalars)
-        cls._users = {}
+        cls._users, cls.components = {}, {}
         for name, declared in cls.columns.items():
+            if declared.component:
+                cls.components.setdefault(declared.component, []).append(name)
             for dimension in {size: None for size in declared.shape if isinstance(size, str)}:
                 cls._users.setdefault(dimension, []).append(name)
         # Most columns stay empty in most worlds, which can share these.
@@ -199,19 +212,40 @@ class Columns:
         self.arrays = dict(self._empty)
         vars(self).update(self._empty)
         directory[self._pointers] = self.address
-        self._allocate({*self._unsized, *(name for each in sizes for name in self._users[each])}, self.sizes)
+        self.absent: set[str] = set()  # components
+        for component in self.components:
+            setattr(self, component, 1)
+        sized = (name for each in sizes for name in self._users[each])
+        self._allocate({*self._unsized, *sized}, self.sizes, self.absent)
 
     def resize(self, **sizes: int) -> None:
         """Change dimensions, keeping the cells that remain. If memory is short, nothing changes."""
         if changed := [dimension for dimension, size in sizes.items() if size != self.sizes[dimension]]:
             names = {name: None for each in changed for name in self._users[each]}
-            self._allocate(names, self.sizes | sizes)
+            self._allocate(names, self.sizes | sizes, self.absent)
 
     def grow(self, **needed: int) -> None:
         """Make dimensions at least this large, with room to spare so that growing stays rare."""
         short = {name: size for name, size in needed.items() if size > self.sizes[name]}
         if short:
             self.resize(**{name: _roomy(self.sizes[name], size) for name, size in short.items()})
+
+    def drop_components(self, components: Iterable[str]) -> None:
+        """Free their columns, which must hold only defaults."""
+        self._switch({*components} - self.absent, present=False, rows=0)
+
+    def add_components(self, rows: int) -> None:
+        """Allocate all that were dropped. This many rows are in use, and get their defaults."""
+        self._switch({*self.absent}, present=True, rows=rows)
+
+    def _switch(self, components: set[str], *, present: bool, rows: int) -> None:
+        names = [name for each in components for name in self.components[each]]
+        self._allocate(names, self.sizes, self.absent ^ components)
+        for component in components:
+            setattr(self, component, present)
+        for name in names:
+            if default := self.columns[name].default:
+                self.arrays[name][:rows] = default
 
     def along(self, dimension: str) -> Iterable[Array]:
         """Every array that has a row, which is not empty, for each step of `dimension`."""
@@ -220,7 +254,7 @@ class Columns:
     def _along(self, dimension: str) -> dict[str, Array]:
         named = ((name, self.arrays[name]) for name in self._users[dimension])
         return {
-            name: array for name, array in named if self.columns[name].shape[0] == dimension and array.size
+            name: array for name, array in named if self.columns[name].shape[0] == dimension and _held(array)
         }
 
     def layout(self, dimension: str) -> Array:
@@ -236,26 +270,31 @@ class Columns:
 
     @property
     def nbytes(self) -> int:
-        return sum(array.nbytes for array in self.arrays.values())
+        return sum(array.nbytes for array in self.arrays.values() if _held(array))
 
-    def _allocate(self, names: Iterable[str], sizes: dict[str, int]) -> None:
+    def _allocate(self, names: Iterable[str], sizes: dict[str, int], absent: set[str]) -> None:
         columns, words = self.columns, self._words
         size_of: Callable[..., int] = sizes.get
         shapes = {name: tuple(map(size_of, columns[name].shape, columns[name].shape)) for name in names}
-        ensure_memory(
-            sum([math.prod(shape) * columns[name].dtype.itemsize for name, shape in shapes.items()])
-        )
+        lacking = {name for name in shapes if columns[name].component in absent}
+        sizes_in_bytes = [math.prod(shapes[n]) * columns[n].dtype.itemsize for n in shapes.keys() - lacking]
+        ensure_memory(sum(sizes_in_bytes))
         try:
-            fresh = {name: np.zeros(shape, columns[name].dtype) for name, shape in shapes.items()}
+            fresh = {
+                name: _defaults(columns[name], shape)
+                if name in lacking
+                else np.zeros(shape, columns[name].dtype)
+                for name, shape in shapes.items()
+            }
         except MemoryError as error:
             raise AnimatError(f"that does not fit in memory: {error}") from None
-        self.sizes = sizes
+        self.sizes, self.absent = sizes, absent
         self._layouts: dict[str, Array] = {}
         for name, array in fresh.items():
             old, slot = self.arrays[name], self.slots[name]
             if array.size:
                 words[slot] = array.ctypes.data
-                if old.size and columns[name].role is not Role.SCRATCH:
+                if _held(old) and _held(array) and columns[name].role is not Role.SCRATCH:
                     kept = tuple(map(slice, map(min, old.shape, array.shape)))
                     opaque(array)[kept] = opaque(old)[kept]
             else:
@@ -265,6 +304,18 @@ class Columns:
                 words[slot] = size
         self.arrays.update(fresh)
         vars(self).update(fresh)
+
+
+def _defaults(declared: Column, shape: tuple[int, ...]) -> Array:
+    row = np.zeros(shape[1:], declared.dtype)
+    if declared.default:
+        row[...] = declared.default
+    return np.ndarray(shape, declared.dtype, row, 0, (0, *row.strides))
+
+
+def _held(array: Array) -> bool:
+    """Whether it takes memory for each row."""
+    return bool(array.size and array.strides[0])
 
 
 def _roomy(present: int, needed: int) -> int:

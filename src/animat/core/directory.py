@@ -86,7 +86,9 @@ class ColumnsType(types.Type):
         if name in self.owner.scalars:
             return NUMBERS[self.owner.scalars[name].kind]
         declared = self.owner.columns.get(name)
-        return declared and _View(from_dtype(declared.dtype), len(declared.shape))
+        return declared and _View(
+            from_dtype(declared.dtype), len(declared.shape), "A" if declared.component else "C"
+        )
 
 
 typeof_impl.register(Columns)(lambda state, _: ColumnsType(state.core or type(state)))
@@ -135,10 +137,11 @@ def _locate(builder: Any, columns: ColumnsType, directory: Any, name: str) -> tu
 
 
 @lower_getattr_generic(ColumnsType)
-def _get(context: Any, builder: Any, columns: ColumnsType, directory: Any, name: str) -> Any:
-    (directory, slot), member = _locate(builder, columns, directory, name), columns.member(name)
+def _get(context: Any, builder: Any, columns: ColumnsType, whole: Any, name: str) -> Any:
+    (directory, slot), member = _locate(builder, columns, whole, name), columns.member(name)
     if name in columns.owner.scalars:
-        word = _word(builder, directory, slot, constant=columns.owner.scalars[name].role is Role.MODEL)
+        constant = columns.owner.scalars[name].role is Role.MODEL or name in columns.owner.components
+        word = _word(builder, directory, slot, constant=constant)
         return builder.bitcast(word, context.get_value_type(member))
     declared = columns.owner.columns[name]
     shape = [
@@ -148,9 +151,13 @@ def _get(context: Any, builder: Any, columns: ColumnsType, directory: Any, name:
     strides = [cgutils.intp_t(declared.dtype.itemsize)]
     for size in reversed(shape[1:]):
         strides.insert(0, builder.mul(size, strides[0]))
+    itemsize = strides[-1]
+    if declared.component:
+        present = _word(builder, *_locate(builder, columns, whole, declared.component), constant=True)
+        strides[0] = builder.select(cgutils.is_not_null(builder, present), strides[0], cgutils.intp_t(0))
     view = context.make_array(member)(context, builder)
     data = builder.inttoptr(_word(builder, directory, slot, constant=True), view.data.type)
-    return populate_array(view, data, shape, strides, strides[-1], None)._getvalue()
+    return populate_array(view, data, shape, strides, itemsize, None)._getvalue()
 
 
 @lower_setattr_generic(ColumnsType)
@@ -202,7 +209,7 @@ def copy_row(_: Any, columns: Any, slot: Any, width: Any, source: Any, target: A
     """Copy one row of the column in a slot, whose rows have `width` bytes, over another."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        of, to = (_row(builder, *values[:3], row) for row in values[3:])
+        of, to = (_row(builder, values[0], values[1], values[2], row) for row in values[3:])
         cgutils.raw_memcpy(builder, to, of, values[2], 1)
 
     return types.void(columns, *[types.intp] * 4), emit

@@ -183,15 +183,25 @@ def release(s: Entities, rows: Array) -> None:
             owners, holes = np.flatnonzero(slots >= remaining), freed[freed < remaining]
             close_up(s, annex.table, slots[owners], holes, remaining)
             slots[owners] = holes
-    remaining = s.entities - len(rows)
-    holes, beyond = np.split(rows, [rows.searchsorted(remaining)])
-    sources = np.delete(np.arange(remaining, s.entities), beyond - remaining)
+    remaining, sources = s.entities - len(rows), np.empty(len(rows) + 1, np.int64)
+    moved = _list_survivors(s, rows, sources)
     s.dead -= len(rows)
-    _relink(s, sources, holes, remaining)
-    close_up(s, "entities", sources, holes, remaining)
+    _relink(s, sources[:moved], rows[:moved], remaining)
+    close_up(s, "entities", sources[:moved], rows[:moved], remaining)
     rehash(s)
 
 
+@kernel
+def _list_survivors(s: Entities, released: Ints, rows: Ints) -> int:
+    """List the rows that stay in use although the table will end before them, and count them."""
+    count, at = 0, len(released) - 1
+    for row in range(s.entities - 1, s.entities - len(released) - 1, -1):
+        is_released = released[at] == row
+        rows[count] = row
+        count, at = count + (not is_released), at - is_released
+    return count
+
+
 def prepare_moves(s: Entities) -> None:
-    _relink.prepare(s)
-    fill_holes.prepare(s)
+    for each in (_list_survivors, _relink, fill_holes, rehash):
+        each.prepare(s)

@@ -25,7 +25,12 @@ def shuffle(s: Columns, table: str, sources: Array, targets: Array) -> None:
 def close_up(s: Columns, table: str, sources: Array, holes: Array, remaining: int) -> None:
     """Fill holes with rows from beyond `remaining`, then cut the table there."""
     fill_holes(
-        s, s.layout(table), sources.astype(np.int64), holes.astype(np.int64), remaining, getattr(s, table)
+        s,
+        s.layout(table),
+        np.asarray(sources, np.int64),
+        np.asarray(holes, np.int64),
+        remaining,
+        getattr(s, table),
     )
     setattr(s, table, remaining)
 
@@ -43,10 +48,14 @@ def fill_holes(s: Columns, layout: Ints, sources: Ints, holes: Ints, remaining: 
         # A width known to the compiler makes each copy an instruction or two instead of a call.
         if width == 1:
             _copy(s, slot, 1, sources, holes)
+        elif width == 2:
+            _copy(s, slot, 2, sources, holes)
         elif width == 4:
             _copy(s, slot, 4, sources, holes)
         elif width == 8:
             _copy(s, slot, 8, sources, holes)
+        elif width == 16:
+            _copy(s, slot, 16, sources, holes)
         elif width == 24:
             _copy(s, slot, 24, sources, holes)
         else:

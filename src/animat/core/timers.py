@@ -5,7 +5,7 @@ Setting a timer replaces its earlier setting, so there are never stale events to
 
 import numpy as np
 
-from animat.core.columns import column
+from animat.core.columns import Role, column, optional, scalar
 from animat.core.entities import Entities
 from animat.core.jit import Code, compiled
 
@@ -20,8 +20,13 @@ class Timer(Code):
 
 
 class Timers(Entities):
-    timer = column(np.int64, "entities", "timers", doc="the tick at which each timer is due, or NEVER")
-    next_timer = column(np.int64, "entities", doc="the earliest of them")
+    has_timers = scalar(int, "anything can come due", Role.DERIVED)
+    timer = optional(
+        "has_timers",
+        column(np.int64, "entities", "timers", doc="the tick at which each timer is due, or NEVER"),
+        NEVER,
+    )
+    next_timer = optional("has_timers", column(np.int64, "entities", doc="the earliest of them"), NEVER)
 
 
 @compiled
@@ -37,6 +42,7 @@ def set_timer(s: Timers, row: int, timer: int, tick: int) -> None:
 
 @compiled
 def cancel_timers(s: Timers, row: int) -> None:
-    for timer in range(s.timer.shape[1]):
-        s.timer[row, timer] = NEVER
-    s.next_timer[row] = NEVER
+    if s.has_timers:
+        for timer in range(s.timer.shape[1]):
+            s.timer[row, timer] = NEVER
+        s.next_timer[row] = NEVER

@@ -100,6 +100,8 @@ class Engine:
 
     def perform(self, command: Command) -> None:
         """Carry out a command without recording it, as befits those that the world gives itself."""
+        if self.state.absent:
+            self.state.add_components(self.state.entities)
         self.handlers[type(command)](command)
         self.journal.collect()
 

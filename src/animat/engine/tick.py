@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from animat.core.errors import AnimatError
 from animat.core.stopwatch import Timing
+from animat.engine.components import drop_unused_components
 from animat.engine.systems import built_in_systems
 from animat.runtime.schedule import Schedule
 
@@ -30,6 +31,7 @@ class Tick:
     def prepare(self) -> None:
         """Order the systems, and load the machine code of those that the world runs."""
         engine = self._engine
+        drop_unused_components(engine)
         systems = [*built_in_systems(engine)]
         systems += (system for plugin in engine.plugins.values() for system in plugin.systems())
         phases = engine.state.sizes["phases"]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from animat.body.stages import Body
-from animat.core.columns import Record, Role, column, field, records, scalar
+from animat.core.columns import Record, Role, column, field, optional, records, scalar
 from animat.core.entities import NO_ROW, NOBODY, ComponentTable, random_key
 from animat.core.jit import Code, compiled, inlined
 from animat.core.random import Stream, fork
@@ -51,7 +51,10 @@ class Beliefs(Body, Sight, Organs):
 
     KNOWERS = ComponentTable("knowers", "knower", "knows")
     knowers = scalar(int, "how many slots are in use", Role.DERIVED)
-    knower = column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
+    has_knowers = scalar(int, "some template has knowledge", Role.DERIVED)
+    knower = optional(
+        "has_knowers", column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
+    )
     knows = column(np.bool_, "templates", doc="its members have knowledge", role=Role.MODEL)
 
     depth = column(np.int16, "templates", doc="how many templates it is or extends", role=Role.MODEL)

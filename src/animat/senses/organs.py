@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from animat.core.columns import Record, Role, column, field, records, scalar
+from animat.core.columns import Record, Role, column, field, optional, records, scalar
 from animat.core.entities import ComponentTable
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec, read
@@ -46,7 +46,10 @@ class Organs(Traits, Places, Air):
 
     SENSERS = ComponentTable("sensers", "senser", "has_organs")
     sensers = scalar(int, "how many slots are in use", Role.DERIVED)
-    senser = column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
+    has_sensers = scalar(int, "some template has organs", Role.DERIVED)
+    senser = optional(
+        "has_sensers", column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
+    )
     has_organs = column(np.bool_, "templates", doc="its members may sense or emit", role=Role.MODEL)
 
     carrier = records(Carrier, "stimuli", doc="how each stimulus travels", role=Role.MODEL)

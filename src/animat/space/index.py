@@ -55,7 +55,7 @@ class Index(Places):
 
 def fit_index(s: Index) -> None:
     capacity = s.sizes["entities"]
-    s.resize(cells=CELLS_PER_MEMBER * capacity + LAYERS * (SPARE_CELLS + 2), placings=capacity + GROUP)
+    s.resize(cells=CELLS_PER_MEMBER * capacity + LAYERS * (SPARE_CELLS + 2) + 1, placings=capacity + GROUP)
 
 
 @compiled
@@ -113,13 +113,15 @@ def refresh_index(s: Index) -> None:
     """A counting sort of the stale layers. Counts sit two cells on, so filling leaves the starts."""
     if not _plan_layers(s):
         return
+    # Who is dead can't be predicted, so they go to a spare cell and take no branch.
+    spare = len(s.cell_start) - 1
     for row in range(s.entities):
-        layer, s.cell_of[row] = s.kind[row] & (LAYERS - 1), 0
-        if s.stale[layer] and s.alive[row]:
+        layer, s.cell_of[row] = s.kind[row] & (LAYERS - 1), spare
+        if s.stale[layer]:
             grid = s.grids[layer]
             cell = _cell(grid, 1, s.position[row, 1]) * grid.table[0] + _cell(grid, 0, s.position[row, 0])
-            s.cell_of[row] = grid.first_cell + cell + 1
-            s.cell_start[grid.first_cell + cell + 2] += 1
+            s.cell_of[row] += (grid.first_cell + cell + 1 - spare) * s.alive[row]
+            s.cell_start[grid.first_cell + cell + 2] += s.alive[row]
     for layer in range(LAYERS):
         grid = s.grids[layer]
         if s.stale[layer]:
@@ -127,11 +129,10 @@ def refresh_index(s: Index) -> None:
             for cell in range(grid.first_cell, grid.first_cell + grid.table[0] * grid.table[1] + 2):
                 total += s.cell_start[cell]
                 s.cell_start[cell] = total
-    for rank in range(s.entities):
-        cell = s.cell_of[s.by_id[rank]]
-        if cell:
-            s.placed_row[s.cell_start[cell]] = s.by_id[rank]
-            s.cell_start[cell] += 1
+    for row in s.by_id[: s.entities]:
+        cell, s.cell_start[spare] = s.cell_of[row], len(s.placed_row) - 1
+        s.placed_row[s.cell_start[cell]] = row
+        s.cell_start[cell] += 1
     for layer in range(LAYERS):
         first = s.grids[layer].first_member
         for at in range(first, first + s.grids[layer].members * s.stale[layer]):

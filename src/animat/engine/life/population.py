@@ -50,7 +50,7 @@ class Population:
         scatter.prepare(s)
         births = partial(System, "births", Stage.BREED, self._deliver, when="expecting")
         yield births(idle=lambda: not (s.annexes or objects.values))
-        yield births(kernel=give_birth)
+        yield births(kernel=give_birth, lazy=not s.has_births)
 
     def _deliver(self) -> list[AnimatError]:
         """Births that need Python: to grow tables, or to give children more than their rows."""

@@ -165,6 +165,7 @@ def learn(s: Deliberation, worker: int, start: int, stop: int) -> None:
 
 class Deliberative:
     looks = True
+    uses = ("go_to", "follow", "wait", "stop", "eat")
 
     def __init__(self, spec: DeliberativeMind, library: Library, roster: Roster) -> None:
         self._state, self._roster = cast(Deliberation, library.state), roster
