@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+import sys
 from functools import cache, reduce
 from importlib import import_module
 from pathlib import Path
@@ -22,7 +23,9 @@ HOOKS = {
     "AttributeTemplate": "generic_resolve key",
     "CompilerBase": "define_pipelines",
     "FunctionPass": "_name run_pass",
-    "Interpreter": "_dispatch _remove_unused_temporaries get get_closure_value op_MAKE_FUNCTION store",
+    "Interpreter": "_dispatch _remove_unused_temporaries get get_closure_value op_MAKE_FUNCTION store"
+    + " op_LOAD_FAST_AND_CLEAR" * (sys.version_info >= (3, 12))
+    + " op_LOAD_COMMON_CONSTANT" * (sys.version_info >= (3, 14)),
     "IterableType": "can_convert_to iterator_type key",
     "JITCPUCodegen": "_customize_tm_features",
     "JITCodeLibrary": "_finalize_final_module _optimize_final_module _optimize_functions",

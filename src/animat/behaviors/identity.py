@@ -7,6 +7,7 @@ from typing import Any
 from numba import types
 
 from animat.behaviors.ground import Tile
+from animat.behaviors.inspection import CONSTANTS
 from animat.behaviors.other import Other
 from animat.core.jit import Callee, expose
 from animat.core.structs import StructType, struct
@@ -56,7 +57,11 @@ def with_identity(code: CodeType) -> CodeType:
         name = getattr(step, "name", "")
         if name == "LOAD_CONST" and isinstance(step.arg, CodeType):  # type: ignore[union-attr]
             step.arg = with_identity(step.arg)  # type: ignore[union-attr]
-        if isinstance(step, Instr) and name == "IS_OP" and getattr(rewritten[-1], "name", "") != "LOAD_CONST":
+        if (
+            isinstance(step, Instr)
+            and name == "IS_OP"
+            and getattr(rewritten[-1], "name", "") not in CONSTANTS
+        ):
             parts = ("BUILD_TUPLE", 2), ("LOAD_CONST", Identical()), ("CONTAINS_OP", step.arg)
             rewritten += (Instr(*part, location=step.location) for part in parts)
         else:

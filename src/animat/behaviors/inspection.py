@@ -29,6 +29,7 @@ ASSIGNED = "assigned member"
 # A method of the handle whose result the code uses, as in `if me.do(buy)`.
 ASKED = "result of a member"
 MADE_UP = "signal or refusal that is an f-string"
+CONSTANTS = ("LOAD_CONST", "LOAD_COMMON_CONSTANT")
 ASSIGNING = ("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_DEREF")
 # How the instructions start that make use of a value, rather than drop it or pass it on.
 TAKE_VALUES = ("POP_JUMP", "JUMP_IF", "TO_BOOL", "UNARY", "STORE", "COPY", "BINARY", "COMPARE", "LOAD_ATTR")
@@ -188,9 +189,9 @@ def _uses(steps: list[dis.Instruction], code: CodeType) -> Iterator[Use]:
             is_module = step.opname == "IMPORT_NAME"
             module = tuple(step.argval.split(".")) if is_module else module
             path = module[:1] if is_module else (*module, step.argval)
-        elif step.opname.startswith("STORE_") and path:
-            imported[step.argval], path = path, ()
-        elif step.opname in ("LOAD_GLOBAL", "LOAD_DEREF") or _local_read(step) in imported:
+        elif step.opname.startswith("STORE_") and path:  # one instruction may also read a variable
+            imported[step.argval[0] if isinstance(step.argval, tuple) else step.argval], path = path, ()
+        if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF") or _local_read(step) in imported:
             name = _local_read(step) or step.argval
             names = [each.argval for each in takewhile(_is_attribute, steps[at + 1 :])]
             after = steps[at + 1 + len(names)]
@@ -241,7 +242,7 @@ def read_code(function_code: CodeType, file: str) -> Reading:
             (steps[at].argval, name) for at in outside if (name := _attribute_set(steps, at + 1))
         ),
         compares_identity=any(
-            step.opname == "IS_OP" and before.opname != "LOAD_CONST" for before, step in pairwise(steps)
+            step.opname == "IS_OP" and before.opname not in CONSTANTS for before, step in pairwise(steps)
         ),
         globals=tuple({step.argval: None for step in steps if step.opname.endswith("_GLOBAL")}),
         words=frozenset(words),

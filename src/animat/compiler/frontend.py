@@ -12,6 +12,7 @@ from numba.core import bytecode, interpreter, ir, ir_utils
 from numba.core.errors import UnsupportedBytecodeError
 
 from animat.compiler.errors import Unsupported
+from animat.compiler.folds import ABSENT
 
 REFUSED = {
     **dict.fromkeys(("PUSH_EXC_INFO", "BEFORE_WITH"), "it has a `try` or a `with`"),
@@ -47,6 +48,8 @@ class Closure:
 
 
 class _Interpreter(interpreter.Interpreter):
+    current_block_offset: int | None
+
     def __init__(self, closure: Closure) -> None:
         code = closure.code
         cells = tuple(CellType() for _ in code.co_freevars)
@@ -73,7 +76,12 @@ class _Interpreter(interpreter.Interpreter):
         return super().get(name)
 
     def store(self, value: Any, name: str, redefine: bool = False) -> Any:
+        block = self.current_block_offset
+        if any(each == name for each, _ in self._comprehensions):
+            # Outside any branch Numba would make a new variable for the restored value, which is dropped.
+            self.current_block_offset = None
         target = super().store(value, self._scoped(name), redefine)
+        self.current_block_offset = block
         # An inner function may assign a shared variable between its being read and being used.
         if isinstance(value, ir.Var) and value.unversioned_name.partition("@")[0] in self._shared:
             self.assigner.dest_to_src.pop(target.name, None)
@@ -88,6 +96,12 @@ class _Interpreter(interpreter.Interpreter):
 
     def op_LOAD_FAST_AND_CLEAR(self, inst: Any, res: str) -> None:
         self.store(ir.Const(_SAVED, self.loc), res)
+
+    def op_LOAD_COMMON_CONSTANT(self, inst: Any, res: str, idx: int) -> None:
+        """From 3.14, `any(...)` has a loop of its own `if any is` the built-in. Take the plain call."""
+        super().op_LOAD_COMMON_CONSTANT(inst, res, idx)
+        if (loaded := self.current_block.body[-1].value).value in (any, all, tuple, list, set):
+            loaded.value = ABSENT
 
     def op_MAKE_FUNCTION(self, inst: Any, **operands: Any) -> None:
         super().op_MAKE_FUNCTION(inst, **operands)
