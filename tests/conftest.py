@@ -1,6 +1,8 @@
 import os
 import signal
+import sys
 
+import pytest
 from hypothesis import settings
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
@@ -20,3 +22,34 @@ def pytest_configure(config):
         os.environ.pop("NUMBA_BOUNDSCHECK", None)  # 0 would turn off the checks in users' code too
     else:
         os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+
+
+@pytest.fixture
+def own_plugins():
+    """The plugins that a test registers are forgotten after it."""
+    from animat import registry
+
+    yield
+    registry._given.clear()
+    registry.registered.cache_clear()
+
+
+@pytest.fixture
+def critters(own_plugins, tmp_path, monkeypatch):
+    """Registers the manual's two plugins, and gives a function that loads its scenario."""
+    import critters_package
+
+    critters_package.write(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    import hares
+    from critters import machine, temperature
+
+    import animat
+    from animat.plugins import register
+
+    register(machine.StateMachine)
+    register(temperature.Temperature)
+    yield lambda source="winter.yaml", **options: animat.load(source, **{"behaviors": hares} | options)
+    for name in [name for name in sys.modules if name.partition(".")[0] in ("critters", "hares")]:
+        del sys.modules[name]

@@ -31,15 +31,16 @@ def run_commands(block):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, tmp_path, monkeypatch):
+def test_examples_run(page, tmp_path, monkeypatch, own_plugins):
     text, namespace, modules = page.read_text("utf-8"), {"__name__": "example"}, set(sys.modules)
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     for language, title, block in BLOCK.findall(text):
         named = FILE_COMMENT.match(block)
         if title or named:
+            Path(title or named[1]).parent.mkdir(exist_ok=True)
             Path(title or named[1]).write_text(block, "utf-8")
-        if language == "python":
+        if language == "python" and "/" not in title:  # a package's modules run when they are imported
             exec(compile(block, page.name, "exec"), namespace)
         elif language == "yaml" and not (title or named):
             behaviors = [each for each in namespace.values() if type(each).__name__ == "Behavior"]

@@ -22,7 +22,8 @@ def written():
     """Every scenario among the examples and in the manual."""
     for file in sorted([*examples.FOLDER.glob("*/*.yaml"), *examples.FOLDER.glob("*/template.json")]):
         yield pytest.param(file.read_text("utf-8"), id=f"{file.parent.name}/{file.name}")
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
+    pages = {ROOT / "README.md", *ROOT.glob("docs/*.md")} - {ROOT / "docs/plugins.md"}  # it adds keys
+    for page in sorted(pages):
         blocks = re.findall(
             r'^```(?:yaml.*?|json title="template.json")\n(.*?)^```', page.read_text("utf-8"), re.S | re.M
         )

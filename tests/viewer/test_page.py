@@ -154,6 +154,16 @@ def test_each_kind_of_mind_has_its_picture(show):
         expect(page.locator(".executable.chosen strong")).to_have_text(chosen)
 
 
+def test_plugins_draw_their_own_panels(show, critters):
+    world = critters()
+    world.step(15)
+    with show(world) as (_, page):
+        page.get_by_label("Find by name").fill("hazel")
+        page.keyboard.press("Enter")
+        expect(page.locator("section[key=InState] .chip.lit")).to_have_text("huddle")
+        expect(page.locator("section[key=Feeling] output")).to_have_text(f"{world.why('hazel').degrees:.1f}")
+
+
 def test_forms_answer_questions_and_keys_play_turns(show):
     traits = {
         "age": {"type": "int", "initializer": {"ask": "How old?", "min": 1, "max": 99}},

@@ -36,6 +36,10 @@ def upgrade_columns(header: dict[str, Any], columns: Arrays, s: State) -> None:
     for name in DROPPED:
         columns.data.pop(name, None)
         header["scalars"].pop(name, None)
+    if header["format"] < 3:  # every world had the columns of every mind, with zeros if it lacked that mind
+        for stored, claimed in ((columns, s.stored_columns), (header["scalars"], s.stored_scalars)):
+            for name in [name for name in stored if name not in claimed and not np.any(stored[name])]:
+                del stored[name]
     if header["format"] < 3 and "chunk_level" in columns and "chunk_weight" not in columns:
         _weigh_fields(columns)
     if "kind" in columns:

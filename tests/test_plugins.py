@@ -1,0 +1,262 @@
+"""Plugins from outside animat, tried with the two that the manual builds; and the built-in minds' folders."""
+
+import json
+import logging
+import pickle
+import random
+import re
+import shutil
+from ast import literal_eval
+from pathlib import Path
+
+import critters_package
+import pytest
+from jsonschema import Draft202012Validator
+from ruamel.yaml import YAML
+from worlds import make, python
+
+import animat
+from animat import AnimatError, registry
+from animat.plugins import Plugin, Spec, Stage, System, register
+from animat.scenario.schema.derive import json_schema
+
+SOURCE = Path(animat.__file__).parent
+HERD = {"population.herd": {"template": "Hare", "count": 3000}}
+
+
+def test_a_feature_cools_as_its_keys_and_commands_say(critters):
+    world, degrees = critters(overrides={"templates.Hare.mind": "wander"}), 37
+    for tick in range(1, 20):
+        world.step()
+        degrees -= 0.01 * (degrees - (20 if tick < 5 else -5))
+        assert world.why("hazel").degrees == pytest.approx(degrees)
+    assert f"It is at {degrees:.1f} degrees, in frost." in str(world.why("hazel"))
+
+
+def test_a_mind_tells_its_story(critters):
+    world = critters()
+    story = world.watch("hazel")
+    world.step(25)
+    told = [(each.tick, each.text) for each in story if each.kind == "decision"]
+    assert told[:2] == [(11, "goes from roam to huddle"), (21, "goes from huddle to roam")]
+
+
+def test_members_do_the_same_compiled_or_not_and_on_any_threads(critters, caplog):
+    import hares
+
+    with caplog.at_level(logging.WARNING):
+        worlds = [critters(overrides=HERD, threads=threads) for threads in (1, 2)]
+    assert "uncompiled" not in caplog.text
+    slow = [animat.behavior(each.function, compiled=False) for each in (hares.roam, hares.huddle)]
+    worlds.append(critters(overrides=HERD, behaviors=slow))
+    for world in worlds:
+        world.step(14)
+    assert len({world.digest() for world in worlds}) == 1
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_a_world_without_the_plugin_lacks_its_columns_and_members(critters, compiled):
+    def feel(creature):
+        return creature.temperature
+
+    @animat.behavior(compiled=compiled)
+    def bask(me):
+        feel(me)
+
+    assert "chill" not in make({"Hare": {}})._engine.state.columns
+    with pytest.raises(AnimatError, match="temperature"):
+        make({"Hare": {"mind": "bask"}}, {"a": {"template": "Hare"}}, behaviors=[bask]).step()
+
+
+def test_saves_pickles_and_recordings_carry_on(critters, tmp_path):
+    import hares
+
+    world = critters()
+    with world.record(tmp_path / "run"):
+        world.step(12)
+        world.schedule(14, weather="a thaw", air=3)
+        world.save("hare.animat")
+        copies = [critters("hare.animat"), pickle.loads(pickle.dumps(world))]
+        assert [each.why("hazel").weather for each in copies] == ["frost"] * 2
+        for each in (world, *copies):
+            each.step(20)
+    copies.append(animat.load(tmp_path / "run", behaviors=hares))
+    assert {(each.digest(), each.why("hazel").weather) for each in copies} == {(world.digest(), "a thaw")}
+
+
+def test_a_snapshot_whose_plugin_is_missing_is_refused_by_name(critters):
+    critters().save("hare.animat")
+    del registry._given["temperature"]
+    registry.registered.cache_clear()
+    with pytest.raises(AnimatError, match=r"hare\.animat: it needs the plugin 'temperature'"):
+        critters("hare.animat")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("temperature:", "temprature:", r"5.*did you mean 'temperature'"),
+        ("loss: 0.01", "los: 0.01", r"5.*temperature.los.*did you mean 'loss'"),
+        ("loss: 0.01", "loss: 2", r"5.*temperature.loss.*at most 1"),
+        ("type: machine", "type: machin", r"7.*did you mean 'machine'"),
+        ("ticks: 10", "tikcs: 10", r"10.*states.huddle.tikcs.*did you mean 'ticks'"),
+        ("then: roam", "then: rome", r"10.*states.huddle.then.*unknown state 'rome'"),
+        ("run: roam", "run: raom", r"9.*states.roam.run.*did you mean 'roam'"),
+        ("air: -5", "air: cold", r"14.*air.*expected a number"),
+    ],
+)
+def test_their_keys_get_errors_with_file_and_line(critters, old, new, said):
+    Path("winter.yaml").write_text(Path("winter.yaml").read_text().replace(old, new))
+    with pytest.raises(AnimatError, match=f"winter.yaml:{said}"):
+        critters()
+
+
+def test_their_keys_are_in_the_schema(critters):
+    validator, text = Draft202012Validator(json_schema()), Path("winter.yaml").read_text()
+    validator.validate(YAML(typ="safe").load(text))
+    for old, new in (("loss: 0.01", "loss: 2"), ("then:", "than:"), ("air: -5", "air: cold")):
+        assert not validator.is_valid(YAML(typ="safe").load(text.replace(old, new)))
+
+
+class Speed(Spec):
+    speed: int = 1
+
+
+class Needed(Spec):
+    needed: int
+
+
+@pytest.mark.parametrize(
+    ("members", "said"),
+    [
+        ({}, "has a `name`"),
+        ({"name": "behavior"}, "two plugins are named 'behavior'"),
+        ({"name": "a", "template_keys": Speed}, "declares the key 'speed'"),
+        ({"name": "a", "scenario_keys": Needed}, "'needed' needs a default"),
+    ],
+)
+def test_a_faulty_plugin_is_refused(own_plugins, members, said):
+    with pytest.raises(AnimatError, match=said):
+        register(type("Faulty", (Plugin,), members))
+        make({})
+
+
+def test_a_plugin_sends_events_of_its_own(own_plugins):
+    class Keys(Spec):
+        bell: int = 0
+
+    @register
+    class Bell(Plugin):
+        name, scenario_keys, events = "bell", Keys, {"ring": {"times": int}}
+
+        def systems(self):
+            yield System("bell", Stage.CLOSE, self.ring)
+
+        def ring(self):
+            self.engine.journal.add("ring", None, "rings", {"times": self.engine.model.scenario.bell})
+
+    world = make({}, bell=3)
+    rings = world.on("ring")
+    world.step(2)
+    assert [(each.tick, each.times) for each in rings] == [(1, 3), (2, 3)]
+
+
+COMPILED = """
+import sys, animat, hares
+from animat.core import compiler
+
+made, assemble = [], compiler.assemble
+compiler.assemble = lambda function, *rest: made.append(function.__name__) or assemble(function, *rest)
+world = animat.load("winter.yaml", behaviors=hares, overrides=eval(sys.argv[1]))
+world.step(8)
+print(repr((sorted(made), getattr(world.why("hazel"), "degrees", None))))
+"""
+
+
+def test_installed_plugins_are_found_and_an_edit_recompiles_only_what_it_touches(tmp_path):
+    critters_package.write(tmp_path)
+    critters_package.install(tmp_path)
+    source = tmp_path / "critters/temperature.py"
+
+    def run(old="", new="", overrides=None):
+        source.write_text(source.read_text().replace(old, new))
+        result = python("-B", "-c", COMPILED, repr(overrides), cwd=tmp_path)
+        assert result.returncode == 0, result.stderr
+        return literal_eval(result.stdout)
+
+    # Constants that no earlier run has put in the cache.
+    gain = random.uniform(1.5, 2)
+    _, usual = run()
+    assert run("It is at", "It feels") == ([], usual)
+    made, colder = run("+= s.loss", f"+= {gain} * s.loss")
+    assert made == ["cool"] and colder < usual
+    made, huddled = run("return self._s.normal", f"return -{gain} + self._s.normal")
+    assert made == ["behave"] and huddled > colder
+    # Another choice of plugins needs none of the engine's kernels anew.
+    stand_in = {
+        "templates.Hare.mind.states.roam.run": "wander",
+        "templates.Hare.mind.states.huddle.run": "wander",
+    }
+    made, degrees = run(overrides=stand_in | {"templates.Hare.temperature": None, "timeline": []})
+    assert set(made) <= {"behave"} and degrees is None
+
+
+def test_a_broken_entry_point_is_reported_and_left_out(tmp_path):
+    critters_package.write(tmp_path)
+    critters_package.install(tmp_path)
+    (tmp_path / "critters/machine.py").write_text("import no_such_module")
+    result = python("-m", "animat", "schema", cwd=tmp_path)
+    assert "critters.machine:StateMachine is left out: No module named 'no_such_module'" in result.stderr
+    assert "temperature" in json.loads(result.stdout)["$defs"]["Template"]["properties"]
+
+
+MINDS = {
+    "deliberative": "deliberat",
+    "keylock": "key.?lock|neuron",
+    "subsumption": "subsum",
+}
+PRESENT = [name for name in MINDS if (SOURCE / "minds" / name).is_dir()]
+
+
+@pytest.mark.parametrize("mind", PRESENT)
+def test_outside_its_folder_a_mind_is_only_exported_and_registered(mind):
+    files = (file for file in SOURCE.rglob("*.*") if file.suffix in (".py", ".js", ".css", ".html", ".yaml"))
+    outside = (file for file in files if not {SOURCE / "minds" / mind, SOURCE / "examples"} & {*file.parents})
+    naming = {
+        file.relative_to(SOURCE).as_posix()
+        for file in outside
+        if re.search(MINDS[mind], file.read_text("utf-8"), re.IGNORECASE)
+    }
+    assert "registry.py" in naming and naming <= {"registry.py", "__init__.py", f"{mind}.py"}
+
+
+WITHOUT = """
+import importlib, io, pkgutil, sys, animat
+from animat.scenario.schema.derive import json_schema
+
+gone, *kept = sys.argv[1:]
+for module in pkgutil.walk_packages(animat.__path__, "animat."):
+    if not module.name.startswith(("animat.examples.", "animat.__main__", f"animat.{gone}")):
+        importlib.import_module(module.name)
+assert gone not in str(json_schema()).lower()
+names = ("Deliberative", "KeyLock", "Subsumption")
+unused = {f"templates.{name}.mind": "wander" for name in names if name.lower() not in kept}
+world = animat.load("three_minds", overrides=unused)
+world.step(50)
+world.save(file := io.BytesIO())
+file.seek(0)
+assert animat.load(file).digest() == world.digest()
+print(animat.__file__, *{type(mind).__name__ for each in world for mind in world.why(each).minds})
+"""
+
+
+@pytest.mark.parametrize("mind", PRESENT)
+def test_the_rest_works_without_a_minds_folder(mind, tmp_path):
+    copy = shutil.copytree(SOURCE, tmp_path / "animat")
+    shutil.rmtree(copy / "minds" / mind)
+    (copy / "registry.py").write_text(re.sub(f".*{mind}.*\\n", "", (copy / "registry.py").read_text()))
+    kept = [each for each in PRESENT if each != mind]
+    result = python("-c", WITHOUT, mind, *kept, cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    file, *explanations = result.stdout.split()
+    assert Path(file).resolve().parent == copy.resolve() and len({*explanations} - {"Habit"}) == len(kept)
