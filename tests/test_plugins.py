@@ -35,9 +35,9 @@ def test_a_feature_cools_as_its_keys_and_commands_say(critters):
 
 def test_a_mind_tells_its_story(critters):
     world = critters()
-    story = world.watch("hazel")
+    story = world.on("decision")
     world.step(25)
-    told = [(each.tick, each.text) for each in story if each.kind == "decision"]
+    told = [(each.tick, each.text) for each in story]
     assert told[:2] == [(11, "goes from roam to huddle"), (21, "goes from huddle to roam")]
 
 
@@ -159,6 +159,21 @@ def test_a_plugin_sends_events_of_its_own(own_plugins):
     rings = world.on("ring")
     world.step(2)
     assert [(each.tick, each.times) for each in rings] == [(1, 3), (2, 3)]
+
+
+def test_players_have_a_plugins_action_where_the_scenario_lists_it(own_plugins):
+    @animat.action
+    def whistle(me):
+        me.signal("whistle")
+
+    register(type("Whistles", (Plugin,), {"name": "whistles", "actions": (whistle,)}))
+    cast = {"Hero": {"mind": "external"}}, {"ann": {"template": "Hero"}}
+    assert "whistle" not in [each.name for each in make(*cast)["ann"].actions]
+    world = make(*cast, actions=["whistle"])
+    signals = world.on("signal")
+    world["ann"].intend("whistle")
+    world.step(2)
+    assert [each.signal for each in signals] == ["whistle"]
 
 
 COMPILED = """

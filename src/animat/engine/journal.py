@@ -1,6 +1,6 @@
 """Events: what the stages log, turned into objects for those who asked. It never changes the world."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,9 +16,10 @@ from animat.core.log import Entry, Happening
 from animat.core.readonly import frozen, read_only
 from animat.engine.state import State
 from animat.model.roster import Roster
+from animat.registry import registered
 from animat.senses.sight import sightings
 
-# Every kind of event, in the order in which those of one tick are delivered.
+# The built-in kinds of event, in the order in which those of one tick are delivered.
 KINDS = (
     *("signal", "skipped", "need", "outcome", "enter", "leave", "memory", "forget"),
     *("belief", "key", "goal", "focus", "decision", "meal", "birth", "death"),
@@ -90,10 +91,18 @@ def _filled(words: str, value: Any) -> str:
     )
 
 
+def event_kinds() -> dict[str, Mapping[str, type]]:
+    """The attributes of every kind of event, plugins' included."""
+    added = {kind: types for plugin in registered() for kind, types in plugin.events.items()}
+    return {kind: ATTRIBUTES.get(kind, {}) for kind in KINDS} | added
+
+
 def _turn(event: Event) -> float:
     """An action is interrupted by what was decided, so that is told afterward."""
     interrupted = event.kind == "outcome" and event.data["status"] == "interrupted"
-    return KINDS.index("decision") + 0.5 if interrupted else KINDS.index(event.kind)
+    if interrupted:
+        return KINDS.index("decision") + 0.5
+    return KINDS.index(event.kind) if event.kind in KINDS else len(KINDS)
 
 
 def describe_death(roster: Roster, cause: int, killer: int) -> tuple[str, str]:

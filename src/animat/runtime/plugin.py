@@ -35,7 +35,7 @@ class Plugin:
     columns: ClassVar[type[Columns] | None] = None
     # A struct that extends `Agent`, whose public members `me` gains.
     members: ClassVar[type | None] = None
-    # Functions marked with `@animat.action` or `@animat.behavior`, which its scenarios can name.
+    # Functions marked with `@animat.action` or `@animat.behavior`, which any scenario can name.
     actions: ClassVar[tuple[Any, ...]] = ()
     # The kinds of event that it sends, each with the types of the plain values in its data.
     events: ClassVar[Mapping[str, Mapping[str, type]]] = {}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from animat.behaviors.functions import MeasureFunction
 from animat.behaviors.kinds import Known
 from animat.core.errors import AnimatError, lacks, unknown
-from animat.engine.journal import ATTRIBUTES, KINDS
+from animat.engine.journal import event_kinds
 from animat.engine.statistics import Storage, covered, interval, quantity
 from animat.model.measures import STATISTICS, Condition, Measures, Selection, Table
 from animat.model.model import Model
@@ -66,9 +66,9 @@ def _check(model: Model, selection: Selection, known: Known) -> None:
 
 
 def _check_events(selection: Selection) -> None:
-    if selection.subject not in KINDS:
-        raise AnimatError(unknown("event", selection.subject, KINDS))
-    attributes = {"name": str} | ATTRIBUTES.get(selection.subject, {})
+    if selection.subject not in (kinds := event_kinds()):
+        raise AnimatError(unknown("event", selection.subject, kinds))
+    attributes = {"name": str, **kinds[selection.subject]}
     for name, bounds in selection.where.items():
         if name not in attributes:
             raise AnimatError(unknown(f"attribute of {selection.subject}", name, attributes))

@@ -56,7 +56,8 @@ def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behav
         def passes() -> Engine:
             layers.update(unfold_map(tree))
             data = canonical(tree)
-            if actions := action_names(known):
+            optional = bundled.plugins_functions().values()
+            if actions := [name for name in action_names(known) if known[name] not in optional]:
                 data.setdefault("actions", actions)
             if report.findings and "world" not in tree:
                 data["world"], report.whole = ANY_WORLD, False

@@ -21,7 +21,12 @@ class Inside(NamedTuple):
 
 class StoryTeller:
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+        self._engine, s = engine, engine.state
+        # The saved columns that plugins add to the entities' own table.
+        added = (
+            name for block in s.block_starts for name in block.declared if name in s.stored_columns.values()
+        )
+        self._added = [name for name in added if s.columns[name].shape[0] == "entities"]
         self._last: dict[int, Inside] = {}
 
     def follow(self, ids: Iterable[int], remembering: Container[int]) -> None:
@@ -45,7 +50,8 @@ class StoryTeller:
     def _stored(self, row: int) -> list[bytes]:
         s = self._engine.state
         slots = ((annex.table, s.arrays[annex.slots][row]) for annex in s.annexes)
-        return [array[slot].tobytes() for table, slot in slots if slot != NO_ROW for array in s.along(table)]
+        cells = [array[slot] for table, slot in slots if slot != NO_ROW for array in s.along(table)]
+        return [each.tobytes() for each in (*cells, *(s.arrays[name][row] for name in self._added))]
 
     def _memories(self, row: int) -> dict[tuple[int, bool], Memory]:
         memories = memories_of(self._engine.state, self._engine.roster, row)

@@ -17,7 +17,7 @@ from animat.core.readonly import read_only
 from animat.core.stopwatch import Stopwatch
 from animat.engine.agenda import Appointment
 from animat.engine.engine import Engine
-from animat.engine.journal import KINDS
+from animat.engine.journal import event_kinds
 from animat.engine.numbers import values
 from animat.features.players.plugin import Players
 from animat.features.questions.plugin import Answer, Questions
@@ -142,8 +142,8 @@ class World:
 
     def on(self, kind: str, callback: Callback | None = None) -> Subscription:
         """Hear of every event of one kind, such as "death" or "meal", after its tick."""
-        if text("kind", kind) not in KINDS:
-            raise UnknownName("event", kind, KINDS)
+        if text("kind", kind) not in event_kinds():
+            raise UnknownName("event", kind, event_kinds())
         return self._runner.events.subscribe(kind, None, callback)
 
     def watch(self, who: Who, callback: Callback | None = None) -> Subscription:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from animat.core.columns import Array
 from animat.core.entities import rows_by_id
-from animat.engine.journal import ATTRIBUTES, Event
+from animat.engine.journal import Event, event_kinds
 from animat.engine.numbers import values
 from animat.engine.statistics import AXES, Sample, covered
 from animat.features.questions.question import shown
@@ -88,7 +88,7 @@ class MeasureBuffer(TableBuffer):
 class EventBuffer(TableBuffer):
     def __init__(self, runner: Runner, table: Table) -> None:
         super().__init__()
-        attributes = ATTRIBUTES.get(table.subject, {})
+        attributes = event_kinds().get(table.subject, {})
         self._attributes = {"id": int, "name": str, "template": str, **attributes, "text": str}
         self.schema = _schema({name: TYPES[kind] for name, kind in self._attributes.items()})
         self._cancel = subscribe(runner, table, self._hear)
