@@ -13,7 +13,7 @@ from animat.model.commands import Placement
 from animat.model.domains import Domain, TraitType
 from animat.model.sampler import Recipe, recipe
 from animat.model.scenario import Scenario
-from animat.model.starts.plan import Plan
+from animat.model.starts.plan import SpawnPlan
 from animat.model.starts.rules import Rules
 from animat.model.templates import SOUGHT_FOR, Need, Template
 from animat.model.traits import (
@@ -90,9 +90,9 @@ class Model:
         self.rules = Rules(self)
 
     @cached_property
-    def founding(self) -> Plan:
+    def founding(self) -> SpawnPlan:
         """How the population is created. Raises `Invalid`."""
-        return Plan(self, self.scenario.world.seed, 0, 0).found()
+        return SpawnPlan(self, self.scenario.world.seed, 0, 0).found()
 
     @cached_property
     def founders(self) -> Mapping[str, tuple[int, str]]:

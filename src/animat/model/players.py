@@ -1,27 +1,12 @@
-"""What a scenario may say of turns, and of how it is played in a terminal."""
+"""What a scenario may say of how it is played in a terminal."""
 
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
-from animat.model.values import Name, Spec, listed
+from animat.model.values import Name, Spec
 
 RESERVED_KEYS = "wasdq?. \t\n123456789"
-
-
-class TurnTaking(Spec):
-    who: Annotated[list[Name] | None, BeforeValidator(listed)] = Field(
-        default=None,
-        description="The templates that take turns; by default, all that have a mind or are agents.",
-    )
-    order: list[Name] = Field(
-        default=[], description="Those who go first, by name. The rest follow in order of id."
-    )
-    head: Name | None = Field(
-        default=None, description="Whose turn it is at the start. Those before it have had theirs."
-    )
-    by: Name | None = Field(default=None, description="A trait by which each round is sorted, highest first.")
-    wait: bool = Field(default=True, description="Whether a player's turn waits until it has an intention.")
 
 
 def _free_key(key: str) -> str:

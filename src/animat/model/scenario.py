@@ -14,7 +14,7 @@ from animat.model.emissions import MOST_STIMULI, AnyChannel
 from animat.model.layers import TileLayer
 from animat.model.maps import MapSpec
 from animat.model.measures import Conditions, Measures
-from animat.model.players import Playing, TurnTaking
+from animat.model.players import Playing
 from animat.model.starts.initializers import AnyInitializer
 from animat.model.templates import Template
 from animat.model.values import Name, Positive, Spec, Ticks, Whole, listed
@@ -86,7 +86,6 @@ class Scenario(Spec):
         {}, description="Written by an export: the dead whom minds still name, each with its template."
     )
     phases: list[Phase] = Field([], max_length=256)
-    turns: TurnTaking | None = Field(None, description="makes the world turn-based")
     play: Playing = Field(default_factory=Playing, description="how `animat play` shows it")
     actions: list[Name] = Field([], description="users' actions that players have; by default, all given")
     timeline: list[Appointment] = []

@@ -8,7 +8,7 @@ from animat.model.commands import Initialize, Spawn
 from animat.model.model import Model
 from animat.model.problems import Invalid, Path, Problem
 from animat.model.starts.initializers import EVERYTHING, InitializerSpec, Item, all_items
-from animat.model.starts.plan import Plan
+from animat.model.starts.plan import SpawnPlan
 from animat.model.starts.rules import WORD_HINT
 from animat.model.values import Spec
 
@@ -43,7 +43,7 @@ def initializing_problems(model: Model, command: Spec) -> Iterator[Problem]:
         for spec in command.initialize:
             yield from _names(model, ("initialize",), spec)
     if isinstance(command, Spawn) and command.spawn in model.templates and command.inside is None:
-        rehearsal = Plan(model, 0, 0, 0, unfinished=command.state == "creation")
+        rehearsal = SpawnPlan(model, 0, 0, 0, unfinished=command.state == "creation")
         try:
             rehearsal.add(command.spawn, command.model_copy(update={"count": None}), command.name)
         except Invalid as invalid:

@@ -38,18 +38,25 @@ def intention_templates(model: Model) -> dict[str, list[dict[str, Any]]]:
     return built_in | model.scenario.intentions
 
 
+def custom_actions(model: Model, known: Known) -> dict[str, CustomAction]:
+    """Those that a scenario lists, whether a user's or a plugin's."""
+    named = (known.get(name) for name in model.scenario.actions)
+    return {each.name: each for each in named if isinstance(each, CustomAction)}
+
+
 def action_problems(model: Model, known: Known) -> Iterator[Problem]:
+    actions = custom_actions(model, known)
     for at, name in enumerate(model.scenario.actions):
-        each = known.get(name)
-        if not isinstance(each, CustomAction):
-            yield ("actions", at), unknown("action", name, action_names(known)) + BEHAVIOR_HINT
+        path = ("actions", at)
+        if name not in actions:
+            yield path, unknown("action", name, action_names(known)) + BEHAVIOR_HINT
         elif name in BUILT_IN:
-            yield ("actions", at), f"the name {name!r} is taken by a built-in action"
+            yield path, f"the name {name!r} is taken by a built-in action"
         else:
-            strays = (template for template in (each.on, each.by) if template not in (None, *model.templates))
-            yield from (
-                (("actions", at), f"{name}: {unknown('template', t, model.templates)}") for t in strays
+            strays = (
+                each for each in (actions[name].on, actions[name].by) if each not in (None, *model.templates)
             )
+            yield from ((path, f"{name}: {unknown('template', each, model.templates)}") for each in strays)
 
 
 class IntendedAction(Spec):
@@ -96,8 +103,7 @@ class ActionTable(dict[str, ActionDefinition]):
 
     def __init__(self, library: Library) -> None:
         self._library, self._state, self._model = library, library.state, library.model
-        named = (library.known[name] for name in library.model.scenario.actions)
-        self.custom = {each.name: each for each in named if isinstance(each, CustomAction)}
+        self.custom = custom_actions(library.model, library.known)
         self._templates = intention_templates(self._model)
         self.update(built_in_actions(self._model.stimuli))
         for name, each in self.custom.items():

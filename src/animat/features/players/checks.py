@@ -2,24 +2,18 @@
 
 from collections.abc import Iterator
 
-from animat.behaviors.custom import CustomAction
 from animat.behaviors.kinds import Known
 from animat.core.errors import AnimatError, unknown
 from animat.engine.actions.builtin import BUILT_IN
-from animat.engine.actions.table import action_problems
+from animat.engine.actions.table import action_problems, custom_actions
 from animat.model.model import Model
 from animat.model.problems import Problem
 
 
 def player_problems(model: Model, behaviors: Known) -> Iterator[Problem]:
     yield from action_problems(model, behaviors)
-    yield from _playing_problems(model, behaviors)
-
-
-def _playing_problems(model: Model, behaviors: Known) -> Iterator[Problem]:
-    play, own = model.scenario.play, (behaviors.get(name) for name in model.scenario.actions)
-    actions = {name: each.type for name, each in BUILT_IN.items()}
-    actions |= {each.name: each.type for each in own if isinstance(each, CustomAction)}
+    play, actions = model.scenario.play, {name: each.type for name, each in BUILT_IN.items()}
+    actions |= {name: each.type for name, each in custom_actions(model, behaviors).items()}
     for key, name in play.keys.items():
         if name not in actions:
             yield ("play", "keys", key), unknown("action", name, actions)

@@ -23,25 +23,16 @@ class Intend(Order):
     def problems(self, model: Model, names: Collection[str]) -> Iterator[Problem]:
         """Entities and the parameters of users' actions are checked when its tick comes."""
         yield from super().problems(model, names)
+        known = [*BUILT_IN, *model.scenario.actions, *intention_templates(model)]
         for at, each in enumerate(self.intend):
-            if each.action in BUILT_IN:
-                declared = BUILT_IN[each.action].type.parameters
-                allowed = [parameter.name for parameter in declared]
-                strays = [name for name in each.params if name not in allowed]
-                yield from ((("intend", at, name), unknown("parameter", name, allowed)) for name in strays)
-                for name in (
-                    p.name for p in declared if p.required and p.name not in each.params and not strays
-                ):
-                    yield ("intend", at), missing_key(name)
-            elif each.action not in (*model.scenario.actions, *intention_templates(model)):
-                yield (
-                    ("intend", at, "action"),
-                    unknown(
-                        "action",
-                        each.action,
-                        [*BUILT_IN, *model.scenario.actions, *intention_templates(model)],
-                    ),
-                )
+            if each.action not in known:
+                yield ("intend", at, "action"), unknown("action", each.action, known)
+            elif each.action in BUILT_IN:
+                declared = {p.name: p.required for p in BUILT_IN[each.action].type.parameters}
+                strays = [name for name in each.params if name not in declared]
+                lacking = [name for name in declared if declared[name] and name not in each.params]
+                yield from ((("intend", at, name), unknown("parameter", name, declared)) for name in strays)
+                yield from ((("intend", at), missing_key(name)) for name in lacking if not strays)
 
 
 class IntendAll(Command):

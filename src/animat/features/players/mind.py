@@ -24,7 +24,7 @@ class External:
         pass
 
     def learn(self, workers: Workers) -> None:
-        self.players.recall_stand_ins()
+        self.players.resume_idle_behaviors()
 
     def think(self, job: int, workers: Workers) -> list[AnimatError]:
         return []

@@ -44,14 +44,14 @@ from animat.runtime.schedule import Stage, System
 INTENDED = Wish.LEGS | Wish.BITE | Wish.FACE | Wish.HANDLE
 
 
-class Step(NamedTuple):
+class QueuedAction(NamedTuple):
     action: str
     values: list[float]
 
 
 @dataclass
-class StepQueue:
-    steps: deque[Step] = field(default_factory=deque)
+class ActionQueue:
+    steps: deque[QueuedAction] = field(default_factory=deque)
     begun: bool = False  # the first step is under way
 
 
@@ -68,8 +68,8 @@ class Players(Plugin):
         super().__init__(engine)
         self._library, self._state, self._roster = engine.timetable.library, engine.state, engine.roster
         self._actions: ActionTable = engine.actions
-        self.plans: dict[int, StepQueue] = {}
-        self._abandoned: dict[int, list[Step]] = {}
+        self.plans: dict[int, ActionQueue] = {}
+        self._abandoned: dict[int, list[QueuedAction]] = {}
         self._released = 0, 0  # the tick and the number of dead when `release_the_dead` last looked
         self.read_templates(engine.model)
         for mind in engine.timetable.minds.values():
@@ -79,7 +79,7 @@ class Players(Plugin):
     def read_templates(self, model: Model) -> None:
         minds = [spec.mind if isinstance(spec.mind, ExternalMind) else None for spec in model.specs]
         self._by_birth = np.array([mind is not None for mind in minds], np.bool_)
-        self._stand_ins = [mind and mind.idle for mind in minds]
+        self._idle_behaviors = [mind and mind.idle for mind in minds]
 
     # Who is controlled
 
@@ -91,9 +91,11 @@ class Players(Plugin):
         return self._by_birth[s.kind[rows]] | s.taken[rows].any(axis=-1)
 
     def awaits_intention(self, row: int) -> bool:
-        """Whether it is a player's, with nothing to do and no stand-in to do it."""
+        """Whether it is a player's, with nothing to do and no idle behavior."""
         s = self._state
-        if not (self.is_taken(row) or (self._by_birth[s.kind[row]] and not self._stand_ins[s.kind[row]])):
+        if not (
+            self.is_taken(row) or (self._by_birth[s.kind[row]] and not self._idle_behaviors[s.kind[row]])
+        ):
             return False
         return not (s.id[row] in self.plans or self._is_engaged(row))
 
@@ -127,7 +129,9 @@ class Players(Plugin):
     def _intend(self, command: Intend) -> None:
         """Replace a creature's intention. If it starts with the action under way, that goes on."""
         steps = [
-            Step(each.action, self._actions[each.action].type.encode(each.params, self._roster)[0].tolist())
+            QueuedAction(
+                each.action, self._actions[each.action].type.encode(each.params, self._roster)[0].tolist()
+            )
             for each in self._actions.expand(command.intend)
         ]
         row = self._roster.living_row(command.who)
@@ -142,7 +146,7 @@ class Players(Plugin):
             return
         self.release(row)
         if steps:
-            self.plans[who] = StepQueue(deque(steps))
+            self.plans[who] = ActionQueue(deque(steps))
 
     def _intend_all(self, command: IntendAll) -> None:
         ids, action, values = command.ids, command.action, command.values
@@ -155,17 +159,13 @@ class Players(Plugin):
         self._check_control(rows)
         kind.check(values, len(rows), self._roster)
         self._actions.check_able(action, s.kind[rows])
-        if kind.parameters and kind.parameters[0].type == "entity":
+        if self._actions[action].is_aimed:
             rows, values = rows[values[:, 0] != NOBODY], values[values[:, 0] != NOBODY]
-        for who in set(s.id[rows].tolist()) & {*self.plans, *self._abandoned} if self._remembers else ():
-            self.release(living_row(s, who))
+        if self.plans or self._abandoned:
+            for who in set(s.id[rows].tolist()) & {*self.plans, *self._abandoned}:
+                self.release(living_row(s, who))
         self._actions.propose(action, rows, np.ascontiguousarray(values))
 
-    @property
-    def _remembers(self) -> bool:
-        return bool(self.plans or self._abandoned)
-
-    @property
     def is_idle(self) -> bool:
         return not (self.plans or self._abandoned or self._actions.custom)
 
@@ -181,7 +181,7 @@ class Players(Plugin):
         if not s.ordered[row]:
             interrupt(s, row)
 
-    def _check(self, step: Step) -> None:
+    def _check(self, step: QueuedAction) -> None:
         self._actions[step.action].type.check(np.array([step.values], np.float64), 1, self._roster)
 
     def _check_control(self, rows: Array) -> None:
@@ -192,14 +192,14 @@ class Players(Plugin):
     # In a tick
 
     def systems(self) -> Iterator[System]:
-        system = partial(System, "players", idle=lambda: self.is_idle)
+        system = partial(System, "players", idle=self.is_idle)
         yield system(Stage.TIMERS, self.release_the_dead, order=1)
-        yield system(Stage.THINK, lambda: self.begin(self._state.phase), order=-3)
+        yield system(Stage.THINK, self.begin, order=-3)
         for phase in self.engine.timetable.phases:
             if self._shares_legs(phase.jobs):
                 yield System("players", Stage.THINK, self.lock_intent, phase=phase.number, order=-2)
                 yield System("players", Stage.REVIEW, self.unlock_intent, phase=phase.number)
-        yield system(Stage.REVIEW, lambda: self.review(self._state.phase))
+        yield system(Stage.REVIEW, self.review)
         yield system(Stage.REVIEW, self.release_the_dead)
 
     def prepare(self) -> None:
@@ -208,24 +208,24 @@ class Players(Plugin):
         if self._actions.custom:
             ask_for_actions.prepare(self._state)
 
-    def recall_stand_ins(self) -> None:
-        """Call back the stand-ins of those who have finished."""
+    def resume_idle_behaviors(self) -> None:
+        """Let the idle behaviors of those who have finished run again."""
         s = self._state
-        if any(self._stand_ins):
+        if any(self._idle_behaviors):
             rows = np.flatnonzero(s.occupied[: s.entities] & self._by_birth[s.kind[: s.entities]])
             s.occupied[rows] = self._is_engaged(rows)
 
-    def _acting(self, phase: int) -> Iterator[tuple[int, int, StepQueue]]:
+    def _acting(self) -> Iterator[tuple[int, int, ActionQueue]]:
         s = self._state
         for who in [int(s.id[s.solo - 1])] if s.solo else sorted(self.plans):
             if who in self.plans and (row := living_row(s, who)) != NO_ROW:
-                if s.part[phase, s.kind[row]] == Part.LAST:
+                if s.part[s.phase, s.kind[row]] == Part.LAST:
                     yield who, row, self.plans[who]
 
-    def begin(self, phase: int) -> None:
+    def begin(self) -> None:
         """Before minds think: start the next action of each plan, once any order has been carried out."""
         s = self._state
-        for who, row, plan in self._acting(phase):
+        for who, row, plan in self._acting():
             if plan.begun and s.ordered[row]:
                 self._abandon(who)
             elif not plan.begun and not s.ordered[row]:
@@ -233,7 +233,7 @@ class Players(Plugin):
                 self._actions.propose(action, np.array([row], np.int64), np.array([values], np.float64))
                 plan.begun = True
         if self._actions.custom:
-            self._actions.ask(phase)
+            self._actions.ask(s.phase)
 
     def _shares_legs(self, jobs: Iterable[tuple[int, str, Mind]]) -> bool:
         """Whether one of a phase's jobs runs a behavior for creatures whose own mind is external."""
@@ -253,17 +253,17 @@ class Players(Plugin):
         s, used = self._state, slice(self._state.entities)
         s.ordered[used] &= (s.verb[used] != Verb.NOTHING.value) | ~self._by_birth[s.kind[used]]
 
-    def review(self, phase: int) -> None:
+    def review(self) -> None:
         """After all have acted: go on to the next action, or after a failure give up the rest."""
         s = self._state
-        for who, row, plan in self._acting(phase):
+        for who, row, plan in self._acting():
             step = plan.steps[0]
             action = self._actions[step.action]
             if not plan.begun or (not action.custom and s.verb[row] != Verb.NOTHING):
                 continue
             if action.instant:
                 flush(s, row, Limb.LEGS)
-                conclude(s, row, Limb.LEGS, action.verb, NOBODY, self._hindrance(row, step))
+                conclude(s, row, Limb.LEGS, action.verb, NOBODY, self._failure_reason(row, step))
             # Eating ends in the legs' outcome if the creature had to walk first.
             limb = s.last_limb[row] if action.limb in (Limb.LEGS, Limb.MOUTH) else action.limb
             if s.results[row, limb].status != Status.DONE:
@@ -277,7 +277,7 @@ class Players(Plugin):
     def release_the_dead(self) -> None:
         """Interrupt what those who have just died had been handed."""
         s = self._state
-        if self.is_idle or self._released == (s.tick, s.dead):
+        if self._released == (s.tick, s.dead):
             return
         self._released = s.tick, s.dead
         rows = {row_of(s, who) for who in (*self.plans, *self._abandoned)}
@@ -286,7 +286,7 @@ class Players(Plugin):
             if not s.alive[row]:
                 self.release(row)
 
-    def _hindrance(self, row: int, step: Step) -> Reason:
+    def _failure_reason(self, row: int, step: QueuedAction) -> Reason:
         s = self._state
         if step.action not in ("move", "step") or s.velocity[row].any() or not any(step.values):
             return Reason.NONE
@@ -298,19 +298,19 @@ class Players(Plugin):
 
     # Explaining and saving
 
-    def steps_of(self, row: int) -> list[Step]:
+    def steps_of(self, row: int) -> list[QueuedAction]:
         plan = self.plans.get(self._state.id[row]) if self._state.alive[row] else None
         return list(plan.steps) if plan else []
 
     def account(self, row: int) -> Controlled:
         s, outcome = self._state, self._actions.outcome(row)
 
-        def described(steps: list[Step]) -> list[str]:
+        def described(steps: list[QueuedAction]) -> list[str]:
             return [describe(self._actions[action].type, values, self._roster) for action, values in steps]
 
         return Controlled(
             self.is_taken(row) and not self._by_birth[s.kind[row]],
-            None if self.is_taken(row) else self._stand_ins[s.kind[row]],
+            None if self.is_taken(row) else self._idle_behaviors[s.kind[row]],
             described(self.steps_of(row)),
             None if outcome.status == "none" else repr(outcome),
             described(self._abandoned.get(s.id[row], []) if s.alive[row] else []),
@@ -327,14 +327,14 @@ class Players(Plugin):
         return {key: value for key, value in saved.items() if value} or None
 
     def restore(self, stored: dict[str, Any]) -> None:
-        def steps(listed: Any) -> list[Step]:
-            found = [Step(action, [*map(float, values)]) for action, values in listed]
+        def steps(listed: Any) -> list[QueuedAction]:
+            found = [QueuedAction(action, [*map(float, values)]) for action, values in listed]
             for step in found:
                 self._check(step)
             return found
 
         for who, listed, begun in stored.get("plans", ()):
             self._actions.check_able(listed[0][0], self._state.kind[[self._roster.living_row(who)]])
-            self.plans[int(who)] = StepQueue(deque(steps(listed)), bool(begun))
+            self.plans[int(who)] = ActionQueue(deque(steps(listed)), bool(begun))
         self._abandoned = {int(who): steps(listed) for who, listed in stored.get("abandoned", ())}
         self._library.refusals.learn(stored.get("refusals", ()))

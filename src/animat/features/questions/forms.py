@@ -19,7 +19,7 @@ from animat.model.ledger import fresh
 from animat.model.problems import Problem
 from animat.model.roster import Roster
 from animat.model.starts.initializers import InitializerSpec
-from animat.model.starts.plan import CONTENTS, Plan
+from animat.model.starts.plan import CONTENTS, SpawnPlan
 from animat.model.starts.rules import Draw
 from animat.model.values import LARGEST
 from animat.space.places import holder_of
@@ -193,10 +193,13 @@ class Forms:
             raise ValueError(f"{shown(value)} is taken; {question.hint}")
         raise ValueError(unknown("option", shown(value), map(shown, question.options or ())))
 
-    def dead_ends(self, plan: Plan, *, done: bool) -> Iterator[Problem]:
+    def dead_ends(self, plan: SpawnPlan, *, done: bool) -> Iterator[Problem]:
         """Shared choices of a plan, `done` or not, that more objects wait for than there are options left."""
         sharers = [
-            (fill, slot, spec) for fill in plan.open for slot, spec in fill.asked.items() if spec.shared
+            (assignment, slot, spec)
+            for assignment in plan.open
+            for slot, spec in assignment.asked.items()
+            if spec.shared
         ]
         if not sharers:
             return
@@ -204,14 +207,16 @@ class Forms:
         waiting = Counter(
             (slot, spec.text) for asked in self._ledger.asked.values() for slot, spec in asked.items()
         )
-        for fill, slot, spec in () if done else sharers:
-            waiting[slot, spec.text] += sum(slot not in self._ledger.asked.get(who, ()) for who in fill.ids)
+        for assignment, slot, spec in () if done else sharers:
+            waiting[slot, spec.text] += sum(
+                slot not in self._ledger.asked.get(who, ()) for who in assignment.ids
+            )
         taken: Taken = {}
-        for fill, slot, spec in sharers:
+        for assignment, slot, spec in sharers:
             hidden = self._taken(spec.into or slot, spec.shared, taken)
-            left = len(set(map(shown, self._options(fill.kind, slot, spec))) - hidden)
+            left = len(set(map(shown, self._options(assignment.kind, slot, spec))) - hidden)
             if (count := waiting.pop((slot, spec.text), 0)) > left:
                 yield (
-                    fill.path,
+                    assignment.paths[0],
                     f"the shared choice of {slot!r} has {left} options left, and {count} must choose",
                 )

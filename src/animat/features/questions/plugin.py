@@ -17,7 +17,7 @@ from animat.model.commands import Command, Initialize, Spawn
 from animat.model.domains import Domain, TraitType
 from animat.model.problems import Invalid
 from animat.model.starts.initializers import Item, Stage
-from animat.model.starts.plan import Arrival, Plan
+from animat.model.starts.plan import SpawnEntry, SpawnPlan
 from animat.runtime.plugin import Plugin
 from animat.space.places import holder_of
 
@@ -43,15 +43,15 @@ class Questions(Plugin):
         plan, stages = self._model.founding, self.stages()
         problems = [
             ((*each.path, "state"), f"it says {each.state}, but it is in {stages.get(who, 'run')}")
-            for each in plan.arrivals
-            if isinstance(each, Arrival) and each.state in ("init", "run")
+            for each in plan.entries
+            if isinstance(each, SpawnEntry) and each.state in ("init", "run")
             for who in each.ids[:1]
             if each.state != stages.get(who, "run")
         ]
         if problems := problems or list(self.forms.dead_ends(plan, done=True)):
             raise Invalid(problems)
 
-    def _refuse_dead_ends(self, plan: Plan) -> None:
+    def _refuse_dead_ends(self, plan: SpawnPlan) -> None:
         for _, cause in self.forms.dead_ends(plan, done=False):
             raise AnimatError(cause)
 

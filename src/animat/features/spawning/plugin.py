@@ -10,9 +10,9 @@ from animat.engine.numbers import value_of
 from animat.features.spawning.spawner import Spawner
 from animat.features.turns.system import admit_built_in
 from animat.model import commands as c
+from animat.model.starts.batches import Assignment
 from animat.model.starts.initializers import InitializerSpec
-from animat.model.starts.plan import Fill, Plan
-from animat.model.starts.rules import NOTHING
+from animat.model.starts.plan import SpawnPlan
 from animat.runtime.plugin import Plugin
 from animat.runtime.schedule import Stage, System
 
@@ -29,7 +29,7 @@ class Spawning(Plugin):
             Spawner(engine.state, engine.roster, engine.population),
         )
         # Each may refuse a plan before it is carried out.
-        self.checks: list[Callable[[Plan], None]] = []
+        self.checks: list[Callable[[SpawnPlan], None]] = []
 
     def start(self) -> None:
         self.spawner.carry_out(self._model.founding, founding=True)
@@ -52,7 +52,7 @@ class Spawning(Plugin):
         self._forget_freed_rows()
         self.spawner.carry_out(self.plan(command))
 
-    def plan(self, command: c.Spawn | c.Set | c.Initialize) -> Plan:
+    def plan(self, command: c.Spawn | c.Set | c.Initialize) -> SpawnPlan:
         plan = self.spawner.plan(unfinished=isinstance(command, c.Spawn) and command.state == "creation")
         match command:
             case c.Spawn():
@@ -74,12 +74,13 @@ class Spawning(Plugin):
             check(plan)
         return plan
 
-    def write(self, plan: Plan, row: int, written: dict[str, Any]) -> None:
+    def write(self, plan: SpawnPlan, row: int, written: dict[str, Any]) -> None:
         who = int(self._state.id[row])
-        plan.fills.append(Fill(int(self._state.kind[row]), range(who, who + 1), written, {}, {}, NOTHING, ()))
+        values = {name: [value] for name, value in written.items()}
+        plan.assignments.append(Assignment(int(self._state.kind[row]), range(who, who + 1), [()], values))
 
     def initialize(
-        self, plan: Plan, row: int, specs: tuple[InitializerSpec, ...], written: dict[str, Any]
+        self, plan: SpawnPlan, row: int, specs: tuple[InitializerSpec, ...], written: dict[str, Any]
     ) -> None:
         it = self.spawner.holder(row)
         known = {

@@ -21,8 +21,8 @@ from animat.model.domains import TraitType
 from animat.model.problems import Invalid, blaming
 from animat.model.roster import Roster
 from animat.model.sampler import is_worth_compiling
-from animat.model.starts.batches import NOWHERE, Sheet, SpawnBatch
-from animat.model.starts.plan import MOST_PROBLEMS, Arrival, Fill, Holder, Plan
+from animat.model.starts.batches import NOWHERE, SpawnBatch
+from animat.model.starts.plan import MOST_PROBLEMS, PlannedEntity, SpawnEntry, SpawnPlan
 from animat.model.starts.rules import Draw
 from animat.senses.sight import size_cells
 from animat.space.bounds import confine
@@ -32,14 +32,12 @@ from animat.space.walls import in_walls
 ANYWHERE = Placement.model_construct()
 
 
-def _can_be_joined(arrival: Arrival | SpawnBatch) -> bool:
+def _can_be_joined(entry: SpawnEntry | SpawnBatch) -> bool:
     """Whether it can be in one batch with its neighbors in the plan."""
-    if isinstance(arrival, SpawnBatch):
+    if isinstance(entry, SpawnBatch):
         return False
-    where = arrival.placement
-    return where is None or (
-        len(arrival.ids) == 1 and not (where.within or where.one_per_tile or where.places)
-    )
+    where = entry.placement
+    return where is None or (len(entry.ids) == 1 and not (where.within or where.one_per_tile or where.places))
 
 
 def _runs(batch: SpawnBatch) -> Iterator[list[int]]:
@@ -61,28 +59,30 @@ class Spawner:
         self._state, self._roster, self._population = state, roster, population
         self._model = roster.model
 
-    def plan(self, *, unfinished: bool = False) -> Plan:
+    def plan(self, *, unfinished: bool = False) -> SpawnPlan:
         s, roster = self._state, self._roster
 
-        def find(who: str | int) -> Holder | None:
+        def find(who: str | int) -> PlannedEntity | None:
             known = not isinstance(who, str) or who in roster.ids
             return self.holder(roster.row(who)) if known and roster.lives(who) else None
 
-        return Plan(self._model, s.seed, s.tick, s.last_id, find, unfinished)
+        return SpawnPlan(self._model, s.seed, s.tick, s.last_id, find, unfinished)
 
-    def holder(self, row: int) -> Holder:
+    def holder(self, row: int) -> PlannedEntity:
         """An entity that exists, as a plan sees it."""
         s, above = self._state, None
         chain = [row]
         while (outer := holder_of(s, chain[-1])) != NO_ROW:
             chain.append(outer)
         for each in chain[:0:-1]:
-            above = Holder(int(s.id[each]), int(s.kind[each]), None, above)
+            above = PlannedEntity(int(s.id[each]), int(s.kind[each]), None, above)
         load = int(s.bulk[s.kind[contents_of(s, row)]].sum()) if s.capacity[s.kind[row]] else 0
-        return Holder(int(s.id[row]), int(s.kind[row]), self._roster.names.get(int(s.id[row])), above, load)
+        return PlannedEntity(
+            int(s.id[row]), int(s.kind[row]), self._roster.names.get(int(s.id[row])), above, load
+        )
 
     def carry_out(
-        self, plan: Plan, *, founding: bool = False, closing: tuple[int, str] | None = None
+        self, plan: SpawnPlan, *, founding: bool = False, closing: tuple[int, str] | None = None
     ) -> None:
         """If it is refused nothing has changed, unless it is the plan of a world that is being founded."""
         if not founding:
@@ -96,8 +96,8 @@ class Spawner:
                 self._population.make_room(newcomers)
         for batch in batches:
             self._create(batch)
-        if self._state.tick == 0 and (plan.arrivals or founding):
-            # So that it is all one whether a file lists the first entities or code spawns them.
+        if self._state.tick == 0 and (plan.entries or founding):
+            # The grid must be the same whether a file lists the first entities or code spawns them.
             size_cells(self._state, self._model, self._state.living.tolist())
         for name, it in plan.named.items():
             self._roster.christen(name, it.id)
@@ -105,17 +105,17 @@ class Spawner:
             self._resolve_references(plan)
         if closing:
             self._state.ledger.close(*closing)
-        if plan.fills:
-            self._fill(plan)
+        if plan.assignments:
+            self._assign(plan)
 
-    def _batches(self, plan: Plan) -> Iterator[SpawnBatch]:
-        for joined, group in groupby(plan.arrivals, _can_be_joined):
+    def _batches(self, plan: SpawnPlan) -> Iterator[SpawnBatch]:
+        for joined, group in groupby(plan.entries, _can_be_joined):
             if joined:
-                yield self._batch(cast(list[Arrival], list(group)))
+                yield self._batch(cast(list[SpawnEntry], list(group)))
             else:
                 yield from (each if isinstance(each, SpawnBatch) else self._batch([each]) for each in group)
 
-    def _batch(self, run: list[Arrival]) -> SpawnBatch:
+    def _batch(self, run: list[SpawnEntry]) -> SpawnBatch:
         entries, spots, paths = [], [], []
         for each in run:
             where = each.placement or ANYWHERE
@@ -132,7 +132,7 @@ class Spawner:
         return SpawnBatch(paths.__getitem__, *arrays, where.within, where.one_per_tile)
 
     def _create(self, batch: SpawnBatch) -> None:
-        """All but children come into a world here. There must be room."""
+        """Every entity but a child is created here. There must be room."""
         s, start, counts = self._state, self._state.entities, batch.counts
         near, far = batch.within or (Vec(), Vec(s.width, s.height))
         placed, drawn = ~np.isnan(batch.places[:, 0]), None
@@ -164,34 +164,32 @@ class Spawner:
             s.holder[rows, 0] = batch.holders.repeat(counts)
             carry(s)
 
-    def _resolve_references(self, plan: Plan) -> None:
+    def _resolve_references(self, plan: SpawnPlan) -> None:
         """Check that each entity that a value names exists. Founders may name one another in any order."""
         names = {name for name, info in self._model.traits.items() if info.type is TraitType.ENTITY}
-        for fill in plan.fills if names else ():
-            drawn = [each for name in names & fill.drawn.keys() for each in fill.drawn[name].options]
-            if isinstance(fill, Fill):
-                named = [(fill.path, fill.written[name]) for name in names & fill.written.keys()]
-            else:
-                paths = [("population", key) for key in fill.keys]
-                named = [
-                    each
-                    for name in names & fill.columns.keys()
-                    for each in zip(paths, fill.columns[name], strict=True)
-                ]
-            path = fill.path if isinstance(fill, Fill) else paths[0]
-            for where, who in (*named, *((path, each) for each in drawn)):
+        for assignment in plan.assignments if names else ():
+            named = [
+                each
+                for name in names & assignment.written.keys()
+                for each in zip(assignment.paths, assignment.written[name], strict=True)
+            ]
+            named += (
+                (assignment.paths[0], who)
+                for name in names & assignment.drawn.keys()
+                for who in assignment.drawn[name].options
+            )
+            for where, who in named:
                 if who != 0:
                     with blaming(where):
                         self._roster.id_of(who)
 
-    def _fill(self, plan: Plan) -> None:
+    def _assign(self, plan: SpawnPlan) -> None:
         s, ledger, writer = self._state, self._state.ledger, Writer(self._state, self._roster)
         written: dict[str, tuple[list[int], list[Any]]] = defaultdict(lambda: ([], []))
         drawn: dict[tuple[str, Draw], list[int]] = defaultdict(list)
         names: dict[Any, frozenset[str]] = {}
-        for fill in plan.fills:
-            ids = fill.ids
-            columns = fill.columns if isinstance(fill, Sheet) else fill.written
+        for assignment in plan.assignments:
+            ids, columns = assignment.ids, assignment.written
             if columns:
                 keys = tuple(columns)
                 if keys not in names:
@@ -204,15 +202,15 @@ class Spawner:
             for name, value in columns.items():
                 whose, values = written[name]
                 whose += ids
-                values += value if isinstance(fill, Sheet) else [value] * len(ids)
-            for name, draw in fill.drawn.items():
+                values += value if len(value) == len(ids) else value * len(ids)
+            for name, draw in assignment.drawn.items():
                 if (name, draw) not in drawn:
-                    writer.reserve(fill.drawn)
+                    writer.reserve(assignment.drawn)
                 drawn[name, draw] += ids
-            if isinstance(fill, Fill) and (fill.missing or fill.asked or fill.ids.start in ledger.missing):
+            if assignment.missing or assignment.asked or (ids and ids[0] in ledger.missing):
                 for who in ids:
-                    ledger.note_given(who, [*fill.written, *fill.drawn])
-                    ledger.note_open(who, fill.missing, fill.asked)
+                    ledger.note_given(who, [*assignment.written, *assignment.drawn])
+                    ledger.note_open(who, assignment.missing, assignment.asked)
         for name, (whose, values) in written.items():
             writer.write(name, self._rows(whose), values)
         for (name, draw), whose in drawn.items():

@@ -18,10 +18,10 @@ from animat.engine.state import State
 from animat.engine.tick import Moment
 from animat.features.players.plugin import Players
 from animat.features.terrain.plugin import Ground
+from animat.features.turns.spec import TurnKeys, TurnTaking, rules_of
 from animat.model.commands import Command, Who
 from animat.model.domains import NUMERIC
 from animat.model.model import Model
-from animat.model.players import TurnTaking
 from animat.model.problems import Problem, blaming
 from animat.runtime.plugin import Plugin
 
@@ -48,15 +48,12 @@ class Rounds(Plugin):
     """
 
     name = "turns"
+    scenario_keys = TurnKeys
     command_specs = {"turn_order": TurnOrder}
 
     @classmethod
-    def used_by(cls, model: Model) -> bool:
-        return model.scenario.turns is not None
-
-    @classmethod
     def problems(cls, model: Model, behaviors: Known) -> Iterator[Problem]:
-        turns = model.scenario.turns or TurnTaking()
+        turns = rules_of(model)
         for name in turns.who or ():
             if name not in model.templates:
                 yield ("turns", "who"), unknown("template", name, model.templates)
@@ -68,11 +65,7 @@ class Rounds(Plugin):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._engine, self._state, self._rules = (
-            engine,
-            engine.state,
-            engine.model.scenario.turns or TurnTaking(),
-        )
+        self._state, self._rules = engine.state, rules_of(engine.model)
         self._state.resize(gated=1)
         self._players, self._ground, self._tick = Players.of(engine), Ground.of(engine), engine.tick
         self._tick.play = self.play
@@ -87,7 +80,7 @@ class Rounds(Plugin):
 
     def split_phases(self) -> None:
         """Those who take no turns have the same phases together, once all turns are over."""
-        model, timetable = self._engine.model, self._engine.timetable
+        model, timetable = self.engine.model, self.engine.timetable
         self._takers = _takers(self._state, model, self._rules)
         timetable.schedule(self._state, model, self._takers)
         phases = timetable.phases
@@ -116,7 +109,7 @@ class Rounds(Plugin):
         if self._rules.by and not self._tick.stage:
             rows = np.array(order, np.int64)
             find_rows(s, rows)
-            ranks = values(s, self._engine.roster, rows, self._rules.by).astype(np.float64)
+            ranks = values(s, self.engine.roster, rows, self._rules.by).astype(np.float64)
             order = [order[at] for at in np.argsort(-ranks, kind="stable")]
         return order
 
@@ -151,7 +144,7 @@ class Rounds(Plugin):
         self._to_play = deque(who for who in self._order if who in due)
 
     def _taking_turns(self, named: Iterable[str | int]) -> dict[int, None]:
-        s, roster = self._state, self._engine.roster
+        s, roster = self._state, self.engine.roster
         chosen: dict[int, None] = {}
         for row in map(roster.living_row, named):
             if (who := int(s.id[row])) in chosen or not self._takers[s.kind[row]]:
@@ -173,7 +166,7 @@ class Rounds(Plugin):
 
     def play(self) -> None:
         """Play to the end of the round, or to a turn that has to wait."""
-        engine, s = self._engine, self._state
+        engine, s = self.engine, self._state
         if not self._tick.stage:
             engine.tick.begin()
             self._order, self._tick.stage = self.order(), 1
@@ -207,14 +200,14 @@ class Rounds(Plugin):
         self._state.solo = row + 1
         try:
             for phase in self._phases[self._state.kind[row]]:
-                self._engine.tick.run(phase.number)
+                self.engine.tick.run(phase.number)
         finally:
             self._state.solo = 0
 
     # Saving
 
     def export(self, scenario: dict[str, Any], gone: set[str]) -> None:
-        order = {who: self._engine.roster.names.get(who, f"#{who}") for who in self.order()}
+        order = {who: self.engine.roster.names.get(who, f"#{who}") for who in self.order()}
         head = self.head() if self.is_cut_short else None
         scenario["turns"] = scenario["turns"] | {"order": [*order.values()], "head": head and order[head]}
 

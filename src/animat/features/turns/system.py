@@ -9,11 +9,11 @@ from animat.engine.engine import Engine
 from animat.engine.state import State
 from animat.features.players.plugin import Players
 from animat.features.turns.plugin import Rounds
+from animat.features.turns.spec import rules_of
 from animat.model.commands import Spawn
 from animat.model.domains import TraitType
 from animat.model.model import Model
 from animat.model.parts import BUILT_IN
-from animat.model.players import TurnTaking
 from animat.model.problems import validate
 from animat.model.scenario import template_spec
 from animat.model.traits import SHARED, individualize
@@ -61,7 +61,7 @@ def _with_system(model: Model) -> Model:
     scenario, source = model.scenario, model.source
     templates = scenario.templates | {SYSTEM: validate(template_spec(), RESOLVED)}
     return Model(
-        scenario.model_copy(update={"templates": templates, "turns": scenario.turns or TurnTaking()}),
+        scenario.model_copy(update={"templates": templates, "turns": rules_of(model)}),
         {"turns": {}} | source | {"templates": source.get("templates", {}) | {SYSTEM: RESOLVED}},
     )
 

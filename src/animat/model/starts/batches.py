@@ -4,7 +4,7 @@ This only recognizes what is plainly right. Any doubt sends a run the ordinary w
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -16,6 +16,7 @@ from animat.core.vec import Vec
 from animat.model.domains import NUMERIC, Domain, TraitType
 from animat.model.problems import Path
 from animat.model.scenario import LAST_ID, Group, Member
+from animat.model.starts.initializers import InitializerSpec
 from animat.model.starts.rules import Draw
 from animat.model.values import LARGEST
 
@@ -68,14 +69,16 @@ def with_batches(scenario: Any) -> Any:
     return scenario | {"population": folded}
 
 
-class Sheet(NamedTuple):
-    """Those of a batch that have one template, and values for the same traits."""
+class Assignment(NamedTuple):
+    """Values for some entities of one template. Each list has an element for each id, or one for all."""
 
     kind: int
-    ids: list[int]
-    keys: list[str]
-    columns: dict[str, list[Any]]
-    drawn: dict[str, Draw]
+    ids: Sequence[int]
+    paths: list[Path]
+    written: Mapping[str, list[Any]]
+    drawn: Mapping[str, Draw] = {}
+    asked: Mapping[str, InitializerSpec] = {}
+    missing: frozenset[str] = frozenset()
 
 
 class SpawnBatch(NamedTuple):
@@ -93,7 +96,7 @@ class SpawnBatch(NamedTuple):
     one_per_tile: bool = False
 
 
-def by_column(batch: Batch, model: "Model", last_id: int) -> tuple[SpawnBatch, list[Sheet]] | None:
+def by_column(batch: Batch, model: "Model", last_id: int) -> tuple[SpawnBatch, list[Assignment]] | None:
     """None if anything in it is wrong, or takes more than values to create."""
     keys, entries = list(batch.entries), list(batch.entries.values())
     try:
@@ -102,17 +105,18 @@ def by_column(batch: Batch, model: "Model", last_id: int) -> tuple[SpawnBatch, l
         shapes: dict[Any, list[int]] = defaultdict(list)
         for at, (kind, entry) in enumerate(zip(kinds, entries, strict=True)):
             shapes[kind, entry.get("state"), *entry.get("traits", ())].append(at)
-        sheets = []
+        assignments = []
         for (kind, state, *names), rows in shapes.items():
             columns, drawn = _values(
                 model, kind, state, names, [entries[at].get("traits", {}) for at in rows]
             )
-            sheets.append(Sheet(kind, ids[rows].tolist(), [keys[at] for at in rows], columns, drawn))
+            paths: list[Path] = [("population", keys[at]) for at in rows]
+            assignments.append(Assignment(kind, ids[rows].tolist(), paths, columns, drawn))
         facings = _numbers(
             [entry.get("facing", np.nan) for entry in entries], sum("facing" in e for e in entries)
         )
         arrays = ids, np.array(kinds), np.ones_like(ids), _places(entries, model), facings, np.zeros_like(ids)
-        return SpawnBatch(lambda at: ("population", keys[at]), *arrays), sheets
+        return SpawnBatch(lambda at: ("population", keys[at]), *arrays), assignments
     except (ValueError, TypeError, OverflowError, AnimatError):
         return None
 

@@ -1,4 +1,4 @@
-"""Works out what creating or initializing objects comes to, without touching a world.
+"""Plans the creation or initialization of objects, without touching a world.
 
 Ids are given in order and draws depend on ids alone, so all can be known, and refused, beforehand.
 """
@@ -16,96 +16,83 @@ from animat.model.commands import Placement
 from animat.model.problems import Invalid, Path, Problem, validate
 from animat.model.sampler import Sampler
 from animat.model.scenario import Group
-from animat.model.starts.batches import Batch, Sheet, SpawnBatch, by_column
+from animat.model.starts.batches import Assignment, Batch, SpawnBatch, by_column
 from animat.model.starts.initializers import Contents, InitializerSpec, Item, Particulars, Stage, quantity
-from animat.model.starts.rules import MOST_NESTED, Draw, Rule, Rules
+from animat.model.starts.rules import MOST_NESTED, Rule, Rules
 from animat.model.values import MOST_ENTITIES, Initializer, among
 
 if TYPE_CHECKING:
     from animat.model.model import Model
 
 MOST_QUESTIONS = 10_000
-MOST_LOTS = 10_000  # entries of contents that one object may start with, however deep
+MOST_CONTENTS = 10_000  # entries of contents that one object may start with, however deep
 MOST_PROBLEMS = 100
-BYTES_A_LOT = 2000
+BYTES_AN_ENTRY = 2000
 CONTENTS = "contents"
 NO_VALUE = "has neither a value nor a question; give it a value or an initializer"
 
 
 @dataclass(slots=True)
-class Holder:
-    """One object that is being initialized."""
+class PlannedEntity:
+    """An entity as a plan sees it. `above` is its container, and `load` the bulk that it holds."""
 
     id: int
     kind: int
     name: str | None
-    above: "Holder | None"
+    above: "PlannedEntity | None"
     load: int = 0
 
 
-class Arrival(NamedTuple):
+class SpawnEntry(NamedTuple):
     kind: int
     ids: range
     placement: Placement | None  # None for contents
-    name: str | None
     holder: int
     state: Stage | None
     path: Path
 
 
-class Fill(NamedTuple):
-    """What some entities of one template are given."""
-
-    kind: int
-    ids: range
-    written: Mapping[str, Any]
-    drawn: Mapping[str, Draw]
-    asked: Mapping[str, InitializerSpec]
-    missing: frozenset[str]
-    path: Path
-
-
 @dataclass
-class Plan:
+class SpawnPlan:
     model: "Model"
     seed: int
     tick: int
     last_id: int
     # A living object by its name or id, as it is before the plan.
-    find: Callable[[str | int], Holder | None] = lambda who: None
+    find: Callable[[str | int], PlannedEntity | None] = lambda who: None
     # Whether values may be left for later.
     unfinished: bool = False
-    arrivals: list[Arrival | SpawnBatch] = field(default_factory=list)
-    fills: list[Fill | Sheet] = field(default_factory=list)
-    named: dict[str, Holder] = field(default_factory=dict)
-    _numbered: dict[int, Holder] = field(default_factory=dict)
+    entries: list[SpawnEntry | SpawnBatch] = field(default_factory=list)
+    assignments: list[Assignment] = field(default_factory=list)
+    named: dict[str, PlannedEntity] = field(default_factory=dict)
+    _numbered: dict[int, PlannedEntity] = field(default_factory=dict)
     _questions: int = 0
-    _lots: int = 0
+    _contents: int = 0
 
     def __post_init__(self) -> None:
         self._rules: Rules = self.model.rules
 
     @property
-    def open(self) -> list[Fill]:
-        """The fills that leave a question or a value open."""
-        return [fill for fill in self.fills if isinstance(fill, Fill) and (fill.asked or fill.missing)]
+    def open(self) -> list[Assignment]:
+        """The assignments that leave a question or a value open."""
+        return [assignment for assignment in self.assignments if assignment.asked or assignment.missing]
 
-    def found(self) -> "Plan":
+    def found(self) -> "SpawnPlan":
         """Add the scenario's population."""
         problems: list[Problem] = []
         for key, group in self.model.scenario.population.items():
             if not isinstance(group, Batch):
-                problems += self._enter(key, group)
-            elif not self._enroll(group):
+                problems += self._add_group(key, group)
+            elif not self._add_batch(group):
                 for name, entry in group.entries.items():
-                    problems += self._enter(name, entry) if len(problems) <= MOST_PROBLEMS else ()
+                    problems += self._add_group(name, entry) if len(problems) <= MOST_PROBLEMS else ()
             if len(problems) > MOST_PROBLEMS:
                 break
         if problems:
             raise Invalid(problems)
         return self
 
-    def _enter(self, key: str, group: Group | dict[str, Any]) -> Sequence[Problem]:
+    def _add_group(self, key: str, group: Group | dict[str, Any]) -> Sequence[Problem]:
         path = ("population", key)
         if isinstance(group, dict):
             try:
@@ -124,22 +111,22 @@ class Plan:
             return invalid.problems
         return []
 
-    def _enroll(self, batch: Batch) -> bool:
+    def _add_batch(self, batch: Batch) -> bool:
         """Add a whole run of entries at once, if they allow it."""
         if not self.named.keys().isdisjoint(batch.entries) or not (
             read := by_column(batch, self.model, self.last_id)
         ):
             return False
-        run, sheets = read
+        run, assignments = read
         for (key, entry), who, kind in zip(
             batch.entries.items(), run.ids.tolist(), run.kinds.tolist(), strict=True
         ):
-            self._numbered[who] = it = Holder(who, kind, None, None)
+            self._numbered[who] = it = PlannedEntity(who, kind, None, None)
             if "count" not in entry:
                 it.name, self.named[key] = key, it
         self.last_id = int(run.ids[-1])
-        self.arrivals.append(run)
-        self.fills += sheets
+        self.entries.append(run)
+        self.assignments += assignments
         return True
 
     def add(self, template: str, placement: Placement, name: str | None, path: Path = ()) -> None:
@@ -155,29 +142,31 @@ class Plan:
                         )
                     ]
                 )
-        self._lots = 0
+        self._contents = 0
         self._create(
             template, placement, 1 if placement.count is None else placement.count, name, holder, path, 0
         )
 
     def initialize(
         self,
-        it: Holder,
+        it: PlannedEntity,
         specs: tuple[InitializerSpec, ...],
         known: Mapping[str, Any],
         written: Mapping[str, Any],
     ) -> None:
         """Apply initializers to an object that exists. `known` is what it was given explicitly."""
-        self._furnish(
+        self._apply_rule(
             it, self._rules.rule(it.kind, specs, None), written, {**known, **written}, frozenset(), (), 0
         )
 
-    def stock(self, it: Holder, items: Collection[Item], path: Path = (), depth: int = 0) -> None:
+    def stock(self, it: PlannedEntity, items: Collection[Item], path: Path = (), depth: int = 0) -> None:
         """Put in a container what an initializer or an answer lists."""
         for at, item in enumerate(items):
             self._put(it, item.named_after(it.name), at, path, depth)
 
-    def _pack(self, it: Holder, usual: Contents, own: Contents, path: Path, depth: int) -> None:
+    def _add_contents(
+        self, it: PlannedEntity, usual: Contents, own: Contents, path: Path, depth: int
+    ) -> None:
         """Its template's contents and then its own. One of the same name changes the template's."""
         left = {at: (item, path and (*path, CONTENTS, at)) for at, item in enumerate(own)}
         named = {item.name: at for at, item in enumerate(own) if item.name}
@@ -190,7 +179,7 @@ class Plan:
         for at, (item, here) in left.items():
             self._put(it, item, at, here, depth)
 
-    def _put(self, it: Holder, item: Item, at: int, path: Path, depth: int) -> None:
+    def _put(self, it: PlannedEntity, item: Item, at: int, path: Path, depth: int) -> None:
         if item.name is not None and item.count not in (None, 1):
             raise Invalid([(path, "only a single entity can have a name")])
         self._create(item.template, item, self._count(it, item, at), item.name, it, path, depth + 1)
@@ -201,7 +190,7 @@ class Plan:
         given: Particulars,
         count: int,
         name: str | None,
-        holder: Holder | None,
+        holder: PlannedEntity | None,
         path: Path,
         depth: int,
     ) -> None:
@@ -213,15 +202,15 @@ class Plan:
                     f"that does not fit in memory: {count:,} entities, of at most {MOST_ENTITIES:,}"
                 )
             if holder:
-                self._fit(kind, count, holder, depth)
+                self._check_fit(kind, count, holder, depth)
             if name is not None and (name in self.named or self.find(name)):
                 raise AnimatError(f"the name {name!r} is taken")
             self.last_id += count
             placement = given if isinstance(given, Placement) and not holder else None
-            self.arrivals.append(
-                Arrival(kind, ids, placement, name, holder.id if holder else 0, given.state, path)
+            self.entries.append(
+                SpawnEntry(kind, ids, placement, holder.id if holder else 0, given.state, path)
             )
-            it = Holder(ids.start, kind, name, holder)
+            it = PlannedEntity(ids.start, kind, name, holder)
             if count == 1:
                 self._numbered[it.id] = it
             if name is not None:
@@ -231,14 +220,14 @@ class Plan:
             rule = self._rules.rule(kind, given.initializer, is_new, blank)
             contents = self.model.specs[kind].contents if is_new else ()
             if not (contents or given.contents or rule.stock or rule.picks):
-                return self._fill(it, ids, rule, written, written, rule.wanted, path)
+                return self._assign(it, ids, rule, written, written, rule.wanted, path)
             for who in ids:
-                before, self._lots = len(self.arrivals), self._lots if depth else 0
-                member = it if count == 1 else Holder(who, kind, None, holder)
-                self._pack(member, contents, given.contents, path, depth)
-                self._furnish(member, rule, written, written, rule.wanted, path, depth)
+                before, self._contents = len(self.entries), self._contents if depth else 0
+                member = it if count == 1 else PlannedEntity(who, kind, None, holder)
+                self._add_contents(member, contents, given.contents, path, depth)
+                self._apply_rule(member, rule, written, written, rule.wanted, path, depth)
                 if who == ids.start and count > 1:
-                    ensure_memory(count * (len(self.arrivals) - before + 1) * BYTES_A_LOT)
+                    ensure_memory(count * (len(self.entries) - before + 1) * BYTES_AN_ENTRY)
         except Invalid:
             raise
         except AnimatError as error:
@@ -246,12 +235,12 @@ class Plan:
             cause.owner = cause.owner or template
             raise Invalid([(path, cause)]) from None
 
-    def _fit(self, kind: int, count: int, holder: Holder, depth: int) -> None:
-        model, self._lots = self.model, self._lots + 1
+    def _check_fit(self, kind: int, count: int, holder: PlannedEntity, depth: int) -> None:
+        model, self._contents = self.model, self._contents + 1
         thing, container = model.templates.order[kind], self._label(holder)
-        if depth > MOST_NESTED or self._lots > MOST_LOTS:
+        if depth > MOST_NESTED or self._contents > MOST_CONTENTS:
             raise AnimatError(
-                f"an object may start with at most {MOST_LOTS:,} entries of contents, "
+                f"an object may start with at most {MOST_CONTENTS:,} entries of contents, "
                 f"nested {MOST_NESTED} deep"
             )
         if not (bulk := model.specs[kind].bulk):
@@ -262,9 +251,9 @@ class Plan:
             )
         holder.load += count * bulk
 
-    def _furnish(
+    def _apply_rule(
         self,
-        it: Holder,
+        it: PlannedEntity,
         rule: Rule,
         written: Mapping[str, Any],
         known: Mapping[str, Any],
@@ -281,12 +270,12 @@ class Plan:
             else:
                 option = options[self._draw(it, among(range(len(options)), odds), str(options))]
             rule = self._rules.after_pick(it.kind, rule, pick, option)
-        self._fill(it, range(it.id, it.id + 1), rule, written, known, wanted, path)
+        self._assign(it, range(it.id, it.id + 1), rule, written, known, wanted, path)
         self.stock(it, rule.stock, path, depth)
 
-    def _fill(
+    def _assign(
         self,
-        it: Holder,
+        it: PlannedEntity,
         ids: range,
         rule: Rule,
         written: Mapping[str, Any],
@@ -311,22 +300,23 @@ class Plan:
                     for name in lost
                 )
         if rule.picks or rule.offers:
-            asked = {**asked, **dict(self._wider_questions(it, rule))}
+            asked = {**asked, **dict(self._compound_questions(it, rule))}
             missing |= {pick.into for pick in rule.picks if pick.into}
         if asked:
             self._questions += len(asked) * len(ids)
             if self._questions > MOST_QUESTIONS:
                 raise Invalid([(path, f"that would open more than {MOST_QUESTIONS:,} questions at once")])
         if written or drawn or asked or missing:
-            self.fills.append(Fill(it.kind, ids, written, drawn, asked, missing, path))
+            values = {name: [value] for name, value in written.items()}
+            self.assignments.append(Assignment(it.kind, ids, [path], values, drawn, asked, missing))
 
-    def _wider_questions(self, it: Holder, rule: Rule) -> Iterator[tuple[str, InitializerSpec]]:
+    def _compound_questions(self, it: PlannedEntity, rule: Rule) -> Iterator[tuple[str, InitializerSpec]]:
         slots = [(pick.into or "pick", pick) for pick in rule.picks] + [
             (CONTENTS, offer) for offer in rule.offers
         ]
         for at, (slot, spec) in enumerate(slots):
             if isinstance(spec.budget, str):
-                payer: Holder | None = it
+                payer: PlannedEntity | None = it
                 while payer and payer.kind not in self.model.trait(spec.budget).holders:
                     payer = payer.above
                 if payer is None:
@@ -336,15 +326,15 @@ class Plan:
             earlier = sum(each == slot for each, _ in slots[:at])
             yield f"{slot}{earlier + 1}" if earlier else slot, spec
 
-    def _count(self, it: Holder, item: Item, at: int) -> int:
+    def _count(self, it: PlannedEntity, item: Item, at: int) -> int:
         if item.count is None or isinstance(item.count, int):
             return 1 if item.count is None else item.count
         return self._draw(it, replace(quantity(item.count), whole=True), f"{item.template} {at}")
 
-    def _draw(self, it: Holder, start: Initializer, purpose: str) -> int:
+    def _draw(self, it: PlannedEntity, start: Initializer, purpose: str) -> int:
         """The purpose keys the draw, so that it is the same whenever its initializer is applied."""
         sampler = Sampler(start, -1 - zlib.crc32(purpose.encode(errors="replace")))
         return int(sampler.draw(self.seed, self.tick, np.array([it.id]))[0])
 
-    def _label(self, it: Holder) -> str:
+    def _label(self, it: PlannedEntity) -> str:
         return it.name or f"{self.model.templates.order[it.kind]}#{it.id}"
