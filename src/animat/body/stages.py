@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from animat.body.actions import (
     Limb,
     Part,
@@ -121,11 +123,13 @@ def _approach(s: Body, row: int, mouth_full: bool) -> None:
 @compiled
 def _list_active(s: Body) -> int:
     """With no branch for each row, since who is active can't be predicted."""
-    count, parts = 0, s.part[s.phase]
+    count, parts, lasting = 0, s.part[s.phase], 0
+    for part in parts:
+        lasting |= 0xFF * (part == Part.LAST)
     for first in range(first_actor(s), last_actor(s), BLOCK):
-        stop, anyone = min(first + BLOCK, last_actor(s)), 0
+        stop, anyone = min(first + BLOCK, last_actor(s)), np.uint8(0)
         for row in range(first, stop):
-            anyone |= s.wishes[row] | s.verb[row] | s.momentum[row]
+            anyone |= np.uint8(s.wishes[row] | (s.verb[row] | s.momentum[row]) & lasting)
         for row in range(first, stop if anyone else first):
             part = parts[s.kind[row]]
             going = (part == Part.LAST) & (s.verb[row] | s.momentum[row] != 0)

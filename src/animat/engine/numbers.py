@@ -17,7 +17,7 @@ from animat.model.model import TraitInfo
 from animat.model.roster import Roster
 from animat.model.sampler import is_worth_compiling
 from animat.model.traits import PER_NEED, SHARED, Trait, individualize
-from animat.space.places import LAYERS, touch
+from animat.space.places import touch, touch_all
 
 LEVEL = -1
 
@@ -141,7 +141,7 @@ class Writer:
             slot, parts = s.trait_slot[info.index], len(info.indices)
             s.own[rows, slot : slot + parts] = np.array(given, np.float64).reshape(-1, parts)
         if len(rows) > 1:
-            s.changed[rows], s.stale[s.kind[rows] % LAYERS] = s.tick, True
+            touch_all(s, rows)
         if len(rows):
             s.alert[rows] = True
             touch(s, rows[0])

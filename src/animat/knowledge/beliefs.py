@@ -51,7 +51,6 @@ class Beliefs(Body, Sight, Organs):
 
     KNOWERS = ComponentTable("knowers", "knower", "knows")
     knowers = scalar(int, "how many slots are in use", Role.DERIVED)
-    has_knowers = scalar(int, "some template has knowledge", Role.DERIVED)
     knower = optional(
         "has_knowers", column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
     )

@@ -61,6 +61,7 @@ def configure(s: Knowledge, model: Model) -> None:
     for kind, spec in enumerate(model.specs):
         if spec.mind and spec.mind.knows:
             s.attention[kind] = spec.mind.attention
+    s.is_perceived = int(s.knows.any())
     s.resize(percept_slots=int(s.attention.max(initial=0)))
 
 

@@ -232,8 +232,7 @@ class Model:
         """Fill the tables of templates and traits."""
         s.resize(templates=len(self.specs), traits=self.trait_count)
         s.trait_slot[:] = SHARED
-        varies = [Trait.SPEED.value, Trait.SIGHT.value]
-        varies += range(self.first_user_trait, self.trait_count)
+        varies = [*range(self.first_user_trait, self.trait_count)]
         for (name, kind), spec, starts in zip(self.templates.items(), self.specs, self.starts, strict=True):
             s.is_a[kind, list(self.lineage(name))] = True
             mutations = {i: size for path, size in spec.mutation.items() for i in self.trait(path).indices}

@@ -42,6 +42,8 @@ def upgrade_columns(header: dict[str, Any], columns: Arrays, s: State) -> None:
                 del stored[name]
     if header["format"] < 3 and "chunk_level" in columns and "chunk_weight" not in columns:
         _weigh_fields(columns)
+    if header["format"] < 3 and not s.is_perceived:
+        columns.data.pop("changed", None)
     if "kind" in columns:
         older, kinds = Arrays(columns.data), columns["kind"]
         members = {each.table: s.arrays[each.members][kinds] for each in s.annexes}

@@ -116,7 +116,7 @@ def _restore_columns(engine: Engine, columns: Arrays, before: Layouts, may_widen
             if column.shape != stored.shape and not may_widen:
                 raise ValueError(f"{key} has the wrong shape")
             fill(key, column, stored, taken.get(declared.shape[0]))
-    if (s.trait_slot != varying)[varying >= 0].any():
+    if (s.trait_slot < 0)[varying >= 0].any():
         raise ValueError("its traits are not those of its scenario")
     _recount(s)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from animat.core.columns import Role, column, scalar
+from animat.core.columns import Array, Role, column, optional, scalar
 from animat.core.entities import NO_ROW, NOBODY, Entities, living_row
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec
@@ -18,7 +18,12 @@ class Places(Entities, Bounds):
     velocity = column(np.float64, "entities", 3, doc="the last step, or zero at rest")
     heading = column(np.float64, "entities", 2, doc="the unit vector that it faces along")
     holder = column(np.int64, "entities", "holding", doc="the id of the container that it is in, or NOBODY")
-    changed = column(np.int64, "entities", doc="the last tick on which it moved, stopped or looked different")
+    has_knowers = scalar(int, "the columns for perceiving are whole", Role.DERIVED)
+    is_perceived = scalar(int, "some template perceives, so `changed` is kept", Role.MODEL)
+    changed = optional(
+        "has_knowers",
+        column(np.int64, "entities", doc="the last tick on which it moved, stopped or looked different"),
+    )
     last_change = scalar(int, "the latest of those ticks")
     stale = column(np.bool_, LAYERS, doc="the layer must be indexed again", role=Role.DERIVED)
 
@@ -26,12 +31,19 @@ class Places(Entities, Bounds):
 @inlined
 def touch(s: Places, row: int) -> None:
     """Record that onlookers would notice a change. Threads may call this at once."""
-    s.changed[row] = s.tick
+    if s.is_perceived:
+        s.changed[row] = s.tick
     # Testing first keeps threads from fighting over these shared words.
     if s.last_change != s.tick:
         s.last_change = s.tick
     if not s.stale[s.kind[row] & (LAYERS - 1)]:
         s.stale[s.kind[row] & (LAYERS - 1)] = True
+
+
+def touch_all(s: Places, rows: Array) -> None:
+    if s.is_perceived:
+        s.changed[rows] = s.tick
+    s.stale[s.kind[rows] % LAYERS] = True
 
 
 @compiled

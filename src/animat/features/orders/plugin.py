@@ -23,7 +23,7 @@ from animat.model.model import SELF
 from animat.model.values import LARGEST
 from animat.runtime.plugin import Plugin
 from animat.space.bounds import confine
-from animat.space.places import touch, turn
+from animat.space.places import touch, touch_all, turn
 from animat.space.walls import refuse_walls
 
 
@@ -154,5 +154,6 @@ class Orders(Plugin):
             along[outside] = along[outside] % extent % extent  # as `confine` does
         refuse_walls(s, positions)
         whole_rows(s.position).put(rows, whole_rows(positions))
-        s.changed[rows], s.last_change, s.stale[:] = s.tick, s.tick, True
+        s.last_change = s.tick
+        touch_all(s, rows)
         self._carry_off(rows)

@@ -21,7 +21,7 @@ from animat.model.problems import Invalid
 from animat.runtime.plugin import Plugin
 from animat.runtime.schedule import Stage, System
 from animat.space.layers import DEFAULTS, WALL_PARTS, as_array
-from animat.space.places import LAYERS
+from animat.space.places import touch_all
 from animat.space.router import KERNELS, Router
 from animat.space.terrain import Terrain, add_categories, add_layers
 from animat.space.tiles import Blocks, has_ground
@@ -176,4 +176,4 @@ class Ground(Plugin):
             s.position[stuck, :2] = (
                 np.column_stack([(x + np.minimum(x + 1, s.width)), (y + np.minimum(y + 1, s.height))]) / 2
             )
-        s.changed[rows], s.stale[s.kind[rows] % LAYERS] = s.tick, True
+        touch_all(s, rows)

@@ -79,8 +79,3 @@ def _copy_tables(source: State, s: State) -> None:
     for index in range(known, s.sizes["traits"]):
         s.trait_slot[index] = SHARED
         individualize(s, [index])
-        # Loading a snapshot expects it before the columns that were added while the world ran.
-        last, slot = s.trait_slot[index], source.trait_slot[index]
-        s.own[:, [last, slot]] = s.own[:, [slot, last]]
-        s.trait_slot[s.trait_slot == slot] = last
-        s.trait_slot[index] = slot
