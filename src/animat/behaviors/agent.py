@@ -12,7 +12,7 @@ from animat.behaviors.queue import enqueue
 from animat.behaviors.recollection import Knowing
 from animat.behaviors.senses import Sensing
 from animat.behaviors.turns import ANY_KIND, find_nearest, list_seen, next_key, next_uniform
-from animat.body.actions import Reason, Status, Verb, Wish, intend
+from animat.body.actions import IntentFlag, Reason, Status, Verb, intend
 from animat.body.needs import change_need, need_value
 from animat.core.entities import NO_ROW, NOBODY
 from animat.core.jit import inlined
@@ -124,7 +124,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
     @property
     def legs_decided(self) -> bool:
         """Whether its legs have already been told what to do in this phase."""
-        return bool(self._s.wishes[self._row] & Wish.LEGS)
+        return bool(self._s.intent_flags[self._row] & IntentFlag.LEGS)
 
     @property
     def outcome(self) -> Outcome:
@@ -240,23 +240,23 @@ class Agent(OnGround, Sensing, Handling, Knowing):
 
     def eat(self, other: Other) -> None:
         """Eat or use an entity, first going after it if it is out of reach and the legs are free."""
-        self._s.wishes[self._row] |= Wish.BITE
+        self._s.intent_flags[self._row] |= IntentFlag.BITE
         self._s.intent_bite[self._row] = other.id
 
     def face(self, direction: VecLike) -> None:
         """Turn this way, after any step."""
         way = finite(direction)
-        self._s.wishes[self._row] |= Wish.FACE
+        self._s.intent_flags[self._row] |= IntentFlag.FACE
         self._s.intent_heading[self._row, 0] = way.x
         self._s.intent_heading[self._row, 1] = way.y
 
     def reproduce(self) -> None:
         """Have one child here, which inherits the traits as they are at the end of the phase."""
-        self._s.wishes[self._row] |= Wish.BREED
+        self._s.intent_flags[self._row] |= IntentFlag.BREED
 
     def die(self) -> None:
         """End its life in this phase."""
-        self._s.wishes[self._row] |= Wish.DIE
+        self._s.intent_flags[self._row] |= IntentFlag.DIE
 
     def sleep(self, ticks: float) -> None:
         """Let its behaviors next run this many ticks from now. An action under way goes on."""

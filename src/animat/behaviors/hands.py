@@ -3,7 +3,7 @@
 from animat.behaviors.other import Other, Others
 from animat.body.actions import Verb
 from animat.body.containers import is_inside, reach_for
-from animat.body.food import Fare, is_withheld
+from animat.body.food import FoodKind, is_withheld
 from animat.body.motion import within_reach
 from animat.core.entities import NO_ROW, NOBODY
 from animat.core.structs import struct
@@ -57,7 +57,7 @@ class Handling(Other):
         """What one bite of a thing that it holds would do for a need: 0 for no food, and less for poison."""
         if not self.holds(thing):
             raise ValueError("it can taste only what it holds")
-        is_food = self._s.fare[thing.kind] != Fare.NONE and not thing.empty
+        is_food = self._s.fare[thing.kind] != FoodKind.NONE and not thing.empty
         return trait(self._s, thing._valid_row, Trait.VALUE) if is_food else 0.0
 
     def pick_up(self, thing: Other) -> None:

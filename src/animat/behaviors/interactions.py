@@ -15,7 +15,7 @@ from animat.behaviors.queue import end_round, gather_queues, order_requests, que
 from animat.behaviors.running import Loop
 from animat.behaviors.turns import Turn, Turns, begin_turn
 from animat.body.claims import make_room_for_lots
-from animat.body.death import die_if_wished
+from animat.body.death import die_if_intended
 from animat.core.entities import NOBODY
 from animat.core.errors import AnimatError
 from animat.core.workers import Workers
@@ -39,8 +39,8 @@ def _acting_loop(parameters: int) -> Callable[[Any], Callable[..., int]]:
                     begin_turn(s, 0, row, request.lot)
                     s.turn[0, Turn.DEED] = at
                     function(*(Agent(s, row, 0, symbols), Agent(s, other, 0, symbols), amount)[:parameters])
-                    die_if_wished(s, other, NOBODY if other == row else s.id[row])
-                    die_if_wished(s, row, NOBODY)
+                    die_if_intended(s, other, NOBODY if other == row else s.id[row])
+                    die_if_intended(s, row, NOBODY)
             return stop
 
         return interact

@@ -14,7 +14,7 @@ from animat.behaviors.functions import Behavior
 from animat.behaviors.mind import ROLL, Reasons, Remark
 from animat.behaviors.names import SymbolTable
 from animat.behaviors.queue import queue_has_room
-from animat.behaviors.turns import Turn, Turns, begin_turn, call_roll
+from animat.behaviors.turns import Turn, Turns, begin_turn, list_on_duty
 from animat.body.actions import withdraw
 from animat.core.errors import AnimatError
 from animat.core.workers import ROWS_WORTH_SHARING, Workers
@@ -25,7 +25,7 @@ from animat.senses.organs import hush
 def _thinking_loop(function: Any) -> Callable[..., int]:
     def behave(s: Turns, symbols: SymbolTable, job: int, worker: int, start: int, stop: int) -> int:
         for first in range(start, stop, ROLL):
-            for at in range(call_roll(s, job, worker, first, stop)):
+            for at in range(list_on_duty(s, job, worker, first, stop)):
                 row = int(s.roll[worker, at])
                 if not queue_has_room(s, worker):
                     return row

@@ -80,7 +80,7 @@ def on_duty(s: Turns, job: int, row: int) -> bool:
 
 
 @kernel
-def call_roll(s: Turns, job: int, worker: int, start: int, stop: int) -> int:
+def list_on_duty(s: Turns, job: int, worker: int, start: int, stop: int) -> int:
     """List those on duty among up to ROLL rows, with no branch to mispredict, and count them."""
     count, stop, anyone = 0, min(start + ROLL, stop), False
     for row in range(start, stop):

@@ -11,7 +11,7 @@ from animat.core.columns import Record, Role, column, field, optional, records, 
 from animat.core.driver import Driver
 from animat.core.entities import NOBODY
 from animat.core.jit import Code, compiled, inlined
-from animat.core.log import Happening, note
+from animat.core.log import EventKind, note
 from animat.core.vec import Vec, read, write
 from animat.space.places import Places
 from animat.space.routes import Routes
@@ -35,7 +35,7 @@ class Verb(Code):
     EMIT = 13
 
 
-class Wish(Code):
+class IntentFlag(Code):
     """The parts of an intention, as bits. That of a limb is cleared once its action has begun."""
 
     LEGS = 1
@@ -44,10 +44,10 @@ class Wish(Code):
     BREED = 8
     DIE = 16
     HANDLE = 32
-    DUE = 128  # the wish to breed has been granted
+    DUE = 128  # a birth is due in this phase
 
 
-ALL_WISHES = 0xFF
+ALL_INTENTS = 0xFF
 
 
 class Limb(Code):
@@ -83,7 +83,7 @@ class Reason(Code):
     REFUSED = 15
 
 
-class Part(Code):
+class PhaseRole(Code):
     """The part that a template takes in a phase."""
 
     NONE = 0
@@ -108,7 +108,7 @@ class Grip(Record):
 class Actions(Driver, Needs, Places, Routes):
     part = column(np.uint8, "phases", "templates", doc="a Part", role=Role.MODEL)
 
-    wishes = column(np.uint8, "entities", doc="the parts of the intention that are set: Wish bits")
+    intent_flags = column(np.uint8, "entities", doc="the IntentFlag bits that are set", stored="wishes")
     intent_verb = column(np.uint8, "entities", doc="what the legs should do", below=len(Verb))
     intent_place = column(np.float64, "entities", 3, doc="the displacement, or the destination")
     intent_target = column(np.int64, "entities", doc="the target's id, or how many ticks to wait")
@@ -155,20 +155,20 @@ def last_actor(s: Actions) -> int:
 def intend(s: Actions, row: int, verb: int, place: Vec, target: int) -> None:
     """Propose what the legs do next. The last proposal of a phase counts."""
     if not s.ordered[row]:
-        s.wishes[row] |= Wish.LEGS
+        s.intent_flags[row] |= IntentFlag.LEGS
         s.intent_verb[row], s.intent_target[row] = verb, target
         write(s.intent_place, row, place)
 
 
 def withdraw(s: Actions, row: int) -> None:
     """Drop all that a mind proposed. An order stands."""
-    s.wishes[row] &= Wish.LEGS.value if s.ordered[row] else 0
+    s.intent_flags[row] &= IntentFlag.LEGS.value if s.ordered[row] else 0
 
 
 @compiled
 def report(s: Actions, row: int, limb: int) -> None:
     result = s.results[row, limb]
-    note(s, Happening.OUTCOME, row, result.target, result.amount, result.verb, result.status, result.reason)
+    note(s, EventKind.OUTCOME, row, result.target, result.amount, result.verb, result.status, result.reason)
     s.unreported[row] &= ~(1 << limb) & 0xFF
 
 
@@ -237,15 +237,15 @@ def is_eating(s: Actions, row: int, food: int) -> bool:
 
 
 @compiled
-def cancel(s: Actions, row: int, wishes: int) -> None:
+def cancel(s: Actions, row: int, flags: int) -> None:
     """Drop these parts of an intention. Each action in them that has not begun ends as interrupted."""
-    dropped, verb = s.wishes[row] & wishes, s.intent_verb[row]
-    s.wishes[row] ^= dropped
-    if dropped & Wish.LEGS and verb != Verb.MOVE and verb != Verb.STOP and not _repeats(s, row):
+    dropped, verb = s.intent_flags[row] & flags, s.intent_verb[row]
+    s.intent_flags[row] ^= dropped
+    if dropped & IntentFlag.LEGS and verb != Verb.MOVE and verb != Verb.STOP and not _repeats(s, row):
         interrupt_unstarted(s, row, Limb.LEGS, verb, s.intent_target[row])
-    if dropped & Wish.BITE and not is_eating(s, row, s.intent_bite[row]):
+    if dropped & IntentFlag.BITE and not is_eating(s, row, s.intent_bite[row]):
         interrupt_unstarted(s, row, Limb.MOUTH, Verb.EAT, s.intent_bite[row])
-    if dropped & Wish.HANDLE:
+    if dropped & IntentFlag.HANDLE:
         interrupt_unstarted(s, row, Limb.HANDS, s.grip[row, 0].verb, s.grip[row, 0].thing)
 
 
@@ -254,7 +254,7 @@ def adopt(s: Actions, row: int) -> None:
     """Turn the legs' intention into their action. Repeating the present action just continues it."""
     verb, target, place = s.intent_verb[row], s.intent_target[row], read(s.intent_place, row)
     if verb != Verb.MOVE:
-        s.wishes[row] ^= Wish.LEGS
+        s.intent_flags[row] ^= IntentFlag.LEGS
     if (verb == Verb.MOVE and s.verb[row] == Verb.NOTHING) or _repeats(s, row):
         return
     ordered = s.ordered[row]

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from animat.body.actions import Wish
+from animat.body.actions import IntentFlag
 from animat.body.death import Cause, kill
 from animat.body.food import Edibles
 from animat.body.needs import NO_NEED, change_need, endow_needs, need_value
 from animat.core.columns import Role, column, optional, scalar
 from animat.core.entities import NO_ROW, NOBODY, create, random_key
 from animat.core.jit import compiled, kernel
-from animat.core.log import Happening, note
+from animat.core.log import EventKind, note
 from animat.core.random import Stream, uniform
 from animat.core.timers import NEVER, Timer, cancel_timers, set_timer
 from animat.core.vec import Vec, read, write
@@ -39,7 +39,7 @@ def set_life_timers(s: Births, row: int) -> None:
 def consider_breeding(s: Births, row: int) -> None:
     hungry = s.sustenance != NO_NEED and s.has_need[s.kind[row], s.sustenance]
     if not hungry or need_value(s, row, s.sustenance) >= trait(s, row, Trait.BREED_ABOVE):
-        s.wishes[row] |= Wish.BREED
+        s.intent_flags[row] |= IntentFlag.BREED
     set_life_timers(s, row)
 
 
@@ -75,14 +75,14 @@ def give_birth(s: Births) -> bool:
     s.expecting = parents = 0
     for row in s.by_id[: s.entities]:
         s.active[parents] = row
-        parents += s.wishes[row] & Wish.DUE != 0
+        parents += s.intent_flags[row] & IntentFlag.DUE != 0
     for parent in s.active[:parents]:
-        s.wishes[parent] ^= Wish.DUE
+        s.intent_flags[parent] ^= IntentFlag.DUE
         row = _embody(s, s.kind[parent], parent)
         write(s.position, row, read(s.position, parent))
         s.heading[row, 0], s.heading[row, 1] = s.heading[parent, 0], s.heading[parent, 1]
         change_need(s, parent, s.sustenance, -trait(s, parent, Trait.BREED_COST))
-        note(s, Happening.BIRTH, row, s.id[parent], 0.0, 0, 0, 0)
-        if s.wishes[parent] & Wish.DIE:
+        note(s, EventKind.BIRTH, row, s.id[parent], 0.0, 0, 0, 0)
+        if s.intent_flags[parent] & IntentFlag.DIE:
             kill(s, parent, Cause.BEHAVIOR, NOBODY)
     return False

@@ -10,12 +10,12 @@ from functools import partial
 import numpy as np
 
 from animat.body.actions import (
+    IntentFlag,
     Limb,
-    Part,
+    PhaseRole,
     Reason,
     Status,
     Verb,
-    Wish,
     conclude,
     finish,
     first_actor,
@@ -57,7 +57,7 @@ def reach_for(s: Containers, row: int, verb: int, thing: int, into: int) -> None
     """Propose what the hands do. The last proposal of a phase counts."""
     if s.capacity[s.kind[row]] == 0:
         raise ValueError("its template has no capacity, so it can't handle things")
-    s.wishes[row] |= Wish.HANDLE
+    s.intent_flags[row] |= IntentFlag.HANDLE
     grip = s.grip[row, 0]
     grip.verb, grip.thing, grip.into = verb, thing, into
 
@@ -117,9 +117,13 @@ def transfer(s: Containers, thing: int, into: int) -> None:
 def claim_things(s: Containers) -> bool:
     """Add the claims of hands to those of mouths. Say whether room for their lots is lacking."""
     for row in range(first_actor(s), last_actor(s)):
-        if s.wishes[row] & Wish.HANDLE and s.part[s.phase, s.kind[row]] != Part.NONE and s.alive[row]:
+        if (
+            s.intent_flags[row] & IntentFlag.HANDLE
+            and s.part[s.phase, s.kind[row]] != PhaseRole.NONE
+            and s.alive[row]
+        ):
             grip, reason = s.grip[row, 0], _hindrance(s, row)
-            s.wishes[row] ^= Wish.HANDLE
+            s.intent_flags[row] ^= IntentFlag.HANDLE
             # Whether there is room is left to the lots, since another claim may make some.
             if reason == Reason.NONE or reason == Reason.FULL:
                 fill_claim(s, s.claims[s.claimed], row, living_row(s, grip.thing), Limb.HANDS, -2)
@@ -143,8 +147,10 @@ def _hand_over(s: Containers, row: int, thing: int) -> None:
 def _restrain(s: Containers) -> None:
     """The held can't walk, and nobody goes on after what another has taken."""
     for row in range(s.entities):
-        if (s.wishes[row] & Wish.LEGS or s.verb[row] == Verb.GO_TO) and holder_of(s, row) != NO_ROW:
-            s.wishes[row] &= ~Wish.LEGS & 0xFF
+        if (s.intent_flags[row] & IntentFlag.LEGS or s.verb[row] == Verb.GO_TO) and holder_of(
+            s, row
+        ) != NO_ROW:
+            s.intent_flags[row] &= ~IntentFlag.LEGS & 0xFF
             if s.verb[row] == Verb.GO_TO:
                 finish(s, row, Reason.IMMOBILE)
     followers, s.followers = s.followers, 0

@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from animat.body.actions import ALL_WISHES, Wish, cancel, interrupt
+from animat.body.actions import ALL_INTENTS, IntentFlag, cancel, interrupt
 from animat.body.motion import Motion
 from animat.body.needs import freeze_needs
 from animat.core.columns import column
 from animat.core.entities import prepare_moves, release
 from animat.core.jit import Code, Ints, compiled, inlined, kernel
-from animat.core.log import Happening, note
+from animat.core.log import EventKind, note
 from animat.core.timers import cancel_timers
 from animat.runtime.schedule import Stage, System
 from animat.space.places import touch
@@ -39,22 +39,22 @@ def kill(s: Deaths, row: int, cause: int, killer: int) -> None:
     if not s.alive[row]:
         return
     if s.has_long_actions:
-        cancel(s, row, ALL_WISHES)
+        cancel(s, row, ALL_INTENTS)
         interrupt(s, row)
     freeze_needs(s, row)
     cancel_timers(s, row)
     touch(s, row)
     s.alive[row], s.died[row], s.cause[row], s.killer[row] = False, s.tick, cause, killer
-    s.momentum[row] = s.wishes[row] = 0
+    s.momentum[row] = s.intent_flags[row] = 0
     s.living[s.kind[row]] -= 1
     s.dead += 1
-    note(s, Happening.DEATH, row, killer, 0.0, cause, 0, 0)
+    note(s, EventKind.DEATH, row, killer, 0.0, cause, 0, 0)
 
 
 @inlined
-def die_if_wished(s: Deaths, row: int, killer: int) -> None:
+def die_if_intended(s: Deaths, row: int, killer: int) -> None:
     """A parent dies only after giving birth."""
-    if s.wishes[row] & (Wish.DIE | Wish.BREED) == Wish.DIE:
+    if s.intent_flags[row] & (IntentFlag.DIE | IntentFlag.BREED) == IntentFlag.DIE:
         kill(s, row, Cause.BEHAVIOR, killer)
 
 

@@ -11,7 +11,7 @@ from animat.body.needs import NO_NEED, change_need
 from animat.core.columns import Record, Role, column, field, optional, records
 from animat.core.entities import NO_ROW
 from animat.core.jit import Code, compiled, inlined, kernel
-from animat.core.log import Happening, note
+from animat.core.log import EventKind, note
 from animat.core.timers import NEVER, Timer, set_timer
 from animat.model.model import Model
 from animat.model.traits import Trait, trait
@@ -19,7 +19,7 @@ from animat.runtime.schedule import Stage, System
 from animat.space.places import holder_of, touch
 
 
-class Fare(Code):
+class FoodKind(Code):
     NONE = 0
     STOCK = 1
     PREY = 2
@@ -46,7 +46,7 @@ def configure(s: Edibles, model: Model) -> None:
     for kind, spec in enumerate(model.specs):
         s.relieves[kind] = model.needs.get(spec.provision.need, NO_NEED) if spec.provision else NO_NEED
         if spec.provision:
-            s.fare[kind] = Fare.PREY if spec.food and spec.is_creature else Fare.STOCK
+            s.fare[kind] = FoodKind.PREY if spec.food and spec.is_creature else FoodKind.STOCK
 
 
 @inlined
@@ -81,7 +81,7 @@ def is_withheld(s: Edibles, row: int, other: int) -> bool:
 @compiled
 def refusal(s: Edibles, row: int, other: int) -> int:
     """The reason why one entity can't eat another that it has reached."""
-    if s.fare[s.kind[other]] == Fare.NONE or other == row:
+    if s.fare[s.kind[other]] == FoodKind.NONE or other == row:
         return Reason.NOT_FOOD
     if is_withheld(s, row, other):
         return Reason.TAKEN
@@ -95,8 +95,8 @@ def _consume(s: Edibles, row: int, other: int) -> float:
     if need != NO_NEED and s.intake.shape[1]:
         s.intake[row, need].ate = True
         s.intake[row, need].amount += value
-    note(s, Happening.MEAL, row, s.id[other], value, need, 0, 0)
-    if s.fare[s.kind[other]] == Fare.PREY:
+    note(s, EventKind.MEAL, row, s.id[other], value, need, 0, 0)
+    if s.fare[s.kind[other]] == FoodKind.PREY:
         kill(s, other, Cause.EATEN, s.id[row])
     elif trait(s, other, Trait.PORTIONS) >= 0.5:
         s.eaten[other] += 1

@@ -3,7 +3,7 @@
 `scout` leaves the end of each walker's step in its route, and `motion` then takes the step.
 """
 
-from animat.body.actions import Part, Verb, Wish, first_actor, last_actor
+from animat.body.actions import IntentFlag, PhaseRole, Verb, first_actor, last_actor
 from animat.body.motion import ONTO_TILE, Motion, capped, tile_center
 from animat.core.entities import NO_ROW, living_row
 from animat.core.jit import Floats, Ints, inlined, kernel
@@ -12,7 +12,7 @@ from animat.core.vec import Vec, read
 from animat.model.traits import Trait, trait
 from animat.space.bounds import offset
 from animat.space.lines import afford, sweep
-from animat.space.routes import Plan, Way, walk
+from animat.space.routes import RouteState, Way, walk
 from animat.space.scatter import free_point
 from animat.space.tiles import Blocks, stops
 
@@ -37,7 +37,7 @@ def _end_of_move(s: Motion, row: int) -> Vec:
 @inlined
 def _aim(s: Motion, row: int, target: Vec) -> Vec:
     route = s.route[row, 0]
-    if route.count > 1 and route.plan != Plan.NONE and route.version == s.ground_version:
+    if route.count > 1 and route.plan != RouteState.NONE and route.version == s.ground_version:
         earlier = Vec(route.goal_x, route.goal_y, target.z)
         if offset(s, earlier, target).length < STRAYING * offset(s, read(s.position, row), target).length:
             return earlier
@@ -53,16 +53,16 @@ def scout(s: Motion, phase: int, rows: Ints, waiting: Ints, worker: int, start: 
     listed = start
     for at in range(start, stop):
         row = rows[at] if len(rows) else at
-        verb, moving = s.verb[row], s.wishes[row] & Wish.LEGS and s.intent_verb[row] == Verb.MOVE
+        verb, moving = s.verb[row], s.intent_flags[row] & IntentFlag.LEGS and s.intent_verb[row] == Verb.MOVE
         if not (moving or verb == Verb.GO_TO or len(rows)):
             continue
         part = s.part[phase, s.kind[row]]
-        if part == Part.NONE or not s.alive[row] or not first_actor(s) <= row < last_actor(s):
+        if part == PhaseRole.NONE or not s.alive[row] or not first_actor(s) <= row < last_actor(s):
             continue
         if moving:
             there, route = _end_of_move(s, row), s.route[row, 0]
-            route.x, route.y, route.z, route.plan = there.x, there.y, there.z, Plan.NONE
-        elif part == Part.LAST:
+            route.x, route.y, route.z, route.plan = there.x, there.y, there.z, RouteState.NONE
+        elif part == PhaseRole.LAST:
             goal, short = read(s.destination, row), 0.0
             if verb != Verb.GO_TO:
                 other = living_row(s, s.target[row])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from animat.body.actions import Actions, Part, Reason, Verb, Wish, finish
+from animat.body.actions import Actions, IntentFlag, PhaseRole, Reason, Verb, finish
 from animat.core.columns import Role, column, scalar
 from animat.core.entities import NO_ROW, living_row
 from animat.core.jit import compiled, inlined, kernel
@@ -14,7 +14,7 @@ from animat.runtime.schedule import Stage, System
 from animat.space.bounds import confine, distance_squared, offset
 from animat.space.lines import nothing_between
 from animat.space.places import touch, turn
-from animat.space.routes import Plan
+from animat.space.routes import RouteState
 from animat.space.tiles import Blocks, has_ground
 
 # Rounding must not add a step to a trip of a whole number of steps.
@@ -51,7 +51,7 @@ def _step(s: Motion, row: int, step: Vec, part: int, onto_tile: bool = False) ->
         write(s.velocity, row, step)
         turn(s, row, step)
         touch(s, row)
-        s.momentum[row] = 1 if part == Part.LAST else 2
+        s.momentum[row] = 1 if part == PhaseRole.LAST else 2
 
 
 @inlined
@@ -61,7 +61,7 @@ def _scouted(s: Motion, row: int) -> Vec:
 
 @inlined
 def _is_lost(s: Motion, row: int) -> bool:
-    return has_ground(s) and s.route[row, 0].plan == Plan.LOST
+    return has_ground(s) and s.route[row, 0].plan == RouteState.LOST
 
 
 @inlined
@@ -76,7 +76,7 @@ def _walk(s: Motion, row: int) -> None:
     here = read(s.position, row)
     away = offset(s, here, destination)
     step = offset(s, here, _scouted(s, row)) if has_ground(s) else capped(away, speed)
-    _step(s, row, step, Part.LAST)
+    _step(s, row, step, PhaseRole.LAST)
     if step == away:
         write(s.position, row, destination)
         finish(s, row, Reason.NONE)
@@ -112,10 +112,10 @@ def stride(s: Motion, worker: int, start: int, stop: int) -> int:
     parts = s.part[s.phase]
     for at in range(start, stop):
         row = int(s.active[at])
-        wishes, verb, part = s.wishes[row], s.verb[row], parts[s.kind[row]]
+        flags, verb, part = s.intent_flags[row], s.verb[row], parts[s.kind[row]]
         if not s.alive[row]:
             continue
-        if part == Part.LAST:
+        if part == PhaseRole.LAST:
             if s.momentum[row] == 1:
                 write(s.velocity, row, Vec())
                 touch(s, row)
@@ -126,12 +126,12 @@ def stride(s: Motion, worker: int, start: int, stop: int) -> int:
                 s.progress[row] += 1
                 if s.progress[row] >= s.target[row]:
                     finish(s, row, Reason.NONE)
-        if wishes & Wish.LEGS and s.intent_verb[row] == Verb.MOVE:
+        if flags & IntentFlag.LEGS and s.intent_verb[row] == Verb.MOVE:
             _move(s, row, part)
-        if wishes & Wish.FACE:
+        if flags & IntentFlag.FACE:
             turn(s, row, Vec(s.intent_heading[row, 0], s.intent_heading[row, 1]))
             touch(s, row)
-        s.wishes[row] &= Wish.DIE | Wish.DUE
+        s.intent_flags[row] &= IntentFlag.DIE | IntentFlag.DUE
     return stop
 
 
@@ -161,7 +161,7 @@ def pursue(s: Motion) -> None:
     for k in range(s.followers):
         row = s.following[k]
         if s.verb[row] != Verb.NOTHING:
-            _step(s, row, read(s.velocity, row), Part.LAST)
+            _step(s, row, read(s.velocity, row), PhaseRole.LAST)
     for k in range(s.followers):
         row = s.following[k]
         if s.verb[row] == Verb.NOTHING:

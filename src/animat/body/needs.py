@@ -8,7 +8,7 @@ import numpy as np
 from animat.core.columns import Role, column, records, scalar
 from animat.core.entities import NOBODY, random_key
 from animat.core.jit import Code, compiled, inlined
-from animat.core.log import Happening, Log, note
+from animat.core.log import EventKind, EventLog, note
 from animat.core.random import Stream, fork
 from animat.core.timers import NEVER, Timer, Timers, set_timer
 from animat.model.model import Model
@@ -20,14 +20,14 @@ FULL = 10**15
 NO_NEED = -1
 
 
-class Stage(Code):
+class Threshold(Code):
     CONTENT = 0
     TRIGGER = 1
     CRITICAL = 2
     EMPTY = 3
 
 
-class Needs(Traits, Timers, Log):
+class Needs(Traits, Timers, EventLog):
     sustenance = scalar(int, "the need of that name, or NO_NEED", Role.MODEL)
     has_need = column(np.bool_, "templates", "needs", doc="the template has it", role=Role.MODEL)
     fatal = column(np.bool_, "templates", "needs", doc="at zero it kills", role=Role.MODEL)
@@ -37,7 +37,7 @@ class Needs(Traits, Timers, Log):
         np.int64, "entities", "needs", doc="the value at `level_tick`, out of FULL", below=FULL + 1
     )
     level_tick = column(np.int64, "entities", "needs", doc="when the level was last taken")
-    stage = column(np.uint8, "entities", "needs", doc="the lowest threshold announced", below=len(Stage))
+    stage = column(np.uint8, "entities", "needs", doc="the lowest threshold announced", below=len(Threshold))
     alert = column(np.bool_, "entities", doc="something changed that a mind should think about")
 
 
@@ -81,13 +81,13 @@ def need_value(s: Needs, row: int, need: int) -> float:
 
 @compiled
 def _threshold(s: Needs, row: int, need: int, stage: int) -> int:
-    if stage == Stage.EMPTY:
+    if stage == Threshold.EMPTY:
         return 0
     critical = _units(need_trait(s, row, need, OfNeed.CRITICAL))
     # A need that is critical has triggered too, whatever two initializers happened to draw.
     return (
         critical
-        if stage == Stage.CRITICAL
+        if stage == Threshold.CRITICAL
         else max(critical, _units(need_trait(s, row, need, OfNeed.TRIGGER)))
     )
 
@@ -104,12 +104,12 @@ def due_tick(s: Needs, row: int, need: int, stage: int) -> int:
 @compiled
 def _reschedule(s: Needs, row: int, need: int) -> None:
     level, rate, stage = _level(s, row, need), need_rate(s, row, need), int(s.stage[row, need])
-    while stage > Stage.CONTENT and level > _threshold(s, row, need, stage):
+    while stage > Threshold.CONTENT and level > _threshold(s, row, need, stage):
         stage -= 1
         s.alert[row] = True
     s.stage[row, need] = stage
-    due = NEVER if stage == Stage.EMPTY else due_tick(s, row, need, stage + 1)
-    if rate < 0 and stage > Stage.CONTENT:
+    due = NEVER if stage == Threshold.EMPTY else due_tick(s, row, need, stage + 1)
+    if rate < 0 and stage > Threshold.CONTENT:
         due = min(due, s.tick + (_threshold(s, row, need, stage) - level) // -rate + 1)
     set_timer(s, row, Timer.NEED + need, due)
 
@@ -145,9 +145,9 @@ def freeze_needs(s: Needs, row: int) -> None:
 def cross_thresholds(s: Needs, row: int, need: int) -> bool:
     """Announce each threshold that a need has reached, and say whether that is fatal."""
     level = _level(s, row, need)
-    while s.stage[row, need] < Stage.EMPTY and level <= _threshold(s, row, need, s.stage[row, need] + 1):
+    while s.stage[row, need] < Threshold.EMPTY and level <= _threshold(s, row, need, s.stage[row, need] + 1):
         s.stage[row, need] += 1
         s.alert[row] = True
-        note(s, Happening.NEED, row, NOBODY, level / FULL, need, s.stage[row, need], 0)
+        note(s, EventKind.NEED, row, NOBODY, level / FULL, need, s.stage[row, need], 0)
     _reschedule(s, row, need)
     return level == 0 and s.fatal[s.kind[row], need]

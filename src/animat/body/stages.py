@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from animat.body.actions import (
+    IntentFlag,
     Limb,
-    Part,
+    PhaseRole,
     Reason,
     Verb,
-    Wish,
     adopt,
     conclude,
     finish,
@@ -21,7 +21,7 @@ from animat.body.actions import (
 )
 from animat.body.births import Births, consider_breeding
 from animat.body.claims import fill_claim
-from animat.body.death import Cause, die_if_wished, kill
+from animat.body.death import Cause, die_if_intended, kill
 from animat.body.food import refusal, regrow
 from animat.body.motion import within_reach
 from animat.body.needs import cross_thresholds
@@ -86,13 +86,13 @@ def _bite(s: Body, row: int) -> bool:
     """Claim what is in reach and quick to eat; leave anything else to the legs, if they are free."""
     target = s.intent_bite[row]
     other = living_row(s, target)
-    s.wishes[row] ^= Wish.BITE
-    if is_eating(s, row, target) and not s.wishes[row] & Wish.LEGS:
+    s.intent_flags[row] ^= IntentFlag.BITE
+    if is_eating(s, row, target) and not s.intent_flags[row] & IntentFlag.LEGS:
         return False
     reason: int = Reason.GONE
     if can_bite(s, row, other):
         reason = refusal(s, row, other)
-    elif other != NO_ROW and not (s.wishes[row] & Wish.LEGS or s.ordered[row]):
+    elif other != NO_ROW and not (s.intent_flags[row] & IntentFlag.LEGS or s.ordered[row]):
         intend(s, row, Verb.EAT, Vec(), target)
         return False
     elif other != NO_ROW:
@@ -125,16 +125,16 @@ def _list_active(s: Body) -> int:
     """With no branch for each row, since who is active can't be predicted."""
     count, parts, lasting = 0, s.part[s.phase], 0
     for part in parts:
-        lasting |= 0xFF * (part == Part.LAST)
+        lasting |= 0xFF * (part == PhaseRole.LAST)
     for first in range(first_actor(s), last_actor(s), BLOCK):
         stop, anyone = min(first + BLOCK, last_actor(s)), np.uint8(0)
         for row in range(first, stop):
-            anyone |= np.uint8(s.wishes[row] | (s.verb[row] | s.momentum[row]) & lasting)
+            anyone |= np.uint8(s.intent_flags[row] | (s.verb[row] | s.momentum[row]) & lasting)
         for row in range(first, stop if anyone else first):
             part = parts[s.kind[row]]
-            going = (part == Part.LAST) & (s.verb[row] | s.momentum[row] != 0)
+            going = (part == PhaseRole.LAST) & (s.verb[row] | s.momentum[row] != 0)
             s.active[count] = row
-            count += s.alive[row] & (going | (part != Part.NONE) & (s.wishes[row] != 0))
+            count += s.alive[row] & (going | (part != PhaseRole.NONE) & (s.intent_flags[row] != 0))
     return count
 
 
@@ -144,9 +144,9 @@ def list_active(s: Body) -> None:
     s.claimed = s.followers = expecting = 0
     s.acting = _list_active(s)
     for row in s.active[: s.acting]:
-        die_if_wished(s, row, NOBODY)
-        breeds = s.wishes[row] & Wish.BREED != 0
-        s.wishes[row] |= Wish.DUE * breeds
+        die_if_intended(s, row, NOBODY)
+        breeds = s.intent_flags[row] & IntentFlag.BREED != 0
+        s.intent_flags[row] |= IntentFlag.DUE * breeds
         expecting += breeds
     s.expecting = expecting
 
@@ -156,10 +156,10 @@ def begin_actions(s: Body) -> None:
     """Start what was intended, and list the claims and the followers."""
     parts = s.part[s.phase]
     for row in s.active[: s.acting]:
-        mouth_full = s.wishes[row] & Wish.BITE != 0 and _bite(s, row)
-        if s.wishes[row] & Wish.LEGS:
+        mouth_full = s.intent_flags[row] & IntentFlag.BITE != 0 and _bite(s, row)
+        if s.intent_flags[row] & IntentFlag.LEGS:
             adopt(s, row)
-        if parts[s.kind[row]] == Part.LAST and (s.verb[row] == Verb.FOLLOW or s.verb[row] == Verb.EAT):
+        if parts[s.kind[row]] == PhaseRole.LAST and (s.verb[row] == Verb.FOLLOW or s.verb[row] == Verb.EAT):
             _approach(s, row, mouth_full)
 
 

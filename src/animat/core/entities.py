@@ -47,13 +47,13 @@ class Entities(Columns):
     chain = column(np.int32, "entities", doc="the next row in the same bucket, plus 1", role=Role.DERIVED)
 
     @cached_property
-    def annexes(self) -> list[ComponentTable]:
+    def component_tables(self) -> list[ComponentTable]:
         """Those that some template has. The slots of the others mean nothing."""
-        return [each for each in _annexes_of(*type(self).__mro__) if self.arrays[each.members].any()]
+        return [each for each in _tables_of(*type(self).__mro__) if self.arrays[each.members].any()]
 
 
 @cache
-def _annexes_of(*bases: object) -> list[ComponentTable]:
+def _tables_of(*bases: object) -> list[ComponentTable]:
     return [each for base in bases for each in vars(base).values() if isinstance(each, ComponentTable)]
 
 
@@ -115,8 +115,10 @@ def find_rows(s: Entities, ids: Ints) -> None:
 def reserve(s: Entities, newcomers: Array) -> None:
     """Make room for this many more entities of each template."""
     needed = {"entities": s.entities + sum(newcomers.tolist())}
-    for annex in s.annexes:
-        needed[annex.table] = getattr(s, annex.table) + int(newcomers[s.arrays[annex.members]].sum())
+    for component in s.component_tables:
+        needed[component.table] = getattr(s, component.table) + int(
+            newcomers[s.arrays[component.members]].sum()
+        )
     s.grow(**needed)
     capacity = s.sizes["entities"]
     if s.sizes["ranks"] != capacity or not len(s.bucket):
@@ -125,12 +127,14 @@ def reserve(s: Entities, newcomers: Array) -> None:
 
 
 def assign_slots(s: Entities, start: int) -> None:
-    """Give the rows from `start` on their slots in each annex."""
-    for annex in s.annexes:
-        members = s.arrays[annex.members].take(s.kind[start : s.entities])
-        used = getattr(s, annex.table)
-        s.arrays[annex.slots][start : s.entities] = np.where(members, members.cumsum() + (used - 1), NO_ROW)
-        setattr(s, annex.table, used + int(members.sum()))
+    """Give the rows from `start` on their slots in each component."""
+    for component in s.component_tables:
+        members = s.arrays[component.members].take(s.kind[start : s.entities])
+        used = getattr(s, component.table)
+        s.arrays[component.slots][start : s.entities] = np.where(
+            members, members.cumsum() + (used - 1), NO_ROW
+        )
+        setattr(s, component.table, used + int(members.sum()))
 
 
 def rows_by_id(s: Entities, kind: int | None = None) -> Array:
@@ -159,12 +163,12 @@ def _relink(s: Entities, sources: Ints, targets: Ints, remaining: int) -> None:
 
 
 def permute(s: Entities, sources: Array, targets: Array) -> None:
-    """Move entities among rows that hold their own template. Their annexes move along, to keep in step."""
-    for annex in s.annexes:
-        slots = s.arrays[annex.slots]
+    """Move entities among rows that hold their own template. Their components move along."""
+    for component in s.component_tables:
+        slots = s.arrays[component.slots]
         members = slots[sources] != NO_ROW
         old, new = slots[sources[members]], slots[targets[members]]
-        shuffle(s, annex.table, old, new)
+        shuffle(s, component.table, old, new)
         slots[sources[members]] = new
     _relink(s, sources, targets, s.entities)
     shuffle(s, "entities", sources, targets)
@@ -173,15 +177,15 @@ def permute(s: Entities, sources: Array, targets: Array) -> None:
 
 def release(s: Entities, rows: Array) -> None:
     """Give up the rows of these dead, which are in rising order, filling the holes from each table's end."""
-    for annex in s.annexes:
-        slots = s.arrays[annex.slots][: s.entities]
+    for component in s.component_tables:
+        slots = s.arrays[component.slots][: s.entities]
         freed = slots[rows]
         freed = freed[freed != NO_ROW]
         if len(freed):
             slots[rows] = NO_ROW
-            remaining = getattr(s, annex.table) - len(freed)
+            remaining = getattr(s, component.table) - len(freed)
             owners, holes = np.flatnonzero(slots >= remaining), freed[freed < remaining]
-            close_up(s, annex.table, slots[owners], holes, remaining)
+            close_up(s, component.table, slots[owners], holes, remaining)
             slots[owners] = holes
     remaining, sources = s.entities - len(rows), np.empty(len(rows) + 1, np.int64)
     moved = _list_survivors(s, rows, sources)

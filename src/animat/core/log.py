@@ -7,7 +7,7 @@ from animat.core.entities import Entities
 from animat.core.jit import Code, compiled
 
 
-class Happening(Code):
+class EventKind(Code):
     NEED = 0
     OUTCOME = 1
     MEAL = 2
@@ -15,7 +15,7 @@ class Happening(Code):
     DEATH = 4
 
 
-class Entry(Record):
+class LogEntry(Record):
     what = field(np.uint8, doc="a Happening")
     row = field(np.int32, doc="to whom")
     other = field(np.int64, doc="the id of whoever else took part")
@@ -23,14 +23,16 @@ class Entry(Record):
     amount = field(np.float64, doc="how much")
 
 
-class Log(Entities):
-    listening = scalar(int, "a bit for each Happening that someone wants", Role.DERIVED)
+class EventLog(Entities):
+    listening = scalar(int, "a bit for each EventKind that someone wants", Role.DERIVED)
     logged = scalar(int, "how many entries await collection", Role.DERIVED)
-    log = records(Entry, "log_entries", doc="room for all that one stage can write", role=Role.DERIVED)
+    log = records(LogEntry, "log_entries", doc="room for all that one stage can write", role=Role.DERIVED)
 
 
 @compiled
-def note(s: Log, what: int, row: int, other: int, amount: float, first: int, second: int, third: int) -> None:
+def note(
+    s: EventLog, what: int, row: int, other: int, amount: float, first: int, second: int, third: int
+) -> None:
     if s.listening >> what & 1:
         entry = s.log[s.logged]
         entry.what, entry.row, entry.other, entry.amount = what, row, other, amount

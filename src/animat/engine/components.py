@@ -24,7 +24,7 @@ def drop_unused_components(engine: Any) -> None:
     has_players = s.sizes["attempting"] or s.sizes["gated"] or any(engine.agenda)
     if None in listed or is_foreign or has_players or s.sizes["holding"] or library.in_python:
         return
-    if s.verb[: s.entities].any() or s.wishes[: s.entities].any():  # as in a snapshot
+    if s.verb[: s.entities].any() or s.intent_flags[: s.entities].any():  # as in a snapshot
         return
     words = {word for each in listed for word in each}
     used = {name for name, members in WRITERS.items() if words & {*members} or library.mentions(*members)}

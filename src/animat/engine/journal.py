@@ -9,10 +9,10 @@ import numpy as np
 from animat.behaviors.agent import VERBS, Outcome
 from animat.body.actions import Limb, Reason, Status, Verb
 from animat.body.death import Cause
-from animat.body.needs import NO_NEED, Stage
+from animat.body.needs import NO_NEED, Threshold
 from animat.core.columns import Array
 from animat.core.entities import NOBODY, find_rows, rows_by_id
-from animat.core.log import Entry, Happening
+from animat.core.log import EventKind, LogEntry
 from animat.core.readonly import frozen, read_only
 from animat.engine.state import State
 from animat.model.roster import Roster
@@ -130,7 +130,7 @@ class Journal:
         s, sighted = self._state, self._observers()
         self._kinds, self._watched = kinds, watched
         tapped = set(self._taps.values())
-        s.listening = sum(1 << each for each in Happening if watched or each.word in kinds or each in tapped)
+        s.listening = sum(1 << each for each in EventKind if watched or each.word in kinds or each in tapped)
         self.follows_sight = bool(watched or kinds & {"enter", "leave"})
         self.make_room()
         # What a newly followed creature already sees is no news, unless it has yet to look.
@@ -142,7 +142,7 @@ class Journal:
 
     @staticmethod
     def logs(kind: str) -> bool:
-        return kind.upper() in Happening.__members__
+        return kind.upper() in EventKind.__members__
 
     def tap(self, kind: str, take: Callable[[Array, Array], None]) -> Callable[[], None]:
         """Hand over the raw log, with a mask for one kind, until the returned function is called."""
@@ -151,14 +151,14 @@ class Journal:
             self._taps.pop(take, None)
             self.listen(self._kinds, self._watched)
 
-        self._taps[take] = Happening[kind.upper()].value
+        self._taps[take] = EventKind[kind.upper()].value
         self.listen(self._kinds, self._watched)
         return close
 
     def make_room(self) -> None:
         s = self._state
         if s.listening:
-            s.grow(log_entries=s.sizes["entities"] * (ENTRIES_EACH + len(Stage) * s.sizes["needs"]))
+            s.grow(log_entries=s.sizes["entities"] * (ENTRIES_EACH + len(Threshold) * s.sizes["needs"]))
 
     def add(self, kind: str, row: int | None, text: str, data: dict[str, Any]) -> None:
         s = self._state
@@ -186,12 +186,12 @@ class Journal:
             if not (self._kinds or self._watched):
                 s.logged = 0
                 return
-            wanted = np.array([each.word in self._kinds for each in Happening])[entries["what"]]
+            wanted = np.array([each.word in self._kinds for each in EventKind])[entries["what"]]
             if self._watched:
                 wanted |= np.isin(s.id[entries["row"]], list(self._watched))
             for at in np.flatnonzero(wanted):
                 entry = s.log[at]
-                self.add(Happening(entry.what).word, entry.row, *self.describe(entry))
+                self.add(EventKind(entry.what).word, entry.row, *self.describe(entry))
             s.logged = 0
 
     def note_sight(self) -> None:
@@ -227,20 +227,20 @@ class Journal:
         observers, seen = sightings(self._state, rows)
         return set(zip(observers.tolist(), seen.tolist(), strict=True))
 
-    def describe(self, entry: Entry) -> tuple[str, dict[str, Any]]:
+    def describe(self, entry: LogEntry) -> tuple[str, dict[str, Any]]:
         model, amount, (first, second, third) = self._roster.model, float(entry.amount), entry.codes.tolist()
         other = None if entry.other == NOBODY else self._roster.label(int(entry.other))
         party = {"other": other, "other_id": int(entry.other) or None}
-        match Happening(entry.what):
-            case Happening.NEED:
-                need, threshold = model.needs.order[first], Stage(second).word
+        match EventKind(entry.what):
+            case EventKind.NEED:
+                need, threshold = model.needs.order[first], Threshold(second).word
                 reached = {"trigger": "reaches its trigger", "critical": "is critical", "empty": "runs out"}
                 return f"feels that {need} {reached[threshold]} ({amount:.2f})", {
                     "need": need,
                     "threshold": threshold,
                     "value": amount,
                 }
-            case Happening.OUTCOME:
+            case EventKind.OUTCOME:
                 action, status, reason = (
                     VERBS[first],
                     Status(second).word,
@@ -251,7 +251,7 @@ class Journal:
                     action, reason = named.action, reason and named.reason
                 text = self._outcome_text(entry, action, other, reason)
                 return text, {"action": action, "status": status, "reason": reason, **party}
-            case Happening.MEAL:
+            case EventKind.MEAL:
                 met = None if first == NO_NEED else model.needs.order[first]
                 verb = "eats" if first in (NO_NEED, self._state.sustenance) else "uses"
                 return f"{verb} {other}{f': {met} {amount:+.2f}' if met else ''}", {
@@ -259,13 +259,13 @@ class Journal:
                     "amount": amount,
                     **party,
                 }
-            case Happening.BIRTH:
+            case EventKind.BIRTH:
                 return f"is born to {other}", party
-            case Happening.DEATH:
+            case EventKind.DEATH:
                 cause, phrase = describe_death(self._roster, first, int(entry.other))
                 return f"dies, {phrase}", {"cause": cause, **party}
 
-    def _outcome_text(self, entry: Entry, action: str, other: str | None, reason: str | None) -> str:
+    def _outcome_text(self, entry: LogEntry, action: str, other: str | None, reason: str | None) -> str:
         verb, status, _ = entry.codes.tolist()
         if verb == Verb.GO_TO and status == Status.DONE:
             return "has arrived"

@@ -9,7 +9,7 @@ import numpy as np
 from animat.behaviors.binding import Library
 from animat.behaviors.functions import Behavior
 from animat.behaviors.mind import Duty, Mind, Nesting
-from animat.body.actions import Part
+from animat.body.actions import PhaseRole
 from animat.engine.state import State
 from animat.model.minds import AnyMind, BehaviorMind
 from animat.model.model import Model
@@ -84,10 +84,10 @@ class Timetable:
         members, duties = self._assign(s, model, first)
         s.resize(phases=len(members), jobs=len(duties))
         self.phases = [Phase(number, bool((who & s.knows).any())) for number, who in enumerate(members)]
-        s.part[:] = Part.NONE
+        s.part[:] = PhaseRole.NONE
         for number, who in enumerate(members):
-            s.part[:number, who] = np.minimum(s.part[:number, who], Part.EARLY.value)
-            s.part[number, who] = Part.LAST
+            s.part[:number, who] = np.minimum(s.part[:number, who], PhaseRole.EARLY.value)
+            s.part[number, who] = PhaseRole.LAST
         self.minds_of: list[list[Mind]] = [[] for _ in model.specs]
         for job, (number, thinker) in enumerate(sorted(duties, key=lambda job: job[1].rank)):
             s.duty[job] = duties[number, thinker]

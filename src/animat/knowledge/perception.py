@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from animat.body.food import is_empty
-from animat.body.needs import Stage
+from animat.body.needs import Threshold
 from animat.core.columns import Array, Record, Role, column, field, records
 from animat.core.directory import prefetch
 from animat.core.entities import NO_ROW, row_of
@@ -26,7 +26,7 @@ from animat.knowledge.memories import (
     remember,
 )
 from animat.model.model import Model, Quality
-from animat.runtime import schedule
+from animat.runtime.schedule import Stage, System
 from animat.senses.sight import can_see, look
 from animat.space.bounds import distance_squared
 from animat.space.places import LAYERS
@@ -107,7 +107,7 @@ def record_sighting(s: Knowledge, row: int, other: int) -> bool:
 @inlined
 def _in_need(s: Knowledge, row: int) -> bool:
     for need in range(s.stage.shape[1]):
-        if s.stage[row, need] != Stage.CONTENT:
+        if s.stage[row, need] != Threshold.CONTENT:
             return True
     return False
 
@@ -261,10 +261,10 @@ def perceive(s: Knowledge, phase: int, worker: int, start: int, stop: int) -> No
                     _shift_attention(s, glance.row, noticed, glance.count)
 
 
-def system(s: Knowledge, actors: Workers, phase: int) -> schedule.System:
+def system(s: Knowledge, actors: Workers, phase: int) -> System:
     def see() -> None:
         if s.last_change >= s.tick - 1:
             actors.share(partial(perceive, s, phase), s.entities)
 
     perceive.prepare(s)
-    return schedule.System("seeing", schedule.Stage.SENSE, see, phase=phase)
+    return System("seeing", Stage.SENSE, see, phase=phase)

@@ -42,9 +42,9 @@ def rows_in_order(s: State) -> dict[str | int, Array]:
     """For each table of entities, its rows in order of id."""
     rows = s.by_id[: s.entities].astype(np.intp)
     orders: dict[str | int, Array] = {"entities": rows}
-    for annex in s.annexes:
-        slots = s.arrays[annex.slots][rows]
-        orders[annex.table] = slots[slots != NO_ROW].astype(np.intp)
+    for component in s.component_tables:
+        slots = s.arrays[component.slots][rows]
+        orders[component.table] = slots[slots != NO_ROW].astype(np.intp)
     return orders
 
 

@@ -18,7 +18,7 @@ def digest(engine: Engine, without: Collection[str] = ()) -> str:
     everyone = orders["entities"]
     owners = {table: np.zeros(s.sizes[str(table)], np.int64) for table in orders}
     owners["entities"][everyone] = ids = s.id[everyone]
-    for each in s.annexes:
+    for each in s.component_tables:
         owners[each.table][orders[each.table]] = ids[s.arrays[each.slots][everyone] >= 0]
     sums = {
         stored: checksum(s, stored, s.as_stored(name), owners.get(s.columns[name].shape[0]))

@@ -46,7 +46,7 @@ def upgrade_columns(header: dict[str, Any], columns: Arrays, s: State) -> None:
         columns.data.pop("changed", None)
     if "kind" in columns:
         older, kinds = Arrays(columns.data), columns["kind"]
-        members = {each.table: s.arrays[each.members][kinds] for each in s.annexes}
+        members = {each.table: s.arrays[each.members][kinds] for each in s.component_tables}
         for stored, name in s.stored_columns.items():
             if stored in columns and (table := str(s.columns[name].shape[0])) in members:
                 columns[stored] = partial(_rows_of_members, older, stored, members[table])

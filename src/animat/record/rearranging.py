@@ -33,9 +33,9 @@ def rearranged(engine: Engine, name: str, stored: Array, before: Layouts, now: L
     if not before or all(before[template][name] == spans for template, spans in moving.items()):
         return stored
     column = s.columns[s.stored_columns[name]]
-    annex = next(each for each in s.annexes if each.table == column.shape[0])
+    component = next(each for each in s.component_tables if each.table == column.shape[0])
     kinds = s.kind[: s.entities]
-    kinds = kinds[s.arrays[annex.members][kinds]]
+    kinds = kinds[s.arrays[component.members][kinds]]
     moved = np.zeros((len(kinds), s.arrays[s.stored_columns[name]].shape[1]), stored.dtype)
     for template, spans in moving.items():
         members = kinds == engine.model.templates[template]

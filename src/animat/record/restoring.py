@@ -101,7 +101,9 @@ def _restore_columns(engine: Engine, columns: Arrays, before: Layouts, may_widen
     s.kind[: s.entities], s.by_id[: s.entities] = kinds, np.arange(s.entities)
     assign_slots(s, 0)
     taken = _seat(s, columns)
-    rows = {"entities": s.entities} | {annex.table: getattr(s, annex.table) for annex in s.annexes}
+    rows = {"entities": s.entities} | {
+        component.table: getattr(s, component.table) for component in s.component_tables
+    }
     # Only what the scenario left empty, and the traits that were given columns since, can differ in size.
     fixed = {size for each in s.columns.values() if each.role is Role.MODEL for size in each.shape}
     unsettled = {"own_traits", *(size for size in s.sizes.keys() - fixed if not s.sizes[size])}

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from animat.body.actions import Verb, Wish
+from animat.body.actions import IntentFlag, Verb
 from animat.body.containers import holds_itself
 from animat.core.columns import Array, Column, Role
 from animat.core.timers import NEVER
 from animat.engine.state import State
 from animat.space.layers import built_in
-from animat.space.routes import Plan
+from animat.space.routes import RouteState
 from animat.space.terrain import Terrain
 from animat.space.tiles import PATCH, has_ground
 
@@ -64,7 +64,7 @@ def check_world(s: State) -> None:
     if holds_itself(s):
         raise ValueError("a container is inside itself")
     walking = s.verb == Verb.GO_TO.value
-    setting_out = (s.intent_verb == Verb.GO_TO.value) & (s.wishes & Wish.LEGS.value != 0)
+    setting_out = (s.intent_verb == Verb.GO_TO.value) & (s.intent_flags & IntentFlag.LEGS.value != 0)
     for places in (s.position[: s.entities], s.destination[walking], s.intent_place[setting_out]):
         if (places[:, :2] < 0).any() or (places[:, :2] >= (s.width, s.height)).any():
             raise ValueError("an entity is outside the world, or on its way there")
@@ -90,5 +90,7 @@ def _check_terrain(s: State) -> None:
         built_in(name, values)
     routes = s.arrays["route"]
     for axis, extent in (("x", s.width), ("y", s.height), ("goal_x", s.width), ("goal_y", s.height)):
-        if ((routes[axis] < 0) | (routes[axis] >= extent)).any() or (routes["plan"] == Plan.WANTED).any():
+        if ((routes[axis] < 0) | (routes[axis] >= extent)).any() or (
+            routes["plan"] == RouteState.WANTED
+        ).any():
             raise ValueError("a route is outside the world or unfinished")

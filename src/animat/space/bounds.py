@@ -8,7 +8,7 @@ from animat.core.vec import Vec
 JUST_UNDER = 1 - 2**-53
 
 
-class Bounds(Columns):
+class Extent(Columns):
     width = scalar(float, "x runs from 0 up to but not including this", Role.MODEL)
     height = scalar(float, "y runs from 0 up to but not including this", Role.MODEL)
     wraps = scalar(int, "1 on a torus", Role.MODEL)
@@ -21,7 +21,7 @@ def _shortest(difference: float, extent: float) -> float:
 
 
 @inlined
-def offset(s: Bounds, origin: Vec, target: Vec) -> Vec:
+def offset(s: Extent, origin: Vec, target: Vec) -> Vec:
     """The shortest displacement between two points of the world."""
     x, y = target.x - origin.x, target.y - origin.y
     if s.wraps:
@@ -30,7 +30,7 @@ def offset(s: Bounds, origin: Vec, target: Vec) -> Vec:
 
 
 @inlined
-def distance_squared(s: Bounds, origin: Vec, target: Vec, across_edges: bool = True) -> float:
+def distance_squared(s: Extent, origin: Vec, target: Vec, across_edges: bool = True) -> float:
     """That of `offset`, to the bit, without the work of finding its direction."""
     x, y, z = abs(target.x - origin.x), abs(target.y - origin.y), target.z - origin.z
     if s.wraps and across_edges:
@@ -49,6 +49,6 @@ def _confined(coordinate: float, extent: float, wraps: int) -> float:
 
 
 @inlined
-def confine(s: Bounds, point: Vec) -> Vec:
+def confine(s: Extent, point: Vec) -> Vec:
     """Bring a point into the world: around on a torus, otherwise to the nearest edge."""
     return Vec(_confined(point.x, s.width, s.wraps), _confined(point.y, s.height, s.wraps), point.z)

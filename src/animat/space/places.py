@@ -6,14 +6,14 @@ from animat.core.columns import Array, Role, column, optional, scalar
 from animat.core.entities import NO_ROW, NOBODY, Entities, living_row
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec
-from animat.space.bounds import Bounds
+from animat.space.bounds import Extent
 
 # Templates are spread over this many grids, so that a search for a few kinds passes over the rest.
 LAYERS = 8
 ALL_LAYERS = (1 << LAYERS) - 1
 
 
-class Places(Entities, Bounds):
+class Places(Entities, Extent):
     position = column(np.float64, "entities", 3, doc="x, y and z")
     velocity = column(np.float64, "entities", 3, doc="the last step, or zero at rest")
     heading = column(np.float64, "entities", 2, doc="the unit vector that it faces along")
@@ -22,7 +22,7 @@ class Places(Entities, Bounds):
     is_perceived = scalar(int, "some template perceives, so `changed` is kept", Role.MODEL)
     changed = optional(
         "has_knowers",
-        column(np.int64, "entities", doc="the last tick on which it moved, stopped or looked different"),
+        column(np.int64, "entities", doc="the last tick on which onlookers could see it change"),
     )
     last_change = scalar(int, "the latest of those ticks")
     stale = column(np.bool_, LAYERS, doc="the layer must be indexed again", role=Role.DERIVED)

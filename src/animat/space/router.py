@@ -9,7 +9,7 @@ from animat.core.columns import Array
 from animat.core.jit import Ints, Kernel, array, kernel
 from animat.core.structs import struct
 from animat.space.paths import last_search, search_map, search_whole_map
-from animat.space.routes import WAYPOINTS, Plan, Routes, changed_since, extend, route_end
+from animat.space.routes import WAYPOINTS, Routes, RouteState, changed_since, extend, route_end
 from animat.space.survey import connected, survey
 from animat.space.tiles import Tiles, around, has_ground
 
@@ -127,12 +127,12 @@ def _adopt(s: Routes, rows: Ints, steps: Bytes, left: int, top: int, starts: Int
     field, left_out = _Steps(steps, left, top), 0
     for row in rows:
         route = s.route[row, 0]
-        if route.plan != Plan.WANTED:
+        if route.plan != RouteState.WANTED:
             continue
         start = route_end(s, route)
         x, y = int(start.x), int(start.y)
         if route.count == WAYPOINTS or not connected(s, x, y, int(route.goal_x), int(route.goal_y)):
-            route.plan = Plan.LOST
+            route.plan = RouteState.LOST
         elif field.direction(s, x, y) != UNKNOWN:
             extend(s, route, field)
         else:

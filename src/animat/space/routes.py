@@ -36,7 +36,7 @@ class Way(Code):
     WAIT = 2  # ask again after `Router.serve`
 
 
-class Plan(Code):
+class RouteState(Code):
     NONE = 0
     WHOLE = 1  # the waypoints lead to the goal
     PART = 2  # there is more after the last
@@ -54,7 +54,7 @@ class Route(Record):
     radius = field(np.float32, doc="changes farther than this from the goal don't matter to it")
     waypoints = field(np.uint32, WAYPOINTS, doc="tiles, y * tiles_across + x, the next one first")
     count = field(np.uint16, doc="how many waypoints are left", below=WAYPOINTS + 1)
-    plan = field(np.uint16, doc="a `Plan`", below=len(Plan))
+    plan = field(np.uint16, doc="a `RouteState`", below=len(RouteState))
 
 
 class Routes(Tiles):
@@ -92,7 +92,7 @@ def extend(s: Tiles, route: Route, steps: Steps) -> None:
     x, y, goal_x, goal_y = int(anchor.x), int(anchor.y), int(goal.x), int(goal.y)
     # A shortcut may cross nothing dearer than the cheapest tile that it replaces.
     turn, leg, dearest = y * across + x, 0, cost_at(s, x, y)
-    route.plan = Plan.WHOLE
+    route.plan = RouteState.WHOLE
     while x != goal_x or y != goal_y:
         direction, run, cheapest = steps.direction(s, x, y), 0, cost_at(s, x, y)
         while run < longest and (x != goal_x or y != goal_y) and steps.direction(s, x, y) == direction:
@@ -104,7 +104,7 @@ def extend(s: Tiles, route: Route, steps: Steps) -> None:
             route.waypoints[route.count] = turn
             route.count += 1
             if route.count == WAYPOINTS:
-                route.plan = Plan.PART
+                route.plan = RouteState.PART
                 return
             anchor, leg, dearest = center(s, turn, 0.0), run, cheapest
         turn = y * across + x
@@ -147,15 +147,15 @@ def _plan(s: Routes, worker: int, route: Route, here: Vec, goal: Vec) -> None:
     x, y, goal_x, goal_y = int(here.x), int(here.y), int(goal.x), int(goal.y)
     distance = max(apart(x, goal_x, s.tiles_across, s.wraps), apart(y, goal_y, s.tiles_down, s.wraps))
     route.x, route.y, route.goal_x, route.goal_y = here.x, here.y, goal.x, goal.y
-    route.count, route.plan, route.radius, route.version = 0, Plan.WHOLE, distance, s.ground_version
+    route.count, route.plan, route.radius, route.version = 0, RouteState.WHOLE, distance, s.ground_version
     prefetch_trip(s.blocks, here, goal)
     prefetch_trip(s.exits, here, goal)
     if walkable(s, here, goal, s.cheapest):
         return
     if stops(s, x, y, Blocks.FEET) or stops(s, goal_x, goal_y, Blocks.FEET) or not can_reach(s, here, goal):
-        route.plan = Plan.LOST
+        route.plan = RouteState.LOST
         return
-    route.plan, route.radius = Plan.WANTED, ANYWHERE
+    route.plan, route.radius = RouteState.WANTED, ANYWHERE
     if distance < NEAR:
         s.near_searches[worker, 0] += 1
         left, top = _window_edge(goal_x, s.tiles_across, s.wraps), _window_edge(goal_y, s.tiles_down, s.wraps)
@@ -189,7 +189,7 @@ def changed_since(s: Tiles, version: int, left: int, top: int, width: int, heigh
 
 @inlined
 def _still_good(s: Tiles, route: Route, here: Vec, goal: Vec) -> bool:
-    if route.plan == Plan.NONE or route.plan == Plan.LOST:
+    if route.plan == RouteState.NONE or route.plan == RouteState.LOST:
         return False
     if (route.x, route.y, route.goal_x, route.goal_y) != (here.x, here.y, goal.x, goal.y):
         return False
@@ -210,11 +210,11 @@ def next_waypoint(s: Routes, worker: int, row: int, here: Vec, goal: Vec) -> tup
     route = s.route[row, 0]
     if not _still_good(s, route, here, goal):
         _plan(s, worker, route, here, goal)
-    if route.plan == Plan.PART and route.count <= WAYPOINTS // 2:
-        route.plan = Plan.WANTED
-    if route.plan == Plan.LOST:
+    if route.plan == RouteState.PART and route.count <= WAYPOINTS // 2:
+        route.plan = RouteState.WANTED
+    if route.plan == RouteState.LOST:
         return Way.UNREACHABLE, here
-    if route.plan == Plan.WANTED:
+    if route.plan == RouteState.WANTED:
         return Way.WAIT, here
     return Way.OPEN, center(s, route.waypoints[0], here.z) if route.count else goal
 
@@ -246,7 +246,7 @@ def walk(
             if _near_an_edge(end.x) or _near_an_edge(end.y):
                 here = sweep(s, start, end)
                 if offset(s, here, end).length > CORNER:
-                    route.plan = Plan.NONE
+                    route.plan = RouteState.NONE
             break
         here = target
         if route.count == 0:
@@ -254,7 +254,7 @@ def walk(
         route.count -= 1
         for at in range(WAYPOINTS - 1):
             route.waypoints[at] = route.waypoints[at + 1]
-        if route.count == 0 and route.plan == Plan.PART:
+        if route.count == 0 and route.plan == RouteState.PART:
             break
         target = center(s, route.waypoints[0], here.z) if route.count else goal
     route.x, route.y, route.z = here.x, here.y, here.z
@@ -263,7 +263,7 @@ def walk(
 
 def waypoints(s: Routes, row: int) -> list[Vec]:
     """The turns that a walker has planned so far."""
-    if not s.route.shape[1] or s.route[row, 0].plan not in (Plan.WHOLE, Plan.PART):
+    if not s.route.shape[1] or s.route[row, 0].plan not in (RouteState.WHOLE, RouteState.PART):
         return []
     route = s.route[row, 0]
     return [center(s, tile, float(route.z)) for tile in route.waypoints[: route.count].tolist()]

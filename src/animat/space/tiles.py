@@ -6,7 +6,7 @@ from animat.core.columns import Array, Record, Role, column, field, records, sca
 from animat.core.directory import prefetch
 from animat.core.jit import Code, compiled, inlined
 from animat.core.vec import Vec
-from animat.space.bounds import Bounds
+from animat.space.bounds import Extent
 
 # Changes to the ground are dated by square patches of this many tiles a side.
 PATCH = 32
@@ -41,7 +41,7 @@ class Lead(Record):
     y = field(np.int32, doc="the tile")
 
 
-class Tiles(Bounds):
+class Tiles(Extent):
     """Each layer has dimensions of its own: zero, or (tiles_down, tiles_across)."""
 
     tiles_across = scalar(int, "the width, rounded up", Role.MODEL)

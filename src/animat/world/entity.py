@@ -10,7 +10,7 @@ from animat.behaviors.functions import Behavior
 from animat.behaviors.parameters import ActionType
 from animat.body.actions import Verb
 from animat.body.containers import contents_of
-from animat.body.needs import Stage, due_tick, need_value
+from animat.body.needs import Threshold, due_tick, need_value
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.errors import AnimatError
 from animat.core.readonly import read_only, read_only_copy
@@ -202,7 +202,7 @@ class Entity:
             ahead = {timer.word: s.timer[row, timer] for timer in Timer if timer is not Timer.NEED}
             for name, need in self._engine.model.needs.items():
                 if s.has_need[s.kind[row], need] and s.alive[row]:
-                    stages = (stage for stage in Stage if stage > s.stage[row, need])
+                    stages = (stage for stage in Threshold if stage > s.stage[row, need])
                     ahead |= {f"{name} {stage.word}": due_tick(s, row, need, stage) for stage in stages}
         return {
             name: int(tick) for name, tick in sorted(ahead.items(), key=lambda each: each[1]) if tick != NEVER

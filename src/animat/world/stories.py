@@ -49,7 +49,7 @@ class StoryTeller:
 
     def _stored(self, row: int) -> list[bytes]:
         s = self._engine.state
-        slots = ((annex.table, s.arrays[annex.slots][row]) for annex in s.annexes)
+        slots = ((component.table, s.arrays[component.slots][row]) for component in s.component_tables)
         cells = [array[slot] for table, slot in slots if slot != NO_ROW for array in s.along(table)]
         return [each.tobytes() for each in (*cells, *(s.arrays[name][row] for name in self._added))]
 

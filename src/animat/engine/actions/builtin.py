@@ -14,11 +14,11 @@ from animat.behaviors.parameters import ActionType, Parameter
 from animat.behaviors.queue import enqueue
 from animat.behaviors.turns import Turns, begin_turn
 from animat.body.actions import (
+    IntentFlag,
     Limb,
-    Part,
+    PhaseRole,
     Reason,
     Verb,
-    Wish,
     cancel,
     first_actor,
     intend,
@@ -118,14 +118,14 @@ def _steer(me: Agent, verb: int, vector: Vec) -> None:
 def _make_way(s: Turns, row: int, verb: int, first: int, place: Vec) -> None:
     """End another action that waits for the same limb, or this one if an order has the limb."""
     if verb == Verb.EAT:
-        cancel(s, row, 0 if s.intent_bite[row] == first else Wish.BITE)
+        cancel(s, row, 0 if s.intent_bite[row] == first else IntentFlag.BITE)
     elif Verb.PICK_UP <= verb <= Verb.GIVE:
         repeats = s.grip[row, 0].verb == verb and s.grip[row, 0].thing == first
-        cancel(s, row, 0 if repeats else Wish.HANDLE)
+        cancel(s, row, 0 if repeats else IntentFlag.HANDLE)
     elif verb == Verb.FACE or verb == Verb.EMIT or intends(s, row, verb, place, first):
         return
     elif not s.ordered[row]:
-        cancel(s, row, Wish.LEGS)
+        cancel(s, row, IntentFlag.LEGS)
     elif verb == Verb.GO_TO or verb == Verb.FOLLOW or verb == Verb.WAIT:
         interrupt_unstarted(s, row, Limb.LEGS, verb, first)
 
@@ -143,7 +143,7 @@ def propose(s: Turns, verb: int, rows: Ints, values: Table) -> None:
             continue
         _make_way(s, row, verb, first, Vec())
         if verb == Verb.EAT:
-            s.wishes[row] |= Wish.BITE
+            s.intent_flags[row] |= IntentFlag.BITE
             s.intent_bite[row] = first
         elif verb == Verb.EMIT:
             give_off(s, row, first, values[at, 1])
@@ -161,7 +161,7 @@ def ask_for_actions(s: Turns, phase: int, tags: Ints, ways: Ints) -> None:
     for row in range(first_actor(s), last_actor(s)):
         attempt = s.attempt[row, 0]
         attempt.submitted = 0
-        if not (attempt.intended and s.alive[row] and s.part[phase, s.kind[row]] != Part.NONE):
+        if not (attempt.intended and s.alive[row] and s.part[phase, s.kind[row]] != PhaseRole.NONE):
             continue
         tag, other = attempt.intended, living_row(s, attempt.target)
         attempt.intended, attempt.submitted = 0, tag

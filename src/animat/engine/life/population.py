@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from animat.behaviors.binding import Library
-from animat.body.actions import Wish
+from animat.body.actions import IntentFlag
 from animat.body.births import give_birth, scatter
 from animat.core.columns import Array
 from animat.core.entities import assign_slots, reserve
@@ -33,7 +33,10 @@ class Population:
                 f"that does not fit in memory: {total:,} entities, of at most {MOST_ENTITIES:,}"
             )
         if 0 < total <= s.sizes["entities"]:
-            if all(getattr(s, annex.table) + count <= s.sizes[annex.table] for annex in s.annexes):
+            if all(
+                getattr(s, component.table) + count <= s.sizes[component.table]
+                for component in s.component_tables
+            ):
                 return
         reserve(s, newcomers)
         if s.sizes["found_rows"] != s.sizes["entities"] + 1:
@@ -49,18 +52,18 @@ class Population:
             endow_knowledge.prepare(s)
         scatter.prepare(s)
         births = partial(System, "births", Stage.BREED, self._deliver, when="expecting")
-        yield births(idle=lambda: not (s.annexes or objects.values))
+        yield births(idle=lambda: not (s.component_tables or objects.values))
         yield births(kernel=give_birth, lazy=not s.has_births)
 
     def _deliver(self) -> list[AnimatError]:
         """Births that need Python: to grow tables, or to give children more than their rows."""
         s, start = self._state, self._state.entities
         parents = s.active[: s.acting]
-        parents = parents[s.wishes.take(parents) & Wish.DUE.value != 0]
+        parents = parents[s.intent_flags.take(parents) & IntentFlag.DUE.value != 0]
         try:
             self.make_room(np.bincount(s.kind.take(parents), minlength=len(s.living)))
         except AnimatError as error:
-            s.wishes[parents] ^= Wish.DUE.value
+            s.intent_flags[parents] ^= IntentFlag.DUE.value
             s.expecting = 0
             return [AnimatError(f"nobody could be born on tick {s.tick}: {error}")]
         give_birth(s)

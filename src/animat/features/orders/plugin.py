@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from animat.body.actions import Reason, Wish, cancel, intend, intends
+from animat.body.actions import IntentFlag, Reason, cancel, intend, intends
 from animat.body.containers import carry, misfit, take_stock, transfer
 from animat.body.death import Cause, kill
 from animat.core.columns import Array
@@ -108,7 +108,7 @@ class Orders(Plugin):
         elif action.type.parameters:
             target = given
         if not intends(s, row, verb, place, target):
-            cancel(s, row, Wish.LEGS.value)
+            cancel(s, row, IntentFlag.LEGS.value)
         s.ordered[row] = False
         intend(s, row, verb, place, target)
         s.ordered[row] = True

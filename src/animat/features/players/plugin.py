@@ -11,13 +11,13 @@ import numpy as np
 from animat.behaviors.kinds import Known
 from animat.behaviors.mind import Duty, Mind, Overrulable
 from animat.body.actions import (
-    ALL_WISHES,
+    ALL_INTENTS,
+    IntentFlag,
     Limb,
-    Part,
+    PhaseRole,
     Reason,
     Status,
     Verb,
-    Wish,
     cancel,
     conclude,
     flush,
@@ -41,7 +41,7 @@ from animat.model.traits import Trait, trait
 from animat.runtime.plugin import Plugin
 from animat.runtime.schedule import Stage, System
 
-INTENDED = Wish.LEGS | Wish.BITE | Wish.FACE | Wish.HANDLE
+INTENDED = IntentFlag.LEGS | IntentFlag.BITE | IntentFlag.FACE | IntentFlag.HANDLE
 
 
 class QueuedAction(NamedTuple):
@@ -102,7 +102,7 @@ class Players(Plugin):
     def _is_engaged(self, rows: Any) -> Any:
         s = self._state
         intends = s.arrays["attempt"]["intended"][rows].any(axis=-1)
-        return intends | (s.wishes[rows] & INTENDED != 0) | (s.verb[rows] != Verb.NOTHING.value)
+        return intends | (s.intent_flags[rows] & INTENDED != 0) | (s.verb[rows] != Verb.NOTHING.value)
 
     # Taking intentions
 
@@ -177,7 +177,7 @@ class Players(Plugin):
         if plan and (not plan.begun or self._actions[plan.steps[0].action].instant):
             self._actions.interrupt_unstarted(row, *plan.steps[0])
         self._actions.cancel_attempt(row)
-        cancel(s, row, ALL_WISHES ^ Wish.LEGS.value if s.ordered[row] else ALL_WISHES)
+        cancel(s, row, ALL_INTENTS ^ IntentFlag.LEGS.value if s.ordered[row] else ALL_INTENTS)
         if not s.ordered[row]:
             interrupt(s, row)
 
@@ -219,7 +219,7 @@ class Players(Plugin):
         s = self._state
         for who in [int(s.id[s.solo - 1])] if s.solo else sorted(self.plans):
             if who in self.plans and (row := living_row(s, who)) != NO_ROW:
-                if s.part[s.phase, s.kind[row]] == Part.LAST:
+                if s.part[s.phase, s.kind[row]] == PhaseRole.LAST:
                     yield who, row, self.plans[who]
 
     def begin(self) -> None:
@@ -245,7 +245,7 @@ class Players(Plugin):
     def lock_intent(self) -> None:
         """A step that a player chose stands as an order, so that such a behavior can't replace it."""
         s, used = self._state, slice(self._state.entities)
-        steps = (s.wishes[used] & Wish.LEGS.value != 0) & (s.intent_verb[used] == Verb.MOVE.value)
+        steps = (s.intent_flags[used] & IntentFlag.LEGS.value != 0) & (s.intent_verb[used] == Verb.MOVE.value)
         s.ordered[used] |= steps & self._by_birth[s.kind[used]]
 
     def unlock_intent(self) -> None:

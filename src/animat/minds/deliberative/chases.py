@@ -1,7 +1,7 @@
 """Knowing when to give up on prey."""
 
 from animat.body.actions import Status
-from animat.body.food import Fare
+from animat.body.food import FoodKind
 from animat.core.jit import compiled, inlined
 from animat.knowledge.memories import NO_MEMORY, find_memory, unpack
 from animat.minds.deliberative.state import Deliberation, Lead, Source, Thinker
@@ -18,7 +18,7 @@ KEEPING_AHEAD = 0.95
 def doubts_chase(s: Deliberation, row: int, m: int) -> bool:
     """Whether it is time to reconsider a plan, under way, to get something that is in sight."""
     ticks = s.tick - s.plan[m].tick
-    if ticks % TICKS_BETWEEN_DOUBTS or s.fare[s.plan_options[m, 0].kind] != Fare.PREY:
+    if ticks % TICKS_BETWEEN_DOUBTS or s.fare[s.plan_options[m, 0].kind] != FoodKind.PREY:
         return False
     return ticks * trait(s, row, Trait.SPEED) > LONG_CHASE * trait(s, row, Trait.SIGHT)
 
@@ -38,7 +38,7 @@ def give_up_hopeless_chase(me: Thinker) -> None:
 @compiled
 def got_away(me: Thinker, lead: Lead) -> bool:
     """Whether it is prey that the creature remembers failing to catch."""
-    if not lead.visited or lead.who < 0 or me.s.fare[lead.kind] != Fare.PREY:
+    if not lead.visited or lead.who < 0 or me.s.fare[lead.kind] != FoodKind.PREY:
         return False
     at = find_memory(me.s, me.k, lead.who, False)
     return at != NO_MEMORY and me.s.memories[me.k, at].outcome == Status.FAILED

@@ -1,6 +1,6 @@
 """Goal generation and prioritization: what a creature wants, and which of that it attends to."""
 
-from animat.body.needs import Stage, need_value
+from animat.body.needs import Threshold, need_value
 from animat.core.entities import NOBODY
 from animat.core.jit import compiled
 from animat.knowledge.beliefs import believed
@@ -100,7 +100,7 @@ def generate_safety_goal(me: Thinker) -> None:
 def generate_need_goals(me: Thinker) -> None:
     s = me.s
     for need in range(s.stage.shape[1]):
-        pressing = s.stage[me.row, need] != Stage.CONTENT
+        pressing = s.stage[me.row, need] != Threshold.CONTENT
         priority = max(1 - need_value(s, me.row, need), FAINTEST) if pressing else 0.0
         s.priorities[me.m, Goal.NEED + need] = priority
 
@@ -127,7 +127,7 @@ def has_concerns(me: Thinker) -> bool:
 
 @compiled
 def is_critical(me: Thinker, goal: int) -> bool:
-    return me.is_need(goal) and me.s.stage[me.row, goal - Goal.NEED] >= Stage.CRITICAL
+    return me.is_need(goal) and me.s.stage[me.row, goal - Goal.NEED] >= Threshold.CRITICAL
 
 
 @compiled

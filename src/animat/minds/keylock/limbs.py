@@ -1,6 +1,15 @@
 """How one turn's executables share a body. Steps add up; any other use of a limb goes to the last to fire."""
 
-from animat.body.actions import ALL_WISHES, Limb, Part, Verb, Wish, first_actor, intend, last_actor
+from animat.body.actions import (
+    ALL_INTENTS,
+    IntentFlag,
+    Limb,
+    PhaseRole,
+    Verb,
+    first_actor,
+    intend,
+    last_actor,
+)
 from animat.body.motion import ONTO_TILE, capped
 from animat.body.stages import can_bite
 from animat.core.entities import NO_ROW, NOBODY, living_row
@@ -14,7 +23,7 @@ from animat.space.lines import sweep
 from animat.space.places import holder_of, touch, turn
 from animat.space.tiles import cost_at
 
-LIMB_WISHES = Wish.LEGS.value | Wish.BITE.value
+LIMB_WISHES = IntentFlag.LEGS.value | IntentFlag.BITE.value
 
 
 @inlined
@@ -49,7 +58,7 @@ def claim_legs(me: Holder, at: int, verb: int, place: Vec, target: int) -> None:
     s, cursor = me.s, me.s.key_cursors[me.m]
     note_effect(me, s.key_nodes[at], Effect.LEGS)
     if verb == Verb.WAIT and 0 < cursor.claimant[Limb.LEGS] < s.wills[me.m].chosen <= at:
-        if not (s.wishes[me.row] & Wish.LEGS and s.intent_verb[me.row] == Verb.WAIT):
+        if not (s.intent_flags[me.row] & IntentFlag.LEGS and s.intent_verb[me.row] == Verb.WAIT):
             return
     if not s.ordered[me.row]:
         intend(s, me.row, verb, place, target)
@@ -60,9 +69,9 @@ def claim_legs(me: Holder, at: int, verb: int, place: Vec, target: int) -> None:
 def claim_mouth(me: Holder, at: int) -> None:
     """Eating also takes the legs if they are free, to get to the food."""
     s, cursor = me.s, me.s.key_cursors[me.m]
-    s.wishes[me.row] |= Wish.BITE
+    s.intent_flags[me.row] |= IntentFlag.BITE
     cursor.claimant[Limb.MOUTH] = at
-    if not s.wishes[me.row] & Wish.LEGS:
+    if not s.intent_flags[me.row] & IntentFlag.LEGS:
         cursor.claimant[Limb.LEGS] = at
     note_effect(me, s.key_nodes[at], Effect.MOUTH)
 
@@ -71,8 +80,8 @@ def claim_mouth(me: Holder, at: int) -> None:
 def set_limbs_aside(me: Holder) -> None:
     """Before a function runs, so that afterward it shows what the function wanted."""
     s, cursor = me.s, me.s.key_cursors[me.m]
-    cursor.wishes = s.wishes[me.row] & LIMB_WISHES
-    s.wishes[me.row] ^= cursor.wishes
+    cursor.wishes = s.intent_flags[me.row] & LIMB_WISHES
+    s.intent_flags[me.row] ^= cursor.wishes
     cursor.ordered, s.ordered[me.row] = s.ordered[me.row], False
     cursor.verb, cursor.target = s.intent_verb[me.row], s.intent_target[me.row]
     for axis in range(3):
@@ -82,7 +91,7 @@ def set_limbs_aside(me: Holder) -> None:
 @compiled
 def restore_limbs(me: Holder) -> None:
     s, row, cursor = me.s, me.row, me.s.key_cursors[me.m]
-    s.wishes[row] = (s.wishes[row] & ~LIMB_WISHES & ALL_WISHES) | cursor.wishes
+    s.intent_flags[row] = (s.intent_flags[row] & ~LIMB_WISHES & ALL_INTENTS) | cursor.wishes
     s.ordered[row], s.intent_verb[row], s.intent_target[row] = cursor.ordered, cursor.verb, cursor.target
     write(s.intent_place, row, Vec(cursor.place[0], cursor.place[1], cursor.place[2]))
 
@@ -91,14 +100,14 @@ def restore_limbs(me: Holder) -> None:
 def take_limbs_back(me: Holder, at: int) -> None:
     """Treat what a function wanted as if built-in actions had."""
     s, row, cursor = me.s, me.row, me.s.key_cursors[me.m]
-    wanted = s.wishes[row] & LIMB_WISHES
+    wanted = s.intent_flags[row] & LIMB_WISHES
     verb, place, target = int(s.intent_verb[row]), read(s.intent_place, row), int(s.intent_target[row])
     restore_limbs(me)
-    if wanted & Wish.LEGS and verb == Verb.MOVE and target != ONTO_TILE:
+    if wanted & IntentFlag.LEGS and verb == Verb.MOVE and target != ONTO_TILE:
         add_step(me, s.key_nodes[at], place)
-    elif wanted & Wish.LEGS:
+    elif wanted & IntentFlag.LEGS:
         claim_legs(me, at, verb, place, target)
-    if wanted & Wish.BITE:
+    if wanted & IntentFlag.BITE:
         claim_mouth(me, at)
     if not (wanted or cursor.wishes) and s.wills[me.m].owner[Limb.LEGS] == at:
         cursor.claimant[Limb.LEGS] = at
@@ -108,9 +117,9 @@ def take_limbs_back(me: Holder, at: int) -> None:
 def _needs_legs(me: Holder) -> bool:
     """Whether anything but steps will use the legs."""
     s, row = me.s, me.row
-    if s.wishes[row] & Wish.LEGS:
+    if s.intent_flags[row] & IntentFlag.LEGS:
         return bool(s.intent_verb[row] != Verb.STOP)
-    if s.wishes[row] & Wish.BITE:
+    if s.intent_flags[row] & IntentFlag.BITE:
         return not can_bite(s, row, living_row(s, s.intent_bite[row]))
     return bool(s.key_cursors[me.m].claimant[Limb.LEGS] != 0 and s.verb[row] != Verb.NOTHING)
 
@@ -124,7 +133,7 @@ def release_limbs(me: Holder) -> None:
         set_steps(cursor, Vec())
         cursor.claimant[Limb.LEGS] = 0
     if will.owner[Limb.LEGS] != 0 and will.owner[Limb.LEGS] != cursor.claimant[Limb.LEGS]:
-        if s.verb[me.row] != Verb.NOTHING and not s.wishes[me.row] & LIMB_WISHES:
+        if s.verb[me.row] != Verb.NOTHING and not s.intent_flags[me.row] & LIMB_WISHES:
             intend(s, me.row, Verb.STOP, Vec(), NOBODY)
     will.owner[0], will.owner[1] = cursor.claimant[0], cursor.claimant[1]
 
@@ -134,7 +143,7 @@ def _step_aside(s: KeyLocks, row: int, step: Vec, part: int) -> None:
     """The step that the legs just took and this one are cut to the creature's speed together."""
     here = read(s.position, row)
     # Before its last phase, a velocity may still be that of the tick before.
-    taken = read(s.velocity, row) if part == Part.LAST or s.momentum[row] == 2 else Vec()
+    taken = read(s.velocity, row) if part == PhaseRole.LAST or s.momentum[row] == 2 else Vec()
     cost = cost_at(s, int(here.x), int(here.y))
     total = capped(taken + step * (1 / cost), max(trait(s, row, Trait.SPEED) / cost, taken.length))
     there = sweep(s, here, here + (total - taken))
@@ -144,7 +153,7 @@ def _step_aside(s: KeyLocks, row: int, step: Vec, part: int) -> None:
     if total:
         turn(s, row, total)
     touch(s, row)
-    s.momentum[row] = 1 if part == Part.LAST else 2
+    s.momentum[row] = 1 if part == PhaseRole.LAST else 2
 
 
 @kernel
@@ -153,7 +162,9 @@ def add_steps(s: KeyLocks, phase: int) -> None:
     for row in range(first_actor(s), last_actor(s)):
         if s.has_neuron[s.kind[row]]:
             cursor, part = s.key_cursors[s.neuron[row]], s.part[phase, s.kind[row]]
-            if _steps(cursor) and (part == Part.LAST or (part == Part.EARLY and s.verb[row] == Verb.NOTHING)):
+            if _steps(cursor) and (
+                part == PhaseRole.LAST or (part == PhaseRole.EARLY and s.verb[row] == Verb.NOTHING)
+            ):
                 if s.alive[row] and holder_of(s, row) == NO_ROW:
                     _step_aside(s, row, _steps(cursor), part)
                 set_steps(cursor, Vec())

@@ -1,7 +1,7 @@
 """The built-in sensors. Each writes what it finds into the draft, and says whether there is a key to make."""
 
 from animat.behaviors.turns import find_nearest
-from animat.body.needs import Stage, need_value
+from animat.body.needs import Threshold, need_value
 from animat.core.entities import NO_ROW, random_key
 from animat.core.jit import compiled, inlined
 from animat.core.random import Stream, fork, uniform
@@ -95,7 +95,7 @@ def _measure(me: Holder, node: Node) -> tuple[float, bool]:
         value, counts = trait(s, me.row, node.subject), True
     elif s.has_need[me.kind, node.subject]:
         value = need_value(s, me.row, node.subject)
-        counts = not node.numbers[2] or s.stage[me.row, node.subject] != Stage.CONTENT
+        counts = not node.numbers[2] or s.stage[me.row, node.subject] != Threshold.CONTENT
     else:
         value, counts = 0.0, False
     return value, counts & (node.numbers[0] < value) & (value < node.numbers[1])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from animat.behaviors.turns import on_duty
-from animat.body.actions import Wish
+from animat.body.actions import IntentFlag
 from animat.core.jit import Code, compiled, inlined, kernel
 from animat.core.vec import Vec
 from animat.minds.keylock.actions import act
@@ -152,7 +152,7 @@ def _resume(me: Holder) -> int:
     s, cursor = me.s, me.s.key_cursors[me.m]
     if cursor.awaited:
         cursor.awaited = 0
-        cursor.wishes &= Wish.LEGS if cursor.ordered else 0
+        cursor.wishes &= IntentFlag.LEGS if cursor.ordered else 0
         restore_limbs(me)
         set_steps(cursor, Vec())
         note_effect(me, s.key_nodes[cursor.node], Effect.FAILED)

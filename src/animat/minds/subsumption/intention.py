@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from animat.body.actions import Verb, Wish, intend
+from animat.body.actions import IntentFlag, Verb, intend
 from animat.body.containers import reach_for
 from animat.core.entities import NOBODY
 from animat.core.jit import compiled
@@ -11,7 +11,7 @@ from animat.core.structs import struct
 from animat.core.vec import Vec, read
 from animat.space.bounds import confine
 
-LIMBS = Wish.LEGS | Wish.BITE | Wish.FACE | Wish.HANDLE
+LIMBS = IntentFlag.LEGS | IntentFlag.BITE | IntentFlag.FACE | IntentFlag.HANDLE
 
 
 @struct
@@ -37,7 +37,7 @@ class Intention:
     @property
     def needs_legs(self) -> bool:
         """Eating may, to get to the food."""
-        return self._verb != Verb.NOTHING or self._wishes & Wish.BITE != 0
+        return self._verb != Verb.NOTHING or self._wishes & IntentFlag.BITE != 0
 
     def _describe(self, label: Callable[[int], str]) -> str:
         legs = {
@@ -50,9 +50,9 @@ class Intention:
         }
         hands = {Verb.PICK_UP.value: "pick up", Verb.PUT_DOWN.value: "put down"}.get(self._grip, "give")
         rest = {
-            Wish.BITE: f"eat {label(self._bite)}",
-            Wish.FACE: f"face {self._facing}",
-            Wish.HANDLE: f"{hands} {label(self._thing)}",
+            IntentFlag.BITE: f"eat {label(self._bite)}",
+            IntentFlag.FACE: f"face {self._facing}",
+            IntentFlag.HANDLE: f"{hands} {label(self._thing)}",
         }
         wanted = (text for wish, text in rest.items() if self._wishes & wish)
         return " and ".join(filter(None, [legs.get(self._verb), *wanted]))
@@ -60,29 +60,29 @@ class Intention:
     def carry_out(self, me: Any) -> None:
         """Make it the creature's own intention, as `Act` does."""
         s, row = me._s, me._row
-        if self._wishes & Wish.LEGS and Verb.NOTHING < self._verb <= Verb.STOP:
+        if self._wishes & IntentFlag.LEGS and Verb.NOTHING < self._verb <= Verb.STOP:
             place = confine(s, self._place) if self._verb == Verb.GO_TO else self._place
             intend(s, row, self._verb, place, self._target)
-        if self._wishes & Wish.BITE:
-            s.wishes[row] |= Wish.BITE
+        if self._wishes & IntentFlag.BITE:
+            s.intent_flags[row] |= IntentFlag.BITE
             s.intent_bite[row] = self._bite
-        if self._wishes & Wish.FACE:
+        if self._wishes & IntentFlag.FACE:
             me.face(self._facing)
-        if self._wishes & Wish.HANDLE and Verb.PICK_UP <= self._grip <= Verb.GIVE:
+        if self._wishes & IntentFlag.HANDLE and Verb.PICK_UP <= self._grip <= Verb.GIVE:
             reach_for(s, row, self._grip, self._thing, self._into)
 
 
 def higher_limbs(lower: Intention, higher: Intention) -> Intention:
     """Each limb goes to the higher of the intentions that want it."""
     legs = higher if higher._verb != Verb.NOTHING else lower
-    hands = higher if higher._wishes & Wish.HANDLE else lower
+    hands = higher if higher._wishes & IntentFlag.HANDLE else lower
     return Intention(
-        (lower._wishes | higher._wishes) & ~Wish.LEGS | legs._wishes & Wish.LEGS,
+        (lower._wishes | higher._wishes) & ~IntentFlag.LEGS | legs._wishes & IntentFlag.LEGS,
         legs._verb,
         legs._place,
         legs._target,
-        higher._bite if higher._wishes & Wish.BITE else lower._bite,
-        higher._facing if higher._wishes & Wish.FACE else lower._facing,
+        higher._bite if higher._wishes & IntentFlag.BITE else lower._bite,
+        higher._facing if higher._wishes & IntentFlag.FACE else lower._facing,
         hands._grip,
         hands._thing,
         hands._into,
@@ -100,16 +100,16 @@ def _started_the_action(s: Any, row: int, earlier: Intention) -> bool:
 @compiled
 def take_proposal(s: Any, row: int, earlier: Intention) -> Intention:
     """Take back from the body what a mind has just intended. `earlier` is what it proposed last time."""
-    wishes = int(s.wishes[row]) & (LIMBS & ~Wish.LEGS if s.ordered[row] else LIMBS)
-    s.wishes[row] ^= wishes
+    wishes = int(s.intent_flags[row]) & (LIMBS & ~IntentFlag.LEGS if s.ordered[row] else LIMBS)
+    s.intent_flags[row] ^= wishes
     verb, place, target = int(Verb.NOTHING), Vec(), NOBODY
-    if wishes & Wish.LEGS:
+    if wishes & IntentFlag.LEGS:
         verb, place, target = int(s.intent_verb[row]), read(s.intent_place, row), int(s.intent_target[row])
     elif not s.ordered[row] and _started_the_action(s, row, earlier):
         verb, place, target = int(s.verb[row]), read(s.destination, row), int(s.target[row])
-    bite = int(s.intent_bite[row]) if wishes & Wish.BITE else NOBODY
-    facing = Vec(s.intent_heading[row, 0], s.intent_heading[row, 1]) if wishes & Wish.FACE else Vec()
-    if not wishes & Wish.HANDLE:
+    bite = int(s.intent_bite[row]) if wishes & IntentFlag.BITE else NOBODY
+    facing = Vec(s.intent_heading[row, 0], s.intent_heading[row, 1]) if wishes & IntentFlag.FACE else Vec()
+    if not wishes & IntentFlag.HANDLE:
         return Intention(wishes, verb, place, target, bite, facing, 0, NOBODY, NOBODY)
     grip = s.grip[row, 0]
     return Intention(wishes, verb, place, target, bite, facing, grip.verb, grip.thing, grip.into)
@@ -118,8 +118,8 @@ def take_proposal(s: Any, row: int, earlier: Intention) -> Intention:
 @compiled
 def was_overruled(s: Any, row: int, proposal: Intention) -> bool:
     """Whether the legs will do other than a mind proposed."""
-    redirected = s.wishes[row] & Wish.LEGS != 0
-    if not proposal._wishes & Wish.LEGS:
+    redirected = s.intent_flags[row] & IntentFlag.LEGS != 0
+    if not proposal._wishes & IntentFlag.LEGS:
         return bool(proposal._verb != Verb.NOTHING and redirected)
     same = s.intent_verb[row] == proposal._verb and s.intent_target[row] == proposal._target
     return not (redirected and same and read(s.intent_place, row) == proposal._place)
