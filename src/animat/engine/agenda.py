@@ -1,11 +1,13 @@
 """The scheduler for commands: the scenario's timeline, and whatever a game adds to it."""
 
 import heapq
+import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from animat.engine.dispatch import Handlers
-from animat.model.commands import AddToTimeline, Cancel
+from animat.model.commands import AddToTimeline, Cancel, parse_command
+from animat.runtime.plugin import Plugin
 
 
 class Appointment(NamedTuple):
@@ -16,17 +18,21 @@ class Appointment(NamedTuple):
     command: dict[str, Any]
 
 
-class Agenda:
-    def __init__(self) -> None:
+class Agenda(Plugin):
+    name = "agenda"
+    always = True
+
+    def __init__(self, engine: Any) -> None:
+        super().__init__(engine)
         self.issued = 0
         self._pending: dict[int, Appointment] = {}
         self._order: list[tuple[int, int]] = []
 
     def add(self, tick: int, command: dict[str, Any]) -> Appointment:
         self.issued += 1
-        return self.restore(Appointment(tick, self.issued, command))
+        return self.put(Appointment(tick, self.issued, command))
 
-    def restore(self, appointment: Appointment) -> Appointment:
+    def put(self, appointment: Appointment) -> Appointment:
         self._pending[appointment.number] = appointment
         heapq.heappush(self._order, appointment[:2])
         return appointment
@@ -51,6 +57,19 @@ class Agenda:
         while self.is_due(tick):
             if appointment := self._pending.pop(heapq.heappop(self._order)[1], None):
                 yield appointment
+
+    def save(self, strict: bool = True) -> dict[str, Any]:
+        return {"issued": self.issued, "pending": list(self)}
+
+    def digested(self) -> Any:
+        """A timeline means the same whether it writes 1 or 1.0."""
+        return json.loads(json.dumps(self.save()), parse_int=float)
+
+    def restore(self, stored: dict[str, Any]) -> None:
+        self.issued = int(stored["issued"])
+        for tick, number, command in stored["pending"]:
+            parse_command(command)
+            self.put(Appointment(int(tick), int(number), command))
 
     def __iter__(self) -> Iterator[Appointment]:
         return iter(sorted(self._pending.values()))

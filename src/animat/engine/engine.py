@@ -1,7 +1,7 @@
 """A world's parts, put together, and the one way in for changes."""
 
 import logging
-from types import SimpleNamespace
+from functools import cached_property
 from typing import Protocol
 
 from animat.behaviors.functions import Behavior
@@ -48,7 +48,7 @@ class Engine:
         self, model: Model, behaviors: dict[str, Behavior], threads: int, examples: list[str]
     ) -> None:
         self.examples = examples  # the bundled scenarios whose behaviors it may use
-        self.model, self.workers, self.agenda = model, Workers(threads), Agenda()
+        self.model, self.workers = model, Workers(threads)
         plugins = [plugin for plugin in registered() if plugin.used_by(model)]
         self.state = s = build_state(model, threads, plugins)
         self.roster = Roster(s, model)
@@ -58,7 +58,7 @@ class Engine:
         self.journal = Journal(s, self.roster, self.actions.outcome)
         self.actions.collect = self.journal.collect
         self.population = Population(s, self.timetable.library, self.journal)
-        self.handlers = Dispatcher(self.agenda.commands())
+        self.handlers = Dispatcher()
         self.interceptor: CommandInterceptor | None = None
         self.physics = Physics(s, model)
         self.tick = Tick(self)
@@ -66,17 +66,14 @@ class Engine:
         self.plugins: dict[str, Plugin] = {}
         for plugin in plugins:
             self.add(plugin)
-        self.timetable.stateful = {
-            name: SimpleNamespace(export=each.save, restore=each.restore, plugin=each)
-            for name, each in self.plugins.items()
-            if each.mind and type(each).save is not Plugin.save
-        }
-        for saver in self.timetable.stateful.values():
-            saver.adopt = lambda other, plugin=saver.plugin: plugin.adopt(other.plugin)
 
     def add(self, plugin: type[Plugin]) -> None:
         self.plugins[plugin.name] = instance = plugin(self)
         self.handlers.update(instance.commands())
+
+    @cached_property
+    def agenda(self) -> Agenda:
+        return Agenda.of(self)
 
     @property
     def moment(self) -> Moment:
@@ -111,7 +108,7 @@ class Engine:
             try:
                 command = parse_command(appointment.command)
                 if not between_ticks and any(each.postpones(command) for each in self.plugins.values()):
-                    self.agenda.restore(appointment)
+                    self.agenda.put(appointment)
                     return
                 self.perform(command)
             except AnimatError as error:

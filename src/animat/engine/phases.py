@@ -75,7 +75,6 @@ class Timetable:
         for thinker, mind in self.minds.items():
             for inner in thinker.spec.nested:
                 cast(Nesting, mind).enclose(self.minds[next(_thinkers(inner))[0]])
-        self.stateful: dict[str, Any] = {}
         self.steppers = [mind for mind in self.minds.values() if isinstance(mind, Stepper)]
         self.schedule(s, model)
 

@@ -1,4 +1,4 @@
-"""A world's whole state in canonical form, which is what both a digest and a snapshot are made of."""
+"""A world's whole state in canonical form, which is what a snapshot is made of."""
 
 from collections import UserDict
 from collections.abc import Callable
@@ -11,10 +11,6 @@ from animat.core.columns import Array, opaque
 from animat.core.entities import NO_ROW
 from animat.engine.engine import Engine
 from animat.engine.state import State
-from animat.features.players.plugin import Players
-from animat.features.questions.outline import ledger_facts
-from animat.features.senses.plugin import Atmosphere
-from animat.features.turns.plugin import Rounds
 from animat.record.provenance import behavior_code
 from animat.record.rearranging import layouts
 
@@ -58,26 +54,12 @@ def saved_columns(s: State) -> Arrays:
     return found
 
 
+def saved_scalars(s: State) -> dict[str, float]:
+    return {stored: getattr(s, name) for stored, name in s.stored_scalars.items()}
+
+
 def capture(engine: Engine, *, strict: bool = True) -> Contents:
     header = {"format": FORMAT, "scenario": engine.model.source, "examples": engine.examples}
-    header |= {"code": behavior_code(engine)}
-    return Contents(
-        header | facts(engine, strict=strict) | {"layouts": layouts(engine)}, saved_columns(engine.state)
-    )
-
-
-def facts(engine: Engine, *, strict: bool = True, saving: bool = True) -> dict[str, Any]:
-    """All the state that is not in columns."""
-    s, played = engine.state, Atmosphere.of(engine).save() | (Players.of(engine).save() or {})
-    channels = played.pop("channels")
-    if Rounds.name in engine.plugins:
-        played["rounds"] = Rounds.of(engine).save()
-    return {
-        "scalars": {stored: getattr(s, name) for stored, name in s.stored_scalars.items()},
-        "names": engine.roster.ids,
-        "minds": {kind: mind.export(strict) for kind, mind in engine.timetable.stateful.items()},
-        "channels": channels,
-        **({"players": played} if played else {}),
-        "agenda": {"issued": engine.agenda.issued, "pending": list(engine.agenda)},
-        **({"ledger": ledger} if (ledger := ledger_facts(engine, whole=saving)) else {}),
-    }
+    plugins = {name: plugin.save(strict) for name, plugin in engine.plugins.items()}
+    header |= {"code": behavior_code(engine), "scalars": saved_scalars(engine.state), "plugins": plugins}
+    return Contents(header | {"layouts": layouts(engine)}, saved_columns(engine.state))

@@ -8,7 +8,7 @@ import numpy as np
 
 from animat.core.checksums import checksum
 from animat.engine.engine import Engine
-from animat.record.contents import facts, rows_in_order
+from animat.record.contents import rows_in_order, saved_scalars
 
 
 def digest(engine: Engine, without: Collection[str] = ()) -> str:
@@ -27,10 +27,7 @@ def digest(engine: Engine, without: Collection[str] = ()) -> str:
     }
     # A trait that a whole template shares has no cells of its own.
     sums["shared traits"] = checksum(s, "shared traits", s.arrays["recipes"]["first"].copy())
-    known = facts(engine, strict=False, saving=False)
-    # A timeline means the same whether it writes 1 or 1.0.
-    known["agenda"] = json.loads(json.dumps(known["agenda"]), parse_int=float)
-    parts = known.pop("scalars"), sums, known
+    parts = saved_scalars(s), sums, {name: plugin.digested() for name, plugin in engine.plugins.items()}
     filled = [{name: value for name, value in part.items() if value} for part in parts]
     space = s.width, s.height, s.wraps, s.tick_seconds
     return hashlib.sha256(json.dumps([space, filled], sort_keys=True).encode()).hexdigest()

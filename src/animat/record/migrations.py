@@ -27,6 +27,17 @@ def upgrade_header(header: dict[str, Any]) -> None:
     """Before the scenario is read."""
     if header["format"] < 2:
         header["layouts"] = {}
+    if header["format"] < 3:
+        players, objects = header.get("players", {}), header.get("ledger", {})
+        header["plugins"] = header["minds"] | {
+            "agenda": header["agenda"],
+            "senses": {"channels": header["channels"], "emissions": players.get("emissions", [])},
+            "spawning": objects | {"names": header["names"]},
+            "questions": objects,
+            "players": players,
+        }
+        if "rounds" in players:
+            header["plugins"]["turns"] = players["rounds"]
 
 
 def upgrade_columns(header: dict[str, Any], columns: Arrays, s: State) -> None:

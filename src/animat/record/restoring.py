@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Container, Iterable
-from typing import Any
 
 import numpy as np
 
@@ -10,18 +9,13 @@ from animat.behaviors.functions import Behavior
 from animat.core.columns import Array, Role, opaque
 from animat.core.entities import assign_slots, rehash
 from animat.core.errors import AnimatError
-from animat.engine.agenda import Appointment
 from animat.engine.engine import Engine
 from animat.engine.state import State
-from animat.features.players.plugin import Players
-from animat.features.questions.outline import restore_ledger
-from animat.features.senses.plugin import Atmosphere
-from animat.features.turns.plugin import Rounds
-from animat.model.commands import parse_command
 from animat.record import migrations
 from animat.record.contents import FORMAT, Arrays, Contents, capture, rows_in_order
 from animat.record.rearranging import Layouts, layouts, rearranged, settle_in
 from animat.record.soundness import check_column, check_world
+from animat.registry import registered
 from animat.scenario.bundled import behaviors_of
 from animat.scenario.reader import build_model
 from animat.space.order import sorting_moves
@@ -45,32 +39,31 @@ def rebuild(contents: Contents, behaviors: dict[str, Behavior], threads: int) ->
     header, columns = contents
     refuse_newer(header["format"])
     migrations.upgrade_header(header)
+    if missing := header["plugins"].keys() - {plugin.name for plugin in registered()}:
+        raise AnimatError(f"it needs the plugin {min(missing)!r:.80}; install or register that first")
     known = behaviors_of(header["examples"]) | behaviors
     engine = Engine(build_model(header["scenario"], known), known, threads, header["examples"])
     migrations.upgrade_columns(header, columns, engine.state)
     refuse_unclaimed("column", columns, engine.state.stored_columns)
     refuse_unclaimed("scalar", header["scalars"], engine.state.stored_scalars)
+    refuse_unclaimed("state of the plugin", header["plugins"], engine.plugins)
     for stored, value in header["scalars"].items():
         setattr(engine.state, engine.state.stored_scalars[stored], value)
     _restore_columns(engine, columns, header["layouts"], may_widen=header["format"] < FORMAT)
-    _restore_facts(engine, header)
     settle_in(engine, header["layouts"])
     check_world(engine.state)
-    played = header.get("players", {})
-    Players.of(engine).restore(played)
-    if Rounds.name in engine.plugins:
-        Rounds.of(engine).restore(played["rounds"])
-    Atmosphere.of(engine).restore(played | {"channels": header["channels"]})
+    for name, plugin in engine.plugins.items():
+        plugin.restore(header["plugins"].get(name))
     return engine
 
 
 def fork(engine: Engine) -> Engine:
     """A copy that is ready to tick. What a snapshot can't hold, such as a game's own objects, is shared."""
     header, columns = capture(engine, strict=False)
-    contents = Contents(json.loads(json.dumps(header | {"minds": {}})), columns)
+    contents = Contents(json.loads(json.dumps(header)), columns)
     twin = rebuild(contents, dict(engine.timetable.library.known), engine.workers.threads)
-    for kind, mind in twin.timetable.stateful.items():
-        mind.adopt(engine.timetable.stateful[kind])
+    for name, plugin in twin.plugins.items():
+        plugin.adopt(engine.plugins[name])
     twin.prepare()
     return twin
 
@@ -153,16 +146,3 @@ def _recount(s: State) -> None:
     s.dead = s.entities - int(s.living.sum())
     s.stale[:] = True
     rehash(s)
-
-
-def _restore_facts(engine: Engine, header: dict[str, Any]) -> None:
-    for name, who in header["names"].items():
-        engine.roster.christen(name, engine.roster.id_of(int(who)))
-    restore_ledger(engine, header.get("ledger", {}))
-    for kind, mind in engine.timetable.stateful.items():
-        if kind in header["minds"]:
-            mind.restore(header["minds"][kind])
-    engine.agenda.issued = int(header["agenda"]["issued"])
-    for tick, number, command in header["agenda"]["pending"]:
-        parse_command(command)
-        engine.agenda.restore(Appointment(int(tick), int(number), command))

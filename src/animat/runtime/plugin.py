@@ -109,6 +109,10 @@ class Plugin:
     def save(self, strict: bool = True) -> Any:
         """Its state besides columns, as JSON, or None. If `strict`, what JSON can't hold is an error."""
 
+    def digested(self) -> Any:
+        """What of that counts in the world's digest."""
+        return self.save(False)
+
     def restore(self, stored: Any) -> None:
         """Take back what `save` gave, once the columns have been restored."""
 

@@ -7,7 +7,7 @@ from typing import Any
 from animat.behaviors.pickling import dumps
 from animat.engine.engine import Engine
 from animat.record import snapshot
-from animat.record.contents import Contents, capture
+from animat.record.contents import capture
 
 
 def fill_objects(engine: Engine, objects: dict[str, dict[Any, Any]]) -> None:
@@ -17,8 +17,7 @@ def fill_objects(engine: Engine, objects: dict[str, dict[Any, Any]]) -> None:
 
 def reduce(cls: type, engine: Engine) -> tuple[Any, ...]:
     stream = io.BytesIO()
-    header, columns = capture(engine, strict=False)
-    snapshot.write(Contents(header | {"minds": {}}, columns), stream)
+    snapshot.write(capture(engine, strict=False), stream)
     made_from = stream.getvalue(), dumps(dict(engine.timetable.library.known)), engine.workers.threads
     # Plugins' objects are set afterward, since they may refer to the world.
     return (

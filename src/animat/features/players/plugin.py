@@ -316,7 +316,7 @@ class Players(Plugin):
             described(self._abandoned.get(s.id[row], []) if s.alive[row] else []),
         )
 
-    def save(self, strict: bool = True) -> dict[str, Any] | None:
+    def save(self, strict: bool = True) -> dict[str, Any]:
         s, lives = self._state, self._roster.lives
         refused = set(s.arrays["attempt"]["refusal"][: s.entities].ravel().tolist())
         saved = {
@@ -324,7 +324,7 @@ class Players(Plugin):
             "abandoned": [[who, steps] for who, steps in sorted(self._abandoned.items()) if lives(who)],
             "refusals": sorted(text for text, tag in self._library.refusals.items() if tag in refused),
         }
-        return {key: value for key, value in saved.items() if value} or None
+        return {key: value for key, value in saved.items() if value}
 
     def restore(self, stored: dict[str, Any]) -> None:
         def steps(listed: Any) -> list[QueuedAction]:

@@ -16,8 +16,8 @@ from animat.features.spawning.plugin import Spawning
 from animat.model.commands import Command, Initialize, Spawn
 from animat.model.domains import Domain, TraitType
 from animat.model.problems import Invalid
-from animat.model.starts.initializers import Item, Stage
 from animat.model.starts.plan import SpawnEntry, SpawnPlan
+from animat.model.starts.initializers import InitializerSpec, Item, Stage
 from animat.runtime.plugin import Plugin
 from animat.space.places import holder_of
 
@@ -88,6 +88,28 @@ class Questions(Plugin):
             spawning.spawner.carry_out(plan, closing=(question.who, slot) if spec.is_compound else None)
         except (ValueError, AnimatError) as error:
             raise AnimatError(f"{question.id}: {error}") from None
+
+    def save(self, strict: bool = True) -> dict[str, Any]:
+        self.forms.forget_the_dead()
+        missing, asked = sorted(self._ledger.missing.items()), sorted(self._ledger.asked.items())
+        return {
+            "missing": [[who, sorted(names)] for who, names in missing],
+            "asked": [[who, slot, slots[slot].question] for who, slots in asked for slot in sorted(slots)],
+        }
+
+    def restore(self, stored: dict[str, Any]) -> None:
+        model, objects = self._model, self._ledger
+
+        def kind_of(who: int) -> int:
+            return int(self._state.kind[self._roster.row(int(who))])
+
+        for who, names in stored.get("missing", ()):
+            objects.note_open(who, frozenset(model.domain(kind_of(who), name)[0] for name in names), {})
+        for who, slot, data in stored.get("asked", ()):
+            spec = InitializerSpec.model_validate(data)
+            whole = spec if spec.is_compound else InitializerSpec(traits={slot: spec})
+            model.rules.rule(kind_of(who), (whole,), None)
+            objects.asked.setdefault(who, {})[str(slot)] = spec
 
     def stages(self) -> dict[int, Stage]:
         """Those who are not yet running. A holder waits with what it holds, and init outranks creation."""

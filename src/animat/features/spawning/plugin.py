@@ -11,6 +11,8 @@ from animat.features.spawning.spawner import Spawner
 from animat.features.turns.system import admit_built_in
 from animat.model import commands as c
 from animat.model.starts.batches import Assignment
+from animat.model.data import encode
+from animat.model.domains import DATA
 from animat.model.starts.initializers import InitializerSpec
 from animat.model.starts.plan import SpawnPlan
 from animat.runtime.plugin import Plugin
@@ -96,6 +98,41 @@ class Spawning(Plugin):
             AnimatError(f"on tick {tick}, a behavior spoiled a trait of {self._roster.label(who)}: {cause}")
             for who, cause in sorted(self._ledger.adopt_drafts())
         ]
+
+    def digested(self) -> dict[str, Any]:
+        """Names, and the traits that are not numbers."""
+        s, objects = self._state, self._ledger
+        if objects.values:
+            objects.keep_only(s.id[: s.entities].tolist())
+        values = {
+            name: [[who, encode(value)] for who, value in sorted(held.items())]
+            for name, held in objects.values.items()
+            if held
+        }
+        return {"names": self._roster.ids, "values": values}
+
+    def save(self, strict: bool = True) -> dict[str, Any]:
+        """Also which traits were given explicitly."""
+        s, objects = self._state, self._ledger
+        if objects.written or objects.written_for_groups:
+            objects.keep_only(s.id[: s.entities].tolist())
+        written = [[ids.start, ids.stop, sorted(names)] for ids, names in objects.written_for_groups]
+        written += [[who, who + 1, sorted(names)] for who, names in sorted(objects.written.items())]
+        return self.digested() | {"written": written}
+
+    def restore(self, stored: dict[str, Any]) -> None:
+        s, roster, objects = self._state, self._roster, self._ledger
+        for name, who in stored["names"].items():
+            roster.christen(name, roster.id_of(int(who)))
+        for start, stop, names in stored.get("written", ()):
+            objects.note_written(range(start, stop), frozenset(map(str, names)))
+        for name, info in self._model.traits.items():
+            if info.type in DATA:
+                domain, rows = self._model.domain(min(info.holders), name)[1], slice(s.entities)
+                held = {who: domain.check(value) for who, value in stored.get("values", {}).get(name, ())}
+                for who, kind in zip(s.id[rows].tolist(), s.kind[rows].tolist(), strict=True):
+                    if kind in info.holders and who in held:
+                        objects.values[name][who] = held[who]
 
     def _forget_freed_rows(self) -> None:
         s, ledger = self._state, self._ledger

@@ -41,6 +41,8 @@ def to_json(value: Any, strict: bool) -> Any:
 def from_json(stored: Any) -> Any:
     if not isinstance(stored, list):
         return stored
+    if len(stored) == 1:  # an object that a copy of the world is given afterward
+        return None
     return int(stored[1], 16) if stored[0] == "int" else CONTAINERS[stored[0]](map(from_json, stored[1]))
 
 
