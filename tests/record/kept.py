@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import animat
-from animat.record.contents import FORMAT
+from animat.record.contents import FORMAT, capture
 
 DATA = Path(__file__).parent.parent / "data"
 
@@ -110,6 +110,14 @@ def content(world):
     return json.loads(
         json.dumps(found, default=lambda odd: list(odd) if isinstance(odd, animat.Vec) else str(odd))
     )
+
+
+def as_format_2(world):
+    """The contents of a world without minds, players or questions, under the older header."""
+    contents = capture(world._engine)
+    saved = contents.header.pop("plugins")
+    contents.header.update(format=2, minds={}, agenda=saved["agenda"], **saved["senses"], **saved["spawning"])
+    return contents
 
 
 def record(folder):

@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 import pytest
+from kept import as_format_2
 
 import animat
 from animat import AnimatError, registry
@@ -12,6 +13,7 @@ from animat.core.columns import Columns, Record, Role, column, field, records, s
 from animat.core.entities import ComponentTable, Entities
 from animat.record.contents import capture
 from animat.record.restoring import fill
+from animat.record.runs.inputs import Codec
 from animat.record.snapshot import write
 from animat.runtime.plugin import Plugin
 
@@ -53,7 +55,7 @@ class After(Entities):
 
 
 @pytest.fixture
-def use():
+def use(own_plugins):
     """Makes new worlds have a class of columns."""
 
     def register(declared):
@@ -67,9 +69,7 @@ def use():
                 if declared is After:
                     s.is_hen[model.templates["Hen"]] = True
 
-    yield register
-    registry._plugins().pop("hens")
-    registry.registered.cache_clear()
+    return register
 
 
 def loaded(contents):
@@ -83,8 +83,7 @@ def test_renamed_and_moved_columns_keep_their_values_and_the_digest(use):
     s, blank = world._engine.state, world.digest()
     row = world._engine.roster.row("B")
     s.clucks, s.mood[row], s.egg[row] = 5, -3, (7, 61.5)
-    contents = capture(world._engine)
-    contents.header["format"] -= 1
+    contents = as_format_2(world)
     use(After)
     for later in (first := loaded(contents), first.copy()):
         t = later._engine.state
@@ -101,6 +100,10 @@ def test_what_nothing_claims_is_refused():
     contents = capture(world._engine)
     contents.header["scalars"]["clucks"] = 0
     with pytest.raises(AnimatError, match="scalar 'clucks', which nothing"):
+        loaded(contents)
+    contents = capture(world._engine)
+    contents.header["plugins"]["turns"] = {}
+    with pytest.raises(AnimatError, match="plugin 'turns', which nothing"):
         loaded(contents)
     with pytest.raises(AnimatError, match="field of egg 'weight', which nothing"):
         fill("egg", np.zeros(1, [("laid", "i8")]), np.zeros(1, Egg.dtype))
@@ -131,3 +134,19 @@ def test_a_checksum_tells_every_value_and_its_place():
 
 def test_a_trait_that_a_template_shares_is_in_the_digest():
     assert len({animat.load(SCENARIO, overrides={"templates.Hen.speed": n}).digest() for n in (1, 2)}) == 2
+
+
+def test_giving_a_trait_a_column_changes_no_digest():
+    world = animat.load(SCENARIO, overrides={"templates.Hen.speed": 2})
+    before = world.digest()
+    world["B"].set("speed", 3)
+    assert world.digest() != before
+    world["B"].set("speed", 2)
+    assert world.digest() == before
+
+
+def test_recordings_know_every_command_by_the_name_that_it_was_released_with():
+    released = """AddKey Answer Cancel DropKey Eat Emit Face Follow GoTo HandBack Initialize Input Intend
+    IntendAll Place PlaceAll PutIn Remove Schedule Set SetLayers SetTile Signal Spawn Stimulate Stop TakeOver
+    Tell TradeKey TurnOrder Wait"""
+    assert {*released.split()} <= Codec(None, None)._specs.keys()

@@ -23,10 +23,14 @@ def digest(engine: Engine, without: Collection[str] = ()) -> str:
     sums = {
         stored: checksum(s, stored, s.as_stored(name), owners.get(s.columns[name].shape[0]))
         for stored, name in s.stored_columns.items()
-        if s.arrays[name].size and stored not in without
+        if s.arrays[name].size and stored not in (*without, "own", "trait_slot")
     }
-    # A trait that a whole template shares has no cells of its own.
-    sums["shared traits"] = checksum(s, "shared traits", s.arrays["recipes"]["first"].copy())
+    # Traits count by how they differ from their template's, whether or not they have been given a column.
+    shared = s.arrays["recipes"]["first"].view(np.int64)
+    sums["traits"] = checksum(s, "traits", shared)
+    for trait in np.flatnonzero(s.trait_slot >= 0).tolist():
+        differences = s.own[:, s.trait_slot[trait]].view(np.int64) ^ shared[:, trait].take(s.kind)
+        sums[f"trait {trait}"] = checksum(s, "trait", differences, owners["entities"])
     parts = saved_scalars(s), sums, {name: plugin.digested() for name, plugin in engine.plugins.items()}
     filled = [{name: value for name, value in part.items() if value} for part in parts]
     space = s.width, s.height, s.wraps, s.tick_seconds

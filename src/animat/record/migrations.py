@@ -2,8 +2,8 @@
 
 Restoring goes by stored name, so most changes need nothing here. A column, field or scalar may be added (it
 starts as zero), renamed in the code (with `stored=`), retyped or widened, and a column may move from the
-entities' table to a component table. One that is no longer saved goes in `DROPPED`. A new meaning or default
-is a step below, under `if header["format"] < N`, where N is the first format to have it.
+entities' table to a component table. Anything else, such as a column that is no longer saved or a new meaning
+or default, is a step below, under `if header["format"] < N`, where N is the first format to have it.
 """
 
 from functools import partial
@@ -16,8 +16,6 @@ from animat.engine.state import State
 from animat.record.contents import FORMAT, Arrays
 from animat.senses.fields import has_weights
 
-# The stored names of columns and scalars that older formats have, and that are now derived or unused.
-DROPPED: tuple[str, ...] = ()
 # Minds' working notes, which versions that wrote format 2 filled in differently for the same actions.
 # A replay of an older format is not compared in these.
 UNCOMPARED = ("cells", "key_effects", "intake")
@@ -44,9 +42,6 @@ def upgrade_columns(header: dict[str, Any], columns: Arrays, s: State) -> None:
     """Once `s` has the scenario's tables, and before anybody is in it. Stored arrays are read-only."""
     if header["format"] == FORMAT:
         return
-    for name in DROPPED:
-        columns.data.pop(name, None)
-        header["scalars"].pop(name, None)
     if header["format"] < 3:  # every world had the columns of every mind, with zeros if it lacked that mind
         for stored, claimed in ((columns, s.stored_columns), (header["scalars"], s.stored_scalars)):
             for name in [name for name in stored if name not in claimed and not np.any(stored[name])]:

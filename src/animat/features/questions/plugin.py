@@ -16,8 +16,8 @@ from animat.features.spawning.plugin import Spawning
 from animat.model.commands import Command, Initialize, Spawn
 from animat.model.domains import Domain, TraitType
 from animat.model.problems import Invalid
-from animat.model.starts.plan import SpawnEntry, SpawnPlan
 from animat.model.starts.initializers import InitializerSpec, Item, Stage
+from animat.model.starts.plan import SpawnEntry, SpawnPlan
 from animat.runtime.plugin import Plugin
 from animat.space.places import holder_of
 

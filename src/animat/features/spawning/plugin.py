@@ -10,9 +10,9 @@ from animat.engine.numbers import value_of
 from animat.features.spawning.spawner import Spawner
 from animat.features.turns.system import admit_built_in
 from animat.model import commands as c
-from animat.model.starts.batches import Assignment
 from animat.model.data import encode
 from animat.model.domains import DATA
+from animat.model.starts.batches import Assignment
 from animat.model.starts.initializers import InitializerSpec
 from animat.model.starts.plan import SpawnPlan
 from animat.runtime.plugin import Plugin
