@@ -33,7 +33,7 @@ def begin(
     **options: Any,
 ) -> tuple["World", int]:
     """The world to run, recording if it should be, and the tick to run to. `options` are those of `load`."""
-    from animat.record.runs.shelves import Folder, is_recording, refuse_occupied, refuse_unstarted
+    from animat.record.runs.storage import Folder, is_recording, refuse_occupied, refuse_unstarted
     from animat.world.loading import load, refuse_changes
     from animat.world.recording import record
     from animat.world.resuming import read_manifest, resume

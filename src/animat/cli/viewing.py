@@ -33,7 +33,7 @@ class FreshModules:
 def show(scenario: str, port: int | None, browser: bool, paused: bool, **options: Any) -> None:
     """`options` are those of `load`."""
     from animat import load, replay, view
-    from animat.record.runs.shelves import is_recording
+    from animat.record.runs.storage import is_recording
     from animat.world.loading import refuse_changes
 
     path = Path(scenario).expanduser()

@@ -11,8 +11,8 @@ from animat.core.columns import Array, opaque
 from animat.core.entities import NO_ROW
 from animat.engine.engine import Engine
 from animat.engine.state import State
+from animat.record.layouts import layouts
 from animat.record.provenance import behavior_code
-from animat.record.rearranging import layouts
 
 FORMAT = 3
 

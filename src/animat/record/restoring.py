@@ -13,8 +13,8 @@ from animat.engine.engine import Engine
 from animat.engine.state import State
 from animat.record import migrations
 from animat.record.contents import FORMAT, Arrays, Contents, capture, rows_in_order
-from animat.record.rearranging import Layouts, layouts, rearranged, settle_in
-from animat.record.soundness import check_column, check_world
+from animat.record.layouts import Layouts, layouts, rearranged, settle_in
+from animat.record.validation import check_column, check_world
 from animat.registry import registered
 from animat.scenario.bundled import behaviors_of
 from animat.scenario.reader import build_model

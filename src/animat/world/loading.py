@@ -12,7 +12,7 @@ from animat.core.columns import Array
 from animat.core.errors import AnimatError, file_errors
 from animat.engine.engine import Engine
 from animat.record import embedding, snapshot
-from animat.record.runs.shelves import is_recording
+from animat.record.runs.storage import is_recording
 from animat.scenario.files import find
 from animat.scenario.reader import build_model, found
 from animat.world.arguments import thread_count, whole_number

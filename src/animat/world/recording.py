@@ -12,7 +12,7 @@ from animat.core.errors import AnimatError, UnknownName, file_errors
 from animat.core.readonly import read_only
 from animat.record.contents import FORMAT, capture
 from animat.record.runs.recorder import Recorder
-from animat.record.runs.shelves import Folder, Memory, refuse_occupied
+from animat.record.runs.storage import Folder, Memory, refuse_occupied
 from animat.record.runs.tape import Tape
 from animat.world.arguments import whole_number
 from animat.world.measures.folder import FORMATS, discard

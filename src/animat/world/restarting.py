@@ -9,7 +9,7 @@ from typing import Any
 from animat.core.errors import AnimatError
 from animat.model.model import Model
 from animat.model.scenario import Group
-from animat.record.runs.shelves import is_recording
+from animat.record.runs.storage import is_recording
 
 
 def settings(model: Model, loader: "partial[Any] | None") -> dict[str, float]:

@@ -10,7 +10,7 @@ from animat.core.errors import AnimatError, file_errors
 from animat.model.problems import validate
 from animat.model.values import Spec, Ticks
 from animat.record.restoring import refuse_newer
-from animat.record.runs.shelves import MANIFEST, Folder, is_recording, refuse_unstarted
+from animat.record.runs.storage import MANIFEST, Folder, is_recording, refuse_unstarted
 from animat.record.runs.tape import Tape
 from animat.record.snapshot import reading
 from animat.world.arguments import thread_count

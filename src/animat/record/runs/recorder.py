@@ -8,7 +8,7 @@ from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
 from animat.model.commands import Command
 from animat.record.digest import digest
-from animat.record.runs.shelves import Memory
+from animat.record.runs.storage import Memory
 from animat.record.runs.tape import Tape
 
 # A digest waits for the clock, so that a killed run loses little. A snapshot waits for time spent on

@@ -15,7 +15,7 @@ from animat.record import snapshot
 from animat.record.contents import FORMAT, capture
 from animat.record.embedding import embed
 from animat.record.runs.inputs import Codec
-from animat.record.runs.shelves import INPUTS, SNAPSHOTS, Shelf
+from animat.record.runs.storage import INPUTS, SNAPSHOTS, Shelf
 
 logger = logging.getLogger("animat")
 
