@@ -33,7 +33,7 @@ def begin(
     **options: Any,
 ) -> tuple["World", int]:
     """The world to run, recording if it should be, and the tick to run to. `options` are those of `load`."""
-    from animat.record.runs.storage import Folder, is_recording, refuse_occupied, refuse_unstarted
+    from animat.record.runs.storage import FolderStorage, is_recording, refuse_occupied, refuse_unstarted
     from animat.world.loading import load, refuse_changes
     from animat.world.recording import record
     from animat.world.resuming import read_manifest, resume
@@ -52,7 +52,7 @@ def begin(
         if every or format or overwrite:
             raise AnimatError(f"{source}: a resumed run records as it did; give --out for a new recording")
         world = resume(source, **options)
-        Folder(source).manifest |= {"until": last_tick(world)}
+        FolderStorage(source).manifest |= {"until": last_tick(world)}
     else:
         if out is None and (every or format or overwrite):
             raise AnimatError("--every, --format and --overwrite are for a recording, so they need --out DIR")

@@ -1,4 +1,4 @@
-"""Lets changed code open a snapshot: minds' cells go by name to where that code keeps them."""
+"""Moves minds' saved cells, by name, to where the present version of users' code keeps them."""
 
 from collections.abc import Iterator
 from typing import cast

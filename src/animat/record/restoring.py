@@ -68,8 +68,8 @@ def fork(engine: Engine) -> Engine:
     return twin
 
 
-def _seat(s: State, columns: Arrays) -> dict[str | int, Array]:
-    """Give everyone a row near their neighbors now, which saves moving them all later.
+def _presort(s: State, columns: Arrays) -> dict[str | int, Array]:
+    """Sort the rows by place before they are filled, which saves moving them all later.
 
     For each table that is then not in order of id, this says which stored row each of its rows takes.
     """
@@ -93,7 +93,7 @@ def _restore_columns(engine: Engine, columns: Arrays, before: Layouts, may_widen
     s.entities = len(kinds)
     s.kind[: s.entities], s.by_id[: s.entities] = kinds, np.arange(s.entities)
     assign_slots(s, 0)
-    taken = _seat(s, columns)
+    taken = _presort(s, columns)
     rows = {"entities": s.entities} | {
         component.table: getattr(s, component.table) for component in s.component_tables
     }

@@ -39,7 +39,7 @@ class Damaged(AnimatError):
 
 @contextmanager
 def reading(name: object, what: str) -> Iterator[None]:
-    """Blame the file for whatever goes wrong, since each library has its own errors for nonsense."""
+    """Report any error as damage to the file, since each library has its own errors for bad data."""
     try:
         yield
     except AnimatError as error:

@@ -12,7 +12,7 @@ from animat.core.errors import AnimatError, UnknownName, file_errors
 from animat.core.readonly import read_only
 from animat.record.contents import FORMAT, capture
 from animat.record.runs.recorder import Recorder
-from animat.record.runs.storage import Folder, Memory, refuse_occupied
+from animat.record.runs.storage import FolderStorage, MemoryStorage, refuse_occupied
 from animat.record.runs.tape import Tape
 from animat.world.arguments import whole_number
 from animat.world.measures.folder import FORMATS, discard
@@ -35,7 +35,7 @@ class Recording(Generic[AnyWorld]):
     def __init__(self, world: AnyWorld, tape: Tape, every: int | None, most_bytes: int | None) -> None:
         self._engine, self._guard, self._world_type = world._runner.engine, world._runner.guard, type(world)
         self._measurement: Measurement | None = None  # that which writes its `tables`
-        self._shelf = tape.shelf
+        self._storage = tape.storage
         usual = MOST_IN_MEMORY if self.folder is None else math.inf if every else MOST_ON_DISK
         self._recorder = Recorder(self._engine, tape, every, most_bytes or usual, world._runner.checkpoint)
         self._recorder.start()
@@ -46,7 +46,7 @@ class Recording(Generic[AnyWorld]):
     @property
     def folder(self) -> Path | None:
         """Where it is kept, if not in memory."""
-        return self._shelf.path if isinstance(self._shelf, Folder) else None
+        return self._storage.path if isinstance(self._storage, FolderStorage) else None
 
     def replay(self) -> Replay[AnyWorld]:
         """The run so far, which grows with it."""
@@ -102,30 +102,30 @@ def record(
         if world._runner.engine.interceptor:
             raise AnimatError("this world is already being recorded or replayed; record a `copy()` of it")
         if folder is None:
-            return Recording(world, Tape(Memory()), every, most_bytes)
+            return Recording(world, Tape(MemoryStorage()), every, most_bytes)
         capture(world._runner.engine)  # a world that can't be saved must not cost an earlier run
         manifest = {"every": every, "most_bytes": most_bytes, "tables": tables, "until": until}
         with ExitStack() as on_failure:
-            with _new_run(as_path("record", folder), overwrite, manifest) as shelf:
-                recording = on_failure.enter_context(Recording(world, Tape(shelf), every, most_bytes))
-            recording._measurement = world.measure(out=shelf.path, format=tables) if tables else None
+            with _new_run(as_path("record", folder), overwrite, manifest) as storage:
+                recording = on_failure.enter_context(Recording(world, Tape(storage), every, most_bytes))
+            recording._measurement = world.measure(out=storage.path, format=tables) if tables else None
             on_failure.pop_all()
         return recording
 
 
 @contextmanager
-def _new_run(path: Path, overwrite: bool, manifest: dict[str, Any]) -> Iterator[Folder]:
+def _new_run(path: Path, overwrite: bool, manifest: dict[str, Any]) -> Iterator[FolderStorage]:
     """Give a folder for the first snapshot. The manifest follows, so that whatever has one can be resumed."""
-    shelf = Folder(path)
+    storage = FolderStorage(path)
     with file_errors(f"{path}: could not record there"), ExitStack() as on_failure:
         if not overwrite:
             refuse_occupied(path)
-        on_failure.callback(shelf.close)
-        with shelf.claimed():
+        on_failure.callback(storage.close)
+        with storage.claimed():
             if not overwrite:
                 refuse_occupied(path)  # another run may have come and gone while this one had no lock
-            shelf.clear()
-            discard(shelf.path)
-            yield shelf
-            shelf.manifest = {"format": FORMAT, **manifest}
+            storage.clear()
+            discard(storage.path)
+            yield storage
+            storage.manifest = {"format": FORMAT, **manifest}
         on_failure.pop_all()

@@ -77,7 +77,7 @@ class Replay(Generic[AnyWorld]):
         tick = whole_number("tick", tick, 0)
         if not self.first <= tick <= self.last:
             raise AnimatError(
-                f"{self._tape.shelf} has the ticks from {self.first:,} to {self.last:,}, not {tick:,}"
+                f"{self._tape.storage} has the ticks from {self.first:,} to {self.last:,}, not {tick:,}"
             )
         start, showing = self._tape.nearest(tick), self._showing
         if not showing or showing[1].diverged or not start <= showing[0]._runner.engine.state.tick <= tick:
@@ -111,19 +111,19 @@ class Replay(Generic[AnyWorld]):
     def _open(self, tick: int) -> tuple[AnyWorld, Replayer]:
         engine = self._tape.restore(tick, self._behaviors, self._threads)
         engine.prepare()
-        engine.interceptor = player = Replayer(engine, self._tape, Mark(engine.state.tick), self._matched)
+        engine.interceptor = replayer = Replayer(engine, self._tape, Mark(engine.state.tick), self._matched)
         if self._live:
-            player.refresh = self._live.add_digest
-        return self._world_type(engine), player
+            replayer.refresh = self._live.add_digest
+        return self._world_type(engine), replayer
 
     def __repr__(self) -> str:
         return f"<Replay of ticks {self.first} to {self.last}>"
 
 
-def play(world: Replayed, player: Replayer, tick: int) -> None:
+def play(world: Replayed, replayer: Replayer, tick: int) -> None:
     runner = world._runner
     with runner.guard:
-        player.goal = tick
-        player.after_tick()
-        if not runner.engine.midway or player.may_continue():
+        replayer.goal = tick
+        replayer.after_tick()
+        if not runner.engine.midway or replayer.may_continue():
             runner.advance(tick - runner.tick)

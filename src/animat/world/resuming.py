@@ -10,7 +10,7 @@ from animat.core.errors import AnimatError, file_errors
 from animat.model.problems import validate
 from animat.model.values import Spec, Ticks
 from animat.record.restoring import refuse_newer
-from animat.record.runs.storage import MANIFEST, Folder, is_recording, refuse_unstarted
+from animat.record.runs.storage import MANIFEST, FolderStorage, is_recording, refuse_unstarted
 from animat.record.runs.tape import Tape
 from animat.record.snapshot import reading
 from animat.world.arguments import thread_count
@@ -36,14 +36,14 @@ def read_manifest(path: Path) -> Manifest:
             cause = "it is not a recorded run" if path.exists() else "there is no such folder"
             raise AnimatError(f"{path}: {cause}; `animat run --out DIR` and `world.record(DIR)` make one")
     with reading(path / MANIFEST, "recording"):
-        stored = Folder(path).manifest
+        stored = FolderStorage(path).manifest
         refuse_newer(stored["format"])
         return validate(Manifest, stored)
 
 
-def _tape(shelf: Folder) -> Tape:
-    with reading(shelf, "recording"):
-        tape = Tape(shelf)
+def _tape(storage: FolderStorage) -> Tape:
+    with reading(storage, "recording"):
+        tape = Tape(storage)
         if not tape.snapshots:
             raise AnimatError("it has no snapshot, so nothing of the run was kept")
     return tape
@@ -55,15 +55,15 @@ def replay(
     """Open a recorded run. It needs the behaviors that it was recorded with."""
     path = as_path("replay", folder)
     read_manifest(path)
-    return Replay(World, _tape(Folder(path)), collect(behaviors), thread_count(threads))
+    return Replay(World, _tape(FolderStorage(path)), collect(behaviors), thread_count(threads))
 
 
 @contextmanager
 def _ending(run: Replay[World]) -> Iterator[World]:
     """Give the world of the last whole snapshot, then bring it to where the run stopped and set it free."""
-    world, player = run._open(run._tape.snapshots[-1])
+    world, replayer = run._open(run._tape.snapshots[-1])
     yield world
-    play(world, player, run._tape.end)
+    play(world, replayer, run._tape.end)
     world._engine.interceptor = None
 
 
@@ -75,21 +75,21 @@ def last_world(folder: Path, behaviors: Behaviors, threads: int | None) -> World
 def resume(folder: str | os.PathLike[str], *, behaviors: Behaviors = (), threads: int | None = None) -> World:
     """The world where a recorded run ended or was killed, recording on into the same folder."""
     path = as_path("resume", folder)
-    manifest, shelf = read_manifest(path), Folder(path)
+    manifest, storage = read_manifest(path), FolderStorage(path)
     try:
         with file_errors(f"{path}: could not record there"):
-            shelf.lock()
-            shelf.sweep()
-        run = Replay(World, _tape(shelf), collect(behaviors), thread_count(threads))
+            storage.lock()
+            storage.remove_drafts()
+        run = Replay(World, _tape(storage), collect(behaviors), thread_count(threads))
         with _ending(run) as world:
             tables = manifest.tables
             if tables and world._state.tick < run._tape.end:
                 # The tables are about to be cut back, so first make sure that a replay can fill them again.
                 with _ending(run):
                     pass
-            measurement = world.measure(out=shelf.path, format=tables, resume=True) if tables else None
+            measurement = world.measure(out=storage.path, format=tables, resume=True) if tables else None
         Recording(world, run._tape, manifest.every, manifest.most_bytes)._measurement = measurement
     except BaseException:
-        shelf.close()
+        storage.close()
         raise
     return world

@@ -8,14 +8,14 @@ from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
 from animat.model.commands import Command
 from animat.record.digest import digest
-from animat.record.runs.storage import Memory
+from animat.record.runs.storage import MemoryStorage
 from animat.record.runs.tape import Tape
 
 # A digest waits for the clock, so that a killed run loses little. A snapshot waits for time spent on
 # ticks, which is what a replay will have to spend again.
 SECONDS_BETWEEN_DIGESTS, SECONDS_BETWEEN_SNAPSHOTS = 0.1, 0.5
 # Each also waits this many times as long as the last one took.
-PATIENCE = 80
+WAIT_PER_COST = 80
 
 
 class Recorder:
@@ -31,8 +31,8 @@ class Recorder:
     ) -> None:
         self._engine, self.tape, self._every, self._most_bytes = engine, tape, every, most_bytes
         self._before_snapshot = before_snapshot
-        self._rolling = isinstance(tape.shelf, Memory)
-        self._unchecked = self._crowded = False  # since the last digest; since the last snapshot
+        self._rolling = isinstance(tape.storage, MemoryStorage)
+        self._unchecked = self._log_is_large = False  # since the last digest; since the last snapshot
         self._began = self._ticking = 0.0
         self._digest_due, self._snapshot_due = (
             perf_counter() + SECONDS_BETWEEN_DIGESTS,
@@ -46,14 +46,14 @@ class Recorder:
     def start(self) -> None:
         self._engine.interceptor = self
         with self._writing():
-            if self.tape.chapters:
-                self.tape.mend()
+            if self.tape.segments:
+                self.tape.repair()
                 self._unchecked = True
                 self.check()
             else:
                 began = perf_counter()
                 self._snapshot()
-                self._put_off_digest(began)
+                self._postpone_digest(began)
 
     def apply(self, command: Command) -> None:
         try:
@@ -63,12 +63,12 @@ class Recorder:
         except OSError as error:
             raise self._failed(error) from None
         self._unchecked = True
-        self._crowded = self._rolling and self.tape.chapter_bytes > self._most_bytes / 8
+        self._log_is_large = self._rolling and self.tape.segment_bytes > self._most_bytes / 8
 
     def before_tick(self) -> None:
         now, every = perf_counter(), self._every
         due = self._engine.state.tick % every == 0 if every else self._ticking >= self._snapshot_due
-        if due or self._crowded:
+        if due or self._log_is_large:
             self.checkpoint()
         elif now >= self._digest_due:
             self.check()
@@ -91,15 +91,15 @@ class Recorder:
             with self._writing():
                 self.tape.add_digest(self._engine.stamp, digest(self._engine))
             self._unchecked = False
-            self._put_off_digest(began)
+            self._postpone_digest(began)
 
-    def _put_off_digest(self, began: float) -> None:
+    def _postpone_digest(self, began: float) -> None:
         now = perf_counter()
-        self._digest_due = now + max(SECONDS_BETWEEN_DIGESTS, PATIENCE * (now - began))
+        self._digest_due = now + max(SECONDS_BETWEEN_DIGESTS, WAIT_PER_COST * (now - began))
 
     def checkpoint(self) -> None:
         self.check()
-        if self._engine.state.tick > self.tape.chapters[-1]:
+        if self._engine.state.tick > self.tape.segments[-1]:
             with self._writing():
                 self._snapshot()
 
@@ -108,15 +108,15 @@ class Recorder:
         self._before_snapshot()
         self.tape.add_snapshot(self._engine)
         (self.tape.forget if self._rolling else self.tape.thin)(self._most_bytes)
-        self._snapshot_due = max(SECONDS_BETWEEN_SNAPSHOTS, PATIENCE * (perf_counter() - began))
-        self._ticking, self._crowded = 0.0, False
+        self._snapshot_due = max(SECONDS_BETWEEN_SNAPSHOTS, WAIT_PER_COST * (perf_counter() - began))
+        self._ticking, self._log_is_large = 0.0, False
 
     def stop(self) -> None:
         if self.active:
             self._engine.interceptor = None
             # Only what has already failed to be written can be waiting.
             with suppress(OSError):
-                self.tape.shelf.close()
+                self.tape.storage.close()
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -130,5 +130,5 @@ class Recorder:
         self.stop()
         cause = getattr(error, "strerror", None) or error
         return AnimatError(
-            f"{self.tape.shelf}: recording stopped on tick {self._engine.state.tick:,}: {cause}"
+            f"{self.tape.storage}: recording stopped on tick {self._engine.state.tick:,}: {cause}"
         )

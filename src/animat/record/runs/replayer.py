@@ -17,12 +17,12 @@ class Replayer:
     """An engine's interceptor, which lets no tick be seen until a digest at or beyond it has matched.
 
     The digests of an older format can't be made again, so such a run is compared with its snapshots.
-    `matched` has the digests that any replayer of this tape has reached. Nobody looks before the tick `goal`.
+    `matched` has the digests that any replayer of this tape has reached. Ticks before `goal` are not shown.
     """
 
     def __init__(self, engine: Engine, tape: Tape, mark: Mark, matched: set[str]) -> None:
         self._engine, self._tape, self._mark, self._matched = engine, tape, mark, matched
-        self.goal = self._sure = self._sound = self._due = engine.moment.tick
+        self.goal = self._verified = self._agreed = self._due = engine.moment.tick
         self.diverged: Diverged | None = None
         # Asks a recording that is under way for a digest of its latest tick.
         self.refresh: Callable[[], None] = lambda: None
@@ -36,7 +36,7 @@ class Replayer:
         if self._engine.midway and not self.may_continue():
             raise self._ended()
         tick = self._engine.moment.tick
-        if tick >= self._sure:
+        if tick >= self._verified:
             self._look_ahead(tick)
         self.after_tick()
 
@@ -50,7 +50,7 @@ class Replayer:
         """An older digest only counts if a snapshot was taken with it, or none after it."""
         return "digest" in entry and (
             entry.get("format") == FORMAT
-            or mark.chapter >= self._tape.snapshots[-1]
+            or mark.segment >= self._tape.snapshots[-1]
             or self._tape.snapshot_at(mark) is not None
         )
 
@@ -72,25 +72,25 @@ class Replayer:
         if entry is None and tick >= self.goal:
             raise self._ended()
         if entry and entry["tick"] > max(self.goal, tick + 1) and entry["digest"] not in self._matched:
-            scout = Replayer(fork(self._engine), self._tape, self._mark, self._matched)
-            scout._sound = self._sound
-            scout.play(entry["tick"])
-        self._sure = entry["tick"] if entry else self.goal
+            ahead = Replayer(fork(self._engine), self._tape, self._mark, self._matched)
+            ahead._agreed = self._agreed
+            ahead.play(entry["tick"])
+        self._verified = entry["tick"] if entry else self.goal
 
     def may_continue(self) -> bool:
         """A run may have been left at any turn, and its round is then never finished."""
         self.after_tick()
-        if self._is_spent():
+        if self._is_at_end():
             self.refresh()
             self.after_tick()
-        return not self._is_spent()
+        return not self._is_at_end()
 
-    def _is_spent(self) -> bool:
+    def _is_at_end(self) -> bool:
         return next(self._tape.after(self._mark), None) is None
 
     def _ended(self) -> AnimatError:
         tick = self._engine.moment.tick
-        return AnimatError(f"{self._tape.shelf} ends on tick {tick:,}; `copy()` this world to go on")
+        return AnimatError(f"{self._tape.storage} ends on tick {tick:,}; `copy()` this world to go on")
 
     def after_tick(self) -> None:
         """Go through all that was recorded up to the world's tick."""
@@ -105,14 +105,14 @@ class Replayer:
                 return
             self._mark = mark
             if "digest" not in entry:
-                self._give(entry, mark)
+                self._apply_input(entry, mark)
             elif self._is_check(entry, mark):
                 if entry["digest"] not in self._matched and not self._matches(entry, mark):
                     raise self._diverge("its digest differs")
                 self._matched.add(entry["digest"])
-                self._sound = tick
+                self._agreed = tick
 
-    def _give(self, entry: Entry, mark: Mark) -> None:
+    def _apply_input(self, entry: Entry, mark: Mark) -> None:
         command = self._tape.command(entry, mark)
         try:
             with reading(entry["do"], "input"):
@@ -123,15 +123,15 @@ class Replayer:
     def _diverge(self, symptom: str) -> Diverged:
         tick = self._engine.state.tick
         self.diverged = Diverged(
-            f"{self._tape.shelf}: the replay no longer matches the recording. They agree on tick "
-            f"{self._sound:,}, but on tick {tick:,} {symptom}. A behavior or animat itself has changed, or "
+            f"{self._tape.storage}: the replay no longer matches the recording. They agree on tick "
+            f"{self._agreed:,}, but on tick {tick:,} {symptom}. A behavior or animat itself has changed, or "
             "something was not recorded, such as the clock, the module `random` or an edit to a payload. "
             f"The snapshots still open, such as {self._tape.snapshot_name(self._tape.nearest(tick))}"
         )
         return self.diverged
 
     def play(self, tick: int) -> None:
-        """Run on to a tick that has a digest, with nobody looking."""
+        """Run on to a tick that has a digest, without showing those before it."""
         self._engine.interceptor = self
         self.after_tick()
         while self._engine.state.tick < tick:

@@ -14,7 +14,7 @@ MANIFEST, LOCK = "run.json", "run.lock"
 SNAPSHOTS, INPUTS = "snapshots", "inputs"
 
 
-class Shelf(Protocol):
+class RunStorage(Protocol):
     def sizes(self) -> dict[str, int]:
         """The bytes in each file, by name."""
 
@@ -31,7 +31,7 @@ class Shelf(Protocol):
         """End all writing."""
 
 
-class Memory:
+class MemoryStorage:
     def __init__(self) -> None:
         self._files: dict[str, io.BytesIO] = {}
 
@@ -87,7 +87,7 @@ def refuse_occupied(path: Path, resuming: str = "animat.resume", forcing: str = 
         raise AnimatError(f"{path} is not empty; choose a new folder, or record there with {forcing}")
 
 
-class Folder:
+class FolderStorage:
     def __init__(self, path: Path) -> None:
         self.path, self._name = path.absolute(), str(path)
         self._appending: dict[str, IO[bytes]] = {}
@@ -125,9 +125,9 @@ class Folder:
             self.remove(name)
         for part in (SNAPSHOTS, INPUTS):
             (self.path / part).mkdir(exist_ok=True)
-        self.sweep()
+        self.remove_drafts()
 
-    def sweep(self) -> None:
+    def remove_drafts(self) -> None:
         """Remove what a killed run was writing."""
         for part in ("", SNAPSHOTS, INPUTS):
             remove_drafts(self.path / part)

@@ -1,4 +1,4 @@
-"""A recorded run. Each snapshot begins a chapter: a log of the inputs and digests that followed it."""
+"""A recorded run. Each snapshot begins a segment: a log of the inputs and digests that followed it."""
 
 import json
 import logging
@@ -15,18 +15,18 @@ from animat.record import snapshot
 from animat.record.contents import FORMAT, capture
 from animat.record.embedding import embed
 from animat.record.runs.inputs import Codec
-from animat.record.runs.storage import INPUTS, SNAPSHOTS, Shelf
+from animat.record.runs.storage import INPUTS, SNAPSHOTS, RunStorage
 
 logger = logging.getLogger("animat")
 
 Entry = dict[str, Any]
-CHAPTERS_KEPT_OPEN = 4
+SEGMENTS_KEPT_OPEN = 4
 
 
 class Mark(NamedTuple):
-    """A place in the logs: the tick on which a chapter begins, and how many of its entries lie behind."""
+    """A place in the logs: the tick on which a segment begins, and how many of its entries lie behind."""
 
-    chapter: int
+    segment: int
     passed: int = 0
 
 
@@ -34,20 +34,20 @@ def _snapshot(tick: int) -> str:
     return f"{SNAPSHOTS}/{tick:012}.animat"
 
 
-def _log(chapter: int) -> str:
-    return f"{INPUTS}/{chapter:012}.jsonl"
+def _log(segment: int) -> str:
+    return f"{INPUTS}/{segment:012}.jsonl"
 
 
-def _arrays(chapter: int) -> str:
-    return f"{INPUTS}/{chapter:012}.arrays"
+def _arrays(segment: int) -> str:
+    return f"{INPUTS}/{segment:012}.arrays"
 
 
-class Log:
-    """The whole lines of one chapter that have been read so far."""
+class Segment:
+    """The whole lines of one segment that have been read so far."""
 
-    def __init__(self, chapter: int) -> None:
+    def __init__(self, segment: int) -> None:
         self.entries: list[Entry] = []
-        self.size, self.checksum, self._tick = 0, 0, chapter
+        self.size, self.checksum, self._tick = 0, 0, segment
 
     def extend(self, text: bytes) -> None:
         lines, end, _ = text.rpartition(b"\n")
@@ -65,14 +65,14 @@ class Log:
 
 
 class Tape:
-    """A chapter outlasts its snapshot, so every tick from the first snapshot on can be reached."""
+    """A segment outlasts its snapshot, so every tick from the first snapshot on can be reached."""
 
-    def __init__(self, shelf: Shelf) -> None:
-        self.shelf, self._sizes = shelf, shelf.sizes()
-        self.chapters = sorted({int(PurePosixPath(name).stem) for name in self._sizes})
-        self.snapshots = [tick for tick in self.chapters if _snapshot(tick) in self._sizes]
-        self._read: dict[int, Log] = {}  # by chapter
-        self._checksum = 0  # of the last chapter's lines
+    def __init__(self, storage: RunStorage) -> None:
+        self.storage, self._sizes = storage, storage.sizes()
+        self.segments = sorted({int(PurePosixPath(name).stem) for name in self._sizes})
+        self.snapshots = [tick for tick in self.segments if _snapshot(tick) in self._sizes]
+        self._read: dict[int, Segment] = {}  # by segment
+        self._checksum = 0  # of the last segment's lines
         self.codec = Codec(self._put_array, self._get_array)
         self._reading = 0
         self._warnings: set[str] = set()
@@ -81,50 +81,50 @@ class Tape:
 
     def add_snapshot(self, engine: Engine) -> None:
         tick = engine.state.tick
-        with self.shelf.create(_snapshot(tick)) as stream:
+        with self.storage.create(_snapshot(tick)) as stream:
             if engine.state.nbytes > snapshot.MUCH_BYTES:
                 snapshot.write(capture(engine), stream, packers=engine.workers.threads)
             else:  # in one go, since for each column an archive would seek twice
                 embed(engine, stream, packers=1)
             size = stream.tell()
         self._sizes[_snapshot(tick)] = size
-        self.chapters.append(tick)
+        self.segments.append(tick)
         self.snapshots.append(tick)
         self._checksum = 0
 
     def add(self, line: str) -> None:
         data = line.encode()
-        self._append(_log(self.chapters[-1]), data + b"\n")
+        self._append(_log(self.segments[-1]), data + b"\n")
         self._checksum = zlib.crc32(data, self._checksum)
 
     def add_digest(self, stamp: dict[str, int], digest: str) -> None:
-        """It vouches for the lines before it too, since a wrong input may leave no trace in the world."""
+        """It has a checksum of the lines before it, since a wrong input may leave no trace in the world."""
         self.add(json.dumps({**stamp, "digest": digest, "format": FORMAT, "crc": self._checksum}))
 
     def _put_array(self, data: bytes) -> int:
-        return self._append(_arrays(self.chapters[-1]), data)
+        return self._append(_arrays(self.segments[-1]), data)
 
     def _append(self, name: str, data: bytes) -> int:
         start = self._sizes.get(name, 0)
-        self.shelf.append(name, data)
+        self.storage.append(name, data)
         self._sizes[name] = start + len(data)
         return start
 
-    def mend(self) -> None:
+    def repair(self) -> None:
         """Cut off the line that a killed run was writing."""
-        self._entries(self.chapters[-1])
-        name, log = _log(self.chapters[-1]), self._read[self.chapters[-1]]
+        self._entries(self.segments[-1])
+        name, log = _log(self.segments[-1]), self._read[self.segments[-1]]
         whole, self._checksum = log.size, log.checksum
         if whole < self._sizes.get(name, 0):
-            with self.shelf.open(name) as stream:
+            with self.storage.open(name) as stream:
                 lines = stream.read(whole)
-            with self.shelf.create(name) as stream:
+            with self.storage.create(name) as stream:
                 stream.write(lines)
             self._sizes[name] = whole
 
     @property
-    def chapter_bytes(self) -> int:
-        return sum(self._sizes.get(name(self.chapters[-1]), 0) for name in (_log, _arrays))
+    def segment_bytes(self) -> int:
+        return sum(self._sizes.get(name(self.segments[-1]), 0) for name in (_log, _arrays))
 
     def thin(self, most_bytes: float) -> None:
         """Remove the snapshots that will be missed least, until the rest fit. The first and last stay."""
@@ -134,29 +134,29 @@ class Tape:
             self._remove(_snapshot(ticks.pop(at)))
 
     def forget(self, most_bytes: float) -> None:
-        """Remove the oldest chapters until all fits. The last two stay."""
-        while len(self.chapters) > 2 and sum(self._sizes.values()) > most_bytes:
-            oldest, _ = self.chapters.pop(0), self.snapshots.pop(0)
+        """Remove the oldest segments until all fits. The last two stay."""
+        while len(self.segments) > 2 and sum(self._sizes.values()) > most_bytes:
+            oldest, _ = self.segments.pop(0), self.snapshots.pop(0)
             for name in (_snapshot, _log, _arrays):
                 self._remove(name(oldest))
 
     def _remove(self, name: str) -> None:
         if self._sizes.pop(name, None) is not None:
-            self.shelf.remove(name)
+            self.storage.remove(name)
 
     # Reading
 
     @property
     def last(self) -> int:
         """The last tick that has a digest or a snapshot."""
-        entries = self._entries(self.chapters[-1])
-        return next((each["tick"] for each in reversed(entries) if "digest" in each), self.chapters[-1])
+        entries = self._entries(self.segments[-1])
+        return next((each["tick"] for each in reversed(entries) if "digest" in each), self.segments[-1])
 
     @property
     def end(self) -> int:
         """The last tick that is mentioned. That of a killed run may have inputs but no digest."""
-        entries = self._entries(self.chapters[-1])
-        return entries[-1]["tick"] if entries else self.chapters[-1]
+        entries = self._entries(self.segments[-1])
+        return entries[-1]["tick"] if entries else self.segments[-1]
 
     def nearest(self, tick: int) -> int:
         """The tick of the last snapshot that is no later."""
@@ -164,14 +164,14 @@ class Tape:
 
     def snapshot_at(self, mark: Mark) -> int | None:
         """The tick of the snapshot that was taken right at a mark, if there is one."""
-        entries = self._entries(mark.chapter)
+        entries = self._entries(mark.segment)
         tick = entries[mark.passed - 1]["tick"]
         return (
-            tick if mark.passed == len(entries) and tick > mark.chapter and tick in self.snapshots else None
+            tick if mark.passed == len(entries) and tick > mark.segment and tick in self.snapshots else None
         )
 
     def snapshot_name(self, tick: int) -> str:
-        return f"{self.shelf}/{_snapshot(tick)}"
+        return f"{self.storage}/{_snapshot(tick)}"
 
     def restore(self, tick: int, behaviors: dict[str, Behavior], threads: int) -> Engine:
         """The last snapshot that is no later, and is not damaged. The logs lead on from there."""
@@ -187,7 +187,7 @@ class Tape:
     def restore_exactly(self, tick: int, behaviors: dict[str, Behavior], threads: int) -> Engine:
         name = self.snapshot_name(tick)
         with snapshot.reading(name, "snapshot"):
-            stream = self.shelf.open(_snapshot(tick))
+            stream = self.storage.open(_snapshot(tick))
         with stream:
             engine = snapshot.restore(stream, name, behaviors, threads, self.warn_once)
         if engine.state.tick != tick:
@@ -197,43 +197,43 @@ class Tape:
     def warn_once(self, warning: str) -> None:
         if warning not in self._warnings:
             self._warnings.add(warning)
-            logger.warning("%s: %s", self.shelf, warning)
+            logger.warning("%s: %s", self.storage, warning)
 
     def after(self, mark: Mark) -> Iterator[tuple[Entry, Mark]]:
         """The entries beyond a mark, each with the mark that follows it."""
-        if mark.chapter < self.chapters[0]:
-            raise AnimatError(f"{self.shelf} no longer holds the ticks before {self.chapters[0]:,}")
-        chapter, passed = mark
+        if mark.segment < self.segments[0]:
+            raise AnimatError(f"{self.storage} no longer holds the ticks before {self.segments[0]:,}")
+        segment, passed = mark
         while True:
-            entries = self._entries(chapter)
+            entries = self._entries(segment)
             for at in range(passed, len(entries)):
-                yield entries[at], Mark(chapter, at + 1)
-            if chapter == self.chapters[-1]:
+                yield entries[at], Mark(segment, at + 1)
+            if segment == self.segments[-1]:
                 return
-            following = self.chapters[bisect_right(self.chapters, chapter)]
+            following = self.segments[bisect_right(self.segments, segment)]
             if not entries or "digest" not in entries[-1] or entries[-1]["tick"] != following:
                 raise AnimatError(
-                    f"{self.shelf}/{_log(chapter)}: it is missing, or stops short of tick {following:,}"
+                    f"{self.storage}/{_log(segment)}: it is missing, or stops short of tick {following:,}"
                 )
-            chapter, passed = following, 0
+            segment, passed = following, 0
 
     def command(self, entry: Entry, mark: Mark) -> Any:
-        with snapshot.reading(f"{self.shelf}/{_log(mark.chapter)}:{mark.passed}", "recording"):
-            self._reading = mark.chapter
+        with snapshot.reading(f"{self.storage}/{_log(mark.segment)}:{mark.passed}", "recording"):
+            self._reading = mark.segment
             return self.codec.decode(entry)
 
     def _get_array(self, start: int, length: int) -> bytes:
-        with self.shelf.open(_arrays(self._reading)) as stream:
+        with self.storage.open(_arrays(self._reading)) as stream:
             stream.seek(start)
             return stream.read(min(length, self._sizes[_arrays(self._reading)]))
 
-    def _entries(self, chapter: int) -> list[Entry]:
-        log, name = self._read.pop(chapter, None) or Log(chapter), _log(chapter)
+    def _entries(self, segment: int) -> list[Entry]:
+        log, name = self._read.pop(segment, None) or Segment(segment), _log(segment)
         if log.size < (size := self._sizes.get(name, 0)):
-            with snapshot.reading(f"{self.shelf}/{name}", "recording"), self.shelf.open(name) as stream:
+            with snapshot.reading(f"{self.storage}/{name}", "recording"), self.storage.open(name) as stream:
                 stream.seek(log.size)
                 log.extend(stream.read(size - log.size))
-        self._read[chapter] = log
-        if len(self._read) > CHAPTERS_KEPT_OPEN:
+        self._read[segment] = log
+        if len(self._read) > SEGMENTS_KEPT_OPEN:
             del self._read[next(iter(self._read))]
         return log.entries
