@@ -83,7 +83,7 @@ def main():
     assert np.allclose(steps, [body["step"] for body in bodies]), "the two must make the same choices"
 
     engine = world._engine
-    ((job, _, mind),) = engine.timetable.phases[0].jobs
+    ((job, _, mind),) = engine.phase_table.phases[0].jobs
     thinking = best_time(lambda: mind.think(job, engine.workers)) / CREATURES
     whole = best_time(world.step) / CREATURES
     size = sum(array.strides[0] for array in engine.state.along("neurons")) + engine.state.neuron.itemsize

@@ -65,7 +65,7 @@ class Reasons(Protocol):
         """What happened in the mind between an earlier account and this one."""
 
 
-class Mind(Protocol):
+class MindRunner(Protocol):
     """One kind of mind, serving all the creatures of a world that have it.
 
     It declares its columns in a subclass of `Thinking`, where a newcomer's start at zero. While it
@@ -92,7 +92,7 @@ class Mind(Protocol):
 class Nesting(Protocol):
     """A mind whose spec has `nested` minds."""
 
-    def enclose(self, inner: Mind) -> None:
+    def enclose(self, inner: MindRunner) -> None:
         """Meet one of those, which thinks just before it."""
 
 

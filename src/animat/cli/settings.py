@@ -7,7 +7,7 @@ from typing import Any
 from animat.cli.inputs import parse_value
 from animat.core.errors import AnimatError
 from animat.model.scenario import scenario_spec
-from animat.scenario.spreadsheets import BadTable, Numbers, Row, rows_of, stated_separator
+from animat.scenario.spreadsheets import BadTable, NumberReader, Row, rows_of, stated_separator
 
 # Paths have none of these in them.
 SEPARATOR = re.compile("[,;\t|]")
@@ -46,7 +46,7 @@ def _settings(file: Path, header: Row, rows: list[Row]) -> list[dict[str, Any]]:
     named = {at: path for at, path in enumerate(paths) if path}
     if len(set(named.values())) < len(named):
         raise BadTable(first, "expected different paths, one for each column")
-    numbers, settings = Numbers(cell for _, cells in rows for cell in cells), []
+    numbers, settings = NumberReader(cell for _, cells in rows for cell in cells), []
     for line, cells in rows:
         if len(cells) <= max(named) or any(cell and at not in named for at, cell in enumerate(cells)):
             raise BadTable(line, f"expected a value for each of the {len(named)} paths on line {first}")

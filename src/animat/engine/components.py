@@ -17,9 +17,9 @@ WRITERS = {
 
 
 def drop_unused_components(engine: Any) -> None:
-    s, library = engine.state, engine.timetable.library
+    s, library = engine.state, engine.phase_table.library
     # A mind's own class lists the members that it stands for. Code that doesn't say may use any.
-    listed = [vars(type(mind)).get("uses") for mind in engine.timetable.minds.values()]
+    listed = [vars(type(mind)).get("uses") for mind in engine.phase_table.minds.values()]
     is_foreign = any(not type(each).__module__.startswith("animat.") for each in engine.plugins.values())
     has_players = s.sizes["attempting"] or s.sizes["gated"] or any(engine.agenda)
     if None in listed or is_foreign or has_players or s.sizes["holding"] or library.in_python:

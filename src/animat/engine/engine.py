@@ -15,7 +15,7 @@ from animat.engine.agenda import Agenda
 from animat.engine.dispatch import Dispatcher
 from animat.engine.journal import Journal
 from animat.engine.life.population import Population
-from animat.engine.phases import Timetable
+from animat.engine.phases import PhaseTable
 from animat.engine.state import build_state
 from animat.engine.tick import Moment, Tick
 from animat.model.commands import Command, parse_command
@@ -52,12 +52,12 @@ class Engine:
         plugins = [plugin for plugin in registered() if plugin.used_by(model)]
         self.state = s = build_state(model, threads, plugins)
         self.roster = Roster(s, model)
-        self.timetable = Timetable(s, model, self.roster, behaviors)
-        self.actions = ActionTable(self.timetable.library)
-        self.interactions = Interactions(self.timetable.library, self.roster)
+        self.phase_table = PhaseTable(s, model, self.roster, behaviors)
+        self.actions = ActionTable(self.phase_table.library)
+        self.interactions = Interactions(self.phase_table.library, self.roster)
         self.journal = Journal(s, self.roster, self.actions.outcome)
         self.actions.collect = self.journal.collect
-        self.population = Population(s, self.timetable.library, self.journal)
+        self.population = Population(s, self.phase_table.library, self.journal)
         self.handlers = Dispatcher()
         self.interceptor: CommandInterceptor | None = None
         self.physics = Physics(s, model)
@@ -131,9 +131,9 @@ class Engine:
         """Load all the machine code that ticks may need, so that none is compiled in mid-game."""
         self.drawn = ()
         sort_rows(self.state)
-        self.timetable.prepare()
+        self.phase_table.prepare()
         self.interactions.prepare()
-        self.timetable.skip_unused_sight(self.actions.looks)
+        self.phase_table.skip_unused_sight(self.actions.looks)
         for plugin in self.plugins.values():
             plugin.prepare()
         self.tick.prepare()

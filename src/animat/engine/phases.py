@@ -8,7 +8,7 @@ import numpy as np
 
 from animat.behaviors.binding import Library
 from animat.behaviors.functions import Behavior
-from animat.behaviors.mind import Duty, Mind, Nesting
+from animat.behaviors.mind import Duty, MindRunner, Nesting
 from animat.body.actions import PhaseRole
 from animat.engine.state import State
 from animat.model.minds import AnyMind, BehaviorMind
@@ -18,7 +18,7 @@ from animat.registry import registered
 
 
 @runtime_checkable
-class Stepper(Protocol):
+class SideStepper(Protocol):
     """A mind whose creatures can take a step beside the action of their legs."""
 
     def add_steps(self, phase: int) -> None:
@@ -26,8 +26,8 @@ class Stepper(Protocol):
 
 
 @dataclass(frozen=True)
-class Thinker:
-    """Equal thinkers share one mind."""
+class MindKey:
+    """Specs with equal keys share one mind."""
 
     type: str
     variety: Hashable
@@ -47,12 +47,12 @@ def _behavior(name: str) -> BehaviorMind:
     return BehaviorMind(type="behavior", run=name)
 
 
-def _thinkers(spec: AnyMind, duty: Duty = Duty.ALWAYS) -> Iterator[tuple[Thinker, Duty]]:
-    yield Thinker(spec.type, spec.variety, spec), duty
+def _keys(spec: AnyMind, duty: Duty = Duty.ALWAYS) -> Iterator[tuple[MindKey, Duty]]:
+    yield MindKey(spec.type, spec.variety, spec), duty
     if idle := getattr(spec, "idle", None):
-        yield from _thinkers(_behavior(idle), Duty.WHEN_IDLE)
+        yield from _keys(_behavior(idle), Duty.WHEN_IDLE)
     for inner in spec.nested:
-        yield from _thinkers(inner)
+        yield from _keys(inner)
 
 
 @dataclass
@@ -60,22 +60,22 @@ class Phase:
     number: int
     perceives: bool
     looks: bool = True
-    jobs: list[tuple[int, str, Mind]] = field(default_factory=list)
+    jobs: list[tuple[int, str, MindRunner]] = field(default_factory=list)
 
 
-class Timetable:
+class PhaseTable:
     def __init__(self, s: State, model: Model, roster: Roster, behaviors: dict[str, Behavior]) -> None:
         _, duties = self._assign(s, model)
         self.library = Library(s, model, behaviors)
         plugins = {plugin.name: plugin for plugin in registered()}
-        self.minds: dict[Thinker, Mind] = {
+        self.minds: dict[MindKey, MindRunner] = {
             each: plugins[each.type].make_mind(each.spec, self.library, roster)
-            for each in dict.fromkeys(thinker for _, thinker in duties)
+            for each in dict.fromkeys(key for _, key in duties)
         }
-        for thinker, mind in self.minds.items():
-            for inner in thinker.spec.nested:
-                cast(Nesting, mind).enclose(self.minds[next(_thinkers(inner))[0]])
-        self.steppers = [mind for mind in self.minds.values() if isinstance(mind, Stepper)]
+        for key, mind in self.minds.items():
+            for inner in key.spec.nested:
+                cast(Nesting, mind).enclose(self.minds[next(_keys(inner))[0]])
+        self.steppers = [mind for mind in self.minds.values() if isinstance(mind, SideStepper)]
         self.schedule(s, model)
 
     def schedule(self, s: State, model: Model, first: np.ndarray | None = None) -> None:
@@ -87,14 +87,14 @@ class Timetable:
         for number, who in enumerate(members):
             s.part[:number, who] = np.minimum(s.part[:number, who], PhaseRole.EARLY.value)
             s.part[number, who] = PhaseRole.LAST
-        self.minds_of: list[list[Mind]] = [[] for _ in model.specs]
-        for job, (number, thinker) in enumerate(sorted(duties, key=lambda job: job[1].rank)):
-            s.duty[job] = duties[number, thinker]
-            self.phases[number].jobs.append((job, thinker.name, self.minds[thinker]))
+        self.minds_of: list[list[MindRunner]] = [[] for _ in model.specs]
+        for job, (number, key) in enumerate(sorted(duties, key=lambda job: job[1].rank)):
+            s.duty[job] = duties[number, key]
+            self.phases[number].jobs.append((job, key.name, self.minds[key]))
             for kind in np.flatnonzero(s.duty[job] == Duty.ALWAYS):
-                self.minds_of[kind].append(self.minds[thinker])
+                self.minds_of[kind].append(self.minds[key])
 
-    def learners(self) -> Iterator[tuple[str, Mind]]:
+    def learners(self) -> Iterator[tuple[str, MindRunner]]:
         """A behavior reads `me.outcome` for itself."""
         return ((each.name, mind) for each, mind in self.minds.items() if each.type != "behavior")
 
@@ -108,21 +108,21 @@ class Timetable:
 
     def _assign(
         self, s: State, model: Model, first: np.ndarray | None = None
-    ) -> tuple[list[np.ndarray], dict[tuple[int, Thinker], np.ndarray]]:
+    ) -> tuple[list[np.ndarray], dict[tuple[int, MindKey], np.ndarray]]:
         """Each phase's members, and each job's duties, by template. Those left out share a last phase."""
         members: list[Any] = []
         chosen = []
         for phase in model.scenario.phases:
             members.append(s.is_a[:, [model.templates[name] for name in phase.who]].any(axis=1))
             chosen.append(phase.mind)
-        own = [dict(_thinkers(spec.mind)) if spec.mind else {} for spec in model.specs]
+        own = [dict(_keys(spec.mind)) if spec.mind else {} for spec in model.specs]
         for who, mind in zip(members, chosen, strict=True):
             # A template's own behavior that a phase names runs only there.
-            for thinker, _ in _thinkers(_behavior(mind)) if mind else ():
+            for key, _ in _keys(_behavior(mind)) if mind else ():
                 for kind in np.flatnonzero(who):
-                    own[kind].pop(thinker, None)
+                    own[kind].pop(key, None)
         waiting = np.ones(len(model.specs), np.bool_)
-        minded = np.array([bool(thinkers) for thinkers in own], np.bool_)
+        minded = np.array([bool(keys) for keys in own], np.bool_)
         for who, mind in zip(members, chosen, strict=True):
             waiting &= ~who if mind is None else ~who | minded
         if waiting.any():
@@ -130,9 +130,9 @@ class Timetable:
             chosen.append(None)
         if first is not None and first.any():
             members, chosen = [who & side for side in (first, ~first) for who in members], chosen * 2
-        duties: dict[tuple[int, Thinker], np.ndarray] = {}
+        duties: dict[tuple[int, MindKey], np.ndarray] = {}
         for number, (who, mind) in enumerate(zip(members, chosen, strict=True)):
             for kind in np.flatnonzero(who):
-                for thinker, duty in own[kind].items() if mind is None else _thinkers(_behavior(mind)):
-                    duties.setdefault((number, thinker), np.zeros(len(who), np.uint8))[kind] = duty
+                for key, duty in own[kind].items() if mind is None else _keys(_behavior(mind)):
+                    duties.setdefault((number, key), np.zeros(len(who), np.uint8))[kind] = duty
         return members, duties

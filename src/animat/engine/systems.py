@@ -25,14 +25,14 @@ def built_in_systems(engine: Any) -> Iterator[System]:
 
 
 def _minds(engine: Any) -> Iterator[System]:
-    s, timetable = engine.state, engine.timetable
+    s, phase_table = engine.state, engine.phase_table
     actors = Actors(s, engine.workers)
-    for name, mind in timetable.learners():
+    for name, mind in phase_table.learners():
         yield System(f"learning: {name}", Stage.LEARN, partial(mind.learn, engine.workers))
     reaches_others = s.sizes["holding"] or any(
         t.type is TraitType.ENTITY for t in engine.model.traits.values()
     )
-    for phase in timetable.phases:
+    for phase in phase_table.phases:
         system = partial(System, phase=phase.number)
         if phase.looks:
             yield system("indexing", Stage.INDEX, kernel=refresh_index)
@@ -43,7 +43,7 @@ def _minds(engine: Any) -> Iterator[System]:
         for job, name, mind in phase.jobs:
             compiled = mind.shortcut(job) if type(mind).think is Scripted.think else {}
             yield system(f"thinking: {name}", Stage.THINK, partial(mind.think, job, actors), **compiled)
-        for mind in timetable.steppers:
+        for mind in phase_table.steppers:
             yield system(
                 "moving", Stage.PURSUE, partial(mind.add_steps, phase.number), when="acting", order=1
             )

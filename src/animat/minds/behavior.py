@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from animat.behaviors.binding import Library
 from animat.behaviors.kinds import Known, call_problems
-from animat.behaviors.mind import Mind
+from animat.behaviors.mind import MindRunner
 from animat.behaviors.running import Scripted
 from animat.model.minds import BehaviorMind
 from animat.model.model import Model
@@ -22,5 +22,5 @@ class BehaviorPlugin(Plugin):
         return call_problems(("run",), spec.run, behaviors)
 
     @classmethod
-    def make_mind(cls, spec: BehaviorMind, library: Library, roster: Roster) -> Mind:
+    def make_mind(cls, spec: BehaviorMind, library: Library, roster: Roster) -> MindRunner:
         return Scripted(library.known[spec.run], library, roster)

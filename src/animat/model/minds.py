@@ -13,7 +13,7 @@ from animat.registry import registered
 MOST_SLOTS = 1024
 
 
-class Belief(Spec):
+class BeliefSpec(Spec):
     about: Name
     that: Name
     of: Name | None = None
@@ -21,7 +21,7 @@ class Belief(Spec):
     confidence: Initializer = varying(1, 0, 1)
 
 
-class Memory(Spec):
+class MemorySpec(Spec):
     size: Whole = Field(default=7, ge=1, le=MOST_SLOTS)
     fade: Whole = Field(default=1000, ge=1, le=int(LARGEST))
     lessons: Whole = Field(default=4, ge=0, le=MOST_SLOTS)
@@ -36,8 +36,8 @@ class AnyMind(Spec):
     nesting: ClassVar[tuple[str, ...]] = ()  # the sections that lead to entries with a `mind` of their own
 
     type: str
-    beliefs: list[Belief] = Field(default=[], max_length=MOST_SLOTS)
-    memory: Memory | None = None
+    beliefs: list[BeliefSpec] = Field(default=[], max_length=MOST_SLOTS)
+    memory: MemorySpec | None = None
     attention: Whole = Field(default=7, ge=1, le=MOST_SLOTS)
 
     @classmethod
@@ -46,7 +46,7 @@ class AnyMind(Spec):
 
     @property
     def variety(self) -> Hashable:
-        """Specs of one type and variety share a `Mind`."""
+        """Specs of one type and variety share a `MindRunner`."""
         return None
 
     @property
@@ -74,8 +74,8 @@ class AnyMind(Spec):
         return []
 
     @property
-    def limits(self) -> Memory:
-        return self.memory or Memory()
+    def limits(self) -> MemorySpec:
+        return self.memory or MemorySpec()
 
 
 class BehaviorMind(AnyMind):

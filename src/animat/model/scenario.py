@@ -28,7 +28,7 @@ LAST_ID = 10**15
 Member = tuple[str | None, str, int]
 
 
-class World(Spec):
+class WorldSpec(Spec):
     size: tuple[Annotated[Positive, Field(le=LONGEST_SIDE)], Annotated[Positive, Field(le=LONGEST_SIDE)]]
     map: MapSpec | None = None  # gives `size`; reading a scenario replaces it by what it holds
     wrap: bool = False
@@ -53,13 +53,13 @@ class Group(Placement):
         yield (key, self.template, 1) if self.count is None else (None, self.template, self.count)
 
 
-class Phase(Spec):
+class PhaseSpec(Spec):
     who: Annotated[list[Name], BeforeValidator(listed)]
     mind: Name | None = None
     name: Name | None = None
 
 
-class Appointment(Spec):
+class AppointmentSpec(Spec):
     """A tick, and beside it the keys of a command."""
 
     model_config = ConfigDict(extra="allow")
@@ -69,7 +69,7 @@ class Appointment(Spec):
 
 class Scenario(Spec):
     description: str = ""
-    world: World
+    world: WorldSpec
     params: dict[Name, Any] = {}
     qualities: list[Name] = Field([], max_length=MOST_TEMPLATES)
     stimuli: dict[Name, AnyChannel] = Field({}, max_length=MOST_STIMULI)
@@ -85,10 +85,10 @@ class Scenario(Spec):
     departed: dict[Name, Name] = Field(
         {}, description="Written by an export: the dead whom minds still name, each with its template."
     )
-    phases: list[Phase] = Field([], max_length=256)
+    phases: list[PhaseSpec] = Field([], max_length=256)
     play: Playing = Field(default_factory=Playing, description="how `animat play` shows it")
     actions: list[Name] = Field([], description="users' actions that players have; by default, all given")
-    timeline: list[Appointment] = []
+    timeline: list[AppointmentSpec] = []
     ticks: Ticks = 1000
     measure: Measures = Field(Measures.model_construct(), description="what a run measures, and how often")
     stop: Conditions = Field([], max_length=256, description="conditions, any of which ends a run early")

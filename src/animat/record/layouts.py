@@ -14,7 +14,7 @@ Layouts = dict[str, Arrangement]
 
 
 def _arrangements(engine: Engine) -> Iterator[tuple[Arranged, int, Arrangement]]:
-    for mind in engine.timetable.minds.values():
+    for mind in engine.phase_table.minds.values():
         if hasattr(mind, "arrangements"):
             arranged = cast(Arranged, mind)
             yield from ((arranged, kind, each) for kind, each in arranged.arrangements().items())

@@ -31,7 +31,7 @@ def release() -> str:
 
 def fingerprints(engine: Engine) -> dict[str, str]:
     """A hash of each behavior in use, with the helpers and constants that it reached at load."""
-    programs = engine.timetable.library.programs
+    programs = engine.phase_table.library.programs
     return dict(sorted((behavior.name, program.fingerprint) for behavior, program in programs.items()))
 
 

@@ -61,7 +61,7 @@ def fork(engine: Engine) -> Engine:
     """A copy that is ready to tick. What a snapshot can't hold, such as a game's own objects, is shared."""
     header, columns = capture(engine, strict=False)
     contents = Contents(json.loads(json.dumps(header)), columns)
-    twin = rebuild(contents, dict(engine.timetable.library.known), engine.workers.threads)
+    twin = rebuild(contents, dict(engine.phase_table.library.known), engine.workers.threads)
     for name, plugin in twin.plugins.items():
         plugin.adopt(engine.plugins[name])
     twin.prepare()

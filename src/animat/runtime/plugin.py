@@ -74,7 +74,7 @@ class Plugin:
 
     @classmethod
     def make_mind(cls, spec: Any, library: Any, roster: Any) -> Any:
-        """The `Mind` that thinks for all templates whose specs have the same `variety` as this one."""
+        """The `MindRunner` that thinks for all templates whose specs have the same `variety` as this one."""
         raise NotImplementedError(f"{cls.__name__} declares a mind, so it must define make_mind")
 
     # In a world

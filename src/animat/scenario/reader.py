@@ -65,7 +65,7 @@ def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behav
             if problems := list(islice(references.value_problems(model), MOST_REPORTED)):
                 raise Invalid(problems)
             if report.whole and report.incomplete:
-                _cast_the_rest(model, report.incomplete)
+                _check_other_groups(model, report.incomplete)
             if report.incomplete or not report.whole:
                 raise report.error()
             engine = Engine(model, known, workers, examples)
@@ -77,7 +77,7 @@ def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behav
         return report.attempt(tree, passes)
 
 
-def _cast_the_rest(model: Model, incomplete: set[str]) -> None:
+def _check_other_groups(model: Model, incomplete: set[str]) -> None:
     """Raises `Invalid` with what is wrong in those population entries that use none of these templates."""
     try:
         _ = model.founding

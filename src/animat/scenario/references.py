@@ -49,13 +49,13 @@ def problems(model: Model, behaviors: Known) -> Iterator[Problem]:
         for name in phase.who:
             yield from _known(("phases", at, "who"), "template", name, model.templates)
     spawned = (entry.model_extra.get("name") for entry in scenario.timeline if entry.model_extra)
-    cast = dict.fromkeys(
+    names = dict.fromkeys(
         [*(model.founders if scenario.timeline else ()), *(name for name in spawned if isinstance(name, str))]
     )
     for at, entry in enumerate(scenario.timeline):
         try:
             found: Sequence[Problem] = list(
-                command_problems(model, c.parse_command(entry.model_extra or {}), cast)
+                command_problems(model, c.parse_command(entry.model_extra or {}), names)
             )
         except Invalid as invalid:
             found = invalid.problems
@@ -138,13 +138,13 @@ def _mind(model: Model, path: Path, mind: AnyMind, behaviors: Known) -> Iterator
         claims.add((belief.about, belief.that, belief.of))
 
 
-def _claim(model: Model, path: Path, belief: Any, cast: Collection[str]) -> Iterator[Problem]:
-    if isinstance(belief.about, str) and belief.about not in cast:
+def _claim(model: Model, path: Path, belief: Any, names: Collection[str]) -> Iterator[Problem]:
+    if isinstance(belief.about, str) and belief.about not in names:
         yield from _known(
             (*path, "about"),
             "template or name",
             belief.about,
-            [*model.templates, *model.stimuli, *cast, SELF],
+            [*model.templates, *model.stimuli, *names, SELF],
         )
     yield from _known(
         (*path, "that"), "quality", belief.that, model.qualities, " (add your own to `qualities`)"
@@ -154,14 +154,14 @@ def _claim(model: Model, path: Path, belief: Any, cast: Collection[str]) -> Iter
         yield (*path, "of"), f"only a belief about {SELF} can be `of` something"
 
 
-def command_problems(model: Model, command: c.Command, cast: Collection[str]) -> Iterator[Problem]:
-    """What can be told to be wrong with a command before its tick comes. `cast` is the names it may use."""
-    yield from command.problems(model, cast)
+def command_problems(model: Model, command: c.Command, names: Collection[str]) -> Iterator[Problem]:
+    """What can be told to be wrong with a command before its tick comes. It may name these entities."""
+    yield from command.problems(model, names)
     if isinstance(command, c.Spawn):
         yield from _known(("spawn",), "template", command.spawn, model.templates)
         yield from (((key,), cause) for key, cause in model.placement_problems(command, command.name))
     if isinstance(command, c.Tell):
-        yield from _claim(model, ("tell",), command.tell, cast)
+        yield from _claim(model, ("tell",), command.tell, names)
     misnamed = False
     for key in ("set", "traits") if isinstance(command, c.Set | c.Spawn) else ():
         for name in getattr(command, key, {}).keys() - model.needs.keys():

@@ -42,7 +42,7 @@ def rows_of(text: str, separator: str) -> list[Row]:
         raise BadTable(reader.line_num, f"a cell's quotes are not as in a CSV file: {error}") from None
 
 
-class Numbers:
+class NumberReader:
     """Reads one table's numbers. A cell such as 0,5 or 0.5 tells how to read one such as 1,200."""
 
     def __init__(self, cells: Iterable[str]) -> None:

@@ -18,7 +18,7 @@ def fill_objects(engine: Engine, objects: dict[str, dict[Any, Any]]) -> None:
 def reduce(cls: type, engine: Engine) -> tuple[Any, ...]:
     stream = io.BytesIO()
     snapshot.write(capture(engine, strict=False), stream)
-    made_from = stream.getvalue(), dumps(dict(engine.timetable.library.known)), engine.workers.threads
+    made_from = stream.getvalue(), dumps(dict(engine.phase_table.library.known)), engine.workers.threads
     # Plugins' objects are set afterward, since they may refer to the world.
     return (
         _restored,

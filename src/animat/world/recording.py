@@ -54,7 +54,7 @@ class Recording(Generic[AnyWorld]):
         return Replay(
             self._world_type,
             self._recorder.tape,
-            dict(engine.timetable.library.known),
+            dict(engine.phase_table.library.known),
             engine.workers.threads,
             live,
         )

@@ -12,7 +12,7 @@ from animat.engine.engine import Engine
 from animat.knowledge.views import Belief, Memory, beliefs_of, memories_of
 
 
-class Inside(NamedTuple):
+class MindState(NamedTuple):
     stored: list[bytes]
     memories: dict[tuple[int, bool], Memory] | None  # None if nobody listens for them
     beliefs: dict[tuple[str, str, str | None], Belief]
@@ -27,7 +27,7 @@ class StoryTeller:
             name for block in s.block_starts for name in block.declared if name in s.stored_columns.values()
         )
         self._added = [name for name in added if s.columns[name].shape[0] == "entities"]
-        self._last: dict[int, Inside] = {}
+        self._last: dict[int, MindState] = {}
 
     def follow(self, ids: Iterable[int], remembering: Container[int]) -> None:
         """Follow exactly these from now on. Memories are slow to read, so only some have theirs told."""
@@ -57,17 +57,17 @@ class StoryTeller:
         memories = memories_of(self._engine.state, self._engine.roster, row)
         return {(memory.id, memory.kind == "fled"): memory for memory in memories}
 
-    def _look(self, row: int, remembering: bool) -> Inside:
+    def _look(self, row: int, remembering: bool) -> MindState:
         s, roster = self._engine.state, self._engine.roster
-        return Inside(
+        return MindState(
             self._stored(row),
             self._memories(row) if remembering else None,
             {(belief.about, belief.that, belief.of): belief for belief in beliefs_of(s, roster, row)},
-            [mind.explain(row) for mind in self._engine.timetable.minds_of[s.kind[row]]],
+            [mind.explain(row) for mind in self._engine.phase_table.minds_of[s.kind[row]]],
         )
 
 
-def _changes(before: Inside, after: Inside) -> Iterator[Remark]:
+def _changes(before: MindState, after: MindState) -> Iterator[Remark]:
     earlier, later = before.memories or {}, after.memories or {}
     for key, memory in later.items():
         old = earlier.get(key)

@@ -86,7 +86,7 @@ def _action(engine: Engine, row: int) -> str | None:
 def explain(engine: Engine, row: int) -> Explanation:
     s, kind = engine.state, engine.state.kind[row]
     players = Players.of(engine)
-    minds = engine.timetable.minds_of[kind]
+    minds = engine.phase_table.minds_of[kind]
     death = None
     if not s.alive[row]:
         death = f"on tick {s.died[row]}, {describe_death(engine.roster, s.cause[row], s.killer[row])[1]}"

@@ -106,7 +106,7 @@ class SettingLoader:
         if used not in self._packed:
             self._packed[used] = carrying.pack({name: self._functions[name] for name in used})
         functions, digests = self._packed[used]
-        refused: set[Behavior] = engine.timetable.library.refused
+        refused: set[Behavior] = engine.phase_table.library.refused
         uncompiled = [name for name in used if self._functions[name] in refused]
         made_from = {"the release": release(), "the scenario": identity(source), "the map": map_digest}
         made_from |= {"the answers": carrying.CodeHasher().digest([sorted(answers.items()), self._defaults])}

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from animat.behaviors.kinds import Known
-from animat.behaviors.mind import Duty, Mind, Overrulable
+from animat.behaviors.mind import Duty, MindRunner, Overrulable
 from animat.body.actions import (
     ALL_INTENTS,
     IntentFlag,
@@ -66,13 +66,13 @@ class Players(Plugin):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._library, self._state, self._roster = engine.timetable.library, engine.state, engine.roster
+        self._library, self._state, self._roster = engine.phase_table.library, engine.state, engine.roster
         self._actions: ActionTable = engine.actions
         self.plans: dict[int, ActionQueue] = {}
         self._abandoned: dict[int, list[QueuedAction]] = {}
         self._released = 0, 0  # the tick and the number of dead when `release_the_dead` last looked
         self.read_templates(engine.model)
-        for mind in engine.timetable.minds.values():
+        for mind in engine.phase_table.minds.values():
             if isinstance(mind, External):
                 mind.players = self
 
@@ -122,7 +122,7 @@ class Players(Plugin):
         s.resize(gated=1)
         self.release(row)
         s.taken[row], s.alert[row], s.occupied[row] = taken, True, False
-        for mind in self.engine.timetable.minds_of[s.kind[row]]:
+        for mind in self.engine.phase_table.minds_of[s.kind[row]]:
             if isinstance(mind, Overrulable):
                 mind.overrule(np.array([row]), handed_over=True)
 
@@ -195,7 +195,7 @@ class Players(Plugin):
         system = partial(System, "players", idle=self.is_idle)
         yield system(Stage.TIMERS, self.release_the_dead, order=1)
         yield system(Stage.THINK, self.begin, order=-3)
-        for phase in self.engine.timetable.phases:
+        for phase in self.engine.phase_table.phases:
             if self._shares_legs(phase.jobs):
                 yield System("players", Stage.THINK, self.lock_intent, phase=phase.number, order=-2)
                 yield System("players", Stage.REVIEW, self.unlock_intent, phase=phase.number)
@@ -235,7 +235,7 @@ class Players(Plugin):
         if self._actions.custom:
             self._actions.ask(s.phase)
 
-    def _shares_legs(self, jobs: Iterable[tuple[int, str, Mind]]) -> bool:
+    def _shares_legs(self, jobs: Iterable[tuple[int, str, MindRunner]]) -> bool:
         """Whether one of a phase's jobs runs a behavior for creatures whose own mind is external."""
         duties = (
             self._state.duty[job, self._by_birth] for job, _, mind in jobs if not isinstance(mind, External)

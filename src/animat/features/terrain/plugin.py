@@ -39,7 +39,7 @@ class Ground(Plugin):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._state, self._workers, self._library = engine.state, engine.workers, engine.timetable.library
+        self._state, self._workers, self._library = engine.state, engine.workers, engine.phase_table.library
         self.terrain, self._router = Terrain(engine.state), Router(engine.state, engine.workers.threads)
 
     def systems(self) -> Iterator[System]:

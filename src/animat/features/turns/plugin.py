@@ -80,10 +80,10 @@ class Rounds(Plugin):
 
     def split_phases(self) -> None:
         """Those who take no turns have the same phases together, once all turns are over."""
-        model, timetable = self.engine.model, self.engine.timetable
+        model, phase_table = self.engine.model, self.engine.phase_table
         self._takers = _takers(self._state, model, self._rules)
-        timetable.schedule(self._state, model, self._takers)
-        phases = timetable.phases
+        phase_table.schedule(self._state, model, self._takers)
+        phases = phase_table.phases
         self._phases = [
             [phase for phase in phases if self._state.part[phase.number, kind]]
             for kind in range(len(self._takers))

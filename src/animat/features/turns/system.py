@@ -34,7 +34,7 @@ def admit_built_in(engine: Engine, command: Spawn) -> None:
         raise AnimatError(f"{command.spawn} is a template of the kind {kind}, so it makes no entity")
     s, model = engine.state, _with_system(engine.model)
     # An empty world of the new model has the tables to copy, and refuses a faulty command first.
-    empty = type(engine)(model, dict(engine.timetable.library.known), 1, engine.examples)
+    empty = type(engine)(model, dict(engine.phase_table.library.known), 1, engine.examples)
     empty.perform(command)
     if command.at is not None:
         refuse_walls(s, np.array([confine(s, command.at)[:]]))
@@ -48,7 +48,7 @@ def admit_built_in(engine: Engine, command: Spawn) -> None:
         Rounds.of(engine).split_phases()
     else:
         engine.add(Rounds)
-    engine.timetable.library.fit()
+    engine.phase_table.library.fit()
     engine.physics = Physics(s, model)
     if not engine.drawn:
         engine.prepare()

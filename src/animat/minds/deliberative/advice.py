@@ -1,7 +1,7 @@
 """Users' functions in the deliberative mind: goals, options and criteria.
 
 They are compiled apart from the mind, so adding one never recompiles it. A creature that needs their advice
-leaves its draft at a desk; the functions go over all the desks, and then the mind chooses.
+defers its decision; the functions go over all such drafts, and then the mind chooses.
 """
 
 from collections.abc import Callable
@@ -27,7 +27,7 @@ from animat.minds.deliberative.state import (
     MOST_OFFERS,
     Criterion,
     Deliberation,
-    Source,
+    OptionSource,
     criterion_names,
     goal_names,
 )
@@ -35,7 +35,7 @@ from animat.model.roster import Roster
 from animat.model.traits import trait
 from animat.space.bounds import confine
 
-SOURCES = tuple("offer" if source >= Source.OFFER_TO_GO else source.word for source in Source)
+SOURCES = tuple("offer" if source >= OptionSource.OFFER_TO_GO else source.word for source in OptionSource)
 
 
 @inlined
@@ -53,34 +53,41 @@ class Options:
     _desk: int
 
     def _add(self, source: int, who: int, kind: int, place: Vec, ticks: float, satisfaction: float) -> None:
-        desk = self._s.desk[self._desk]
-        if desk.count - desk.appraised == MOST_OFFERS:
+        deferred = self._s.deferred[self._desk]
+        if deferred.count - deferred.appraised == MOST_OFFERS:
             raise ValueError("one function may offer at most 16 options")
-        option = self._s.options[self._desk, desk.count]
+        option = self._s.options[self._desk, deferred.count]
         option.scores[Criterion.SATISFACTION] = _share(satisfaction)
         option.source, option.who, option.kind, option.age = source, who, kind, ticks
         option.strength = option.confidence = 0.0
         pack(option.place, place)
-        desk.count += 1
+        deferred.count += 1
 
     def go_to(self, place: Vec, satisfaction: float = 1.0) -> None:
         """Offer a walk to a place."""
-        self._add(Source.OFFER_TO_GO, NOBODY, 0, confine(self._s, finite(place)), 0.0, satisfaction)
+        self._add(OptionSource.OFFER_TO_GO, NOBODY, 0, confine(self._s, finite(place)), 0.0, satisfaction)
 
     def follow(self, other: Other, satisfaction: float = 1.0) -> None:
         """Offer to go after an entity."""
         self._add(
-            Source.OFFER_TO_FOLLOW, other.id, self._s.kind[other._row], other.position, 0.0, satisfaction
+            OptionSource.OFFER_TO_FOLLOW,
+            other.id,
+            self._s.kind[other._row],
+            other.position,
+            0.0,
+            satisfaction,
         )
 
     def eat(self, other: Other, satisfaction: float = 1.0) -> None:
         """Offer to eat or use an entity."""
-        self._add(Source.OFFER_TO_EAT, other.id, self._s.kind[other._row], other.position, 0.0, satisfaction)
+        self._add(
+            OptionSource.OFFER_TO_EAT, other.id, self._s.kind[other._row], other.position, 0.0, satisfaction
+        )
 
     def wait(self, ticks: int, satisfaction: float = 1.0) -> None:
         """Offer to stand still."""
-        here = unpack(self._s.position[self._s.desk[self._desk].row])
-        self._add(Source.OFFER_TO_WAIT, NOBODY, 0, here, min(max(int(ticks), 1), 1 << 24), satisfaction)
+        here = unpack(self._s.position[self._s.deferred[self._desk].row])
+        self._add(OptionSource.OFFER_TO_WAIT, NOBODY, 0, here, min(max(int(ticks), 1), 1 << 24), satisfaction)
 
 
 @struct
@@ -110,13 +117,13 @@ class Option:
     def target(self) -> Other | None:
         """What it goes after, if that is in sight."""
         source = self._stored.source
-        in_sight = source == Source.PERCEPT or source >= Source.OFFER_TO_GO
+        in_sight = source == OptionSource.PERCEPT or source >= OptionSource.OFFER_TO_GO
         row = living_row(self._me._s, self._stored.who) if in_sight else NO_ROW
         return None if row == NO_ROW else Other(self._me._s, row, self._me._lane, self._me._symbols)
 
 
 @compiled
-def _take_turn(s: Any, row: int, at: int, label: int) -> None:
+def _begin_call(s: Any, row: int, at: int, label: int) -> None:
     """`label` gives each function its own random numbers; behaviors have those from 0 up."""
     s.turn[0, Turn.DEED] = at
     begin_turn(s, 0, row, label)
@@ -134,7 +141,7 @@ def _goal_loop(function: Any) -> Callable[..., None]:
     def weigh(s: Any, symbols: SymbolTable, job: int, goal: int, start: int, stop: int) -> None:
         for row in range(start, stop):
             if s.duty[job, s.kind[row]] and s.alive[row] and may_think(s, row):
-                _take_turn(s, row, row, -3 * goal - 1)
+                _begin_call(s, row, row, -3 * goal - 1)
                 _set_priority(s, row, goal, _share(function(Agent(s, row, 0, symbols))))
 
     return weigh
@@ -143,9 +150,9 @@ def _goal_loop(function: Any) -> Callable[..., None]:
 def _options_loop(function: Any) -> Callable[..., None]:
     def offer(s: Any, symbols: SymbolTable, job: int, goal: int, start: int, stop: int) -> None:
         for at in range(start, stop):
-            if s.desk[at].goal == goal:
-                _take_turn(s, s.desk[at].row, at, -3 * goal - 2)
-                function(Agent(s, int(s.desk[at].row), 0, symbols), Options(s, at))
+            if s.deferred[at].goal == goal:
+                _begin_call(s, s.deferred[at].row, at, -3 * goal - 2)
+                function(Agent(s, int(s.deferred[at].row), 0, symbols), Options(s, at))
 
     return offer
 
@@ -153,9 +160,9 @@ def _options_loop(function: Any) -> Callable[..., None]:
 def _criterion_loop(function: Any) -> Callable[..., None]:
     def judge(s: Any, symbols: SymbolTable, job: int, criterion: int, start: int, stop: int) -> None:
         for at in range(start, stop):
-            me = Agent(s, int(s.desk[at].row), 0, symbols)
-            _take_turn(s, me._row, at, -3 * criterion - 3)
-            for each in range(s.desk[at].count):
+            me = Agent(s, int(s.deferred[at].row), 0, symbols)
+            _begin_call(s, me._row, at, -3 * criterion - 3)
+            for each in range(s.deferred[at].count):
                 s.judgments[at, each, criterion] = _share(function(me, Option(me, at, each)))
 
     return judge
@@ -168,24 +175,24 @@ class Advisers:
         self._library, self._roster = library, roster
         goals, criteria = goal_names(library.model), criterion_names(library.model)
         self._goals = [(name, _goal_loop, goals.index(goal)) for goal, name in spec.goals.items()]
-        self._at_desks = [(name, _options_loop, goals.index(goal)) for goal, name in spec.options.items()]
-        self._at_desks += [(name, _criterion_loop, criteria.index(name)) for name in spec.criteria]
-        for name, _, _ in self._goals + self._at_desks:
+        self._for_deferred = [(name, _options_loop, goals.index(goal)) for goal, name in spec.options.items()]
+        self._for_deferred += [(name, _criterion_loop, criteria.index(name)) for name in spec.criteria]
+        for name, _, _ in self._goals + self._for_deferred:
             library.enroll(library.known[name])
 
     def prepare(self) -> None:
-        library, calls = self._library, self._goals + self._at_desks
+        library, calls = self._library, self._goals + self._for_deferred
         self._bound = {(name, loop): library.bind(library.known[name], loop, 4) for name, loop, _ in calls}
 
     @property
-    def use_desks(self) -> bool:
-        return bool(self._at_desks)
+    def defer_decisions(self) -> bool:
+        return bool(self._for_deferred)
 
     def weigh_goals(self, job: int) -> list[AnimatError]:
         return [error for call in self._goals for error in self._run(call, job, self._library.state.entities)]
 
-    def advise(self, job: int, desks: int) -> list[AnimatError]:
-        return [error for call in self._at_desks for error in self._run(call, job, desks)]
+    def advise(self, job: int, count: int) -> list[AnimatError]:
+        return [error for call in self._for_deferred for error in self._run(call, job, count)]
 
     def _run(self, call: tuple[str, Any, int], job: int, stop: int) -> list[AnimatError]:
         s: Any = self._library.state
@@ -194,7 +201,7 @@ class Advisers:
 
         def recover(at: int) -> Behavior:
             if loop is not _goal_loop:
-                s.desk[at].failed = True
+                s.deferred[at].failed = True
             return self._library.known[name]
 
         safeguard = Safeguard(self._roster, Turn.DEED, recover)

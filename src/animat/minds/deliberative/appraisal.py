@@ -7,7 +7,7 @@ from animat.knowledge.memories import unpack
 from animat.minds.deliberative.goals import is_critical, threat_priority
 from animat.minds.deliberative.recall import certainty, expected_place
 from animat.minds.deliberative.spec import WEIGHT
-from animat.minds.deliberative.state import Criterion, Goal, Option, Source, Thinker
+from animat.minds.deliberative.state import Criterion, Deliberator, Goal, OptionRecord, OptionSource
 from animat.model.traits import OfNeed, Trait, need_trait
 from animat.model.values import LARGEST
 from animat.space.bounds import offset
@@ -33,7 +33,7 @@ def _nearness(radii: float) -> float:
 
 
 @compiled
-def risk(me: Thinker, trip: Vec, ticks: float) -> float:
+def risk(me: Deliberator, trip: Vec, ticks: float) -> float:
     """The worst encounter on the way, if every known threat keeps going as it was."""
     worst = 0.0
     for at in range(len(me)):
@@ -51,7 +51,7 @@ def risk(me: Thinker, trip: Vec, ticks: float) -> float:
 
 
 @compiled
-def effect_on_other_needs(me: Thinker, goal: int, ticks: float) -> float:
+def effect_on_other_needs(me: Deliberator, goal: int, ticks: float) -> float:
     """The largest share of any other need that would run out meanwhile."""
     s, worst = me.s, 0.0
     for need in range(s.has_need.shape[1]):
@@ -62,26 +62,28 @@ def effect_on_other_needs(me: Thinker, goal: int, ticks: float) -> float:
 
 
 @compiled
-def travel_ticks(me: Thinker, trip: Vec) -> float:
+def travel_ticks(me: Deliberator, trip: Vec) -> float:
     speed = me.trait(Trait.SPEED)
     return min(trip.length / speed, LARGEST) if speed > 0 else 0.0
 
 
 @compiled
-def appraise(me: Thinker, goal: int, option: Option, satisfaction: float) -> None:
+def appraise(me: Deliberator, goal: int, option: OptionRecord, satisfaction: float) -> None:
     trip = offset(me.s, me.position, unpack(option.place))
     ticks, scores = travel_ticks(me, trip), option.scores
-    ticks += option.age if option.source == Source.OFFER_TO_WAIT else 0.0
+    ticks += option.age if option.source == OptionSource.OFFER_TO_WAIT else 0.0
     scores[Criterion.SATISFACTION] = satisfaction
     scores[Criterion.RISK] = risk(me, trip, ticks)
     # Nobody knows how long a search will take.
-    scores[Criterion.TIME] = 1.0 if option.source == Source.EXPLORING else ticks / (ticks + LONG_TRIP_TICKS)
+    scores[Criterion.TIME] = (
+        1.0 if option.source == OptionSource.EXPLORING else ticks / (ticks + LONG_TRIP_TICKS)
+    )
     scores[Criterion.OTHER_NEEDS] = effect_on_other_needs(me, goal, ticks)
     option.total = weighted_total(me, goal, option, NO_JUDGMENTS)
 
 
 @compiled
-def weighted_total(me: Thinker, goal: int, option: Option, judged: int) -> float:
+def weighted_total(me: Deliberator, goal: int, option: OptionRecord, judged: int) -> float:
     """`judged` is the option's place in the draft, if users' criteria have scored it."""
     s, total, weights = me.s, 0.0, 0.0
     for criterion in range(CRITERIA):

@@ -4,7 +4,7 @@ from animat.body.actions import Status
 from animat.body.food import FoodKind
 from animat.core.jit import compiled, inlined
 from animat.knowledge.memories import NO_MEMORY, find_memory, unpack
-from animat.minds.deliberative.state import Deliberation, Lead, Source, Thinker
+from animat.minds.deliberative.state import Deliberation, Deliberator, KnownThing, OptionSource
 from animat.model.traits import Trait, trait
 from animat.space.bounds import offset
 
@@ -24,9 +24,9 @@ def doubts_chase(s: Deliberation, row: int, m: int) -> bool:
 
 
 @compiled
-def give_up_hopeless_chase(me: Thinker) -> None:
+def give_up_hopeless_chase(me: Deliberator) -> None:
     s, quarry = me.s, me.s.plan_options[me.m, 0]
-    if s.plan[me.m].underway and quarry.source == Source.PERCEPT and doubts_chase(s, me.row, me.m):
+    if s.plan[me.m].underway and quarry.source == OptionSource.PERCEPT and doubts_chase(s, me.row, me.m):
         at = find_memory(s, me.k, quarry.who, False)
         if at != NO_MEMORY:
             memory = s.memories[me.k, at]
@@ -36,7 +36,7 @@ def give_up_hopeless_chase(me: Thinker) -> None:
 
 
 @compiled
-def got_away(me: Thinker, lead: Lead) -> bool:
+def got_away(me: Deliberator, lead: KnownThing) -> bool:
     """Whether it is prey that the creature remembers failing to catch."""
     if not lead.visited or lead.who < 0 or me.s.fare[lead.kind] != FoodKind.PREY:
         return False

@@ -12,14 +12,21 @@ from animat.knowledge.views import beliefs_of, plain, plain_vector
 from animat.minds.deliberative import state
 from animat.minds.deliberative.advice import SOURCES
 from animat.minds.deliberative.spec import DeliberativeMind
-from animat.minds.deliberative.state import Criterion, Deliberation, Goal, Source, criterion_names, goal_names
+from animat.minds.deliberative.state import (
+    Criterion,
+    Deliberation,
+    Goal,
+    OptionSource,
+    criterion_names,
+    goal_names,
+)
 from animat.model.model import Quality
 from animat.model.roster import Roster
 from animat.model.templates import SUSTENANCE
 
 
 @dataclass(frozen=True)
-class Option:
+class AppraisedOption:
     """`scores` are from 0 to 1. Risk, time and other_needs are costs; the rest are benefits."""
 
     action: str
@@ -40,7 +47,7 @@ class Decision:
     goals: dict[str, float]
     desperate: bool
     considered: int
-    options: list[Option]
+    options: list[AppraisedOption]
     threat: str | None
 
     @property
@@ -182,9 +189,9 @@ def _belief(claim: str, strength: float, confidence: float) -> str:
     return f"{claim} (strength {strength:.2f}, confidence {confidence:.2f})"
 
 
-def _option(s: Deliberation, roster: Roster, row: int, at: int) -> Option:
+def _option(s: Deliberation, roster: Roster, row: int, at: int) -> AppraisedOption:
     option = s.plan_options[s.deliberator[row], at]
-    plan, source, place = s.plan[s.deliberator[row]], Source(option.source), plain_vector(option.place)
+    plan, source, place = s.plan[s.deliberator[row]], OptionSource(option.source), plain_vector(option.place)
     target = None if option.who == NOBODY else roster.label(option.who, option.kind)
     verb, quality, evidence = "inspect", Quality.INTERESTING.value, []
     if Goal.NEED <= plan.goal < Goal.NEED + len(roster.model.needs):
@@ -193,27 +200,33 @@ def _option(s: Deliberation, roster: Roster, row: int, at: int) -> Option:
         quality = s.seeks[s.kind[row], need]
     sense, word = _sense(roster, option.who), roster.model.qualities.order[quality]
     claim = f"it believed that {target} {'is good for' if word in roster.model.needs else 'is'} {word}"
-    if sense and source is Source.MEMORY:
+    if sense and source is OptionSource.MEMORY:
         noticed = f"it {sense.verb} {target} on tick {plan.tick - int(option.age)}, {sense.whence} {place}"
         evidence = [noticed, _belief(claim, option.strength, option.confidence)]
-    elif source in (Source.PERCEPT, Source.MEMORY):
-        known = "saw" if source is Source.PERCEPT else f"remembered, from tick {plan.tick - int(option.age)},"
+    elif source in (OptionSource.PERCEPT, OptionSource.MEMORY):
+        known = (
+            "saw"
+            if source is OptionSource.PERCEPT
+            else f"remembered, from tick {plan.tick - int(option.age)},"
+        )
         evidence = [f"it {known} {target} at {place}", _belief(claim, option.strength, option.confidence)]
     elif option.strength or option.confidence:
         foe = roster.model.templates.order[option.kind] if sense else target
         evidence = [_belief(f"it believed that it can evade {foe}", option.strength, option.confidence)]
     named = f"the {sense.noun} of {target}" if sense else target
     actions = {
-        Source.PERCEPT: f"{verb} {target}",
-        Source.MEMORY: f"trace {named} to {place}" if sense else f"go to {target}, remembered at {place}",
-        Source.EXPLORING: f"explore toward {place}",
-        Source.DIRECTLY_AWAY: f"flee from {named} to {place}",
-        Source.GETTING_PAST: f"get past {named} to {place}",
-        Source.SAFE_PLACE: f"flee from {named} to the safe place at {place}",
-        Source.OFFER_TO_GO: f"go to {place}",
-        Source.OFFER_TO_FOLLOW: f"follow {target}",
-        Source.OFFER_TO_EAT: f"eat {target}",
-        Source.OFFER_TO_WAIT: f"wait {option.age:.0f} ticks",
+        OptionSource.PERCEPT: f"{verb} {target}",
+        OptionSource.MEMORY: f"trace {named} to {place}"
+        if sense
+        else f"go to {target}, remembered at {place}",
+        OptionSource.EXPLORING: f"explore toward {place}",
+        OptionSource.DIRECTLY_AWAY: f"flee from {named} to {place}",
+        OptionSource.GETTING_PAST: f"get past {named} to {place}",
+        OptionSource.SAFE_PLACE: f"flee from {named} to the safe place at {place}",
+        OptionSource.OFFER_TO_GO: f"go to {place}",
+        OptionSource.OFFER_TO_FOLLOW: f"follow {target}",
+        OptionSource.OFFER_TO_EAT: f"eat {target}",
+        OptionSource.OFFER_TO_WAIT: f"wait {option.age:.0f} ticks",
     }
     scores = {criterion.name.lower(): plain(option.scores[criterion]) for criterion in Criterion}
     judged = zip(
@@ -223,16 +236,18 @@ def _option(s: Deliberation, roster: Roster, row: int, at: int) -> Option:
         strict=True,
     )
     scores |= {name: plain(score) for name, score, weight in judged if weight}
-    whence = sense.name if sense and source is Source.MEMORY else SOURCES[source]
-    return Option(actions[source], whence, target, place, scores, plain(option.total), evidence)
+    whence = sense.name if sense and source is OptionSource.MEMORY else SOURCES[source]
+    return AppraisedOption(actions[source], whence, target, place, scores, plain(option.total), evidence)
 
 
-def _threat(roster: Roster, lead: state.Lead, plan: state.Plan) -> str | None:
+def _threat(roster: Roster, lead: state.KnownThing, plan: state.PlanRecord) -> str | None:
     if lead.who == NOBODY:
         return None
     place, tick = plain_vector(lead.place), plan.tick
     when = (
-        "was in sight" if lead.source == Source.PERCEPT else f"was last seen on tick {tick - int(lead.age)}"
+        "was in sight"
+        if lead.source == OptionSource.PERCEPT
+        else f"was last seen on tick {tick - int(lead.age)}"
     )
     believed = _belief("believed dangerous", lead.danger, lead.confidence)
     if sense := _sense(roster, lead.who):

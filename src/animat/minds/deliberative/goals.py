@@ -8,7 +8,7 @@ from animat.knowledge.memories import NO_MEMORY, Episode, find_memory, unpack
 from animat.knowledge.perception import DISBELIEVED
 from animat.minds.deliberative.recall import approaches
 from animat.minds.deliberative.spec import COMMITMENT
-from animat.minds.deliberative.state import Goal, Lead, Source, Thinker
+from animat.minds.deliberative.state import Deliberator, Goal, KnownThing, OptionSource
 from animat.model.model import Quality
 from animat.model.traits import Trait
 from animat.senses.sight import can_see
@@ -25,12 +25,12 @@ REFILL_TICKS = 200
 
 
 @compiled
-def threat_priority(lead: Lead) -> float:
+def threat_priority(lead: KnownThing) -> float:
     return (1 + float(lead.danger)) / 2
 
 
 @compiled
-def sought(me: Thinker, goal: int) -> int:
+def sought(me: Deliberator, goal: int) -> int:
     """The quality that a thing must be believed to have to serve a goal."""
     if goal >= Goal.NEED:
         return me.s.seeks[me.s.kind[me.row], goal - Goal.NEED]
@@ -38,14 +38,14 @@ def sought(me: Thinker, goal: int) -> int:
 
 
 @compiled
-def _has_way_to(me: Thinker, lead: Lead) -> bool:
+def _has_way_to(me: Deliberator, lead: KnownThing) -> bool:
     return can_reach(me.s, me.position, confine(me.s, unpack(lead.place)))
 
 
 @compiled
-def appeal(me: Thinker, lead: Lead, goal: int) -> float:
+def appeal(me: Deliberator, lead: KnownThing, goal: int) -> float:
     """How strongly a lead is believed to serve a goal, less the harm expected of it. Cut off, not at all."""
-    if lead.source == Source.SAFE_PLACE:
+    if lead.source == OptionSource.SAFE_PLACE:
         return 1.0 if goal == Goal.SAFETY and _has_way_to(me, lead) else 0.0
     if goal == Goal.CURIOSITY and lead.visited:
         return 0.0
@@ -58,7 +58,7 @@ def appeal(me: Thinker, lead: Lead, goal: int) -> float:
 
 
 @compiled
-def _braved(me: Thinker, lead: Lead) -> bool:
+def _has_accepted_risk(me: Deliberator, lead: KnownThing) -> bool:
     """A risk taken in desperation stays taken, unless the threat comes on."""
     plan = me.s.plan[me.m]
     taken = plan.underway and plan.desperate and me.s.plan_threat[me.m].who == lead.who
@@ -66,7 +66,7 @@ def _braved(me: Thinker, lead: Lead) -> bool:
 
 
 @compiled
-def _is_at_its_back(me: Thinker, threat: int) -> bool:
+def _is_at_its_back(me: Deliberator, threat: int) -> bool:
     """Whether a threat would be in sight, by the memory of it, but for where the creature faces."""
     s, at = me.s, find_memory(me.s, me.k, threat, False)
     if threat <= 0 or at == NO_MEMORY or s.memories[me.k, at].episode == Episode.MISSING:
@@ -78,12 +78,12 @@ def _is_at_its_back(me: Thinker, threat: int) -> bool:
 
 
 @compiled
-def generate_safety_goal(me: Thinker) -> None:
+def generate_safety_goal(me: Deliberator) -> None:
     """It is about the most dangerous thing in sight, and lasts until the flight from it has an outcome."""
     s, focus = me.s, me.s.focus[me.m]
     priority, nearest, threat = 0.0, 0.0, NOBODY
     for lead in me:
-        if lead.danger > 0 and not _braved(me, lead):
+        if lead.danger > 0 and not _has_accepted_risk(me, lead):
             distance = offset(s, me.position, unpack(lead.place)).length
             if threat_priority(lead) > priority or (threat_priority(lead) == priority and distance < nearest):
                 priority, nearest, threat = threat_priority(lead), distance, lead.who
@@ -97,7 +97,7 @@ def generate_safety_goal(me: Thinker) -> None:
 
 
 @compiled
-def generate_need_goals(me: Thinker) -> None:
+def generate_need_goals(me: Deliberator) -> None:
     s = me.s
     for need in range(s.stage.shape[1]):
         pressing = s.stage[me.row, need] != Threshold.CONTENT
@@ -106,7 +106,7 @@ def generate_need_goals(me: Thinker) -> None:
 
 
 @compiled
-def generate_curiosity_goal(me: Thinker) -> None:
+def generate_curiosity_goal(me: Deliberator) -> None:
     interest = 0.0
     for lead in me:
         interest = max(interest, appeal(me, lead, Goal.CURIOSITY))
@@ -114,7 +114,7 @@ def generate_curiosity_goal(me: Thinker) -> None:
 
 
 @compiled
-def has_concerns(me: Thinker) -> bool:
+def has_concerns(me: Deliberator) -> bool:
     """Whether there is any reason to search its memory: a goal, or a belief that could raise curiosity."""
     for goal in range(me.s.priorities.shape[1]):
         if me.s.priorities[me.m, goal] > 0:
@@ -126,12 +126,12 @@ def has_concerns(me: Thinker) -> bool:
 
 
 @compiled
-def is_critical(me: Thinker, goal: int) -> bool:
+def is_critical(me: Deliberator, goal: int) -> bool:
     return me.is_need(goal) and me.s.stage[me.row, goal - Goal.NEED] >= Threshold.CRITICAL
 
 
 @compiled
-def _can_wait(me: Thinker, goal: int) -> bool:
+def _can_wait(me: Deliberator, goal: int) -> bool:
     """A need that nothing known would meet gives way to other goals, until it is about to kill."""
     if not me.is_need(goal) or (is_critical(me, goal) and me.s.fatal[me.s.kind[me.row], goal - Goal.NEED]):
         return False
@@ -142,7 +142,7 @@ def _can_wait(me: Thinker, goal: int) -> bool:
 
 
 @compiled
-def prioritize(me: Thinker) -> int:
+def prioritize(me: Deliberator) -> int:
     """The goal to focus on. The present one has the edge of its commitment over all but a threat."""
     priorities, present = me.s.priorities[me.m], me.s.focus[me.m].goal
     best: int = Goal.NONE

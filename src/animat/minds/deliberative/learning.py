@@ -8,8 +8,8 @@ from animat.knowledge.beliefs import Subject, believed, update_belief
 from animat.knowledge.memories import NO_MEMORY, Episode, Meaning, find_memory, mark_missing, remember
 from animat.knowledge.perception import record_sighting
 from animat.minds.deliberative.goals import sought
-from animat.minds.deliberative.state import Goal, Option, Source, Thinker
-from animat.minds.deliberative.traces import close_inquiry
+from animat.minds.deliberative.state import Deliberator, Goal, OptionRecord, OptionSource
+from animat.minds.deliberative.traces import finish_following
 from animat.model.model import Quality
 from animat.senses.sight import can_see
 from animat.space.bounds import offset
@@ -18,7 +18,7 @@ FLIGHT_SIGNIFICANCE = 0.5
 
 
 @compiled
-def _learn_from_flight(me: Thinker, option: Option) -> None:
+def _learn_from_flight(me: Deliberator, option: OptionRecord) -> None:
     """A flight worked if the threat is out of sight. One that only gained ground teaches nothing."""
     s, threat = me.s, living_row(me.s, option.who)
     escaped = threat == NO_ROW or not can_see(s, me.row, read(s.position, threat))
@@ -33,7 +33,7 @@ def _learn_from_flight(me: Thinker, option: Option) -> None:
 
 
 @compiled
-def _learn_from_meal(me: Thinker, goal: int, option: Option, result: Result) -> None:
+def _learn_from_meal(me: Deliberator, goal: int, option: OptionRecord, result: Result) -> None:
     s, who, kind = me.s, option.who, option.kind
     if result.status == Status.FAILED and result.reason != Reason.NOT_FOOD:
         return
@@ -46,7 +46,7 @@ def _learn_from_meal(me: Thinker, goal: int, option: Option, result: Result) -> 
 
 
 @compiled
-def _remember_task(me: Thinker, option: Option, result: Result) -> None:
+def _remember_task(me: Deliberator, option: OptionRecord, result: Result) -> None:
     s, other = me.s, living_row(me.s, option.who)
     if other != NO_ROW and can_see(s, me.row, read(s.position, other)):
         record_sighting(s, me.row, other)
@@ -58,31 +58,31 @@ def _remember_task(me: Thinker, option: Option, result: Result) -> None:
 
 
 @compiled
-def _distrust_place(me: Thinker, option: Option) -> None:
+def _distrust_place(me: Deliberator, option: OptionRecord) -> None:
     """A memory led into a wall, and must not do so again."""
-    at = find_memory(me.s, me.k, option.who, option.source == Source.SAFE_PLACE)
-    if at != NO_MEMORY and option.source == Source.MEMORY:
+    at = find_memory(me.s, me.k, option.who, option.source == OptionSource.SAFE_PLACE)
+    if at != NO_MEMORY and option.source == OptionSource.MEMORY:
         mark_missing(me.s, me.s.memories[me.k, at])
-    elif at != NO_MEMORY and option.source == Source.SAFE_PLACE:
+    elif at != NO_MEMORY and option.source == OptionSource.SAFE_PLACE:
         me.s.memories[me.k, at].outcome = Status.FAILED
 
 
 @compiled
-def resolve(me: Thinker) -> None:
+def resolve(me: Deliberator) -> None:
     """Close the plan whose action has just ended."""
     s, plan, option = me.s, me.s.plan[me.m], me.s.plan_options[me.m, 0]
     result = s.results[me.row, Limb.LEGS]
     plan.underway = False
-    if option.source >= Source.OFFER_TO_GO:
+    if option.source >= OptionSource.OFFER_TO_GO:
         return
     if option.who < 0:
         if plan.goal != Goal.SAFETY:
-            close_inquiry(me, option, result.status)
-    elif result.reason == Reason.UNREACHABLE and option.source != Source.PERCEPT:
+            finish_following(me, option, result.status)
+    elif result.reason == Reason.UNREACHABLE and option.source != OptionSource.PERCEPT:
         _distrust_place(me, option)
     elif plan.goal == Goal.SAFETY:
         _learn_from_flight(me, option)
-    elif option.source == Source.PERCEPT:
+    elif option.source == OptionSource.PERCEPT:
         _remember_task(me, option, result)
         if result.verb == Verb.EAT:
             _learn_from_meal(me, plan.goal, option, result)

@@ -25,9 +25,9 @@ from animat.minds.deliberative.spec import DeliberativeMind
 from animat.minds.deliberative.state import (
     Criterion,
     Deliberation,
+    Deliberator,
     Goal,
-    Source,
-    Thinker,
+    OptionSource,
     fit_records,
 )
 from animat.model.roster import Roster
@@ -37,7 +37,7 @@ LEARNERS_WORTH_SHARING = 32768
 
 
 @compiled
-def _deliberate(me: Thinker, advised: bool) -> None:
+def _deliberate(me: Deliberator, advised: bool) -> None:
     s, focus, plan = me.s, me.s.focus[me.m], me.s.plan[me.m]
     if s.ordered[me.row] or s.verb[me.row] == Verb.NOTHING:
         plan.underway = False
@@ -58,16 +58,16 @@ def _deliberate(me: Thinker, advised: bool) -> None:
     elif goal != Goal.NONE and not s.ordered[me.row]:
         count = derive(me, goal)
         if advised:
-            desk = s.desk[me.worker]
-            desk.row, desk.goal, desk.known, desk.failed = me.row, goal, me.known, False
-            desk.appraised = desk.count = count
+            deferred = s.deferred[me.worker]
+            deferred.row, deferred.goal, deferred.known, deferred.failed = me.row, goal, me.known, False
+            deferred.appraised = deferred.count = count
             s.drafted += 1
         else:
             decide(me, goal, count)
 
 
 @inlined
-def _has_cause_to_think(s: Deliberation, row: int) -> bool:
+def _needs_to_think(s: Deliberation, row: int) -> bool:
     if not may_think(s, row):
         return False
     if s.alert[row] or not s.occupied[row]:
@@ -77,9 +77,9 @@ def _has_cause_to_think(s: Deliberation, row: int) -> bool:
         return s.focus[m].pending
     # It may lose sight of what it is after, or find that what it remembers is not there.
     option = s.plan_options[m, 0]
-    if not s.plan[m].underway or option.source > Source.MEMORY:
+    if not s.plan[m].underway or option.source > OptionSource.MEMORY:
         return False
-    if option.source == Source.PERCEPT:
+    if option.source == OptionSource.PERCEPT:
         return not attends_to(s, s.knower[row], option.who) or doubts_chase(s, row, m)
     return option.who > 0 and can_see(s, row, unpack(option.place))
 
@@ -98,12 +98,12 @@ def _list_thinkers(s: Deliberation, job: int, worker: int, start: int, stop: int
         prefetch(s.percepts, s.knower[row])
     for at in range(concerned):
         s.roll[worker, count] = row = s.roll[worker, at]
-        count += _has_cause_to_think(s, row)
+        count += _needs_to_think(s, row)
     return count
 
 
 @inlined
-def _call_to_mind(s: Deliberation, row: int) -> None:
+def _prefetch_state(s: Deliberation, row: int) -> None:
     """Most of a thought's time would otherwise go to waiting for the thinker's state."""
     call_up(s, s.knower[row])
     prefetch(s.plan_options, s.deliberator[row])
@@ -117,31 +117,31 @@ def _call_to_mind(s: Deliberation, row: int) -> None:
 
 @kernel
 def think(s: Deliberation, job: int, advised: bool, worker: int, start: int, stop: int) -> int:
-    """Return the row at which it stopped, which is early only when advice is due at every desk."""
+    """Return the row at which it stopped, which is early only when `deferred` is full."""
     for first in range(start, stop, ROLL):
         count = _list_thinkers(s, job, worker, first, min(first + ROLL, stop))
         for at in range(count):
             row = s.roll[worker, at]
-            if advised and s.drafted == s.desk.shape[0]:
+            if advised and s.drafted == s.deferred.shape[0]:
                 return row
-            _call_to_mind(s, s.roll[worker, min(at + 1, count - 1)])
+            _prefetch_state(s, s.roll[worker, min(at + 1, count - 1)])
             s.alert[row] = False
-            _deliberate(Thinker(s, row, s.drafted if advised else worker, 0), advised)
+            _deliberate(Deliberator(s, row, s.drafted if advised else worker, 0), advised)
     return stop
 
 
 @kernel
 def decide_as_advised(s: Deliberation) -> None:
     for at in range(s.drafted):
-        desk = s.desk[at]
-        me = Thinker(s, desk.row, at, desk.known)
-        for each in range(desk.count):
+        deferred = s.deferred[at]
+        me = Deliberator(s, deferred.row, at, deferred.known)
+        for each in range(deferred.count):
             option = s.options[at, each]
-            if each >= desk.appraised:
-                appraise(me, desk.goal, option, option.scores[Criterion.SATISFACTION])
-            option.total = weighted_total(me, desk.goal, option, each)
-        if not desk.failed:
-            decide(me, desk.goal, desk.count)
+            if each >= deferred.appraised:
+                appraise(me, deferred.goal, option, option.scores[Criterion.SATISFACTION])
+            option.total = weighted_total(me, deferred.goal, option, each)
+        if not deferred.failed:
+            decide(me, deferred.goal, deferred.count)
         # Nothing tells the mind when a function would have more to offer, so one with no plan asks again.
         s.focus[me.m].pending |= not s.plan[me.m].underway
     s.drafted = 0
@@ -157,10 +157,10 @@ def learn(s: Deliberation, worker: int, start: int, stop: int) -> None:
         for at in range(count):
             row, coming = s.roll[worker, at], s.roll[worker, min(at + 1, count - 1)]
             if s.deliberates[s.kind[coming]]:
-                _call_to_mind(s, coming)
+                _prefetch_state(s, coming)
             s.alert[row] = True
             if s.deliberates[s.kind[row]] and s.plan[s.deliberator[row]].underway:
-                resolve(Thinker(s, row, worker, 0))
+                resolve(Deliberator(s, row, worker, 0))
 
 
 class Deliberative:
@@ -176,7 +176,7 @@ class Deliberative:
         think.prepare(self._state)
         learn.prepare(self._state)
         self._advisers.prepare()
-        if self._advisers.use_desks:
+        if self._advisers.defer_decisions:
             decide_as_advised.prepare(self._state)
 
     def learn(self, workers: Workers) -> None:
@@ -186,7 +186,7 @@ class Deliberative:
         s, start = self._state, 0
         fit_records(s)
         failures = self._advisers.weigh_goals(job)
-        if not self._advisers.use_desks:
+        if not self._advisers.defer_decisions:
             workers.share(partial(think, s, job, False), s.entities)
             return failures
         while start < s.entities:

@@ -14,7 +14,14 @@ from animat.minds.deliberative.appraisal import NO_JUDGMENTS, appraise, risk, tr
 from animat.minds.deliberative.chases import got_away
 from animat.minds.deliberative.goals import appeal, is_critical, sought
 from animat.minds.deliberative.recall import certainty, expected_place
-from animat.minds.deliberative.state import Criterion, Goal, Lead, Option, Source, Thinker
+from animat.minds.deliberative.state import (
+    Criterion,
+    Deliberator,
+    Goal,
+    KnownThing,
+    OptionRecord,
+    OptionSource,
+)
 from animat.model.model import Quality
 from animat.model.traits import Trait
 from animat.senses.sight import can_see
@@ -34,7 +41,9 @@ LONG_SHOT = 0.1
 
 
 @compiled
-def _offer(me: Thinker, count: int, source: int, who: int, kind: int, place: Vec, belief: int) -> Option:
+def _offer(
+    me: Deliberator, count: int, source: int, who: int, kind: int, place: Vec, belief: int
+) -> OptionRecord:
     option = me.s.options[me.worker, count]
     option.source, option.who, option.kind = source, who, kind
     option.age = option.strength = option.confidence = 0.0
@@ -48,17 +57,17 @@ def _offer(me: Thinker, count: int, source: int, who: int, kind: int, place: Vec
 
 
 @compiled
-def _expected_satisfaction(me: Thinker, lead: Lead, goal: int) -> float:
+def _expected_satisfaction(me: Deliberator, lead: KnownThing, goal: int) -> float:
     expected = appeal(me, lead, goal)
     if goal >= Goal.NEED and expected > 0:
         meal = believed(me.s, me.k, lead.who, lead.kind, Quality.FILLING, UNDECIDED)
         lack = 1 - need_value(me.s, me.row, goal - Goal.NEED)
         expected *= min(max(meal, 0.01) / max(lack, 0.01), 1.0) * (REFILLED if lead.empty else 1.0)
-    return expected if lead.source == Source.PERCEPT else expected * STILL_THERE * certainty(me, lead)
+    return expected if lead.source == OptionSource.PERCEPT else expected * STILL_THERE * certainty(me, lead)
 
 
 @compiled
-def targets(me: Thinker, goal: int, count: int) -> int:
+def targets(me: Deliberator, goal: int, count: int) -> int:
     """One option for each thing, seen or remembered, that is believed to serve the goal."""
     for lead in me:
         satisfaction, place = _expected_satisfaction(me, lead, goal), expected_place(me, lead)
@@ -71,7 +80,7 @@ def targets(me: Thinker, goal: int, count: int) -> int:
         else:
             # What is within reach but behind its back is a step away, since that turns it around.
             behind = mobile and lead.who > 0 and distance > 0 and not can_see(me.s, me.row, place)
-            long_shot, feasible = False, lead.source == Source.PERCEPT or behind
+            long_shot, feasible = False, lead.source == OptionSource.PERCEPT or behind
         if feasible:
             belief = find_belief(me.s, me.k, False, lead.who, lead.kind, sought(me, goal))
             option = _offer(me, count, lead.source, lead.who, lead.kind, place, belief)
@@ -85,13 +94,13 @@ def targets(me: Thinker, goal: int, count: int) -> int:
 
 
 @compiled
-def search_at(me: Thinker, goal: int, count: int, place: Vec) -> int:
-    appraise(me, goal, _offer(me, count, Source.EXPLORING, NOBODY, 0, place, NO_BELIEF), 0.0)
+def search_at(me: Deliberator, goal: int, count: int, place: Vec) -> int:
+    appraise(me, goal, _offer(me, count, OptionSource.EXPLORING, NOBODY, 0, place, NO_BELIEF), 0.0)
     return count + 1
 
 
 @compiled
-def _aim(me: Thinker, trip: Vec) -> Vec:
+def _aim(me: Deliberator, trip: Vec) -> Vec:
     """Where a trip leads. On a torus it stops short of halfway around, or the walk would go the other way."""
     s = me.s
     laps = max(abs(trip.x) / s.width, abs(trip.y) / s.height) if s.wraps else 0.0
@@ -99,7 +108,7 @@ def _aim(me: Thinker, trip: Vec) -> Vec:
 
 
 @compiled
-def exploring(me: Thinker, goal: int, count: int) -> int:
+def exploring(me: Deliberator, goal: int, count: int) -> int:
     """Somewhere new: roughly onward, unless an edge or a known threat makes another bearing better."""
     s, leg = me.s, EXPLORING_LEG * me.sight
     onward = heading(s, me.row).rotated(180 * uniform(random_key(s, me.row, Stream.EXPLORE), 0) - 90) * leg
@@ -116,7 +125,7 @@ def exploring(me: Thinker, goal: int, count: int) -> int:
 
 
 @compiled
-def flight_to(me: Thinker, threat: Lead, count: int, source: int, place: Vec) -> int:
+def flight_to(me: Deliberator, threat: KnownThing, count: int, source: int, place: Vec) -> int:
     """A flight satisfies by how far from the threat it ends, and by the creature's faith in its legs."""
     s = me.s
     belief = find_belief(s, me.k, True, NOBODY, threat.kind, Quality.CAN_EVADE)
@@ -128,17 +137,17 @@ def flight_to(me: Thinker, threat: Lead, count: int, source: int, place: Vec) ->
 
 
 @compiled
-def _flight_if_far(me: Thinker, threat: Lead, count: int, source: int, aim: Vec) -> int:
+def _flight_if_far(me: Deliberator, threat: KnownThing, count: int, source: int, aim: Vec) -> int:
     place = confine(me.s, aim)
     far = offset(me.s, me.position, place).length > NOT_WORTH_GOING * me.sight
     return flight_to(me, threat, count, source, place) if far else count
 
 
 @compiled
-def _is_cut_off(me: Thinker, away: Vec) -> bool:
+def _is_cut_off(me: Deliberator, away: Vec) -> bool:
     """Whether a threat is in sight within 60 degrees of this way."""
     for lead in me:
-        if lead.danger > 0 and lead.source == Source.PERCEPT:
+        if lead.danger > 0 and lead.source == OptionSource.PERCEPT:
             there = offset(me.s, me.position, unpack(lead.place))
             if there.dot(away) > 0.5 * there.length * away.length:
                 return True
@@ -146,7 +155,7 @@ def _is_cut_off(me: Thinker, away: Vec) -> bool:
 
 
 @compiled
-def flights(me: Thinker, threat: Lead, count: int) -> int:
+def flights(me: Deliberator, threat: KnownThing, count: int) -> int:
     """Directly away, to each known safe place, and past the threat if the way back is short or cut off."""
     danger = expected_place(me, threat)
     away = offset(me.s, danger, me.position)
@@ -155,14 +164,14 @@ def flights(me: Thinker, threat: Lead, count: int) -> int:
     cornered = offset(me.s, danger, back).length < me.sight or _is_cut_off(me, away)
     walled = me.s.blocks.shape[0] > 0
     # One that is breaking out of a dead end does not turn back into it.
-    if not (cornered and walled and count and me.s.options[me.worker, 0].source == Source.GETTING_PAST):
-        count = _flight_if_far(me, threat, count, Source.DIRECTLY_AWAY, back)
+    if not (cornered and walled and count and me.s.options[me.worker, 0].source == OptionSource.GETTING_PAST):
+        count = _flight_if_far(me, threat, count, OptionSource.DIRECTLY_AWAY, back)
     for turn in (-90, 90, 180):
         if cornered and (walled or turn != 180):
             end = _aim(me, away.rotated(turn) * DETOUR)
             if not walled or offset(me.s, danger, end).length >= me.sight or not in_sight(me.s, danger, end):
-                count = _flight_if_far(me, threat, count, Source.GETTING_PAST, end)
+                count = _flight_if_far(me, threat, count, OptionSource.GETTING_PAST, end)
     for lead in me:
         if appeal(me, lead, Goal.SAFETY) > 0:
-            count = _flight_if_far(me, threat, count, Source.SAFE_PLACE, unpack(lead.place))
+            count = _flight_if_far(me, threat, count, OptionSource.SAFE_PLACE, unpack(lead.place))
     return count

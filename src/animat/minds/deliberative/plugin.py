@@ -5,7 +5,7 @@ from pathlib import Path
 
 from animat.behaviors.binding import Library
 from animat.behaviors.kinds import Known, call_problems
-from animat.behaviors.mind import Mind
+from animat.behaviors.mind import MindRunner
 from animat.core.errors import unknown
 from animat.minds.deliberative.hints import helpless_creatures
 from animat.minds.deliberative.spec import DeliberativeMind, Weights
@@ -52,7 +52,7 @@ class DeliberativePlugin(Plugin):
         configure(s, model)
 
     @classmethod
-    def make_mind(cls, spec: DeliberativeMind, library: Library, roster: Roster) -> Mind:
+    def make_mind(cls, spec: DeliberativeMind, library: Library, roster: Roster) -> MindRunner:
         from animat.minds.deliberative.mind import Deliberative
 
         return Deliberative(spec, library, roster)

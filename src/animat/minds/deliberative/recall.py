@@ -8,7 +8,7 @@ from animat.core.vec import Vec, read
 from animat.knowledge.beliefs import NO_BELIEF, find_belief, sign_of
 from animat.knowledge.memories import NO_MEMORY, Episode, find_memory, mark_missing, pack, unpack
 from animat.knowledge.perception import DISBELIEVED, attends_to
-from animat.minds.deliberative.state import Lead, Source, Thinker
+from animat.minds.deliberative.state import Deliberator, KnownThing, OptionSource
 from animat.minds.deliberative.traces import FADING_TICKS, is_sensed, worth_following
 from animat.model.emissions import stimulus_id
 from animat.model.model import Quality
@@ -22,7 +22,7 @@ STAYS_PUT_TICKS = 5000
 
 
 @compiled
-def _add(me: Thinker, source: int, who: int, kind: int, place: Vec, velocity: Vec) -> Lead:
+def _add(me: Deliberator, source: int, who: int, kind: int, place: Vec, velocity: Vec) -> KnownThing:
     s, lead = me.s, me[me.known]
     lead.source, lead.who, lead.kind = source, who, kind
     lead.age = lead.danger = lead.confidence = 0.0
@@ -30,23 +30,23 @@ def _add(me: Thinker, source: int, who: int, kind: int, place: Vec, velocity: Ve
     pack(lead.place, place)
     pack(lead.velocity, velocity)
     at = find_belief(s, me.k, False, who, kind, Quality.DANGEROUS)
-    if source != Source.SAFE_PLACE and at != NO_BELIEF and s.beliefs[me.k, at].strength > DISBELIEVED:
+    if source != OptionSource.SAFE_PLACE and at != NO_BELIEF and s.beliefs[me.k, at].strength > DISBELIEVED:
         lead.danger, lead.confidence = s.beliefs[me.k, at].strength, s.beliefs[me.k, at].confidence
     return lead
 
 
 @compiled
-def _add_seen(me: Thinker, other: int) -> Thinker:
+def _add_seen(me: Deliberator, other: int) -> Deliberator:
     s = me.s
     lead = _add(
-        me, Source.PERCEPT, s.id[other], s.kind[other], read(s.position, other), read(s.velocity, other)
+        me, OptionSource.PERCEPT, s.id[other], s.kind[other], read(s.position, other), read(s.velocity, other)
     )
     lead.empty = is_empty(s, other)
-    return Thinker(s, me.row, me.worker, me.known + 1)
+    return Deliberator(s, me.row, me.worker, me.known + 1)
 
 
 @compiled
-def with_percepts(me: Thinker) -> Thinker:
+def with_percepts(me: Deliberator) -> Deliberator:
     for at in range(me.s.percept_count[me.k]):
         other = living_row(me.s, me.s.percepts[me.k, at])
         if other != NO_ROW:
@@ -55,21 +55,23 @@ def with_percepts(me: Thinker) -> Thinker:
 
 
 @compiled
-def _with_traces(me: Thinker) -> Thinker:
+def _with_traces(me: Deliberator) -> Deliberator:
     """Add what is heard and smelled. A danger in plain sight outranks any sign of one."""
     s, sees_danger = me.s, False
     for lead in me:
         sees_danger |= lead.danger > 0
     for n in range(s.carrier.shape[0]):
         if is_sensed(me, stimulus_id(n)):
-            lead = _add(me, Source.MEMORY, stimulus_id(n), sign_of(s, n), source_of(s, me.row, n), Vec())
+            lead = _add(
+                me, OptionSource.MEMORY, stimulus_id(n), sign_of(s, n), source_of(s, me.row, n), Vec()
+            )
             if worth_following(me, lead) and not (sees_danger and lead.danger > 0):
-                me = Thinker(s, me.row, me.worker, me.known + 1)
+                me = Deliberator(s, me.row, me.worker, me.known + 1)
     return me
 
 
 @compiled
-def with_memories(me: Thinker) -> Thinker:
+def with_memories(me: Deliberator) -> Deliberator:
     """Add what is remembered and not attended to. A memory that plain sight contradicts is corrected."""
     s = me.s
     for lead in me:
@@ -82,7 +84,7 @@ def with_memories(me: Thinker) -> Thinker:
             continue
         if is_sensed(me, memory.who) if memory.who < 0 else not fled and attends_to(s, me.k, memory.who):
             continue
-        source = Source.SAFE_PLACE if fled else Source.MEMORY
+        source = OptionSource.SAFE_PLACE if fled else OptionSource.MEMORY
         lead = _add(me, source, memory.who, memory.kind, unpack(memory.place), unpack(memory.velocity))
         lead.age, lead.empty = s.tick - memory.tick, memory.episode == Episode.SAW_EMPTY
         if memory.who < 0:
@@ -96,30 +98,30 @@ def with_memories(me: Thinker) -> Thinker:
                 mark_missing(s, memory)
                 continue
         lead.visited = memory.outcome != Status.NONE
-        me = Thinker(s, me.row, me.worker, me.known + 1)
+        me = Deliberator(s, me.row, me.worker, me.known + 1)
     return me
 
 
 @compiled
-def _well_in_view(me: Thinker, lead: Lead) -> bool:
+def _well_in_view(me: Deliberator, lead: KnownThing) -> bool:
     """Remembered places are rounded, so a thing at the very edge of sight may be just beyond it."""
     away = offset(me.s, me.position, expected_place(me, lead))
     return away.length < 0.95 * me.trait(Trait.SIGHT)
 
 
 @compiled
-def expected_place(me: Thinker, lead: Lead) -> Vec:
+def expected_place(me: Deliberator, lead: KnownThing) -> Vec:
     """Where it would be by now, had it kept going."""
     return confine(me.s, unpack(lead.place) + unpack(lead.velocity) * lead.age)
 
 
 @compiled
-def certainty(me: Thinker, lead: Lead) -> float:
+def certainty(me: Deliberator, lead: KnownThing) -> float:
     """How far to trust that: 1 in plain sight, and half once it could have gone a sight radius."""
     lasts = FADING_TICKS if lead.who < 0 else STAYS_PUT_TICKS
     return 1 / (1 + lead.age * (unpack(lead.velocity).length / me.sight + 1 / lasts))
 
 
 @compiled
-def approaches(me: Thinker, lead: Lead) -> bool:
+def approaches(me: Deliberator, lead: KnownThing) -> bool:
     return unpack(lead.velocity).dot(offset(me.s, unpack(lead.place), me.position)) > 0

@@ -9,7 +9,7 @@ from animat.minds.deliberative.goals import is_critical
 from animat.minds.deliberative.options import exploring, flight_to, flights, search_at, targets
 from animat.minds.deliberative.recall import approaches
 from animat.minds.deliberative.spec import COMMITMENT
-from animat.minds.deliberative.state import Goal, Option, Source, Thinker
+from animat.minds.deliberative.state import Deliberator, Goal, OptionRecord, OptionSource
 from animat.model.emissions import Occasion
 from animat.model.traits import Trait
 from animat.senses.organs import raise_occasion
@@ -20,27 +20,27 @@ TAKEN = -9.0
 
 
 @compiled
-def _is_continuing(me: Thinker, goal: int) -> bool:
+def _is_continuing(me: Deliberator, goal: int) -> bool:
     return me.s.plan[me.m].underway and me.s.plan[me.m].goal == goal
 
 
 @compiled
-def derive(me: Thinker, goal: int) -> int:
+def derive(me: Deliberator, goal: int) -> int:
     """Fill the draft. A trip to a place that is under way is appraised afresh, and comes first."""
     present, mobile, count = me.s.plan_options[me.m, 0], me.trait(Trait.SPEED) > 0, 0
-    continuing = _is_continuing(me, goal) and present.source < Source.OFFER_TO_GO
+    continuing = _is_continuing(me, goal) and present.source < OptionSource.OFFER_TO_GO
     for at in range(len(me)):
         me.s.lead_risk[me.worker, at] = 0.0
     if goal > Goal.CURIOSITY and not me.is_need(goal):
         return 0
     if goal == Goal.SAFETY:
         for threat in me:
-            if mobile and threat.who == me.s.focus[me.m].threat and threat.source != Source.SAFE_PLACE:
+            if mobile and threat.who == me.s.focus[me.m].threat and threat.source != OptionSource.SAFE_PLACE:
                 if continuing:
                     count = flight_to(me, threat, count, present.source, unpack(present.place))
                 return flights(me, threat, count)
         return 0
-    searching = continuing and present.source == Source.EXPLORING
+    searching = continuing and present.source == OptionSource.EXPLORING
     if searching:
         count = search_at(me, goal, count, unpack(present.place))
     count = targets(me, goal, count)
@@ -48,20 +48,22 @@ def derive(me: Thinker, goal: int) -> int:
 
 
 @compiled
-def _present_option(me: Thinker, count: int) -> int:
+def _present_option(me: Deliberator, count: int) -> int:
     present = me.s.plan_options[me.m, 0]
-    if Source.MEMORY < present.source < Source.OFFER_TO_GO:
+    if OptionSource.MEMORY < present.source < OptionSource.OFFER_TO_GO:
         return 0
     for at in range(count):
         option = me.s.options[me.worker, at]
-        if option.who == present.who and (present.source <= Source.MEMORY or option.source == present.source):
-            if option.source != Source.OFFER_TO_GO or unpack(option.place) == unpack(present.place):
+        if option.who == present.who and (
+            present.source <= OptionSource.MEMORY or option.source == present.source
+        ):
+            if option.source != OptionSource.OFFER_TO_GO or unpack(option.place) == unpack(present.place):
                 return at
     return NO_OPTION
 
 
 @compiled
-def _best(me: Thinker, count: int, favored: int) -> int:
+def _best(me: Deliberator, count: int, favored: int) -> int:
     """Always one of the draft, whatever the totals are."""
     best, highest = 0, TAKEN
     for at in range(count):
@@ -72,7 +74,7 @@ def _best(me: Thinker, count: int, favored: int) -> int:
 
 
 @compiled
-def _record(me: Thinker, goal: int, count: int, chosen: int) -> None:
+def _record(me: Deliberator, goal: int, count: int, chosen: int) -> None:
     s, plan = me.s, me.s.plan[me.m]
     plan.goal, plan.tick, plan.desperate, plan.considered = goal, s.tick, is_critical(me, goal), count
     plan.listed = min(count, s.plan_options.shape[1])
@@ -95,28 +97,28 @@ def _record(me: Thinker, goal: int, count: int, chosen: int) -> None:
 
 
 @compiled
-def _intend(me: Thinker, goal: int, option: Option) -> None:
-    if option.source == Source.OFFER_TO_FOLLOW or (
-        option.source == Source.PERCEPT and goal == Goal.CURIOSITY
+def _intend(me: Deliberator, goal: int, option: OptionRecord) -> None:
+    if option.source == OptionSource.OFFER_TO_FOLLOW or (
+        option.source == OptionSource.PERCEPT and goal == Goal.CURIOSITY
     ):
         intend(me.s, me.row, Verb.FOLLOW, Vec(), option.who)
-    elif option.source == Source.OFFER_TO_EAT or option.source == Source.PERCEPT:
+    elif option.source == OptionSource.OFFER_TO_EAT or option.source == OptionSource.PERCEPT:
         intend(me.s, me.row, Verb.EAT, Vec(), option.who)
-    elif option.source == Source.OFFER_TO_WAIT:
+    elif option.source == OptionSource.OFFER_TO_WAIT:
         intend(me.s, me.row, Verb.WAIT, Vec(), int(option.age))
     else:
         intend(me.s, me.row, Verb.GO_TO, confine(me.s, unpack(option.place)), NOBODY)
 
 
 @compiled
-def abandon_plan(me: Thinker) -> None:
+def abandon_plan(me: Deliberator) -> None:
     if me.s.verb[me.row] != Verb.NOTHING:
         intend(me.s, me.row, Verb.STOP, Vec(), NOBODY)
     me.s.plan[me.m].underway = False
 
 
 @compiled
-def decide(me: Thinker, goal: int, count: int) -> None:
+def decide(me: Deliberator, goal: int, count: int) -> None:
     """Choose from the draft. Another option must beat the present one by the commitment."""
     s, plan, continuing = me.s, me.s.plan[me.m], _is_continuing(me, goal)
     if count == 0:

@@ -18,7 +18,7 @@ from animat.model.traits import Trait, trait
 SCALE_OF_OTHER_SENSES = 6.0
 CROWD = 2000
 OPTIONS_KEPT_IN_A_CROWD = 3
-DESKS = 256
+MOST_DEFERRED = 256
 MOST_OFFERS = 16
 
 
@@ -29,7 +29,7 @@ class Goal(Code):
     NEED = 3  # the first of one goal for each need, which the users' own goals follow
 
 
-class Source(Code):
+class OptionSource(Code):
     """Where an option or a lead comes from."""
 
     PERCEPT = 0
@@ -53,10 +53,12 @@ class Criterion(Code):
     OTHER_NEEDS = 3
 
 
-class Lead(Record):
-    """Something that a creature knows of, by sight or from memory."""
+class KnownThing(Record):
+    """A lead: something that a creature knows of, by sight or from memory."""
 
-    source = field(np.uint8, doc="PERCEPT, MEMORY, or SAFE_PLACE for where a flight ended", below=len(Source))
+    source = field(
+        np.uint8, doc="PERCEPT, MEMORY, or SAFE_PLACE for where a flight ended", below=len(OptionSource)
+    )
     who = field(np.int64, doc="its id")
     kind = field(np.int16, doc="its template", below="templates")
     place = field(np.float32, 3, doc="where it was seen")
@@ -68,8 +70,8 @@ class Lead(Record):
     confidence = field(np.float32, doc="the confidence of that belief")
 
 
-class Option(Record):
-    source = field(np.uint8, doc="where it comes from", below=len(Source))
+class OptionRecord(Record):
+    source = field(np.uint8, doc="where it comes from", below=len(OptionSource))
     who = field(np.int64, doc="the id of its target, if it has one")
     kind = field(np.int16, doc="that target's template", below="templates")
     place = field(np.float32, 3, doc="where it leads")
@@ -80,7 +82,7 @@ class Option(Record):
     total = field(np.float32, doc="their weighted mean, with costs counted from 1 down")
 
 
-class Plan(Record):
+class PlanRecord(Record):
     goal = field(np.int16, doc="what it serves", below="goals")
     tick = field(np.int64, doc="when it was chosen")
     underway = field(np.bool_, doc="its action has had no outcome yet")
@@ -97,7 +99,7 @@ class Focus(Record):
     pending = field(np.bool_, doc="it must think again next tick, whatever happens")
 
 
-class Desk(Record):
+class DeferredDecision(Record):
     """A decision that waits for users' functions. Its draft is in the scratch space of the same number."""
 
     row = field(np.int64, doc="whose it is")
@@ -122,25 +124,27 @@ class Deliberation(Thinking):
 
     focus = records(Focus, "deliberators", doc="what it is concerned with")
     priorities = column(np.float32, "deliberators", "goals", doc="of each goal; zero for those it lacks")
-    plan = records(Plan, "deliberators", doc="its latest decision")
+    plan = records(PlanRecord, "deliberators", doc="its latest decision")
     plan_priorities = column(np.float32, "deliberators", "goals", doc="its goals when it decided")
     plan_options = records(
-        Option, "deliberators", "option_slots", doc="the chosen option, then the next best"
+        OptionRecord, "deliberators", "option_slots", doc="the chosen option, then the next best"
     )
-    plan_threat = records(Lead, "deliberators", doc="the threat that weighed most on those options")
+    plan_threat = records(KnownThing, "deliberators", doc="the threat that weighed most on those options")
     plan_judgments = column(
         np.float32, "deliberators", "option_slots", "criteria", doc="their scores by users' criteria"
     )
 
-    # A thread drafts at the desk with its own number; a mind that takes advice uses them all.
-    drafted = scalar(int, "how many desks are waiting", Role.DERIVED)
-    desk = records(Desk, "desks", doc="the decisions that are waiting", role=Role.DERIVED)
-    judgments = column(np.float32, "desks", "draft_slots", "criteria", doc="users' scores", role=Role.DERIVED)
-    leads = records(Lead, "desks", "lead_slots", doc="what the thinker knows of", role=Role.DERIVED)
-    lead_risk = column(
-        np.float64, "desks", "lead_slots", doc="the most risk that each posed", role=Role.DERIVED
+    # A worker uses the draft with its own number; a mind that calls users' functions uses them all.
+    drafted = scalar(int, "how many decisions are deferred", Role.DERIVED)
+    deferred = records(DeferredDecision, "drafts", doc="the decisions that are waiting", role=Role.DERIVED)
+    judgments = column(
+        np.float32, "drafts", "draft_slots", "criteria", doc="users' scores", role=Role.DERIVED
     )
-    options = records(Option, "desks", "draft_slots", doc="the options so far", role=Role.DERIVED)
+    leads = records(KnownThing, "drafts", "lead_slots", doc="what the thinker knows of", role=Role.DERIVED)
+    lead_risk = column(
+        np.float64, "drafts", "lead_slots", doc="the most risk that each posed", role=Role.DERIVED
+    )
+    options = records(OptionRecord, "drafts", "draft_slots", doc="the options so far", role=Role.DERIVED)
 
 
 def _minds(model: Model) -> dict[int, DeliberativeMind]:
@@ -163,7 +167,7 @@ def configure(s: Deliberation, model: Model) -> None:
     leads = s.sizes["percept_slots"] + s.sizes["memory_slots"] + len(model.stimuli)
     # Besides one option for each lead there are the present plan, flights and exploring.
     s.resize(lead_slots=leads, draft_slots=leads + 8 + MOST_OFFERS * advised, criteria=len(criteria))
-    s.resize(goals=len(goal_names(model)), desks=max(s.sizes["workers"], DESKS * advised))
+    s.resize(goals=len(goal_names(model)), drafts=max(s.sizes["workers"], MOST_DEFERRED * advised))
     for kind, mind in minds.items():
         s.deliberates[kind] = True
         s.criterion_weight[kind] = [mind.criteria.get(name, 0) for name in criteria]
@@ -182,7 +186,7 @@ def fit_records(s: Deliberation) -> None:
 
 
 @struct
-class Thinker:
+class Deliberator:
     """One creature in the middle of a thought, with how many of its worker's `leads` are filled."""
 
     s: Deliberation
@@ -204,7 +208,7 @@ class Thinker:
 
     @property
     def sight(self) -> float:
-        """The scale of its world. Even the blind need one."""
+        """Its sight radius, which scales its distances. A blind creature gets a default."""
         s, kind = self.s, self.s.kind[self.row]
         return max(
             trait(s, self.row, Trait.SIGHT), SCALE_OF_OTHER_SENSES if s.hears[kind] | s.smells[kind] else 1.0
@@ -219,8 +223,8 @@ class Thinker:
     def __len__(self) -> int:
         return self.known
 
-    def __getitem__(self, at: int) -> Lead:
+    def __getitem__(self, at: int) -> KnownThing:
         return self.s.leads[self.worker, at]
 
-    def __iter__(self) -> Iterator[Lead]:
+    def __iter__(self) -> Iterator[KnownThing]:
         return map(self.__getitem__, range(self.known))

@@ -6,7 +6,7 @@ Such a lead has the source MEMORY even while it lasts, since the creature must g
 from animat.body.actions import Status
 from animat.core.jit import compiled, inlined
 from animat.knowledge.memories import NO_MEMORY, Memory, find_memory, unpack
-from animat.minds.deliberative.state import Lead, Option, Thinker
+from animat.minds.deliberative.state import Deliberator, KnownThing, OptionRecord
 from animat.model.emissions import stimulus_id
 from animat.model.traits import Trait
 from animat.senses.organs import sensed, source_of
@@ -18,13 +18,13 @@ FADING_TICKS, COLD_TICKS = 50, 200
 
 
 @inlined
-def is_sensed(me: Thinker, who: int) -> bool:
+def is_sensed(me: Deliberator, who: int) -> bool:
     return bool(sensed(me.s, me.row) >> stimulus_id(who) & 1)
 
 
 @compiled
-def worth_following(me: Thinker, lead: Lead) -> bool:
-    """A danger is until it is cold. Anything else is until the creature has been to where it led."""
+def worth_following(me: Deliberator, lead: KnownThing) -> bool:
+    """A danger is worth it until its trace is old; anything else, until the creature has been there."""
     if lead.age >= COLD_TICKS or lead.danger > 0:
         return lead.age < COLD_TICKS
     at = find_memory(me.s, me.k, lead.who, False)
@@ -34,12 +34,12 @@ def worth_following(me: Thinker, lead: Lead) -> bool:
 
 
 @inlined
-def _has_followed(me: Thinker, memory: Memory) -> bool:
+def _has_followed(me: Deliberator, memory: Memory) -> bool:
     return memory.outcome != Status.NONE and me.s.tick - memory.tick < COLD_TICKS
 
 
 @compiled
-def close_inquiry(me: Thinker, option: Option, status: int) -> None:
+def finish_following(me: Deliberator, option: OptionRecord, status: int) -> None:
     """A walk toward a trace has ended. That settles it, unless it now leads somewhere further."""
     s, n = me.s, stimulus_id(option.who)
     at = find_memory(s, me.k, option.who, False)

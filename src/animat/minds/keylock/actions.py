@@ -5,10 +5,10 @@ from animat.body.motion import within_reach
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec, read
-from animat.minds.keylock.keys import Holder, read_field
+from animat.minds.keylock.keys import KeyHolder, read_field
 from animat.minds.keylock.limbs import add_step, claim_legs, claim_mouth
 from animat.minds.keylock.locks import best, opener
-from animat.minds.keylock.state import NONE, Known, Node, Op, Progress, Refusal
+from animat.minds.keylock.state import NONE, BuiltInField, Node, Op, Progress, Refusal
 from animat.minds.keylock.trading import objection, post
 from animat.model.traits import Trait, trait
 from animat.senses.organs import give_off
@@ -16,7 +16,7 @@ from animat.space.bounds import confine, offset
 
 
 @compiled
-def _ending(me: Holder, at: int, limb: int, verb: int) -> int:
+def _ending(me: KeyHolder, at: int, limb: int, verb: int) -> int:
     """How the action that a node had under way has gone."""
     s = me.s
     result = s.results[me.row, s.last_limb[me.row] if verb == Verb.EAT else limb]
@@ -28,7 +28,7 @@ def _ending(me: Holder, at: int, limb: int, verb: int) -> int:
 
 
 @compiled
-def _use_legs(me: Holder, at: int, verb: int, place: Vec, target: int) -> int:
+def _use_legs(me: KeyHolder, at: int, verb: int, place: Vec, target: int) -> int:
     progress = _ending(me, at, Limb.LEGS, verb)
     if progress == Progress.RUNNING:
         claim_legs(me, at, verb, place, target)
@@ -36,13 +36,13 @@ def _use_legs(me: Holder, at: int, verb: int, place: Vec, target: int) -> int:
 
 
 @inlined
-def _step(me: Holder, node: Node, step: Vec) -> int:
+def _step(me: KeyHolder, node: Node, step: Vec) -> int:
     add_step(me, node, step)
     return Progress.DONE
 
 
 @compiled
-def _eat(me: Holder, at: int, food: int) -> int:
+def _eat(me: KeyHolder, at: int, food: int) -> int:
     progress = _ending(me, at, Limb.MOUTH, Verb.EAT)
     if progress == Progress.RUNNING:
         me.s.intent_bite[me.row] = food
@@ -51,7 +51,7 @@ def _eat(me: Holder, at: int, food: int) -> int:
 
 
 @compiled
-def _steered(me: Holder, node: Node) -> Vec:
+def _steered(me: KeyHolder, node: Node) -> Vec:
     pull = Vec(0.0, 0.0, 0.0)
     for at in range(node.steer[0], node.steer[1]):
         item = me.s.node_items[at]
@@ -61,13 +61,13 @@ def _steered(me: Holder, node: Node) -> Vec:
 
 
 @compiled
-def _trade(me: Holder, node: Node, copy: int) -> int:
+def _trade(me: KeyHolder, node: Node, copy: int) -> int:
     to = node.subject
     if node.partner != NONE:
         known = opener(me, node, node.partner)
         if known == NONE:
             return Progress.FAILED
-        to = int(read_field(me, node.partner, known, Known.WHO))
+        to = int(read_field(me, node.partner, known, BuiltInField.WHO))
     me.s.wills[me.m].refusal = refusal = objection(me, to, node.key)
     if refusal == Refusal.NONE and post(me, node.op, to, node.key, copy, int(node.numbers[0])):
         return Progress.DONE
@@ -75,7 +75,7 @@ def _trade(me: Holder, node: Node, copy: int) -> int:
 
 
 @compiled
-def _act_on_key(me: Holder, node: Node, at: int) -> int:
+def _act_on_key(me: KeyHolder, node: Node, at: int) -> int:
     s, here = me.s, read(me.s.position, me.row)
     who, place = NOBODY, Vec(node.numbers[0], node.numbers[1], 0.0)
     if node.key != NONE:
@@ -86,8 +86,12 @@ def _act_on_key(me: Holder, node: Node, at: int) -> int:
             return Progress.DONE if ate else Progress.FAILED
         if node.op >= Op.GIVE:
             return _trade(me, node, copy)
-        who = int(read_field(me, node.key, copy, Known.WHO))
-        place = Vec(read_field(me, node.key, copy, Known.X), read_field(me, node.key, copy, Known.Y), 0.0)
+        who = int(read_field(me, node.key, copy, BuiltInField.WHO))
+        place = Vec(
+            read_field(me, node.key, copy, BuiltInField.X),
+            read_field(me, node.key, copy, BuiltInField.Y),
+            0.0,
+        )
     place = confine(s, Vec(place.x, place.y, here.z))
     away = offset(s, here, place)
     if node.op == Op.FLEE:
@@ -105,7 +109,7 @@ def _act_on_key(me: Holder, node: Node, at: int) -> int:
 
 
 @inlined
-def act(me: Holder, node: Node, at: int) -> int:
+def act(me: KeyHolder, node: Node, at: int) -> int:
     if node.op == Op.MOVE:
         step = Vec(node.numbers[0], node.numbers[1], node.numbers[2])
         return _step(me, node, step + _steered(me, node) if node.steer[0] < node.steer[1] else step)

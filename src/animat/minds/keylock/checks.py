@@ -9,7 +9,7 @@ from animat.core.errors import AnimatError, unknown
 from animat.minds.keylock.lexicon import BUILT_INS, OBJECT, TRADES, Lexicon, op_of, subject_key, top_level
 from animat.minds.keylock.ordering import Ordering
 from animat.minds.keylock.sensors import HOURS
-from animat.minds.keylock.spec import ROLES, Condition, Executable, KeyLockMind
+from animat.minds.keylock.spec import ROLES, Executable, KeyCondition, KeyLockMind
 from animat.minds.keylock.state import Op
 from animat.model.domains import PYTHON_ONLY
 from animat.model.model import Model
@@ -109,7 +109,7 @@ def _has_field(path: Path, key: str | None, field: str, lexicon: Lexicon) -> Ite
         yield path, f"{key}: {unknown('field', field, fields)} (list a key's own under its `fields`)"
 
 
-def _leaf(path: Path, leaf: Condition, lexicon: Lexicon) -> Iterator[Problem]:
+def _leaf(path: Path, leaf: KeyCondition, lexicon: Lexicon) -> Iterator[Problem]:
     yield from _among(path, "key", leaf.key, lexicon.keys, KEY_HINT)
     yield from call_problems(path, leaf.test, lexicon.behaviors, "key")
     for field, how, value in leaf.where:

@@ -12,12 +12,12 @@ from animat.body.actions import Limb, Status
 from animat.core.readonly import read_only
 from animat.minds.keylock import keys
 from animat.minds.keylock.host import REFUSALS
-from animat.minds.keylock.keys import Holder, ring_of
+from animat.minds.keylock.keys import KeyHolder, ring_of
 from animat.minds.keylock.locks import appeal
 from animat.minds.keylock.payloads import Payloads
-from animat.minds.keylock.spec import FOREVER, Condition
+from animat.minds.keylock.spec import FOREVER, KeyCondition
 from animat.minds.keylock.state import NONE, SHUT, Effect, Progress, Refusal
-from animat.minds.keylock.tables import Part, Plan
+from animat.minds.keylock.tables import DesignTables, ExecutableUse
 from animat.minds.keylock.thinking import GoalCell
 
 DEEPEST_SHOWN = 8
@@ -134,7 +134,7 @@ class KeyLockReasons:
                 yield Remark("decision", f"chooses {new.name}, score {new.score:.4g}", {"chosen": new.name})
 
 
-def held_keys(me: Holder, payloads: Payloads) -> Iterator[HeldKey]:
+def held_keys(me: KeyHolder, payloads: Payloads) -> Iterator[HeldKey]:
     for name, key in payloads.lexicon.keys.items():
         ring = ring_of(me, key)
         for copy in (copy for copy in range(ring.holds) if keys.is_held(me, ring, copy)):
@@ -143,7 +143,9 @@ def held_keys(me: Holder, payloads: Payloads) -> Iterator[HeldKey]:
             yield HeldKey(name, keys.attraction(me, ring, copy), age, until, payloads.read(me, key, copy))
 
 
-def _faults(me: Holder, part: Part, condition: Condition, wanted: bool) -> list[tuple[Condition, bool]]:
+def _faults(
+    me: KeyHolder, part: ExecutableUse, condition: KeyCondition, wanted: bool
+) -> list[tuple[KeyCondition, bool]]:
     """The keys that keep a condition from being as wanted."""
     if condition.way == "key":
         held = appeal(me, me.s.lock_terms[part.terms[condition]]) > -np.inf
@@ -153,7 +155,7 @@ def _faults(me: Holder, part: Part, condition: Condition, wanted: bool) -> list[
     return [] if one_will_do and not all(faults) else [fault for each in faults for fault in each]
 
 
-def _locks(me: Holder, part: Part) -> Iterator[LockView]:
+def _locks(me: KeyHolder, part: ExecutableUse) -> Iterator[LockView]:
     s = me.s
     for at, (name, lock) in enumerate(part.spec.all_locks.items(), s.key_nodes[part.node].locks[0]):
         stored = s.lock_scores[me.m, s.lock_table[at].score]
@@ -167,7 +169,7 @@ def _locks(me: Holder, part: Part) -> Iterator[LockView]:
         )
 
 
-def _effect(me: Holder, at: int) -> str | None:
+def _effect(me: KeyHolder, at: int) -> str | None:
     s, place = me.s, me.s.key_nodes[at].effect
     effect = Effect.NONE if place == NONE else Effect(s.key_effects[me.m, place])
     if effect is Effect.STEP:
@@ -180,7 +182,7 @@ def _effect(me: Holder, at: int) -> str | None:
     return {Effect.NONE: None, Effect.NOTHING: "had no effect"}.get(effect, effect.word)
 
 
-def _view(me: Holder, part: Part) -> ExecutableView:
+def _view(me: KeyHolder, part: ExecutableUse) -> ExecutableView:
     s, node, locks = me.s, me.s.key_nodes[part.node], list(_locks(me, part))
     score = float(sum(lock.score or 0 for lock in locks)) if all(lock.open for lock in locks) else None
     mark = Progress.NONE if node.mark == NONE else s.key_cells[me.m, node.mark]
@@ -205,7 +207,7 @@ def _view(me: Holder, part: Part) -> ExecutableView:
     )
 
 
-def explain(me: Holder, plan: Plan, payloads: Payloads) -> KeyLockReasons:
+def explain(me: KeyHolder, plan: DesignTables, payloads: Payloads) -> KeyLockReasons:
     will = me.s.wills[me.m]
     held = [HeldKey(k.name, k.attraction, k.age, k.until, _shown(k.payload)) for k in held_keys(me, payloads)]
     tandem, choices = (

@@ -10,10 +10,10 @@ from animat.core.jit import inlined
 from animat.core.structs import struct
 from animat.core.vec import Vec
 from animat.minds.keylock import keys as store
-from animat.minds.keylock.keys import Holder, ring_of
+from animat.minds.keylock.keys import KeyHolder, ring_of
 from animat.minds.keylock.locks import best, opener
 from animat.minds.keylock.spec import FOREVER
-from animat.minds.keylock.state import NONE, Known, Node, Op, Progress, Refusal
+from animat.minds.keylock.state import NONE, BuiltInField, Node, Op, Progress, Refusal
 from animat.minds.keylock.trading import objection, post
 from animat.model.values import LARGEST
 
@@ -29,7 +29,7 @@ def _number(value: float) -> float:
 class Key:
     """One key that a creature holds. It is good for one call."""
 
-    _me: Holder
+    _me: KeyHolder
     _key: int
     _copy: int
     _symbols: SymbolTable
@@ -80,17 +80,17 @@ class Key:
     @property
     def place(self) -> Vec:
         """The fields `x` and `y`."""
-        return Vec(self._read(Known.X), self._read(Known.Y), 0.0)
+        return Vec(self._read(BuiltInField.X), self._read(BuiltInField.Y), 0.0)
 
     @place.setter
     def place(self, place: Vec) -> None:
-        self._write(Known.X, finite(place).x)
-        self._write(Known.Y, place.y)
+        self._write(BuiltInField.X, finite(place).x)
+        self._write(BuiltInField.Y, place.y)
 
     @property
     def who(self) -> Other | None:
         """The entity whose id is in the field `who`, if it lives."""
-        row = living_row(self._me.s, int(self._read(Known.WHO)))
+        row = living_row(self._me.s, int(self._read(BuiltInField.WHO)))
         return None if row == NO_ROW else Other(self._me.s, row, self._me.worker, self._symbols)
 
     @property
@@ -104,10 +104,10 @@ class Key:
         cells, held = payloads.split(payloads.lexicon.keys.order[self._key], given)
         for name, value in cells.items():
             self.set(name, value)
-        if self._me.s.key_places[self._key, Known.OBJECT] != NONE:
+        if self._me.s.key_places[self._key, BuiltInField.OBJECT] != NONE:
             ticket = payloads.ticket(held, self._me.s.id[self._me.row], self._key, self._copy)
             store.payload(self._me, ring_of(self._me, self._key), self._copy).cells[
-                self._place_of(Known.OBJECT)
+                self._place_of(BuiltInField.OBJECT)
             ] = ticket
 
     def drop(self) -> None:
@@ -140,7 +140,7 @@ class Key:
 class Keys:
     """The held keys of one name, to count with `len` or loop over."""
 
-    _me: Holder
+    _me: KeyHolder
     _key: int
     _symbols: SymbolTable
 
@@ -167,7 +167,7 @@ class Keys:
 class Neuron:
     """The second argument of an executable's function."""
 
-    _me: Holder
+    _me: KeyHolder
     _symbols: SymbolTable
 
     def _node(self) -> Node:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from animat.minds.keylock.lexicon import TRADES, Lexicon, op_of
-from animat.minds.keylock.spec import Condition, Executable
+from animat.minds.keylock.spec import Executable, KeyCondition
 from animat.minds.keylock.state import Op
 
 TRADING_WORDS = frozenset({"give", "copy", "swap"})
 
 
-def _can_be(wanted: bool, condition: Condition, available: set[str]) -> bool:
+def _can_be(wanted: bool, condition: KeyCondition, available: set[str]) -> bool:
     if condition.way == "key":
         return not wanted or condition.key in available
     if condition.way == "not":
@@ -19,7 +19,7 @@ def _can_be(wanted: bool, condition: Condition, available: set[str]) -> bool:
     return combine(_can_be(wanted, part, available) for part in condition.parts)
 
 
-def _demands(condition: Condition, wanted: bool = True) -> Iterator[tuple[Condition, bool]]:
+def _demands(condition: KeyCondition, wanted: bool = True) -> Iterator[tuple[KeyCondition, bool]]:
     """The keys that must be present, or absent, whichever way the condition is met."""
     if condition.way == "key":
         yield condition, wanted
@@ -28,7 +28,7 @@ def _demands(condition: Condition, wanted: bool = True) -> Iterator[tuple[Condit
             yield from _demands(part, wanted != (condition.way == "not"))
 
 
-def _impossible_field(leaf: Condition) -> str | None:
+def _impossible_field(leaf: KeyCondition) -> str | None:
     """One with a lower bound that is past an upper bound."""
     for (field, low, least), (other, high, most) in permutations(leaf.where, 2):
         bounded = field == other and low in ("is", "above", "at_least") and high in ("is", "below", "at_most")
@@ -44,7 +44,7 @@ def _obstacles(each: Executable, available: set[str]) -> Iterator[tuple[str, str
     for name, when in conditions.items():
         barred = {leaf for leaf, wanted in demands if not wanted}
         for leaf, wanted in _demands(when):
-            if wanted and barred & {leaf, Condition("key", key=leaf.key)}:
+            if wanted and barred & {leaf, KeyCondition("key", key=leaf.key)}:
                 yield name, f"{leaf.key} would have to be both held and absent"
             if wanted and (field := _impossible_field(leaf)):
                 yield name, f"no {field} of {leaf.key} could pass all of its comparisons"

@@ -1,4 +1,4 @@
-"""Where neurons meet the program that owns the world: its commands to them, and their story beats for it."""
+"""Carries out the host's commands to key-lock minds, and their signals and spawns."""
 
 from typing import Any
 
@@ -8,12 +8,12 @@ from animat.core.errors import AnimatError, UnknownName
 from animat.engine.engine import Engine
 from animat.minds.keylock import commands as c
 from animat.minds.keylock import keys, trading
-from animat.minds.keylock.keys import Holder, holder, ring_of
+from animat.minds.keylock.keys import KeyHolder, holder, ring_of
 from animat.minds.keylock.lexicon import OBJECT
 from animat.minds.keylock.locks import best, opener
 from animat.minds.keylock.payloads import Payloads
 from animat.minds.keylock.spec import FOREVER
-from animat.minds.keylock.state import NONE, KeyLocks, Known, Op, Progress, Refusal
+from animat.minds.keylock.state import NONE, BuiltInField, KeyLocks, Op, Progress, Refusal
 from animat.minds.keylock.tables import Tables
 from animat.model.roster import Roster
 
@@ -33,12 +33,12 @@ class Host:
         self._s, self._roster, self._tables, self._payloads = s, roster, tables, payloads
         self._lexicon = tables.lexicon
 
-    def holder(self, row: int) -> Holder:
+    def holder(self, row: int) -> KeyHolder:
         if not self._s.has_neuron[self._s.kind[row]]:
             raise AnimatError(f"{self._roster.label(self._s.id[row])} has no key-lock mind")
         return holder(self._s, row, 0, self._s.tick)
 
-    def key(self, me: Holder, name: str) -> int:
+    def key(self, me: KeyHolder, name: str) -> int:
         """The number of a key that a creature has a place for."""
         key = self._lexicon.keys[name]
         if not ring_of(me, key).holds:
@@ -63,14 +63,14 @@ class Host:
             case c.TradeKey():
                 self._trade(me, command, delay)
 
-    def _input(self, me: Holder, values: dict[str, float]) -> None:
+    def _input(self, me: KeyHolder, values: dict[str, float]) -> None:
         inputs = self._tables.plans[me.kind].inputs
         for name in (name for name in values if name not in inputs):
             raise UnknownName("input", name, inputs)
         for name, cells in inputs.items():
             self._s.key_cells[me.m, cells] = values.get(name, 0)
 
-    def _add(self, me: Holder, command: c.AddKey, delay: int) -> None:
+    def _add(self, me: KeyHolder, command: c.AddKey, delay: int) -> None:
         s, key, payloads = self._s, self.key(me, command.add_key), self._payloads
         ring, draft = ring_of(me, key), keys.draft(me).cells
         cells, held = payloads.split(command.add_key, command.payload)
@@ -85,9 +85,9 @@ class Host:
         appeal = ring.attraction if command.attraction is None else command.attraction
         keys.stamp(me, ring, keys.place_draft(me, key), me.now, life, appeal)
 
-    def _drop_twin(self, me: Holder, key: int, held: Any) -> None:
+    def _drop_twin(self, me: KeyHolder, key: int, held: Any) -> None:
         """Make way for the draft, if a key differs from it only in its object's ticket."""
-        ring, place = ring_of(me, key), self._s.key_places[key, Known.OBJECT]
+        ring, place = ring_of(me, key), self._s.key_places[key, BuiltInField.OBJECT]
         wanted = keys.draft(me).cells[self._s.key_fields[key, : ring.width]]
         for copy in range(ring.holds):
             cells = keys.payload(me, ring, copy).cells
@@ -99,26 +99,26 @@ class Host:
             ):
                 keys.drop(me, ring, copy)
 
-    def _trade(self, me: Holder, command: c.TradeKey, delay: int) -> None:
+    def _trade(self, me: KeyHolder, command: c.TradeKey, delay: int) -> None:
         label, key = self._roster.label, self.key(me, command.trade_key)
         to = self._s.id[self._roster.living_row(command.to)]
         op = Op.SWAP if command.gets else Op.COPY if command.keep else Op.GIVE
         if command.gets and command.keep:
             raise AnimatError("a swap can't keep the key")
         gets, copy = self.key(me, command.gets) if command.gets else 0, best(me, key, 0, 0)
-        refusal, letter = Refusal.NOT_HELD.value, np.zeros(trading.letter_cells(self._s))
+        refusal, offer = Refusal.NOT_HELD.value, np.zeros(trading.offer_cells(self._s))
         if copy != NONE:
-            trading.write(me, letter, op, to, key, copy, gets)
+            trading.write(me, offer, op, to, key, copy, gets)
             # Only a key that would be gone before anyone thinks again needs longer.
-            ends = letter[trading.Letter.MADE] + letter[trading.Letter.LIFE] <= me.now + delay
-            refusal = trading.deliver(me, letter, int(ends))
+            ends = offer[trading.OfferCell.MADE] + offer[trading.OfferCell.LIFE] <= me.now + delay
+            refusal = trading.deliver(me, offer, int(ends))
         if refusal:
             raise AnimatError(
                 f"{label(self._s.id[me.row])} can't {op.word} {command.trade_key} "
                 f"{'with' if command.gets else 'to'} {label(to)}: {REFUSALS[Refusal(refusal)]}"
             )
 
-    def play_beats(self, callee: int) -> None:
+    def run_signals_and_spawns(self, callee: int) -> None:
         """Carry out the signals, or the spawns, that creatures have paused for, in order of id."""
         s, rows = self._s, self._s.by_id[: self._s.entities]
         rows = rows[s.has_neuron[s.kind[rows]]]
@@ -136,7 +136,7 @@ class Host:
             else:
                 self.engine.agenda.add(s.tick + 1, self._spawning(me, cursor.node, copy))
 
-    def _spawning(self, me: Holder, at: int, copy: int) -> dict[str, Any]:
+    def _spawning(self, me: KeyHolder, at: int, copy: int) -> dict[str, Any]:
         s, lexicon, each, key = self._s, self._lexicon, self._tables.parts[at].spec, self._s.key_nodes[at].key
         fields: dict[Any, Any] = {
             name: lexicon.decode(name, keys.read_field(me, key, copy, lexicon.fields[name]))
@@ -145,7 +145,9 @@ class Host:
         count = round(fields[each.count] if isinstance(each.count, str) else each.count)
         command = {"spawn": fields.get(each.name, each.name), "count": max(count, 0)}
         place: Any = (
-            each.at[:2] if each.at is not None else (fields.get(Known.X.word), fields.get(Known.Y.word))
+            each.at[:2]
+            if each.at is not None
+            else (fields.get(BuiltInField.X.word), fields.get(BuiltInField.Y.word))
         )
         if None in place:
             return command

@@ -12,7 +12,7 @@ from animat.minds.keylock.state import NONE, KeyLocks, Ring
 
 
 @struct
-class Holder:
+class KeyHolder:
     """One creature's neuron at one moment. Its keys of one name are told apart by their `copy` number."""
 
     s: KeyLocks
@@ -24,40 +24,40 @@ class Holder:
 
 
 @struct
-class View:
+class PayloadCells:
     """Part of a column. Compiled code can return an array only inside something."""
 
     cells: Array
 
 
 @inlined
-def holder(s: KeyLocks, row: int, worker: int, now: int) -> Holder:
-    return Holder(s, row, int(s.neuron[row]), int(s.kind[row]), worker, now)
+def holder(s: KeyLocks, row: int, worker: int, now: int) -> KeyHolder:
+    return KeyHolder(s, row, int(s.neuron[row]), int(s.kind[row]), worker, now)
 
 
 @inlined
-def ring_of(me: Holder, key: int) -> Ring:
+def ring_of(me: KeyHolder, key: int) -> Ring:
     return me.s.key_rings[me.kind, key]
 
 
 @inlined
-def age(me: Holder, ring: Ring, copy: int) -> int:
+def age(me: KeyHolder, ring: Ring, copy: int) -> int:
     return me.now - int(me.s.key_made[me.m, ring.first + copy])
 
 
 @inlined
-def is_held(me: Holder, ring: Ring, copy: int) -> bool:
+def is_held(me: KeyHolder, ring: Ring, copy: int) -> bool:
     return is_taken(me, ring.first + copy)
 
 
 @inlined
-def is_taken(me: Holder, slot: int) -> bool:
+def is_taken(me: KeyHolder, slot: int) -> bool:
     life = int(me.s.key_life[me.m, slot])
     return (me.now - int(me.s.key_made[me.m, slot]) < life) | (life == FOREVER)
 
 
 @inlined
-def attraction(me: Holder, ring: Ring, copy: int) -> float:
+def attraction(me: KeyHolder, ring: Ring, copy: int) -> float:
     value = float(me.s.key_attraction[me.m, ring.first + copy])
     return value if ring.steady else _aged(ring, value, age(me, ring, copy))
 
@@ -69,25 +69,25 @@ def _aged(ring: Ring, value: float, ticks: int) -> float:
 
 
 @inlined
-def payload(me: Holder, ring: Ring, copy: int) -> View:
+def payload(me: KeyHolder, ring: Ring, copy: int) -> PayloadCells:
     start = ring.cell + copy * ring.width
-    return View(me.s.key_cells[me.m, start : start + ring.width])
+    return PayloadCells(me.s.key_cells[me.m, start : start + ring.width])
 
 
 @compiled
-def read_field(me: Holder, key: int, copy: int, field: int) -> float:
+def read_field(me: KeyHolder, key: int, copy: int, field: int) -> float:
     place = me.s.key_places[key, field]
     return 0.0 if place == NONE else float(payload(me, ring_of(me, key), copy).cells[place])
 
 
 @inlined
-def stamp(me: Holder, ring: Ring, copy: int, made: int, life: int, appeal: float) -> None:
+def stamp(me: KeyHolder, ring: Ring, copy: int, made: int, life: int, appeal: float) -> None:
     s, slot = me.s, ring.first + copy
     s.key_made[me.m, slot], s.key_life[me.m, slot], s.key_attraction[me.m, slot] = made, life, appeal
 
 
 @inlined
-def drop(me: Holder, ring: Ring, copy: int) -> None:
+def drop(me: KeyHolder, ring: Ring, copy: int) -> None:
     me.s.key_life[me.m, ring.first + copy] = 0
 
 
@@ -100,7 +100,7 @@ def same(one: Array, other: Array) -> bool:
 
 
 @compiled
-def twin(me: Holder, ring: Ring, cells: Array) -> int:
+def twin(me: KeyHolder, ring: Ring, cells: Array) -> int:
     """The held key with this payload, or NONE."""
     for copy in range(ring.holds):
         if is_held(me, ring, copy) and same(payload(me, ring, copy).cells, cells):
@@ -109,7 +109,7 @@ def twin(me: Holder, ring: Ring, cells: Array) -> int:
 
 
 @compiled
-def vacancy(me: Holder, ring: Ring) -> int:
+def vacancy(me: KeyHolder, ring: Ring) -> int:
     for copy in range(ring.holds):
         if not is_held(me, ring, copy):
             return copy
@@ -117,7 +117,7 @@ def vacancy(me: Holder, ring: Ring) -> int:
 
 
 @compiled
-def room(me: Holder, ring: Ring) -> int:
+def room(me: KeyHolder, ring: Ring) -> int:
     """A free place, or else that of the least attractive key, the oldest among equals."""
     weakest, least = vacancy(me, ring), np.inf
     for copy in range(ring.holds if weakest == NONE else 0):
@@ -140,26 +140,26 @@ def clear(cells: Array) -> None:
 
 
 @inlined
-def draft(me: Holder) -> View:
+def draft(me: KeyHolder) -> PayloadCells:
     """The payload of the next key to be made, by field."""
-    return View(me.s.key_draft[me.worker, : me.s.key_places.shape[1]])
+    return PayloadCells(me.s.key_draft[me.worker, : me.s.key_places.shape[1]])
 
 
 @inlined
-def spare(me: Holder) -> View:
+def spare(me: KeyHolder) -> PayloadCells:
     """Scratch space as long as any trade."""
-    return View(me.s.key_draft[me.worker, me.s.key_places.shape[1] :])
+    return PayloadCells(me.s.key_draft[me.worker, me.s.key_places.shape[1] :])
 
 
 @compiled
-def copy_to_draft(me: Holder, key: int, copy: int) -> None:
+def copy_to_draft(me: KeyHolder, key: int, copy: int) -> None:
     cells = payload(me, ring_of(me, key), copy).cells
     for at in range(len(cells)):
         draft(me).cells[me.s.key_fields[key, at]] = cells[at]
 
 
 @compiled
-def place_draft(me: Holder, key: int) -> int:
+def place_draft(me: KeyHolder, key: int) -> int:
     """Write the draft where a new key belongs: over one with the same payload, if there is one."""
     ring, cells = ring_of(me, key), spare(me).cells
     for at in range(ring.width):
@@ -171,6 +171,6 @@ def place_draft(me: Holder, key: int) -> int:
 
 
 @inlined
-def make(me: Holder, key: int) -> None:
+def make(me: KeyHolder, key: int) -> None:
     ring = ring_of(me, key)
     stamp(me, ring, place_draft(me, key) if ring.width else 0, me.now, ring.lasts, ring.attraction)

@@ -8,11 +8,11 @@ from animat.behaviors.functions import Behavior
 from animat.behaviors.kinds import Known as Behaviors
 from animat.behaviors.program import Program
 from animat.minds.keylock.spec import Executable, ExportedKeys, KeyLockMind, KeySpec
-from animat.minds.keylock.state import Known, Op
+from animat.minds.keylock.state import BuiltInField, Op
 from animat.model.domains import TraitType
 from animat.model.model import Model, Names
 
-OBJECT = Known.OBJECT.word
+OBJECT = BuiltInField.OBJECT.word
 RANGE = ("above", "below")
 # For each role: its built-ins, with the settings that each needs and those that it may have.
 BUILT_INS: dict[str, dict[str, tuple[tuple[str, ...], tuple[str, ...]]]] = {
@@ -79,7 +79,7 @@ class Lexicon:
             for field, words in declared.fields.items():
                 self.choices.setdefault(field, []).extend(words)
         self._infer_fields()
-        self.fields = Names("field", [*(each.word for each in Known), *self._all_fields()])
+        self.fields = Names("field", [*(each.word for each in BuiltInField), *self._all_fields()])
         self.words = Names("word", ["", *(word for words in self.choices.values() for word in words)])
         self._programs: dict[Behavior, Program] = {}
 
@@ -150,4 +150,4 @@ class Lexicon:
     def decode(self, field: str, value: float) -> float | int | str:
         if self.choices.get(field):
             return self.words.order[int(value)] if 0 <= value < len(self.words) else ""
-        return int(value) if field == Known.WHO.word else value
+        return int(value) if field == BuiltInField.WHO.word else value

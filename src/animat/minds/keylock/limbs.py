@@ -15,7 +15,7 @@ from animat.body.stages import can_bite
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import Vec, read, write
-from animat.minds.keylock.keys import Holder
+from animat.minds.keylock.keys import KeyHolder
 from animat.minds.keylock.state import NONE, Cursor, Effect, KeyLocks, Node
 from animat.model.traits import Trait, trait
 from animat.space.bounds import offset
@@ -27,7 +27,7 @@ LIMB_WISHES = IntentFlag.LEGS.value | IntentFlag.BITE.value
 
 
 @inlined
-def note_effect(me: Holder, node: Node, effect: int) -> None:
+def note_effect(me: KeyHolder, node: Node, effect: int) -> None:
     if node.effect != NONE:
         me.s.key_effects[me.m, node.effect] = effect
 
@@ -43,7 +43,7 @@ def set_steps(cursor: Cursor, total: Vec) -> None:
 
 
 @compiled
-def add_step(me: Holder, node: Node, step: Vec) -> None:
+def add_step(me: KeyHolder, node: Node, step: Vec) -> None:
     s, cursor = me.s, me.s.key_cursors[me.m]
     if s.ordered[me.row]:
         note_effect(me, node, Effect.OVERRULED)
@@ -53,7 +53,7 @@ def add_step(me: Holder, node: Node, step: Vec) -> None:
 
 
 @compiled
-def claim_legs(me: Holder, at: int, verb: int, place: Vec, target: int) -> None:
+def claim_legs(me: KeyHolder, at: int, verb: int, place: Vec, target: int) -> None:
     """A chosen wait gives way to a walk in tandem, whose node comes before all the choices."""
     s, cursor = me.s, me.s.key_cursors[me.m]
     note_effect(me, s.key_nodes[at], Effect.LEGS)
@@ -66,7 +66,7 @@ def claim_legs(me: Holder, at: int, verb: int, place: Vec, target: int) -> None:
 
 
 @compiled
-def claim_mouth(me: Holder, at: int) -> None:
+def claim_mouth(me: KeyHolder, at: int) -> None:
     """Eating also takes the legs if they are free, to get to the food."""
     s, cursor = me.s, me.s.key_cursors[me.m]
     s.intent_flags[me.row] |= IntentFlag.BITE
@@ -77,7 +77,7 @@ def claim_mouth(me: Holder, at: int) -> None:
 
 
 @inlined
-def set_limbs_aside(me: Holder) -> None:
+def set_limbs_aside(me: KeyHolder) -> None:
     """Before a function runs, so that afterward it shows what the function wanted."""
     s, cursor = me.s, me.s.key_cursors[me.m]
     cursor.wishes = s.intent_flags[me.row] & LIMB_WISHES
@@ -89,7 +89,7 @@ def set_limbs_aside(me: Holder) -> None:
 
 
 @compiled
-def restore_limbs(me: Holder) -> None:
+def restore_limbs(me: KeyHolder) -> None:
     s, row, cursor = me.s, me.row, me.s.key_cursors[me.m]
     s.intent_flags[row] = (s.intent_flags[row] & ~LIMB_WISHES & ALL_INTENTS) | cursor.wishes
     s.ordered[row], s.intent_verb[row], s.intent_target[row] = cursor.ordered, cursor.verb, cursor.target
@@ -97,7 +97,7 @@ def restore_limbs(me: Holder) -> None:
 
 
 @compiled
-def take_limbs_back(me: Holder, at: int) -> None:
+def take_limbs_back(me: KeyHolder, at: int) -> None:
     """Treat what a function wanted as if built-in actions had."""
     s, row, cursor = me.s, me.row, me.s.key_cursors[me.m]
     wanted = s.intent_flags[row] & LIMB_WISHES
@@ -114,7 +114,7 @@ def take_limbs_back(me: Holder, at: int) -> None:
 
 
 @compiled
-def _needs_legs(me: Holder) -> bool:
+def _needs_legs(me: KeyHolder) -> bool:
     """Whether anything but steps will use the legs."""
     s, row = me.s, me.row
     if s.intent_flags[row] & IntentFlag.LEGS:
@@ -125,7 +125,7 @@ def _needs_legs(me: Holder) -> bool:
 
 
 @inlined
-def release_limbs(me: Holder) -> None:
+def release_limbs(me: KeyHolder) -> None:
     """End a turn. A walk stops when what began it no longer fires."""
     s, will, cursor = me.s, me.s.wills[me.m], me.s.key_cursors[me.m]
     if _steps(cursor) and not _needs_legs(me):

@@ -3,19 +3,19 @@
 import numpy as np
 
 from animat.core.jit import compiled, inlined
-from animat.minds.keylock.keys import Holder, age, attraction, is_held, is_taken, read_field, ring_of
-from animat.minds.keylock.state import NONE, SHUT, Bracket, LockRow, Node, Source, Term
+from animat.minds.keylock.keys import KeyHolder, age, attraction, is_held, is_taken, read_field, ring_of
+from animat.minds.keylock.state import NONE, SHUT, Bracket, LockRow, Node, Operand, Term
 
 
 @compiled
-def _passes(me: Holder, key: int, copy: int, first: int, stop: int) -> bool:
+def _passes(me: KeyHolder, key: int, copy: int, first: int, stop: int) -> bool:
     for at in range(first, stop):
         check = me.s.lock_checks[at]
-        if check.source == Source.FIELD:
+        if check.source == Operand.FIELD:
             value = read_field(me, key, copy, check.at)
-        elif check.source == Source.ATTRACTION:
+        elif check.source == Operand.ATTRACTION:
             value = attraction(me, ring_of(me, key), copy)
-        elif check.source == Source.AGE:
+        elif check.source == Operand.AGE:
             value = float(age(me, ring_of(me, key), copy))
         else:
             value = me.s.key_cells[me.m, check.at + copy]
@@ -25,7 +25,7 @@ def _passes(me: Holder, key: int, copy: int, first: int, stop: int) -> bool:
 
 
 @compiled
-def best(me: Holder, key: int, first_check: int, stop_check: int) -> int:
+def best(me: KeyHolder, key: int, first_check: int, stop_check: int) -> int:
     """The most attractive held key of a name that passes these checks, or NONE."""
     ring, found, most = ring_of(me, key), NONE, -np.inf
     for copy in range(ring.holds):
@@ -36,13 +36,13 @@ def best(me: Holder, key: int, first_check: int, stop_check: int) -> int:
 
 
 @inlined
-def appeal(me: Holder, term: Term) -> float:
+def appeal(me: KeyHolder, term: Term) -> float:
     copy = best(me, term.key, term.checks[0], term.checks[1])
     return -np.inf if copy == NONE else attraction(me, ring_of(me, term.key), copy)
 
 
 @inlined
-def _judge_bare(me: Holder, lock: LockRow) -> float:
+def _judge_bare(me: KeyHolder, lock: LockRow) -> float:
     total, is_open = float(lock.attraction), True
     for at in range(lock.terms[0], lock.terms[1]):
         slot = me.s.lock_terms[at].slot
@@ -52,7 +52,7 @@ def _judge_bare(me: Holder, lock: LockRow) -> float:
 
 
 @compiled
-def _judge(me: Holder, lock: LockRow) -> float:
+def _judge(me: KeyHolder, lock: LockRow) -> float:
     s, total, depth = me.s, float(lock.attraction), 0
     for at in range(lock.terms[0], lock.terms[1]):
         term = s.lock_terms[at]
@@ -73,7 +73,7 @@ def _judge(me: Holder, lock: LockRow) -> float:
 
 
 @inlined
-def score(me: Holder, node: Node) -> float:
+def score(me: KeyHolder, node: Node) -> float:
     """Judge all of an executable's locks, and note each for `why`."""
     total = 0.0
     for at in range(node.locks[0], node.locks[1]):
@@ -85,7 +85,7 @@ def score(me: Holder, node: Node) -> float:
 
 
 @compiled
-def opener(me: Holder, node: Node, key: int) -> int:
+def opener(me: KeyHolder, node: Node, key: int) -> int:
     """The key of a name that opens an executable's locks; if none does, the most attractive; or NONE."""
     s, ring, found = me.s, ring_of(me, key), NONE
     for at in range(node.locks[0], node.locks[1]):

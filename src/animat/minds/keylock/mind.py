@@ -90,7 +90,7 @@ class KeyLock:
                 if callee in self._callers:
                     failures += self._callers[callee].think(job * CALLEES + callee, workers)
                 else:
-                    self.host.play_beats(callee)
+                    self.host.run_signals_and_spawns(callee)
             workers.share(partial(advance, s, job, True), s.entities)
         return failures
 

@@ -9,11 +9,11 @@ import numpy as np
 from animat.core.errors import AnimatError, unknown
 from animat.core.random import fork
 from animat.core.readonly import Frozen
-from animat.minds.keylock.keys import Holder, payload, ring_of
+from animat.minds.keylock.keys import KeyHolder, payload, ring_of
 from animat.minds.keylock.lexicon import OBJECT, Lexicon
 from animat.minds.keylock.spec import FOREVER, field_value
-from animat.minds.keylock.state import NONE, KeyLocks, Known
-from animat.minds.keylock.trading import Letter, letter_cells
+from animat.minds.keylock.state import NONE, BuiltInField, KeyLocks
+from animat.minds.keylock.trading import OfferCell, offer_cells
 
 CONTAINERS: dict[str, type] = {each.__name__: each for each in (list, tuple, set, frozenset, dict)}
 FEWEST_SWEPT = 256
@@ -52,7 +52,7 @@ class Payloads:
         self.objects: dict[int, Any] = {}
         self._sweep_at = FEWEST_SWEPT
 
-    def read(self, me: Holder, key: int, copy: int) -> Any:
+    def read(self, me: KeyHolder, key: int, copy: int) -> Any:
         """A key's fields as a dict, joined with its object if that is a dict; otherwise just the object."""
         lexicon, cells = self.lexicon, payload(me, ring_of(me, key), copy).cells.tolist()
         values = dict(zip(lexicon.fields_of[lexicon.keys.order[key]], cells, strict=True))
@@ -109,15 +109,19 @@ class Payloads:
         s, kinds = self._s, self._s.kind[: self._s.entities]
         for kind in self.lexicon.designs if self.objects else ():
             rows = np.flatnonzero(kinds == kind)
-            m, places, outbox = s.neuron[rows], s.key_places[:, Known.OBJECT], s.key_layouts[kind].outbox
+            m, places, outbox = (
+                s.neuron[rows],
+                s.key_places[:, BuiltInField.OBJECT],
+                s.key_layouts[kind].outbox,
+            )
             for key in np.flatnonzero(places != NONE).tolist():
                 ring = s.key_rings[kind, key]
                 for copy in range(ring.holds):
                     life, made = s.key_life[m, ring.first + copy], s.key_made[m, ring.first + copy]
                     held = ((life == FOREVER) | (s.tick - made < life)) & s.alive[rows]
                     columns = [(held, ring.cell + copy * ring.width)]
-                    for at in () if copy else range(outbox[0], outbox[1], letter_cells(s)):
-                        columns.append((s.key_cells[m, at + Letter.KEY] == key, at + Letter.PAYLOAD))
+                    for at in () if copy else range(outbox[0], outbox[1], offer_cells(s)):
+                        columns.append((s.key_cells[m, at + OfferCell.KEY] == key, at + OfferCell.PAYLOAD))
                     for wanted, cell in columns:
                         tickets = s.key_cells[m, cell + places[key]] * wanted
                         for each in np.flatnonzero(tickets):

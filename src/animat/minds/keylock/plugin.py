@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self, cast
 
 from animat.behaviors.binding import Library
 from animat.behaviors.kinds import Known
-from animat.behaviors.mind import Mind
+from animat.behaviors.mind import MindRunner
 from animat.core.columns import Array
 from animat.core.errors import unknown
 from animat.minds.keylock.commands import AddKey, DropKey, Input, TradeKey
@@ -56,14 +56,14 @@ class KeyLockPlugin(Plugin):
         deriver.handwritten |= schema.DEFINITIONS
 
     @classmethod
-    def make_mind(cls, spec: KeyLockMind, library: Library, roster: Roster) -> Mind:
+    def make_mind(cls, spec: KeyLockMind, library: Library, roster: Roster) -> MindRunner:
         from animat.minds.keylock.mind import KeyLock
 
         return KeyLock(library, roster)
 
     def __init__(self, engine: "Engine") -> None:
         super().__init__(engine)
-        minds = engine.timetable.minds
+        minds = engine.phase_table.minds
         self.keylock = cast("KeyLock", next(minds[each] for each in minds if each.type == self.name))
         self._payloads, self.keylock.host.engine = self.keylock.payloads, engine
 

@@ -35,16 +35,16 @@ class Comparison(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Condition:
+class KeyCondition:
     """One key, with any tests on it, or else a combination of other conditions."""
 
     way: Literal["key", "all", "any", "not"]
-    parts: tuple["Condition", ...] = ()
+    parts: tuple["KeyCondition", ...] = ()
     key: str = ""
     where: tuple[Comparison, ...] = ()
     test: str | None = None
 
-    def leaves(self, wanted: bool = True) -> Iterator[tuple["Condition", bool]]:
+    def leaves(self, wanted: bool = True) -> Iterator[tuple["KeyCondition", bool]]:
         """Each key in it, and whether it is wanted present."""
         if self.way == "key":
             yield self, wanted
@@ -88,27 +88,27 @@ def _comparisons(where: Any) -> Iterator[Comparison]:
             yield Comparison(field, how, field_value(value))
 
 
-def condition(given: Any) -> Condition:
+def condition(given: Any) -> KeyCondition:
     match given:
         case str():
-            return Condition("key", key=given)
+            return KeyCondition("key", key=given)
         case [_, *_]:
-            return Condition("all", tuple(map(condition, given)))
+            return KeyCondition("all", tuple(map(condition, given)))
         case {"key": str(key), **rest}:
             if stray := rest.keys() - {"where", "test"}:
                 raise ValueError(unknown("key", min(map(str, stray)), ["key", "where", "test"]))
             test = str(rest["test"]) if "test" in rest else None
-            return Condition("key", (), key, tuple(_comparisons(rest.get("where", {}))), test)
+            return KeyCondition("key", (), key, tuple(_comparisons(rest.get("where", {}))), test)
         case {"not": part} if len(given) == 1:
-            return Condition("not", (condition(part),))
+            return KeyCondition("not", (condition(part),))
         case {"all": [_, *_] as parts} | {"any": [_, *_] as parts} if len(given) == 1:
-            return Condition("all" if "all" in given else "any", tuple(map(condition, parts)))
+            return KeyCondition("all" if "all" in given else "any", tuple(map(condition, parts)))
     raise ValueError(
         f"expected a key's name, a list, or a map with one of all, any, not and key, got {given!r:.60}"
     )
 
 
-class Step(NamedTuple):
+class GoalStep(NamedTuple):
     needs_all: bool
     members: tuple[str, ...]
 
@@ -116,13 +116,13 @@ class Step(NamedTuple):
         return (" and " if self.needs_all else " or ").join(self.members)
 
 
-def step(given: Any) -> Step:
+def step(given: Any) -> GoalStep:
     way, members = (
         next(iter(given.items())) if isinstance(given, dict) and len(given) == 1 else ("all", given)
     )
     match listed(members):
         case [_, *_] as names if way in ("all", "any") and all(isinstance(name, str) for name in names):
-            return Step(way == "all", tuple(dict.fromkeys(names)))
+            return GoalStep(way == "all", tuple(dict.fromkeys(names)))
     raise ValueError(f"expected an executable's name, {{all: [...]}} or {{any: [...]}}, got {given!r:.60}")
 
 
@@ -140,7 +140,7 @@ def _fields(given: Any) -> Any:
     return {str(name): [] for name in listed(given)} if isinstance(given, str | list) else given
 
 
-When = Annotated[Condition, PlainValidator(condition)]
+When = Annotated[KeyCondition, PlainValidator(condition)]
 Lifetime = Annotated[int, PlainValidator(lifetime)]
 KeyNames = Annotated[list[Name], BeforeValidator(listed)]
 
@@ -184,7 +184,7 @@ class Executable(Lock):
         default=None, description="The built-in router or behavior that turns keys into others."
     )
     action: Name | None = Field(default=None, description="The built-in action or behavior that it performs.")
-    goal: list[Annotated[Step, PlainValidator(step)]] | None = Field(
+    goal: list[Annotated[GoalStep, PlainValidator(step)]] | None = Field(
         default=None, min_length=1, description="The executables to run, step by step."
     )
     tandem: bool | None = Field(
@@ -255,7 +255,7 @@ class Executable(Lock):
         return (own if self.when or self.attraction else {}) | self.locks
 
     @property
-    def leaves(self) -> list[tuple[Condition, bool]]:
+    def leaves(self) -> list[tuple[KeyCondition, bool]]:
         return [leaf for lock in self.all_locks.values() if lock.when for leaf in lock.when.leaves()]
 
     @property

@@ -78,7 +78,7 @@ class Refusal(Code):
     NOTHING_BACK = 5
 
 
-class Known(Code):
+class BuiltInField(Code):
     """The payload fields that built-ins fill and read. A scenario's own follow these."""
 
     WHO = 0
@@ -119,7 +119,7 @@ class Node(Record):
     numbers = field(np.float64, 3, doc="its settings")
 
 
-class Item(Record):
+class NodeItem(Record):
     number = field(np.int32, doc="a key or a field")
     values = field(np.float64, 2, doc="a field's value, or a direction")
 
@@ -148,7 +148,7 @@ class Term(Record):
     checks = field(np.int32, 2, doc="in `lock_checks`")
 
 
-class Source(Code):
+class Operand(Code):
     FIELD = 0
     ATTRACTION = 1
     AGE = 2
@@ -178,12 +178,12 @@ class Ring(Record):
     most = field(np.float64, doc="a limit")
 
 
-class Layout(Record):
+class DesignEntry(Record):
     entry = field(np.int32, doc="its first node")
     outbox = field(np.int32, 2, doc="the cells of the trades that it has asked for")
 
 
-class Will(Record):
+class LastChoice(Record):
     turns = field(np.uint32, doc="how many times it has thought")
     chosen = field(np.int16, doc="the node that won the last choice, or 0", below="key_nodes")
     owner = field(np.int16, 2, doc="for each Limb, the node whose action it carries, or 0")
@@ -215,14 +215,14 @@ class KeyLocks(Turns):
     keys_judged = scalar(int, "the last tick on which key-lock minds thought")
     tickets_issued = scalar(int, "how many Python payloads the host has added")
 
-    key_layouts = records(Layout, "key_templates", doc="each template's design", role=Role.MODEL)
+    key_layouts = records(DesignEntry, "key_templates", doc="each template's design", role=Role.MODEL)
     key_rings = records(Ring, "key_templates", "key_names", doc="its keys", role=Role.MODEL)
     key_fields = column(np.int32, "key_names", "key_width", doc="the field in each cell", role=Role.MODEL)
     key_places = column(
         np.int32, "key_names", "field_names", doc="each field's cell, or NONE", role=Role.MODEL
     )
     key_nodes = records(Node, "key_nodes", doc="all designs; node 0 ends each", role=Role.MODEL)
-    node_items = records(Item, "node_items", doc="what nodes list", role=Role.MODEL)
+    node_items = records(NodeItem, "node_items", doc="what nodes list", role=Role.MODEL)
     lock_table = records(LockRow, "lock_table", doc="the locks of all nodes", role=Role.MODEL)
     lock_terms = records(Term, "lock_terms", doc="their conditions", role=Role.MODEL)
     lock_checks = records(Check, "lock_checks", doc="their tests on payloads", role=Role.MODEL)
@@ -233,7 +233,7 @@ class KeyLocks(Turns):
     key_cells = column(np.float64, "neurons", "key_cells", doc="payloads, inputs, goals and trades")
     lock_scores = column(np.float32, "neurons", "lock_scores", doc="each lock as last judged, or SHUT")
     key_effects = column(np.uint8, "neurons", "key_effects", doc="each an Effect", below=len(Effect))
-    wills = records(Will, "neurons", doc="what it is doing")
+    wills = records(LastChoice, "neurons", doc="what it is doing")
 
     key_cursors = records(Cursor, "neurons", doc="its turn so far", role=Role.DERIVED)
     key_draft = column(np.float64, "workers", "draft_cells", doc="a payload, by field", role=Role.DERIVED)

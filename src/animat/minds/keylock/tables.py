@@ -16,10 +16,10 @@ from animat.minds.keylock.hints import TRADING_WORDS
 from animat.minds.keylock.lexicon import TRADES, Lexicon, op_of, subject_key, top_level
 from animat.minds.keylock.ordering import Ordering
 from animat.minds.keylock.sensors import HOURS
-from animat.minds.keylock.spec import Condition, Executable, KeyLockMind
-from animat.minds.keylock.state import NONE, Bracket, KeyLocks, Op, Progress, Source
+from animat.minds.keylock.spec import Executable, KeyCondition, KeyLockMind
+from animat.minds.keylock.state import NONE, Bracket, KeyLocks, Op, Operand, Progress
 from animat.minds.keylock.thinking import GoalCell
-from animat.minds.keylock.trading import Letter
+from animat.minds.keylock.trading import OfferCell
 from animat.model.values import LARGEST
 
 MOST_NODES = 2**15 - 1
@@ -31,15 +31,15 @@ Row = dict[str, Any]
 
 
 @dataclass
-class Part:
+class ExecutableUse:
     """One use of an executable: its node, the term of each key in its locks, and a goal's members by step."""
 
     name: str
     spec: Executable
     path: str  # its name, after those of the goals that it is in
     node: int = 0
-    terms: dict[Condition, int] = field(default_factory=dict)
-    steps: list[list["Part"]] = field(default_factory=list)
+    terms: dict[KeyCondition, int] = field(default_factory=dict)
+    steps: list[list["ExecutableUse"]] = field(default_factory=list)
 
 
 class Tables:
@@ -49,15 +49,15 @@ class Tables:
         self.lexicon = lexicon
         self.rows: defaultdict[str, list[Row]] = defaultdict(list, key_nodes=[{"op": Op.END}])
         self.callees: dict[tuple[Op, str], int] = {}
-        self.parts: dict[int, Part] = {}
+        self.parts: dict[int, ExecutableUse] = {}
         self.width = max(map(len, lexicon.fields_of.values()), default=0)
-        self.plans: dict[int, Plan] = {}
+        self.plans: dict[int, DesignTables] = {}
         for kind, spec in lexicon.designs.items():
             # Maps that differ only in order are equal, but the order of executables matters.
             alike = (
                 plan for plan in self.plans.values() if plan.spec == spec and repr(plan.spec) == repr(spec)
             )
-            self.plans[kind] = next(alike, None) or Plan(spec, self)
+            self.plans[kind] = next(alike, None) or DesignTables(spec, self)
         if len(self.rows["key_nodes"]) > MOST_NODES:
             raise AnimatError(
                 f"a world's key-lock minds may have {MOST_NODES:,} executables and steps in all"
@@ -79,7 +79,7 @@ class Tables:
             lock_scores=max(plan.scores.size for plan in plans),
             key_effects=max(plan.effects.size for plan in plans),
             lock_depth=max(plan.depth for plan in plans) + PADDING,
-            draft_cells=len(lexicon.fields) + Letter.PAYLOAD + self.width + PADDING,
+            draft_cells=len(lexicon.fields) + OfferCell.PAYLOAD + self.width + PADDING,
             key_callees=len(self.callees),
             **{table: len(rows) for table, rows in self.rows.items()},
         )
@@ -105,7 +105,7 @@ def _write(table: np.ndarray, rows: dict[int, Row]) -> None:
             table[name][at] = value
 
 
-class Plan:
+class DesignTables:
     """One design: tandem executables in order, then the choice, then each that may be chosen."""
 
     def __init__(self, spec: KeyLockMind, tables: Tables) -> None:
@@ -116,7 +116,7 @@ class Plan:
         self._places: dict[str, list[int]] = {}
         self.inputs: defaultdict[str, list[int]] = defaultdict(list)
         self.rings = {self._lexicon.keys[key]: self._ring(key) for key in self._lexicon.keys_of(spec)}
-        self.entry, self.tandem = len(nodes), list[Part]()
+        self.entry, self.tandem = len(nodes), list[ExecutableUse]()
         for group in Ordering(spec, self._lexicon).groups():
             start = len(nodes)
             for name in group:
@@ -126,14 +126,14 @@ class Plan:
             if group[1:]:
                 self._node(op=Op.REPEAT, first=start)
         solo = [name for name in top_level(spec) if not spec.executables[name].in_tandem]
-        self.solo = [Part(name, spec.executables[name], name) for name in solo]
+        self.solo = [ExecutableUse(name, spec.executables[name], name) for name in solo]
         locks = [self._locks(part) for part in self.solo]
         choice = self._node(op=Op.CHOOSE)
         for part, span in zip(self.solo, locks, strict=True):
             self._emit(part, locks=span)["after"] = 0
         self._chain(choice, [part.node for part in self.solo])
         self.outbox = (
-            self.cells.take("trades", self._letters * (Letter.PAYLOAD + tables.width)),
+            self.cells.take("trades", self._letters * (OfferCell.PAYLOAD + tables.width)),
             self.cells.size,
         )
 
@@ -178,13 +178,13 @@ class Plan:
     def _callee(self, op: Op, name: str = "") -> int:
         return self._tables.callees.setdefault((op, name), len(self._tables.callees))
 
-    def _gated(self, name: str, *, within: str = "", mark: int = NONE, once: int = NONE) -> Part:
-        part = Part(name, self.spec.executables[name], within + name)
+    def _gated(self, name: str, *, within: str = "", mark: int = NONE, once: int = NONE) -> ExecutableUse:
+        part = ExecutableUse(name, self.spec.executables[name], within + name)
         gated = bool(part.spec.all_locks) or max(mark, once) != NONE
         self._emit(part, locks=self._locks(part), gated=gated, mark=mark, once=once)
         return part
 
-    def _locks(self, part: Part) -> tuple[int, int]:
+    def _locks(self, part: ExecutableUse) -> tuple[int, int]:
         """Write an executable's locks, and a node for each test in them, to come before the judging."""
         rows, terms = [], self._tables.rows["lock_terms"]
         for lock in part.spec.all_locks.values():
@@ -202,7 +202,7 @@ class Plan:
             term["negated"] or range(*term["checks"])
         )
 
-    def _term(self, part: Part, condition: Condition, depth: int, flags: dict[str, bool]) -> None:
+    def _term(self, part: ExecutableUse, condition: KeyCondition, depth: int, flags: dict[str, bool]) -> None:
         terms, self.depth = self._tables.rows["lock_terms"], max(self.depth, depth)
         if condition.way == "key":
             checks = self._tables.add("lock_checks", self._checks(part, condition))
@@ -220,10 +220,10 @@ class Plan:
                 self._term(part, each, depth + 1, flags | {"optional": is_any, "negated": False})
             terms.append({"key": Bracket.CLOSE, **flags})
 
-    def _checks(self, part: Part, leaf: Condition) -> list[Row]:
+    def _checks(self, part: ExecutableUse, leaf: KeyCondition) -> list[Row]:
         lexicon, rows = self._lexicon, list[Row]()
         for name, how, value in leaf.where:
-            source = {"attraction": Source.ATTRACTION, "age": Source.AGE}.get(name, Source.FIELD)
+            source = {"attraction": Operand.ATTRACTION, "age": Operand.AGE}.get(name, Operand.FIELD)
             at = lexicon.fields.get(name, 0)
             rows.append({"source": source, "at": at, "passes": PASSES[how], "value": lexicon.encode(value)})
         if leaf.test:
@@ -235,10 +235,10 @@ class Plan:
                 subject=self._callee(Op.TEST, leaf.test),
                 cells=(verdicts, self.cells.size),
             )
-            rows.append({"source": Source.VERDICT, "at": verdicts, "passes": PASSES["is"], "value": 1})
+            rows.append({"source": Operand.VERDICT, "at": verdicts, "passes": PASSES["is"], "value": 1})
         return rows
 
-    def _emit(self, part: Part, **row: Any) -> Row:
+    def _emit(self, part: ExecutableUse, **row: Any) -> Row:
         each, lexicon, add = part.spec, self._lexicon, self._tables.add
         part.node, first_cell = len(self._nodes), self.cells.size
         self._places[part.path] = [part.node, part.node + 1]
@@ -276,7 +276,7 @@ class Plan:
         node["cells"], node["after"] = (first_cell, self.cells.size), len(self._nodes)
         return node
 
-    def _steps(self, goal: Part, node: Row) -> None:
+    def _steps(self, goal: ExecutableUse, node: Row) -> None:
         ends = []
         for number, step in enumerate(goal.spec.goal or (), 1):
             start, within = len(self._nodes), f"{goal.path}/{number}/"

@@ -7,7 +7,7 @@ from animat.body.actions import IntentFlag
 from animat.core.jit import Code, compiled, inlined, kernel
 from animat.core.vec import Vec
 from animat.minds.keylock.actions import act
-from animat.minds.keylock.keys import Holder, clear, copy_to_draft, draft, drop, holder, make, ring_of
+from animat.minds.keylock.keys import KeyHolder, clear, copy_to_draft, draft, drop, holder, make, ring_of
 from animat.minds.keylock.limbs import (
     note_effect,
     release_limbs,
@@ -31,7 +31,7 @@ class GoalCell(Code):
 
 
 @compiled
-def _choose(me: Holder, node: Node) -> int:
+def _choose(me: KeyHolder, node: Node) -> int:
     will, chosen, most, at = me.s.wills[me.m], 0, -np.inf, int(node.first)
     while at:
         value = score(me, me.s.key_nodes[at])
@@ -43,7 +43,7 @@ def _choose(me: Holder, node: Node) -> int:
 
 
 @compiled
-def _prepare_payload(me: Holder, node: Node, sensed: bool) -> None:
+def _prepare_payload(me: KeyHolder, node: Node, sensed: bool) -> None:
     if not sensed:
         clear(draft(me).cells)
         copy = NONE if node.key == NONE else opener(me, node, node.key)
@@ -54,7 +54,7 @@ def _prepare_payload(me: Holder, node: Node, sensed: bool) -> None:
 
 
 @compiled
-def _take(me: Holder, node: Node) -> None:
+def _take(me: KeyHolder, node: Node) -> None:
     for at in range(node.takes[0], node.takes[1]):
         key = me.s.node_items[at].number
         copy = opener(me, node, key)
@@ -63,7 +63,7 @@ def _take(me: Holder, node: Node) -> None:
 
 
 @inlined
-def _conclude(me: Holder, node: Node, progress: int) -> int:
+def _conclude(me: KeyHolder, node: Node, progress: int) -> int:
     """Note how a firing went, take and make keys accordingly, and return the next node."""
     if node.mark != NONE:
         me.s.key_cells[me.m, node.mark] = progress
@@ -85,7 +85,7 @@ def _conclude(me: Holder, node: Node, progress: int) -> int:
 
 
 @compiled
-def _enter_goal(me: Holder, goal: Node) -> int:
+def _enter_goal(me: KeyHolder, goal: Node) -> int:
     """A goal that missed a turn was interrupted, and starts over."""
     s, turn = me.s, me.s.wills[me.m].turns
     cells = s.key_cells[me.m, goal.cells[0] : goal.cells[1]]
@@ -99,7 +99,7 @@ def _enter_goal(me: Holder, goal: Node) -> int:
 
 
 @compiled
-def _end_step(me: Holder, step: Node) -> int:
+def _end_step(me: KeyHolder, step: Node) -> int:
     """The Progress of the goal, now that the members of its present step have had their turn."""
     s, goal, at = me.s, me.s.key_nodes[step.subject], int(step.first)
     cells = s.key_cells[me.m, goal.cells[0] : goal.cells[1]]
@@ -123,7 +123,7 @@ def _end_step(me: Holder, step: Node) -> int:
 
 
 @inlined
-def _may_fire(me: Holder, node: Node) -> bool:
+def _may_fire(me: KeyHolder, node: Node) -> bool:
     s = me.s
     if node.mark != NONE and Progress.DONE <= s.key_cells[me.m, node.mark] <= Progress.FAILED:
         return False
@@ -139,7 +139,7 @@ def _may_fire(me: Holder, node: Node) -> bool:
 
 
 @compiled
-def _pause(me: Holder, node: Node, at: int) -> None:
+def _pause(me: KeyHolder, node: Node, at: int) -> None:
     s, cursor = me.s, me.s.key_cursors[me.m]
     cursor.node, cursor.awaited, cursor.progress = at, node.subject + 1, int(node.numbers[0])
     set_limbs_aside(me)
@@ -147,7 +147,7 @@ def _pause(me: Holder, node: Node, at: int) -> None:
 
 
 @compiled
-def _resume(me: Holder) -> int:
+def _resume(me: KeyHolder) -> int:
     """The Progress that a function reported, or NONE if it raised an error."""
     s, cursor = me.s, me.s.key_cursors[me.m]
     if cursor.awaited:
@@ -162,7 +162,7 @@ def _resume(me: Holder) -> int:
 
 
 @inlined
-def _walk(me: Holder, at: int, progress: int) -> None:
+def _walk(me: KeyHolder, at: int, progress: int) -> None:
     """`progress` is that of the node `at` if it has just been carried out, and otherwise NONE."""
     s, cursor = me.s, me.s.key_cursors[me.m]
     while at:

@@ -18,7 +18,7 @@ from animat.model.values import Initializer
 
 @dataclass(eq=False)
 class Port:
-    part: "Part"
+    part: "ModuleUse"
     name: str
     type: DataType
     is_output: bool
@@ -29,7 +29,7 @@ class Port:
 
 
 @dataclass(eq=False)
-class Part:
+class ModuleUse:
     """One use of a module. A mind proposes an intention, and is a function, a net or else `nested`."""
 
     name: str
@@ -63,7 +63,7 @@ class Part:
 
 
 # What runs in some order: each part, and each output, where the wires that tap it apply.
-Node = Part | Port
+Node = ModuleUse | Port
 
 
 @dataclass(eq=False)
@@ -92,7 +92,7 @@ class Circuit:
     def __init__(self, spec: SubsumptionMind, known: Known, prefix: str = "", within: Path = ()) -> None:
         self._known = {**STOCK, **known}
         self.layers = list(spec.layers)
-        self.parts: dict[str, Part] = {}
+        self.parts: dict[str, ModuleUse] = {}
         self.wires: list[Wire] = []
         self._before: dict[Node, list[Node]] = {}
         for level, (title, layer) in enumerate(spec.layers.items()):
@@ -107,7 +107,7 @@ class Circuit:
             cause = "besides behaviors and other nets, a net can hold only one mind"
             raise Invalid([(("layers",), cause)])
 
-    def all_parts(self) -> Iterator[Part]:
+    def all_parts(self) -> Iterator[ModuleUse]:
         """With those of the nets within it."""
         for part in self.parts.values():
             yield part
@@ -124,7 +124,7 @@ class Circuit:
                     visit(earlier)
                 done[node] = None
 
-        def urgency(part: Part) -> tuple[bool, bool]:
+        def urgency(part: ModuleUse) -> tuple[bool, bool]:
             inner = [part, *(part.net.all_parts() if part.net else ())]
             return not any(each.nested for each in inner), not part.is_mind
 
@@ -142,7 +142,7 @@ class Circuit:
             raise AnimatError(f"to be a module, {name} must take (me, ports) or (me)")
         return self._known[name]
 
-    def _part(self, name: str, level: int, path: Path, spec: ModuleSpec) -> Part:
+    def _part(self, name: str, level: int, path: Path, spec: ModuleSpec) -> ModuleUse:
         run = spec.mind.run if isinstance(spec.mind, BehaviorMind) else spec.run
         with _at("mind" if spec.mind else "run"):
             function = None if run is None else self._function(run)
@@ -154,7 +154,9 @@ class Circuit:
             if any(interface) or spec.model_extra:
                 raise AnimatError("a mind has one output, `intention`, and no other ports or settings")
             interface.outputs["intention"] = BUILT_IN["intention"]
-            return Part(name, level, path, interface, function, net, None if function or net else spec.mind)
+            return ModuleUse(
+                name, level, path, interface, function, net, None if function or net else spec.mind
+            )
         if isinstance(function, Module):
             if any(interface):
                 raise AnimatError(f"{run} declares its own ports, state and settings")
@@ -168,9 +170,9 @@ class Circuit:
                         UnknownName("setting", key, known) if known else AnimatError(f"{run} has no settings")
                     )
                 group[key] = changed(group[key], value)
-        return Part(name, level, path, interface, function)
+        return ModuleUse(name, level, path, interface, function)
 
-    def _add(self, name: str, part: Part) -> None:
+    def _add(self, name: str, part: ModuleUse) -> None:
         if name in self.parts:
             raise AnimatError(f"two modules are named {name!r}")
         if "." in name:
@@ -181,13 +183,13 @@ class Circuit:
         self._before[part] = []
         self._before.update((port, [part]) for port in part.outputs)
 
-    def _find(self, name: str, level: int) -> Part:
+    def _find(self, name: str, level: int) -> ModuleUse:
         if name not in self.parts:
             raise UnknownName("module", name, self.parts)
         self._check_level(level, self.parts[name])
         return self.parts[name]
 
-    def _check_level(self, level: int, part: Part) -> None:
+    def _check_level(self, level: int, part: ModuleUse) -> None:
         if part.layer > level:
             raise AnimatError(
                 f"a lower layer may not tap a higher one: {part} is in {self.layers[part.layer]!r}, "
@@ -240,7 +242,7 @@ class Circuit:
             self._check_level(source.part.layer, target.part if isinstance(target, Port) else target)
         if source is target:
             raise AnimatError(f"{source} can't tap itself")
-        if isinstance(target, Part):
+        if isinstance(target, ModuleUse):
             if target.is_mind:
                 raise AnimatError(f"{target} is a mind, which can be inhibited or suppressed but not reset")
         elif wire.effect != "inhibit" and source.type != target.type:

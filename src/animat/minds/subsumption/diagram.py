@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from animat.minds.subsumption.circuit import Circuit, Part, Port, Wire
+from animat.minds.subsumption.circuit import Circuit, ModuleUse, Port, Wire
 
 CIRCLES = {"inhibit": "I", "suppress": "S", "merge": "M", "to": "M"}
 
@@ -30,7 +30,7 @@ def mermaid(circuit: Circuit) -> str:
         label = [wire.source.name, *notes, *([f"hold {wire.hold.first:g}"] if held else [])]
         return _arrow(ends[wire.source], end, ", ".join(label), wire.feedback)
 
-    def connections(part: Part) -> Iterator[str]:
+    def connections(part: ModuleUse) -> Iterator[str]:
         yield from (draw(wire, boxes[part], "reset") for wire in part.wires)
         for port in part.ports.values():
             stops = [circles[wire] for wire in port.wires]

@@ -8,13 +8,13 @@ from animat.behaviors.mind import Remark
 from animat.behaviors.other import Other
 from animat.core.entities import NOBODY
 from animat.core.vec import Vec
-from animat.minds.subsumption.circuit import Circuit, Part, Port, Wire
+from animat.minds.subsumption.circuit import Circuit, ModuleUse, Port, Wire
 from animat.minds.subsumption.datatypes import DataType
 from animat.minds.subsumption.diagram import mermaid
 from animat.minds.subsumption.intention import Intention
-from animat.minds.subsumption.layout import Layout
+from animat.minds.subsumption.layout import CellLayout
 from animat.minds.subsumption.modules import Variable
-from animat.minds.subsumption.state import Cell
+from animat.minds.subsumption.state import NetCell
 from animat.model.roster import Roster
 
 
@@ -31,7 +31,7 @@ def _shown(value: Any) -> str:
 
 
 @dataclass(frozen=True)
-class Connection:
+class PortView:
     """What reached an input, or left an output. `offered` is what it would have carried untapped.
 
     Of the wires that inhibited or suppressed it only the highest is named, since that one decided.
@@ -82,7 +82,7 @@ class Wiring:
     layers: list[str]
     modules: dict[str, str]  # the layer of each
     wires: list[WireView]
-    connections: dict[str, Connection]
+    connections: dict[str, PortView]
     state: dict[str, dict[str, Any]]
     resets: dict[str, str]
     failed: str | None
@@ -105,10 +105,10 @@ class Wiring:
                 yield Remark("decision", text, data)
 
 
-class _Reader:
-    def __init__(self, layout: Layout, cells: list[float], roster: Roster) -> None:
+class _CellReader:
+    def __init__(self, layout: CellLayout, cells: list[float], roster: Roster) -> None:
         self._layout, self._cells, self._roster = layout, cells, roster
-        self._tick = cells[Cell.TICK]
+        self._tick = cells[NetCell.TICK]
 
     def _value(self, kind: DataType, cells: Iterator[float]) -> Any:
         if kind.python is Other:
@@ -132,7 +132,7 @@ class _Reader:
         until = self._cells[self._layout.taps[wire].until] if wire in self._layout.taps else 0
         return int(until) if until >= self._tick else 0
 
-    def connection(self, port: Port, layer: str) -> Connection:
+    def connection(self, port: Port, layer: str) -> PortView:
         sources = [wire for wire in port.wires if wire.effect == "to"]
         active = [wire for wire in port.wires if self._until(wire)]
         tap = next((wire for wire in reversed(active) if wire.effect in ("inhibit", "suppress")), None)
@@ -140,7 +140,7 @@ class _Reader:
         offered = self._message(port, self._layout.sent[port]) if port.is_output else None
         if sources and not sources[0].feedback:
             offered = self._message(port, self._layout.carried[sources[0].source])
-        return Connection(
+        return PortView(
             str(port),
             layer,
             port.type.name,
@@ -158,7 +158,7 @@ class _Reader:
         active = bool(self._until(wire)) if wire in self._layout.taps else value is not None
         return WireView(str(wire.source), wire.effect, str(wire.target), value, active)
 
-    def state(self, part: Part) -> Iterator[tuple[str, Any]]:
+    def state(self, part: ModuleUse) -> Iterator[tuple[str, Any]]:
         for name, each in part.interface.state.items():
             if isinstance(each, Variable):
                 at = self._layout.variables[part, name]
@@ -171,14 +171,14 @@ class _Reader:
                 else:
                     yield name, self._at(each.type, at)
 
-    def resets(self, part: Part) -> Iterator[tuple[str, str]]:
+    def resets(self, part: ModuleUse) -> Iterator[tuple[str, str]]:
         return ((part.name, wire.source.part.name) for wire in part.wires if self._until(wire))
 
 
 def explain(
-    circuit: Circuit, layout: Layout, cells: list[float], roster: Roster, failed: str | None
+    circuit: Circuit, layout: CellLayout, cells: list[float], roster: Roster, failed: str | None
 ) -> Wiring:
-    reader, connections = _Reader(layout, cells, roster), {}
+    reader, connections = _CellReader(layout, cells, roster), {}
     heard = {wire.source for port in layout.carried for wire in port.wires if wire.effect == "to"}
     for outer in circuit.parts.values():
         for part in (outer, *(outer.net.all_parts() if outer.net else ())):

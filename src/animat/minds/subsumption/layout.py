@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from animat.behaviors.arrangement import Spans
 from animat.behaviors.program import Program
-from animat.minds.subsumption.circuit import Circuit, Part, Port, Wire
+from animat.minds.subsumption.circuit import Circuit, ModuleUse, Port, Wire
 from animat.minds.subsumption.datatypes import DataType
 from animat.minds.subsumption.modules import Variable
-from animat.minds.subsumption.state import Cell
+from animat.minds.subsumption.state import NetCell
 from animat.model.values import Initializer
 
 ZERO = Initializer(0)
@@ -29,7 +29,7 @@ def _typed(kind: DataType) -> str:
     return f" ({', '.join(leaf.__name__ + path for path, leaf in kind.leaves)})"
 
 
-class Layout:
+class CellLayout:
     """No number that a scenario gives changes where anything lies, so none recompiles the net.
 
     A queue has three cells here: its length, its size, and where its values lie, after all else.
@@ -38,11 +38,11 @@ class Layout:
     def __init__(self, circuit: Circuit) -> None:
         self.starts: list[Initializer] = []
         self.spans = Spans()
-        self._take("net", [ZERO] * len(Cell))
+        self._take("net", [ZERO] * len(NetCell))
         self.parts = list(circuit.all_parts())
-        self.variables: dict[tuple[Part, str], int] = {}
-        self.state: dict[Part, range] = {}
-        self.wake: dict[Part, int] = {}
+        self.variables: dict[tuple[ModuleUse, str], int] = {}
+        self.state: dict[ModuleUse, range] = {}
+        self.wake: dict[ModuleUse, int] = {}
         self.sent: dict[Port, int] = {}  # what a module put out
         self.carried: dict[Port, int] = {}  # what is left at a port once all wires have had their effect
         self.taps: dict[Wire, Tap] = {}
@@ -75,7 +75,7 @@ class Layout:
     def _message(self, name: str, port: Port) -> int:
         return self._take(name + _typed(port.type), [ZERO] * (1 + port.type.width))
 
-    def _place_variables(self, part: Part) -> None:
+    def _place_variables(self, part: ModuleUse) -> None:
         first = len(self.starts)
         for name, each in (part.interface.state | part.interface.settings).items():
             if isinstance(each, Variable):

@@ -10,7 +10,7 @@ from animat.behaviors.arrangement import Arrangement
 from animat.behaviors.binding import Library
 from animat.behaviors.functions import Behavior
 from animat.behaviors.kinds import Known
-from animat.behaviors.mind import Mind, Overrulable, Reasons, may_think
+from animat.behaviors.mind import MindRunner, Overrulable, Reasons, may_think
 from animat.behaviors.names import SymbolTable
 from animat.behaviors.queue import queue_has_room
 from animat.behaviors.running import Scripted
@@ -20,11 +20,11 @@ from animat.core.errors import AnimatError, unknown
 from animat.core.workers import Workers
 from animat.minds.subsumption.circuit import Circuit
 from animat.minds.subsumption.explanation import explain
-from animat.minds.subsumption.layout import Layout
+from animat.minds.subsumption.layout import CellLayout
 from animat.minds.subsumption.modules import Named
-from animat.minds.subsumption.source import Writer
+from animat.minds.subsumption.source import NetWriter
 from animat.minds.subsumption.spec import SubsumptionMind
-from animat.minds.subsumption.state import Cell, Nets, restart
+from animat.minds.subsumption.state import NetCell, Nets, restart
 from animat.minds.subsumption.stock.feeding import Eaten
 from animat.model.model import Model
 from animat.model.problems import Invalid, Problem
@@ -67,8 +67,8 @@ class Subsumption(Scripted):
         self._nets = s = cast(Nets, library.state)
         kinds = [kind for kind, each in enumerate(library.model.specs) if repr(each.mind) == repr(spec)]
         self._circuit = Circuit(spec, library.known)
-        self._layout = Layout(self._circuit)
-        writer = Writer(self._layout)
+        self._layout = CellLayout(self._circuit)
+        writer = NetWriter(self._layout)
         name = f"the net of {library.model.templates.order[kinds[0]]}"
         super().__init__(writer.behavior(name, self._circuit), library, roster)
         self._callees = writer.callees
@@ -100,7 +100,7 @@ class Subsumption(Scripted):
                 for row in rows.tolist() if starts[at].distribution else ():
                     restart(s, row, at, at + 1)
 
-    def enclose(self, inner: Mind) -> None:
+    def enclose(self, inner: MindRunner) -> None:
         self._inner += [inner] if isinstance(inner, Overrulable) else []
 
     def think(self, job: int, workers: Workers) -> list[AnimatError]:
@@ -108,14 +108,14 @@ class Subsumption(Scripted):
         for inner in self._inner:
             rows = np.flatnonzero(s.duty[job].take(s.kind[: s.entities]) & s.alive[: s.entities])
             slots = s.net[rows]
-            inner.overrule(rows[(s.cells[slots, Cell.OVERRULED] + s.cells[slots, Cell.RUNNING]) != 0])
+            inner.overrule(rows[(s.cells[slots, NetCell.OVERRULED] + s.cells[slots, NetCell.RUNNING]) != 0])
         return failures
 
     def culprit(self, row: int) -> Behavior:
-        number = int(self._nets.cells[self._nets.net[row], Cell.RUNNING])
+        number = int(self._nets.cells[self._nets.net[row], NetCell.RUNNING])
         return self._callees[number - 1] if 0 < number <= len(self._callees) else self._behavior
 
     def explain(self, row: int) -> Reasons:
         cells = self._nets.cells[self._nets.net[row]].tolist()
-        failed = self.culprit(row).name if cells[Cell.RUNNING] else None
+        failed = self.culprit(row).name if cells[NetCell.RUNNING] else None
         return explain(self._circuit, self._layout, cells, self._roster, failed)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from animat.behaviors.binding import Library
 from animat.behaviors.kinds import Known
-from animat.behaviors.mind import Mind
+from animat.behaviors.mind import MindRunner
 from animat.minds.subsumption.spec import SubsumptionMind
 from animat.minds.subsumption.state import Nets
 from animat.model.model import Model
@@ -28,7 +28,7 @@ class SubsumptionPlugin(Plugin):
         return problems(spec, model, behaviors)
 
     @classmethod
-    def make_mind(cls, spec: SubsumptionMind, library: Library, roster: Roster) -> Mind:
+    def make_mind(cls, spec: SubsumptionMind, library: Library, roster: Roster) -> MindRunner:
         from animat.minds.subsumption.mind import Subsumption
 
         return Subsumption(spec, library, roster)

@@ -8,12 +8,12 @@ from animat.behaviors.functions import Behavior, compose
 from animat.behaviors.turns import Turn
 from animat.body.food import clear_intake
 from animat.core.jit import inlined
-from animat.minds.subsumption.circuit import Circuit, Part, Port, Wire, merges
+from animat.minds.subsumption.circuit import Circuit, ModuleUse, Port, Wire, merges
 from animat.minds.subsumption.intention import take_proposal, was_overruled
-from animat.minds.subsumption.layout import Layout
+from animat.minds.subsumption.layout import CellLayout
 from animat.minds.subsumption.modules import Named
 from animat.minds.subsumption.ports import Member, ports_class
-from animat.minds.subsumption.state import Cell, Nets, begin_thought, copy, restart, with_nets
+from animat.minds.subsumption.state import NetCell, Nets, begin_thought, copy, restart, with_nets
 
 
 @inlined
@@ -24,7 +24,7 @@ def turn_label(s: Nets, worker: int) -> int:
 @inlined
 def enter(s: Nets, worker: int, cells: Any, number: int, label: int) -> None:
     """Each module draws from a stream of its own, which no other module's coming or going disturbs."""
-    cells[Cell.RUNNING], s.turn[worker, Turn.KEY], s.turn[worker, Turn.DRAWS] = number, label, 0
+    cells[NetCell.RUNNING], s.turn[worker, Turn.KEY], s.turn[worker, Turn.DRAWS] = number, label, 0
 
 
 def _indented(*lines: str) -> Iterator[str]:
@@ -36,10 +36,10 @@ def _fires(source: Port, at: int) -> str:
     return source.type.present(at) + (f" and c[{at + 1}] != 0" if source.type.python is bool else "")
 
 
-class Writer:
-    """`callees` are the functions that the net calls, as `Cell.RUNNING` numbers them from 1."""
+class NetWriter:
+    """`callees` are the functions that the net calls, as `NetCell.RUNNING` numbers them from 1."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: CellLayout) -> None:
         self.layout = layout
         self.callees: list[Behavior] = []
         helpers = begin_thought, turn_label, enter, copy, restart, take_proposal, was_overruled, clear_intake
@@ -68,9 +68,9 @@ class Writer:
         for part in self.layout.parts:
             if part.nested:
                 proposal = part.outputs[0].type.load(self.layout.sent[part.outputs[0]] + 1)
-                yield f"c[{Cell.OVERRULED.value}] = was_overruled(s, row, {proposal})"
+                yield f"c[{NetCell.OVERRULED.value}] = was_overruled(s, row, {proposal})"
         yield "clear_intake(s, row)"
-        yield f"c[{Cell.RUNNING.value}] = 0.0"
+        yield f"c[{NetCell.RUNNING.value}] = 0.0"
 
     def _circuit(self, circuit: Circuit) -> Iterator[str]:
         for node in circuit.order:
@@ -79,14 +79,14 @@ class Writer:
             else:
                 yield from self._mind(node) if node.is_mind else self._module(node)
 
-    def _mind(self, part: Part) -> Iterator[str]:
+    def _mind(self, part: ModuleUse) -> Iterator[str]:
         kind, at = part.outputs[0].type, self.layout.sent[part.outputs[0]]
         yield from self._circuit(part.net) if part.net else self._call(part, "me") if part.function else ()
         yield f"value = take_proposal(s, row, {kind.load(at + 1)})"
         yield kind.store(at + 1)
         yield f"c[{at}] = 1.0 if value else 0.0"
 
-    def _module(self, part: Part) -> Iterator[str]:
+    def _module(self, part: ModuleUse) -> Iterator[str]:
         layout = self.layout
         for port in part.inputs:
             yield from self._junction(port)
@@ -103,7 +103,7 @@ class Writer:
             yield self._name(words)
         yield from self._call(part, f"me, {self._name(ports_class(members))}(me, c)")
 
-    def _call(self, part: Part, arguments: str) -> Iterator[str]:
+    def _call(self, part: ModuleUse, arguments: str) -> Iterator[str]:
         number, stream = self._number(part.function), zlib.crc32(part.name.encode(errors="replace"))
         call = f"enter(s, worker, c, {number}, label + {stream})", f"{self._name(part.function)}({arguments})"
         if part not in self.layout.wake:
@@ -115,7 +115,7 @@ class Writer:
         yield from _indented("asleep, s.wake[row] = s.wake[row], 0", *call)
         yield from _indented(f"c[{wake}], s.wake[row] = s.wake[row], asleep")
 
-    def _members(self, part: Part) -> Iterator[Member]:
+    def _members(self, part: ModuleUse) -> Iterator[Member]:
         layout = self.layout
         yield from (Member(port.name, "input", port.type, layout.carried[port]) for port in part.inputs)
         yield from (Member(port.name, "output", port.type, layout.sent[port]) for port in part.outputs)
@@ -155,7 +155,7 @@ class Writer:
             passing = [f"copy(c, {source}, {at}, {size})"]
             if merges(wire):
                 merged = f"{self._name(kind.merge)}({kind.load(at + 1)}, {kind.load(source + 1)})"
-                blame = f"c[{Cell.RUNNING.value}] = {self._number(kind.merge)}"
+                blame = f"c[{NetCell.RUNNING.value}] = {self._number(kind.merge)}"
                 merging = _indented(blame, f"value = {merged}", kind.store(at + 1))
                 passing = [f"if {kind.present(at)}:", *merging, f"else: {passing[0]}"]
             yield f"if {kind.present(source)}:"

@@ -12,7 +12,7 @@ from animat.core.random import Stream, fork, key_for
 from animat.model.sampler import Recipe, sample
 
 
-class Cell(Code):
+class NetCell(Code):
     """The cells that every net has."""
 
     TICK = 0  # when it last thought, or 0 before it has
@@ -46,9 +46,9 @@ def restart(s: Nets, row: int, first: int, stop: int) -> None:
 
 @inlined
 def begin_thought(s: Nets, row: int, cells: Any) -> None:
-    if cells[Cell.TICK] == 0:
+    if cells[NetCell.TICK] == 0:
         restart(s, row, 0, len(cells))
-    cells[Cell.TICK] = s.tick
+    cells[NetCell.TICK] = s.tick
 
 
 @inlined

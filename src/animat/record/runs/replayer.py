@@ -59,7 +59,7 @@ class Replayer:
         if entry.get("format") == FORMAT:
             return entry["digest"] == digest(engine)
         if (tick := tape.snapshot_at(mark)) is not None:
-            saved = tape.restore_exactly(tick, dict(engine.timetable.library.known), 1)
+            saved = tape.restore_exactly(tick, dict(engine.phase_table.library.known), 1)
             return digest(saved, UNCOMPARED) == digest(engine, UNCOMPARED)
         if entry["tick"] > (last := tape.snapshots[-1]):
             tape.warn_once(f"an older animat recorded it, so the ticks after {last:,} are replayed unchecked")

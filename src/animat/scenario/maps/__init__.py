@@ -1,17 +1,17 @@
-"""Map files of every kind become one `Map`."""
+"""Map files of every kind become one `TileMap`."""
 
 from collections.abc import Collection
 from pathlib import Path
 
 from animat.model.maps import MapSpec
-from animat.scenario.maps.canvas import Map, MapObject, blamed_on
+from animat.scenario.maps.canvas import MapObject, TileMap, blamed_on
 from animat.scenario.maps.files import read_text
 from animat.scenario.maps.grids import from_numbers, from_picture, from_text
 
-__all__ = ["Map", "MapObject", "MapSpec", "read_map"]
+__all__ = ["MapObject", "MapSpec", "TileMap", "read_map"]
 
 
-def read_map(spec: MapSpec, folder: Path, templates: Collection[str] = ()) -> Map:
+def read_map(spec: MapSpec, folder: Path, templates: Collection[str] = ()) -> TileMap:
     """Read what `world.map` describes. A file's name is relative to `folder`.
 
     The classes of a Tiled map's objects are looked up among `templates`.

@@ -26,7 +26,7 @@ class MapObject:
 
 
 @dataclass(frozen=True, eq=False)
-class Map:
+class TileMap:
     size: tuple[int, int]  # width, height
     layers: dict[str, Array]  # [y, x], ready for `Terrain.update`
     objects: list[MapObject]
@@ -91,11 +91,11 @@ class Canvas:
             raise AnimatError(f"the {thing.template} at tile ({x:g}, {y:g}) is outside the map")
         self.objects.append(thing)
 
-    def finish(self) -> Map:
+    def finish(self) -> TileMap:
         layers = {k: self._named[k].decode(v) if k in self._named else v for k, v in self._values.items()}
         if all(name in layers and (layers[name] == layers[WALL_PARTS[0]]).all() for name in WALL_PARTS):
             layers = {"solid" if name in WALL_PARTS else name: values for name, values in layers.items()}
-        return Map((self.width, self.height), layers, self.objects)
+        return TileMap((self.width, self.height), layers, self.objects)
 
     def _encode(self, entry: Mapping[str, Any]) -> dict[str, Array]:
         encoded = {}

@@ -13,9 +13,9 @@ import numpy as np
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.model.maps import Entry, MapSpec
-from animat.scenario.maps.canvas import Canvas, Map, check_size
+from animat.scenario.maps.canvas import Canvas, TileMap, check_size
 from animat.scenario.maps.files import read_bytes
-from animat.scenario.spreadsheets import BadTable, Numbers, Row, rows_of, stated_separator
+from animat.scenario.spreadsheets import BadTable, NumberReader, Row, rows_of, stated_separator
 
 SOLID: Entry = {"solid": True}
 ASCII: dict[str, Entry] = {"#": SOLID, ".": {}, " ": {}}
@@ -33,7 +33,7 @@ ROW_OF_NUMBERS = re.compile(r"\s*(?:[-+]?\d[\d.eE+-]*+[\s,;]*+){2,}")
 WORD = re.compile(r"[^\W\d]{3}")
 
 
-def from_text(text: str, spec: MapSpec, *, numbers: bool = False) -> Map:
+def from_text(text: str, spec: MapSpec, *, numbers: bool = False) -> TileMap:
     """An ASCII map, a Moving AI map or rows of numbers, whichever the text is."""
     text = "\n".join(text.splitlines()) + "\n"
     if header := MOVING_AI_HEADER.match(text):
@@ -45,7 +45,9 @@ def from_text(text: str, spec: MapSpec, *, numbers: bool = False) -> Map:
     return _from_characters(rows, first_line, ASCII | spec.legend)
 
 
-def from_numbers(rows: Sequence[Sequence[float] | Array], spec: MapSpec, lines: Sequence[int] = ()) -> Map:
+def from_numbers(
+    rows: Sequence[Sequence[float] | Array], spec: MapSpec, lines: Sequence[int] = ()
+) -> TileMap:
     def row(y: int) -> str:
         return f"line {lines[y]}" if lines else f"row {y + 1}"
 
@@ -56,7 +58,7 @@ def from_numbers(rows: Sequence[Sequence[float] | Array], spec: MapSpec, lines: 
     return _by_legend(np.array(rows), legend, lambda number: str(number).removesuffix(".0"), row)
 
 
-def from_picture(path: Path, spec: MapSpec) -> Map:
+def from_picture(path: Path, spec: MapSpec) -> TileMap:
     from PIL import Image, UnidentifiedImageError
 
     try:
@@ -96,7 +98,7 @@ def _rows(text: str, *, spaces_count: bool) -> tuple[list[str], int]:
     return trimmed if is_margin else rows, drawn[0] + 1
 
 
-def _from_characters(rows: list[str], first_line: int, legend: dict[str, Entry]) -> Map:
+def _from_characters(rows: list[str], first_line: int, legend: dict[str, Entry]) -> TileMap:
     def line(y: int) -> str:
         return f"line {first_line + y}"
 
@@ -105,7 +107,7 @@ def _from_characters(rows: list[str], first_line: int, legend: dict[str, Entry])
     return _by_legend(symbols, _keyed(legend, ord, "one character"), lambda code: repr(chr(code)), line)
 
 
-def _from_moving_ai(header: re.Match[str], spec: MapSpec) -> Map:
+def _from_moving_ai(header: re.Match[str], spec: MapSpec) -> TileMap:
     rows, first_line = _rows(header.string[header.end() :], spaces_count=False)
     found = _from_characters(rows, first_line + header[0].count("\n"), MOVING_AI | spec.legend)
     stated = dict(re.findall(r"(\w+)\s+(\d+)", header[1].lower()))
@@ -117,7 +119,7 @@ def _from_moving_ai(header: re.Match[str], spec: MapSpec) -> Map:
     return found
 
 
-def _from_table(text: str, spec: MapSpec) -> Map:
+def _from_table(text: str, spec: MapSpec) -> TileMap:
     try:
         table = _without_margins(_cells(text))
     except BadTable as error:
@@ -136,7 +138,7 @@ def _from_table(text: str, spec: MapSpec) -> Map:
 
 def _read_cell_by_cell(table: list[Row]) -> Iterator[Array]:
     """The slow way, for numbers such as 0,5 and to find the cell that is no number."""
-    plain = cache(Numbers(cell for _, row in table for cell in row).plain)
+    plain = cache(NumberReader(cell for _, row in table for cell in row).plain)
     for line, row in table:
         values = np.empty(len(row))
         for at, cell in enumerate(row):
@@ -203,7 +205,7 @@ def _keyed(legend: dict[str, Entry], parse: Callable[[str], Any], expected: str)
     return keyed
 
 
-def _as_layer(values: Array, name: str) -> Map:
+def _as_layer(values: Array, name: str) -> TileMap:
     canvas = Canvas(*values.shape[::-1])
     canvas.paint(..., {name: values})
     return canvas.finish()
@@ -211,7 +213,7 @@ def _as_layer(values: Array, name: str) -> Map:
 
 def _by_legend(
     symbols: Array, legend: dict[Any, Entry], show: Callable[[Any], str], row: Callable[[int], str]
-) -> Map:
+) -> TileMap:
     keys = np.array(sorted(legend))
     numbers = np.searchsorted(keys, symbols).clip(max=len(keys) - 1)
     if (strange := keys[numbers] != symbols).any():

@@ -12,7 +12,7 @@ Scenario:
   phases: The order in which templates think and act within a tick.
   timeline: Commands, each with its `tick`.
   ticks: The tick at which a run ends.
-World:
+WorldSpec:
   size: Width and height, in tiles.
   map: A map, which gives the size, the terrain and more entities.
   wrap: Join opposite edges, to make a torus.
@@ -75,7 +75,7 @@ AnyMind:
   beliefs: What it believes from birth.
   memory: How much it remembers, and for how long.
   attention: How many things it attends to at once.
-Belief:
+BeliefSpec:
   about: A template, a stimulus, an entity's name or `self`.
   that: The quality that it is believed to have.
   of: For a belief about `self`, the template that it concerns.
@@ -87,7 +87,7 @@ Tale:
   of: For a belief about `self`, the template that it concerns.
   strength: How much so.
   confidence: How sure the listener is to be.
-Memory:
+MemorySpec:
   size: How many things it remembers.
   fade: Ticks until it forgets one.
   lessons: Room for beliefs that it learns or is told.
@@ -104,7 +104,7 @@ Placement:
 Group:
   about this: An entry of the population. One without `count` is named by its key.
   template: What it is.
-Phase:
+PhaseSpec:
   who: The templates that think and act in it.
   mind: The behavior that they run, in place of their own minds.
   name: What to call it.

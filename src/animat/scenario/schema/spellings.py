@@ -79,7 +79,7 @@ def one_or_several(several: Schema) -> Schema:
 
 
 def shorthand(spec: type[BaseModel], full: Schema) -> Schema:
-    if spec.__name__ == "Appointment":
+    if spec.__name__ == "AppointmentSpec":
         return either(*(ref(title(command)) for command in timeline_specs().values()))
     return either(TEXT, full) if getattr(spec, "may_be_text", spec.__name__ == "MapSpec") else full
 

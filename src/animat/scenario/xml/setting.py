@@ -22,11 +22,11 @@ def setting(engine: Engine, entities: list[dict[str, Any]]) -> dict[str, Any]:
     }
     for plugin in engine.plugins.values():
         plugin.export(scenario, gone)
-    cast = {str(name) for name in living | {each.command.get("name") for each in engine.agenda} if name}
+    names = {str(name) for name in living | {each.command.get("name") for each in engine.agenda} if name}
     if timeline := [
         {"tick": each.tick - now, **each.command}
         for each in engine.agenda
-        if not any(command_problems(model, parse_command(each.command), cast))
+        if not any(command_problems(model, parse_command(each.command), names))
     ]:
         scenario["timeline"] = timeline
     if now:

@@ -41,7 +41,7 @@ def to_xml(engine: Engine) -> bytes:
         spelled = json.dumps(setting(engine, entities), indent=1).replace("\n", "\n    ")
         scenario.text = f"\n    {spelled}\n  "
         write_layers(root, engine.state)
-        Writer(engine, entities).write(root)
+        XmlWriter(engine, entities).write(root)
     except ValueError as error:
         raise AnimatError(f"a name can't be written in XML: {error}") from None
     content = etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True)
@@ -50,7 +50,7 @@ def to_xml(engine: Engine) -> bytes:
     return content
 
 
-class Writer:
+class XmlWriter:
     def __init__(self, engine: Engine, entities: list[Outline]) -> None:
         self._engine, self._model = engine, engine.model
         self._names = {each["id"]: each["name"] for each in entities}

@@ -51,7 +51,7 @@ class Measurement:
         spool: Path | None = None,  # a folder for just the tables, with no record of them and no plots
     ) -> None:
         self._runner, self._state, model = runner, runner.engine.state, runner.engine.model
-        known = {**runner.engine.timetable.library.known, **request.functions}
+        known = {**runner.engine.phase_table.library.known, **request.functions}
         self._plan, conditions, self._spelled = resolve_request(model, request, known)
         self._conditions = {f"{each.reason} ({at})": each for at, each in enumerate(conditions, 1)}
         measures = (*self._plan.columns.values(), *conditions)
@@ -288,7 +288,7 @@ class Measurement:
         if self._output:
             return deepcopy(self._output.provenance)
         engine = self._runner.engine
-        functions = {**engine.timetable.library.known, **self._functions}
+        functions = {**engine.phase_table.library.known, **self._functions}
         facts = {"seed": self._state.seed, "first_tick": self._first, "versions": versions()}
         code = {"behaviors": fingerprints(engine), "sources": sources(functions)}
         return json.loads(json.dumps(facts | code | self._spelled | {"scenario": engine.model.source}))

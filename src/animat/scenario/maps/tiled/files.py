@@ -128,7 +128,7 @@ class TiledLayer(Described):
     layers: list["TiledLayer"] = []
 
 
-class Tile(Described):
+class TiledTile(Described):
     id: Count
     kind: str = Field(default="", validation_alias=AliasChoices("class", "type"))
     objectgroup: TiledLayer | None = None
@@ -148,20 +148,20 @@ class Tileset(Described):
     objectalignment: str = "unspecified"
     tilerendersize: str = "tile"
     fillmode: str = "stretch"
-    tiles: Annotated[list[Tile], BeforeValidator(_by_id)] = []
+    tiles: Annotated[list[TiledTile], BeforeValidator(_by_id)] = []
     tileproperties: dict[int, Properties] = {}
 
     @cached_property
-    def _by_number(self) -> dict[int, Tile]:
+    def _by_number(self) -> dict[int, TiledTile]:
         return {tile.id: tile for tile in self.tiles}
 
-    def tile(self, number: int) -> Tile:
-        tile = self._by_number.get(number) or Tile(id=0)
+    def tile(self, number: int) -> TiledTile:
+        tile = self._by_number.get(number) or TiledTile(id=0)
         older = self.tileproperties.get(number)
         return tile.model_copy(update={"properties": older | tile.properties}) if older else tile
 
 
-class Template(BaseModel):
+class TiledTemplate(BaseModel):
     object: Shape
     tileset: Tileset | None = None
 

@@ -9,7 +9,7 @@ import numpy as np
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.model.maps import Entry, MapSpec
-from animat.scenario.maps.canvas import Canvas, Map, MapObject, blamed_on, check_size
+from animat.scenario.maps.canvas import Canvas, MapObject, TileMap, blamed_on, check_size
 from animat.scenario.maps.tiled import shapes
 from animat.scenario.maps.tiled.classes import Classes, classes_for
 from animat.scenario.maps.tiled.files import Described, Shape, TiledLayer, TiledMap, cells, read_tiled
@@ -17,14 +17,14 @@ from animat.scenario.maps.tiled.layout import Hexes, Layout, Squares
 from animat.scenario.maps.tiled.meanings import HEX_LAYERS, Meanings, Values, merged, settled
 from animat.scenario.maps.tiled.raster import covered, within
 from animat.scenario.maps.tiled.shapes import Outline
-from animat.scenario.maps.tiled.tilesets import Cell, Tilesets
+from animat.scenario.maps.tiled.tilesets import TiledCell, Tilesets
 from animat.space.layers import BLOCKING, DEFAULTS
 
 SOLID: Entry = {"solid": True}
 OVERHANG = 0.25  # of a cell: how far a collision shape that was drawn by hand may stray from it
 
 
-def from_tiled(path: Path, spec: MapSpec, folder: Path, templates: Collection[str]) -> Map:
+def from_tiled(path: Path, spec: MapSpec, folder: Path, templates: Collection[str]) -> TileMap:
     source = read_tiled(path, TiledMap)
     if source.infinite:
         raise AnimatError("infinite maps are not supported; clear Infinite in Tiled's map properties")
@@ -57,7 +57,7 @@ class _Reader:
         # A stroke is an entry with its rows and columns, or a list of entries with each tile's index.
         self.strokes: list[tuple[Entry | list[Entry], Array]] = []
 
-    def read(self) -> Map:
+    def read(self) -> TileMap:
         # A game's `walls` or `collision` on a whole map is a setting, not a wish for solid rock.
         everywhere = self.meanings.of_properties(
             self._properties(self.source, "map"), DEFAULTS.keys() - SOLID
@@ -105,7 +105,7 @@ class _Reader:
                         self._object(*self.tilesets.complete(shape), values, offset)
                 self._layers(layer.layers, values, offset)
 
-    def _solids(self, cell: Cell) -> list[Shape]:
+    def _solids(self, cell: TiledCell) -> list[Shape]:
         """A tile's collision shapes, without mere points and those that say that they don't collide."""
         return [
             shape
@@ -139,7 +139,7 @@ class _Reader:
         self.strokes += [(entries, under), *overhanging]
         self.canvas.spawn_by_number(numbers[1:-1, 1:-1], _numbered(entries), center)
 
-    def _tile(self, cell: Cell, inherited: Values) -> tuple[Entry, list[Outline]]:
+    def _tile(self, cell: TiledCell, inherited: Values) -> tuple[Entry, list[Outline]]:
         """What a tile gives its cell, and its collision shapes if they reach beyond that."""
         if not cell.gid:
             return {}, []
@@ -178,7 +178,7 @@ class _Reader:
             [covered(self.layout.in_tiles(at) + offset, closed, size) for at, closed in outlines]
         )
 
-    def _object(self, shape: Shape, cell: Cell | None, inherited: Values, offset: complex) -> None:
+    def _object(self, shape: Shape, cell: TiledCell | None, inherited: Values, offset: complex) -> None:
         meanings = self.meanings
         kind, use = (cell.tile.kind, "tile") if cell and not shape.kind else (shape.kind, "object")
         written = (cell.tile.properties if cell else {}) | shape.properties
@@ -207,7 +207,7 @@ class _Reader:
                 if part:
                     self.strokes.append((part, self._covered(outlines, offset, self.layout.size)))
 
-    def _outlines(self, shape: Shape, cell: Cell | None) -> list[Outline]:
+    def _outlines(self, shape: Shape, cell: TiledCell | None) -> list[Outline]:
         """An object's own outline, followed by the collision shapes of its tile."""
         if cell:
             return shapes.of_tile_object(shape, cell, self._solids(cell), self.grid, self.layout)

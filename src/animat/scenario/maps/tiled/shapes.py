@@ -10,7 +10,7 @@ import numpy as np
 from animat.core.columns import Array
 from animat.scenario.maps.tiled.files import Shape
 from animat.scenario.maps.tiled.layout import Layout
-from animat.scenario.maps.tiled.tilesets import Cell
+from animat.scenario.maps.tiled.tilesets import TiledCell
 
 BOX = np.array([0, 1, 1 + 1j, 1j])
 QUARTER = np.exp(np.linspace(0, 0.5j * math.pi, 17))
@@ -30,7 +30,7 @@ def of_object(shape: Shape, layout: Layout) -> Outline:
 
 
 def of_tile_object(
-    shape: Shape, cell: Cell, solids: list[Shape], grid: complex, layout: Layout
+    shape: Shape, cell: TiledCell, solids: list[Shape], grid: complex, layout: Layout
 ) -> list[Outline]:
     """The box of a tile that is placed as an object, followed by the given collision shapes."""
     natural = _natural_size(cell, grid)
@@ -44,7 +44,7 @@ def of_tile_object(
     return [each.moved(lambda corners: _placed(corners + center, shape, layout)) for each in (box, *outlines)]
 
 
-def of_cell(cell: Cell, solids: list[Shape], grid: complex, *, hexagonal: bool) -> list[Outline]:
+def of_cell(cell: TiledCell, solids: list[Shape], grid: complex, *, hexagonal: bool) -> list[Outline]:
     """These collision shapes of a tile in a tile layer, from the bottom left corner of its cell."""
     natural = _natural_size(cell, grid)
     size = grid if cell.tileset.tilerendersize == "grid" else natural
@@ -59,7 +59,7 @@ def of_cell(cell: Cell, solids: list[Shape], grid: complex, *, hexagonal: bool) 
     return [each.moved(lambda corners: corners * turn + center) for each in outlines]
 
 
-def _natural_size(cell: Cell, grid: complex) -> complex:
+def _natural_size(cell: TiledCell, grid: complex) -> complex:
     tile, tileset = cell.tile, cell.tileset
     return complex(
         tile.width or tile.imagewidth or tileset.tilewidth or grid.real,
@@ -68,7 +68,7 @@ def _natural_size(cell: Cell, grid: complex) -> complex:
 
 
 def _drawn(
-    cell: Cell, solids: list[Shape], natural: complex, size: complex, flips: int
+    cell: TiledCell, solids: list[Shape], natural: complex, size: complex, flips: int
 ) -> tuple[complex, list[Outline]]:
     """For a tile drawn into a box: its center, from the box's top left, and its shapes around that."""
     scale = complex(size.real / natural.real, size.imag / natural.imag)
