@@ -145,7 +145,7 @@ def test_objects_of_keys_that_are_gone_are_let_go():
     for tick in range(1000):
         ann.add("note", [tick])
         world.step()
-    assert len(ann._mind.payloads._objects) <= 256
+    assert len(ann._mind.payloads.objects) <= 256
     assert {key.name: key.payload for key in ann.keys()} == {"heirloom": "ring", "note": [999]}
 
 

@@ -50,13 +50,13 @@ class Options:
     """Takes further ways to reach a goal. Each comes with how well it would satisfy that, from 0 to 1."""
 
     _s: Deliberation
-    _desk: int
+    _draft: int
 
     def _add(self, source: int, who: int, kind: int, place: Vec, ticks: float, satisfaction: float) -> None:
-        deferred = self._s.deferred[self._desk]
+        deferred = self._s.deferred[self._draft]
         if deferred.count - deferred.appraised == MOST_OFFERS:
             raise ValueError("one function may offer at most 16 options")
-        option = self._s.options[self._desk, deferred.count]
+        option = self._s.options[self._draft, deferred.count]
         option.scores[Criterion.SATISFACTION] = _share(satisfaction)
         option.source, option.who, option.kind, option.age = source, who, kind, ticks
         option.strength = option.confidence = 0.0
@@ -86,7 +86,7 @@ class Options:
 
     def wait(self, ticks: int, satisfaction: float = 1.0) -> None:
         """Offer to stand still."""
-        here = unpack(self._s.position[self._s.deferred[self._desk].row])
+        here = unpack(self._s.position[self._s.deferred[self._draft].row])
         self._add(OptionSource.OFFER_TO_WAIT, NOBODY, 0, here, min(max(int(ticks), 1), 1 << 24), satisfaction)
 
 
@@ -94,14 +94,14 @@ class Options:
 class Option:
     """One option, for a criterion to score."""
 
+    _s: Deliberation
     _me: Other
-    _desk: int
+    _draft: int
     _at: int
 
     @property
     def _stored(self) -> Any:
-        s: Any = self._me._s
-        return s.options[self._desk, self._at]
+        return self._s.options[self._draft, self._at]
 
     @property
     def place(self) -> Vec:
@@ -123,7 +123,7 @@ class Option:
 
 
 @compiled
-def _begin_call(s: Any, row: int, at: int, label: int) -> None:
+def _begin_call(s: Deliberation, row: int, at: int, label: int) -> None:
     """`label` gives each function its own random numbers; behaviors have those from 0 up."""
     s.turn[0, Turn.DEED] = at
     begin_turn(s, 0, row, label)
@@ -138,7 +138,7 @@ def _set_priority(s: Deliberation, row: int, goal: int, priority: float) -> None
 
 
 def _goal_loop(function: Any) -> Callable[..., None]:
-    def weigh(s: Any, symbols: SymbolTable, job: int, goal: int, start: int, stop: int) -> None:
+    def weigh(s: Deliberation, symbols: SymbolTable, job: int, goal: int, start: int, stop: int) -> None:
         for row in range(start, stop):
             if s.duty[job, s.kind[row]] and s.alive[row] and may_think(s, row):
                 _begin_call(s, row, row, -3 * goal - 1)
@@ -148,7 +148,7 @@ def _goal_loop(function: Any) -> Callable[..., None]:
 
 
 def _options_loop(function: Any) -> Callable[..., None]:
-    def offer(s: Any, symbols: SymbolTable, job: int, goal: int, start: int, stop: int) -> None:
+    def offer(s: Deliberation, symbols: SymbolTable, job: int, goal: int, start: int, stop: int) -> None:
         for at in range(start, stop):
             if s.deferred[at].goal == goal:
                 _begin_call(s, s.deferred[at].row, at, -3 * goal - 2)
@@ -158,12 +158,12 @@ def _options_loop(function: Any) -> Callable[..., None]:
 
 
 def _criterion_loop(function: Any) -> Callable[..., None]:
-    def judge(s: Any, symbols: SymbolTable, job: int, criterion: int, start: int, stop: int) -> None:
+    def judge(s: Deliberation, symbols: SymbolTable, job: int, criterion: int, start: int, stop: int) -> None:
         for at in range(start, stop):
             me = Agent(s, int(s.deferred[at].row), 0, symbols)
             _begin_call(s, me._row, at, -3 * criterion - 3)
             for each in range(s.deferred[at].count):
-                s.judgments[at, each, criterion] = _share(function(me, Option(me, at, each)))
+                s.judgments[at, each, criterion] = _share(function(me, Option(s, me, at, each)))
 
     return judge
 

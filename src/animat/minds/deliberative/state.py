@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from animat.behaviors.mind import Thinking
+from animat.behaviors.turns import Turns
 from animat.core.columns import Record, Role, column, field, records, scalar
 from animat.core.entities import ComponentTable
 from animat.core.jit import Code
@@ -110,7 +110,7 @@ class DeferredDecision(Record):
     failed = field(np.bool_, doc="a function raised an error")
 
 
-class Deliberation(Thinking):
+class Deliberation(Turns):
     """`m` is a creature's slot in this table."""
 
     DELIBERATORS = ComponentTable("deliberators", "deliberator", "deliberates")
