@@ -60,7 +60,7 @@ def memory():
     creatures = world.count("Animal")
     world.step(250)
     grown = psutil.Process().memory_info().rss - before
-    print(f"resident memory    {grown / creatures:6.0f} bytes a creature, bushes included (target 1,500)")
+    print(f"resident memory    {grown / creatures:6.0f} bytes a creature, bushes included (target 1,200)")
 
 
 def sizes():

@@ -30,9 +30,9 @@ CASES = {
         "wolf_sheep",
         {"side": 25, "sheep": 60, "wolves": 40, "regrowth": 20, "fertility": (0.2, 0.1)},
         1,
-        10,
+        8,
     ),
-    "wolf_sheep-large": ("wolf_sheep", HERDS, 1, 170),
+    "wolf_sheep-large": ("wolf_sheep", HERDS, 1, 60),
     "wolf_sheep-tenfold": (
         "wolf_sheep",
         HERDS | {"side": round(100 * WIDER), "sheep": 10000, "wolves": 5000},
@@ -49,13 +49,13 @@ PATHS = {
 }
 
 
-def run_animat(model, settings, seed, threads=1, behaviors=()):
+def run_animat(model, settings, seed, threads=1, behaviors=(), steps=STEPS):
     overrides = {PATHS[name]: value for name, value in settings.items() if name in PATHS}
     overrides["world.size"] = [settings["side"]] * 2
     for kind, chance in zip(("Sheep", "Wolf"), settings.get("fertility", ()), strict=False):
         overrides[f"templates.{kind}.traits.fertility"] = chance
     world = animat.load(model, seed=seed, overrides=overrides, threads=threads, behaviors=behaviors)
-    world.step(STEPS)
+    world.step(steps)
     return world
 
 
@@ -93,7 +93,8 @@ def compare(case):
     ours = median_seconds(lambda seed: run_animat(model, settings, seed, threads), range(1, 16))
     theirs = median_seconds(lambda seed: run_mesa(model, settings, seed), range(1, 2 if threads > 1 else 4))
     line = f"{case:19} {ours * 1e3:8.1f} ms  Mesa {theirs * 1e3:8.0f} ms"
-    line += f"  {theirs / ours:4.0f}x (target {target}x)"
+    loading = median_seconds(lambda seed: run_animat(model, settings, seed, threads, steps=0), range(1, 16))
+    line += f"  {theirs / ours:5.1f}x (target {target}x)  loading {loading * 1e3:.1f} ms"
     if case.endswith("large"):
         run_animat(model, CASES[f"{model}-small"][1], 0, 1, uncompiled(model))
         plain = median_seconds(lambda seed: run_animat(model, settings, seed, 1, uncompiled(model)), [1])

@@ -17,6 +17,8 @@ BUILT_IN = (
     "animat.engine.agenda:Agenda",
     "animat.features.terrain.plugin:Ground",
     "animat.features.senses.plugin:Atmosphere",
+    "animat.features.inventory.plugin:Inventory",
+    "animat.features.physics.plugin:Physics",
     "animat.features.spawning.plugin:Spawning",
     "animat.features.questions.plugin:Questions",
     "animat.features.orders.plugin:Orders",

@@ -100,7 +100,7 @@ def test_a_newer_format_is_refused(saved):
         ("kind", 9),
         ("kind", -1),
         ("position", 1e6),
-        ("own", np.nan),
+        ("velocity", np.nan),
         ("memory_count", 99),
         ("id", 1),
         ("trait_slot", 7),

@@ -6,7 +6,6 @@ from typing import Protocol
 
 from animat.behaviors.functions import Behavior
 from animat.behaviors.interactions import Interactions
-from animat.body.physics import Physics
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.workers import Workers
@@ -60,7 +59,6 @@ class Engine:
         self.population = Population(s, self.phase_table.library, self.journal)
         self.handlers = Dispatcher()
         self.interceptor: CommandInterceptor | None = None
-        self.physics = Physics(s, model)
         self.tick = Tick(self)
         self.drawn: tuple[dict[str, Array], ...] = ()  # what `found` was given, until `prepare`
         self.plugins: dict[str, Plugin] = {}

@@ -6,7 +6,6 @@ from typing import cast
 
 from animat.behaviors.turns import Turns
 from animat.body import containers, food, needs
-from animat.body.physics import Steered
 from animat.core.extensions import extended
 from animat.knowledge import beliefs, memories, perception
 from animat.model.model import Model
@@ -14,7 +13,7 @@ from animat.runtime.plugin import Plugin
 from animat.senses import organs, sight
 
 
-class State(Turns, Steered):
+class State(Turns):
     """The core columns, which every world has. Each base declares those of one concern."""
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from animat.behaviors.mind import show_traits
 from animat.behaviors.running import Scripted
-from animat.body import containers, death, food, motion, stages
+from animat.body import death, food, motion, stages
 from animat.knowledge import perception
 from animat.model.domains import TraitType
 from animat.runtime.schedule import Actors, Stage, System
@@ -15,13 +15,12 @@ from animat.space.index import refresh_index
 
 
 def built_in_systems(engine: Any) -> Iterator[System]:
-    for part in (death, order, stages, food, motion, containers):
+    for part in (death, order, stages, food, motion):
         yield from part.systems(engine.state)
     for part in (engine.interactions.systems(engine.journal.signal), engine.population.systems()):
         yield from part
     for systems in (_minds, _timeline, _events):
         yield from systems(engine)
-    yield from engine.physics.systems()
 
 
 def _minds(engine: Any) -> Iterator[System]:

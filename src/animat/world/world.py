@@ -19,6 +19,7 @@ from animat.engine.agenda import Appointment
 from animat.engine.engine import Engine
 from animat.engine.journal import event_kinds
 from animat.engine.numbers import values
+from animat.features.physics.plugin import courses
 from animat.features.players.plugin import Players
 from animat.features.questions.plugin import Answer, Questions
 from animat.features.questions.question import Question
@@ -396,7 +397,7 @@ class World:
         """Where each wants to go. With `physics: external`, the step is the game's to take."""
         with self._guard:
             rows = self._rows(template)
-            return Courses(self._state.id.take(rows), *self._engine.physics.courses(rows))
+            return Courses(self._state.id.take(rows), *courses(self._state, rows))
 
     # Measures and pictures
 

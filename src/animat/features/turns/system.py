@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from animat.body.physics import Physics
 from animat.core.columns import Role
 from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
@@ -49,7 +48,6 @@ def admit_built_in(engine: Engine, command: Spawn) -> None:
     else:
         engine.add(Rounds)
     engine.phase_table.library.fit()
-    engine.physics = Physics(s, model)
     if not engine.drawn:
         engine.prepare()
 

@@ -1,0 +1,1 @@
+"""Picking up, putting down and giving."""

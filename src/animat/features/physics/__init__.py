@@ -1,0 +1,1 @@
+"""Bodies that a game moves by its own physics."""

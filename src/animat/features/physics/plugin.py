@@ -1,0 +1,69 @@
+"""The steps of bodies that a game moves are worked out as usual, and then taken back."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from animat.body.actions import Verb
+from animat.body.motion import Motion
+from animat.core.columns import Array, Role, column
+from animat.core.entities import NO_ROW, find_rows
+from animat.model.model import Model
+from animat.runtime.plugin import Plugin
+from animat.runtime.schedule import Stage, System
+
+
+class Steered(Motion):
+    is_steered = column(np.bool_, "templates", doc="the game takes its steps", role=Role.MODEL)
+    wanted_step = column(np.float64, "entities", 3, doc="how the last tick would have moved it")
+
+
+class Physics(Plugin):
+    name, columns = "physics", Steered
+
+    @classmethod
+    def used_by(cls, model: Model) -> bool:
+        return any(spec.physics == "external" for spec in model.specs)
+
+    @classmethod
+    def configure(cls, s: Steered, model: Model) -> None:
+        s.is_steered[:] = [spec.physics == "external" for spec in model.specs]
+
+    def systems(self) -> Iterator[System]:
+        yield System("moving", Stage.TIMELINE, self._forget, order=3)
+        yield System("moving", Stage.MOVE, self._note_places, when="acting", order=-2)
+        yield System("moving", Stage.PURSUE, self._take_back_steps, when="acting", order=2)
+
+    def _forget(self) -> None:
+        s = self.engine.state
+        s.wanted_step[: s.entities] = 0
+
+    def _note_places(self) -> None:
+        s = self.engine.state
+        rows = np.flatnonzero(s.is_steered.take(s.kind[: s.entities]))
+        self._before = rows, s.position.take(rows, axis=0)
+
+    def _take_back_steps(self) -> None:
+        s, (rows, before) = self.engine.state, self._before
+        steps = s.position.take(rows, axis=0) - before
+        if s.wraps:
+            extent = np.array([s.width, s.height])
+            steps[:, :2] -= extent * np.round(steps[:, :2] / extent)
+        s.wanted_step[rows] += steps
+        s.position[rows] = before
+
+
+def courses(s: Motion, rows: Array) -> tuple[Array, Array]:
+    """Each one's step, and where it is bound: a destination, a target's place or that step's end."""
+    steps = s.velocity.take(rows, axis=0)
+    goals, verbs = s.position.take(rows, axis=0), s.verb.take(rows)
+    if isinstance(s, Steered):
+        held = s.is_steered.take(s.kind.take(rows))[:, None]
+        steps = np.where(held, s.wanted_step.take(rows, axis=0), steps)
+        goals += steps * held
+    goals = np.where((verbs == Verb.GO_TO.value)[:, None], s.destination.take(rows, axis=0), goals)
+    chasers = np.flatnonzero((verbs == Verb.FOLLOW.value) | (verbs == Verb.EAT.value))
+    targets = s.target.take(rows[chasers])
+    find_rows(s, targets)
+    goals[chasers[targets != NO_ROW]] = s.position[targets[targets != NO_ROW]]
+    return steps, goals
