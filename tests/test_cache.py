@@ -9,6 +9,9 @@ import pytest
 from worlds import python
 
 import animat
+from animat.core.columns import Columns, column, optional
+from animat.core.extensions import extended
+from animat.core.fingerprint import fingerprint
 
 SCRIPT = """
 from animat.core.columns import Columns
@@ -98,3 +101,17 @@ def test_new_code_takes_the_kernels_that_it_calls_from_the_cache(run, tmp_path):
 
     assert lines("twice", 2) == ["draw", "2.0"]
     assert lines("fourfold", 4) == ["4.0"]
+
+
+def test_the_key_of_a_plugins_code_covers_the_columns_of_the_core():
+    def key(**declared):
+        core = type("Core", (Columns,), declared)
+        core.core = core
+        added = type("Added", (Columns,), {"heat": column(float, "entities", doc="")})
+        return fingerprint([extended(core, added)], {})
+
+    def cells():
+        return column(float, "entities", doc="")
+
+    assert key(a=cells()) == key(a=cells())
+    assert len({key(a=cells()), key(a=cells(), b=cells()), key(a=optional("has_a", cells()))}) == 3

@@ -66,7 +66,8 @@ def _is_fixed(module: str | None) -> bool:
 
 def _parts(value: Any) -> Iterator[Any]:
     match value:
-        case FunctionType() | type() if _is_fixed(value.__module__):
+        # A state with plugins' columns is a class that the back end made.
+        case FunctionType() | type() if _is_fixed(value.__module__) and not getattr(value, "core", None):
             yield value.__module__, value.__qualname__
         case FunctionType():
             yield from _function(value)
@@ -127,7 +128,7 @@ def _class(cls: Any) -> Iterator[Any]:
         yield [(name, member.value) for name, member in cls.__members__.items()]
     elif Columns in cls.__mro__[1:]:
         yield cls.core, [*cls.slots], [(each.kind.__name__, each.role.name) for each in cls.scalars.values()]
-        yield repr([(each.dtype.descr, each.shape) for each in cls.columns.values()])
+        yield repr([(each.dtype.descr, each.shape, each.component) for each in cls.columns.values()])
     elif id(cls) in exposed:
         yield [(each.name, each.type) for each in fields(cls)]
         for base in cls.__mro__:
