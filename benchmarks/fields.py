@@ -86,7 +86,7 @@ def sounds() -> None:
     }.items():
         took = milliseconds(work, 40)
         print(
-            f"  {name:18}{took:7.3f} ms an update, {scape.state.nbytes / (4 * 1024**2):.1f} grids of memory"
+            f"  {name:18}{took:7.3f} ms an update, {scape._state.nbytes / (4 * 1024**2):.1f} grids of memory"
         )
 
 

@@ -16,7 +16,7 @@ from animat.experiments.sweeps.confidence import t_quantile
 from animat.experiments.sweeps.design import settings_of
 from animat.experiments.sweeps.preparing import SettingLoader
 from animat.experiments.sweeps.runner import WorkerProcess, bundle
-from animat.experiments.sweeps.trial import MachineCode, machine_code, recompile
+from animat.experiments.sweeps.trial import CodeBundle, machine_code, recompile
 from animat.world.measures.wishes import wishes
 
 FLIES = {
@@ -283,10 +283,12 @@ def test_questions_are_answered_before_and_during_runs():
 
 
 def test_a_machine_of_another_kind_makes_its_own_code_for_the_others():
-    kit = SettingLoader(FLIES, None, (), wishes(None, None, None, None), None, False, 1).prepare({}, []).kit
+    kit = (
+        SettingLoader(FLIES, None, (), wishes(None, None, None, None), None, False, 1).prepare({}, []).inputs
+    )
     runner = WorkerProcess()
     try:
-        code = runner.call(bundle(int), bundle(recompile, MachineCode("another kind", {}), [kit]))
+        code = runner.call(bundle(int), bundle(recompile, CodeBundle("another kind", {}), [kit]))
     finally:
         runner.close()
     assert code.engine == machine_code().engine

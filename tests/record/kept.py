@@ -97,7 +97,7 @@ def _entity(world, entity):
 def content(world):
     """All that can be read from a world, through its public names alone."""
     layers = ("solid", "cost", "resonance", "draft", *world.terrain.layers)
-    channels = world.senses.channels.export()
+    channels = world.senses._channels.export()
     found = {
         "tick": world.tick,
         "seed": world.seed,

@@ -44,7 +44,7 @@ def carried(scape, level, diffusivity):
         for axis, shift, wind in ((1, 1, u), (1, -1, -u), (0, 1, v), (0, -1, -v)):
             gift = before * np.max([diffusivity + wind / 2, wind, 0 * wind], 0) / steps
             gift *= np.roll(free, -shift, axis)
-            if not scape.state.wraps:
+            if not scape._state.wraps:
                 np.moveaxis(gift, axis, 0)[-1 if shift > 0 else 0] = 0
             level = level - gift + np.roll(gift, shift, axis)
     return level
@@ -90,7 +90,7 @@ def test_a_puff_loses_its_decay_in_all_however_it_spreads(type, wind, resonance)
         left = max(0, 50 - tick * (1 - resonance))
         assert scape.grid(type, "musk").sum(dtype=float) == pytest.approx(left, abs=2e-3)
     scape.update()
-    assert scape.state.chunk_key.sum() == 0
+    assert scape._state.chunk_key.sum() == 0
 
 
 def test_a_puff_with_a_decay_is_a_fainter_copy_of_one_without():
@@ -181,7 +181,7 @@ def test_a_closed_world_conserves_scent(wind, even, wrap):
     total = scape.grid("scent", "smoke").sum(dtype=float)
     run(scape, 20_000)
     assert scape.grid("scent", "smoke").sum(dtype=float) == pytest.approx(total, rel=1e-3)
-    assert scape.state.chunk_level.min() == 0
+    assert scape._state.chunk_level.min() == 0
 
 
 def moments(grid):
@@ -249,11 +249,11 @@ def test_a_gradient_points_uphill_and_walls_do_not_repel():
 def test_memory_follows_the_active_area():
     scape = SenseScape(3300, 3300)
     scape.update()
-    assert scape.state.nbytes < 10_000
+    assert scape._state.nbytes < 10_000
     scape.apply_stimuli(
         np.random.default_rng(5).uniform(0, 3300, (200, 2)), Stimulus("scent", "a", 1, half_life=2)
     )
     run(scape, 5)
-    assert 200 * 4000 < scape.state.nbytes < 200 * 30_000
+    assert 200 * 4000 < scape._state.nbytes < 200 * 30_000
     run(scape, 30)
-    assert scape.state.nbytes < 100_000
+    assert scape._state.nbytes < 100_000

@@ -18,20 +18,20 @@ KINDS = [
 
 
 def saved(scape):
-    s = scape.state
+    s = scape._state
     names = [name for name, each in (s.columns | s.scalars).items() if each.role is Role.SAVED]
     return {name: (np.shape(getattr(s, name)), np.asarray(getattr(s, name)).tobytes()) for name in names}
 
 
 def reloaded(scape):
-    s, copy = scape.state, SenseScape(scape.width, scape.height, bool(scape.state.wraps))
+    s, copy = scape._state, SenseScape(scape.width, scape.height, bool(scape._state.wraps))
     for name in saved(scape):
         if name in s.scalars:
-            setattr(copy.state, name, getattr(s, name))
+            setattr(copy._state, name, getattr(s, name))
         else:
-            copy.state.resize(**{d: s.sizes[d] for d in s.columns[name].shape if isinstance(d, str)})
-            copy.state.arrays[name][:] = s.arrays[name]
-    copy._restore(json.loads(json.dumps(scape.channels.export())))
+            copy._state.resize(**{d: s.sizes[d] for d in s.columns[name].shape if isinstance(d, str)})
+            copy._state.arrays[name][:] = s.arrays[name]
+    copy._restore(json.loads(json.dumps(scape._channels.export())))
     return copy
 
 
@@ -160,10 +160,10 @@ def test_bad_input_is_refused_and_changes_nothing(mistake, message):
     scape = SenseScape(20, 10)
     for stimulus in KINDS:
         scape.apply_stimulus(1, 1, stimulus)
-    before = saved(scape), scape.channels.export()
+    before = saved(scape), scape._channels.export()
     with pytest.raises(AnimatError, match=message):
         mistake(scape)
-    assert (saved(scape), scape.channels.export()) == before
+    assert (saved(scape), scape._channels.export()) == before
 
 
 @pytest.mark.parametrize(
@@ -181,6 +181,6 @@ def test_damaged_columns_are_refused(damage):
     scape = SenseScape(20, 10)
     for stimulus in KINDS:
         scape.apply_stimulus(1, 1, stimulus)
-    damage(scape.state)
+    damage(scape._state)
     with pytest.raises(AnimatError):
         reloaded(scape)

@@ -61,7 +61,7 @@ def test_a_sound_follows_shortest_paths_and_fades_where_it_has_been(seed):
         read = sum(each.intensity for each in scape.stimuli_at(column, row))
         assert read == pytest.approx(wanted[row, column], abs=1e-6)
     run(scape, 1000)
-    assert scape.state.sound_count == (decay == 0)
+    assert scape._state.sound_count == (decay == 0)
 
 
 def test_a_sound_is_found_where_it_was_made_until_it_has_faded():
@@ -128,7 +128,7 @@ def test_a_door_counts_as_the_front_finds_it(changes, heard, watched):
         80 * (x < 10 or (heard and x <= 20 and not (x == 10 and changes[max(changes)]))) for x in range(30)
     ]
     run(scape, 100)
-    assert scape.state.sound_passed.size == 0
+    assert scape._state.sound_passed.size == 0
 
 
 @pytest.mark.parametrize("wrap", [False, True])
@@ -158,14 +158,14 @@ def test_resonance_elsewhere_does_not_keep_a_sound_alive():
     scape.make_sound(10, 10, "far", 10)
     scape.make_sound(147, 150, "near", 10)
     run(scape, 103)
-    assert scape.state.sound_count == 1
+    assert scape._state.sound_count == 1
     assert scape.stimuli_at(150, 150)[0].intensity == pytest.approx(7 - 100 * 0.01)
 
 
 def listen(scape, at, before, listener=1):
-    hearing.prepare(scape.state, Workers(1), lambda: charts.mark(scape.state, at))
-    count = hearing.listen(scape.state, 0, at, before, listener)
-    return [float(scape.state.heard[0, i].loudness) for i in range(count)]
+    hearing.prepare(scape._state, Workers(1), lambda: charts.mark(scape._state, at))
+    count = hearing.listen(scape._state, 0, at, before, listener)
+    return [float(scape._state.heard[0, i].loudness) for i in range(count)]
 
 
 @pytest.mark.parametrize("pace", [0, 0.4, 1, 1.25, 3])
@@ -216,7 +216,7 @@ def test_sounds_that_hardly_fade_do_not_pile_up(decay, speed):
         scape.make_sound(*places[at], "hum", intensity, decay, speed)
         made.append((paths[at], 600 - tick, intensity))
         scape.update()
-        assert scape.state.sound_count < 100
+        assert scape._state.sound_count < 100
     wanted = np.max([expected(*each, decay, speed) for each in made], axis=0)
     np.testing.assert_allclose(scape.grid("sound", "hum"), wanted, rtol=1e-6)
 
@@ -257,5 +257,5 @@ def test_a_thousand_sounds_are_not_a_thousand_grids():
     for _ in range(100):
         scape.update()
         heard += len(scape.stimuli_at(500, 500)) + len(scape.stimuli_at(501, 500))
-        assert scape.state.nbytes < 4 * 4 * 1024**2
+        assert scape._state.nbytes < 4 * 4 * 1024**2
     assert heard > 10

@@ -22,12 +22,13 @@ from animat.behaviors.traits import symbol_table_for
 from animat.behaviors.turns import Turns
 from animat.core import cache, jit
 from animat.core.errors import AnimatError
+from animat.model.definitions import Names, TraitInfo
 from animat.model.domains import PYTHON_ONLY, TraitType
-from animat.model.model import Model, Names, TraitInfo
+from animat.model.model import Model
 from animat.model.traits import individualize
 from animat.model.values import LARGEST
 from animat.registry import registered
-from animat.space.layers import Layer
+from animat.space.layers import TileLayer
 from animat.space.terrain import Terrain
 
 # The built-in traits that behaviors reach through `traits`, like the user's own.
@@ -120,7 +121,7 @@ class Library:
         for program in self.programs.values():
             check_layers(program, Terrain(self.state))
 
-    def tile_layers(self) -> dict[str, Layer]:
+    def tile_layers(self) -> dict[str, TileLayer]:
         """The tile layers that some function may read."""
         layers = Terrain(self.state).layers if self.mentions("layers") else {}
         return {name: each for name, each in layers.items() if self.mentions(name) and name[0] != "_"}

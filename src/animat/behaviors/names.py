@@ -19,8 +19,8 @@ from animat.core.columns import Columns, Role, Scalar
 from animat.core.directory import ColumnsType
 from animat.core.errors import UnknownName
 from animat.core.jit import Callee, compiled, expose
+from animat.model.definitions import Names
 from animat.model.domains import TraitType
-from animat.model.model import Names
 
 VIEWS = ("OwnTraits", "ShownTraits", "Params", "TileLayers")
 

@@ -7,7 +7,7 @@ from animat.behaviors.other import Other
 from animat.core.structs import struct
 from animat.core.vec import Vec
 from animat.knowledge.beliefs import believed
-from animat.knowledge.memories import Episode, Meaning, Memory, unpack
+from animat.knowledge.memories import Episode, Meaning, MemoryRecord, unpack
 
 EPISODES = tuple(episode.word for episode in Episode)
 ROLES = tuple(role.word for role in Meaning)
@@ -21,7 +21,7 @@ class Recollection:
     _at: int
 
     @property
-    def _memory(self) -> Memory:
+    def _memory(self) -> MemoryRecord:
         return self._of._s.memories[self._of._s.knower[self._of._row], self._at]
 
     @property

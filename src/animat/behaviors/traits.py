@@ -20,7 +20,7 @@ BY_INTERACTION = "change it in an @animat.interaction, and ask for that with me.
 
 
 @struct
-class _View:
+class _TraitView:
     _s: Turns
     _row: int
     _lane: int
@@ -28,7 +28,7 @@ class _View:
 
 
 @struct
-class _Own(_View):
+class _Own(_TraitView):
     def _get(self, name: str, part: int) -> float:
         return float(self._s.own[self._row, meaning(self._symbols, "trait", name) + part])
 
@@ -37,7 +37,7 @@ class _Own(_View):
 
 
 @struct
-class _Shown(_View):
+class _Shown(_TraitView):
     def _get(self, name: str, part: int) -> float:
         return float(self._s.shown[self._row, meaning(self._symbols, "trait", name) + part])
 
@@ -188,6 +188,6 @@ def symbol_table_for(vocabulary: Vocabulary) -> type[SymbolTable]:
         TileLayers=_view(
             "TileLayers", _OnTile, "tile layer", {t.name: property(*_accessors(t)) for t in vocabulary.layers}
         ),
-        Params=_view("Params", _View, "param", params, "keep what changes in a trait"),
+        Params=_view("Params", _TraitView, "param", params, "keep what changes in a trait"),
     )
     return symbol_table_class(vocabulary, views)

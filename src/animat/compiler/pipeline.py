@@ -38,7 +38,7 @@ class _Translate(FunctionPass):
 
 
 @register_pass(mutates_CFG=False, analysis_only=True)
-class _Vet(AnalysisPass):
+class _VetPass(AnalysisPass):
     _name = "animat_vet"
 
     def __init__(self) -> None:
@@ -77,7 +77,7 @@ def for_users(sites: Sites) -> type:
         untyped_passes.TranslateByteCode: _Translate,
         untyped_passes.InlineClosureLikes: None,
         # It would fuse operations on arrays, and hide them from the checks.
-        typed_passes.NopythonRewrites: _Vet,
+        typed_passes.NopythonRewrites: _VetPass,
         typed_passes.NativeLowering: _lowering_pass("animat_checking", Checking),
     }
     return _pipeline(replacements, sites)

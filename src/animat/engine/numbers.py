@@ -11,9 +11,9 @@ from animat.body.needs import need_value, set_need
 from animat.core.columns import Array
 from animat.core.jit import Floats, Ints, kernel
 from animat.engine.state import State
+from animat.model.definitions import TraitInfo
 from animat.model.domains import DATA, TraitType
 from animat.model.ledger import fresh
-from animat.model.model import TraitInfo
 from animat.model.roster import Roster
 from animat.model.sampler import is_worth_compiling
 from animat.model.traits import PER_NEED, SHARED, Trait, individualize
@@ -105,7 +105,7 @@ def _write_built_in(s: State, which: int, need: int, rows: Ints, numbers: Floats
 _write_many_built_in = kernel(_write_built_in)
 
 
-class Writer:
+class TraitWriter:
     """Stores values that have been checked."""
 
     def __init__(self, state: State, roster: Roster) -> None:

@@ -15,9 +15,10 @@ from animat.core.jit import Code, Floats, Ints, array, inlined, kernel
 from animat.engine import numbers
 from animat.engine.journal import Journal
 from animat.engine.state import State
+from animat.model.definitions import Names
 from animat.model.domains import PYTHON_ONLY, TraitType
 from animat.model.measures import EVERYONE, Bounds
-from animat.model.model import Model, Names
+from animat.model.model import Model
 from animat.model.roster import Roster
 from animat.model.traits import PER_NEED, SHARED, OfNeed, Trait, trait
 

@@ -26,13 +26,13 @@ class Subject(Code):
     SELF = 2
 
 
-class Origin(Code):
+class BeliefOrigin(Code):
     INNATE = 0
     LEARNED = 1
     TOLD = 2
 
 
-class Belief(Record):
+class BeliefRecord(Record):
     subject = field(np.uint8, doc="what it is about", below=len(Subject))
     kind = field(
         np.int16,
@@ -43,7 +43,7 @@ class Belief(Record):
     that = field(np.int16, doc="the quality claimed", below="qualities")
     strength = field(np.float32, doc="how true it is held to be")
     confidence = field(np.float32, doc="how firmly")
-    origin = field(np.uint8, doc="where it came from", below=len(Origin))
+    origin = field(np.uint8, doc="where it came from", below=len(BeliefOrigin))
 
 
 class Beliefs(Body, Sight, Organs):
@@ -60,11 +60,11 @@ class Beliefs(Body, Sight, Organs):
     attracts = column(np.bool_, "qualities", doc="something with it is worth seeking", role=Role.MODEL)
     innate_count = column(np.int16, "templates", doc="how many beliefs it is born with", role=Role.MODEL)
     belief_room = column(np.int16, "templates", doc="how many it can hold", role=Role.MODEL)
-    innate = records(Belief, "templates", "belief_slots", doc="those beliefs", role=Role.MODEL)
+    innate = records(BeliefRecord, "templates", "belief_slots", doc="those beliefs", role=Role.MODEL)
     innate_recipes = records(Recipe, "templates", "belief_slots", 2, doc="their two numbers", role=Role.MODEL)
 
     belief_count = column(np.int16, "knowers", doc="how many it holds", below="belief_slots+1")
-    beliefs = records(Belief, "knowers", "belief_slots", doc="the innate ones, then the rest")
+    beliefs = records(BeliefRecord, "knowers", "belief_slots", doc="the innate ones, then the rest")
     heeded = column(
         np.uint8,
         "knowers",
@@ -123,7 +123,7 @@ def endow_beliefs(s: Beliefs, row: int) -> None:
 
 
 @inlined
-def covers(s: Beliefs, belief: Belief, who: int, kind: int) -> bool:
+def covers(s: Beliefs, belief: BeliefRecord, who: int, kind: int) -> bool:
     """Whether a belief is about this individual, or about its kind."""
     if belief.subject == Subject.INDIVIDUAL:
         return belief.who == who
@@ -196,7 +196,7 @@ def update_belief(
     if subject == Subject.KIND and at != NO_BELIEF and s.beliefs[k, at].subject == Subject.INDIVIDUAL:
         subject = Subject.INDIVIDUAL
     specific = hold(
-        s, row, subject, who if subject == Subject.INDIVIDUAL else NOBODY, kind, that, Origin.LEARNED
+        s, row, subject, who if subject == Subject.INDIVIDUAL else NOBODY, kind, that, BeliefOrigin.LEARNED
     )
     at = at if specific == NO_BELIEF else specific
     if at != NO_BELIEF:

@@ -35,7 +35,7 @@ class Meaning(Code):
     REFUGE = 4
 
 
-class Memory(Record):
+class MemoryRecord(Record):
     episode = field(np.uint8, doc="what happened", below=len(Episode))
     tick = field(np.int64, doc="when; for a sighting, when last seen")
     who = field(np.int64, doc="the id of the other party")
@@ -52,7 +52,7 @@ class Memories(Beliefs):
     memory_room = column(np.int16, "templates", doc="how many memories it can hold", role=Role.MODEL)
     memory_fade = column(np.float64, "templates", doc="the age that halves a memory's hold", role=Role.MODEL)
     memory_count = column(np.int16, "knowers", doc="how many it holds", below="memory_slots+1")
-    memories = records(Memory, "knowers", "memory_slots", doc="in no order")
+    memories = records(MemoryRecord, "knowers", "memory_slots", doc="in no order")
 
 
 def configure(s: Memories, model: Model) -> None:
@@ -109,7 +109,9 @@ def _to_forget(s: Memories, row: int, new_kind: int) -> int:
 
 
 @compiled
-def remember(s: Memories, row: int, episode: int, who: int, kind: int, place: Vec, velocity: Vec) -> Memory:
+def remember(
+    s: Memories, row: int, episode: int, who: int, kind: int, place: Vec, velocity: Vec
+) -> MemoryRecord:
     """Record something as of now, over the earlier memory of it if there is one."""
     k = s.knower[row]
     at = find_memory(s, k, who, episode == Episode.FLED)
@@ -128,5 +130,5 @@ def remember(s: Memories, row: int, episode: int, who: int, kind: int, place: Ve
 
 
 @compiled
-def mark_missing(s: Memories, memory: Memory) -> None:
+def mark_missing(s: Memories, memory: MemoryRecord) -> None:
     memory.episode, memory.tick, memory.significance = Episode.MISSING, s.tick, MISSING_SIGNIFICANCE

@@ -7,7 +7,7 @@ from animat.body.actions import Status
 from animat.core.readonly import read_only
 from animat.core.vec import Vec
 from animat.knowledge import beliefs, memories
-from animat.knowledge.beliefs import Origin, Subject
+from animat.knowledge.beliefs import BeliefOrigin, Subject
 from animat.knowledge.memories import Episode, Meaning
 from animat.knowledge.perception import Knowledge
 from animat.model.emissions import stimulus_id
@@ -79,7 +79,7 @@ class Memory:
         return f"{story[self.kind]} (significance {self.significance:.2f}, valence {self.valence:+.2f})"
 
 
-def view_belief(roster: Roster, belief: beliefs.Belief) -> Belief:
+def view_belief(roster: Roster, belief: beliefs.BeliefRecord) -> Belief:
     template = roster.model.templates.order[belief.kind]
     about = {
         Subject.KIND: template,
@@ -91,12 +91,12 @@ def view_belief(roster: Roster, belief: beliefs.Belief) -> Belief:
         roster.model.qualities.order[belief.that],
         plain(belief.strength),
         plain(belief.confidence),
-        Origin(belief.origin).word,
+        BeliefOrigin(belief.origin).word,
         template if belief.subject == Subject.SELF else None,
     )
 
 
-def view_memory(s: Knowledge, roster: Roster, memory: memories.Memory) -> Memory:
+def view_memory(s: Knowledge, roster: Roster, memory: memories.MemoryRecord) -> Memory:
     kindless = memory.who < 0 and s.carrier[stimulus_id(memory.who)].kind == NO_KIND
     return Memory(
         int(memory.tick),

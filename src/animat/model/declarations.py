@@ -15,9 +15,9 @@ from animat.model.values import (
     DRAWS,
     INITIALIZERS,
     LARGEST,
-    Initializer,
     Name,
     Number,
+    NumberSource,
     Spec,
     among,
     initializer,
@@ -54,7 +54,7 @@ class Declaration(Spec):
 class UserTrait:
     domain: Domain
     # How its columns start. They hold a stand-in for what is not given, is asked for or lives in the ledger.
-    parts: tuple[Initializer, ...]
+    parts: tuple[NumberSource, ...]
     # Unless `parts` has settled it, each member gets it from `start`, or with none, from elsewhere.
     start: InitializerSpec | None
     settled: bool = False
@@ -73,7 +73,7 @@ def user_trait(given: Any) -> UserTrait:
             Domain(TraitType.VECTOR), tuple(map(initializer, [*parts, 0][:3])), None, settled=True
         )
     if given == "nobody":
-        return UserTrait(Domain(TraitType.ENTITY), (Initializer(0),), None, settled=True)
+        return UserTrait(Domain(TraitType.ENTITY), (NumberSource(0),), None, settled=True)
     if _is_numeric(given) and not isinstance(given, dict):
         return UserTrait(Domain(TraitType.NUMBER), (initializer(given),), None, settled=True)
     try:
@@ -108,7 +108,7 @@ def _declared(said: Declaration) -> UserTrait:
         start = InitializerSpec(dice=said.value)
     domain = _domain(said, start)
     if domain.type is TraitType.AGENT_ORDER:
-        return UserTrait(domain, (Initializer(0),), None, settled=True)
+        return UserTrait(domain, (NumberSource(0),), None, settled=True)
     if start is None and (said.one_of or said.type == "entity") and said.type != "str":
         start = InitializerSpec(fixed=said.one_of[0] if said.one_of else "nobody")
     drawn, options = bind(start, domain) if start else (None, [])
@@ -124,8 +124,8 @@ def _declared(said: Declaration) -> UserTrait:
             )
         return UserTrait(domain, (drawn,), None, settled=True)
     if domain.type is TraitType.VECTOR and start and not start.ask and len(options) == 1:
-        return UserTrait(domain, tuple(map(Initializer, options[0])), None, settled=True)
-    stand_in = Initializer(min(max(0, domain.least), domain.most), least=domain.least, most=domain.most)
+        return UserTrait(domain, tuple(map(NumberSource, options[0])), None, settled=True)
+    stand_in = NumberSource(min(max(0, domain.least), domain.most), least=domain.least, most=domain.most)
     return UserTrait(domain, (stand_in,) * (3 if domain.type is TraitType.VECTOR else 1), start)
 
 
@@ -171,7 +171,7 @@ def narrowed(spec: InitializerSpec, domain: Domain) -> Domain:
     return replace(domain, least=least, most=most)
 
 
-def bind(spec: InitializerSpec, domain: Domain) -> tuple[Initializer | None, list[Any]]:
+def bind(spec: InitializerSpec, domain: Domain) -> tuple[NumberSource | None, list[Any]]:
     """How an initializer draws a value for a trait or, if there are options, a position among them."""
     if spec.is_compound:
         raise ValueError("this initializer is for a whole object, not for one value")

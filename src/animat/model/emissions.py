@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from animat.core.jit import Code, inlined
 from animat.model.stimulus import Stimulus, settings_problem
-from animat.model.values import Initializer, Name, Number, Spec, Ticks, initializer, listed, varying
+from animat.model.values import Name, Number, NumberSource, Spec, Ticks, initializer, listed, varying
 
 # What a creature senses is kept as bits.
 MOST_STIMULI = 32
@@ -51,7 +51,7 @@ class Channel(Spec):
 class Emission(Spec):
     """`every` spaces out what is emitted always or when moving."""
 
-    intensity: Initializer = varying(1)
+    intensity: NumberSource = varying(1)
     when: Annotated[
         list[Literal["always", "moving", "eating", "fleeing", "dying"]], BeforeValidator(listed)
     ] = ["always"]
@@ -67,7 +67,7 @@ def _spell_out_emission(given: Any) -> Any:
     return {"intensity": given} if bare else given
 
 
-Threshold = Annotated[Initializer, PlainValidator(lambda given: initializer(given, 0))]
+Threshold = Annotated[NumberSource, PlainValidator(lambda given: initializer(given, 0))]
 AnyChannel = Annotated[Channel, BeforeValidator(_spell_out_channel)]
 AnyEmission = Annotated[Emission, BeforeValidator(_spell_out_emission)]
 

@@ -8,7 +8,7 @@ from pydantic import PlainValidator
 
 from animat.core.columns import Array
 from animat.core.errors import unknown, unknown_key
-from animat.model.values import Distribution, Initializer, initializer, number, sequence
+from animat.model.values import Distribution, NumberSource, initializer, number, sequence
 
 KEYS = ("value", "uniform", "normal", "one_of", "weights", "share")
 
@@ -17,7 +17,7 @@ KEYS = ("value", "uniform", "normal", "one_of", "weights", "share")
 class TileRecipe:
     """Each tile takes `value`, or a choice by weight. Of all tiles, a random `share` does."""
 
-    value: Initializer | bool | str
+    value: NumberSource | bool | str
     choices: tuple[str, ...] = ()
     weights: tuple[float, ...] = ()
     share: float = 1.0
@@ -27,7 +27,7 @@ class TileRecipe:
         values: Any = self.value
         if self.weights:
             values = chance.choice(self.choices, shape, p=np.divide(self.weights, sum(self.weights)))
-        elif isinstance(values, Initializer):
+        elif isinstance(values, NumberSource):
             draw = chance.uniform if values.distribution is Distribution.UNIFORM else chance.normal
             fixed = values.distribution is Distribution.FIXED
             values = values.first if fixed else draw(values.first, values.second, shape)
@@ -47,7 +47,7 @@ def tile_recipe(given: Any) -> TileRecipe:
         return _category(spelled, share)
     value = spelled.get("value", spelled) if len(spelled) == 1 else spelled
     start = value if isinstance(value, bool | str) else initializer(value)
-    if isinstance(start, Initializer) and start.table:
+    if isinstance(start, NumberSource) and start.table:
         raise ValueError("a layer is drawn by uniform, normal, or one_of with weights")
     return TileRecipe(start, share=share)
 

@@ -110,7 +110,7 @@ class Measure(Selection):
         return self
 
 
-class Table(Selection):
+class TableSpec(Selection):
     """A row for each creature, or for each event."""
 
     VERBS = ("rows", "events")
@@ -133,7 +133,7 @@ class Measures(Spec):
     columns: dict[Name, Measure] = Field(
         {}, max_length=MOST_COLUMNS, description="by name; without any, each template's count"
     )
-    tables: dict[Name, Table] = Field({}, max_length=MOST_TABLES, description="further tables, by name")
+    tables: dict[Name, TableSpec] = Field({}, max_length=MOST_TABLES, description="further tables, by name")
 
 
 class Condition(Measure, Bounds):

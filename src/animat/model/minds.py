@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, cast
 
 from pydantic import Field, PlainValidator, TypeAdapter
 
-from animat.model.values import LARGEST, Initializer, Name, Spec, Whole, varying
+from animat.model.values import LARGEST, Name, NumberSource, Spec, Whole, varying
 from animat.registry import registered
 
 MOST_SLOTS = 1024
@@ -17,8 +17,8 @@ class BeliefSpec(Spec):
     about: Name
     that: Name
     of: Name | None = None
-    strength: Initializer = varying(1, 0, 1)
-    confidence: Initializer = varying(1, 0, 1)
+    strength: NumberSource = varying(1, 0, 1)
+    confidence: NumberSource = varying(1, 0, 1)
 
 
 class MemorySpec(Spec):
@@ -50,7 +50,7 @@ class AnyMind(Spec):
         return None
 
     @property
-    def numbers(self) -> dict[str, Initializer]:
+    def numbers(self) -> dict[str, NumberSource]:
         """Up to five settings that are traits, from `Trait.MIND` on, by their paths within the mind."""
         return {}
 

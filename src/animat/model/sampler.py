@@ -9,7 +9,7 @@ from animat.core.columns import Array, Columns, Record, Role, column, field, rec
 from animat.core.jit import Floats, Ints, compiled, inlined, kernel
 from animat.core.random import Stream, fork, key_for, normal, uniform
 from animat.model.dice import Throw
-from animat.model.values import Distribution, Initializer
+from animat.model.values import Distribution, NumberSource
 
 WHOLE = 8  # added to a Distribution whose draws are whole numbers
 PER_THROW = len(Throw._fields)
@@ -30,7 +30,7 @@ class Odds(Columns):
     )
 
 
-def recipe(s: Odds, start: Initializer, mutation: float = 0.0) -> Recipe:
+def recipe(s: Odds, start: NumberSource, mutation: float = 0.0) -> Recipe:
     second = start.second
     if start.table:
         second = at = len(s.odds)
@@ -123,7 +123,7 @@ def prepare() -> None:
 class Sampler:
     """An initializer that is in no template. With a trait's index as `label`, it draws as if it were."""
 
-    def __init__(self, start: Initializer, label: int) -> None:
+    def __init__(self, start: NumberSource, label: int) -> None:
         self._table, self._label = _Lone(), label
         self._table.how[0] = recipe(self._table, start)
 

@@ -9,7 +9,7 @@ from animat.model.emissions import AnyEmission, Threshold
 from animat.model.looks import LookSpec
 from animat.model.minds import AnyMind, MindSpec
 from animat.model.starts.initializers import Contents, Initializers
-from animat.model.values import Initializer, Name, Number, Spec, Whole, varying
+from animat.model.values import Name, Number, NumberSource, Spec, Whole, varying
 
 MOST_BULK = 10**9
 M = TypeVar("M", bound=AnyMind)
@@ -19,17 +19,17 @@ SOUGHT_FOR = {SUSTENANCE: "edible", "thirst": "drinkable", "fatigue": "restful",
 
 
 class Senses(Spec):
-    sight: Initializer = varying(0)
-    cone: Initializer = varying(360, 0, 360)
+    sight: NumberSource = varying(0)
+    cone: NumberSource = varying(360, 0, 360)
     hears: dict[Name, Threshold] = {}
     smells: dict[Name, Threshold] = {}
 
 
 class Need(Spec):
-    value: Initializer = varying(1, 0, 1)
-    decay: Initializer = varying(0, -1, 1)
-    trigger: Initializer = varying(0.4, 0, 1)
-    critical: Initializer = varying(0.1, 0, 1)
+    value: NumberSource = varying(1, 0, 1)
+    decay: NumberSource = varying(0, -1, 1)
+    trigger: NumberSource = varying(0.4, 0, 1)
+    critical: NumberSource = varying(0.1, 0, 1)
     fatal: bool | None = None
     seeks: Name | None = None
 
@@ -38,21 +38,21 @@ class Provision(Spec):
     """What using a thing does for a need. With no `portions` it never runs out."""
 
     need: Name
-    value: Initializer = varying(0.5, -1, 1)
-    portions: Initializer = varying(0, 0, 1e9)
-    regrow: Initializer = varying(0)
-    takes: Initializer = varying(1, 1, 1e9)
+    value: NumberSource = varying(0.5, -1, 1)
+    portions: NumberSource = varying(0, 0, 1e9)
+    regrow: NumberSource = varying(0)
+    takes: NumberSource = varying(1, 1, 1e9)
 
 
 class Food(Provision):
     need: Name = SUSTENANCE
-    portions: Initializer = varying(1, 0, 1e9)
+    portions: NumberSource = varying(1, 0, 1e9)
 
 
 class Reproduction(Spec):
-    every: Initializer = varying(0)
-    above: Initializer = varying(0.5, 0, 1)
-    cost: Initializer = varying(0, 0, 1)
+    every: NumberSource = varying(0)
+    above: NumberSource = varying(0.5, 0, 1)
+    cost: NumberSource = varying(0, 0, 1)
 
 
 class Template(Spec):
@@ -61,9 +61,9 @@ class Template(Spec):
         description="What it describes. A container's capacity is unlimited unless it is given.",
     )
     extends: Name | None = None
-    speed: Initializer = varying(0)
-    reach: Initializer = varying(1, 1e-6)
-    lifespan: Initializer = varying(0)
+    speed: NumberSource = varying(0)
+    reach: NumberSource = varying(1, 1e-6)
+    lifespan: NumberSource = varying(0)
     capacity: Whole = Field(default=0, ge=0, le=MOST_BULK)
     bulk: Whole | None = Field(default=None, ge=1, le=MOST_BULK)
     senses: Senses = Field(default_factory=Senses)

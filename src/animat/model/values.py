@@ -37,7 +37,7 @@ class Distribution(Code):
 
 
 @dataclass(frozen=True)
-class Initializer:
+class NumberSource:
     """How each individual gets a number. Draws and mutations stay within `least` and `most`."""
 
     first: float
@@ -49,7 +49,7 @@ class Initializer:
     table: tuple[float, ...] = ()
     whole: bool = False
 
-    def renumbered(self, numbers: list[int]) -> "Initializer":
+    def renumbered(self, numbers: list[int]) -> "NumberSource":
         """The same fixed value or choice, with each position replaced by the number there."""
         half = len(self.table) // 2
         table = (*self.table[:half], *(numbers[int(at)] for at in self.table[half:]))
@@ -127,17 +127,17 @@ def weighted(choice: Any, weights: Any) -> tuple[list[Any], list[float]]:
 
 def among(
     values: Sequence[float], odds: Sequence[float], least: float = -LARGEST, most: float = LARGEST
-) -> Initializer:
+) -> NumberSource:
     if len(values) == 1:
-        return Initializer(values[0], least=least, most=most)
-    return Initializer(max(values), 0, Distribution.CHOICE, least, most, (*accumulate(odds), *values))
+        return NumberSource(values[0], least=least, most=most)
+    return NumberSource(max(values), 0, Distribution.CHOICE, least, most, (*accumulate(odds), *values))
 
 
-def initializer(given: Any, least: float = -LARGEST, most: float = LARGEST) -> Initializer:
+def initializer(given: Any, least: float = -LARGEST, most: float = LARGEST) -> NumberSource:
     if is_dice(given):
         return _roll(given, least, most)
     if not isinstance(given, dict):
-        return Initializer(number(given, least, most), least=least, most=most)
+        return NumberSource(number(given, least, most), least=least, most=most)
     if "ask" in given:
         raise ValueError(
             "to ask for this number, name it in an `initializer`, as in {traits: {speed: {ask: true}}}"
@@ -153,10 +153,10 @@ def initializer(given: Any, least: float = -LARGEST, most: float = LARGEST) -> I
             low, high = (number(each, least, most) for each in sequence(given[name], (2,), "[low, high]"))
             if low > high:
                 raise ValueError(f"the low end {low:g} is above the high end {high:g}")
-            return Initializer(low, high, Distribution.UNIFORM, least, most)
+            return NumberSource(low, high, Distribution.UNIFORM, least, most)
         case "normal":
             mean, deviation = sequence(given[name], (2,), "[mean, deviation]")
-            return Initializer(
+            return NumberSource(
                 number(mean, least, most), number(deviation, 0), Distribution.NORMAL, least, most
             )
         case "dice":
@@ -167,7 +167,7 @@ def initializer(given: Any, least: float = -LARGEST, most: float = LARGEST) -> I
     raise ValueError(unknown("initializer", name, DRAWS))
 
 
-def _roll(given: Any, least: float, most: float) -> Initializer:
+def _roll(given: Any, least: float, most: float) -> NumberSource:
     roll = dice(given)
     low, high = roll.range
     if max(-low, high, abs(roll.bonus)) > LARGEST:
@@ -175,12 +175,12 @@ def _roll(given: Any, least: float, most: float) -> Initializer:
     if high < least or low > most:
         raise ValueError(f"{given} gives {low} to {high}, and this must be from {least:g} to {most:g}")
     table = (roll.bonus, *(part for throw in roll.throws for part in throw))
-    return Initializer(min(max((low + high) / 2, least), most), 0, Distribution.DICE, least, most, table)
+    return NumberSource(min(max((low + high) / 2, least), most), 0, Distribution.DICE, least, most, table)
 
 
 def varying(default: float, least: float = 0, most: float = LARGEST, description: str | None = None) -> Any:
     """A field that takes a number or an initializer."""
-    declared: Any = Field(default=Initializer(default, least=least, most=most), description=description)
+    declared: Any = Field(default=NumberSource(default, least=least, most=most), description=description)
     declared.metadata.append(PlainValidator(lambda given: initializer(given, least, most)))
     return declared
 

@@ -43,7 +43,7 @@ def initializing_problems(model: Model, command: Spec) -> Iterator[Problem]:
         for spec in command.initialize:
             yield from _names(model, ("initialize",), spec)
     if isinstance(command, Spawn) and command.spawn in model.templates and command.inside is None:
-        rehearsal = SpawnPlan(model, 0, 0, 0, unfinished=command.state == "creation")
+        rehearsal = SpawnPlan(model.rules, 0, 0, 0, unfinished=command.state == "creation")
         try:
             rehearsal.add(command.spawn, command.model_copy(update={"count": None}), command.name)
         except Invalid as invalid:

@@ -8,7 +8,7 @@ from animat.behaviors.kinds import Known
 from animat.core.errors import AnimatError, lacks, unknown
 from animat.engine.journal import event_kinds
 from animat.engine.statistics import Storage, covered, interval, quantity
-from animat.model.measures import STATISTICS, Condition, Measures, Selection, Table
+from animat.model.measures import STATISTICS, Condition, Measures, Selection, TableSpec
 from animat.model.model import Model
 from animat.model.problems import Problem
 
@@ -55,7 +55,7 @@ def _check(model: Model, selection: Selection, known: Known) -> None:
             example = f"{{count: {selection.of or 'all'}, where: {{{subject}: WORD}}}}"
             raise AnimatError(f"{subject} is not a number; count each choice, as in {example}")
         holders = {name: quantity(model, name).holders for name in (*names, *selection.where)}
-        for name in selection.columns or () if isinstance(selection, Table) else ():
+        for name in selection.columns or () if isinstance(selection, TableSpec) else ():
             if name not in ("name", "template"):
                 holders[name] = (model.traits.get(name) or quantity(model, name)).holders
         for name in holders:

@@ -21,7 +21,7 @@ from animat.space.terrain import Terrain
 MOST_THREADS = 1024
 
 
-@read_only("call apply_stimulus, make_sound or set_tile", writable=["state", "channels"])
+@read_only("call apply_stimulus, make_sound or set_tile")
 class SenseScape:
     """A grid that carries stimuli. A place is a tile's x and y, or any point on that tile."""
 
@@ -50,28 +50,28 @@ class SenseScape:
         return scape
 
     def _attach(self, state: Air, workers: Workers) -> None:
-        self.state, self._workers = state, workers
-        self.terrain, self.channels = Terrain(state), Channels(state)
+        self._state, self._workers = state, workers
+        self.terrain, self._channels = Terrain(state), Channels(state)
 
     def _restore(self, channels: Any) -> None:
         """Carry on from saved columns, given what `channels.export()` returned when they were saved."""
-        self.channels.restore(channels)
-        chunks.reindex(self.state)
-        fronts.reindex(self.state)
-        self.state.air_summarized = 0
+        self._channels.restore(channels)
+        chunks.reindex(self._state)
+        fronts.reindex(self._state)
+        self._state.air_summarized = 0
 
     @property
     def width(self) -> int:
         """In tiles."""
-        return self.state.tiles_across
+        return self._state.tiles_across
 
     @property
     def height(self) -> int:
         """In tiles."""
-        return self.state.tiles_down
+        return self._state.tiles_down
 
     def __repr__(self) -> str:
-        return f"SenseScape({self.width}, {self.height}, wrap={bool(self.state.wraps)})"
+        return f"SenseScape({self.width}, {self.height}, wrap={bool(self._state.wraps)})"
 
     def set_tile(self, x: float, y: float, **values: Any) -> None:
         """Set a tile's `solid`, `resonance`, `draft` or `draft_direction`. `terrain.set` takes arrays."""
@@ -113,47 +113,49 @@ class SenseScape:
         maker = stimulus.maker if maker is None else maker
         makers = numbers("maker", NO_MAKER if maker is None else maker, each, "iu")
         if stimulus.type == "sound":
-            check_loudness(stimulus.id, float(amounts.max(initial=0)), self.channels.decay_of_sound(stimulus))
-        channels = np.full(each, self.channels.declare(stimulus))
+            check_loudness(
+                stimulus.id, float(amounts.max(initial=0)), self._channels.decay_of_sound(stimulus)
+            )
+        channels = np.full(each, self._channels.declare(stimulus))
         if stimulus.type == "sound":
             speeds = np.full(each, float(stimulus.speed or SOUND_SPEED))
-            fronts.emit(self.state, channels, points, amounts.astype(np.float64), speeds, makers)
+            fronts.emit(self._state, channels, points, amounts.astype(np.float64), speeds, makers)
         else:
-            chunks.deposit(self.state, channels, points, amounts)
+            chunks.deposit(self._state, channels, points, amounts)
 
     def update(self) -> None:
         """One tick: sounds move out, scent spreads and drifts, and everything fades."""
-        spreading.update(self.state, self._workers)
-        fronts.update(self.state, self._workers)
+        spreading.update(self._state, self._workers)
+        fronts.update(self._state, self._workers)
 
     def stimuli_at(self, x: float, y: float) -> list[Stimulus]:
         """All that is on a tile, by type and id. Of the sounds with one id, the loudest counts."""
         at = Vec(*self._place(x, y))
         found = self._sounds_at(at)
-        for number, (type, id) in enumerate(self.channels.fields):
-            if level := fields.level(self.state, number, at):
-                found.append(Stimulus(type, id, level, **self.channels.settings(type, number)))
+        for number, (type, id) in enumerate(self._channels.fields):
+            if level := fields.level(self._state, number, at):
+                found.append(Stimulus(type, id, level, **self._channels.settings(type, number)))
         return sorted(found, key=lambda stimulus: (stimulus.type, stimulus.id))
 
     def gradient(self, x: float, y: float, type: str, id: str) -> Vec:
         """The way that a scent or pheromone rises at a tile, as long as its rise in one tile."""
-        at, number = Vec(*self._place(x, y)), self.channels.find(type, id)
+        at, number = Vec(*self._place(x, y)), self._channels.find(type, id)
         if type == "sound":
             raise AnimatError("a sound has no gradient; stimuli_at gives its direction")
-        return Vec() if number is None else fields.gradient(self.state, number, at)
+        return Vec() if number is None else fields.gradient(self._state, number, at)
 
     def grid(self, type: str, id: str) -> Array:
         """One channel's intensity on every tile, as a new float32 array, [y, x]."""
-        number = self.channels.find(type, id)
+        number = self._channels.find(type, id)
         ensure_memory(4 * self.width * self.height)
         if number is None:
             return np.zeros((self.height, self.width), np.float32)
         if type == "sound":
-            return hearing.levels(self.state, self._workers, number)
-        return chunks.levels(self.state, number)
+            return hearing.levels(self._state, self._workers, number)
+        return chunks.levels(self._state, number)
 
     def _sounds_at(self, at: Vec) -> list[Stimulus]:
-        s = self.state
+        s = self._state
         if not s.sound_count:
             return []
         hearing.prepare(s, self._workers, partial(charts.mark, s, at), lingering=True)
@@ -164,7 +166,7 @@ class SenseScape:
             sound = s.sound[heard.sound]
             found.append(
                 Stimulus(
-                    *self.channels.sounds[sound.channel],
+                    *self._channels.sounds[sound.channel],
                     float(heard.loudness),
                     float(s.sound_decay[sound.channel]),
                     speed=float(sound.speed),
@@ -178,7 +180,7 @@ class SenseScape:
     def _place(self, x: Any, y: Any) -> tuple[float, float]:
         if not (isinstance(x, Real) and isinstance(y, Real)):
             raise AnimatError(f"a tile's x and y must be numbers, not ({x!r}, {y!r})")
-        if x < 0 or y < 0 or not (x < self.state.width and y < self.state.height):
+        if x < 0 or y < 0 or not (x < self._state.width and y < self._state.height):
             raise AnimatError(
                 f"({x}, {y}) is outside the world, which is {self.width} by {self.height} tiles"
             )
@@ -192,7 +194,7 @@ class SenseScape:
         if points.shape[1] not in (2, 3):
             raise AnimatError(f"places must be rows of x and y, not an array of shape {points.shape}")
         points = points[:, :2].astype(np.float64)
-        inside = (points >= 0) & (points < (self.state.width, self.state.height))
+        inside = (points >= 0) & (points < (self._state.width, self._state.height))
         if not inside.all():
             self._place(*points[inside.all(1).argmin()])
         return points

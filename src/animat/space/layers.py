@@ -37,7 +37,7 @@ REAL_WORDS = ("soil", "coast", "raft", "drift")
 
 
 @dataclass(frozen=True)
-class Layer:
+class TileLayer:
     """Data that the user names. Tiles that were never set read 0, False or the category ""."""
 
     name: str
@@ -45,7 +45,7 @@ class Layer:
     categories: tuple[str, ...] = ("",)
 
     @classmethod
-    def holding(cls, name: str, values: Array, *, typed: bool = True) -> "Layer":
+    def holding(cls, name: str, values: Array, *, typed: bool = True) -> "TileLayer":
         """A new layer of the kind that suits `values`. A name that the user `typed` may be a slip."""
         if not isinstance(name, str) or not name:
             raise AnimatError(f"a tile layer's name must be text, not {name!r}")
@@ -54,7 +54,7 @@ class Layer:
         kind = values.dtype.kind
         return cls(name, "category" if kind == "U" else "flag" if kind == "b" else "number")
 
-    def encode(self, values: Array) -> tuple["Layer", Array]:
+    def encode(self, values: Array) -> tuple["TileLayer", Array]:
         """This layer with any new categories, and the numbers that stand for `values` in it."""
         if self.kind != "category":
             return self, (_flags if self.kind == "flag" else _numbers)(self.name, values)

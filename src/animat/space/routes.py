@@ -18,7 +18,17 @@ from animat.space.bounds import confine, offset
 from animat.space.lines import CORNER, afford, sweep, walkable
 from animat.space.search import HALF_LENGTH, ROOT_2, Aim, Search, apart, begin, spread
 from animat.space.survey import STEP_X, STEP_Y
-from animat.space.tiles import PATCH, Blocks, Lead, Tiles, Visit, around, cost_at, prefetch_trip, stops
+from animat.space.tiles import (
+    PATCH,
+    Blocks,
+    FrontierTile,
+    Tiles,
+    Visit,
+    around,
+    cost_at,
+    prefetch_trip,
+    stops,
+)
 
 WAYPOINTS = 10
 LONGEST_LEG = 24
@@ -62,7 +72,7 @@ class Routes(Tiles):
     near_visits = records(
         Visit, "route_lanes", 2 * NEAR + 1, 2 * NEAR + 1, doc="see `Search`", role=Role.SCRATCH
     )
-    near_frontier = records(Lead, "route_lanes", NEAR_TILES, doc="see `Search`", role=Role.SCRATCH)
+    near_frontier = records(FrontierTile, "route_lanes", NEAR_TILES, doc="see `Search`", role=Role.SCRATCH)
     near_searches = column(np.int64, "route_lanes", LINE, doc="how many, at [worker, 0]", role=Role.DERIVED)
 
 

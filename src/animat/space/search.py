@@ -12,7 +12,7 @@ from animat.core.columns import Records
 from animat.core.jit import compiled, inlined
 from animat.core.structs import struct
 from animat.space.survey import STEP_X, STEP_Y
-from animat.space.tiles import Lead, Tiles, Visit, around, cost_at
+from animat.space.tiles import FrontierTile, Tiles, Visit, around, cost_at
 
 ROOT_2 = math.sqrt(2)
 BACK = np.array([2, 3, 0, 1, 6, 7, 4, 5])
@@ -46,7 +46,7 @@ class Search:
     """Scratch space for one search: a window onto the map, whose top left is the tile (left, top)."""
 
     visits: Records[Visit]
-    frontier: Records[Lead]
+    frontier: Records[FrontierTile]
     number: int
     left: int
     top: int
@@ -96,7 +96,7 @@ def _estimate(s: Tiles, aim: Aim, x: int, y: int) -> float:
 
 
 @inlined
-def _put(heap: Records[Lead], at: int, rank: int, x: int, y: int) -> None:
+def _put(heap: Records[FrontierTile], at: int, rank: int, x: int, y: int) -> None:
     """Fill the hole at `at`, or the place above it where this rank belongs."""
     while at > 1 and heap[at >> 1].rank > rank:
         heap[at] = heap[at >> 1]
@@ -105,7 +105,7 @@ def _put(heap: Records[Lead], at: int, rank: int, x: int, y: int) -> None:
 
 
 @inlined
-def _add(heap: Records[Lead], size: int, length: float, x: int, y: int) -> int:
+def _add(heap: Records[FrontierTile], size: int, length: float, x: int, y: int) -> int:
     """The best lead often comes from the one just taken, whose place it can have. Returns the new size."""
     rank = int(np.float64(length).view(np.int64))  # the bits sort as the number does, and compare sooner
     if heap[1].rank == TAKEN and size > 2 and rank < min(heap[2].rank, heap[3].rank):
@@ -116,7 +116,7 @@ def _add(heap: Records[Lead], size: int, length: float, x: int, y: int) -> int:
 
 
 @inlined
-def _close_up(heap: Records[Lead], size: int) -> int:
+def _close_up(heap: Records[FrontierTile], size: int) -> int:
     """Fill the place of the lead that was taken, if none has. Returns the new size."""
     if heap[1].rank != TAKEN:
         return size

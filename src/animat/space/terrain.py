@@ -10,14 +10,14 @@ from pydantic import ConfigDict, TypeAdapter
 from animat.core.columns import Array, ensure_memory
 from animat.core.errors import AnimatError, UnknownName
 from animat.core.readonly import frozen, read_only
-from animat.space.layers import BLOCKING, DEFAULTS, Layer, as_array, built_in
+from animat.space.layers import BLOCKING, DEFAULTS, TileLayer, as_array, built_in
 from animat.space.paths import Path, cheapest_path
 from animat.space.tiles import PATCH, Blocks, Tiles
 
 Area = tuple[slice, slice]
 
 MOST_TILES = 1 << 31
-LEGEND = TypeAdapter(list[Layer], config=ConfigDict(defer_build=True))
+LEGEND = TypeAdapter(list[TileLayer], config=ConfigDict(defer_build=True))
 COLUMNS = {
     **dict.fromkeys(BLOCKING, "blocks"),
     "cost": "tile_cost",
@@ -44,7 +44,7 @@ class Terrain:
         return self._state.tiles_down, self._state.tiles_across
 
     @property
-    def layers(self) -> dict[str, Layer]:
+    def layers(self) -> dict[str, TileLayer]:
         """The layers that the user named, in the order of their numbers."""
         stored = self._state.tile_legend.tobytes()
         return {layer.name: layer for layer in LEGEND.validate_json(stored)} if stored else {}
@@ -127,7 +127,9 @@ class Terrain:
             if name in DEFAULTS:
                 standard[name] = built_in(name, values)
             else:
-                layers[name], named[name] = (layers.get(name) or Layer.holding(name, values)).encode(values)
+                layers[name], named[name] = (layers.get(name) or TileLayer.holding(name, values)).encode(
+                    values
+                )
         in_use = {
             COLUMNS[name]
             for name, values in standard.items()
@@ -144,7 +146,7 @@ class Terrain:
             s.tile_cost[area] = standard["cost"]
         self._write_air(area, standard)
 
-    def _make_room(self, standard: Mapping[str, Array], layers: list[Layer]) -> None:
+    def _make_room(self, standard: Mapping[str, Array], layers: list[TileLayer]) -> None:
         """Allocate all that a change needs in one step, since that can fail too."""
         s, (down, across) = self._state, self.shape
         needed = {COLUMNS[name] for name in standard} | ({"draft"} if "draft" in standard else set())
@@ -214,10 +216,10 @@ def add_layers(terrain: Terrain, given: Mapping[str, Array]) -> None:
     known = terrain.layers
     new = [name for name in given if name not in DEFAULTS and name not in known]
     if new:
-        terrain._make_room({}, [*known.values(), *(Layer.holding(n, given[n], typed=False) for n in new)])
+        terrain._make_room({}, [*known.values(), *(TileLayer.holding(n, given[n], typed=False) for n in new)])
 
 
 def add_categories(terrain: Terrain, name: str, categories: Iterable[str]) -> None:
     """Make a layer that can hold these words, with none of them on any tile yet."""
     words = as_array(name, list(categories))
-    terrain._make_room({}, [*terrain.layers.values(), Layer.holding(name, words).encode(words)[0]])
+    terrain._make_room({}, [*terrain.layers.values(), TileLayer.holding(name, words).encode(words)[0]])

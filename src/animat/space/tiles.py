@@ -33,7 +33,7 @@ class Visit(Record):
     mark = field(np.int64, doc="the search's number * 16, + 8 once settled, + the direction of that way")
 
 
-class Lead(Record):
+class FrontierTile(Record):
     """A tile on a search's frontier."""
 
     rank = field(np.int64, doc="the lowest is taken next")
@@ -86,7 +86,7 @@ class Tiles(Extent):
 
     searches = scalar(int, "how many searches of the whole map there have been", Role.DERIVED)
     visits = records(Visit, "search_rows", "search_columns", doc="the last one's tiles", role=Role.DERIVED)
-    frontier = records(Lead, "leads", doc="its frontier, a heap", role=Role.DERIVED)
+    frontier = records(FrontierTile, "leads", doc="its frontier, a heap", role=Role.DERIVED)
 
 
 @inlined

@@ -61,7 +61,7 @@ class OwnPagesOnly:
             await PlainTextResponse("animat answers only its own page.", 403)(scope, receive, send)
 
 
-class Connection:
+class PageConnection:
     def __init__(self, socket: WebSocket, world_thread: WorldThread) -> None:
         self._socket, self._world_thread = socket, world_thread
         self._page, self._ready = FrameStream(world_thread.session), asyncio.Event()
@@ -128,7 +128,7 @@ def build_app(world_thread: WorldThread) -> Starlette:
             return PlainTextResponse(str(error), 409, HEADERS)
 
     async def connect(socket: WebSocket) -> None:
-        await Connection(socket, world_thread).serve()
+        await PageConnection(socket, world_thread).serve()
 
     routes = [
         WebSocketRoute("/socket", connect),

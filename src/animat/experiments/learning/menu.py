@@ -21,7 +21,7 @@ WAYS = {"stay": (0, 0), **COMPASS}
 FULL_SPEED = 2.0**30
 
 
-class Entry(NamedTuple):
+class MenuEntry(NamedTuple):
     """An action other than a step. It is aimed at the nearest of a `group` in sight, or at nothing."""
 
     action: str
@@ -30,17 +30,17 @@ class Entry(NamedTuple):
     choice: dict[str, str] = {}
 
 
-def _entries(action: ActionType, sees: Sequence[str]) -> Iterator[tuple[str, Entry]]:
+def _entries(action: ActionType, sees: Sequence[str]) -> Iterator[tuple[str, MenuEntry]]:
     """Each way to do an action that takes no more than one word to say."""
     required = [each for each in action.parameters if each.required]
     if not required:
-        yield action.name, Entry(action.name)
+        yield action.name, MenuEntry(action.name)
     elif len(required) == 1 and required[0].type == "entity":
         for group, template in enumerate(sees):
-            yield f"{action.name} {template}", Entry(action.name, required[0].name, group)
+            yield f"{action.name} {template}", MenuEntry(action.name, required[0].name, group)
     elif len(required) == 1 and required[0].type == "choice":
         for word in required[0].choices:
-            yield f"{action.name} {word}", Entry(action.name, choice={required[0].name: word})
+            yield f"{action.name} {word}", MenuEntry(action.name, choice={required[0].name: word})
 
 
 def _usual(engine: Engine, learners: Sequence[str], sees: Sequence[str]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from animat.core.errors import AnimatError, file_errors
 from animat.experiments.sweeps.design import Setting, key_of
-from animat.experiments.sweeps.trial import Outcome
+from animat.experiments.sweeps.trial import RunResult
 from animat.record.drafts import remove_drafts, replacing
 from animat.record.provenance import write_json
 from animat.record.snapshot import reading
@@ -73,7 +73,7 @@ class Archive:
         stored = {"setting": setting, "made_from": made_from, **facts}
         write_json(self._settings / f"{key_of(setting)}.json", stored, tidy=False)
 
-    def add_run(self, name: str, outcome: Outcome) -> None:
+    def add_run(self, name: str, outcome: RunResult) -> None:
         """Its facts are written last, so a run that has them has everything."""
         sizes = {}
         for table, content in outcome.tables.items():

@@ -13,7 +13,15 @@ from typing import Any, NamedTuple, TypeVar
 
 from animat.core.errors import AnimatError
 from animat.experiments.sweeps.runner import WorkerDied, WorkerProcess, bundle
-from animat.experiments.sweeps.trial import Kit, Outcome, adopt, failure, machine_code, perform, recompile
+from animat.experiments.sweeps.trial import (
+    RunInputs,
+    RunResult,
+    adopt,
+    failure,
+    machine_code,
+    perform,
+    recompile,
+)
 from animat.record.provenance import release
 
 T = TypeVar("T")
@@ -29,15 +37,15 @@ _of_thread = threading.local()
 
 
 class Pool(NamedTuple):
-    submit: Callable[[Kit, int], "Future[Outcome]"]
+    submit: Callable[[RunInputs, int], "Future[RunResult]"]
     ahead: int  # how many runs to have handed over at any time
 
-    def outcomes(self, runs: Iterable[tuple[T, Kit, int]]) -> Iterator[tuple[T, Outcome]]:
+    def outcomes(self, runs: Iterable[tuple[T, RunInputs, int]]) -> Iterator[tuple[T, RunResult]]:
         """As they finish."""
-        waiting, sent = iter(runs), dict[Future[Outcome], T]()
+        waiting, sent = iter(runs), dict[Future[RunResult], T]()
         while True:
-            for label, kit, seed in islice(waiting, self.ahead - len(sent)):
-                sent[self.submit(kit, seed)] = label
+            for label, inputs, seed in islice(waiting, self.ahead - len(sent)):
+                sent[self.submit(inputs, seed)] = label
             if not sent:
                 return
             # On Windows, Ctrl-C can't break into a wait.
@@ -51,9 +59,9 @@ def _runner() -> WorkerProcess:
     return _of_thread.runner
 
 
-def _make(setup: bytes, kit: Kit, seed: int, spool: Path) -> Outcome:
+def _make(setup: bytes, inputs: RunInputs, seed: int, spool: Path) -> RunResult:
     try:
-        return _runner().call(setup, bundle(perform, kit, seed, spool))
+        return _runner().call(setup, bundle(perform, inputs, seed, spool))
     except WorkerDied as death:
         return failure(str(death))
 
@@ -64,7 +72,7 @@ def local(workers: int, spool: Path) -> Iterator[Pool]:
     spare, setup = list(runners), bundle(adopt, machine_code())
     threads = ThreadPoolExecutor(workers, "animat", lambda: setattr(_of_thread, "runner", spare.pop()))
     try:
-        yield Pool(lambda kit, seed: threads.submit(_make, setup, kit, seed, spool), 2 * workers)
+        yield Pool(lambda inputs, seed: threads.submit(_make, setup, inputs, seed, spool), 2 * workers)
     finally:
         for runner in runners:
             runner.close()
@@ -77,10 +85,10 @@ def _prepare_cluster(expected: str, call: bytes) -> bytes:
     return b""
 
 
-def _make_on_cluster(expected: str, setup: bytes, kit: bytes, seed: int) -> Outcome:
+def _make_on_cluster(expected: str, setup: bytes, inputs: bytes, seed: int) -> RunResult:
     """The tables are sent, since the worker may share no disk."""
     with TemporaryDirectory(prefix="animat-sweep-") as spool, _dask_task(expected):
-        outcome = _make(setup, pickle.loads(kit), seed, Path(spool))
+        outcome = _make(setup, pickle.loads(inputs), seed, Path(spool))
         files = {name: file for name, file in outcome.tables.items() if isinstance(file, Path)}
         return outcome._replace(tables={name: file.read_bytes() for name, file in files.items()})
     return failure("it was cancelled")
@@ -148,7 +156,7 @@ def connect(scheduler: Any) -> Iterator[Any]:
 
 
 @contextmanager
-def cluster(client: Any, kits: list[Kit]) -> Iterator[Pool]:
+def cluster(client: Any, distinct_inputs: list[RunInputs]) -> Iterator[Pool]:
     """One worker compiles for all of them, and only if the code compiled here is of no use to it."""
     from distributed import KilledWorker
 
@@ -156,10 +164,14 @@ def cluster(client: Any, kits: list[Kit]) -> Iterator[Pool]:
     if not threads:
         log.warning("the scheduler has no workers yet; the sweep starts when one joins")
     expected, executor = release(), client.get_executor(pure=False)
-    setup = client.submit(_prepare_cluster, expected, bundle(recompile, machine_code(), kits), pure=False)
+    setup = client.submit(
+        _prepare_cluster, expected, bundle(recompile, machine_code(), distinct_inputs), pure=False
+    )
     try:
         yield Pool(
-            lambda kit, seed: executor.submit(_make_on_cluster, expected, setup, pickle.dumps(kit), seed),
+            lambda inputs, seed: executor.submit(
+                _make_on_cluster, expected, setup, pickle.dumps(inputs), seed
+            ),
             max(4 * threads, LEAST_SENT_AHEAD),
         )
     except (CancelledError, KilledWorker, ImportError, RuntimeError, ConnectionError) as error:

@@ -14,7 +14,7 @@ from animat.core.errors import AnimatError, unknown
 from animat.engine.engine import Engine
 from animat.experiments.sweeps import carrying
 from animat.experiments.sweeps.design import Setting, describe, identity
-from animat.experiments.sweeps.trial import Kit, warm_up
+from animat.experiments.sweeps.trial import RunInputs, warm_up
 from animat.record.provenance import release
 from animat.world.answering import Answering
 from animat.world.loading import Scenario, build_engine
@@ -27,7 +27,7 @@ OPEN_ENDED = {"traits": "trait", "needs": "need", "layers": "layer", "stimuli": 
 
 
 class Prepared(NamedTuple):
-    kit: Kit
+    inputs: RunInputs
     made_from: dict[str, str]  # a hash of each thing whose change would change its runs
     seed: int
     tables: list[str]
@@ -112,7 +112,7 @@ class SettingLoader:
         made_from |= {"the answers": carrying.CodeHasher().digest([sorted(answers.items()), self._defaults])}
         made_from |= {f"the function {name}": digest for name, digest in digests.items()}
         return Prepared(
-            Kit(
+            RunInputs(
                 json.dumps(source),
                 layers,
                 engine.examples,

@@ -125,9 +125,9 @@ def serve() -> None:
     os.dup2(2, 1)
     calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, calls), daemon=True).start()
-    from animat.experiments.sweeps.trial import Once
+    from animat.experiments.sweeps.trial import OnceFilter
 
-    logging.getLogger("animat").addFilter(Once())
+    logging.getLogger("animat").addFilter(OnceFilter())
     with suppress(queue.Empty, BrokenPipeError):
         while call := calls.get(timeout=IDLE_SECONDS):
             try:

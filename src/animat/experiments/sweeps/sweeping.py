@@ -21,7 +21,7 @@ from animat.experiments.sweeps.archive import Archive
 from animat.experiments.sweeps.design import Setting, differences, key_of, seeds_given, seeds_of, settings_of
 from animat.experiments.sweeps.preparing import Prepared, SettingLoader, values_at
 from animat.experiments.sweeps.results import Run, Sweep
-from animat.experiments.sweeps.trial import Once
+from animat.experiments.sweeps.trial import OnceFilter
 from animat.record.provenance import versions
 from animat.world.arguments import processors, thread_count, whole_number
 from animat.world.loading import Scenario
@@ -99,9 +99,13 @@ def sweep(
         result.reused = len(runs) - len(pending)
         whole = None if out is None else _with_earlier(archive, grid, prepared, runs)
         if pending:
-            kits = [each.kit for at, each in enumerate(prepared) if each.brings_code or not at]
+            distinct_inputs = [each.inputs for at, each in enumerate(prepared) if each.brings_code or not at]
             workers = min(workers, len(pending))
-            with pools.cluster(client, kits) if client else pools.local(workers, archive.spool) as pool:
+            with (
+                pools.cluster(client, distinct_inputs)
+                if client
+                else pools.local(workers, archive.spool) as pool
+            ):
                 _make(pool, pending, prepared, result, progress, whole)
         if whole:
             whole._write_all(format)
@@ -110,7 +114,7 @@ def sweep(
 
 @contextmanager
 def _warning_once() -> Iterator[None]:
-    once = Once()
+    once = OnceFilter()
     log.addFilter(once)
     try:
         yield
@@ -135,7 +139,7 @@ def _refuse_changes(archive: Archive, prepared: dict[str, Prepared], loader: Set
             changed = ["the scenario"]
         else:
             changed = [what for what in then if then[what] != now.made_from.get(what, then[what])]
-            if paths := ", ".join(islice(differences(scenario, json.loads(now.kit.scenario)), MOST_NAMED)):
+            if paths := ", ".join(islice(differences(scenario, json.loads(now.inputs.scenario)), MOST_NAMED)):
                 changed = [f"{what} ({paths})" if what == "the scenario" else what for what in changed]
         if changed:
             raise AnimatError(
@@ -155,7 +159,7 @@ def _enroll(
     for at, (setting, ready) in enumerate(zip(grid, prepared, strict=True)):
         if (key := key_of(setting)) not in earlier:
             archive.add_setting(
-                setting, ready.made_from, versions=used, scenario=json.loads(ready.kit.scenario)
+                setting, ready.made_from, versions=used, scenario=json.loads(ready.inputs.scenario)
             )
         for replicate, seed in enumerate(seeds_of(setting, seeds, ready.seed)):
             name = f"{key}-{seed}"
@@ -169,7 +173,7 @@ def _with_earlier(archive: Archive, grid: list[Setting], prepared: list[Prepared
     """All that the folder holds: the runs that were asked for, and then those of earlier commands."""
     names = sorted(archive.runs() - {run.name for run in asked})
     others = {name: facts for name in names if (facts := archive.run(name))}
-    known = {key_of(s): (s, json.loads(each.kit.scenario)) for s, each in zip(grid, prepared, strict=True)}
+    known = {key_of(s): (s, json.loads(each.inputs.scenario)) for s, each in zip(grid, prepared, strict=True)}
     unasked = {name.partition("-")[0] for name in others} - known.keys()
     known |= {key: archive.setting(key)[::2] for key in sorted(unasked)}
     places, replicates = {key: at for at, key in enumerate(known)}, Counter(run.setting for run in asked)
@@ -197,7 +201,7 @@ def _make(
     """`whole` is what results.csv shows, if the folder lasts."""
     # Replicate by replicate, so that a sweep that is cut short has something on every setting.
     order = sorted(pending, key=lambda run: run.replicate)
-    outcomes, due = pool.outcomes((run, prepared[run.setting].kit, run.seed) for run in order), 0.0
+    outcomes, due = pool.outcomes((run, prepared[run.setting].inputs, run.seed) for run in order), 0.0
     try:
         with ProgressBar("runs", result.reused + len(pending), progress is True, result.reused) as bar:
             for done, (run, outcome) in enumerate(outcomes, result.reused + 1):

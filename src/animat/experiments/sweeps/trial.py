@@ -30,7 +30,7 @@ from animat.world.measures.wishes import wishes
 from animat.world.world import World
 
 
-class Kit(NamedTuple):
+class RunInputs(NamedTuple):
     """All that the runs of one setting need, so that a worker reads no file."""
 
     scenario: str  # resolved, as JSON
@@ -43,17 +43,17 @@ class Kit(NamedTuple):
     threads: int
 
 
-class Outcome(NamedTuple):
+class RunResult(NamedTuple):
     facts: dict[str, Any]
     tables: dict[str, Path | bytes]  # Parquet files; none if the run failed
 
 
-class MachineCode(NamedTuple):
+class CodeBundle(NamedTuple):
     engine: str
     entries: dict[str, bytes]
 
 
-class Once(logging.Filter):
+class OnceFilter(logging.Filter):
     """Every run would repeat the warnings of the first."""
 
     def __init__(self) -> None:
@@ -65,26 +65,26 @@ class Once(logging.Filter):
         return fresh
 
 
-def failure(error: str, tick: int | None = None) -> Outcome:
-    return Outcome({"tick": tick, "error": error}, {})
+def failure(error: str, tick: int | None = None) -> RunResult:
+    return RunResult({"tick": tick, "error": error}, {})
 
 
-def machine_code() -> MachineCode:
+def machine_code() -> CodeBundle:
     """All that this process has loaded."""
-    return MachineCode(cache.ENGINE, cache.export())
+    return CodeBundle(cache.ENGINE, cache.export())
 
 
-def adopt(code: MachineCode) -> None:
+def adopt(code: CodeBundle) -> None:
     if code.engine == cache.ENGINE:
         cache.adopt(code.entries)
 
 
-def recompile(code: MachineCode, kits: Iterable[Kit]) -> MachineCode:
+def recompile(code: CodeBundle, distinct_inputs: Iterable[RunInputs]) -> CodeBundle:
     """The same code for this machine, which may be of another kind than the one that began the sweep."""
     if code.engine == cache.ENGINE:
         return code
-    for kit in kits:
-        warm_up(_engine_for(kit, 0))
+    for inputs in distinct_inputs:
+        warm_up(_engine_for(inputs, 0))
     return machine_code()
 
 
@@ -98,35 +98,38 @@ def warm_up(engine: Engine) -> None:
         read_needs.prepare(engine.state)
 
 
-def _engine_for(kit: Kit, seed: int) -> Engine:
-    scenario, known = json.loads(kit.scenario), behaviors_of(kit.examples) | (given := unpack(kit.functions))
+def _engine_for(inputs: RunInputs, seed: int) -> Engine:
+    scenario, known = (
+        json.loads(inputs.scenario),
+        behaviors_of(inputs.examples) | (given := unpack(inputs.functions)),
+    )
     scenario["world"]["seed"] = seed
-    for name in kit.uncompiled:
+    for name in inputs.uncompiled:
         given[name].compiled = False
-    engine = Engine(build_model(scenario, known), known, kit.threads, kit.examples)
-    engine.found(*pickle.loads(zlib.decompress(kit.layers)))
+    engine = Engine(build_model(scenario, known), known, inputs.threads, inputs.examples)
+    engine.found(*pickle.loads(zlib.decompress(inputs.layers)))
     return engine
 
 
-def perform(kit: Kit, seed: int, spool: Path) -> Outcome:
+def perform(inputs: RunInputs, seed: int, spool: Path) -> RunResult:
     """Its tables are left in the folder `spool`."""
     with TemporaryDirectory(prefix="animat-run-", dir=spool) as scratch:
-        outcome = _perform(kit, seed, folder := Path(scratch))
+        outcome = _perform(inputs, seed, folder := Path(scratch))
         for file in folder.iterdir() if "digest" in outcome.facts else ():
             outcome.tables[file.stem] = file.replace(spool / f"{folder.name}.{file.name}")
     return outcome
 
 
-def _perform(kit: Kit, seed: int, folder: Path) -> Outcome:
+def _perform(inputs: RunInputs, seed: int, folder: Path) -> RunResult:
     # For the sake of users' Python that draws from these.
     random.seed(seed)
     np.random.seed(divmod(seed, 2**32))
     world = None
     try:
-        engine = _engine_for(kit, seed)
+        engine = _engine_for(inputs, seed)
         engine.prepare()
         world = World(engine)
-        answering = Answering(kit.answers, kit.defaults)
+        answering = Answering(inputs.answers, inputs.defaults)
         answering.settle(world)
         with Measurement(world._runner, world, wishes(None, None, None, None), spool=folder) as taken:
             while world.tick < world.ticks and not taken.stopped:
@@ -140,11 +143,11 @@ def _perform(kit: Kit, seed: int, folder: Path) -> Outcome:
         return failure(cause, world.tick if world else None)
 
 
-def _outcome(world: World, taken: Measurement) -> Outcome:
+def _outcome(world: World, taken: Measurement) -> RunResult:
     plan, last = world._engine.model.scenario.measure, taken.latest
     totals = {name: 0 for name, each in plan.columns.items() if each.events}
     for rows in taken._store(MEASURES).batches() if totals else ():
         totals = {name: total + int(rows[name].to_numpy().sum()) for name, total in totals.items()}
     last |= totals
     facts = {"tick": last.pop("tick"), "stopped": taken.stopped, "digest": world.digest(), "measures": last}
-    return Outcome(facts | {"counts": taken._panels[MEASURES].counts, "versions": versions()}, {})
+    return RunResult(facts | {"counts": taken._panels[MEASURES].counts, "versions": versions()}, {})

@@ -96,7 +96,7 @@ class Atmosphere(Plugin):
 
     def start(self) -> None:
         for name, channel in self._model.scenario.stimuli.items():
-            self.scape.channels.declare(channel.stimulus(name, 0))
+            self.scape._channels.declare(channel.stimulus(name, 0))
         for path, name, intensity in self._stated_intensities():
             if (carrier := self._state.carrier[self._model.stimuli[name]]).is_sound:
                 with blaming(path):
@@ -115,7 +115,7 @@ class Atmosphere(Plugin):
 
     def save(self, strict: bool = True) -> dict[str, Any]:
         """The channels, and what is to be emitted when the tick ends: by players, or in turns so far."""
-        s, saved = self._state, {"channels": self.scape.channels.export()}
+        s, saved = self._state, {"channels": self.scape._channels.export()}
         if not s.intent_emission.any():
             return saved
         rows = s.by_id[: s.entities]
@@ -137,7 +137,7 @@ class Atmosphere(Plugin):
             if "who" in (column.dtype.names or ()) and column["who"].min(initial=0) < lowest:
                 raise AnimatError(f"the snapshot is damaged: {name} names a stimulus that its scenario lacks")
         for n, (name, spec) in enumerate(self._model.scenario.stimuli.items()):
-            if self.scape.channels.find(spec.type, name) != self._state.carrier[n].channel:
+            if self.scape._channels.find(spec.type, name) != self._state.carrier[n].channel:
                 raise AnimatError(
                     f"the saved channels are damaged: {name!r} is not where its scenario has it"
                 )

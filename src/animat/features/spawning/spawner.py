@@ -13,7 +13,7 @@ from animat.core.columns import Array
 from animat.core.entities import NO_ROW, find_rows, row_of
 from animat.core.vec import Vec
 from animat.engine.life.population import Population
-from animat.engine.numbers import Writer
+from animat.engine.numbers import TraitWriter
 from animat.engine.state import State
 from animat.features.spawning.placing import free_ground, free_tiles
 from animat.model.commands import Placement
@@ -66,7 +66,7 @@ class Spawner:
             known = not isinstance(who, str) or who in roster.ids
             return self.holder(roster.row(who)) if known and roster.lives(who) else None
 
-        return SpawnPlan(self._model, s.seed, s.tick, s.last_id, find, unfinished)
+        return SpawnPlan(self._model.rules, s.seed, s.tick, s.last_id, find, unfinished)
 
     def holder(self, row: int) -> PlannedEntity:
         """An entity that exists, as a plan sees it."""
@@ -184,7 +184,7 @@ class Spawner:
                         self._roster.id_of(who)
 
     def _assign(self, plan: SpawnPlan) -> None:
-        s, ledger, writer = self._state, self._state.ledger, Writer(self._state, self._roster)
+        s, ledger, writer = self._state, self._state.ledger, TraitWriter(self._state, self._roster)
         written: dict[str, tuple[list[int], list[Any]]] = defaultdict(lambda: ([], []))
         drawn: dict[tuple[str, Draw], list[int]] = defaultdict(list)
         names: dict[Any, frozenset[str]] = {}

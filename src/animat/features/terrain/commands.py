@@ -8,7 +8,7 @@ from animat.model.commands import Command
 from animat.model.model import Model
 from animat.model.problems import Problem
 from animat.model.values import Name, Point
-from animat.space.layers import DEFAULTS, Layer, as_array, built_in
+from animat.space.layers import DEFAULTS, TileLayer, as_array, built_in
 
 
 class SetTile(Command):
@@ -27,7 +27,7 @@ class SetTile(Command):
                 if name in DEFAULTS:
                     built_in(name, values)
                 else:
-                    Layer.holding(name, values).encode(values)
+                    TileLayer.holding(name, values).encode(values)
             except AnimatError as error:
                 yield ("to", name), str(error)
 

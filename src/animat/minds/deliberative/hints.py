@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from animat.minds.deliberative.spec import DeliberativeMind
 from animat.model.model import Model
 from animat.model.templates import Template
-from animat.model.values import Distribution, Initializer
+from animat.model.values import Distribution, NumberSource
 
 MOST_NAMED = 4
 
@@ -45,5 +45,5 @@ def _lacks(spec: Template, mind: DeliberativeMind, providers: dict[str, list[str
             yield f"it doesn't know what meets its need {name}; add `{belief}` to its mind's `beliefs`"
 
 
-def _can_be_positive(number: Initializer) -> bool:
+def _can_be_positive(number: NumberSource) -> bool:
     return number.distribution != Distribution.FIXED or number.first > 0

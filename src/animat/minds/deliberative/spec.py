@@ -7,17 +7,17 @@ from pydantic import Field
 
 from animat.model.minds import MOST_SLOTS, AnyMind
 from animat.model.traits import Trait
-from animat.model.values import Initializer, Name, Number, Spec, varying
+from animat.model.values import Name, Number, NumberSource, Spec, varying
 
 # The traits that `numbers` become: one, and then the first of one for each criterion.
 COMMITMENT, WEIGHT = Trait.MIND.value, Trait.MIND + 1
 
 
 class Weights(Spec):
-    satisfaction: Initializer = varying(1, 0, 1000, description="Of how well an option meets the goal.")
-    risk: Initializer = varying(4, 0, 1000, description="Of the danger in it.")
-    time: Initializer = varying(1, 0, 1000, description="Of how long it takes.")
-    other_needs: Initializer = varying(0.5, 0, 1000, description="Of what it does to other needs.")
+    satisfaction: NumberSource = varying(1, 0, 1000, description="Of how well an option meets the goal.")
+    risk: NumberSource = varying(4, 0, 1000, description="Of the danger in it.")
+    time: NumberSource = varying(1, 0, 1000, description="Of how long it takes.")
+    other_needs: NumberSource = varying(0.5, 0, 1000, description="Of what it does to other needs.")
 
 
 class DeliberativeMind(AnyMind):
@@ -26,7 +26,7 @@ class DeliberativeMind(AnyMind):
     type: Literal["deliberative"]
     idle: Name | None = Field(default=None, description="The behavior to run while it has no goal.")
     weights: Weights = Field(default_factory=Weights, description="How much each built-in criterion counts.")
-    commitment: Initializer = varying(
+    commitment: NumberSource = varying(
         0.03, 0, 1, description="How much better another option must be for it to switch."
     )
     goals: dict[Name, Name] = Field(
@@ -50,5 +50,5 @@ class DeliberativeMind(AnyMind):
         return repr((self.goals, self.options, list(self.criteria)))
 
     @property
-    def numbers(self) -> dict[str, Initializer]:
+    def numbers(self) -> dict[str, NumberSource]:
         return {"commitment": self.commitment} | {f"weights.{name}": weight for name, weight in self.weights}

@@ -5,7 +5,7 @@ Such a lead has the source MEMORY even while it lasts, since the creature must g
 
 from animat.body.actions import Status
 from animat.core.jit import compiled, inlined
-from animat.knowledge.memories import NO_MEMORY, Memory, find_memory, unpack
+from animat.knowledge.memories import NO_MEMORY, MemoryRecord, find_memory, unpack
 from animat.minds.deliberative.state import Deliberator, KnownThing, OptionRecord
 from animat.model.emissions import stimulus_id
 from animat.model.traits import Trait
@@ -34,7 +34,7 @@ def worth_following(me: Deliberator, lead: KnownThing) -> bool:
 
 
 @inlined
-def _has_followed(me: Deliberator, memory: Memory) -> bool:
+def _has_followed(me: Deliberator, memory: MemoryRecord) -> bool:
     return memory.outcome != Status.NONE and me.s.tick - memory.tick < COLD_TICKS
 
 

@@ -9,8 +9,9 @@ from animat.behaviors.kinds import Known as Behaviors
 from animat.behaviors.program import Program
 from animat.minds.keylock.spec import Executable, ExportedKeys, KeyLockMind, KeySpec
 from animat.minds.keylock.state import BuiltInField, Op
+from animat.model.definitions import Names
 from animat.model.domains import TraitType
-from animat.model.model import Model, Names
+from animat.model.model import Model
 
 OBJECT = BuiltInField.OBJECT.word
 RANGE = ("above", "below")

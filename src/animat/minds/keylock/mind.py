@@ -24,7 +24,7 @@ from animat.minds.keylock.state import NONE, Effect, KeyLocks, Op
 from animat.minds.keylock.tables import Tables
 from animat.minds.keylock.thinking import advance
 from animat.minds.keylock.trading import settle
-from animat.model.model import Names
+from animat.model.definitions import Names
 from animat.model.roster import Roster
 from animat.space.terrain import Terrain
 

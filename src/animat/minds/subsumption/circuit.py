@@ -13,7 +13,7 @@ from animat.minds.subsumption.spec import MOST_MODULES, MOST_WIRES, ModuleSpec, 
 from animat.minds.subsumption.stock import STOCK
 from animat.model.minds import AnyMind, BehaviorMind, names_a_type
 from animat.model.problems import Invalid, Path
-from animat.model.values import Initializer
+from animat.model.values import NumberSource
 
 
 @dataclass(eq=False)
@@ -72,7 +72,7 @@ class Wire:
     effect: str
     target: Node
     layer: int
-    hold: Initializer
+    hold: NumberSource
     feedback: bool = False
 
 

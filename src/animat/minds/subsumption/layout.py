@@ -10,9 +10,9 @@ from animat.minds.subsumption.circuit import Circuit, ModuleUse, Port, Wire
 from animat.minds.subsumption.datatypes import DataType
 from animat.minds.subsumption.modules import Variable
 from animat.minds.subsumption.state import NetCell
-from animat.model.values import Initializer
+from animat.model.values import NumberSource
 
-ZERO = Initializer(0)
+ZERO = NumberSource(0)
 
 
 class Tap(NamedTuple):
@@ -36,7 +36,7 @@ class CellLayout:
     """
 
     def __init__(self, circuit: Circuit) -> None:
-        self.starts: list[Initializer] = []
+        self.starts: list[NumberSource] = []
         self.spans = Spans()
         self._take("net", [ZERO] * len(NetCell))
         self.parts = list(circuit.all_parts())
@@ -57,7 +57,7 @@ class CellLayout:
             queue = part.interface.state.get(name)
             if isinstance(queue, Variable) and queue.size:
                 values = [ZERO] * (queue.size * queue.type.width)
-                self.starts[at + 2] = Initializer(
+                self.starts[at + 2] = NumberSource(
                     self._take(f"values of {part}.{name}{_typed(queue.type)}", values)
                 )
 
@@ -68,7 +68,7 @@ class CellLayout:
         ports = [(str(port), [leaf for leaf, _ in port.type.leaves], at) for port, at in self.carried.items()]
         return zlib.crc32(repr((variables, ports, [*self.wake.values()], len(self.starts))).encode())
 
-    def _take(self, name: str, starts: Sequence[Initializer]) -> int:
+    def _take(self, name: str, starts: Sequence[NumberSource]) -> int:
         self.starts += starts
         return self.spans.take(name, len(starts))
 
@@ -79,7 +79,7 @@ class CellLayout:
         first = len(self.starts)
         for name, each in (part.interface.state | part.interface.settings).items():
             if isinstance(each, Variable):
-                starts = [ZERO, Initializer(each.size), ZERO] if each.size else each.starts
+                starts = [ZERO, NumberSource(each.size), ZERO] if each.size else each.starts
                 role = "queue" if each.size else "state" if name in part.interface.state else "setting"
                 self.variables[part, name] = self._take(f"{role} {part}.{name}{_typed(each.type)}", starts)
         if part.function and "sleep" in Program(part.function).words:

@@ -12,7 +12,7 @@ from animat.core.vec import Vec
 from animat.minds.subsumption.datatypes import BUILT_IN, DataType, type_of
 from animat.minds.subsumption.intention import Intention
 from animat.minds.subsumption.spec import ModuleSpec
-from animat.model.values import Initializer, initializer, number, sequence, whole
+from animat.model.values import NumberSource, initializer, number, sequence, whole
 
 LONGEST_QUEUE = 1024
 
@@ -37,7 +37,7 @@ class Variable(NamedTuple):
     """A setting or a piece of state, with how each of its cells starts. A queue also has a `size`."""
 
     type: DataType
-    starts: tuple[Initializer, ...]
+    starts: tuple[NumberSource, ...]
     size: int | None = None
 
 
@@ -80,7 +80,7 @@ def _variable(given: Any) -> Variable | Named:
     if isinstance(given, Queue):
         return changed(Variable(type_of(given.of), (), 1), given.size)
     if isinstance(given, type | str):
-        return Variable(_data_type(given), (Initializer(0),) * _data_type(given).width)
+        return Variable(_data_type(given), (NumberSource(0),) * _data_type(given).width)
     if isinstance(given, bool) or hasattr(given, "_data_type"):
         return changed(Variable(type_of(type(given)), ()), given)
     return changed(Variable(type_of(Vec if isinstance(given, list | tuple | Vec) else float), ()), given)
@@ -104,7 +104,7 @@ def spelled(given: Any) -> Any:
     return given
 
 
-def _starts(kind: DataType, given: Any) -> list[Initializer]:
+def _starts(kind: DataType, given: Any) -> list[NumberSource]:
     if kind.python is Other or kind.python is Intention:
         raise ValueError(f"the type {kind.name} can't be given a value here")
     if kind.python is Vec:

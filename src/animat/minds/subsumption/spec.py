@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from animat.model.minds import AnyMind, MindSpec
-from animat.model.values import Initializer, Name, Spec, varying
+from animat.model.values import Name, NumberSource, Spec, varying
 
 MOST_MODULES = 128
 MOST_WIRES = 512
@@ -54,7 +54,7 @@ class WireSpec(Spec):
     suppress: Name | None = Field(default=None, description="The port whose message this one replaces.")
     inhibit: Name | None = Field(default=None, description="The port that this one silences.")
     reset: Name | None = Field(default=None, description="The module that this one returns to its start.")
-    hold: Initializer = varying(
+    hold: NumberSource = varying(
         0, description="Ticks that a suppression or an inhibition lasts after the last message."
     )
 

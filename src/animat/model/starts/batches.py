@@ -6,22 +6,20 @@ This only recognizes what is plainly right. Any doubt sends a run the ordinary w
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, groupby
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.vec import Vec
+from animat.model.definitions import Definitions
 from animat.model.domains import NUMERIC, Domain, TraitType
 from animat.model.problems import Path
 from animat.model.scenario import LAST_ID, Group, Member
 from animat.model.starts.initializers import InitializerSpec
-from animat.model.starts.rules import Draw
+from animat.model.starts.rules import Draw, Rules
 from animat.model.values import LARGEST
-
-if TYPE_CHECKING:
-    from animat.model.model import Model
 
 SHORTEST = 32
 LONGEST_NAME = 200
@@ -96,26 +94,33 @@ class SpawnBatch(NamedTuple):
     one_per_tile: bool = False
 
 
-def by_column(batch: Batch, model: "Model", last_id: int) -> tuple[SpawnBatch, list[Assignment]] | None:
+def by_column(batch: Batch, rules: Rules, last_id: int) -> tuple[SpawnBatch, list[Assignment]] | None:
     """None if anything in it is wrong, or takes more than values to create."""
     keys, entries = list(batch.entries), list(batch.entries.values())
     try:
         ids = _ids(entries, last_id)
-        kinds = [model.templates[entry["template"]] for entry in entries]
+        kinds = [rules.model.templates[entry["template"]] for entry in entries]
         shapes: dict[Any, list[int]] = defaultdict(list)
         for at, (kind, entry) in enumerate(zip(kinds, entries, strict=True)):
             shapes[kind, entry.get("state"), *entry.get("traits", ())].append(at)
         assignments = []
         for (kind, state, *names), rows in shapes.items():
             columns, drawn = _values(
-                model, kind, state, names, [entries[at].get("traits", {}) for at in rows]
+                rules, kind, state, names, [entries[at].get("traits", {}) for at in rows]
             )
             paths: list[Path] = [("population", keys[at]) for at in rows]
             assignments.append(Assignment(kind, ids[rows].tolist(), paths, columns, drawn))
         facings = _numbers(
             [entry.get("facing", np.nan) for entry in entries], sum("facing" in e for e in entries)
         )
-        arrays = ids, np.array(kinds), np.ones_like(ids), _places(entries, model), facings, np.zeros_like(ids)
+        arrays = (
+            ids,
+            np.array(kinds),
+            np.ones_like(ids),
+            _places(entries, rules.model),
+            facings,
+            np.zeros_like(ids),
+        )
         return SpawnBatch(lambda at: ("population", keys[at]), *arrays), assignments
     except (ValueError, TypeError, OverflowError, AnimatError):
         return None
@@ -144,7 +149,7 @@ def _ids(entries: list[dict[str, Any]], last_id: int) -> Array:
     return ids
 
 
-def _places(entries: list[dict[str, Any]], model: "Model") -> Array:
+def _places(entries: list[dict[str, Any]], model: Definitions) -> Array:
     given, world = [entry.get("at", NOWHERE) for entry in entries], model.scenario.world
     _require(set(map(type, given)) == {list} and set(map(len, given)) <= {2, 3})
     parts = list(chain.from_iterable(place if len(place) == 3 else (*place, 0) for place in given))
@@ -154,11 +159,11 @@ def _places(entries: list[dict[str, Any]], model: "Model") -> Array:
 
 
 def _values(
-    model: "Model", kind: int, state: Any, names: list[str], rows: list[Any]
+    rules: Rules, kind: int, state: Any, names: list[str], rows: list[Any]
 ) -> tuple[dict[str, list[Any]], dict[str, Draw]]:
     _require(state in (None, "creation", "run") and set(map(type, rows)) == {dict})
     is_new = state != "run"
-    rule, columns = model.rules.rule(kind, (), is_new), {}
+    model, rule, columns = rules.model, rules.rule(kind, (), is_new), {}
     for name in names:
         full, domain = model.domain(kind, name)
         columns[full] = _checked(domain, [row[name] for row in rows])

@@ -13,9 +13,9 @@ from animat.model.values import (
     DRAWS,
     MOST_ENTITIES,
     Distribution,
-    Initializer,
     Name,
     Number,
+    NumberSource,
     Spec,
     flag,
     initializer,
@@ -62,7 +62,7 @@ def _item(given: Any) -> Any:
     return {"template": given} if isinstance(given, str) else given
 
 
-def quantity(given: Any) -> Initializer:
+def quantity(given: Any) -> NumberSource:
     """A count, which may be dice or another initializer."""
     if isinstance(given, str):
         given = {"dice": given}

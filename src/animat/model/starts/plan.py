@@ -6,23 +6,21 @@ Ids are given in order and draws depend on ids alone, so all can be known, and r
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from animat.core.columns import ensure_memory
 from animat.core.errors import AnimatError, Fault, Message
 from animat.model.commands import Placement
+from animat.model.definitions import Definitions
 from animat.model.problems import Invalid, Path, Problem, validate
 from animat.model.sampler import Sampler
 from animat.model.scenario import Group
 from animat.model.starts.batches import Assignment, Batch, SpawnBatch, by_column
 from animat.model.starts.initializers import Contents, InitializerSpec, Item, Particulars, Stage, quantity
 from animat.model.starts.rules import MOST_NESTED, Rule, Rules
-from animat.model.values import MOST_ENTITIES, Initializer, among
-
-if TYPE_CHECKING:
-    from animat.model.model import Model
+from animat.model.values import MOST_ENTITIES, NumberSource, among
 
 MOST_QUESTIONS = 10_000
 MOST_CONTENTS = 10_000  # entries of contents that one object may start with, however deep
@@ -54,7 +52,7 @@ class SpawnEntry(NamedTuple):
 
 @dataclass
 class SpawnPlan:
-    model: "Model"
+    rules: Rules
     seed: int
     tick: int
     last_id: int
@@ -70,7 +68,7 @@ class SpawnPlan:
     _contents: int = 0
 
     def __post_init__(self) -> None:
-        self._rules: Rules = self.model.rules
+        self.model: Definitions = self.rules.model
 
     @property
     def open(self) -> list[Assignment]:
@@ -114,7 +112,7 @@ class SpawnPlan:
     def _add_batch(self, batch: Batch) -> bool:
         """Add a whole run of entries at once, if they allow it."""
         if not self.named.keys().isdisjoint(batch.entries) or not (
-            read := by_column(batch, self.model, self.last_id)
+            read := by_column(batch, self.rules, self.last_id)
         ):
             return False
         run, assignments = read
@@ -156,7 +154,7 @@ class SpawnPlan:
     ) -> None:
         """Apply initializers to an object that exists. `known` is what it was given explicitly."""
         self._apply_rule(
-            it, self._rules.rule(it.kind, specs, None), written, {**known, **written}, frozenset(), (), 0
+            it, self.rules.rule(it.kind, specs, None), written, {**known, **written}, frozenset(), (), 0
         )
 
     def stock(self, it: PlannedEntity, items: Collection[Item], path: Path = (), depth: int = 0) -> None:
@@ -215,9 +213,9 @@ class SpawnPlan:
                 self._numbered[it.id] = it
             if name is not None:
                 self.named[name] = it
-            written, blank = self._rules.check_values(kind, given.traits, path)
+            written, blank = self.rules.check_values(kind, given.traits, path)
             is_new = given.state in (None, "creation")
-            rule = self._rules.rule(kind, given.initializer, is_new, blank)
+            rule = self.rules.rule(kind, given.initializer, is_new, blank)
             contents = self.model.specs[kind].contents if is_new else ()
             if not (contents or given.contents or rule.stock or rule.picks):
                 return self._assign(it, ids, rule, written, written, rule.wanted, path)
@@ -269,7 +267,7 @@ class SpawnPlan:
                 option = known[str(pick.into)]
             else:
                 option = options[self._draw(it, among(range(len(options)), odds), str(options))]
-            rule = self._rules.after_pick(it.kind, rule, pick, option)
+            rule = self.rules.after_pick(it.kind, rule, pick, option)
         self._assign(it, range(it.id, it.id + 1), rule, written, known, wanted, path)
         self.stock(it, rule.stock, path, depth)
 
@@ -291,7 +289,7 @@ class SpawnPlan:
         missing = wanted.difference(known, drawn).union(asked) if wanted or asked else wanted
         if missing and ids and not self.unfinished:
             if lost := sorted(
-                missing.difference(asked, *(self._rules.promised(it.kind, pick) for pick in rule.picks))
+                missing.difference(asked, *(self.rules.promised(it.kind, pick) for pick in rule.picks))
             ):
                 who = self._label(it) if len(ids) == 1 else self.model.templates.order[it.kind]
                 owner = self.model.templates.order[it.kind]
@@ -331,7 +329,7 @@ class SpawnPlan:
             return 1 if item.count is None else item.count
         return self._draw(it, replace(quantity(item.count), whole=True), f"{item.template} {at}")
 
-    def _draw(self, it: PlannedEntity, start: Initializer, purpose: str) -> int:
+    def _draw(self, it: PlannedEntity, start: NumberSource, purpose: str) -> int:
         """The purpose keys the draw, so that it is the same whenever its initializer is applied."""
         sampler = Sampler(start, -1 - zlib.crc32(purpose.encode(errors="replace")))
         return int(sampler.draw(self.seed, self.tick, np.array([it.id]))[0])

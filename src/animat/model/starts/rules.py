@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,15 +10,13 @@ from animat.core.columns import Array
 from animat.core.errors import AnimatError, Message, unknown
 from animat.model.data import encode
 from animat.model.declarations import bind, is_initializer
+from animat.model.definitions import Definitions
 from animat.model.dice import is_dice
 from animat.model.domains import NUMERIC, Domain, TraitType
 from animat.model.problems import Invalid, Path, validate
 from animat.model.sampler import Sampler
 from animat.model.starts.initializers import EVERYTHING, InitializerSpec, Item, named
 from animat.model.values import Distribution
-
-if TYPE_CHECKING:
-    from animat.model.model import Model
 
 MOST_NESTED = 32
 MOST_STEPS = 10_000
@@ -64,8 +62,8 @@ def _asking(spec: InitializerSpec) -> InitializerSpec:
 class Rules:
     """Each method raises an AnimatError if an initializer doesn't suit the template."""
 
-    def __init__(self, model: "Model") -> None:
-        self._model, self._known = model, model.scenario.initializers
+    def __init__(self, model: Definitions) -> None:
+        self.model, self._known = model, model.scenario.initializers
         self._rules: dict[Any, Rule] = {}
         self._nesting = 0  # how many picks deep `promised` is
         self._promised: dict[tuple[int, str], frozenset[str]] = {}
@@ -77,7 +75,7 @@ class Rules:
         values, blank = {}, NOTHING
         for name, value in given.items():
             try:
-                full, domain = self._model.domain(kind, name)
+                full, domain = self.model.domain(kind, name)
                 if value is None and domain.type is not TraitType.ENTITY:
                     blank |= {full}
                 else:
@@ -98,7 +96,7 @@ class Rules:
         """These follow a newcomer's traits' own and, if it `is_new`, its template's. None: it exists."""
         key = kind, is_new, blank, *(spec.text for spec in specs)
         if key not in self._rules:
-            rule, template = Rule(), self._model.specs[kind]
+            rule, template = Rule(), self.model.specs[kind]
             if is_new is not None:
                 starts = {name: trait.start for name, trait in template.traits.items() if not trait.settled}
                 # A value that is not yet given sets aside its template's fixed one, but not a draw.
@@ -156,7 +154,7 @@ class Rules:
         return self._promised[kind, pick.text]
 
     def _is_fixed(self, kind: int, name: str) -> bool:
-        model, template = self._model, self._model.specs[kind]
+        model, template = self.model, self.model.specs[kind]
         if name in template.needs:
             return template.needs[name].value.distribution is Distribution.FIXED
         if name in template.traits and (start := template.traits[name].start):
@@ -197,11 +195,11 @@ class Rules:
             rule.offers.append(spec)
 
     def _leaf(self, kind: int, rule: Rule, given: str, spec: InitializerSpec, asking: bool) -> None:
-        name, domain = self._model.domain(kind, given)
+        name, domain = self.model.domain(kind, given)
         try:
             spec = self._looked_up(spec)
             spec = _asking(spec) if asking and not spec.ask and spec.fixed is None else spec
-            draw = Draw(spec, domain, self._model.label(name))
+            draw = Draw(spec, domain, self.model.label(name))
             if spec.ask:
                 self._check_question(spec, domain)
         except (ValueError, Invalid) as error:
@@ -230,7 +228,7 @@ class Rules:
 
     def _check_question(self, spec: InitializerSpec, domain: Domain | None) -> None:
         if isinstance(spec.shared, str):
-            _ = self._model.templates[spec.shared]
+            _ = self.model.templates[spec.shared]
         if spec.default is None:
             return
         if domain is None:
@@ -242,7 +240,7 @@ class Rules:
                 raise ValueError(f"default: {unknown('option', value, map(str, options))}")
 
     def _check_offer(self, kind: int, spec: InitializerSpec) -> None:
-        model = self._model
+        model = self.model
         if not model.specs[kind].capacity:
             raise AnimatError(f"{model.templates.order[kind]} has no capacity, so it can't be offered things")
         if isinstance(spec.budget, str) and model.trait(spec.budget).type not in NUMERIC:
@@ -264,7 +262,7 @@ class Rules:
 
     def wares(self, spec: InitializerSpec) -> Iterator[tuple[str, float]]:
         """The templates on offer, each with its price or 0."""
-        model, names = self._model, spec.offer
+        model, names = self.model, spec.offer
         if isinstance(names, dict):
             yield from names.items()
             return

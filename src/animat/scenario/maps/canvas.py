@@ -10,7 +10,7 @@ import numpy as np
 from animat.core.columns import Array, ensure_memory
 from animat.core.errors import AnimatError
 from animat.model.maps import Entry
-from animat.space.layers import DEFAULTS, WALL_PARTS, Layer, as_array, built_in
+from animat.space.layers import DEFAULTS, WALL_PARTS, TileLayer, as_array, built_in
 
 MOST_TILES = 1 << 27
 
@@ -55,9 +55,9 @@ class Canvas:
         self.width, self.height = width, height
         self.objects: list[MapObject] = []
         self._values: dict[str, Array] = {}
-        self._named: dict[str, Layer] = {}
+        self._named: dict[str, TileLayer] = {}
 
-    def declare(self, layer: Layer) -> None:
+    def declare(self, layer: TileLayer) -> None:
         """Fix a layer's kind, and accept its name even if it resembles a built-in one."""
         self._named[layer.name] = layer
 
@@ -104,7 +104,7 @@ class Canvas:
             if name in DEFAULTS:
                 encoded[name] = built_in(name, values)
             else:
-                layer = self._named.get(name) or Layer.holding(name, values)
+                layer = self._named.get(name) or TileLayer.holding(name, values)
                 self._named[name], encoded[name] = layer.encode(values)
         if "solid" in encoded:
             encoded = dict.fromkeys(WALL_PARTS, encoded.pop("solid")) | encoded

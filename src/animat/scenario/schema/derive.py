@@ -14,7 +14,7 @@ from pydantic import BaseModel, BeforeValidator, PlainValidator
 from pydantic.fields import FieldInfo
 
 from animat.model.scenario import scenario_spec
-from animat.model.values import LARGEST, Initializer
+from animat.model.values import LARGEST, NumberSource
 from animat.registry import registered
 from animat.scenario.document import Source, parse
 from animat.scenario.schema import spellings
@@ -33,9 +33,7 @@ def json_schema() -> Schema:
 class Deriver:
     def __init__(self) -> None:
         self.definitions: dict[str, Schema] = {}
-        self.unspelled: set[str] = (
-            set()
-        )  # validators that `spellings` lacks; they are taken to accept anything
+        self.unspelled = set[str]()  # validators that `spellings` lacks, which are taken to accept anything
         self._meanings = parse(Source(MEANINGS.name, MEANINGS.read_text("utf-8")))
         self._names: dict[type[BaseModel], str] = {}
         # By a validator's name, what makes its schema; and the definitions that those refer to.
@@ -74,7 +72,7 @@ class Deriver:
 
     def _property(self, spec: type[BaseModel], key: str, field: FieldInfo) -> Schema:
         default = field.default
-        if isinstance(default, Initializer):
+        if isinstance(default, NumberSource):
             value, default = spellings.varying(default.least, default.most), default.first
         else:
             value = self.of(field.annotation, field.metadata)

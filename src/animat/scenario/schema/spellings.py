@@ -1,7 +1,7 @@
 """The schema of each value that a function checks or spells out, by the name of that function."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, Protocol, get_args
 
 from pydantic import BaseModel
 
@@ -13,16 +13,22 @@ from animat.model.minds import any_mind, mind_types
 from animat.model.parts import PARTS
 from animat.model.scenario import scenario_spec
 from animat.model.starts.initializers import EVERYTHING
-from animat.model.values import LARGEST, Fraction, Initializer, Positive
-
-if TYPE_CHECKING:
-    from animat.scenario.schema.derive import Deriver
+from animat.model.values import LARGEST, Fraction, NumberSource, Positive
 
 Schema = dict[str, Any]
 
 DEFERRED = "Deferred"
 TEXT, NUMBER, FLAG = {"type": "string"}, {"type": "number"}, {"type": "boolean"}
-TITLES = {"InitializerSpec": "Initializer"}
+
+
+class Deriving(Protocol):
+    """What these functions need of the `Deriver` that calls them."""
+
+    definitions: dict[str, Schema]
+    handwritten: dict[str, Any]
+    validators: dict[str, Any]
+
+    def spec(self, spec: type[BaseModel]) -> Schema: ...
 
 
 def ref(name: str) -> Schema:
@@ -71,7 +77,7 @@ def varying(least: float = -LARGEST, most: float = LARGEST) -> Schema:
 
 
 def title(spec: type[BaseModel]) -> str:
-    return TITLES.get(spec.__name__, spec.__name__.removesuffix("Spec"))
+    return spec.__name__.removesuffix("Spec")
 
 
 def one_or_several(several: Schema) -> Schema:
@@ -151,7 +157,7 @@ BY_NAME: dict[str, Callable[[Any], Schema]] = {
 BY_IDENTITY = {get_args(Fraction)[1].func: number(0, 1), get_args(Positive)[1].func: number(1e-6)}
 
 
-def of_validator(deriver: "Deriver", function: Any, annotation: Any, inner: Schema | None) -> Schema | None:
+def of_validator(deriver: Deriving, function: Any, annotation: Any, inner: Schema | None) -> Schema | None:
     if function in BY_IDENTITY:
         return BY_IDENTITY[function]
     if function is any_mind:
@@ -159,10 +165,10 @@ def of_validator(deriver: "Deriver", function: Any, annotation: Any, inner: Sche
     if (name := function.__name__) != "<lambda>":
         return deriver.validators[name](inner) if name in deriver.validators else None
     # Those without a name hold a number to a range from 0, or let a flag stand for one.
-    return either(inner, FLAG) if inner else {Initializer: varying(0), float: number(0)}.get(annotation)
+    return either(inner, FLAG) if inner else {NumberSource: varying(0), float: number(0)}.get(annotation)
 
 
-def complete(deriver: "Deriver") -> None:
+def complete(deriver: Deriving) -> None:
     """Add all that is gone by the time the Specs see a scenario, or that they leave to later passes."""
     definitions = deriver.definitions
     for verb, command in timeline_specs().items():
@@ -186,7 +192,7 @@ def complete(deriver: "Deriver") -> None:
     definitions |= deriver.handwritten
 
 
-def _complete_templates(deriver: "Deriver") -> None:
+def _complete_templates(deriver: Deriving) -> None:
     parts = [deriver.spec(part) for part in PARTS.values()]
     deriver.spec(Declaration)
     scenario, template, state, group, item, initializer, declaration, characteristic = (

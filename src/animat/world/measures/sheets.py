@@ -15,7 +15,7 @@ from animat.engine.numbers import values
 from animat.engine.statistics import AXES, Sample, covered
 from animat.features.questions.question import shown
 from animat.model.domains import PYTHON_ONLY, TraitType
-from animat.model.measures import Table
+from animat.model.measures import TableSpec
 from animat.record.tables import COUNT, Store
 from animat.world.measures.gauges import TYPES, MeasureSet, Row, subscribe
 from animat.world.runner import Runner
@@ -86,7 +86,7 @@ class MeasureBuffer(TableBuffer):
 
 
 class EventBuffer(TableBuffer):
-    def __init__(self, runner: Runner, table: Table) -> None:
+    def __init__(self, runner: Runner, table: TableSpec) -> None:
         super().__init__()
         attributes = event_kinds().get(table.subject, {})
         self._attributes = {"id": int, "name": str, "template": str, **attributes, "text": str}
@@ -106,7 +106,7 @@ class EventBuffer(TableBuffer):
 
 
 class CreatureBuffer(TableBuffer):
-    def __init__(self, runner: Runner, table: Table) -> None:
+    def __init__(self, runner: Runner, table: TableSpec) -> None:
         super().__init__()
         self._state, self._roster, model = runner.engine.state, runner.engine.roster, runner.engine.model
         self._templates = pa.array(model.templates.order, pa.string())

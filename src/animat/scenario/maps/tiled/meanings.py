@@ -12,7 +12,7 @@ from difflib import SequenceMatcher
 from animat.core.errors import AnimatError
 from animat.model.maps import Entry, MapSpec, Value
 from animat.scenario.maps.canvas import Canvas, blamed_on, of_ground
-from animat.space.layers import BLOCKING, DEFAULTS, WALL_PARTS, Layer, as_array, built_in
+from animat.space.layers import BLOCKING, DEFAULTS, WALL_PARTS, TileLayer, as_array, built_in
 
 WALL_WORDS = ("wall", "walls", "solid", "collision", "collisions", "collides", "obstacle", "obstacles")
 FLAGS = {"true": True, "yes": True, "false": False, "no": False}
@@ -108,7 +108,7 @@ class Meanings:
         properties = [f"the property {name!r}: {cause}" for name, cause in self._unfit.items()]
         return [f"objects of classes that are no templates: {classes}"] * bool(classes) + properties
 
-    def unify(self, entries: Iterable[Entry]) -> list[Layer]:
+    def unify(self, entries: Iterable[Entry]) -> list[TileLayer]:
         """The layers that properties make. Where one has values of several kinds, all take the widest."""
         holders: dict[str, list[Entry]] = {}
         for entry in entries:
@@ -118,7 +118,7 @@ class Meanings:
         for name, listed in holders.items():
             kinds = {type(entry[name]) for entry in listed}
             layers.append(
-                Layer(name, "category" if str in kinds else "flag" if kinds == {bool} else "number")
+                TileLayer(name, "category" if str in kinds else "flag" if kinds == {bool} else "number")
             )
             for entry in listed if str in kinds else ():
                 if not isinstance(value := entry[name], str):

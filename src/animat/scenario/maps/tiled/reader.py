@@ -36,7 +36,7 @@ def from_tiled(path: Path, spec: MapSpec, folder: Path, templates: Collection[st
         raise AnimatError("a Tiled map takes a legend, not a layer")
     check_size(source.width, source.height)
     is_hexagonal = source.orientation == "hexagonal"
-    return _Reader(
+    return _MapReader(
         source,
         Hexes(source, spec.hex_size) if is_hexagonal else Squares(source),
         Tilesets(source.tilesets, path.parent),
@@ -45,7 +45,7 @@ def from_tiled(path: Path, spec: MapSpec, folder: Path, templates: Collection[st
     ).read()
 
 
-class _Reader:
+class _MapReader:
     def __init__(
         self, source: TiledMap, layout: Layout, tilesets: Tilesets, classes: Classes, meanings: Meanings
     ) -> None:
