@@ -133,6 +133,7 @@ class Needed(Spec):
         ({"name": "behavior"}, "two plugins are named 'behavior'"),
         ({"name": "a", "template_keys": Speed}, "declares the key 'speed'"),
         ({"name": "a", "scenario_keys": Needed}, "'needed' needs a default"),
+        ({"name": "a", "panels": {"A": Path("lost.js")}}, "no file lost"),
     ],
 )
 def test_a_faulty_plugin_is_refused(own_plugins, members, said):

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import entry_points
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeVar, get_args
 
@@ -62,6 +63,9 @@ def _add(plugins: dict[str, type[Plugin]], plugin: Any) -> None:
             raise AnimatError(f"the plugin {plugin.name}: the key {required[0]!r} needs a default")
     if plugin.mind and get_args(plugin.mind.model_fields["type"].annotation) != (plugin.name,):
         raise AnimatError(f'the plugin {plugin.name}: its mind needs `type: Literal["{plugin.name}"]`')
+    for file in (*plugin.panels.values(), *plugin.stock_minds.values()):
+        if not Path(file).is_file():
+            raise AnimatError(f"the plugin {plugin.name}: there is no file {file}")
     plugins[plugin.name] = plugin
 
 

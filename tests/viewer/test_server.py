@@ -221,6 +221,6 @@ def test_the_viewer_uses_only_the_public_api():
     for file in Path(animat.__file__).with_name("viewer").glob("*.py"):
         for node in ast.walk(ast.parse(file.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("animat."):
-                assert node.module.startswith("animat.viewer"), file
+                assert node.module.startswith(("animat.viewer", "animat.plugins")), file
             if isinstance(node, ast.Attribute) and node.attr.startswith("_") and node.attr[1] != "_":
                 assert ast.unparse(node.value) == "self" or node.attr == "_asdict", (file, node.lineno)

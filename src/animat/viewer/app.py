@@ -20,8 +20,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from animat import AnimatError
-from animat.core.errors import file_errors
-from animat.registry import registered
+from animat.plugins import registered
 from animat.viewer import messages
 from animat.viewer.frames import FrameStream
 from animat.viewer.session import describe
@@ -105,12 +104,11 @@ def _files() -> dict[str, bytes]:
     own = {file.relative_to(PAGE).as_posix(): file for file in PAGE.rglob("*") if file.suffix in MEDIA_TYPES}
     panels = {name: file for plugin in registered() for name, file in plugin.panels.items()}
     sheets = filter(Path.exists, (file.with_suffix(".css") for file in panels.values()))
-    with file_errors("could not read a panel of the viewer"):
-        files = own | {f"plugins/{name}.js": file for name, file in panels.items()}
-        return {name: file.read_bytes() for name, file in files.items()} | {
-            "plugins/all.json": json.dumps(list(panels)).encode(),
-            "plugins/all.css": b"\n".join(map(Path.read_bytes, sheets)),
-        }
+    own |= {f"plugins/{name}.js": file for name, file in panels.items()}
+    return {name: file.read_bytes() for name, file in own.items()} | {
+        "plugins/all.json": json.dumps(list(panels)).encode(),
+        "plugins/all.css": b"\n".join(map(Path.read_bytes, sheets)),
+    }
 
 
 def build_app(world_thread: WorldThread) -> Starlette:
