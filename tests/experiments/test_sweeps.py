@@ -17,7 +17,7 @@ from animat.experiments.sweeps.design import settings_of
 from animat.experiments.sweeps.preparing import SettingLoader
 from animat.experiments.sweeps.runner import WorkerProcess, bundle
 from animat.experiments.sweeps.trial import CodeBundle, machine_code, recompile
-from animat.world.measures.wishes import wishes
+from animat.world.measures.wishes import measure_request
 
 FLIES = {
     "world": {"size": [20, 20], "seed": 5},
@@ -284,7 +284,9 @@ def test_questions_are_answered_before_and_during_runs():
 
 def test_a_machine_of_another_kind_makes_its_own_code_for_the_others():
     kit = (
-        SettingLoader(FLIES, None, (), wishes(None, None, None, None), None, False, 1).prepare({}, []).inputs
+        SettingLoader(FLIES, None, (), measure_request(None, None, None, None), None, False, 1)
+        .prepare({}, [])
+        .inputs
     )
     runner = WorkerProcess()
     try:

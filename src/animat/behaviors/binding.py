@@ -25,7 +25,7 @@ from animat.core.errors import AnimatError
 from animat.model.definitions import Names, TraitInfo
 from animat.model.domains import PYTHON_ONLY, TraitType
 from animat.model.model import Model
-from animat.model.traits import individualize
+from animat.model.traits import allocate_trait_columns
 from animat.model.values import LARGEST
 from animat.registry import registered
 from animat.space.layers import TileLayer
@@ -181,7 +181,7 @@ class Library:
     ) -> tuple[Callable[..., Any], SymbolTable]:
         """Make `loop(function)` ready to call with the state, the returned table and that many integers."""
         program = self.programs[behavior]
-        individualize(self.state, [info.index for info in self._traits_of(program).values()])
+        allocate_trait_columns(self.state, [info.index for info in self._traits_of(program).values()])
         if behavior.compiled:
             symbols = self.symbols(program, compiled=True)
             if kernel := self._compile(

@@ -19,7 +19,7 @@ from animat.body.actions import withdraw
 from animat.core.errors import AnimatError
 from animat.core.workers import ROWS_WORTH_SHARING, Workers
 from animat.model.roster import Roster
-from animat.senses.organs import hush
+from animat.senses.organs import clear_emissions
 
 
 def _thinking_loop(function: Any) -> Callable[..., int]:
@@ -123,7 +123,7 @@ class Scripted:
 
     def _recover(self, row: int) -> Behavior:
         withdraw(self._state, row)
-        hush(self._state, row)
+        clear_emissions(self._state, row)
         return self.culprit(row)
 
     def culprit(self, row: int) -> Behavior:

@@ -8,7 +8,16 @@ from animat.behaviors.other import Other, finite
 from animat.core.structs import struct
 from animat.core.vec import Vec, VecLike
 from animat.model.values import LARGEST
-from animat.senses.organs import give_off, last_heard, level_vector, loudness, sensed, slope, smell, source_of
+from animat.senses.organs import (
+    flat_vector,
+    intend_emission,
+    last_heard,
+    loudness,
+    sensed,
+    slope,
+    smell,
+    source_of,
+)
 from animat.space.bounds import confine
 
 
@@ -32,7 +41,7 @@ class Sound:
     @property
     def direction(self) -> Vec:
         """The unit vector toward where it seems to come from, which may be a doorway."""
-        return level_vector(last_heard(self._me._s, self._me._row, self._n).direction)
+        return flat_vector(last_heard(self._me._s, self._me._row, self._n).direction)
 
     @property
     def maker(self) -> int:
@@ -109,4 +118,4 @@ class Sensing(Other):
             raise ValueError("an intensity must be from 0 to 1e15")
         if not self._s.has_organs[self._s.kind[self._row]]:
             raise ValueError("only a creature, or a template with `emits`, can emit")
-        give_off(self._s, self._row, meaning(self._symbols, "stimulus", stimulus), intensity)
+        intend_emission(self._s, self._row, meaning(self._symbols, "stimulus", stimulus), intensity)

@@ -13,7 +13,7 @@ from animat.core.log import EventKind, note
 from animat.core.random import Stream, uniform
 from animat.core.timers import NEVER, Timer, cancel_timers, set_timer
 from animat.core.vec import Vec, read, write
-from animat.model.traits import Trait, endow_traits, trait
+from animat.model.traits import Trait, init_traits, trait
 from animat.space.bounds import confine
 from animat.space.places import touch
 
@@ -49,7 +49,7 @@ def _embody(s: Births, kind: int, parent: int) -> int:
     s.born[row], s.heading[row, 0], s.alert[row] = s.tick, 1.0, True
     s.parent[row] = NOBODY if parent == NO_ROW else s.id[parent]
     cancel_timers(s, row)
-    endow_traits(s, row, parent)
+    init_traits(s, row, parent)
     endow_needs(s, row)
     if s.has_timers and (trait(s, row, Trait.LIFESPAN) > 0 or trait(s, row, Trait.BREED_EVERY) > 0):
         set_life_timers(s, row)

@@ -18,7 +18,7 @@ from animat.engine.statistics import LogCounter, covered, mean_needs
 from animat.features.questions.question import OpenQuestions
 from animat.world.entity import Entity
 from animat.world.measures.measurement import Measurement
-from animat.world.pictures.film import Film
+from animat.world.pictures.film import PictureWriter
 from animat.world.progress import ProgressBar
 from animat.world.why import plain_data
 from animat.world.world import World
@@ -48,7 +48,7 @@ def run_world(
         for hint in plugin.hints(thorough=False):
             print(f"hint: {hint}", file=sys.stderr)
     measurement = (world.recording and world.recording._measurement) or world.measure(keep=False)
-    film = Film(world, picture, ticks) if picture else None
+    writer = PictureWriter(world, picture, ticks) if picture else None
     before, first, began = _counts(world), world.tick, time.perf_counter()
     engine = world._engine
     deaths = LogCounter(engine.state, engine.journal, "death", covered(engine.model, None), ["cause"])
@@ -59,12 +59,12 @@ def run_world(
         answering.clear_screen, show = bar.hide, lambda: bar.show(world.tick - first)
         for name, tick in _arrivals(world, follow):
             if tick <= first + ticks:
-                _advance(world, measurement, film, tick, answering, show)
+                _advance(world, measurement, writer, tick, answering, show)
                 if world.tick >= tick and world[name] not in followed:
                     followed.append(world[name])
                     tell(_introduction(world, world[name]))
                     world.watch(name, tell)
-        _advance(world, measurement, film, first + ticks, answering, show)
+        _advance(world, measurement, writer, first + ticks, answering, show)
 
     try:
         with saving(world, save):
@@ -77,13 +77,13 @@ def run_world(
                 interrupted = True
             seconds = time.perf_counter() - began
     except AnimatError:
-        if film and world.tick > first and not world._guard.torn:
-            film.save()
+        if writer and world.tick > first and not world._guard.torn:
+            writer.save()
         raise
     folder = world.recording.folder if world.recording and world.recording._measurement else None
     (world.recording or measurement).close()
-    if film:
-        film.save()
+    if writer:
+        writer.save()
     _summarize(world, measurement, before, deaths, followed, world.tick - first, seconds, as_json)
     if folder and not as_json:
         plots = "population.png and measures.png" if measurement._declared else "population.png"
@@ -103,7 +103,7 @@ def _arrivals(world: World, names: list[str]) -> list[tuple[str, int]]:
 def _advance(
     world: World,
     measurement: Measurement,
-    film: Film | None,
+    writer: PictureWriter | None,
     last: int,
     answering: TerminalAnswering,
     show: Callable[[], None],
@@ -112,7 +112,7 @@ def _advance(
     while world.tick < last and not measurement.stopped:
         began = time.perf_counter()
         try:
-            measurement.advance(min(batch, last - world.tick), film.shoot if film else lambda: None)
+            measurement.advance(min(batch, last - world.tick), writer.add_frame if writer else lambda: None)
         except OpenQuestions:
             answering.settle(world)
         batch = batch * 2 if time.perf_counter() - began < SECONDS_BETWEEN_UPDATES else max(batch // 2, 1)

@@ -16,7 +16,7 @@ from animat.model.domains import DATA, TraitType
 from animat.model.ledger import fresh
 from animat.model.roster import Roster
 from animat.model.sampler import is_worth_compiling
-from animat.model.traits import PER_NEED, SHARED, Trait, individualize
+from animat.model.traits import PER_NEED, SHARED, Trait, allocate_trait_columns
 from animat.space.places import touch, touch_all
 
 LEVEL = -1
@@ -114,7 +114,7 @@ class TraitWriter:
     def reserve(self, names: Iterable[str]) -> None:
         """Give these traits columns, in an order that doesn't depend on how they were written."""
         traits = self._model.traits
-        individualize(
+        allocate_trait_columns(
             self._state, sorted(traits[name].index for name in names if name not in self._model.needs)
         )
 

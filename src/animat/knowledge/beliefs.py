@@ -16,7 +16,7 @@ from animat.senses.sight import Sight
 NO_BELIEF = -1
 UNDECIDED = 0.5
 # Evidence moves a belief this far toward itself: most with no confidence, least with full confidence.
-MOST_SWAY, LEAST_SWAY = 0.5, 0.1
+MOST_RATE, LEAST_RATE = 0.5, 0.1
 CONFIDENCE_STEP = 0.2
 
 
@@ -65,7 +65,7 @@ class Beliefs(Body, Sight, Organs):
 
     belief_count = column(np.int16, "knowers", doc="how many it holds", below="belief_slots+1")
     beliefs = records(BeliefRecord, "knowers", "belief_slots", doc="the innate ones, then the rest")
-    heeded = column(
+    layer_masks = column(
         np.uint8,
         "knowers",
         2,
@@ -111,7 +111,7 @@ def sign_of(s: Beliefs, n: int) -> int:
 
 
 @compiled
-def endow_beliefs(s: Beliefs, row: int) -> None:
+def init_beliefs(s: Beliefs, row: int) -> None:
     kind, k = s.kind[row], s.knower[row]
     if k != NO_ROW:
         s.belief_count[k] = s.innate_count[kind]
@@ -156,7 +156,9 @@ def believed(s: Beliefs, k: int, who: int, kind: int, that: int, otherwise: floa
 
 
 @compiled
-def hold(s: Beliefs, row: int, subject: int, who: int, kind: int, that: int, origin: int) -> int:
+def find_or_add_belief(
+    s: Beliefs, row: int, subject: int, who: int, kind: int, that: int, origin: int
+) -> int:
     """The belief about exactly this subject, or NO_BELIEF if there is no room for it.
 
     A new one starts from the nearest more general belief. When the store is full, it replaces the least
@@ -182,7 +184,7 @@ def hold(s: Beliefs, row: int, subject: int, who: int, kind: int, that: int, ori
         belief = s.beliefs[k, at]
         belief.subject, belief.who, belief.kind, belief.that, belief.origin = subject, who, kind, that, origin
         belief.strength, belief.confidence = strength, confidence
-        s.heeded[k, 0] = 0
+        s.layer_masks[k, 0] = 0
     return at
 
 
@@ -195,7 +197,7 @@ def update_belief(
     at = find_belief(s, k, subject == Subject.SELF, who, kind, that)
     if subject == Subject.KIND and at != NO_BELIEF and s.beliefs[k, at].subject == Subject.INDIVIDUAL:
         subject = Subject.INDIVIDUAL
-    specific = hold(
+    specific = find_or_add_belief(
         s, row, subject, who if subject == Subject.INDIVIDUAL else NOBODY, kind, that, BeliefOrigin.LEARNED
     )
     at = at if specific == NO_BELIEF else specific
@@ -203,5 +205,5 @@ def update_belief(
         belief = s.beliefs[k, at]
         strength, confidence = float(belief.strength), float(belief.confidence)
         surprise = evidence - strength
-        belief.strength = strength + surprise * max(MOST_SWAY * (1 - confidence), LEAST_SWAY)
+        belief.strength = strength + surprise * max(MOST_RATE * (1 - confidence), LEAST_RATE)
         belief.confidence = confidence + CONFIDENCE_STEP * ((abs(surprise) <= UNDECIDED) - confidence)

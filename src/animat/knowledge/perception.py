@@ -15,7 +15,7 @@ from animat.core.entities import NO_ROW, row_of
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import read
 from animat.core.workers import Workers
-from animat.knowledge.beliefs import NO_BELIEF, Subject, believed, covers, endow_beliefs, find_belief
+from animat.knowledge.beliefs import NO_BELIEF, Subject, believed, covers, find_belief, init_beliefs
 from animat.knowledge.memories import (
     NO_MEMORY,
     Episode,
@@ -66,13 +66,13 @@ def configure(s: Knowledge, model: Model) -> None:
 
 
 @kernel
-def endow_knowledge(s: Knowledge, start: int) -> None:
+def init_knowledge(s: Knowledge, start: int) -> None:
     for row in range(start, s.entities):
-        endow_beliefs(s, row)
+        init_beliefs(s, row)
 
 
 @compiled
-def weigh(s: Knowledge, k: int, who: int, kind: int) -> tuple[int, float, float]:
+def significance_of(s: Knowledge, k: int, who: int, kind: int) -> tuple[int, float, float]:
     """A thing's role, significance and valence, by the belief that makes it matter most."""
     role: int = Meaning.NOTHING
     significance = valence = 0.0
@@ -96,7 +96,7 @@ def record_sighting(s: Knowledge, row: int, other: int) -> bool:
     Returns whether the mind should wake. A resource wakes only a creature in need.
     """
     who, kind = s.id[other], s.kind[other]
-    role, significance, valence = weigh(s, s.knower[row], who, kind)
+    role, significance, valence = significance_of(s, s.knower[row], who, kind)
     if role != Meaning.NOTHING:
         episode = Episode.SAW_EMPTY if is_empty(s, other) else Episode.SAW
         memory = remember(s, row, episode, who, kind, read(s.position, other), read(s.velocity, other))
@@ -194,17 +194,17 @@ def _compute_layer_masks(s: Knowledge, k: int) -> None:
             part |= belief.subject == Subject.INDIVIDUAL and belief.who >= 0 and s.is_a[kind, belief.kind]
         some |= (whole | part) << (kind & (LAYERS - 1))
         others |= (not whole) << (kind & (LAYERS - 1))
-    s.heeded[k, 0], s.heeded[k, 1] = some, some & others
+    s.layer_masks[k, 0], s.layer_masks[k, 1] = some, some & others
 
 
 @inlined
 def _glance(s: Knowledge, row: int, worker: int, glance: Glance, noticed: Array) -> bool:
     """Fill in what a creature attends to now, and say whether any of it changed."""
     k, found = s.knower[row], s.found[worker]
-    if not s.heeded[k, 0] and s.belief_count[k]:
+    if not s.layer_masks[k, 0] and s.belief_count[k]:
         _compute_layer_masks(s, k)
-    count = look(s, row, worker, s.heeded[k, 0])
-    if s.heeded[k, 1]:
+    count = look(s, row, worker, s.layer_masks[k, 0])
+    if s.layer_masks[k, 1]:
         seen, count = count, 0
         for at in range(seen):
             found[count] = found[at]
@@ -234,7 +234,7 @@ def _refresh_memories(s: Knowledge, row: int, noticed: Array, count: int) -> Non
 
 
 @inlined
-def call_up(s: Knowledge, k: int) -> None:
+def prefetch_knowledge(s: Knowledge, k: int) -> None:
     """Prefetch what a creature knows, and the way to the first few things that it attends to."""
     prefetch(s.memories, k)
     prefetch(s.beliefs, k)
@@ -252,7 +252,7 @@ def perceive(s: Knowledge, phase: int, worker: int, start: int, stop: int) -> No
                 news += _glance(s, row, worker, s.glances[worker, news], s.noticed[worker, news])
         for at in range(-LOOKAHEAD, news):
             if at + LOOKAHEAD < news:
-                call_up(s, s.knower[s.glances[worker, at + LOOKAHEAD].row])
+                prefetch_knowledge(s, s.knower[s.glances[worker, at + LOOKAHEAD].row])
             if at >= 0:
                 glance, noticed = s.glances[worker, at], s.noticed[worker, at]
                 if glance.changed:

@@ -10,7 +10,7 @@ from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import Vec, read
 from animat.knowledge.beliefs import sign_of
 from animat.knowledge.memories import NO_MEMORY, Episode, Meaning, find_memory, remember
-from animat.knowledge.perception import LOOKAHEAD, Knowledge, weigh
+from animat.knowledge.perception import LOOKAHEAD, Knowledge, significance_of
 from animat.model.emissions import stimulus_id
 from animat.model.traits import OfStimulus, Trait, trait
 from animat.senses import hearing
@@ -65,7 +65,7 @@ def _remember_stimuli(s: Knowledge, row: int, begun: int, ended: int) -> None:
     for n in range(s.carrier.shape[0]):
         who, kind = stimulus_id(n), sign_of(s, n)
         if begun >> n & 1:
-            role, significance, valence = weigh(s, k, who, kind)
+            role, significance, valence = significance_of(s, k, who, kind)
             if role != Meaning.NOTHING:
                 episode = Episode.HEARD if s.carrier[n].is_sound else Episode.SMELLED
                 memory = remember(s, row, episode, who, kind, source_of(s, row, n), Vec(0.0, 0.0, 0.0))

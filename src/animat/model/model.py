@@ -18,7 +18,7 @@ from animat.model.templates import SOUGHT_FOR, Need
 from animat.model.traits import (
     SHARED,
     Traits,
-    individualize,
+    allocate_trait_columns,
 )
 from animat.model.values import Distribution
 
@@ -80,4 +80,4 @@ class Model(Definitions):
             s.mutates[kind] = bool(mutations)
             varies += mutations
             varies += (i for i, start in starts.items() if start.distribution is not Distribution.FIXED)
-        individualize(s, sorted(varies))
+        allocate_trait_columns(s, sorted(varies))

@@ -13,7 +13,7 @@ class Roster:
         self.ids: dict[str, int] = {}
         self.names: dict[int, str] = {}
 
-    def christen(self, name: str, who: int) -> None:
+    def set_name(self, name: str, who: int) -> None:
         """Give a name, taking it from any dead holder."""
         self.names.pop(self.ids.get(name, 0), None)
         self.ids[name], self.names[who] = who, name

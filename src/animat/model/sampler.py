@@ -24,13 +24,13 @@ class Recipe(Record):
     mutation = field(np.float64, doc="the deviation of a child from its parent")
 
 
-class Odds(Columns):
+class SamplerColumns(Columns):
     odds = column(
         np.float64, "odds", doc="the tables of dice and choices, each after its length", role=Role.MODEL
     )
 
 
-def recipe(s: Odds, start: NumberSource, mutation: float = 0.0) -> Recipe:
+def recipe(s: SamplerColumns, start: NumberSource, mutation: float = 0.0) -> Recipe:
     second = start.second
     if start.table:
         second = at = len(s.odds)
@@ -40,7 +40,7 @@ def recipe(s: Odds, start: NumberSource, mutation: float = 0.0) -> Recipe:
 
 
 @compiled
-def held_to(how: Recipe, value: float) -> float:
+def clamp_to(how: Recipe, value: float) -> float:
     """The nearest value that a recipe allows."""
     if how.distribution >= WHOLE:
         value = float(math.floor(min(max(value, how.least), how.most) + 0.5))
@@ -53,7 +53,7 @@ def _face(key: int, die: int, sides: float) -> int:
 
 
 @compiled
-def _roll(s: Odds, table: int, key: int) -> float:
+def _roll(s: SamplerColumns, table: int, key: int) -> float:
     total = s.odds[table + 1]
     for at in range(table + 2, table + 1 + int(s.odds[table]), PER_THROW):
         dice, sides, low, high = int(s.odds[at]), s.odds[at + 1], s.odds[at + 2], s.odds[at + 3]
@@ -69,7 +69,7 @@ def _roll(s: Odds, table: int, key: int) -> float:
 
 
 @compiled
-def _choose(s: Odds, table: int, key: int) -> float:
+def _choose(s: SamplerColumns, table: int, key: int) -> float:
     options = int(s.odds[table]) // 2
     low, high = table + 1, table + options
     lot = uniform(key, 0) * s.odds[high]
@@ -83,7 +83,7 @@ def _choose(s: Odds, table: int, key: int) -> float:
 
 
 @compiled
-def sample(s: Odds, how: Recipe, key: int) -> float:
+def sample(s: SamplerColumns, how: Recipe, key: int) -> float:
     distribution = how.distribution % WHOLE
     if distribution == Distribution.FIXED:
         return how.first
@@ -92,9 +92,9 @@ def sample(s: Odds, how: Recipe, key: int) -> float:
     if distribution == Distribution.UNIFORM:
         return how.first + math.floor((how.second - how.first + 1) * uniform(key, 0))
     if distribution == Distribution.NORMAL:
-        return held_to(how, how.first + how.second * normal(key, 0))
+        return clamp_to(how, how.first + how.second * normal(key, 0))
     if distribution == Distribution.DICE:
-        return held_to(how, _roll(s, int(how.second), key))
+        return clamp_to(how, _roll(s, int(how.second), key))
     return _choose(s, int(how.second), key)
 
 
@@ -103,11 +103,11 @@ def is_worth_compiling(count: int, tick: int) -> bool:
     return count >= (4096 if tick else 64)
 
 
-class _Lone(Odds):
+class _Standalone(SamplerColumns):
     how = records(Recipe, 1, doc="what to draw", role=Role.MODEL)
 
 
-def _sample_for(s: _Lone, seed: int, tick: int, label: int, ids: Ints, draws: Floats) -> None:
+def _sample_for(s: _Standalone, seed: int, tick: int, label: int, ids: Ints, draws: Floats) -> None:
     for k in range(len(ids)):
         draws[k] = sample(s, s.how[0], fork(key_for(seed, Stream.TRAITS, tick, ids[k]), label))
 
@@ -117,14 +117,14 @@ _sample_for_many = kernel(_sample_for)
 
 @cache
 def prepare() -> None:
-    _sample_for_many.prepare(_Lone())
+    _sample_for_many.prepare(_Standalone())
 
 
 class Sampler:
     """An initializer that is in no template. With a trait's index as `label`, it draws as if it were."""
 
     def __init__(self, start: NumberSource, label: int) -> None:
-        self._table, self._label = _Lone(), label
+        self._table, self._label = _Standalone(), label
         self._table.how[0] = recipe(self._table, start)
 
     def draw(self, seed: int, tick: int, ids: Array) -> Array:

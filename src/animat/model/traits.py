@@ -13,7 +13,7 @@ from animat.core.entities import NO_ROW, Entities, random_key
 from animat.core.jit import Code, compiled, inlined
 from animat.core.random import Stream, fork, normal
 from animat.model.ledger import ObjectTraits
-from animat.model.sampler import Odds, Recipe, held_to, sample
+from animat.model.sampler import Recipe, SamplerColumns, clamp_to, sample
 
 SHARED = -1
 
@@ -49,7 +49,7 @@ class OfStimulus(Code):
 PER_NEED, PER_STIMULUS = len(OfNeed), len(OfStimulus)
 
 
-class Traits(Entities, Odds):
+class Traits(Entities, SamplerColumns):
     recipes = records(Recipe, "templates", "traits", doc="how each trait starts", role=Role.MODEL)
     mutates = column(np.bool_, "templates", doc="some trait of its children varies", role=Role.MODEL)
     trait_slot = column(
@@ -74,7 +74,7 @@ def need_trait(s: Traits, row: int, need: int, which: int) -> float:
 
 
 @compiled
-def endow_traits(s: Traits, row: int, parent: int) -> None:
+def init_traits(s: Traits, row: int, parent: int) -> None:
     """Draw a newcomer's traits, or inherit them from the row `parent`."""
     key = random_key(s, row, Stream.TRAITS)
     if parent != NO_ROW and not s.mutates[s.kind[row]]:
@@ -88,12 +88,12 @@ def endow_traits(s: Traits, row: int, parent: int) -> None:
         if parent == NO_ROW:
             s.own[row, slot] = sample(s, how, fork(key, which))
         elif how.mutation > 0:
-            s.own[row, slot] = held_to(how, s.own[parent, slot] + how.mutation * normal(key, which))
+            s.own[row, slot] = clamp_to(how, s.own[parent, slot] + how.mutation * normal(key, which))
         else:
             s.own[row, slot] = s.own[parent, slot]
 
 
-def individualize(s: Traits, traits: list[int]) -> None:
+def allocate_trait_columns(s: Traits, traits: list[int]) -> None:
     """Give each of these traits a column, holding the value that everyone had so far."""
     shared = [which for which in dict.fromkeys(traits) if s.trait_slot[which] == SHARED]
     if shared:

@@ -16,7 +16,7 @@ from animat.space.places import Places
 
 NO_KIND = -1
 # In a draft this strong, a creature trusts the wind as much as its nose for where a scent comes from.
-TELLING_DRAFT = 0.05
+TRUSTED_DRAFT = 0.05
 TOO_LOUD = f"a sound can carry at most {LONGEST_PATH:,} tiles; lower its intensity or raise its decay"
 
 
@@ -141,14 +141,14 @@ def loudness(s: Organs, row: int, n: int) -> float:
 
 
 @inlined
-def level_vector(two: np.ndarray) -> Vec:
+def flat_vector(two: np.ndarray) -> Vec:
     return Vec(float(two[0]), float(two[1]), 0.0)
 
 
 @inlined
 def source_of(s: Organs, row: int, n: int) -> Vec:
     """Where a creature takes something that it senses to come from. Only knowers place a smell."""
-    return level_vector(s.sensed_source[s.senser[row], n])
+    return flat_vector(s.sensed_source[s.senser[row], n])
 
 
 @compiled
@@ -159,23 +159,23 @@ def bearing(s: Organs, row: int, n: int) -> Vec:
     """
     carrier, at = s.carrier[n], read(s.position, row)
     if carrier.is_sound:
-        return level_vector(last_heard(s, row, n).direction)
+        return flat_vector(last_heard(s, row, n).direction)
     toward = slope(s, row, n).unit()
     if s.draft.shape[0] and s.field_channel[carrier.channel].drifts:
-        draft = level_vector(s.draft[int(at.y), int(at.x)])
-        toward -= draft * (2 / (draft.length + TELLING_DRAFT))
+        draft = flat_vector(s.draft[int(at.y), int(at.x)])
+        toward -= draft * (2 / (draft.length + TRUSTED_DRAFT))
     return toward.unit()
 
 
 @inlined
-def raise_occasion(s: Organs, row: int, occasion: int) -> None:
+def flag_occasion(s: Organs, row: int, occasion: int) -> None:
     """Tell a creature's body of something that only its mind knows, such as that it flees."""
     if s.emits_on_any[s.kind[row]] & occasion:
         s.organs[s.senser[row]].occasions |= occasion
 
 
 @inlined
-def give_off(s: Organs, row: int, n: int, intensity: float) -> None:
+def intend_emission(s: Organs, row: int, n: int, intensity: float) -> None:
     """Intend to emit at the end of the tick. Amounts of scent add up; of two calls, the louder counts."""
     if s.carrier[n].is_sound and too_loud(intensity, s.sound_decay[s.carrier[n].channel]):
         raise ValueError(TOO_LOUD)
@@ -185,7 +185,7 @@ def give_off(s: Organs, row: int, n: int, intensity: float) -> None:
     s.organs[slot].occasions |= Occasion.INTENDED
 
 
-def hush(s: Organs, row: int) -> None:
+def clear_emissions(s: Organs, row: int) -> None:
     """Drop what a creature intended to emit."""
     if s.has_organs[s.kind[row]]:
         s.intent_emission[s.senser[row]] = 0

@@ -40,8 +40,8 @@ from animat.world.entity import Entity, Place, Who, name_or_id, plain
 from animat.world.event_bus import Callback, Subscription
 from animat.world.initializing import Initializer, spelled
 from animat.world.measures.measurement import Measurement
-from animat.world.measures.wishes import Columns, Stop, Tables, wishes
-from animat.world.pictures.film import Film
+from animat.world.measures.wishes import Columns, Stop, Tables, measure_request
+from animat.world.pictures.film import PictureWriter
 from animat.world.pictures.scenery import Scenery
 from animat.world.players import AgentOrder, Courses, intend_all
 from animat.world.readiness import prepare_every_call
@@ -419,12 +419,12 @@ class World:
         `measure`. All else that the run found is in `measured`.
         """
         ticks = max(self.ticks - self.tick, 0) if ticks is None else whole_number("ticks", ticks, 0)
-        film = None if picture is None else Film(self, picture, ticks)
+        writer = None if picture is None else PictureWriter(self, picture, ticks)
         with self.measure(measure, every=every, tables=tables, stop=stop, out=out, format=format) as taken:
             self.measured = taken
-            taken.advance(ticks, film.shoot if film else lambda: None)
-        if film:
-            film.save()
+            taken.advance(ticks, writer.add_frame if writer else lambda: None)
+        if writer:
+            writer.save()
         return taken.frame
 
     def measure(
@@ -444,7 +444,7 @@ class World:
         Rows stream to the folder `out`, or else are kept in memory. With `resume`, a world that was saved at
         a `checkpoint` takes up the tables in `out` from there.
         """
-        wished = wishes(columns, every, tables, stop)
+        wished = measure_request(columns, every, tables, stop)
         with self._guard:
             return Measurement(self._runner, self, wished, out, format, keep=keep, resume=resume)
 

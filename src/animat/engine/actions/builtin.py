@@ -31,7 +31,7 @@ from animat.core.columns import Array
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import Ints, array, compiled, inlined, kernel
 from animat.core.vec import Vec
-from animat.senses.organs import give_off
+from animat.senses.organs import intend_emission
 from animat.space.bounds import confine
 
 Table = Annotated[Array, array(np.float64, 2)]
@@ -146,7 +146,7 @@ def propose(s: Turns, verb: int, rows: Ints, values: Table) -> None:
             s.intent_flags[row] |= IntentFlag.BITE
             s.intent_bite[row] = first
         elif verb == Verb.EMIT:
-            give_off(s, row, first, values[at, 1])
+            intend_emission(s, row, first, values[at, 1])
         elif verb == Verb.GIVE:
             reach_for(s, row, verb, first, int(values[at, 1]))
         elif verb == Verb.PICK_UP or verb == Verb.PUT_DOWN:

@@ -13,7 +13,7 @@ from animat.core.entities import assign_slots, reserve
 from animat.core.errors import AnimatError
 from animat.engine.journal import Journal
 from animat.engine.state import State
-from animat.knowledge.perception import endow_knowledge
+from animat.knowledge.perception import init_knowledge
 from animat.model.values import MOST_ENTITIES
 from animat.runtime.schedule import Stage, System
 from animat.space.index import fit_index
@@ -49,7 +49,7 @@ class Population:
     def systems(self) -> Iterator[System]:
         s, objects = self._state, self._state.ledger
         if self._anyone_knows:
-            endow_knowledge.prepare(s)
+            init_knowledge.prepare(s)
         scatter.prepare(s)
         births = partial(System, "births", Stage.BREED, self._deliver, when="expecting")
         yield births(idle=lambda: not (s.component_tables or objects.values))
@@ -76,4 +76,4 @@ class Population:
         """Give the rows from `start` on their components and their innate knowledge."""
         assign_slots(self._state, start)
         if self._anyone_knows:
-            endow_knowledge(self._state, start)
+            init_knowledge(self._state, start)

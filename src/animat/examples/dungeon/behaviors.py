@@ -8,7 +8,7 @@ WOUNDED = 7
 
 @animat.action(on="Creature", reach=6)
 def attack(me: Agent, foe: Agent) -> None:
-    """Strike a foe beside you, or shoot if you are an archer."""
+    """Strike a foe beside you, or add_frame if you are an archer."""
     if foe.is_a("Hero") == me.is_a("Hero"):
         me.refuse("that is a friend")
     elif me.distance(foe) > me.traits.range:

@@ -26,7 +26,7 @@ from animat.record.provenance import versions
 from animat.world.arguments import processors, thread_count, whole_number
 from animat.world.loading import Scenario
 from animat.world.measures.folder import destination
-from animat.world.measures.wishes import Columns, Stop, Tables, wishes
+from animat.world.measures.wishes import Columns, Stop, Tables, measure_request
 from animat.world.progress import ProgressBar
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def sweep(
     threads, replicates = thread_count(threads), seeds_given(seeds)
     workers = max(processors() // threads, 1) if workers is None else workers
     workers = whole_number("workers", workers, 1, MOST_WORKERS)
-    grid, request = settings_of(vary, settings, replicates), wishes(measure, every, tables, stop)
+    grid, request = settings_of(vary, settings, replicates), measure_request(measure, every, tables, stop)
     request.overrides.update({p: v for p, v in (("world.seed", seed), ("ticks", ticks)) if v is not None})
     loader = SettingLoader(scenario, overrides, behaviors, request, answers, defaults, threads)
     paths = list(dict.fromkeys(path for setting in grid for path in setting))

@@ -26,7 +26,7 @@ from animat.scenario.reader import build_model
 from animat.world.answering import Answering
 from animat.world.measures.folder import MEASURES
 from animat.world.measures.measurement import Measurement
-from animat.world.measures.wishes import wishes
+from animat.world.measures.wishes import measure_request
 from animat.world.world import World
 
 
@@ -131,7 +131,9 @@ def _perform(inputs: RunInputs, seed: int, folder: Path) -> RunResult:
         world = World(engine)
         answering = Answering(inputs.answers, inputs.defaults)
         answering.settle(world)
-        with Measurement(world._runner, world, wishes(None, None, None, None), spool=folder) as taken:
+        with Measurement(
+            world._runner, world, measure_request(None, None, None, None), spool=folder
+        ) as taken:
             while world.tick < world.ticks and not taken.stopped:
                 try:
                     taken.advance(world.ticks - world.tick)

@@ -17,7 +17,7 @@ from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
 from animat.features.orders.actions import ACTION_ORDERS, ActionOrder
 from animat.features.players.plugin import Players
-from animat.knowledge.beliefs import NO_BELIEF, BeliefOrigin, Subject, about_stimulus, hold
+from animat.knowledge.beliefs import NO_BELIEF, BeliefOrigin, Subject, about_stimulus, find_or_add_belief
 from animat.model import commands as c
 from animat.model.model import SELF
 from animat.model.values import LARGEST
@@ -127,7 +127,7 @@ class Orders(Plugin):
         else:
             other = roster.row(tale.about)
             about = Subject.INDIVIDUAL, s.id[other], s.kind[other]
-        at = hold(s, row, *about, model.qualities[tale.that], BeliefOrigin.TOLD)
+        at = find_or_add_belief(s, row, *about, model.qualities[tale.that], BeliefOrigin.TOLD)
         if at == NO_BELIEF:
             raise AnimatError(f"{listener} has no room for a new belief; raise its mind's memory.lessons")
         belief = s.beliefs[s.knower[row], at]

@@ -123,7 +123,7 @@ class Spawning(Plugin):
     def restore(self, stored: dict[str, Any]) -> None:
         s, roster, objects = self._state, self._roster, self._ledger
         for name, who in stored["names"].items():
-            roster.christen(name, roster.id_of(int(who)))
+            roster.set_name(name, roster.id_of(int(who)))
         for start, stop, names in stored.get("written", ()):
             objects.note_written(range(start, stop), frozenset(map(str, names)))
         for name, info in self._model.traits.items():

@@ -100,7 +100,7 @@ class Spawner:
             # The grid must be the same whether a file lists the first entities or code spawns them.
             size_cells(self._state, self._model, self._state.living.tolist())
         for name, it in plan.named.items():
-            self._roster.christen(name, it.id)
+            self._roster.set_name(name, it.id)
         if founding:
             self._resolve_references(plan)
         if closing:

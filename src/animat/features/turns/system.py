@@ -15,7 +15,7 @@ from animat.model.model import Model
 from animat.model.parts import BUILT_IN
 from animat.model.problems import validate
 from animat.model.scenario import template_spec
-from animat.model.traits import SHARED, individualize
+from animat.model.traits import SHARED, allocate_trait_columns
 from animat.space.bounds import confine
 from animat.space.walls import refuse_walls
 
@@ -76,4 +76,4 @@ def _copy_tables(source: State, s: State) -> None:
             s.arrays[name][:] = source.arrays[name]
     for index in range(known, s.sizes["traits"]):
         s.trait_slot[index] = SHARED
-        individualize(s, [index])
+        allocate_trait_columns(s, [index])

@@ -12,7 +12,7 @@ from animat.core.errors import AnimatError
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.workers import Workers
 from animat.knowledge.memories import unpack
-from animat.knowledge.perception import attends_to, call_up
+from animat.knowledge.perception import attends_to, prefetch_knowledge
 from animat.minds.deliberative import goals
 from animat.minds.deliberative.advice import Advisers
 from animat.minds.deliberative.appraisal import appraise, weighted_total
@@ -105,7 +105,7 @@ def _list_thinkers(s: Deliberation, job: int, worker: int, start: int, stop: int
 @inlined
 def _prefetch_state(s: Deliberation, row: int) -> None:
     """Most of a thought's time would otherwise go to waiting for the thinker's state."""
-    call_up(s, s.knower[row])
+    prefetch_knowledge(s, s.knower[row])
     prefetch(s.plan_options, s.deliberator[row])
     prefetch(s.priorities, s.deliberator[row])
     prefetch(s.position, row)

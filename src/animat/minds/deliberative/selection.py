@@ -12,7 +12,7 @@ from animat.minds.deliberative.spec import COMMITMENT
 from animat.minds.deliberative.state import Deliberator, Goal, OptionRecord, OptionSource
 from animat.model.emissions import Occasion
 from animat.model.traits import Trait
-from animat.senses.organs import raise_occasion
+from animat.senses.organs import flag_occasion
 from animat.space.bounds import confine
 
 NO_OPTION = -1
@@ -138,4 +138,4 @@ def decide(me: Deliberator, goal: int, count: int) -> None:
         plan.underway = True
         # Only what is seen raises the alarm, or each call would set off the next.
         if goal == Goal.SAFETY and s.plan_options[me.m, 0].who > 0 and not continuing:
-            raise_occasion(s, me.row, Occasion.FLEEING)
+            flag_occasion(s, me.row, Occasion.FLEEING)

@@ -11,7 +11,7 @@ from animat.minds.keylock.locks import best, opener
 from animat.minds.keylock.state import NONE, BuiltInField, Node, Op, Progress, Refusal
 from animat.minds.keylock.trading import objection, post
 from animat.model.traits import Trait, trait
-from animat.senses.organs import give_off
+from animat.senses.organs import intend_emission
 from animat.space.bounds import confine, offset
 
 
@@ -116,6 +116,6 @@ def act(me: KeyHolder, node: Node, at: int) -> int:
     if node.op == Op.WAIT:
         return _use_legs(me, at, Verb.WAIT, Vec(), int(node.numbers[0]))
     if node.op == Op.EMIT:
-        give_off(me.s, me.row, node.subject, node.numbers[0])
+        intend_emission(me.s, me.row, node.subject, node.numbers[0])
         return Progress.DONE
     return _act_on_key(me, node, at)

@@ -33,7 +33,7 @@ class MeasureRequest(NamedTuple):
     functions: dict[str, Behavior]
 
 
-def wishes(
+def measure_request(
     columns: Columns | None, every: int | None, tables: Tables | None, stop: Stop | None
 ) -> MeasureRequest:
     functions: dict[str, Behavior] = {}

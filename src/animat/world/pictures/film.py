@@ -32,15 +32,15 @@ class Pictured(Protocol):
     def picture(self, width: int) -> "Image": ...
 
 
-class Film:
+class PictureWriter:
     def __init__(self, world: Pictured, file: str | os.PathLike[str], ticks: int) -> None:
         self._world, self._path = world, picture_path(file)
         self._moving, self._every = self._path.suffix.lower() == ".gif", ticks // MOST_FRAMES + 1
         self._frames: dict[int, Image] = {}
         self._first = world.tick
-        self.shoot()
+        self.add_frame()
 
-    def shoot(self) -> None:
+    def add_frame(self) -> None:
         """Call this after every tick."""
         tick = self._world.tick
         if self._moving and (tick - self._first) % self._every == 0 and tick not in self._frames:
