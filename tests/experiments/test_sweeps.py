@@ -15,9 +15,9 @@ from animat.experiments.sweeps.carrying import CodeHasher
 from animat.experiments.sweeps.confidence import t_quantile
 from animat.experiments.sweeps.design import settings_of
 from animat.experiments.sweeps.preparing import SettingLoader
-from animat.experiments.sweeps.runner import WorkerProcess, bundle
 from animat.experiments.sweeps.trial import CodeBundle, machine_code, recompile
-from animat.world.measures.wishes import measure_request
+from animat.experiments.sweeps.worker import WorkerProcess, bundle
+from animat.world.measures.request import measure_request
 
 FLIES = {
     "world": {"size": [20, 20], "seed": 5},

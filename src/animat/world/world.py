@@ -40,7 +40,7 @@ from animat.world.entity import Entity, Place, Who, name_or_id, plain
 from animat.world.event_bus import Callback, Subscription
 from animat.world.initializing import Initializer, spelled
 from animat.world.measures.measurement import Measurement
-from animat.world.measures.wishes import Columns, Stop, Tables, measure_request
+from animat.world.measures.request import Columns, Stop, Tables, measure_request
 from animat.world.pictures.film import PictureWriter
 from animat.world.pictures.scenery import Scenery
 from animat.world.players import AgentOrder, Courses, intend_all

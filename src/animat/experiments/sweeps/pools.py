@@ -12,7 +12,6 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, TypeVar
 
 from animat.core.errors import AnimatError
-from animat.experiments.sweeps.runner import WorkerDied, WorkerProcess, bundle
 from animat.experiments.sweeps.trial import (
     RunInputs,
     RunResult,
@@ -22,6 +21,7 @@ from animat.experiments.sweeps.trial import (
     perform,
     recompile,
 )
+from animat.experiments.sweeps.worker import WorkerDied, WorkerProcess, bundle
 from animat.record.provenance import release
 
 T = TypeVar("T")

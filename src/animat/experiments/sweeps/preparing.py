@@ -18,7 +18,7 @@ from animat.experiments.sweeps.trial import RunInputs, warm_up
 from animat.record.provenance import release
 from animat.world.answering import Answering
 from animat.world.loading import Scenario, build_engine
-from animat.world.measures.wishes import MeasureRequest
+from animat.world.measures.request import MeasureRequest
 from animat.world.world import World
 
 ANSWER = "answers."  # how a path begins that varies the answer to a question

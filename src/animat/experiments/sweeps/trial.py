@@ -26,7 +26,7 @@ from animat.scenario.reader import build_model
 from animat.world.answering import Answering
 from animat.world.measures.folder import MEASURES
 from animat.world.measures.measurement import Measurement
-from animat.world.measures.wishes import measure_request
+from animat.world.measures.request import measure_request
 from animat.world.world import World
 
 

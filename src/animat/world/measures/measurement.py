@@ -18,8 +18,8 @@ from animat.engine.statistics import covered
 from animat.model.measures import Condition, Measure
 from animat.record.provenance import fingerprints, sources, versions
 from animat.world.measures.folder import MEASURES, POPULATION, OutputFolder, destination
-from animat.world.measures.gauges import MeasureSet, Row
-from animat.world.measures.wishes import MeasureRequest, resolve_request
+from animat.world.measures.readers import MeasureSet, Row
+from animat.world.measures.request import MeasureRequest, resolve_request
 from animat.world.runner import Runner
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from animat.record.tables import Store
-    from animat.world.measures.sheets import CreatureBuffer, MeasureBuffer, TableBuffer
+    from animat.world.measures.buffers import CreatureBuffer, MeasureBuffer, TableBuffer
 
 SECONDS_BETWEEN_WRITES = 5.0
 
@@ -114,7 +114,7 @@ class Measurement:
 
     def _open_buffers(self, sizes: dict[str, int]) -> None:
         from animat.record.tables import MemoryStore, ParquetStore
-        from animat.world.measures.sheets import CreatureBuffer, EventBuffer, MeasureBuffer
+        from animat.world.measures.buffers import CreatureBuffer, EventBuffer, MeasureBuffer
 
         if self._output:
             self._output.note(last_tick=None, stopped=None)

@@ -17,7 +17,7 @@ from animat.features.questions.question import shown
 from animat.model.domains import PYTHON_ONLY, TraitType
 from animat.model.measures import TableSpec
 from animat.record.tables import COUNT, Store
-from animat.world.measures.gauges import TYPES, MeasureSet, Row, subscribe
+from animat.world.measures.readers import TYPES, MeasureSet, Row, subscribe
 from animat.world.runner import Runner
 
 MOST_WAITING = 1 << 16
