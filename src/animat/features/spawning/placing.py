@@ -23,7 +23,7 @@ def free_ground(s: State, count: int, near: Vec, far: Vec) -> Array:
 
 
 def free_tiles(s: State, count: int, near: Vec, far: Vec) -> Array:
-    """Random whole tiles of a region that are free of walls and of entities."""
+    """The centers of random whole tiles of a region that are free of walls and of entities."""
     corner = np.array([math.ceil(near.x), math.ceil(near.y)])
     across, down = (
         max(math.floor(end) - start, 0) for end, start in zip(far[:2], corner.tolist(), strict=True)
@@ -40,4 +40,4 @@ def free_tiles(s: State, count: int, near: Vec, far: Vec) -> Array:
     key = key_for(s.seed, Stream.PLACE, s.tick, -s.last_id) % 2**64
     picks = np.random.Generator(np.random.Philox(key)).choice(free, count, replace=False)
     picks += np.searchsorted(taken - np.arange(len(taken)), picks, side="right")
-    return corner + np.stack([picks % max(across, 1), picks // max(across, 1)], axis=1)
+    return corner + 0.5 + np.stack([picks % max(across, 1), picks // max(across, 1)], axis=1)

@@ -21,7 +21,7 @@ from animat.model.domains import TraitType
 from animat.model.problems import Invalid, blaming
 from animat.model.roster import Roster
 from animat.model.sampler import is_worth_compiling
-from animat.model.starts.batches import NOWHERE, SpawnBatch
+from animat.model.starts.batches import SpawnBatch
 from animat.model.starts.plan import MOST_PROBLEMS, PlannedEntity, SpawnEntry, SpawnPlan
 from animat.model.starts.rules import Draw
 from animat.senses.sight import size_cells
@@ -43,9 +43,7 @@ def _can_be_joined(entry: SpawnEntry | SpawnBatch) -> bool:
 def _runs(batch: SpawnBatch) -> Iterator[list[int]]:
     """The template, first id and count of each run of one template with consecutive ids."""
     run: list[int] = []
-    for kind, first, count in zip(
-        batch.kinds.tolist(), batch.ids.tolist(), batch.counts.tolist(), strict=True
-    ):
+    for kind, first, count in batch.groups:
         if run and (kind, first) == (run[0], run[1] + run[2]):
             run[2] += count
         else:
@@ -89,11 +87,12 @@ class Spawner:
             self._resolve_references(plan)
         batches = list(self._batches(plan))
         if batches or founding:
-            newcomers = np.zeros(len(self._model.specs), np.int64)
+            newcomers = [0] * len(self._model.specs)
             for batch in batches:
-                np.add.at(newcomers, batch.kinds, batch.counts)
+                for kind, _, count in batch.groups:
+                    newcomers[kind] += count
             with blaming(("population",) if founding else ()):
-                self._population.make_room(newcomers)
+                self._population.make_room(np.array(newcomers, np.int64))
         for batch in batches:
             self._create(batch)
         if self._state.tick == 0 and (plan.entries or founding):
@@ -116,52 +115,44 @@ class Spawner:
                 yield from (each if isinstance(each, SpawnBatch) else self._batch([each]) for each in group)
 
     def _batch(self, run: list[SpawnEntry]) -> SpawnBatch:
-        entries, spots, paths = [], [], []
+        batch, scattered, stop = SpawnBatch(run[0].path, [], [], [], False), False, 0
         for each in run:
-            where = each.placement or ANYWHERE
-            facing, count = (
-                np.nan if where.facing is None else where.facing,
-                1 if where.places else len(each.ids),
-            )
-            for n, place in enumerate(where.places or [where.at]):
-                entries.append((each.ids.start + n, each.kind, count, each.holder))
-                spots.append((*(NOWHERE if place is None else confine(self._state, place)[:]), facing))
-                paths.append(each.path)
-        (ids, kinds, counts, holders), poses = np.array(entries, np.int64).T, np.array(spots, np.float64)
-        arrays = ids, kinds, counts, poses[:, :3], poses[:, 3], holders
-        return SpawnBatch(paths.__getitem__, *arrays, where.within, where.one_per_tile)
+            where, rows = each.placement or ANYWHERE, slice(stop, stop := stop + len(each.ids))
+            batch.groups.append((each.kind, each.ids.start, len(each.ids)))
+            if each.holder:
+                batch.writes.append(("holder", rows, each.holder))
+            elif given := where.places if where.at is None else [where.at]:
+                places = [confine(self._state, place)[:] for place in given]
+                batch.writes.append(("position", rows, places))
+                batch.places.extend((each.path, place) for place in places)
+            else:
+                scattered = True
+            if where.facing is not None:
+                batch.writes.append(("heading", rows, Vec(1).rotated(where.facing)[:2]))
+        return SpawnBatch(*batch[:4], scattered, where.within, where.one_per_tile)
 
     def _create(self, batch: SpawnBatch) -> None:
         """Every entity but a child is created here. There must be room."""
-        s, start, counts = self._state, self._state.entities, batch.counts
+        s, start, drawn = self._state, self._state.entities, None
         near, far = batch.within or (Vec(), Vec(s.width, s.height))
-        placed, drawn = ~np.isnan(batch.places[:, 0]), None
-        s.last_id = int(batch.ids[0]) - 1
-        if s.blocks.size:
-            if len(walled := np.flatnonzero(placed)[in_walls(s, batch.places[placed])][:MOST_PROBLEMS]):
-                raise Invalid(
-                    (batch.path_of(at), "({:g}, {:g}) is in a wall".format(*batch.places[at]))
-                    for at in walled
-                )
-        with blaming(batch.path_of(0)):
-            if batch.one_per_tile:
-                drawn = free_tiles(s, int(counts.sum()), near, far) + 0.5
-            elif s.blocks.size and not (placed | (batch.holders != 0)).all():
-                drawn = free_ground(s, int(counts.sum()), near, far)
+        s.last_id = batch.groups[0][1] - 1
+        if s.blocks.size and batch.places:
+            walled = np.flatnonzero(in_walls(s, np.array([place[:2] for _, place in batch.places])))
+            if faults := [batch.places[at] for at in walled[:MOST_PROBLEMS]]:
+                raise Invalid((path, "({:g}, {:g}) is in a wall".format(*place)) for path, place in faults)
+        if batch.one_per_tile or (batch.scattered and s.blocks.size):
+            with blaming(batch.path):
+                draw = free_tiles if batch.one_per_tile else free_ground
+                drawn = draw(s, sum(count for *_, count in batch.groups), near, far)
         for kind, first, count in _runs(batch):
             s.last_id = first - 1
             scatter(s, kind, count, near.x, near.y, far.x, far.y)
         self._population.welcome(start)
-        rows = slice(start, s.entities)
         if drawn is not None:
-            s.position[rows, :2] = drawn
-        if placed.any():
-            s.position[rows][placed.repeat(counts)] = batch.places[placed].repeat(counts[placed], axis=0)
-        if (turned := ~np.isnan(batch.facings)).any():
-            headings = np.array([Vec(1).rotated(each)[:2] for each in batch.facings[turned].tolist()])
-            s.heading[rows][turned.repeat(counts)] = headings.repeat(counts[turned], axis=0)
-        if batch.holders.any():
-            s.holder[rows, 0] = batch.holders.repeat(counts)
+            s.position[start : s.entities, :2] = drawn
+        for column, rows, values in batch.writes:
+            s.arrays[column][start:][rows] = values
+        if any(column == "holder" for column, *_ in batch.writes):
             carry(s)
 
     def _resolve_references(self, plan: SpawnPlan) -> None:

@@ -4,8 +4,8 @@ This only recognizes what is plainly right. Any doubt sends a run the ordinary w
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain, groupby
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, groupby, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,23 +80,23 @@ class Assignment(NamedTuple):
 
 
 class SpawnBatch(NamedTuple):
-    """Entities to create. Each array has a row for each entry, which is `counts` entities with rising ids."""
+    """Entities to create, in order of id."""
 
-    path_of: Callable[[int], Path]
-    ids: Array  # of each entry's first
-    kinds: Array
-    counts: Array
-    places: Array  # NaN where none is given
-    facings: Array  # likewise
-    holders: Array  # the container's id, or 0
-    # Where those with neither a place nor a holder go.
+    path: Path
+    groups: list[tuple[int, int, int]]  # each one's template, first id and count
+    # What is given outright: a column's name, rows counted from the batch's first, and their values.
+    writes: list[tuple[str, Any, Any]]
+    # The places among those values, each with its path.
+    places: list[tuple[Path, Any]]
+    scattered: bool  # whether any has neither a place nor a holder
     within: tuple[Vec, Vec] | None = None
     one_per_tile: bool = False
 
 
 def by_column(batch: Batch, rules: Rules, last_id: int) -> tuple[SpawnBatch, list[Assignment]] | None:
     """None if anything in it is wrong, or takes more than values to create."""
-    keys, entries = list(batch.entries), list(batch.entries.values())
+    paths: list[Path] = [("population", key) for key in batch.entries]
+    entries = list(batch.entries.values())
     try:
         ids = _ids(entries, last_id)
         kinds = [rules.model.templates[entry["template"]] for entry in entries]
@@ -108,22 +108,24 @@ def by_column(batch: Batch, rules: Rules, last_id: int) -> tuple[SpawnBatch, lis
             columns, drawn = _values(
                 rules, kind, state, names, [entries[at].get("traits", {}) for at in rows]
             )
-            paths: list[Path] = [("population", keys[at]) for at in rows]
-            assignments.append(Assignment(kind, ids[rows].tolist(), paths, columns, drawn))
+            assignments.append(
+                Assignment(kind, ids[rows].tolist(), [paths[at] for at in rows], columns, drawn)
+            )
         facings = _numbers(
             [entry.get("facing", np.nan) for entry in entries], sum("facing" in e for e in entries)
         )
-        arrays = (
-            ids,
-            np.array(kinds),
-            np.ones_like(ids),
-            _places(entries, rules.model),
-            facings,
-            np.zeros_like(ids),
-        )
-        return SpawnBatch(lambda at: ("population", keys[at]), *arrays), assignments
+        places = _places(entries, rules.model)
     except (ValueError, TypeError, OverflowError, AnimatError):
         return None
+    placed, turned = np.flatnonzero(~np.isnan(places[:, 0])), np.flatnonzero(~np.isnan(facings))
+    headings = np.reshape([Vec(1).rotated(each)[:2] for each in facings[turned].tolist()], (-1, 2))
+    return SpawnBatch(
+        paths[0],
+        list(zip(kinds, ids.tolist(), repeat(1))),
+        [("position", placed, places[placed]), ("heading", turned, headings)],
+        [(paths[at], entries[at]["at"]) for at in placed.tolist()],
+        len(placed) < len(ids),
+    ), assignments
 
 
 def _require(condition: Any) -> None:

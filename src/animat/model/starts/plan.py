@@ -116,13 +116,11 @@ class SpawnPlan:
         ):
             return False
         run, assignments = read
-        for (key, entry), who, kind in zip(
-            batch.entries.items(), run.ids.tolist(), run.kinds.tolist(), strict=True
-        ):
+        for (key, entry), (kind, who, _) in zip(batch.entries.items(), run.groups, strict=True):
             self._numbered[who] = it = PlannedEntity(who, kind, None, None)
             if "count" not in entry:
                 it.name, self.named[key] = key, it
-        self.last_id = int(run.ids[-1])
+        self.last_id = run.groups[-1][1]
         self.entries.append(run)
         self.assignments += assignments
         return True
