@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
+import animat
 from animat.record import drafts
 from animat.record.drafts import replacing
 
@@ -83,3 +84,14 @@ def test_a_file_keeps_its_permissions_and_the_links_to_it(lacking, tmp_path, mon
         stream.write(b"half"), 1 / 0
     assert (file.read_bytes(), file.stat().st_mode & 0o777, link.is_symlink()) == (b"new", 0o600, True)
     assert names(tmp_path) == ["file", "link", "usual"]
+
+
+def test_a_picture_that_fails_halfway_leaves_the_earlier_one(tmp_path, monkeypatch):
+    def full_disk(descriptor):
+        raise OSError(28, "No space left on device")
+
+    (file := tmp_path / "run.png").write_bytes(b"earlier")
+    monkeypatch.setattr("os.fsync", full_disk)
+    with pytest.raises(animat.AnimatError, match="No space left"):
+        animat.load({"world": {"size": [9, 9]}}).run(1, picture=file)
+    assert list(tmp_path.iterdir()) == [file] and file.read_bytes() == b"earlier"

@@ -23,6 +23,8 @@ UNCOMPARED = ("cells", "key_effects", "intake")
 
 def upgrade_header(header: dict[str, Any]) -> None:
     """Before the scenario is read."""
+    if header["format"] < FORMAT and header.get("code"):  # its hashes of behaviors were made another way
+        header["code"]["release"] += f" in format {header['format']}"
     if header["format"] < 2:
         header["layouts"] = {}
     if header["format"] < 3:
