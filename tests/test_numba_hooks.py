@@ -13,6 +13,7 @@ import numba
 from numba.core import codegen
 
 import animat
+from animat.core import compiler, jit
 
 SOURCE = Path(animat.__file__).parent
 # By the class of Numba's that ours extends.
@@ -139,3 +140,15 @@ def test_numba_still_has_the_private_attributes_that_we_use():
     # Setting `_finalized` would raise nothing if it were gone. `_fields` is a named tuple's.
     foreign = {name for name in used if re.match("_[a-z]", name)} - ours - {"_fields"} | {"_finalized"}
     assert {"_tm", "_ee"} < foreign and foreign - private_names(numbas_source()) == set()
+
+
+def test_a_kernel_has_no_symbol_that_other_numba_code_could_link_to():
+    """LLVM specializes a kernel's copies of Numba's functions, so they would crash any other caller."""
+
+    @jit.guarded
+    def listed(count):
+        return len([each * 2 for each in range(count)])
+
+    code = compiler.assemble(lambda count: listed(count), (numba.int64,), numba.int64, "counted", None)
+    assert compiler.link(code)(3) == 3
+    assert code.allocates and b"NRT_decref" not in code.object_file

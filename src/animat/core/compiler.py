@@ -55,7 +55,8 @@ class _Unoptimized(codegen.JITCodeLibrary):
 def _make_private(module: Any, *, but: str | tuple[str, ...]) -> None:
     for function in module.functions:
         if not function.is_declaration and not function.name.startswith(but):
-            function.linkage = Linkage.internal
+            # An internal one would keep its name, to which the JIT would link later code.
+            function.linkage = Linkage.private
 
 
 def _wrapped(wrapper: str) -> str:
