@@ -1,7 +1,7 @@
 from tabs import viewing
 
 import animat
-from animat.viewer import ration
+from animat.viewer import throttle
 
 
 def test_a_recorded_run_is_charted_to_its_end_while_its_start_is_shown():
@@ -22,8 +22,8 @@ def test_a_recorded_run_is_charted_to_its_end_while_its_start_is_shown():
 
 
 def test_work_that_is_slow_only_once_is_not_put_off(monkeypatch):
-    now, share, due = [0.0], ration.Throttle(), []
-    monkeypatch.setattr(ration.time, "perf_counter", lambda: now[0])
+    now, share, due = [0.0], throttle.Throttle(), []
+    monkeypatch.setattr(throttle.time, "perf_counter", lambda: now[0])
     for seconds in (5, 0.001, 5, 5):
         with share.spent():
             now[0] += seconds

@@ -1,5 +1,6 @@
 """Tells the user's code from libraries, and from animat's own."""
 
+import os
 import site
 import sys
 import sysconfig
@@ -9,7 +10,7 @@ from types import FunctionType, ModuleType
 INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 # What the file of a function that animat wrote starts with.
 COMPOSED = "<animat: "
-_ANIMAT = Path(__file__).parent.parent
+_ANIMAT = f"{Path(__file__).parent.parent}{os.sep}"
 
 
 def package_of(value: FunctionType | ModuleType | type) -> str:
@@ -18,8 +19,8 @@ def package_of(value: FunctionType | ModuleType | type) -> str:
 
 
 def is_users_file(file: str) -> bool:
-    if Path(file).is_relative_to(_ANIMAT):
-        return Path(file).is_relative_to(_ANIMAT / "examples")
+    if file.startswith(_ANIMAT):
+        return file.startswith(f"{_ANIMAT}examples{os.sep}")
     return not file.startswith((*INSTALLED, COMPOSED, "<frozen"))
 
 

@@ -60,7 +60,7 @@ Reproduction:
   cost: The sustenance that one takes.
 Channel:
   type: How it travels.
-  decay: Lost with each step or tick.
+  decay: What a sound loses for each tile and then each tick, or a deposit of scent or pheromone each tick.
   half_life: Ticks in which it fades by half.
   diffusivity: How fast it spreads.
   floor: Below this it is gone.
