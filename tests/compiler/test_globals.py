@@ -35,7 +35,7 @@ def test_a_world_and_its_copies_keep_the_globals_of_the_load(compiled, caplog):
     settings = module("GAIN = 1000")
     source = "def more(): return K + RATES[0] + TABLE['a'] + GRID[0] + settings.GAIN\n"
     source += "def grow(me): me.traits.size += more()"
-    pond = module(source, K=0.5, RATES=[1], TABLE={"a": 10}, GRID=np.array([100.0]), settings=settings)
+    pond = module(source, K=0.5, RATES=[1], TABLE={"a": 10}, GRID=np.array([100.0, 0]), settings=settings)
     grow = animat.behavior(compiled=compiled)(pond.grow)
     world = toad(grow)
     pond.K = pond.RATES[0] = pond.TABLE["a"] = pond.GRID[0] = settings.GAIN = 2
@@ -64,6 +64,38 @@ def glance(me): me.traits.size += 1000 * SCORES[0]
     assert size_after(world, 2) == 2222
     assert (pond.calls, pond.SCORES, pond.settings.TOTAL) == (2, [2], 2)
     assert caplog.text.count("uncompiled") == 3
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["STATES['chase']()", "[chase][0]()", "BRAIN.think()", "Brain()", "BRAIN.count(SEEN)", "BRAIN.note()"],
+)
+def test_a_global_that_is_changed_in_a_roundabout_way_stays_one(call):
+    source = f"""
+SEEN = {{"wolves": 0}}
+def chase(): SEEN["wolves"] += 1
+STATES = {{"chase": chase}}
+class Brain:
+    def __init__(self): chase(); self.seen = SEEN
+    def think(self): chase()
+    def count(self, seen): seen["wolves"] += 1
+    def note(self): self.seen["wolves"] += 1
+BRAIN = Brain()
+def act(me): {call}; me.traits.size = SEEN["wolves"]
+"""
+    pond = module(source)
+    assert size_after(toad(animat.behavior(pond.act)), 2) == pond.SEEN["wolves"] == 3
+
+
+def test_methods_and_tables_of_functions_compare_entities():
+    source = """
+class Brain:
+    @staticmethod
+    def same(one, other): return one is other
+TESTS = {"same": lambda one, other: one is other}
+def act(me): me.traits.size = Brain.same(me.tile, me.tile) + TESTS["same"](me.tile, me.tile)
+"""
+    assert size_after(toad(animat.behavior(compiled=False)(module(source).act))) == 2
 
 
 @pytest.mark.parametrize("compiled", [True, False])

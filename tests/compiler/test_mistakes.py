@@ -110,6 +110,9 @@ def test_refused_at_load(line, fix):
         "class Dice:\n    def roll(self): return random.random()\ndice = Dice()\ndef act(me): dice.roll()",
         "class Brain: pass\nbrain = Brain()\nbrain.rng = random.Random()\ndef act(me): brain.rng.random()",
         "def roll(rng=np.random.default_rng()): return rng.random()\ndef act(me): roll()",
+        "class Plan:\n    def __init__(self): self.x = random.random()\ndef act(me): Plan()",
+        "class Dice:\n    roll = staticmethod(lambda: random.random())\ndef act(me): Dice.roll()",
+        "def act(me): np.random.default_rng(seed=None).random()",
         "RNGS = {'a': np.random.default_rng()}\ndef act(me): RNGS['a'].random()",
     ],
 )
@@ -144,6 +147,18 @@ def test_an_entity_kept_past_its_call_is_refused(use):
     world.step()
     with pytest.raises(AnimatError, match=r"farm.py:4: .*no longer valid; keep it in a trait"):
         world.step()
+
+
+@both_ways
+def test_a_helper_cannot_pass_on_a_result_of_do(compiled):
+    source = """
+        hit = animat.interaction(lambda me: True)
+        def attack(me): return me.do(hit)
+        def act(me):
+            if attack(me): me.die()
+    """
+    with pytest.raises(AnimatError, match=r"farm.py:5: .*me.do gives no result"):
+        farm(source, compiled).step()
 
 
 def test_a_tile_may_be_kept():

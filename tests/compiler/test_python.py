@@ -2,6 +2,8 @@
 
 import re
 from collections import namedtuple
+from dataclasses import dataclass
+from enum import StrEnum
 from itertools import product
 
 import numpy as np
@@ -9,6 +11,12 @@ import pytest
 from both_ways import compile_together, define, disagreements, program_of
 
 from animat.behaviors.diagnostics import obstacle
+
+
+@dataclass(frozen=True)
+class Settings:
+    tries: int
+
 
 INPUTS = list(product((-9, -3, -1, 0, 1, 2, 3, 4, 9), repeat=2))
 GLOBALS = {
@@ -24,6 +32,11 @@ GLOBALS = {
     "ODD": {1, 3, 9},
     "GRID": np.arange(12.0).reshape(3, 4),
     "MASK": np.array([True, False, True]),
+    "POSTS": [(2, 2), (8.5, 8)],
+    "ODDS": (1, 3),
+    "Kind": StrEnum("Kind", "ANT BEE"),
+    "Limits": type("Limits", (), {"MOST": 3}),
+    "SETTINGS": Settings(4),
     "Pair": namedtuple("Pair", "low high"),
 }
 
@@ -151,6 +164,13 @@ def test_global_containers_of_constants():
             "a in {1, 2}",
             "Pair(a, b).high",
         ),
+        *("len(range(SETTINGS.tries)) + Limits.MOST", "len(range(MIXED.get('speed', 1)))", "POSTS[a][0]"),
+        *("sum(len(range(n)) * w for w, n in POSTS)", "NAMES[a] == Kind.BEE"),
+        *(
+            "NAMES[a] in (Kind.ANT, Kind.BEE)",
+            "PRICES[Kind.BEE]",
+            "sum(k for k, _ in enumerate(ODDS, start=a))",
+        ),
         "speed = MIXED['speed']\nspeed += a\nreturn speed",
         "row = MAZE[a]\ncell = row[b]\ncell += 1\nreturn cell",
         "mine = list(WEIGHTS)\nmine.append(a)\nreturn sum(mine)",
@@ -166,6 +186,7 @@ def test_numpy():
         f"np.array({listed}).sum()",
         f"np.array([k for k in range(a) if k != b]).size + np.fromiter(({listed[1:-1]}), float).size",
         *("np.dot(GRID[0], np.ones(abs(a)))", "(GRID @ GRID[1])[a]", "np.linalg.norm(np.array([a, b]))"),
+        *("np.bincount(np.array([a, 1]))[1]", "grid = GRID.copy()\ngrid -= grid[a]\nreturn grid.sum()"),
         *("np.clip(a, -2, b)", "np.sqrt(a)", "(GRID**2).sum()", "np.sign(a) * np.hypot(a, b)"),
     ]
     assert not disagreements(bodies, INPUTS, **GLOBALS)
@@ -182,9 +203,15 @@ def test_numpy():
         ("sum(k for k in {a, b})", "loops over a set"),
         ("MASK[0] + MASK[2]", "NumPy's flags"),
         ("np.ones(2, np.uint8)[0] * 300", "NumPy's uint8"),
-        ("GRID.flat[a]", "flat|not a constant"),
+        ("GRID.flat[a]", "flat|may change"),
         ("np.take(np.ones(2), a)", "it uses take"),
         ("~(a > b)", "`not` compiles"),
+        ("items = [0]\nitems += [a / 2]\nreturn max(items)", "float among whole numbers"),
+        ("top = [(0, 0)]\ntop[0] = (a / 2, b / 2)\nreturn top[0][0]", "float among whole numbers"),
+        ("items = [False]\nitems += [a]\nreturn items[1]", "number among flags"),
+        ("counts = {a: 1}\nfor key in counts: counts[key + 1] = 1\nreturn a", "while it loops"),
+        ("len({k for k in range(a)})", "set or dict comprehension"),
+        ("GRID.mean(axis=0)[0]", "^mean doesn't compile"),
         ("hash(a)", "it uses hash"),
         ("try: return a // b\nexcept ZeroDivisionError: return 0", "`try`"),
         ("x = 1 if a else 'one'\nreturn len(x)", "is int in one place and str in another"),
@@ -228,11 +255,13 @@ def compile_one(program):
         "heapq.heappush(LONG, a)\nreturn 0",
         "empty(WEIGHTS)\nreturn 0",
         "ODD.add(a)\nreturn 0",
+        "PRICES.get('cat', WEIGHTS).append(1)\nreturn 0",
+        "mine = dict(MIXED)\nmine['path'][0] += 1\nreturn 0",
     ],
 )
 def test_a_global_that_may_change_is_no_constant(body):
     program = program_of(define(body, **GLOBALS, empty=lambda items: items.clear()))
-    assert "is not a constant" in program.obstacles[0][1]
+    assert "which a behavior may change" in program.obstacles[0][1]
 
 
 def test_a_constant_may_go_to_a_helper_that_reads_it():

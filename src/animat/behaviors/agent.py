@@ -81,6 +81,14 @@ class Outcome:
 
 
 @struct
+class Queued:
+    """What `me.do` gives, so that a helper which returns that can't be taken for a failure."""
+
+    def __bool__(self) -> bool:
+        raise TypeError("me.do gives no result, since it runs later; test inside the interaction")
+
+
+@struct
 class Agent(OnGround, Sensing, Handling, Knowing):
     """One creature, as its own behavior sees it. What it intends happens once everyone has thought."""
 
@@ -266,7 +274,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         """Raise or lower one of its own needs at once."""
         change_need(self._s, self._row, self._need(name), max(-1.0, min(_amount(amount, LARGEST), 1.0)))
 
-    def do(self, interaction: Any, other: Other | None = None, amount: float | None = None) -> None:
+    def do(self, interaction: Any, other: Other | None = None, amount: float | None = None) -> Queued:
         """Ask for an `@animat.interaction` or an `@animat.action`, which runs once everyone has thought."""
         s, way = self._s, meaning(self._symbols, "deed", interaction)
         row, given = self._row if other is None else other._valid_row, 0.0
@@ -275,6 +283,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         elif len(s.usual_amount):
             given = s.usual_amount[way]
         enqueue(s, self._lane, self._row, row, way, given)
+        return Queued()
 
     def refuse(self, reason: str) -> None:
         """In an `@animat.action`, make it fail for a reason such as "it is locked"."""

@@ -63,6 +63,10 @@ def _types(spelled: str) -> str:
 
 def _operation(name: str, types: str) -> str:
     symbol = OPERATORS.get(name) or OPERATORS.get(name[1:] if name[0] == "i" else "", name.strip("_"))
+    if symbol.isidentifier() and "_" in symbol:  # a function of Numba's, such as array_mean
+        symbol = symbol.rpartition("_")[2]
+    if symbol in ("Literal", "array") or "Identical" in types:
+        return "`is` doesn't compile here; use ==" if "Identical" in types else "this call doesn't compile"
     return f"{symbol} doesn't compile for {_types(types)}"
 
 

@@ -5,8 +5,8 @@ may change stays the user's own, and can't be compiled.
 """
 
 import builtins
-from collections.abc import Iterable, Iterator, Mapping
-from copy import deepcopy
+import inspect
+from collections.abc import Iterable, Mapping
 from enum import Enum
 from functools import lru_cache
 from types import CellType, CodeType, FunctionType, ModuleType
@@ -17,37 +17,18 @@ import numpy as np
 from animat.behaviors.agent import Agent
 from animat.behaviors.functions import Behavior, MeasureFunction
 from animat.behaviors.identity import with_identity
-from animat.behaviors.inspection import Reading, read_code
-from animat.behaviors.origins import is_users, package_of
+from animat.behaviors.inspection import read_code
+from animat.behaviors.reach import CONTAINERS, Reach, cells_of, is_empty, reading_of, references
 from animat.core.vec import Vec
 
-CONTAINERS = (list, dict, set, np.ndarray)
-SCALARS = (bool, int, float, complex, str, bytes, range, frozenset, Enum, np.generic, Vec, type(None))
+LEAVES = (bool, int, float, complex, str, bytes, range, frozenset, Enum, np.generic, Vec, type(None))
 # What importing and warning look for among a function's globals.
 MODULE_FACTS = ("__name__", "__package__", "__file__", "__builtins__")
+CHANGES = "which a behavior may change"
+ASSIGNS = "which uses a variable that a behavior assigns, or that is not defined yet"
 
-# By the code and the containers' names, which of those containers may change.
-_verdicts: dict[tuple[Any, ...], list[bool]] = {}
-
-
-def reading_of(function: FunctionType) -> Reading:
-    return read_code(function.__code__, function.__code__.co_filename)
-
-
-def is_empty(cell: CellType) -> bool:
-    return cell == CellType()
-
-
-def references(function: FunctionType) -> Iterator[tuple[str, Any]]:
-    """All that it names outside itself."""
-    scope, cells = (
-        function.__globals__,
-        zip(function.__code__.co_freevars, function.__closure__ or (), strict=True),
-    )
-    yield from ((name, scope[name]) for name in reading_of(function).globals if name in scope)
-    yield from ((name, cell.cell_contents) for name, cell in cells if not is_empty(cell))
-    yield from (("a default", each) for each in function.__defaults__ or ())
-    yield from (function.__kwdefaults__ or {}).items()
+# By the code and the containers' names, why each of those containers is no constant, if it isn't.
+_verdicts: dict[tuple[Any, ...], list[str]] = {}
 
 
 def _is_data(value: Any, depth: int = 0) -> bool:
@@ -55,88 +36,70 @@ def _is_data(value: Any, depth: int = 0) -> bool:
         return not value.dtype.hasobject
     if depth < 8 and (type(value) in CONTAINERS or isinstance(value, tuple)):
         items = [*value, *value.values()] if isinstance(value, dict) else value
-        return all(isinstance(each, SCALARS) or _is_data(each, depth + 1) for each in items)
-    return False
+        return all(
+            isinstance(each, (*LEAVES, FunctionType, Behavior)) or _is_data(each, depth + 1) for each in items
+        )
+    return isinstance(value, LEAVES)
 
 
-class _Survey:
-    """The functions and containers that some behaviors reach, and the variables that they assign."""
+def _assigned(reach: Reach) -> set[tuple[int, str]]:
+    """Variables and attributes, by the id of their owner: a module's globals, a cell or an object."""
+    found = set[tuple[int, str]]()
+    for function in reach.functions:
+        reading, named = reading_of(function), dict(references(function))
+        found |= {(id(function.__globals__), name) for name in reading.assigns & {*reading.globals}}
+        found |= {(id(cell), name) for name, cell in cells_of(function) if name in reading.assigns}
+        for name, part in reading.assigns_parts:
+            owner = named.get(name)
+            found.add((id(vars(owner) if isinstance(owner, ModuleType) else owner), part))
+    return found
 
-    def __init__(self, behaviors: Iterable[Behavior]) -> None:
-        self.functions: dict[FunctionType, list[Any]] = {}  # each with the containers that it names
-        self.containers: dict[int, tuple[str, Any]] = {}
-        self.modules: set[int] = set()
-        self.assigned: set[tuple[int, str]] = set()  # by the id of a module's globals, or of a cell
-        for each in behaviors:
-            self._meet("", each, each.function, "")
 
-    def _meet(
-        self, name: str, value: Any, user: FunctionType, home: str, within: tuple[Any, ...] = ()
-    ) -> None:
-        if isinstance(value, Behavior):
-            if not value.bound and not isinstance(value, MeasureFunction):
-                self._read(value.function, package_of(value.function))
-        elif isinstance(value, FunctionType) and is_users(value, home):
-            self._read(value, home)
-        elif isinstance(value, ModuleType) and is_users(value, home) and value not in within:
-            reading = reading_of(user)
-            self.modules.add(id(value))
-            self.assigned |= {
-                (id(vars(value)), part) for owner, part in reading.assigns_parts if owner == name
-            }
-            for word in sorted(reading.words & vars(value).keys()):
-                self._meet(word, getattr(value, word), user, home, (*within, value))
-        elif isinstance(value, CONTAINERS):
-            self.containers.setdefault(id(value), (name, value))
-            self.functions[user].append(value)
-        elif isinstance(value, tuple):
-            for each in value:
-                self._meet(name, each, user, home, within)
+def _changes(reach: Reach, containers: list[Any]) -> list[str]:
+    from animat.compiler.effects import Effects
 
-    def _read(self, function: FunctionType, home: str) -> None:
-        if function not in self.functions:
-            self.functions[function] = []
-            assigns = reading_of(function).assigns
-            cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-            self.assigned |= {
-                (id(function.__globals__), name) for name in assigns & {*reading_of(function).globals}
-            }
-            self.assigned |= {(id(cell), name) for name, cell in cells if name in assigns}
-            for name, value in references(function):
-                self._meet(name, value, function, home)
+    effects, unread = Effects(containers, reach.functions, dir(Agent)), dict[int, str]()
+    for function, named in reach.functions.items():
+        defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+        effects.changed.update(map(id, defaults))
+        try:
+            if named:
+                effects.visit(function)
+        except Exception as error:  # Numba meets unsupported code with errors of any type
+            cause = getattr(error, "reason", "it runs only in the interpreter")
+            unread |= dict.fromkeys(map(id, named), f"which {function.__name__} uses too, where {cause}")
+    return [CHANGES if id(each) in effects.changed else unread.get(id(each), "") for each in containers]
 
-    def variables(self) -> list[Any]:
-        """The containers that are not constants. An empty one is there to be filled."""
-        names, containers = zip(*self.containers.values(), strict=True) if self.containers else ((), ())
-        data = [
-            each
-            for each in containers
-            if _is_data(each) and (each.size if isinstance(each, np.ndarray) else each)
-        ]
-        key = *(each.__code__ for each in self.functions), names, len(data)
-        if key not in _verdicts:
-            changed = self._changed(data) if data else set()
-            if len(_verdicts) > 256:
-                _verdicts.clear()
-            _verdicts[key] = [id(each) in changed for each in data]
-        constants = {
-            id(each) for each, is_changed in zip(data, _verdicts[key], strict=True) if not is_changed
-        }
-        return [each for each in containers if id(each) not in constants]
 
-    def _changed(self, containers: list[Any]) -> set[int]:
-        from animat.compiler.effects import Effects
+def _variables(reach: Reach) -> list[tuple[Any, str]]:
+    """The containers that are not constants, and why."""
+    named = [(name, each) for name, each, _ in reach.values.values() if isinstance(each, CONTAINERS)]
+    found, data = [], []
+    for name, each in named:
+        if not (each.size if isinstance(each, np.ndarray) else each):
+            found.append((each, "which starts empty, to be filled"))
+        elif id(each) in reach.held or not _is_data(each):
+            found.append((each, "which holds objects, or belongs to one"))
+        else:
+            data.append((name, each))
+    key = *(each.__code__ for each in reach.functions), *(name for name, _ in data)
+    if key not in _verdicts:
+        if len(_verdicts) > 256:
+            _verdicts.clear()
+        _verdicts[key] = _changes(reach, [each for _, each in data]) if data else []
+    return found + [(each, why) for (_, each), why in zip(data, _verdicts[key], strict=True) if why]
 
-        effects = Effects(containers, self.functions, dir(Agent))
-        for function, named in self.functions.items():
-            defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
-            effects.changed.update(map(id, defaults))
-            try:
-                if named:
-                    effects.visit(function)
-            except Exception:  # Numba meets unsupported code with errors of any type
-                effects.changed.update(map(id, named))
-        return effects.changed
+
+def _is_settings(value: Any) -> bool:
+    """A class with no methods, or an instance of a frozen dataclass."""
+    if isinstance(value, type):
+        has_methods = any(
+            callable(each) or inspect.isdatadescriptor(each)
+            for name, each in vars(value).items()
+            if name[:2] != "__"
+        )
+        return value.__bases__ == (object,) and "__init__" not in vars(value) and not has_methods
+    return bool(getattr(getattr(type(value), "__dataclass_params__", None), "frozen", False))
 
 
 @lru_cache(maxsize=512)
@@ -146,12 +109,16 @@ def _comparing_handles(code: CodeType, file: str) -> CodeType:
 
 class _Binder:
     def __init__(self, behaviors: Iterable[Behavior]) -> None:
-        self._survey = _Survey(behaviors)
-        self._variables = self._survey.variables()
-        self._copies: dict[int, Any] = {id(each): each for each in self._variables}
+        self._reach = reach = Reach(each for each in behaviors if not _is_final(each))
+        self._assigned, self._variables = _assigned(reach), _variables(reach)
+        self._copies: dict[int, Any] = {id(each): each for each, _ in self._variables}
+        # A method can't be replaced by a copy. The new code differs from the old only for handles.
+        for function in reach.functions:
+            if id(function) in reach.held and reading_of(function).compares_identity:
+                function.__code__ = with_identity(function.__code__)
 
     def behavior(self, original: Behavior) -> Behavior:
-        if original.bound or isinstance(original, MeasureFunction):
+        if _is_final(original):
             return original
         if id(original) not in self._copies:
             self._copies[id(original)] = bound = object.__new__(type(original))
@@ -161,52 +128,64 @@ class _Binder:
         return self._copies[id(original)]
 
     def _function(self, function: FunctionType) -> FunctionType:
-        if function not in self._survey.functions:
+        if function not in self._reach.functions:
             return function
         if id(function) in self._copies:
             return self._copies[id(function)]
-        reading, live, assigned = reading_of(function), function.__globals__, self._survey.assigned
+        reading, live, outer = reading_of(function), function.__globals__, cells_of(function)
         # One that shares a variable with the rest of its module, or awaits a name, needs the module itself.
         needs_module = not {"globals", "eval", "exec"}.isdisjoint(reading.globals) or any(
-            (id(live), name) in assigned or (name not in live and name not in vars(builtins))
+            (id(live), name) in self._assigned or (name not in live and name not in vars(builtins))
             for name in reading.globals
         )
+        shared = {name for name, cell in outer if (id(cell), name) in self._assigned or is_empty(cell)}
         scope = live if needs_module else {name: live[name] for name in MODULE_FACTS if name in live}
-        outer = list(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-        cells = [
-            cell if (id(cell), name) in assigned or is_empty(cell) else CellType() for name, cell in outer
-        ]
+        cells = {name: cell if name in shared else CellType() for name, cell in outer}
         code = _comparing_handles(function.__code__, function.__code__.co_filename)
-        self._copies[id(function)] = copy = FunctionType(code, scope, function.__name__, None, tuple(cells))
-        copy.__dict__, copy.__module__, copy.__qualname__ = (
-            vars(function),
-            function.__module__,
-            function.__qualname__,
+        self._copies[id(function)] = copy = FunctionType(
+            code, scope, function.__name__, None, (*cells.values(),)
         )
-        if needs_module or any(cell is own for (_, cell), own in zip(outer, cells, strict=True)):
-            self._variables.append(copy)
+        for name in ("__dict__", "__module__", "__qualname__"):
+            setattr(copy, name, getattr(function, name))
+        if needs_module or shared:
+            self._variables.append((copy, ASSIGNS))
 
-        def bind(value: Any) -> Any:
-            return self._value(value, reading.words)
+        def bind(value: Any, name: str = "") -> Any:
+            paths = [use.path[1:2] for use in reading.uses if use.path[0] == name]
+            is_settings = id(value) in self._reach.objects and _is_settings(value)
+            return self._settings(value, paths) if is_settings else self._value(value, reading.words)
 
         if not needs_module:
-            scope |= {name: bind(live[name]) for name in reading.globals if name in live}
-        for (_, cell), own in zip(outer, cells, strict=True):
-            if own is not cell:
-                own.cell_contents = bind(cell.cell_contents)
+            scope |= {name: bind(live[name], name) for name in reading.globals if name in live}
+        for name, cell in outer:
+            if name not in shared:
+                cells[name].cell_contents = bind(cell.cell_contents, name)
         copy.__defaults__ = bind(function.__defaults__)
         copy.__kwdefaults__ = {name: bind(each) for name, each in (function.__kwdefaults__ or {}).items()}
         return copy
+
+    def _settings(self, owner: Any, attributes: list[tuple[str, ...]]) -> Any:
+        """Where a function only reads constants from an object, a module of them, which compiles."""
+        if not (attributes and all(attributes)) or any(
+            (id(owner), name) in self._assigned for (name,) in attributes
+        ):
+            return owner
+        values = {name: inspect.getattr_static(owner, name, ...) for (name,) in attributes}
+        if not all(_is_data(each) and not isinstance(each, CONTAINERS) for each in values.values()):
+            return owner
+        module = ModuleType("<settings>")
+        vars(module).update(values)
+        return module
 
     def _value(self, value: Any, words: frozenset[str], within: tuple[Any, ...] = ()) -> Any:
         if isinstance(value, Behavior):
             return self.behavior(value)
         if isinstance(value, FunctionType):
             return self._function(value)
-        if isinstance(value, ModuleType) and id(value) in self._survey.modules and value not in within:
+        if id(value) in self._reach.modules and value not in within:
             names = words & vars(value).keys()
-            if any((id(vars(value)), name) in self._survey.assigned for name in names):
-                self._variables.append(value)
+            if any((id(vars(value)), name) in self._assigned for name in names):
+                self._variables.append((value, CHANGES))
                 return value
             module = ModuleType(value.__name__)
             vars(module).update(vars(value))
@@ -216,9 +195,15 @@ class _Binder:
             return module
         if type(value) is tuple:
             return tuple(self._value(each, words, within) for each in value)
-        if id(value) in self._survey.containers:
-            return deepcopy(value, self._copies)
-        return value
+        if type(value) in CONTAINERS and id(value) not in self._copies:
+            self._copies[id(value)] = copy = value.copy()
+            for key in value if type(value) is dict else range(len(value)) if type(value) is list else ():
+                copy[key] = self._value(value[key], words, within)
+        return self._copies.get(id(value), value)
+
+
+def _is_final(behavior: Behavior) -> bool:
+    return behavior.bound or isinstance(behavior, MeasureFunction)
 
 
 def bind_globals(behaviors: Mapping[str, Behavior]) -> dict[str, Behavior]:

@@ -18,9 +18,9 @@ from animat.core.errors import AnimatError
 class Behavior(PickledByValue):
     """A user's function, with its name and whether to compile it. Calling it calls the function."""
 
-    # A world's copy has its globals bound, apart from `variables`: the containers and functions that aren't.
+    # A world's copy has its globals bound, apart from `variables`, each of which comes with the reason.
     bound = False
-    variables: Sequence[Any] = ()
+    variables: Sequence[tuple[Any, str]] = ()
 
     def __init__(self, function: Callable[..., Any], compiled: bool = True) -> None:
         if not isinstance(function, FunctionType):

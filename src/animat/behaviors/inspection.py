@@ -3,6 +3,7 @@
 import dis
 import hashlib
 from collections.abc import Iterator
+from enum import EnumType
 from functools import lru_cache
 from itertools import pairwise, takewhile
 from types import CodeType
@@ -47,7 +48,7 @@ class Use(NamedTuple):
 
     path: tuple[str, ...]
     line: int
-    called_bare: bool  # with no arguments
+    called_bare: bool  # with no arguments but None
     imported: bool  # by the function itself, so the path starts with a module
 
 
@@ -73,7 +74,9 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 
 def strings_in(constant: Any) -> Iterator[str]:
     if isinstance(constant, str):
-        yield constant
+        yield str.__str__(constant)
+    elif isinstance(constant, EnumType):
+        yield from strings_in([each.value for each in constant])  # type: ignore[var-annotated]
     elif isinstance(constant, tuple | frozenset | list | set | dict):
         for each in constant:
             yield from strings_in(each)
@@ -194,9 +197,16 @@ def _uses(steps: list[dis.Instruction], code: CodeType) -> Iterator[Use]:
         if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF") or _local_read(step) in imported:
             name = _local_read(step) or step.argval
             names = [each.argval for each in takewhile(_is_attribute, steps[at + 1 :])]
-            after = steps[at + 1 + len(names)]
-            is_bare = after.opname == "CALL" and after.arg == 0
+            rest = (each for each in steps[at + 1 + len(names) :] if not _is_no_argument(each))
+            is_bare = next(rest).opname in ("CALL", "CALL_KW")
             yield Use((*imported.get(name, [name]), *names), _line(step, code), is_bare, name in imported)
+
+
+def _is_no_argument(step: dis.Instruction) -> bool:
+    """None, or the names of keywords."""
+    return step.opname == "KW_NAMES" or (
+        step.opname == "LOAD_CONST" and isinstance(step.argval, tuple | None)
+    )
 
 
 def _is_attribute(step: dis.Instruction) -> bool:

@@ -78,7 +78,7 @@ class Linter:
             return (
                 f"me.{name} can't be set; {CHANGED_BY.get(name, 'to keep a value, declare a trait for it')}"
             )
-        if what == ASKED and name in INTENTS:
+        if what == ASKED and (name in INTENTS or name == "do"):
             later = "test inside the interaction" if name == "do" else "read me.outcome on a later tick"
             return f"me.{name} gives no result, since it happens once everyone has thought; {later}"
         return None

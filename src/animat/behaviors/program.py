@@ -13,10 +13,10 @@ from typing import Any
 import numba
 import numpy as np
 
-from animat.behaviors.freezing import is_empty, reading_of
 from animat.behaviors.functions import Behavior, Interaction
 from animat.behaviors.inspection import MEMBER, Mention, read_code, strings_in
 from animat.behaviors.origins import COMPOSED, is_followed, is_users, package_of
+from animat.behaviors.reach import is_empty, reading_of
 from animat.core.jit import Callee, expose, is_exposed
 from animat.core.vec import Vec
 
@@ -42,7 +42,7 @@ class Program:
         self.keyed = True
         self.exposed: list[Any] = []  # the compiled functions and structs that it uses, a plugin's too
         self._home = package_of(behavior.function)
-        self._variables = set(map(id, behavior.variables))
+        self._variables = {id(each): why for each, why in behavior.variables}
         self._library_functions = 0
         self._callees: list[Callee] = []
         self._digest = hashlib.sha256()
@@ -93,7 +93,7 @@ class Program:
                 (code, line) for line in reading.lines if not code.co_filename.startswith(COMPOSED)
             )
         if id(function) in self._variables:
-            self._object(code, "", "it uses a variable that a behavior assigns, or that is not defined yet")
+            self._object(code, "", f"it runs {function.__name__}, {self._variables[id(function)]}")
 
         def fix(name: str, value: Any) -> Any:
             return self._fix(name, value, code, reading.words)
@@ -121,7 +121,7 @@ class Program:
             self.interactions[value.name] = value
             value = value.name
         elif isinstance(value, Behavior):
-            self._variables.update(map(id, value.variables))
+            self._variables |= {id(each): why for each, why in value.variables}
             return self._copy(value.function, own=True)
         elif isinstance(value, numba.core.registry.CPUDispatcher):
             return self._jit_again(value)
@@ -133,11 +133,7 @@ class Program:
             if self._library_functions <= MOST_LIBRARY_FUNCTIONS or own:
                 return self._copy(value, own)
         if id(value) in self._variables:
-            self._object(
-                user,
-                name,
-                f"it uses {name}, which is not a constant: it is empty, holds objects or may be changed",
-            )
+            self._object(user, name, f"it uses {name}, {self._variables[id(value)]}")
             if not isinstance(value, ModuleType):
                 return value
         if isinstance(value, ModuleType) and is_followed(value, self._home) and value not in within:
@@ -149,6 +145,9 @@ class Program:
         if type(value) is tuple:
             self._digest.update(b"tuple %d" % len(value))
             return tuple(self._fix(name, each, user, words) for each in value)
+        if type(value) is dict and any(map(callable, value.values())):
+            self._digest.update(_identity(list(value)))
+            return {key: self._fix(name, each, user, words) for key, each in value.items()}
         self.words.update(strings_in(value))
         self.keyed &= not type(value).__module__.startswith("numba.")
         self._digest.update(hashlib.sha256(_identity(value)).digest())

@@ -13,13 +13,14 @@ from animat.core.jit import guarded
 REDUCTIONS = (
     *(np.sum, np.prod, np.mean, np.std, np.var, np.median, np.min, np.max, np.amin, np.amax, np.ptp),
     *(np.argmin, np.argmax, np.any, np.all, np.count_nonzero, np.cumsum, np.cumprod, np.diff),
-    *(np.sort, np.argsort, np.unique, np.nonzero, np.flatnonzero, np.percentile, np.quantile),
+    *(np.sort, np.unique, np.nonzero, np.flatnonzero, np.percentile, np.quantile),
 )
 FAITHFUL = (
+    *(np.stack, np.vstack, np.hstack, np.column_stack),
     *(np.array, np.asarray, np.copy, np.zeros, np.ones, np.full, np.empty, np.eye, np.arange, np.linspace),
     *(np.zeros_like, np.ones_like, np.full_like, np.empty_like, np.concatenate, np.append, np.roll, np.flip),
-    *(np.where, np.round, np.around, np.interp, np.searchsorted, np.outer, np.cross, np.average),
-    *(np.isclose, np.allclose, np.array_equal, np.ravel, np.reshape, np.transpose, np.repeat, np.bincount),
+    *(np.where, np.round, np.around, np.interp, np.searchsorted, np.outer, np.cross),
+    *(np.isclose, np.allclose, np.array_equal, np.ravel, np.reshape, np.repeat),
 )
 # The rest of the ufuncs differ on whole numbers at their edges.
 UFUNCS = frozenset(
@@ -28,7 +29,7 @@ UFUNCS = frozenset(
     if isinstance(each, np.ufunc) and each not in (np.left_shift, np.right_shift, np.reciprocal, np.matmul)
 )
 ATTRIBUTES = frozenset(
-    "shape size ndim T copy astype reshape ravel flatten transpose fill nonzero argsort dtype "  # noqa: SIM905
+    "shape size ndim T copy astype reshape ravel flatten nonzero dtype "  # noqa: SIM905
     "sum prod mean std var min max argmin argmax any all cumsum cumprod".split()
 )
 
@@ -55,6 +56,13 @@ def _clip(a: Any, a_min: Any, a_max: Any) -> Any:
     return np.minimum(np.maximum(a, a_min), a_max)
 
 
+def _bincount(x: Any, minlength: int = 0) -> Any:
+    numbers = np.asarray(x)
+    if (numbers < 0).any():
+        raise ValueError("bincount was given a negative number")
+    return np.bincount(numbers, minlength=minlength)
+
+
 def _dimensions(kind: Any) -> int:
     return (
         kind.ndim
@@ -73,6 +81,7 @@ def _choose_dot(a: Any, b: Any) -> Any:
 dot = overloaded("dot", _choose_dot)
 SUBSTITUTES: dict[Any, Any] = {
     np.dot: dot,
+    np.bincount: overloaded("bincount", lambda x, *, minlength=0: _bincount),
     np.linalg.norm: overloaded("norm", lambda x: _norm),
     np.clip: overloaded("clip", lambda a, a_min, a_max: _clip),
 }

@@ -88,32 +88,41 @@ class Table(Members):
         return self._pairs
 
 
-def _has_floats(value: Any) -> bool:
-    inner = value.values() if isinstance(value, Mapping) else value if isinstance(value, list | tuple) else ()
-    return isinstance(value, float) or any(map(_has_floats, inner))
-
-
-def _items(items: list[Any], floats: bool) -> Any:
+def _alike(items: list[Any]) -> list[Any]:
     """To be indexed at run time, items need one type, so whole numbers among floats become floats."""
-    floats = floats or _has_floats(items)
+    kinds = {*map(type, items)}
+    if kinds == {int, float}:
+        return [float(each) if abs(each) < 2**53 else each for each in items]
+    if kinds == {tuple} and len({*map(len, items)}) == 1 and items[0]:
+        return list(zip(*(_alike(list(column)) for column in zip(*items, strict=True)), strict=True))
+    if kinds == {list}:
+        pooled = iter(_alike([part for each in items for part in each]))
+        return [[next(pooled) for _ in each] for each in items]
+    if kinds and all(issubclass(kind, Mapping) for kind in kinds):
+        rows = _alike([list(each.values()) for each in items])
+        return [dict(zip(each, row, strict=True)) for each, row in zip(items, rows, strict=True)]
+    return items
+
+
+def _items(items: list[Any]) -> Any:
     rows = items if all(type(each) is list for each in items) else [items]
     is_numbers = len({*map(len, rows)}) == 1 and all(
         type(each) in (int, float) for row in rows for each in row
     )
     if is_numbers and len(rows) * len(rows[0]) > LONGEST_TUPLE:
-        return (Rows if rows is items else Numbers)(np.array(items, float if floats else np.int64))
-    return tuple(frozen(each, floats) for each in items)
+        return (Rows if rows is items else Numbers)(np.array(items))
+    return tuple(map(frozen, items))
 
 
-def frozen(value: Any, floats: bool = False) -> Any:
+def frozen(value: Any) -> Any:
     if isinstance(value, Mapping):
-        floats = floats or _has_floats(value)
-        values = tuple(frozen(each, floats) for each in value.values())
-        return Table(tuple(value), values, tuple(zip(value, values, strict=True)))
+        keys, values = tuple(map(frozen, value)), tuple(map(frozen, _alike(list(value.values()))))
+        return Table(keys, values, tuple(zip(keys, values, strict=True)))
     if isinstance(value, set | frozenset):
-        return Members(_items(sorted(value, key=repr), False))
+        return Members(_items(_alike(sorted(value, key=repr))))
     if isinstance(value, list):
-        return _items(value, floats)
+        return _items(_alike(value))
     if type(value) is tuple:
-        return tuple(frozen(each, floats and _has_floats(value)) for each in value)
-    return float(value) if floats and type(value) is int and abs(value) < 2**53 else value
+        return tuple(map(frozen, value))
+    # Compiled, a member of an enum of strings would equal no string.
+    return str.__str__(value) if isinstance(value, str) and type(value) is not str else value

@@ -18,14 +18,14 @@ from animat.core import jit
 # What a method or a function gives, in levels of nesting more than it was given. NOTHING is a fresh value.
 NOTHING = -math.inf
 READING_METHODS = {
-    **dict.fromkeys((*arrays.ATTRIBUTES - {"fill"}, "index", "count", "tolist", "keys"), NOTHING),
-    **dict.fromkeys(("T", "reshape", "ravel", "transpose", "values"), 0),
+    **dict.fromkeys((*arrays.ATTRIBUTES, "index", "count", "tolist", "keys"), NOTHING),
+    **dict.fromkeys(("T", "reshape", "ravel", "values"), 0),
     "get": -1,
     "items": 1,
 }
 READING_FUNCTIONS = {
     **dict.fromkeys((*substitution.FAITHFUL, *substitution.SUBSTITUTES, *folds.FOLDS, print), NOTHING),
-    **dict.fromkeys((iter, tuple, np.asarray, np.ravel, np.reshape, np.transpose, np.flip), 0),
+    **dict.fromkeys((iter, tuple, np.asarray, np.ravel, np.reshape, np.flip), 0),
     enumerate: 1,
     zip: 1,
 }
@@ -61,8 +61,9 @@ class Effects:
     ) -> None:
         """`functions` are the user's, and `methods` are known not to change their arguments."""
         self.changed: set[int] = set()
-        self._functions, self._methods = functions, methods
-        self._roots: dict[int, int] = {}
+        self._functions = functions
+        self._methods = {*methods, *READING_METHODS} - {each.__name__ for each in functions}
+        self._roots: dict[int, set[int]] = {}  # by id, the containers that a value is or is in
         self._arrays = {id(each) for each in containers if isinstance(each, np.ndarray)}
         self._visited: dict[Any, Held] = {}
         for container in containers:
@@ -70,7 +71,7 @@ class Effects:
 
     def _note(self, value: Any, root: int) -> None:
         if isinstance(value, list | dict | set | tuple | np.ndarray):
-            self._roots.setdefault(id(value), root)
+            self._roots.setdefault(id(value), set()).add(root)
             for each in children(value):
                 self._note(each, root)
 
@@ -125,8 +126,8 @@ class _Flow:
         if isinstance(value, ir.Arg):
             return self._arguments.get(value.name, {})
         if isinstance(value, ir.Global | ir.FreeVar):
-            root = self._effects._roots.get(id(value.value))
-            return _shifted({root: _nesting(value.value)}, 0) if root else {}
+            roots = self._effects._roots.get(id(value.value), ())
+            return _shifted(dict.fromkeys(roots, _nesting(value.value)), 0) if roots else {}
         if isinstance(value, ir.Yield):
             return self._change(value.value)
         return self._expression(value) if isinstance(value, ir.Expr) else {}
@@ -184,8 +185,11 @@ class _Flow:
                 )
             except Unsupported:
                 return self._change(*given)
-        if is_expression(method, "getattr") and method.attr in (*READING_METHODS, *self._effects._methods):
-            return self._of(call.func) | (_shifted(self._of(*given), -1) if method.attr == "choice" else {})
+        if is_expression(method, "getattr") and method.attr in self._effects._methods:
+            passed_on = {"choice": -1, "get": 0}.get(method.attr, NOTHING)
+            return self._of(call.func) | _shifted(self._of(*given), passed_on)
+        if function is dict:
+            return self._inside(self._of(*given))
         writes = "out" in dict(call.kws) or (isinstance(function, np.ufunc) and len(given) > function.nin)
         levels = next((levels for each, levels in READING_FUNCTIONS.items() if each is function), None)
         if writes or (levels is None and not jit.is_exposed(function)):

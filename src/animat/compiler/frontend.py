@@ -18,6 +18,7 @@ REFUSED = {
     **dict.fromkeys(("PUSH_EXC_INFO", "BEFORE_WITH"), "it has a `try` or a `with`"),
     **dict.fromkeys(("IMPORT_NAME", "IMPORT_FROM"), "it imports; an import at the top of the file compiles"),
     **dict.fromkeys(("DELETE_FAST", "DELETE_DEREF", "DELETE_GLOBAL"), "it deletes a variable"),
+    **dict.fromkeys(("SET_ADD", "MAP_ADD"), "it has a set or dict comprehension; one in [ ] compiles"),
     "STORE_GLOBAL": "it assigns a global",
     "LOAD_BUILD_CLASS": "it defines a class",
 }

@@ -29,10 +29,14 @@ def check_mask(array: Any, axis: int, mask: Any) -> None:
             raise IndexError("a boolean index does not match its array")
 
 
-def check_broadcast(array: Any, other: Any) -> None:
-    for back in range(1, other.ndim + 1):
-        if other.shape[-back] != 1 and other.shape[-back] != array.shape[-back]:
-            raise ValueError("operands could not be broadcast together")
+@cache
+def in_place(operation: Any) -> Callable[[Any, Any], Any]:
+    """Numba's `+=` on arrays checks no shapes, and reads from the right what it has just changed."""
+
+    def operate(array: Any, other: Any) -> Any:
+        return operation(array, np.broadcast_to(other, array.shape).copy())
+
+    return operate
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import inspect
 import operator
+from enum import Enum, EnumType
 from functools import reduce
 from types import FunctionType, ModuleType
 from typing import Any
@@ -22,6 +23,7 @@ from animat.compiler.frontend import (
     statements,
 )
 
+NAMESPACES = (ModuleType, EnumType, Enum)
 IDENTITY = (operator.is_, operator.is_not)
 MOST_INLINED = 2000
 NOT_INLINED = (
@@ -57,19 +59,21 @@ class Inliner:
         constant, changed = self._origins.constant, False
         for each in assignments(self.blocks):
             value, found = each.value, ir.UNDEFINED
-            if is_expression(value, "getattr") and isinstance(module := constant(value.value), ModuleType):
-                found = getattr(module, value.attr, ir.UNDEFINED)
-            elif is_expression(value, "getitem") and isinstance(table := constant(value.value), dict):
-                found = (
-                    table.get(key, found) if isinstance(key := constant(value.index), str | int) else found
-                )
+            if is_expression(value, "getattr") and isinstance(owner := constant(value.value), NAMESPACES):
+                found = getattr(owner, value.attr, ir.UNDEFINED)
+            elif is_expression(value, "getitem"):
+                found = _item(constant(value.value), constant(value.index))
+            elif is_expression(value, "call") and value.args:
+                method = self._origins.only(value.func)
+                if is_expression(method, "getattr") and method.attr == "get":
+                    found = _item(constant(method.value), constant(value.args[0]))
             elif (
                 is_expression(value, "binop") and value.fn in IDENTITY and constant(value.rhs) is folds.ABSENT
             ):
                 found = value.fn(constant(value.lhs), folds.ABSENT)
                 self._settle_branch(each.target, found)
             if found is not ir.UNDEFINED:
-                name = value.attr if value.op == "getattr" else "item"
+                name = value.attr if value.op == "getattr" else "an item of a dict"
                 each.value, changed = ir.Global(name, found, each.loc), True
         if changed:
             flow = analysis.compute_cfg_from_blocks(self.blocks)
@@ -206,6 +210,14 @@ class Inliner:
         for each in statements(self.blocks):
             if any(variable.name in names for variable in reads(each)):
                 raise Unsupported(NOT_INLINED, each.loc)
+
+
+def _item(table: Any, key: Any) -> Any:
+    return (
+        table.get(key, ir.UNDEFINED)
+        if isinstance(table, dict) and isinstance(key, str | int)
+        else ir.UNDEFINED
+    )
 
 
 def _is_generator(callee: Closure | FunctionType | None) -> bool:

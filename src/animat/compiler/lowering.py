@@ -96,7 +96,7 @@ class Checking(Locating):
             for each in operands:
                 self._check_exact(each)
         if expr.op == "inplace_binop" and all(isinstance(each, types.Array) for each in kinds):
-            self._call(indexing.check_broadcast, *map(self._load, operands))
+            return self._call(indexing.in_place(expr.fn), *map(self._load, operands), result=resty)
         result = super().lower_expr(resty, expr)
         if may_be_whole and function in (operator.add, operator.sub, operator.mul):
             self._call(arithmetic.check_still_exact, (resty, result), *map(self._load, operands))

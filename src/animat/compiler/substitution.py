@@ -41,7 +41,7 @@ PLAIN = (int, float, str, bytes, np.ndarray, np.generic, tuple, list, set, froze
 
 def _is_trusted(value: Any) -> bool:
     """Numba's own wrappers run the same machine code wherever they are called from."""
-    if isinstance(value, type):
+    if isinstance(value, type) and not issubclass(value, str):
         return issubclass(value, BaseException | Enum | np.generic | tuple) or jit.is_exposed(value)
     return jit.is_exposed(value) or type(value).__module__.startswith("numba.")
 
@@ -56,7 +56,9 @@ def _checked(value: Any, name: str, loc: Any) -> Any:
     if isinstance(value, ModuleType):
         return value
     if not callable(value):
-        raise Unsupported(f"{name} is an object of type {type(value).__name__}", loc)
+        raise Unsupported(
+            f"{name} is a {type(value).__name__}; the numbers of a frozen dataclass or a dict compile", loc
+        )
     for each, substitute in SUBSTITUTES.items():
         if each is value:
             return substitute
@@ -76,7 +78,7 @@ def _remove_unused(blocks: Blocks) -> None:
             and (
                 isinstance(each.value, ir.Const | ir.Global | ir.FreeVar | ir.Var)
                 or is_expression(each.value, "build_tuple")
-                or (is_expression(each.value, "getattr") and each.value.attr == "sort")
+                or (is_expression(each.value, "getattr") and each.value.attr in ("sort", "get"))
             )
         }
         if not unused:
@@ -104,6 +106,8 @@ def _rewritten(value: Any, origins: Origins, call: Callable[..., Any]) -> Any:
         for each in map(origins.only, value.list_vars()[1:] if function is np.array else ()):
             if isinstance(each, ir.Global) and any(each.value is kind for kind in (bool, int, float)):
                 each.value = np.dtype(each.value).type
+        if function is enumerate and value.kws:
+            value.args, value.kws = [*value.args, dict(value.kws)["start"]], ()
         if function is int and len(value.args) == 1:
             return call(arithmetic.whole, *value.args)
         if function is float and not isinstance(origins.constant(value.args[0]), str):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.core import ir
+from numba.core import analysis, ir
 
 from animat.compiler import arithmetic, arrays
 from animat.compiler.errors import Unsupported
@@ -47,11 +47,19 @@ def _is_narrow(kind: Any) -> bool:
     return isinstance(_element(kind), types.Number) and _element(kind) not in ORDINARY
 
 
-def _loses_fraction(given: Any, wanted: Any) -> bool:
+def _is_cut(given: Any, wanted: Any, to: type = types.Integer) -> bool:
+    """Whether Numba would cut a float to a whole number or, with `to`, any number to a flag."""
     given, wanted = unwrapped(given), unwrapped(wanted)
     if isinstance(given, types.BaseTuple) and isinstance(wanted, types.BaseTuple):
-        return any(map(_loses_fraction, given, wanted))
-    return isinstance(given, types.Float) and isinstance(wanted, types.Integer)
+        return any(_is_cut(*pair, to) for pair in zip(given, wanted, strict=False))
+    return isinstance(given, types.Float if to is types.Integer else types.Number) and isinstance(wanted, to)
+
+
+def _storing(value: Any, held: Any) -> Iterator[str]:
+    if _is_cut(value, held):
+        yield "it puts a float among whole numbers; start them as floats, such as 0.0"
+    if _is_cut(value, held, types.Boolean):
+        yield "it puts a number among flags"
 
 
 class Facts:
@@ -116,31 +124,26 @@ class _Vet:
 
     def objections(self, statement: Any) -> Iterator[str]:
         if isinstance(statement, ir.SetItem | ir.StaticSetItem):
-            yield from self._storing(statement)
+            yield from self._setitem(statement)
         elif isinstance(statement, ir.Assign):
             if isinstance(_element(self._kind(statement.target)), types.Complex):
                 yield "it has a complex number"
             if isinstance(statement.value, ir.Expr):
                 yield from getattr(self, f"_{statement.value.op}", lambda _: ())(statement.value)
 
-    def _storing(self, statement: Any) -> Iterator[str]:
+    def _setitem(self, statement: Any) -> Iterator[str]:
         target, value = self._kind(statement.target), self._kind(statement.value)
         index = statement.index if isinstance(statement, ir.SetItem) else statement.index_var
         yield from self._index(target, self._kind(index))
-        held = target.value_type if isinstance(target, types.DictType) else getattr(target, "dtype", None)
-        if not isinstance(target, types.Array) and _loses_fraction(getattr(value, "dtype", value), held):
-            yield "it puts a float among whole numbers; start them as floats, such as 0.0"
-        elif (
-            not isinstance(target, types.Array)
-            and held == types.boolean
-            and is_whole(value)
-            and value != held
-        ):
-            yield "it puts a number among flags"
+        if isinstance(target, types.DictType):
+            yield from _storing(value, target.value_type)
+        elif isinstance(target, types.List):
+            is_slice = isinstance(self._kind(index), types.SliceType)
+            yield from _storing(getattr(value, "dtype", value) if is_slice else value, target.dtype)
 
     def _index(self, owner: Any, index: Any) -> Iterator[str]:
         if isinstance(owner, types.DictType):
-            yield from [FRACTION] * _loses_fraction(index, owner.key_type)
+            yield from _storing(index, owner.key_type)
         elif isinstance(owner, types.Array):
             for part in map(unwrapped, index if isinstance(index, types.BaseTuple) else [index]):
                 is_indices = isinstance(part, types.Array) and is_whole(part.dtype)
@@ -190,7 +193,9 @@ class _Vet:
         if function is operator.contains:
             owner = self._kind(expression.lhs)
             held = getattr(owner, "key_type", owner.dtype if isinstance(owner, types.Set) else None)
-            yield from [FRACTION] * _loses_fraction(self._kind(expression.rhs), held or types.none)
+            yield from [FRACTION] * _is_cut(self._kind(expression.rhs), held or types.none)
+        if expression.op == "inplace_binop" and isinstance(owner := self._kind(expression.lhs), types.List):
+            yield from _storing(getattr(self._kind(expression.rhs), "dtype", types.none), owner.dtype)
         if expression.op == "inplace_binop" and isinstance(kinds[0], types.Array):
             is_wider = function is operator.truediv or elements[-1] not in (elements[0], types.boolean)
             if elements[0] != types.float64 and is_wider:
@@ -216,19 +221,25 @@ class _Vet:
             yield f"it uses np.{callee.dtype} as a function; int() compiles"
         if isinstance(owner := getattr(callee, "this", None), types.DictType) and kinds:
             wanted = owner.key_type, owner.value_type
-            yield from [FRACTION] * any(map(_loses_fraction, kinds, wanted))
+            yield from [FRACTION] * any(map(_is_cut, kinds, wanted))
         named = list(signature.pysig.parameters) if signature.pysig else []
         by_name = [(each, signature.args[named.index(name)]) for name, each in call.kws if name in named]
-        yield from (FRACTION for each, wanted in by_name if _loses_fraction(self._kind(each), wanted))
+        yield from (FRACTION for each, wanted in by_name if _is_cut(self._kind(each), wanted))
         yield from self._passing(call.args, signature)
 
     def _passing(self, arguments: Any, signature: Any) -> Iterator[str]:
-        if signature and any(map(_loses_fraction, map(self._kind, arguments), signature.args)):
+        if signature and any(map(_is_cut, map(self._kind, arguments), signature.args)):
             yield FRACTION
 
 
 def vet(blocks: Blocks, typemap: Any, calltypes: Any) -> None:
     checker = _Vet(blocks, typemap, calltypes)
+    for loop in analysis.compute_cfg_from_blocks(blocks).loops().values():
+        iterators = [typemap[each.value.name] for each in blocks[loop.header].find_exprs("iternext")]
+        for each in statements({label: blocks[label] for label in loop.body}):
+            if isinstance(each, ir.SetItem | ir.StaticSetItem | ir.DelItem):
+                if any(getattr(looped, "parent", None) == typemap[each.target.name] for looped in iterators):
+                    raise Unsupported("it changes a dict while it loops over it", each.loc)
     for each in statements(blocks):
         for reason in checker.objections(each):
             raise Unsupported(reason, each.loc)
