@@ -4,6 +4,7 @@ import math
 import random
 import re
 
+import numba
 import pytest
 from worlds import make
 
@@ -114,3 +115,8 @@ def test_generated_behaviors_agree(seed, caplog):
     assert [pair for pair in pairs if pair[0] != pair[1]] == []
     assert len(pairs) > 0.9 * len(fast)
     assert 0.1 < sum(type(each) is float for each in slow) / len(slow) < 0.9
+
+
+def test_later_numba_code_does_not_call_what_was_specialized_for_a_behavior():
+    """Those behaviors count references to lists alone, so their counting has no test for null."""
+    assert numba.njit(lambda number: f"({number},)")(0) == "(0,)"

@@ -40,11 +40,13 @@ def test_an_error_names_its_line_in_a_helper(compiled, caplog):
             if me.tick == 3:
                 me.traits.score = sum(
                     1 / (other.id - other.id) for other in me.seen())
-            me.move((1e99, 0))
+            if me.tick == 4: me.move((1e99, 0))
+            raise KeyError(f"sheep {me.id}")
         """,
         compiled,
     )
-    for line, error in (5, "UnboundLocal.*'best'"), (11, "Attribute.*'id'"), (14, "ZeroDiv"), (15, "Value"):
+    lines = [(5, "UnboundLocal.*'best'"), (11, "Attribute.*'id'"), (14, "ZeroDiv"), (15, "Value")]
+    for line, error in [*lines, (16, "KeyError: 'sheep 1'")]:
         with pytest.raises(
             AnimatError, match=rf"^farm.py:{line}: act failed for Sheep#1 on tick \d: {error}"
         ):

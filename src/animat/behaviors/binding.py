@@ -10,7 +10,7 @@ from numba import typeof, types
 from animat.behaviors import queue, turns
 from animat.behaviors.attempts import Refusals
 from animat.behaviors.calling import Compiled, Interpreted
-from animat.behaviors.freezing import bind_globals, reading_of
+from animat.behaviors.freezing import bind_globals
 from animat.behaviors.functions import Behavior, Interaction
 from animat.behaviors.inspection import strings_in
 from animat.behaviors.lint import Linter, check_layers
@@ -18,6 +18,7 @@ from animat.behaviors.names import SymbolTable, TraitShape, Vocabulary
 from animat.behaviors.params import divide_params
 from animat.behaviors.program import Program
 from animat.behaviors.queue import SPARE_SLOTS
+from animat.behaviors.reach import reading_of
 from animat.behaviors.traits import symbol_table_for
 from animat.behaviors.turns import Turns
 from animat.core import cache, jit

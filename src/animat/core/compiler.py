@@ -188,11 +188,16 @@ def assemble(
     names = [variable.name for variable in module.global_variables]
     if any(name.startswith("numba.dynamic.globals") for name in names):
         raise TypeError("it uses a large global array or a pointer, which can't be kept between runs")
+    allocates = any(each.name.startswith("NRT_") for each in module.functions)
+    # The loader offers even private symbols to later code, and these are specialized for this kernel.
+    for each in module.functions:
+        if each.linkage == Linkage.internal:
+            each.name = f"private.{each.name}"
     assembler = _Assembler("animat")  # owns its target machine, so it must outlive the call below
     return MachineCode(
         entry=result.fndesc.llvm_cpython_wrapper_name,
         environments=tuple(name for name in names if name.startswith(ENVIRONMENT_PREFIX)),
-        allocates=any(each.name.startswith("NRT_") for each in module.functions),
+        allocates=allocates,
         object_file=assembler._tm.emit_object(module),
     )
 
