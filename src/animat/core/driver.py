@@ -15,7 +15,7 @@ class CallPart(Code):
 
     PHASE = 0
     ENTRY = 1  # the kernel's machine code, or 0 if Python runs the system
-    MAY_IDLE = 2
+    IDLE = 2  # the bit that says it has nothing to do, or 0
     WHEN = 3  # the slot of a scalar that must not be zero, or -1
     ROWS = 4  # the slot of the scalar that counts its rows, or -1
     MOST_ROWS = 5  # from this many on, Python shares them among threads
@@ -42,17 +42,15 @@ def fill_calls(s: Driver, rows: list[tuple[int, ...]]) -> None:
 
 
 @kernel
-def drive(s: Driver, first: int, stop: int, all_idle: bool) -> int:
+def drive(s: Driver, first: int, stop: int, idle: int) -> int:
     """Run systems until one needs Python. Return what its kernel did, or NOT_CALLED."""
     for at in range(first, stop):
         call, s.system = s.calls[at], at
-        if (all_idle and call[CallPart.MAY_IDLE]) or (
-            call[CallPart.WHEN] >= 0 and not scalar_at(s, call[CallPart.WHEN])
-        ):
+        if idle & call[CallPart.IDLE] or (call[CallPart.WHEN] >= 0 and not scalar_at(s, call[CallPart.WHEN])):
             continue
-        if call[CallPart.MAY_IDLE] or not call[CallPart.ENTRY]:
-            return NOT_CALLED
         s.phase, end = call[CallPart.PHASE], 0
+        if not call[CallPart.ENTRY]:
+            return NOT_CALLED
         if call[CallPart.ROWS] >= 0:
             start, end = 0, scalar_at(s, call[CallPart.ROWS])
             if s.solo and call[CallPart.ACTORS]:

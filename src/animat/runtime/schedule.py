@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import partial
-from itertools import accumulate
-from operator import call
+from itertools import accumulate, takewhile
 from typing import Any, Protocol
 
 from animat.core.compiler import native_address
@@ -13,6 +12,8 @@ from animat.core.driver import NOT_CALLED, Driver, drive, fill_calls
 from animat.core.errors import AnimatError
 from animat.core.stopwatch import Timing
 from animat.core.workers import ROWS_WORTH_SHARING, Workers
+
+Tests = list[tuple[int, Callable[[], bool]]]
 
 
 class Stage(IntEnum):
@@ -69,6 +70,10 @@ class System:
     # With this, `run` does the whole job. This finishes it after the kernel stopped at a row or raised.
     resume: Callable[[int | BaseException], object] | None = None
 
+    @property
+    def is_plain(self) -> bool:
+        return not (self.kernel or self.when or self.idle)
+
     def execute(self, s: Driver, workers: Workers) -> object:
         """Run it from Python."""
         if (self.when and not getattr(s, self.when)) or (self.idle and self.idle()):
@@ -115,8 +120,13 @@ class Schedule:
         parts += [[each for each in ordered if each.stage > Stage.REVIEW]]
         self._systems = [each for part in parts for each in part]
         self._phases = [number for number, part in enumerate(parts, -1) for _ in part]
-        self._starts = [0, *accumulate(map(len, parts))]
-        self._spans: dict[tuple[int, int], tuple[int, int, list[Callable[[], bool]]]] = {}
+        self._stops = [*accumulate(map(len, parts))]
+        self._starts = [0, *self._stops[:-1]]
+        self._drive = drive.prepare(state)
+        # The driver is told which tests of `idle` hold, by a bit each. Python makes any beyond those itself.
+        tests = dict.fromkeys(each.idle for each in ordered if each.idle)
+        self._bits = {test: 1 << number for number, test in enumerate(tests) if number < 62}
+        self._stretches: list[dict[int, Tests | None]] = [{} for _ in parts]  # by last part, then start
         self._workers = {"entities": Actors(state, workers), None: workers}
         calls = {id(each): self._call(each, workers.threads) for each in ordered}
         rows = zip(self._systems, self._phases, strict=True)
@@ -127,17 +137,21 @@ class Schedule:
         """The system's row in the driver's table, after its phase."""
         s = self._state
         entry = native_address(system.kernel.prepare(s)) if system.kernel and not system.lazy else 0
+        bit = self._bits.get(system.idle, 0) if system.idle else 0
+        entry = 0 if system.idle and not bit else entry
         when, rows = (s.slots[name] if name else -1 for name in (system.when, system.rows))
         most = min(system.worth_sharing, 1 << 62) if threads > 1 else 1 << 62
         args = [getattr(each, "address", each) for each in system.args]
-        return entry, system.idle is not None, when, rows, most, system.rows == "entities", len(args), *args
+        return entry, bit, when, rows, most, system.rows == "entities", len(args), *args
 
     def time_with(self, timed: Timing | None) -> None:
         """While they are timed, all systems are run from Python."""
         # The driver is used only while this is its table, which a later schedule replaces.
         self._calls = None if timed else self._state.calls
         self._steps: list[Callable[[], object]] = [
-            partial(each.execute, self._state, self._workers.get(each.rows) or self._workers[None])
+            each.run
+            if each.run and each.is_plain
+            else partial(each.execute, self._state, self._workers.get(each.rows) or self._workers[None])
             for each in self._systems
         ]
         if timed:
@@ -145,13 +159,20 @@ class Schedule:
 
     def run(self, first: int, last: int) -> None:
         """Run these parts: 0 is the opening, n + 1 is phase n, and -1 is the closing."""
-        s, (at, stop, idle) = self._state, self._spans.get((first, last)) or self._span(first, last)
-        all_idle = all(map(call, idle))
+        s, at, stop = self._state, self._starts[first], self._stops[last]
+        stretches = self._stretches[last]
         while at < stop:
             outcome: int | BaseException = NOT_CALLED
-            if (all_idle or self._systems[at].kernel) and s.calls is self._calls:
+            tests = stretches[at] if at in stretches else stretches.setdefault(at, self._stretch(at, stop))
+            if tests is None or s.calls is not self._calls:
+                s.phase = self._phases[at]
+            else:
+                idle = 0
+                for bit, is_idle in tests:
+                    if is_idle():
+                        idle |= bit
                 try:
-                    outcome = drive(s, at, stop, all_idle)
+                    outcome = self._drive(s, at, stop, idle)
                 except (Exception, KeyboardInterrupt) as error:
                     if s.system == stop or not self._systems[s.system].resume:
                         raise
@@ -159,18 +180,17 @@ class Schedule:
                 if (at := s.system) == stop:
                     return
             if outcome == NOT_CALLED:
-                s.phase = self._phases[at]
                 failures = self._steps[at]()
             else:
                 system = self._systems[at]
                 failures = system.resume(outcome) if system.resume else system.run and system.run()
-            if type(failures) is list:
+            if failures and type(failures) is list:
                 self._failures += failures
-            at, all_idle = at + 1, all_idle and all(map(call, idle))
+            at += 1
 
-    def _span(self, first: int, last: int) -> tuple[int, int, list[Callable[[], bool]]]:
-        """Where some parts start and stop, and the tests of whether their systems are idle."""
-        parts = len(self._starts) - 1
-        start, stop = self._starts[first % parts], self._starts[last % parts + 1]
-        idle = [*dict.fromkeys(each.idle for each in self._systems[start:stop] if each.idle)]
-        return self._spans.setdefault((first, last), (start, stop, idle))
+    def _stretch(self, start: int, stop: int) -> Tests | None:
+        """The tests that the driver needs until Python has to run. None if it has no kernel to call."""
+        systems = [*takewhile(lambda each: not each.is_plain, self._systems[start:stop])]
+        wanted = {each.idle for each in systems}
+        tests = [(bit, test) for test, bit in self._bits.items() if test in wanted]
+        return tests if any(each.kernel for each in systems) else None

@@ -52,7 +52,7 @@ class Population:
             init_knowledge.prepare(s)
         scatter.prepare(s)
         births = partial(System, "births", Stage.BREED, self._deliver, when="expecting")
-        yield births(idle=lambda: not (s.component_tables or objects.values))
+        yield births(idle=None if s.component_tables else lambda: not objects.values)
         yield births(kernel=give_birth, lazy=not s.has_births)
 
     def _deliver(self) -> list[AnimatError]:
