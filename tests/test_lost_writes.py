@@ -64,7 +64,6 @@ def world():
         ("world.turns.head = e", "world.turns.order"),
         ("world.terrain.cost = 2", 'terrain.set("cost", values)'),
         ("world.terrain.tile(1, 1)['solid'] = True", "terrain.set_tile("),
-        ("world.terrain.layers['grass'] = 1", "terrain.set("),
         ("world.senses.wind = 1", "set_tile"),
         ("world.on('death').kind = 'birth'", "world.on"),
         ("e.action('go_to').place = (1, 1)", 'action.params["place"]'),

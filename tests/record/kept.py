@@ -96,7 +96,7 @@ def _entity(world, entity):
 
 def content(world):
     """All that can be read from a world, through its public names alone."""
-    layers = ("solid", "cost", "resonance", "draft", *world.terrain.layers)
+    layers = ("solid", "cost", "resonance", "draft", *world.terrain._layers)
     channels = world.senses._channels.export()
     found = {
         "tick": world.tick,

@@ -67,7 +67,7 @@ def test_a_draft_takes_its_strength_and_direction_in_either_order(order, directi
 def test_categories_keep_their_numbers():
     state, terrain = ground(2, 1, food=1, terrain="sand")
     terrain.set_tile(1, 0, terrain="clay")
-    assert terrain.layers["terrain"].categories == ("", "sand", "clay")
+    assert terrain._layers["terrain"].categories == ("", "sand", "clay")
     assert state.tile_data[1].tolist() == [[1, 2]]
 
 

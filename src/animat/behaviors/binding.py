@@ -124,7 +124,7 @@ class Library:
 
     def tile_layers(self) -> dict[str, TileLayer]:
         """The tile layers that some function may read."""
-        layers = Terrain(self.state).layers if self.mentions("layers") else {}
+        layers = Terrain(self.state)._layers if self.mentions("layers") else {}
         return {name: each for name, each in layers.items() if self.mentions(name) and name[0] != "_"}
 
     def symbols(self, program: Program, *, compiled: bool) -> SymbolTable:
@@ -166,7 +166,7 @@ class Library:
             self._layer_shapes(program),
             tuple(self._mixins_of(program) if compiled else self._mixins),
         )
-        numbers |= {"layer": Names("tile layer", Terrain(s).layers)}
+        numbers |= {"layer": Names("tile layer", Terrain(s)._layers)}
         numbers |= {"trait": {name: int(s.trait_slot[info.index]) for name, info in traits.items()}}
         return symbol_table_for(vocabulary)(numbers | {"param": self.params})
 

@@ -10,8 +10,9 @@ from animat.behaviors.inspection import ASKED, ASSIGNED, MADE_UP, MEMBER, PART
 from animat.behaviors.program import Program
 from animat.behaviors.randomness import unseeded_draws
 from animat.core.errors import AnimatError, unknown
+from animat.model.definitions import TraitInfo
 from animat.model.domains import PYTHON_ONLY
-from animat.model.model import Model, TraitInfo
+from animat.model.model import Model
 from animat.space.terrain import Terrain
 
 log = logging.getLogger("animat")
@@ -34,8 +35,8 @@ def _warn(program: Program, where: str, reason: str) -> None:
 
 def check_layers(program: Program, terrain: Terrain) -> None:
     for what, name, file, line in program.mentions if program.words & TILE_WORDS else ():
-        if what == "tile layer" and name not in terrain.layers:
-            cause = f"{unknown(what, name, terrain.layers)} (a scenario declares its own under `layers`)"
+        if what == "tile layer" and name not in terrain._layers:
+            cause = f"{unknown(what, name, terrain._layers)} (a scenario declares its own under `layers`)"
             raise _mistake(program, f"{file}:{line}", cause)
 
 

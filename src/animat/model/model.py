@@ -9,7 +9,6 @@ import numpy as np
 from animat.core.errors import AnimatError
 from animat.core.jit import Code
 from animat.model.definitions import Definitions, Names
-from animat.model.definitions import TraitInfo as TraitInfo
 from animat.model.sampler import Recipe, recipe
 from animat.model.scenario import Scenario
 from animat.model.starts.plan import SpawnPlan

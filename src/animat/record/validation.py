@@ -79,8 +79,8 @@ def _check_terrain(s: State) -> None:
         not 0 <= s.patch_version.max(initial=0) <= s.ground_version < NEVER
         or any(grid.shape[:2] not in ((0, 0), terrain.shape) for grid in grids)
         or (s.patch_version.shape, s.route.shape[1]) != (patches, rough)
-        or (len(terrain.layers), bool(s.tile_data.size)) != (len(s.tile_data), bool(len(s.tile_data)))
-        or not all(layer.categories for layer in terrain.layers.values())
+        or (len(terrain._layers), bool(s.tile_data.size)) != (len(s.tile_data), bool(len(s.tile_data)))
+        or not all(layer.categories for layer in terrain._layers.values())
         or (s.sound_walls.size and s.sound_walls.shape != s.blocks.shape)
         or (s.draft.size and not s.draft_setting.size)
         or (rough and s.wraps and (s.height, s.width) != terrain.shape)

@@ -27,7 +27,7 @@ COLUMNS = {
 }
 
 
-@read_only('for a layer, call terrain.set("{name}", values)', {"layers": "call terrain.set(name, values)"})
+@read_only('for a layer, call terrain.set("{name}", values)')
 class Terrain:
     """Layers of values, one for each tile. Arrays are [y, x].
 
@@ -44,7 +44,7 @@ class Terrain:
         return self._state.tiles_down, self._state.tiles_across
 
     @property
-    def layers(self) -> dict[str, TileLayer]:
+    def _layers(self) -> dict[str, TileLayer]:
         """The layers that the user named, in the order of their numbers."""
         stored = self._state.tile_legend.tobytes()
         return {layer.name: layer for layer in LEGEND.validate_json(stored)} if stored else {}
@@ -56,7 +56,7 @@ class Terrain:
     def tile(self, x: float, y: float) -> dict[str, Any]:
         """Every layer's value at one tile."""
         area = self._area_of(x, y)
-        values = {name: self._read(name, area)[0, 0] for name in (*DEFAULTS, *self.layers)}
+        values = {name: self._read(name, area)[0, 0] for name in (*DEFAULTS, *self._layers)}
         # By way of text, a float32 that was set to 0.1 reads 0.1.
         plain = {name: float(str(v)) if v.dtype == np.float32 else v.item() for name, v in values.items()}
         return frozen(plain, "a tile", "call terrain.set_tile(x, y, layer=value)")
@@ -100,7 +100,7 @@ class Terrain:
 
     def _read(self, name: str, area: Area) -> Array:
         if name not in DEFAULTS:
-            layers = self.layers
+            layers = self._layers
             if name not in layers:
                 raise UnknownName("tile layer", name, [*DEFAULTS, *layers])
             return layers[name].decode(self._state.tile_data[list(layers).index(name)][area])
@@ -116,7 +116,7 @@ class Terrain:
         return stored[..., int(name == "draft_direction")] if stored.ndim == 3 else stored
 
     def _change(self, area: Area, given: Mapping[str, Any], shape: tuple[int, ...]) -> None:
-        s, layers = self._state, dict(self.layers)
+        s, layers = self._state, self._layers
         standard: dict[str, Array] = {}
         named: dict[str, Array] = {}
         for name, each in given.items():
@@ -213,7 +213,7 @@ class Terrain:
 
 def add_layers(terrain: Terrain, given: Mapping[str, Array]) -> None:
     """Make empty layers that suit a file's values, even if their names resemble built-in ones."""
-    known = terrain.layers
+    known = terrain._layers
     new = [name for name in given if name not in DEFAULTS and name not in known]
     if new:
         terrain._make_room({}, [*known.values(), *(TileLayer.holding(n, given[n], typed=False) for n in new)])
@@ -222,4 +222,4 @@ def add_layers(terrain: Terrain, given: Mapping[str, Array]) -> None:
 def add_categories(terrain: Terrain, name: str, categories: Iterable[str]) -> None:
     """Make a layer that can hold these words, with none of them on any tile yet."""
     words = as_array(name, list(categories))
-    terrain._make_room({}, [*terrain.layers.values(), TileLayer.holding(name, words).encode(words)[0]])
+    terrain._make_room({}, [*terrain._layers.values(), TileLayer.holding(name, words).encode(words)[0]])

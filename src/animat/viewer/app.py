@@ -24,7 +24,7 @@ from animat.plugins import registered
 from animat.viewer import messages
 from animat.viewer.frames import FrameStream
 from animat.viewer.session import describe
-from animat.viewer.stage import WorldThread
+from animat.viewer.world_thread import WorldThread
 
 PAGE = Path(__file__).parent / "page"
 # Spelled out, since some systems' own tables give scripts a type that browsers refuse to run.

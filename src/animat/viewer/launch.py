@@ -15,7 +15,7 @@ from animat import AnimatError, Replay, World
 from animat.viewer.app import build_app
 from animat.viewer.messages import MOST_BYTES
 from animat.viewer.session import Session
-from animat.viewer.stage import WorldThread
+from animat.viewer.world_thread import WorldThread
 
 HOST, USUAL_PORT, LAST_PORT = "127.0.0.1", 8642, 65535
 POLL_SECONDS = 0.2

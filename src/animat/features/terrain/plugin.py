@@ -107,7 +107,7 @@ class Ground(Plugin):
         self.terrain.set(name, recipe.draw(chance, self.terrain.shape, "east" if in_words else otherwise))
 
     def _over_drawn(self, name: str, values: Array) -> Array:
-        if name not in DEFAULTS and name not in self.terrain.layers:
+        if name not in DEFAULTS and name not in self.terrain._layers:
             return values
         drawn, unmarked = self.terrain.get(name), DEFAULTS.get(name, np.zeros((), values.dtype))
         same_kind = (drawn.dtype.kind == "U") == (values.dtype.kind == "U")

@@ -109,7 +109,7 @@ class KeyLock:
 
     def _match_layers(self) -> None:
         """Tell tile sensors which layer fills each field. The game may add layers at any time."""
-        s, lexicon, layers = self._s, self._lexicon, Terrain(self._s).layers
+        s, lexicon, layers = self._s, self._lexicon, Terrain(self._s)._layers
         s.resize(field_words=max((len(layer.categories) for layer in layers.values()), default=1))
         s.field_layer[:], s.field_words[:] = NONE, NONE
         for number, (name, layer) in enumerate(layers.items()):
@@ -144,7 +144,7 @@ class KeyLock:
 
     def hints(self) -> Iterator[str]:
         yield from hopeless_locks(self._lexicon)
-        layers = ["cost", "x", "y", *Terrain(self._s).layers]
+        layers = ["cost", "x", "y", *Terrain(self._s)._layers]
         for each in self._underfoot:
             for key in each.makes:
                 for field in self._lexicon.fields_of[key]:

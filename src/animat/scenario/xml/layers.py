@@ -40,7 +40,7 @@ def write_layers(root: Element, s: Tiles) -> None:
             for name, values in layers.items()
             if name not in WALL_PARTS or (values != layers["solid"]).any()
         }
-    for name, values in (layers | {name: terrain.get(name) for name in terrain.layers}).items():
+    for name, values in (layers | {name: terrain.get(name) for name in terrain._layers}).items():
         element = etree.SubElement(root, "Layer", name=name)
         distinct, places = np.unique(values, return_inverse=True)
         if values.dtype.kind == "U":

@@ -35,7 +35,7 @@ def rgb(color: str) -> tuple[int, ...]:
 
 def ground_layer(terrain: Terrain) -> str | None:
     """The layer of words that colors the ground: `terrain`, or else the first."""
-    names = [name for name, layer in terrain.layers.items() if layer.kind == "category"]
+    names = [name for name, layer in terrain._layers.items() if layer.kind == "category"]
     return "terrain" if "terrain" in names else next(iter(names), None)
 
 
@@ -48,8 +48,8 @@ def paint_ground(s: Tiles, terrain: Terrain, area: Area) -> Array:
     """[y, x] of red, green, blue and height, which is 255 for a wall. Featureless ground is one pixel."""
     name = ground_layer(terrain)
     if name is not None:
-        colors = np.array([(*rgb(_color_of(word)), 0) for word in terrain.layers[name].categories], np.uint8)
-        codes = s.tile_data[list(terrain.layers).index(name)][area]
+        colors = np.array([(*rgb(_color_of(word)), 0) for word in terrain._layers[name].categories], np.uint8)
+        codes = s.tile_data[list(terrain._layers).index(name)][area]
         pixels = colors.take(codes.astype(np.intp), axis=0, mode="clip")
     else:
         shape = next((each[area].shape for each in (s.blocks, s.tile_cost) if each.size), (1, 1))

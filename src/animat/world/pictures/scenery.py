@@ -124,7 +124,7 @@ class Scenery:
     def overlays(self) -> list[Overlay]:
         """The stimuli and tile layers that `overlay` can show."""
         with self._guard:
-            channels, layers = self._senses._channels, self._terrain.layers
+            channels, layers = self._senses._channels, self._terrain._layers
             names = [*channels.fields[:MOST_OVERLAYS], *channels.sounds[:MOST_OVERLAYS]]
         names += [("layer", name) for name, layer in layers.items() if layer.kind != "category"]
         colors = {type: cycle(each) for type, each in OVERLAY_COLORS.items()}
