@@ -126,7 +126,7 @@ def test_the_transport_steps_scrubs_and_restarts(show):
         page.get_by_label("Timeline").fill("120")
         expect(tick).to_have_text("120")
         assert page.locator(".option.chosen .criterion").count() == 4
-        expect(page.locator(".memory").first).to_be_attached()
+        expect(page.locator(".entry").first).to_be_attached()
         expect(page.locator(".chart polyline")).not_to_have_count(0)
         page.get_by_label("Timeline").fill("40")
         press(page, "Step back (,)")

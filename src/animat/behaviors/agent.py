@@ -12,7 +12,7 @@ from animat.behaviors.queue import enqueue
 from animat.behaviors.recollection import Knowing
 from animat.behaviors.senses import Sensing
 from animat.behaviors.turns import ANY_KIND, find_nearest, list_seen, next_key, next_uniform
-from animat.body.actions import IntentFlag, Reason, Status, Verb, intend
+from animat.body.actions import IntentFlag, Reason, Status, Verb, intend, intend_bite
 from animat.body.needs import change_need, need_value
 from animat.core.entities import NO_ROW, NOBODY
 from animat.core.jit import inlined
@@ -248,8 +248,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
 
     def eat(self, other: Other) -> None:
         """Eat or use an entity, first going after it if it is out of reach and the legs are free."""
-        self._s.intent_flags[self._row] |= IntentFlag.BITE
-        self._s.intent_bite[self._row] = other.id
+        intend_bite(self._s, self._row, other.id)
 
     def face(self, direction: VecLike) -> None:
         """Turn this way, after any step."""

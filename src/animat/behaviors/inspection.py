@@ -9,15 +9,10 @@ from itertools import pairwise, takewhile
 from types import CodeType
 from typing import Any, NamedTuple
 
-# What the first argument of each of these methods names.
+# What the first argument of each of these methods names. For any other, it is an "argument of" the method.
 TAKES_NAME = {
-    **dict.fromkeys(("has", "key", "keys", "make", "swap"), "key"),
-    "seen": "template",
-    "nearest": "template",
-    "is_a": "template",
-    "held": "template",
-    "need": "need",
-    "change_need": "need",
+    **dict.fromkeys(("seen", "nearest", "is_a", "held"), "template"),
+    **dict.fromkeys(("need", "change_need"), "need"),
     **dict.fromkeys(("smell", "gradient", "hear", "emit", "is_of"), "stimulus"),
 }
 HAS_ATTRIBUTES = {"layers": "tile layer", "traits": "trait", "params": "param"}
@@ -118,8 +113,8 @@ def _named_at(steps: list[dis.Instruction], at: int, me: tuple[str, ...]) -> Ite
     )
     if _local_read(owner) in me:
         yield MEMBER, attribute
-    if attribute in TAKES_NAME and _is_word(after):
-        yield TAKES_NAME[attribute], after.argval
+    if _is_word(after):
+        yield TAKES_NAME.get(attribute, f"argument of {attribute}"), after.argval
     if attribute == "believes" and after.opname.startswith("LOAD_FAST") and _is_word(later[0]):
         yield "quality", later[0].argval
     if attribute in HAS_ATTRIBUTES and after.opname in ("LOAD_ATTR", "STORE_ATTR"):

@@ -160,6 +160,12 @@ def intend(s: Actions, row: int, verb: int, place: Vec, target: int) -> None:
         write(s.intent_place, row, place)
 
 
+@inlined
+def intend_bite(s: Actions, row: int, food: int) -> None:
+    s.intent_flags[row] |= IntentFlag.BITE
+    s.intent_bite[row] = food
+
+
 def withdraw(s: Actions, row: int) -> None:
     """Drop all that a mind proposed. An order stands."""
     s.intent_flags[row] &= IntentFlag.LEGS.value if s.ordered[row] else 0

@@ -22,6 +22,7 @@ from animat.body.actions import (
     cancel,
     first_actor,
     intend,
+    intend_bite,
     intends,
     interrupt_unstarted,
     last_actor,
@@ -103,18 +104,6 @@ def _one_of_eight(direction: Vec) -> Vec:
 
 
 @compiled
-def _steer(me: Agent, verb: int, vector: Vec) -> None:
-    if verb == Verb.MOVE:
-        me.move(vector)
-    elif verb == Verb.STEP:
-        me.step_to(me.tile_at(me.tile.center + _one_of_eight(vector)))
-    elif verb == Verb.GO_TO:
-        me.go_to(vector)
-    else:
-        me.face(vector)
-
-
-@compiled
 def _make_way(s: Turns, row: int, verb: int, first: int, place: Vec) -> None:
     """End another action that waits for the same limb, or this one if an order has the limb."""
     if verb == Verb.EAT:
@@ -133,18 +122,22 @@ def _make_way(s: Turns, row: int, verb: int, first: int, place: Vec) -> None:
 @kernel
 def propose(s: Turns, verb: int, rows: Ints, values: Table) -> None:
     """Write a built-in action into each row's intention."""
+    is_vector = values.shape[1] == 3
     for at in range(len(rows)):
-        row = rows[at]
-        first = int(values[at, 0]) if values.shape[1] else NOBODY
-        if values.shape[1] == 3:
-            vector = Vec(values[at, 0], values[at, 1], values[at, 2])
-            _make_way(s, row, verb, NOBODY, confine(s, vector))
-            _steer(Agent(s, row, 0, None), verb, vector)  # type: ignore[arg-type]
-            continue
-        _make_way(s, row, verb, first, Vec())
-        if verb == Verb.EAT:
-            s.intent_flags[row] |= IntentFlag.BITE
-            s.intent_bite[row] = first
+        row, me = rows[at], Agent(s, rows[at], 0, None)  # type: ignore[arg-type]
+        vector = Vec(values[at, 0], values[at, 1], values[at, 2]) if is_vector else Vec()
+        first = int(values[at, 0]) if values.shape[1] and not is_vector else NOBODY
+        _make_way(s, row, verb, first, confine(s, vector) if is_vector else vector)
+        if verb == Verb.MOVE:
+            me.move(vector)
+        elif verb == Verb.STEP:
+            me.step_to(me.tile_at(me.tile.center + _one_of_eight(vector)))
+        elif verb == Verb.GO_TO:
+            me.go_to(vector)
+        elif verb == Verb.FACE:
+            me.face(vector)
+        elif verb == Verb.EAT:
+            intend_bite(s, row, first)
         elif verb == Verb.EMIT:
             intend_emission(s, row, first, values[at, 1])
         elif verb == Verb.GIVE:

@@ -45,8 +45,7 @@ def _step(me: KeyHolder, node: Node, step: Vec) -> int:
 def _eat(me: KeyHolder, at: int, food: int) -> int:
     progress = _ending(me, at, Limb.MOUTH, Verb.EAT)
     if progress == Progress.RUNNING:
-        me.s.intent_bite[me.row] = food
-        claim_mouth(me, at)
+        claim_mouth(me, at, food)
     return progress
 
 

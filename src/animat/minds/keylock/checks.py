@@ -16,6 +16,7 @@ from animat.model.model import Model
 from animat.model.problems import Path, Problem
 
 COMMON = {*ROLES, "tandem", "when", "attraction", "locks", "makes", "takes", "fails", "payload"}
+KEY_ARGUMENTS = {f"argument of {method}" for method in ("has", "key", "keys", "make", "swap")}
 KEY_HINT = " (a key must be made by some executable, or listed under `keys`)"
 OF_THE_KEY = ("attraction", "age")
 NEEDS_FIELDS = {Op.GO_TO: "xy", Op.FLEE: "xy", Op.FOLLOW: ["who"], Op.EAT: ["who"]}
@@ -92,8 +93,8 @@ def _function(each: Executable, lexicon: Lexicon) -> Iterator[Problem]:
     arguments = ["neuron"] if program.behavior.parameters > 1 else []
     yield from call_problems((each.role,), each.does, behaviors, *arguments)
     for what, name, file, line in program.mentions:
-        if what == "key" and name not in lexicon.keys:
-            yield (each.role,), f"{file}:{line}: {unknown(what, name, lexicon.keys)}{KEY_HINT}"
+        if what in KEY_ARGUMENTS and name not in lexicon.keys:
+            yield (each.role,), f"{file}:{line}: {unknown('key', name, lexicon.keys)}{KEY_HINT}"
 
 
 def _value(path: Path, field: str, value: float | str, lexicon: Lexicon) -> Iterator[Problem]:

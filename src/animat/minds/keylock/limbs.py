@@ -8,6 +8,7 @@ from animat.body.actions import (
     Verb,
     first_actor,
     intend,
+    intend_bite,
     last_actor,
 )
 from animat.body.motion import ONTO_TILE, capped
@@ -66,10 +67,10 @@ def claim_legs(me: KeyHolder, at: int, verb: int, place: Vec, target: int) -> No
 
 
 @compiled
-def claim_mouth(me: KeyHolder, at: int) -> None:
+def claim_mouth(me: KeyHolder, at: int, food: int) -> None:
     """Eating also takes the legs if they are free, to get to the food."""
     s, cursor = me.s, me.s.key_cursors[me.m]
-    s.intent_flags[me.row] |= IntentFlag.BITE
+    intend_bite(s, me.row, food)
     cursor.claimant[Limb.MOUTH] = at
     if not s.intent_flags[me.row] & IntentFlag.LEGS:
         cursor.claimant[Limb.LEGS] = at
@@ -108,7 +109,7 @@ def take_limbs_back(me: KeyHolder, at: int) -> None:
     elif wanted & IntentFlag.LEGS:
         claim_legs(me, at, verb, place, target)
     if wanted & IntentFlag.BITE:
-        claim_mouth(me, at)
+        claim_mouth(me, at, s.intent_bite[row])
     if not (wanted or cursor.wishes) and s.wills[me.m].owner[Limb.LEGS] == at:
         cursor.claimant[Limb.LEGS] = at
 

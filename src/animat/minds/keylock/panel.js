@@ -3,10 +3,16 @@
 import { html } from "../dom.js";
 import { bar, icon, spell } from "../widgets.js";
 
+const ICONS = {
+  key: "M7.5 16a4 4 0 1 0 0-8 4 4 0 0 0 0 8zM11.5 12H21v4M17 12v3",
+  locked: "M5 11h14v9H5zM8 11V8a4 4 0 0 1 8 0v3",
+  unlocked: "M5 11h14v9H5zM8 11V7a4 4 0 0 1 7.7-1.5",
+};
+
 function key({ name, attraction, payload }) {
   return html(
-    "div.held",
-    html("span.chip.lit", icon("key"), name, attraction !== 0 && html("output", spell(attraction))),
+    "div.entry",
+    html("span.chip.lit", icon("key", ICONS), name, attraction !== 0 && html("output", spell(attraction))),
     payload !== null && html("span.label.note", { title: spell(payload) }, spell(payload)),
   );
 }
@@ -25,7 +31,7 @@ function executable({ name, score, locks, progress, members, effect }, chosen, b
   return html(
     "div.card.executable",
     { class: [open && "open", name === chosen && "chosen"] },
-    icon(open ? "unlocked" : "locked"),
+    icon(open ? "unlocked" : "locked", ICONS),
     html("strong", name),
     html(
       "span.chips",

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from animat.body.actions import IntentFlag, Verb, intend
+from animat.body.actions import IntentFlag, Verb, intend, intend_bite
 from animat.body.containers import reach_for
 from animat.core.entities import NOBODY
 from animat.core.jit import compiled
@@ -64,8 +64,7 @@ class Intention:
             place = confine(s, self._place) if self._verb == Verb.GO_TO else self._place
             intend(s, row, self._verb, place, self._target)
         if self._wishes & IntentFlag.BITE:
-            s.intent_flags[row] |= IntentFlag.BITE
-            s.intent_bite[row] = self._bite
+            intend_bite(s, row, self._bite)
         if self._wishes & IntentFlag.FACE:
             me.face(self._facing)
         if self._wishes & IntentFlag.HANDLE and Verb.PICK_UP <= self._grip <= Verb.GIVE:

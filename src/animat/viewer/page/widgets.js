@@ -18,13 +18,10 @@ const ICONS = {
   follow: "M12 17a5 5 0 1 0 0-10 5 5 0 0 0 0 10zM12 2v5M12 17v5M2 12h5M17 12h5",
   close: "M6 6l12 12M18 6L6 18",
   save: "M12 4v11M7 10l5 5 5-5M5 20h14",
-  key: "M7.5 16a4 4 0 1 0 0-8 4 4 0 0 0 0 8zM11.5 12H21v4M17 12v3",
-  locked: "M5 11h14v9H5zM8 11V8a4 4 0 0 1 8 0v3",
-  unlocked: "M5 11h14v9H5zM8 11V7a4 4 0 0 1 7.7-1.5",
 };
 
-export const icon = (name) =>
-  svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+export const icon = (name, icons = ICONS) =>
+  svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: icons[name] }));
 
 export const iconButton = (name, label, onclick, more = {}) =>
   html("button.round", { "aria-label": label, title: label, onclick, ...more }, icon(name));

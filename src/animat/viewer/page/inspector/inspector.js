@@ -77,7 +77,7 @@ export class Inspector {
   #memory({ tick, kind, who, template, role, place }) {
     const look = this.app.lookOf(template);
     return html(
-      "div.memory",
+      "div.entry",
       look ? glyph(look) : html("span.glyph"),
       html("span.label", `${kind} ${who}`, html("span.note", ` ${role} at ${tileOf(place)}`)),
       html("time", `${whole(this.app.status.tick - tick)} ago`),

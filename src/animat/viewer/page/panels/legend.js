@@ -19,7 +19,7 @@ function kindRow(app, look, kind) {
 
 function shadingKey({ colors, labels }) {
   const swatch = (color, at) => html("span", { style: { "--color": color } }, labels[at]);
-  return html("div.key", { class: labels.includes("") ? "ramp" : "words" }, colors.map(swatch));
+  return html("div.swatches", { class: labels.includes("") ? "ramp" : "words" }, colors.map(swatch));
 }
 
 function shadingPicker(app) {
