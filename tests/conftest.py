@@ -2,6 +2,7 @@ import os
 import signal
 import sys
 
+import missing_minds
 import pytest
 from hypothesis import settings
 
@@ -10,6 +11,8 @@ settings.load_profile("quick")
 
 # A shell's background job ignores Ctrl-C, and so would the processes that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+collect_ignore = missing_minds.MISSING  # a mind's own tests
 
 
 def pytest_addoption(parser):
@@ -22,6 +25,8 @@ def pytest_configure(config):
         os.environ.pop("NUMBA_BOUNDSCHECK", None)  # 0 would turn off the checks in users' code too
     else:
         os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+    if missing_minds.MISSING:
+        config.pluginmanager.register(missing_minds)
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ import pytest
 from worlds import make, python, thinker
 
 import animat
-from animat.minds.deliberative.hints import helpless_creatures
 
 FRAMES = """
 import io, sys, animat
@@ -95,6 +94,8 @@ def test_a_misplaced_key_is_told_where_it_belongs(template, said):
     ],
 )
 def test_a_creature_that_cannot_meet_a_need_gets_a_hint(lizard, said):
+    from animat.minds.deliberative.hints import helpless_creatures
+
     (hint,) = helpless_creatures(
         make({"Pond": POND, "Cow": {"needs": THIRSTY}, "Lizard": lizard})._engine.model
     )
@@ -102,6 +103,8 @@ def test_a_creature_that_cannot_meet_a_need_gets_a_hint(lizard, said):
 
 
 def test_a_template_that_is_only_extended_gets_no_hint():
+    from animat.minds.deliberative.hints import helpless_creatures
+
     templates = {
         "Pond": POND,
         "Animal": thinker(needs=THIRSTY),

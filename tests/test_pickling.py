@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 import animat
-from animat import keylock, rl
+from animat import rl
 
 STRIDE = 1
 
@@ -87,9 +87,9 @@ def test_pickled_behaviors_still_share_their_globals():
 def test_a_games_own_object_goes_with_its_world():
     mind = {"type": "keylock", "keys": {"note": {"from_game": True, "lasts": "forever"}}}
     world = animat.load(PARADE | {"templates": {"Soldier": {"mind": mind}, "Toad": {}}})
-    keylock.neuron(world["Tom"]).add("note", SimpleNamespace(text="halt", world=world))
+    animat.keylock.neuron(world["Tom"]).add("note", SimpleNamespace(text="halt", world=world))
     twin = pickled(world)
-    (note,) = keylock.neuron(twin["Tom"]).keys()
+    (note,) = animat.keylock.neuron(twin["Tom"]).keys()
     assert note.payload.text == "halt" and note.payload.world is twin
 
 

@@ -4,29 +4,28 @@ import pytest
 from worlds import make, reloaded
 
 import animat
-from animat import subsumption
 
 CAT = {"cat": {"template": "Cat"}}
 
 
 def counter(state, seen):
-    @subsumption.module(state=state, compiled=False)
+    @animat.subsumption.module(state=state, compiled=False)
     def count(me, ports):
         ports.steps += 1
         ports.trail.push(me.tick)
         seen.update({name: getattr(ports, name) for name in state}, trail=list(ports.trail))
 
-    net = subsumption.Net("counter")
+    net = animat.subsumption.Net("counter")
     net.layer("only").add(count)
     return [net]
 
 
 def test_a_modules_state_carries_on_by_name():
-    before = {"steps": 0, "gone": 5, "mood": 3, "trail": subsumption.Queue(int, 3)}
+    before = {"steps": 0, "gone": 5, "mood": 3, "trail": animat.subsumption.Queue(int, 3)}
     after = {
         "fresh": 7,
         "luck": {"uniform": [1, 2]},
-        "trail": subsumption.Queue(int, 2),
+        "trail": animat.subsumption.Queue(int, 2),
         "mood": True,
         "steps": 0,
     }

@@ -8,7 +8,7 @@ import pytest
 from pydantic_core.core_schema import ErrorType
 
 import animat
-from animat import AnimatError, keylock
+from animat import AnimatError
 from animat.cli.inputs import parse_settings
 from animat.core.errors import Fault, unknown
 from animat.model.problems import Invalid, blaming, explain
@@ -127,7 +127,7 @@ def test_a_null_removes_from_a_parent_or_a_lower_file_and_a_section_may_be_empty
 
 
 def test_a_mind_built_in_python_may_leave_a_keyword_none():
-    mind = keylock.Mind("idler").action("rest", "wait", of=None)
+    mind = animat.keylock.Mind("idler").action("rest", "wait", of=None)
     scenario = {"world": {"size": [9, 9]}, "templates": {"A": {"mind": "idler"}}}
     loaded = build_engine(scenario, None, None, 1, [mind]).model.source["templates"]["A"]["mind"]
     assert loaded["executables"] == {"rest": {"action": "wait"}}

@@ -10,7 +10,7 @@ from test_xml import SETTING
 from worlds import make, python
 
 import animat
-from animat import AnimatError, examples, keylock
+from animat import AnimatError, examples
 
 
 def read_back(world, **options):
@@ -240,6 +240,6 @@ def test_trades_go_to_the_same_narrator_once_one_has_died(dead, receiver):
     world = animat.load({"world": {"size": [9, 9]}, "templates": templates, "population": population})
     world.remove(dead)
     for each in (world, read_back(world), read_back(read_back(world))):
-        keylock.neuron(each["Ann"]).add("news")
+        animat.keylock.neuron(each["Ann"]).add("news")
         each.step(3)
-        assert [one.name for one in each if keylock.neuron(one).keys("news")] == [receiver]
+        assert [one.name for one in each if animat.keylock.neuron(one).keys("news")] == [receiver]

@@ -8,7 +8,6 @@ from PIL import Image
 from worlds import make, python
 
 import animat
-from animat import keylock
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +46,7 @@ def test_shades_tell_categories_and_keys_apart():
     templates = {"Hen": {"mind": mind, "traits": {"mood": {"one_of": ["calm", "cross"]}}}, "Egg": {}}
     world = make(templates, {"A": {"template": "Hen"}, "B": {"template": "Hen"}, "C": {"template": "Egg"}})
     world["A"].set("mood", "cross")
-    keylock.neuron(world["B"]).add("rumor")
+    animat.keylock.neuron(world["B"]).add("rumor")
     order = world.scenery.figures().ids.argsort()
     assert {name: world.scenery.shades(name).codes[order].tolist() for name in world.scenery.shadings} == {
         "mood": [2, 1, 0],
