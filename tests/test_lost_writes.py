@@ -11,7 +11,7 @@ from unittest import mock
 import pytest
 
 import animat
-from animat import AnimatError, keylock, rl
+from animat import AnimatError, rl
 
 SCENARIO = {
     "world": {"size": [10, 10]},
@@ -163,7 +163,7 @@ def test_a_payloads_fields_are_read_only_and_its_object_is_the_games(world):
     keys = {"note": {"from_game": True}, "coin": {"from_game": True, "fields": ["worth"]}}
     mind = {"type": "keylock", "keys": {name: key | {"lasts": "forever"} for name, key in keys.items()}}
     keyed = animat.load(SCENARIO | {"templates": {"A": {"mind": mind}}})
-    neuron = keylock.neuron(keyed[1])
+    neuron = animat.keylock.neuron(keyed[1])
     neuron.add("coin", {"worth": 2})
     with pytest.raises(AnimatError, match=r"neuron\.add"):
         neuron.keys("coin")[0].payload["worth"] = 3
@@ -172,6 +172,6 @@ def test_a_payloads_fields_are_read_only_and_its_object_is_the_games(world):
     assert neuron.keys("note")[0].payload == {"a": [1, 2]}
     neuron.add("note", {"inbox": world[1].traits["inbox"]})
     keyed.save(saved := io.BytesIO())
-    assert keylock.neuron(animat.load(io.BytesIO(saved.getvalue()))[1]).keys("note")[-1].payload == {
+    assert animat.keylock.neuron(animat.load(io.BytesIO(saved.getvalue()))[1]).keys("note")[-1].payload == {
         "inbox": [[1]]
     }

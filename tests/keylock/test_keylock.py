@@ -247,6 +247,16 @@ def test_an_unknown_key_on_the_timeline_is_refused_at_load():
         start({}, {"coin": {}}, timeline=[{"tick": 5, "who": "Ann", "add_key": "coins"}])
 
 
+def test_an_unknown_key_in_a_function_is_refused_at_load():
+    @animat.behavior
+    def spend(me, neuron):
+        if neuron.has("coins"):
+            me.stop()
+
+    with pytest.raises(animat.AnimatError, match=r"py:\d+: unknown key 'coins'; did you mean 'coin'"):
+        start({"a": {"action": "spend"}}, {"coin": {}}, behaviors=[spend])
+
+
 def test_it_can_be_a_module_of_a_net():
     inner = {"type": "keylock", "executables": {"east": {"action": "go_to", "at": [14, 10]}}}
     layer = {"modules": {"inner": {"mind": inner}, "act": "Act"}, "wires": [{"from": "inner", "to": "act"}]}
