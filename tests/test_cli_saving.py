@@ -32,7 +32,7 @@ def count(me):
         if me.params.fate == "interrupt":
             signal.raise_signal(signal.SIGINT)
         if me.params.fate == "tear" and "MENDED" not in os.environ:
-            raise KeyboardInterrupt("hens.py:15: count was interrupted")
+            raise KeyboardInterrupt
     me.traits.n += 1
 
 
@@ -91,7 +91,7 @@ def test_a_run_that_never_began_saves_nothing(command, tmp_path):
 @pytest.mark.parametrize("verb", ["run", "play"])
 def test_a_tick_that_was_cut_short_is_neither_saved_nor_measured(verb, command, tmp_path, monkeypatch):
     result = command(f"{verb} hens.json --set params.fate=tear --out out", input="." * 9)
-    assert result.returncode == 130 and "hens.py:15: count was interrupted" in result.stderr
+    assert result.returncode == 130 and "hens.py:16: count was interrupted" in result.stderr
     assert "Nothing was saved" in result.stderr and (tmp_path / "x.animat").read_bytes() == b"earlier"
     assert list(pd.read_parquet(tmp_path / "out/measures.parquet").total) == [0, 3, 6, 9, 12]
     monkeypatch.setenv("MENDED", "1")

@@ -25,7 +25,7 @@ NAMED = {"who": "Ant", "mind": "count"}
     ],
 )
 def test_it_runs_as_often_as_phases_name_it(mind, phases, runs):
-    templates = {"Ant": {"mind": mind, "traits": {"runs": 0}}, "Queen": {"extends": "Ant"}}
+    templates = {"Ant": {"speed": 1, "mind": mind, "traits": {"runs": 0}}, "Queen": {"extends": "Ant"}}
     population = {name: {"template": name} for name in templates}
     world = make(templates, population, behaviors=[count], phases=phases)
     world.step(10)

@@ -60,7 +60,7 @@ def test_text_that_looks_like_dice_can_stay_text():
 
 @animat.behavior
 def grow(me):
-    me.traits.level = me.traits.level + 1.75
+    me.traits.level = me.traits.level + 1.0
 
 
 def test_a_trait_may_be_called_class():

@@ -127,13 +127,12 @@ def propose(s: Turns, verb: int, rows: Ints, values: Table) -> None:
         row, me = rows[at], Agent(s, rows[at], 0, None)  # type: ignore[arg-type]
         vector = Vec(values[at, 0], values[at, 1], values[at, 2]) if is_vector else Vec()
         first = int(values[at, 0]) if values.shape[1] and not is_vector else NOBODY
-        _make_way(s, row, verb, first, confine(s, vector) if is_vector else vector)
-        if verb == Verb.MOVE:
-            me.move(vector)
+        aim = confine(s, vector) if is_vector else vector
+        _make_way(s, row, verb, first, aim)
+        if verb == Verb.MOVE or verb == Verb.GO_TO:
+            intend(s, row, verb, vector if verb == Verb.MOVE else aim, NOBODY)
         elif verb == Verb.STEP:
             me.step_to(me.tile_at(me.tile.center + _one_of_eight(vector)))
-        elif verb == Verb.GO_TO:
-            me.go_to(vector)
         elif verb == Verb.FACE:
             me.face(vector)
         elif verb == Verb.EAT:
