@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 from worlds import python
@@ -101,6 +103,25 @@ def test_new_code_takes_the_kernels_that_it_calls_from_the_cache(run, tmp_path):
 
     assert lines("twice", 2) == ["draw", "2.0"]
     assert lines("fourfold", 4) == ["4.0"]
+
+
+@pytest.mark.parametrize(
+    ("module", "source"),
+    [
+        ("turtle", "def f(): return {}"),
+        ("mine", "class Rate(float): pass\nRATE = Rate({})\ndef f(): return RATE"),
+        ("mine", "import numba\nf = numba.njit(fastmath=bool({}))(lambda: 1)"),
+        ("mine", "import numba\nf = numba.njit(['f4()', 'f8()'][{}])(lambda: 0.1)"),
+    ],
+)
+def test_a_key_covers_what_a_users_module_defines(module, source, monkeypatch, tmp_path):
+    def key(number):
+        monkeypatch.setitem(sys.modules, module, made := ModuleType(module))
+        made.__file__ = str(tmp_path / f"{module}.py")
+        exec(source.format(number), vars(made))
+        return fingerprint([made.f], {})
+
+    assert key(0) == key(0) != key(1)
 
 
 def test_the_key_of_a_plugins_code_covers_the_columns_of_the_core():

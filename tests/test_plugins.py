@@ -10,6 +10,7 @@ from ast import literal_eval
 from pathlib import Path
 
 import critters_package
+import numpy as np
 import pytest
 from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
@@ -17,7 +18,7 @@ from worlds import make, python
 
 import animat
 from animat import AnimatError, registry
-from animat.plugins import Plugin, Spec, Stage, System, register
+from animat.plugins import Command, Plugin, Spec, Stage, State, System, column, kernel, register
 from animat.scenario.schema.derive import json_schema
 
 SOURCE = Path(animat.__file__).parent
@@ -134,12 +135,98 @@ class Needed(Spec):
         ({"name": "a", "template_keys": Speed}, "declares the key 'speed'"),
         ({"name": "a", "scenario_keys": Needed}, "'needed' needs a default"),
         ({"name": "a", "panels": {"A": Path("lost.js")}}, "no file lost"),
+        ({"name": "a", "command_specs": {"zap": Command}}, "needs a field 'zap'"),
+        ({"name": "a", "save": lambda self, strict: 1}, "needs `restore`"),
+        ({"name": "a", "explain": lambda self: 1}, r"`explain` must take \(self, row\)"),
+        ({"name": "a", "configure": lambda self, s, model: 1}, "`configure` must be a @classmethod"),
     ],
 )
 def test_a_faulty_plugin_is_refused(own_plugins, members, said):
     with pytest.raises(AnimatError, match=said):
         register(type("Faulty", (Plugin,), members))
         make({})
+
+
+class Counts(State):
+    tally = column(np.int64, "entities", doc="")
+
+
+@kernel
+def count(s: Counts, worker: int, start: int, stop: int) -> int:
+    return stop
+
+
+@pytest.mark.parametrize(
+    ("fields", "columns", "said"),
+    [
+        ({"kernel": count}, Counts, "if the system has `rows`"),
+        ({"kernel": count, "rows": "entites"}, Counts, "did you mean 'entities'"),
+        ({"run": count}, Counts, "as `kernel=`"),
+        ({"kernel": print}, Counts, "as `kernel=`"),
+        ({"kernel": count, "rows": "entities"}, None, "`columns = Counts`"),
+    ],
+)
+def test_a_faulty_system_is_refused(own_plugins, fields, columns, said):
+    members = {"columns": columns, "systems": lambda _: [System("counting", Stage.CLOSE, **fields)]}
+    register(type("Faulty", (Plugin,), {"name": "a", "always": True, **members}))
+    with pytest.raises(AnimatError, match=said):
+        make({}).step()
+
+
+def test_a_kernel_without_types_and_a_column_named_like_a_method_are_refused():
+    def quoted(s: "Counts"):
+        pass
+
+    def bare(s: Counts, row):
+        pass
+
+    for function in (quoted, bare):
+        with pytest.raises(AnimatError, match=f"{function.__name__}: annotate"):
+            kernel(function)
+    with pytest.raises(AnimatError, match="declares 'grow'"):
+        type("Crops", (State,), {"grow": column(float, "entities", doc="")})
+
+
+def test_a_plugin_may_save_numpys_numbers_but_not_any_object(own_plugins, tmp_path):
+    @register
+    class Keeper(Plugin):
+        name, always, kept = "keeper", True, (np.int64(3), np.arange(2))
+
+        def save(self, strict=True):
+            return self.kept
+
+        def restore(self, stored):
+            self.kept = stored
+
+    (world := make({})).save(tmp_path / "a.animat")
+    for other in (world.copy(), animat.load(tmp_path / "a.animat")):
+        assert Keeper.of(other).kept == [3, [0, 1]] and other.digest() == world.digest()
+    Keeper.of(world).kept = {1}
+    with pytest.raises(AnimatError, match=r"save\(\) gave \{1\}"):
+        world.save(tmp_path / "a.animat")
+
+
+def test_a_sweep_takes_registered_plugins_to_its_workers_and_notices_an_edit(critters, monkeypatch):
+    import hares
+    from critters import temperature
+
+    monkeypatch.setitem(hares.roam.function.__annotations__, "me", temperature.Warmth)
+
+    def sweep():
+        return animat.sweep("winter.yaml", behaviors=hares, ticks=15, workers=1, out="runs", progress=False)
+
+    run = sweep().table.iloc[0]
+    (world := critters(seed=int(run.seed))).step(15)
+    assert run.digest == world.digest() and sweep().reused == 1
+    monkeypatch.setattr(temperature.Body.model_fields["normal"], "default", 38)
+    with pytest.raises(AnimatError, match="a change to the plugin temperature"):
+        sweep()
+
+
+def test_a_sweep_refuses_a_plugin_that_its_workers_cannot_import(own_plugins):
+    register(type("Local", (Plugin,), {"name": "local", "always": True}))
+    with pytest.raises(AnimatError, match="can't import the plugin local: define it"):
+        animat.sweep({"world": {"size": [9, 9]}}, ticks=1)
 
 
 def test_a_plugin_sends_events_of_its_own(own_plugins):

@@ -1,7 +1,8 @@
 """The plugins that this process knows. They come from Python or from entry points, never from a data file."""
 
+import inspect
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -58,15 +59,32 @@ def _add(plugins: dict[str, type[Plugin]], plugin: Any) -> None:
         raise AnimatError(f"a plugin is a subclass of Plugin that has a `name`, got {plugin!r:.60}")
     if repr(other := (_built_in() | plugins).get(plugin.name, plugin)) != repr(plugin):
         raise AnimatError(f"two plugins are named {plugin.name!r}: {other} and {plugin}")
+    if fault := next(_faults(plugin), None):
+        raise AnimatError(f"the plugin {plugin.name}: {fault}")
+    plugins[plugin.name] = plugin
+
+
+def _faults(plugin: type[Plugin]) -> Iterator[str]:
     for keys in filter(None, (plugin.scenario_keys, plugin.template_keys)):
-        if required := [key for key, field in keys.model_fields.items() if field.is_required()]:
-            raise AnimatError(f"the plugin {plugin.name}: the key {required[0]!r} needs a default")
+        yield from (f"the key {k!r} needs a default" for k, f in keys.model_fields.items() if f.is_required())
     if plugin.mind and get_args(plugin.mind.model_fields["type"].annotation) != (plugin.name,):
-        raise AnimatError(f'the plugin {plugin.name}: its mind needs `type: Literal["{plugin.name}"]`')
+        yield f'its mind needs `type: Literal["{plugin.name}"]`'
     for file in (*plugin.panels.values(), *plugin.stock_minds.values()):
         if not Path(file).is_file():
-            raise AnimatError(f"the plugin {plugin.name}: there is no file {file}")
-    plugins[plugin.name] = plugin
+            yield f"there is no file {file}"
+    for verb, spec in plugin.command_specs.items():
+        if verb not in spec.model_fields:
+            yield f"{spec.__name__} needs a field {verb!r}, which is its verb"
+    if plugin.save is not Plugin.save and plugin.restore is Plugin.restore:
+        yield "it has `save`, so it needs `restore`"
+    for name, method in inspect.getmembers(Plugin, inspect.isroutine):
+        if not name.startswith("_"):
+            wanted = [*inspect.signature(method).parameters]
+            try:
+                inspect.signature(getattr(plugin, name)).bind(*wanted)
+            except TypeError:
+                kind = "be a @classmethod that takes" if inspect.ismethod(method) else "take"
+                yield f"`{name}` must {kind} ({', '.join(wanted)})"
 
 
 def register(plugin: P) -> P:

@@ -177,8 +177,8 @@ class Columns:
         for base in dict.fromkeys([*reversed(cls.core.__mro__ if cls.core else ()), *reversed(cls.__mro__)]):
             slot = cls.block_starts[base][1] if base in cls.block_starts else cls.directory_size
             for name, declared in vars(base).get("declared", {}).items():
-                if name in cls.slots:
-                    raise AnimatError(f"{base.__name__} declares {name!r}, which other columns have declared")
+                if name in cls.slots or name in (*vars(Columns), "address", "sizes", "arrays", "absent"):
+                    raise AnimatError(f"{base.__name__} declares {name!r}, which the state has already")
                 cls.slots[name] = slot
                 if isinstance(declared, Column):
                     cls.columns[name] = declared

@@ -6,6 +6,7 @@ It reads the objects in memory and not their files, so a key always describes th
 import hashlib
 import re
 import sys
+import sysconfig
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from enum import Enum
@@ -17,8 +18,10 @@ import numpy as np
 from animat.core.columns import Columns
 
 # The cache's folder is named after the versions of these libraries and the source of these modules.
-LIBRARIES = frozenset({"numpy", "numba", "llvmlite", *sys.stdlib_module_names})
+LIBRARIES = frozenset({"numpy", "numba", "llvmlite"})
+STANDARD = sysconfig.get_path("stdlib")
 BACK_END = tuple(f"animat.core.{name}" for name in ("compiler", "directory", "extensions", "jit", "structs"))
+NUMBAS_OPTIONS = ("targetoptions", "locals")
 ADDRESS = re.compile(r" at 0x\w+")
 
 # By the id of an object that compiled code may call: what types and emits that call.
@@ -61,7 +64,12 @@ def _text(value: Any, links: list[Any]) -> str:
 
 
 def _is_fixed(module: str | None) -> bool:
-    return module in BACK_END or (module or "").partition(".")[0] in LIBRARIES
+    package = (module or "").partition(".")[0]
+    if package not in sys.stdlib_module_names:
+        return module in BACK_END or package in LIBRARIES
+    # A user's turtle.py or wave.py hides the standard module of that name.
+    file = getattr(sys.modules.get(package), "__file__", None) or ""
+    return not file.endswith(".py") or file.startswith(STANDARD)
 
 
 def _parts(value: Any) -> Iterator[Any]:
@@ -88,10 +96,16 @@ def _parts(value: Any) -> Iterator[Any]:
             yield type(value), *value
         case Enum():
             yield type(value), value.name
+        case int() | float() | complex() | str() if not _is_fixed(type(value).__module__):
+            yield type(value), repr(value.__getnewargs__())
         case dict() | set():
             return  # only users' behaviors can read these, and `Program` hashes what they read
         case _ if hasattr(value, "__wrapped__"):
             yield type(value), value.__wrapped__, repr(getattr(value, "options", ""))
+            # Given signatures, one of Numba's own functions casts to them.
+            if not getattr(value, "_can_compile", True):
+                yield repr(value.nopython_signatures)
+            yield from (repr(getattr(value, name)) for name in NUMBAS_OPTIONS if hasattr(value, name))
         case _ if is_dataclass(value):
             yield type(value), *(getattr(value, each.name, None) for each in fields(value))
         case _:

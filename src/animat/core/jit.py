@@ -36,6 +36,7 @@ from numba.extending import models, register_model, typeof_impl
 
 from animat.core import cache, compiler
 from animat.core.directory import NUMBERS, ColumnsType
+from animat.core.errors import AnimatError
 from animat.core.fingerprint import Descriptions, exposed, fingerprint
 
 P = ParamSpec("P")
@@ -252,13 +253,16 @@ class Kernel(Generic[P, R]):
         callee = _KeptCallee(function, inline=True)
         expose(self, callee.signature, callee.lower)
         self._entries: dict[type, Callable[..., Any]] = {}
-        self.owner, *annotations = (
-            each.annotation for each in inspect.signature(function).parameters.values()
-        )
-        self._args = [get_args(a)[1] if get_origin(a) is Annotated else NUMBERS[a] for a in annotations]
+        self.owner, *rest = [p.annotation for p in inspect.signature(function).parameters.values()] or [None]
+        self.takes = [get_args(a)[1] if get_origin(a) is Annotated else NUMBERS.get(a) for a in rest]
+        if None in self.takes or not isinstance(self.owner, type):
+            raise AnimatError(
+                f"the kernel {function.__name__}: annotate its first parameter with a class of columns and "
+                "the others with int, float or bool, without quotes or `from __future__ import annotations`"
+            )
         self._arrays = [
             (position, np.dtype(str(arg.dtype)), arg.ndim)
-            for position, arg in enumerate(self._args, 1)
+            for position, arg in enumerate(self.takes, 1)
             if isinstance(arg, types.Array)
         ]
 
@@ -268,8 +272,8 @@ class Kernel(Generic[P, R]):
         if owner not in self._entries:
             columns = typeof_impl(state, None).seen_as(self.owner)
             if not columns.owner.block_starts.keys() <= owner.block_starts.keys():
-                raise TypeError(f"this world lacks the columns of {self.owner.__name__}")
-            self._entries[owner] = load(self._function, [columns, *self._args])
+                raise AnimatError(f"no plugin of this world declares `columns = {self.owner.__name__}`")
+            self._entries[owner] = load(self._function, [columns, *self.takes])
         return self._entries[owner]
 
     def __call__(self, *args: P.args, **keywords: P.kwargs) -> R:

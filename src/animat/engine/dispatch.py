@@ -18,5 +18,7 @@ class Dispatcher(dict[type, Callable[[Any], object]]):
             if base in self:
                 return self[base]
         owner = next((each.name for each in registered() if spec in each.command_specs.values()), None)
-        cause = f"it doesn't use the plugin {owner}" if owner else "no plugin declares it"
+        cause = "no plugin declares it"
+        if owner:
+            cause = f"it doesn't use the plugin {owner}, or that plugin's commands() leaves it out"
         raise AnimatError(spec.unhandled or f"this world can't take the command {spec.__name__}: {cause}")

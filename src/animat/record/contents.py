@@ -1,5 +1,6 @@
 """A world's whole state in canonical form, which is what a snapshot is made of."""
 
+import json
 from collections import UserDict
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +10,7 @@ import numpy as np
 
 from animat.core.columns import Array, opaque
 from animat.core.entities import NO_ROW
+from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
 from animat.engine.state import State
 from animat.record.layouts import layouts
@@ -56,6 +58,15 @@ def saved_columns(s: State) -> Arrays:
 
 def saved_scalars(s: State) -> dict[str, float]:
     return {stored: getattr(s, name) for stored, name in s.stored_scalars.items()}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise AnimatError(f"a plugin's save() gave {value!r:.60}, which JSON can't hold")
+
+
+as_json = partial(json.dumps, default=_plain)
 
 
 def capture(engine: Engine, *, strict: bool = True) -> Contents:

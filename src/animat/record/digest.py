@@ -1,14 +1,13 @@
 """A hash of what a world is. Neither the code's names for its columns nor their layout enter into it."""
 
 import hashlib
-import json
 from collections.abc import Collection
 
 import numpy as np
 
 from animat.core.checksums import checksum
 from animat.engine.engine import Engine
-from animat.record.contents import rows_in_order, saved_scalars
+from animat.record.contents import as_json, rows_in_order, saved_scalars
 
 
 def digest(engine: Engine, without: Collection[str] = ()) -> str:
@@ -34,4 +33,4 @@ def digest(engine: Engine, without: Collection[str] = ()) -> str:
     parts = saved_scalars(s), sums, {name: plugin.digested() for name, plugin in engine.plugins.items()}
     filled = [{name: value for name, value in part.items() if value} for part in parts]
     space = s.width, s.height, s.wraps, s.tick_seconds
-    return hashlib.sha256(json.dumps([space, filled], sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(as_json([space, filled], sort_keys=True).encode()).hexdigest()

@@ -12,7 +12,7 @@ from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
 from animat.engine.state import State
 from animat.record import migrations
-from animat.record.contents import FORMAT, Arrays, Contents, capture, rows_in_order
+from animat.record.contents import FORMAT, Arrays, Contents, as_json, capture, rows_in_order
 from animat.record.layouts import Layouts, layouts, rearranged, settle_in
 from animat.record.validation import check_column, check_world
 from animat.registry import registered
@@ -60,7 +60,7 @@ def rebuild(contents: Contents, behaviors: dict[str, Behavior], threads: int) ->
 def fork(engine: Engine) -> Engine:
     """A copy that is ready to tick. What a snapshot can't hold, such as a game's own objects, is shared."""
     header, columns = capture(engine, strict=False)
-    contents = Contents(json.loads(json.dumps(header)), columns)
+    contents = Contents(json.loads(as_json(header)), columns)
     twin = rebuild(contents, dict(engine.phase_table.library.known), engine.workers.threads)
     for name, plugin in twin.plugins.items():
         plugin.adopt(engine.plugins[name])

@@ -17,7 +17,7 @@ from animat.behaviors.functions import Behavior
 from animat.core.columns import Array, ensure_memory
 from animat.core.errors import AnimatError, file_errors
 from animat.engine.engine import Engine
-from animat.record.contents import Arrays, Contents, capture
+from animat.record.contents import Arrays, Contents, as_json, capture
 from animat.record.drafts import replacing
 from animat.record.provenance import code_changes
 from animat.record.restoring import rebuild
@@ -71,7 +71,7 @@ def write(contents: Contents, stream: IO[bytes], *, packers: int = 0) -> None:
         for name, parts in pool.map(member, columns) if packers > 1 else map(member, columns):
             with archive.open(name, "w", force_zip64=True) as entry:
                 entry.writelines(parts)
-        archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header | {"columns": list(columns)}))
+        archive.writestr(zipfile.ZipInfo(HEADER), as_json(header | {"columns": list(columns)}))
 
 
 def pack(parts: list[memoryview]) -> list[bytes]:

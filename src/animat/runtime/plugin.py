@@ -84,8 +84,8 @@ class Plugin:
 
     @classmethod
     def of(cls, engine: Any) -> Self:
-        """Its instance in a world that uses it."""
-        instance: Self = engine.plugins[cls.name]
+        """Its instance in a world that uses it, given the world or its engine."""
+        instance: Self = getattr(engine, "_engine", engine).plugins[cls.name]
         return instance
 
     def start(self) -> None:

@@ -9,7 +9,8 @@ from typing import Any, Protocol
 
 from animat.core.compiler import native_address
 from animat.core.driver import NOT_CALLED, Driver, drive, fill_calls
-from animat.core.errors import AnimatError
+from animat.core.errors import AnimatError, unknown
+from animat.core.jit import Kernel
 from animat.core.stopwatch import Timing
 from animat.core.workers import ROWS_WORTH_SHARING, Workers
 
@@ -69,6 +70,20 @@ class System:
     order: int = 0  # within a stage, lower runs first, and equals run in the order given
     # With this, `run` does the whole job. This finishes it after the kernel stopped at a row or raised.
     resume: Callable[[int | BaseException], object] | None = None
+
+    def check(self, s: Driver) -> None:
+        """The driver calls a kernel by its address, so it can't tell if the arguments are wrong."""
+        said = f"the system {self.name!r}"
+        if isinstance(self.run, Kernel) or (self.kernel and not hasattr(self.kernel, "prepare")):
+            raise AnimatError(f"{said}: give a @kernel as `kernel=`, and a Python function as `run=`")
+        for name in (self.when, self.rows):
+            if name and name not in s.scalars:
+                raise AnimatError(f"{said}: {unknown('scalar', name, s.scalars)}")
+        if isinstance(self.kernel, Kernel) and len(self.kernel.takes) != len(self.args) + 3 * bool(self.rows):
+            raise AnimatError(
+                f"{said}: its kernel must take the state, then its {len(self.args)} `args`, "
+                "and then (worker, start, stop) if and only if the system has `rows`"
+            )
 
     @property
     def is_plain(self) -> bool:
@@ -135,7 +150,7 @@ class Schedule:
 
     def _call(self, system: System, threads: int) -> tuple[int, ...]:
         """The system's row in the driver's table, after its phase."""
-        s = self._state
+        system.check(s := self._state)
         entry = native_address(system.kernel.prepare(s)) if system.kernel and not system.lazy else 0
         bit = self._bits.get(system.idle, 0) if system.idle else 0
         entry = 0 if system.idle and not bit else entry

@@ -11,17 +11,22 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec, resolve_name
+from pkgutil import resolve_name as look_up
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 import numpy as np
+from pydantic import BaseModel
 
 from animat.behaviors.functions import Behavior
 from animat.behaviors.inspection import read_code
 from animat.behaviors.origins import INSTALLED
 from animat.behaviors.pickling import Pickler
+from animat.core.columns import Columns
 from animat.core.errors import AnimatError
+from animat.core.jit import is_exposed
+from animat.runtime.plugin import Plugin
 
 
 def _is_own(name: str | None) -> bool:
@@ -85,6 +90,10 @@ class CodeHasher:
             self._known[id(value)] = value, hashlib.sha256(b"\0".join(parts)).hexdigest()
         return self._known[id(value)][1]
 
+    def digest_plugin(self, plugin: type[Plugin]) -> str:
+        self._homes.add(plugin.__module__.partition(".")[0])
+        return self.digest(plugin)
+
     def _reads(self, module: str | None) -> bool:
         return _is_own(module) or (module or "").partition(".")[0] in self._homes
 
@@ -112,7 +121,9 @@ class CodeHasher:
             case ModuleType():
                 return [_contents(value) if self._reads(value.__name__) else value.__name__]
             case type() if self._reads(value.__module__):
-                return [value.__name__, value.__bases__, _contents(value)]
+                fields = value.model_fields if issubclass(value, BaseModel) else {}
+                keys = [(name, f.annotation, f.default, f.default_factory) for name, f in fields.items()]
+                return [value.__name__, value.__bases__, _contents(value), *keys]
             case type() | FunctionType():
                 return [value.__module__, value.__qualname__]
             case bytes():
@@ -139,8 +150,21 @@ class CodeHasher:
             return [type(value)]
 
 
+def import_path(value: Any) -> str | None:
+    """Where another process can import a class or a function, if it can."""
+    with suppress(ImportError, AttributeError, ValueError):
+        path = f"{value.__module__}:{value.__qualname__}"
+        if value.__module__ != "__main__" and look_up(path) is value:
+            return path
+    return None
+
+
 class _Pickler(Pickler):
     def reducer_override(self, value: Any) -> Any:
+        # Workers import plugins, and a copy of one's classes or compiled functions would be unknown to Numba.
+        of_plugin = is_exposed(value) or (isinstance(value, type) and issubclass(value, Plugin | Columns))
+        if of_plugin and _is_own(value.__module__) and (path := import_path(value)):
+            return look_up, (path,)
         # Made first and filled later, since modules may import each other.
         if isinstance(value, ModuleType) and _is_own(value.__name__):
             known = {name: vars(value)[name] for name in ("__file__", "__package__") if name in vars(value)}

@@ -16,6 +16,8 @@ from animat.experiments.sweeps import carrying
 from animat.experiments.sweeps.design import Setting, describe, identity
 from animat.experiments.sweeps.trial import RunInputs, warm_up
 from animat.record.provenance import release
+from animat.registry import BUILT_IN, registered
+from animat.runtime.plugin import Plugin
 from animat.world.answering import Answering
 from animat.world.loading import Scenario, build_engine
 from animat.world.measures.request import MeasureRequest
@@ -111,11 +113,15 @@ class SettingLoader:
         made_from = {"the release": release(), "the scenario": identity(source), "the map": map_digest}
         made_from |= {"the answers": carrying.CodeHasher().digest([sorted(answers.items()), self._defaults])}
         made_from |= {f"the function {name}": digest for name, digest in digests.items()}
+        plugins = _outside_plugins(engine)
+        for plugin in plugins.values():
+            made_from[f"the plugin {plugin.name}"] = carrying.CodeHasher().digest_plugin(plugin)
         return Prepared(
             RunInputs(
                 json.dumps(source),
                 layers,
                 engine.examples,
+                list(plugins),
                 functions,
                 uncompiled,
                 answers,
@@ -134,6 +140,20 @@ class SettingLoader:
         if digest not in self._layers:
             self._layers[digest] = zlib.compress(pickle.dumps(engine.drawn))
         return self._layers[digest], digest
+
+
+def _outside_plugins(engine: Engine) -> dict[str, type[Plugin]]:
+    """Those that a world needs beyond the built-in ones, by the path that workers import."""
+    words, found = {*_words(engine.model.source)}, {}
+    for plugin in registered()[len(BUILT_IN) :]:
+        if plugin.name in engine.plugins or words & {*plugin.stock_minds, *(a.name for a in plugin.actions)}:
+            if not (path := carrying.import_path(plugin)):
+                raise AnimatError(
+                    f"a sweep's workers can't import the plugin {plugin.name}: "
+                    "define it at the top level of a module other than the script, and import it from there"
+                )
+            found[path] = plugin
+    return found
 
 
 def _words(node: Any) -> list[str]:

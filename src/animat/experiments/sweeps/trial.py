@@ -7,6 +7,7 @@ import random
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
+from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from animat.engine.statistics import summarize
 from animat.experiments.sweeps.carrying import unpack
 from animat.features.questions.question import OpenQuestions
 from animat.record.provenance import versions
+from animat.registry import register, registered
 from animat.scenario.bundled import behaviors_of
 from animat.scenario.reader import build_model
 from animat.world.answering import Answering
@@ -36,6 +38,7 @@ class RunInputs(NamedTuple):
     scenario: str  # resolved, as JSON
     layers: bytes  # of its map, compressed
     examples: list[str]
+    plugins: list[str]  # to import
     functions: bytes
     uncompiled: list[str]  # those that the compiler has been found to refuse
     answers: dict[str, Any]
@@ -99,6 +102,9 @@ def warm_up(engine: Engine) -> None:
 
 
 def _engine_for(inputs: RunInputs, seed: int) -> Engine:
+    for plugin in map(resolve_name, inputs.plugins):
+        if plugin not in registered():
+            register(plugin)
     scenario, known = (
         json.loads(inputs.scenario),
         behaviors_of(inputs.examples) | (given := unpack(inputs.functions)),
