@@ -96,7 +96,7 @@ def _parts(value: Any) -> Iterator[Any]:
             yield type(value), *value
         case Enum():
             yield type(value), value.name
-        case int() | float() | complex() | str() if not _is_fixed(type(value).__module__):
+        case int() | float() | str() if not _is_fixed(type(value).__module__):
             yield type(value), repr(value.__getnewargs__())
         case dict() | set():
             return  # only users' behaviors can read these, and `Program` hashes what they read

@@ -120,6 +120,8 @@ class CodeHasher:
                 ]
             case ModuleType():
                 return [_contents(value) if self._reads(value.__name__) else value.__name__]
+            case type() if issubclass(value, Columns):  # the rest of it is derived, some only when needed
+                return [value.__name__, repr((value.columns, value.scalars))]
             case type() if self._reads(value.__module__):
                 fields = value.model_fields if issubclass(value, BaseModel) else {}
                 keys = [(name, f.annotation, f.default, f.default_factory) for name, f in fields.items()]
