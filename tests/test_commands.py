@@ -79,7 +79,10 @@ def test_other_worlds_lack_a_plugins_commands_and_actions(bells):
 
 
 def test_a_plugin_cant_take_the_verb_of_another_command(own_plugins):
-    register(type("Rival", (Plugin,), {"name": "rival", "command_specs": {"go_to": Mute}}))
+    class GoTo(Order):
+        go_to: bool
+
+    register(type("Rival", (Plugin,), {"name": "rival", "command_specs": {"go_to": GoTo}}))
     with pytest.raises(AnimatError, match="rival: the command 'go_to' is taken"):
         command_specs()
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec, resolve_name
 from pkgutil import resolve_name as look_up
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType, UnionType
 from typing import Any
 
 import cloudpickle
@@ -142,6 +142,8 @@ class CodeHasher:
                 return [type(value), *value]
             case dict():
                 return [type(value), *value.items()]
+            case UnionType():
+                return [value.__args__]
         for inner in ("py_func", "__wrapped__", "fget", "cell_contents"):
             with suppress(Exception):
                 return [getattr(value, inner)]
