@@ -187,6 +187,19 @@ def test_a_kernel_without_types_and_a_column_named_like_a_method_are_refused():
         type("Crops", (State,), {"grow": column(float, "entities", doc="")})
 
 
+def test_a_faulty_kernel_does_no_harm_once_it_is_defined_again():
+    @kernel
+    def age(s: State) -> None:
+        s.tcik += 0
+
+    @kernel
+    def age(s: State) -> None:  # noqa: F811
+        s.tick += 0
+
+    make({}).prepare()
+    assert age._entries
+
+
 def test_a_plugin_may_save_numpys_numbers_but_not_any_object(own_plugins, tmp_path):
     @register
     class Keeper(Plugin):

@@ -248,7 +248,6 @@ class Kernel(Generic[P, R]):
 
     def __init__(self, function: Callable[P, R]) -> None:
         update_wrapper(self, function)
-        self.defined.append(self)
         self._function = function
         callee = _KeptCallee(function, inline=True)
         expose(self, callee.signature, callee.lower)
@@ -260,6 +259,7 @@ class Kernel(Generic[P, R]):
                 f"the kernel {function.__name__}: annotate its first parameter with a class of columns and "
                 "the others with int, float or bool, without quotes or `from __future__ import annotations`"
             )
+        self.defined.append(self)
         self._arrays = [
             (position, np.dtype(str(arg.dtype)), arg.ndim)
             for position, arg in enumerate(self.takes, 1)

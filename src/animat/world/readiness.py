@@ -20,7 +20,8 @@ def prepare_every_call(engine: Engine) -> None:
     minds = {plugin.columns for plugin in engine.plugins.values() if plugin.mind} & {
         *engine.state.block_starts
     }
-    for kernel in Kernel.defined:
+    # In a notebook, a kernel that was defined again may have been faulty before.
+    for kernel in {(each.__module__, vars(each)["__qualname__"]): each for each in Kernel.defined}.values():
         if isinstance(engine.state, kernel.owner) and kernel.owner not in minds:
             kernel.prepare(engine.state)
     sampler.prepare()
