@@ -5,9 +5,7 @@ compiled many times over. Here a called function is only translated, into a *fra
 kernel at the top of the tree is optimized and assembled once.
 """
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -18,6 +16,8 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.environment import Environment
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
+
+from animat.core.memory import collector_paused
 
 ENVIRONMENT_PREFIX = "_ZN08NumbaEnv"
 WRAPPER = "_ZN7cpython"
@@ -162,20 +162,8 @@ def call(context: Any, builder: Any, callee: Fragment, values: Any) -> Any:
     return context.call_internal(builder, callee.descriptor, callee.signature, values)
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Compiling makes millions of objects, and the garbage collector would go over them again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 @global_compiler_lock
-@_without_collecting()
+@collector_paused()
 def assemble(
     function: FunctionType, args: Any, returns: Any, symbol: str, pipeline: type | None
 ) -> MachineCode:

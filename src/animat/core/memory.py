@@ -1,8 +1,9 @@
 """How much more memory this process may take: the machine's, within the limits of any container."""
 
+import gc
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from os import fsdecode
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -72,3 +73,15 @@ def _room(folder: Path, controller: Controller) -> int:
         stat = {key: int(n) for key, n in map(str.split, (folder / "memory.stat").read_text().splitlines())}
     limit = min(limit, stat.get("hierarchical_memory_limit", limit))  # of groups that can't be seen
     return max(limit - usage + sum(stat.get(key, 0) for key in controller.reclaimable), 0)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For work that makes millions of objects, which the garbage collector would go over again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

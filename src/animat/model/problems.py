@@ -1,6 +1,6 @@
 """What is wrong with some data, in plain words and by path."""
 
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Collection, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from itertools import groupby
 from typing import Any, TypeVar, get_args
@@ -226,3 +226,9 @@ def explain(detail: ErrorDetails) -> str:
         fix = "; put it in quotes" * (kind == "string_type" and isinstance(given, int | float))
         return f"expected {expected}, got {shown}{fix}"
     return f"it can't be {shown}"
+
+
+def if_unknown(path: Path, what: str, name: Any, names: Collection[str], hint: str = "") -> Iterator[Problem]:
+    """The problem with a name that is given, and is not among `names`."""
+    if name is not None and name not in names:
+        yield path, unknown(what, name, names) + hint

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from animat.core.errors import AnimatError, unknown
 from animat.model.commands import Initialize, Spawn
 from animat.model.model import Model
-from animat.model.problems import Invalid, Path, Problem
+from animat.model.problems import Invalid, Path, Problem, if_unknown
 from animat.model.starts.initializers import EVERYTHING, InitializerSpec, Item, all_items
 from animat.model.starts.plan import SpawnPlan
 from animat.model.starts.rules import WORD_HINT
@@ -62,8 +62,7 @@ def _names(model: Model, path: Path, spec: InitializerSpec) -> Iterator[Problem]
             hint = f" {WORD_HINT}" * (path[-2:-1] == ("traits",))
             yield path, unknown("initializer", name, model.scenario.initializers) + hint
     for name in () if spec.offer in (None, EVERYTHING) else spec.offer:
-        if name not in model.templates:
-            yield (*path, "offer"), unknown("template", name, model.templates)
+        yield from if_unknown((*path, "offer"), "template", name, model.templates)
     for key, parts in (("traits", spec.traits), ("pick", spec.pick)):
         for name, inner in parts.items():
             yield from _names(model, (*path, key, name), inner)

@@ -1,14 +1,13 @@
 """From a file or a dict to a world, with every error placed in the file that it came from."""
 
-import gc
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import Any
 
 from animat.behaviors.functions import Behaviors, collect, designs
 from animat.behaviors.kinds import Known
 from animat.core.columns import Array
+from animat.core.memory import collector_paused
 from animat.engine.actions.table import action_names
 from animat.engine.engine import Engine
 from animat.model.model import Model
@@ -41,7 +40,7 @@ def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behav
     """A new world from the scenario that `read` takes from files. Raises `ScenarioError`."""
     report = Report()
     files = Files(report)
-    with _collector_paused():
+    with collector_paused():
         try:
             tree = with_stock_minds(with_minds(read(files), designs(given)), changes.values(), collect(given))
             tree = resolve(tree, changes, report)
@@ -89,15 +88,3 @@ def _check_other_groups(model: Model, incomplete: set[str]) -> None:
             if incomplete.isdisjoint((population[path[1]]["template"], cause.owner))
         ]:
             raise Invalid(problems) from None
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large file becomes millions of objects and no garbage, which Python would search again and again."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from animat.behaviors.kinds import Known, call_problems
-from animat.core.errors import AnimatError, Fault, Message, unknown
+from animat.core.errors import AnimatError, Fault, Message
 from animat.model import commands as c
 from animat.model.domains import NUMERIC, ROUND_OR_FLOAT, Domain, TraitType
 from animat.model.minds import AnyMind
 from animat.model.model import SELF, Model
-from animat.model.problems import Invalid, Path, Problem
+from animat.model.problems import Invalid, Path, Problem, if_unknown
 from animat.model.templates import SUSTENANCE, Template
 from animat.model.values import Distribution
 from animat.registry import registered
@@ -19,11 +19,6 @@ from animat.scenario.stimuli import stimulus_problems
 
 RESERVED = ("speed", "reach", "lifespan", "sight", "cone", "id", "name", "template", "x", "y", "z")
 SAME_NUMBER = "; give both one type, as in {type: int, value: 3} or {type: float}, or <int> or <float> in XML"
-
-
-def _known(path: Path, what: str, name: Any, names: Collection[str], hint: str = "") -> Iterator[Problem]:
-    if name is not None and name not in names:
-        yield path, unknown(what, name, names) + hint
 
 
 def problems(model: Model, behaviors: Known) -> Iterator[Problem]:
@@ -36,18 +31,18 @@ def problems(model: Model, behaviors: Known) -> Iterator[Problem]:
         if spec.mind:
             yield from _mind(model, ("templates", name, "mind"), spec.mind, behaviors)
     for name, group in scenario.population.items():
-        yield from _known(("population", name, "template"), "template", group.template, model.templates)
+        yield from if_unknown(("population", name, "template"), "template", group.template, model.templates)
         yield from (
             (("population", name, key), cause) for key, cause in model.placement_problems(group, None)
         )
     for name, template in scenario.departed.items():
-        yield from _known(("departed", name), "template", template, model.templates)
+        yield from if_unknown(("departed", name), "template", template, model.templates)
     for plugin in registered():
         yield from plugin.problems(model, behaviors) if plugin.used_by(model) else ()
     for at, phase in enumerate(scenario.phases):
         yield from call_problems(("phases", at, "mind"), phase.mind, behaviors)
         for name in phase.who:
-            yield from _known(("phases", at, "who"), "template", name, model.templates)
+            yield from if_unknown(("phases", at, "who"), "template", name, model.templates)
     spawned = (entry.model_extra.get("name") for entry in scenario.timeline if entry.model_extra)
     names = dict.fromkeys(
         [*(model.founders if scenario.timeline else ()), *(name for name in spawned if isinstance(name, str))]
@@ -88,7 +83,7 @@ def _template(model: Model, path: Path, kind: int, spec: Template) -> Iterator[P
     if spec.food and spec.provides:
         yield (*path, "provides"), "a template has food or provides, not both"
     if spec.provision and spec.provision.need != SUSTENANCE:
-        yield from _known(
+        yield from if_unknown(
             (*path, "food" if spec.food else "provides", "need"), "need", spec.provision.need, model.needs
         )
     for name, need in spec.needs.items():
@@ -140,16 +135,16 @@ def _mind(model: Model, path: Path, mind: AnyMind, behaviors: Known) -> Iterator
 
 def _claim(model: Model, path: Path, belief: Any, names: Collection[str]) -> Iterator[Problem]:
     if isinstance(belief.about, str) and belief.about not in names:
-        yield from _known(
+        yield from if_unknown(
             (*path, "about"),
             "template or name",
             belief.about,
             [*model.templates, *model.stimuli, *names, SELF],
         )
-    yield from _known(
+    yield from if_unknown(
         (*path, "that"), "quality", belief.that, model.qualities, " (add your own to `qualities`)"
     )
-    yield from _known((*path, "of"), "template", belief.of, model.templates)
+    yield from if_unknown((*path, "of"), "template", belief.of, model.templates)
     if belief.of and belief.about != SELF:
         yield (*path, "of"), f"only a belief about {SELF} can be `of` something"
 
@@ -158,7 +153,7 @@ def command_problems(model: Model, command: c.Command, names: Collection[str]) -
     """What can be told to be wrong with a command before its tick comes. It may name these entities."""
     yield from command.problems(model, names)
     if isinstance(command, c.Spawn):
-        yield from _known(("spawn",), "template", command.spawn, model.templates)
+        yield from if_unknown(("spawn",), "template", command.spawn, model.templates)
         yield from (((key,), cause) for key, cause in model.placement_problems(command, command.name))
     if isinstance(command, c.Tell):
         yield from _claim(model, ("tell",), command.tell, names)

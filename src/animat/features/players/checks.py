@@ -7,7 +7,7 @@ from animat.core.errors import AnimatError, unknown
 from animat.engine.actions.builtin import BUILT_IN
 from animat.engine.actions.table import action_problems, custom_actions
 from animat.model.model import Model
-from animat.model.problems import Problem
+from animat.model.problems import Problem, if_unknown
 
 
 def player_problems(model: Model, behaviors: Known) -> Iterator[Problem]:
@@ -15,8 +15,7 @@ def player_problems(model: Model, behaviors: Known) -> Iterator[Problem]:
     play, actions = model.scenario.play, {name: each.type for name, each in BUILT_IN.items()}
     actions |= {name: each.type for name, each in custom_actions(model, behaviors).items()}
     for key, name in play.keys.items():
-        if name not in actions:
-            yield ("play", "keys", key), unknown("action", name, actions)
+        yield from if_unknown(("play", "keys", key), "action", name, actions)
     if play.walk and play.walk not in actions:
         yield ("play", "walk"), unknown("action", play.walk, actions)
     elif play.walk and [each.type for each in actions[play.walk].parameters] != ["vector"]:

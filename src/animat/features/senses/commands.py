@@ -5,10 +5,9 @@ from typing import Any
 
 from pydantic import Field
 
-from animat.core.errors import unknown
 from animat.model.commands import Command
 from animat.model.model import Model
-from animat.model.problems import Problem
+from animat.model.problems import Problem, if_unknown
 from animat.model.values import Name, Number, Point
 
 HINT = " (declare it in `stimuli`)"
@@ -22,8 +21,7 @@ class Emit(Command):
     intensity: Number = Field(default=1, ge=0)
 
     def problems(self, model: Model, names: Collection[str]) -> Iterator[Problem]:
-        if self.emit not in model.stimuli:
-            yield ("emit",), unknown("stimulus", self.emit, model.stimuli) + HINT
+        yield from if_unknown(("emit",), "stimulus", self.emit, model.stimuli, HINT)
         yield from super().problems(model, names)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from animat.behaviors.kinds import Known
 from animat.core.columns import Array
 from animat.core.entities import NO_ROW, find_rows, living_row, rows_by_id
-from animat.core.errors import AnimatError, unknown
+from animat.core.errors import AnimatError
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
 from animat.engine.numbers import values
@@ -22,7 +22,7 @@ from animat.features.turns.spec import TurnKeys, TurnTaking, rules_of
 from animat.model.commands import Command, Who
 from animat.model.domains import NUMERIC
 from animat.model.model import Model
-from animat.model.problems import Problem, blaming
+from animat.model.problems import Problem, blaming, if_unknown
 from animat.runtime.plugin import Plugin
 
 
@@ -55,8 +55,7 @@ class Rounds(Plugin):
     def problems(cls, model: Model, behaviors: Known) -> Iterator[Problem]:
         turns = rules_of(model)
         for name in turns.who or ():
-            if name not in model.templates:
-                yield ("turns", "who"), unknown("template", name, model.templates)
+            yield from if_unknown(("turns", "who"), "template", name, model.templates)
         try:
             if turns.by and turns.by not in model.needs and model.trait(turns.by).type not in NUMERIC:
                 yield ("turns", "by"), f"{turns.by} is not a number"

@@ -13,7 +13,7 @@ from animat.minds.keylock.spec import ROLES, Executable, KeyCondition, KeyLockMi
 from animat.minds.keylock.state import Op
 from animat.model.domains import PYTHON_ONLY
 from animat.model.model import Model
-from animat.model.problems import Path, Problem
+from animat.model.problems import Path, Problem, if_unknown
 
 COMMON = {*ROLES, "tandem", "when", "attraction", "locks", "makes", "takes", "fails", "payload"}
 KEY_ARGUMENTS = {f"argument of {method}" for method in ("has", "key", "keys", "make", "swap")}
@@ -43,13 +43,6 @@ def problems(spec: KeyLockMind, model: Model, behaviors: Known) -> Iterator[Prob
     yield from found or list(_goals(spec)) or [*_paradoxes(spec, lexicon), *_lost_gifts(spec)]
 
 
-def _among(
-    path: Path, what: str, name: str | None, names: Collection[str], hint: str = ""
-) -> Iterator[Problem]:
-    if name is not None and name not in names:
-        yield path, unknown(what, name, names) + hint
-
-
 def _executable(each: Executable, spec: KeyLockMind, lexicon: Lexicon) -> Iterator[Problem]:
     op = op_of(each)
     needed, optional = BUILT_INS[each.role].get(each.does, ((), ("of",) if each.role != "sensor" else ()))
@@ -63,7 +56,7 @@ def _executable(each: Executable, spec: KeyLockMind, lexicon: Lexicon) -> Iterat
     if spec.narrator and op in BODILY:
         yield (each.role,), f"a narrator has no body, so it can't use {each.does}"
     for member in each.members:
-        yield from _among(("goal",), "executable", member, spec.executables)
+        yield from if_unknown(("goal",), "executable", member, spec.executables)
     named: dict[str, Any] = {
         "of": [subject_key(each)],
         "gets": [each.gets],
@@ -72,7 +65,7 @@ def _executable(each: Executable, spec: KeyLockMind, lexicon: Lexicon) -> Iterat
     }
     for setting, keys in named.items():
         for key in keys:
-            yield from _among((setting,), "key", key, lexicon.keys, KEY_HINT)
+            yield from if_unknown((setting,), "key", key, lexicon.keys, KEY_HINT)
     for name, lock in each.all_locks.items():
         for leaf, _ in lock.when.leaves() if lock.when else ():
             yield from _leaf(("locks", name, "when") if name else ("when",), leaf, lexicon)
@@ -99,7 +92,7 @@ def _function(each: Executable, lexicon: Lexicon) -> Iterator[Problem]:
 
 def _value(path: Path, field: str, value: float | str, lexicon: Lexicon) -> Iterator[Problem]:
     if choices := lexicon.choices.get(field):
-        yield from _among(path, field, str(value), choices)
+        yield from if_unknown(path, field, str(value), choices)
     elif isinstance(value, str):
         yield path, f"{field} is a number; to hold words, list them: fields: {{{field}: [{value}, ...]}}"
 
@@ -111,7 +104,7 @@ def _has_field(path: Path, key: str | None, field: str, lexicon: Lexicon) -> Ite
 
 
 def _leaf(path: Path, leaf: KeyCondition, lexicon: Lexicon) -> Iterator[Problem]:
-    yield from _among(path, "key", leaf.key, lexicon.keys, KEY_HINT)
+    yield from if_unknown(path, "key", leaf.key, lexicon.keys, KEY_HINT)
     yield from call_problems(path, leaf.test, lexicon.behaviors, "key")
     for field, how, value in leaf.where:
         if field not in OF_THE_KEY:
@@ -133,7 +126,7 @@ def _settings(each: Executable, op: Op, lexicon: Lexicon) -> Iterator[Problem]:
     }
     if op in subjects:
         setting, what, names = subjects[op]
-        yield from _among((setting,), what, getattr(each, setting), names)
+        yield from if_unknown((setting,), what, getattr(each, setting), names)
     for field in NEEDS_FIELDS.get(op, ()):
         yield from _has_field(("of",), each.of, field, lexicon)
     if op is Op.TRAIT and each.of:
@@ -153,7 +146,7 @@ def _settings(each: Executable, op: Op, lexicon: Lexicon) -> Iterator[Problem]:
     if op is Op.SPAWN:
         yield from _spawn(each, lexicon)
     if op in TRADES:
-        yield from _among(("to",), "key or name", each.to, [*lexicon.keys, *model.founders])
+        yield from if_unknown(("to",), "key or name", each.to, [*lexicon.keys, *model.founders])
         yield from _has_field(("to",), each.to, "who", lexicon)
         if each.to is None and lexicon.narrator is None:
             yield (), f"{each.does} needs 'to', since there is no narrator in the population"
@@ -164,10 +157,10 @@ def _spawn(each: Executable, lexicon: Lexicon) -> Iterator[Problem]:
     for template in (
         lexicon.choices.get(each.name or "") or [each.name] if each.name in fields else [each.name]
     ):
-        yield from _among(("name",), "template", template, lexicon.model.templates)
+        yield from if_unknown(("name",), "template", template, lexicon.model.templates)
     if isinstance(each.count, str):
         numbers = [field for field in fields if not lexicon.choices.get(field) and field != OBJECT]
-        yield from _among(("count",), "field", each.count, numbers)
+        yield from if_unknown(("count",), "field", each.count, numbers)
     elif each.count < 0:
         yield ("count",), "must be at least 0"
 

@@ -9,7 +9,7 @@ from animat.core.errors import unknown
 from animat.minds.keylock.spec import KeyLockMind, Lifetime
 from animat.model.commands import Order, Who
 from animat.model.model import Model
-from animat.model.problems import Problem
+from animat.model.problems import Problem, if_unknown
 from animat.model.values import Name, Number
 
 
@@ -24,8 +24,7 @@ class KeyOrder(Order):
             if (name := getattr(self, verb, None)) not in (None, *keys):
                 yield (verb,), unknown("key", name, keys)
         for name in getattr(self, "input", ()):
-            if name not in keys:
-                yield ("input", name), unknown("input", name, keys)
+            yield from if_unknown(("input", name), "input", name, keys)
 
 
 class Input(KeyOrder):
