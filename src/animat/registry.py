@@ -16,6 +16,7 @@ P = TypeVar("P", bound=type[Plugin])
 
 # Their instances are made, and their systems are run within a stage, in this order.
 BUILT_IN = (
+    "animat.engine.systems:CorePlugin",
     "animat.engine.agenda:Agenda",
     "animat.features.terrain.plugin:Ground",
     "animat.features.senses.plugin:Atmosphere",

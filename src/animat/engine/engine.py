@@ -13,8 +13,8 @@ from animat.engine.actions.table import ActionTable
 from animat.engine.agenda import Agenda
 from animat.engine.dispatch import Dispatcher
 from animat.engine.journal import Journal
-from animat.engine.life.population import Population
 from animat.engine.phases import PhaseTable
+from animat.engine.population import Population
 from animat.engine.state import build_state
 from animat.engine.tick import Moment, Tick
 from animat.model.commands import Command, parse_command

@@ -22,7 +22,7 @@ from animat.senses.sight import sightings
 # The built-in kinds of event, in the order in which those of one tick are delivered.
 KINDS = (
     *("signal", "skipped", "need", "outcome", "enter", "leave", "memory", "forget"),
-    *("belief", "key", "goal", "focus", "decision", "meal", "birth", "death"),
+    *("belief", "goal", "focus", "decision", "meal", "birth", "death"),
 )
 PARTY = {"other": str, "other_id": int}
 # What of an event's data is a plain value, which tables keep and measures can select by.
@@ -30,7 +30,6 @@ ATTRIBUTES: dict[str, dict[str, type]] = {
     "signal": {"signal": str, "value": float},
     "need": {"need": str, "threshold": str, "value": float},
     "outcome": {"action": str, "status": str, "reason": str, **PARTY},
-    "key": {"key": str, "held": bool},
     "goal": {"goal": str, "status": str, "priority": float},
     "focus": {"goal": str, "priority": float},
     "meal": {"need": str, "amount": float, **PARTY},
@@ -97,12 +96,18 @@ def event_kinds() -> dict[str, Mapping[str, type]]:
     return {kind: ATTRIBUTES.get(kind, {}) for kind in KINDS} | added
 
 
-def _turn(event: Event) -> float:
-    """An action is interrupted by what was decided, so that is told afterward."""
-    interrupted = event.kind == "outcome" and event.data["status"] == "interrupted"
-    if interrupted:
+def mind_event_kinds() -> frozenset[str]:
+    """The kinds that minds' plugins declare."""
+    return frozenset(kind for plugin in registered() if plugin.mind for kind in plugin.events)
+
+
+def _rank(event: Event, of_minds: frozenset[str]) -> float:
+    """An interruption follows the decision that caused it, and minds' own events follow beliefs."""
+    if event.kind == "outcome" and event.data["status"] == "interrupted":
         return KINDS.index("decision") + 0.5
-    return KINDS.index(event.kind) if event.kind in KINDS else len(KINDS)
+    if event.kind in KINDS:
+        return KINDS.index(event.kind)
+    return KINDS.index("belief") + 0.5 if event.kind in of_minds else len(KINDS)
 
 
 def describe_death(roster: Roster, cause: int, killer: int) -> tuple[str, str]:
@@ -123,7 +128,7 @@ class Journal:
         self._watched: frozenset[int] = frozenset()
         self._in_sight: set[tuple[int, int]] = set()
         self._taps: dict[Callable[[Array, Array], None], int] = {}
-        self.follows_sight = False
+        self.follows_sight, self._of_minds = False, mind_event_kinds()
 
     def listen(self, kinds: frozenset[str], watched: frozenset[int]) -> None:
         """Keep the events of these kinds, and all the events of these ids."""
@@ -209,7 +214,7 @@ class Journal:
 
     def drain(self) -> Iterator[Event]:
         events, self._events = self._events, []
-        return iter(sorted(events, key=lambda event: (event.tick, _turn(event), event.id or 0)))
+        return iter(sorted(events, key=lambda each: (each.tick, _rank(each, self._of_minds), each.id or 0)))
 
     def _observers(self) -> Array:
         s = self._state

@@ -1,4 +1,4 @@
-"""The systems of those parts of the engine that every world has."""
+"""The plugin that every world has: bodies, births, thinking, due commands and events."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,18 +9,29 @@ from animat.behaviors.running import Scripted
 from animat.body import death, food, motion, stages
 from animat.knowledge import perception
 from animat.model.domains import TraitType
+from animat.runtime.plugin import Plugin
 from animat.runtime.schedule import Actors, Stage, System
 from animat.space import order
 from animat.space.index import refresh_index
 
 
-def built_in_systems(engine: Any) -> Iterator[System]:
-    for part in (death, order, stages, food, motion):
-        yield from part.systems(engine.state)
-    for part in (engine.interactions.systems(engine.journal.signal), engine.population.systems()):
-        yield from part
-    for systems in (_minds, _timeline, _events):
-        yield from systems(engine)
+class CorePlugin(Plugin):
+    name, always = "core", True
+
+    def systems(self) -> Iterator[System]:
+        engine, s, journal = self.engine, self.engine.state, self.engine.journal
+        for part in (death, order, stages, food, motion):
+            yield from part.systems(s)
+        yield from engine.interactions.systems(journal.signal)
+        yield from engine.population.systems()
+        yield from _minds(engine)
+        timeline = partial(System, "timers and timeline", idle=lambda: not engine.agenda.is_due(s.tick))
+        yield timeline(Stage.TIMELINE, engine.keep_appointments)
+        yield timeline(Stage.CLOSE, partial(engine.keep_appointments, between_ticks=True), order=1)
+        events = partial(System, "events")
+        for stage in (Stage.TIMERS, Stage.REVIEW):
+            yield events(stage, journal.collect, when="logged", order=9)
+        yield events(Stage.TIMELINE, journal.note_sight, idle=lambda: not journal.follows_sight, order=1)
 
 
 def _minds(engine: Any) -> Iterator[System]:
@@ -46,18 +57,3 @@ def _minds(engine: Any) -> Iterator[System]:
             yield system(
                 "moving", Stage.PURSUE, partial(mind.add_steps, phase.number), when="acting", order=1
             )
-
-
-def _timeline(engine: Any) -> Iterator[System]:
-    system = partial(System, "timers and timeline", idle=lambda: not engine.agenda.is_due(engine.state.tick))
-    yield system(Stage.TIMELINE, engine.keep_appointments)
-    yield system(Stage.CLOSE, partial(engine.keep_appointments, between_ticks=True), order=1)
-
-
-def _events(engine: Any) -> Iterator[System]:
-    journal = engine.journal
-    for stage in (Stage.TIMERS, Stage.REVIEW):
-        yield System("events", stage, journal.collect, when="logged", order=9)
-    yield System(
-        "events", Stage.TIMELINE, journal.note_sight, idle=lambda: not journal.follows_sight, order=1
-    )

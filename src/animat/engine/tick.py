@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from animat.core.errors import AnimatError
 from animat.core.stopwatch import Timing
 from animat.engine.components import drop_unused_components
-from animat.engine.systems import built_in_systems
 from animat.runtime.schedule import Schedule
 
 
@@ -32,8 +31,7 @@ class Tick:
         """Order the systems, and load the machine code of those that the world runs."""
         engine = self._engine
         drop_unused_components(engine)
-        systems = [*built_in_systems(engine)]
-        systems += (system for plugin in engine.plugins.values() for system in plugin.systems())
+        systems = [system for plugin in engine.plugins.values() for system in plugin.systems()]
         phases = engine.state.sizes["phases"]
         self._schedule = Schedule(engine.state, engine.workers, systems, phases, self._failures)
         import_module("numpy.ma")  # or the first `np.unique` would, which takes a frame

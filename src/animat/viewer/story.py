@@ -5,11 +5,12 @@ from contextlib import suppress
 from typing import Any
 
 from animat import AnimatError, Event, Subscription, World
+from animat.plugins import registered
 from animat.viewer.session import Session
 
 LINES = 30
-# These are frequent, so they are shown only for a creature that has few other events.
-MINOR = frozenset({"enter", "leave", "memory", "forget", "key"})
+# These and minds' own kinds are frequent, so they are shown only for a creature that has few other events.
+MINOR = frozenset({"enter", "leave", "memory", "forget"})
 ROUTINE = frozenset({"go_to", "move", "step", "stop", "wait"})
 LEAST_LINES = 5
 # The ticks before a creature was selected are replayed for its story, as far as that is quick.
@@ -20,6 +21,7 @@ RECALL_SECONDS, SECONDS_AN_ENTITY = 0.2, 3e-7
 class Story:
     def __init__(self, who: int) -> None:
         self.who = who
+        self._minor_kinds = MINOR.union(*(plugin.events for plugin in registered() if plugin.mind))
         self._news: deque[Event] = deque(maxlen=LINES)
         self._minor: deque[Event] = deque(maxlen=LINES)
         self._world: World | None = None
@@ -54,7 +56,7 @@ class Story:
 
     def _hear(self, event: Event) -> None:
         routine = event.kind == "outcome" and event.action in ROUTINE and event.status != "failed"
-        (self._minor if routine or event.kind in MINOR else self._news).append(event)
+        (self._minor if routine or event.kind in self._minor_kinds else self._news).append(event)
 
     def lines(self) -> list[dict[str, Any]]:
         """Latest first."""

@@ -9,14 +9,14 @@ from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError
 from animat.core.readonly import read_only
 from animat.engine.engine import Engine
-from animat.engine.journal import Event
+from animat.engine.journal import Event, mind_event_kinds
 from animat.world.guard import Guard
 from animat.world.stories import StoryTeller
 
 Callback = Callable[[Event], object]
 
 OF_MEMORY = frozenset({"memory", "forget"})
-OF_THE_MIND = OF_MEMORY | frozenset({"belief", "key", "goal", "focus", "decision"})
+OF_THE_MIND = OF_MEMORY | frozenset({"belief", "goal", "focus", "decision"})
 
 
 @read_only("cancel it, and call world.on or world.watch again")
@@ -49,6 +49,7 @@ class Subscription:
 class EventBus:
     def __init__(self, engine: Engine, guard: Guard) -> None:
         self._engine, self._guard, self._stories = engine, guard, StoryTeller(engine)
+        self._of_minds = OF_THE_MIND | mind_event_kinds()
         self.subscriptions: dict[Subscription, None] = {}
         self._kinds: frozenset[str] = frozenset()
         self._watched: frozenset[int] = frozenset()
@@ -74,7 +75,7 @@ class EventBus:
         self._choose_minds()
 
     def _choose_minds(self) -> None:
-        ids = self._knowers() if self._kinds & OF_THE_MIND else self._watched
+        ids = self._knowers() if self._kinds & self._of_minds else self._watched
         self._stories.follow(ids, set(ids) if self._kinds & OF_MEMORY else self._watched)
 
     def _knowers(self) -> list[int]:
@@ -86,7 +87,7 @@ class EventBus:
         return s.id[rows[told[s.kind[rows]]]].tolist()
 
     def before_tick(self) -> None:
-        if self._kinds & OF_THE_MIND:
+        if self._kinds & self._of_minds:
             self._choose_minds()
 
     def after_tick(self) -> list[Exception]:

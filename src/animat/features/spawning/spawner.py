@@ -12,8 +12,8 @@ from animat.body.containers import carry, contents_of
 from animat.core.columns import Array
 from animat.core.entities import NO_ROW, find_rows, row_of
 from animat.core.vec import Vec
-from animat.engine.life.population import Population
 from animat.engine.numbers import TraitWriter
+from animat.engine.population import Population
 from animat.engine.state import State
 from animat.features.spawning.placing import free_ground, free_tiles
 from animat.model.commands import Placement

@@ -30,6 +30,7 @@ class KeyLockPlugin(Plugin):
     stock_minds = {"keylock_forager": Path(__file__).with_name("forager.yaml")}
     command_specs = {"input": Input, "add_key": AddKey, "drop_key": DropKey, "trade_key": TradeKey}
     columns = KeyLocks
+    events = {"key": {"key": str, "held": bool}}
     panels = {"KeyLockReasons": Path(__file__).with_name("panel.js")}
 
     @classmethod

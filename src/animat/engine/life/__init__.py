@@ -1,1 +1,0 @@
-"""Entities from creation through init to run."""
