@@ -66,9 +66,9 @@ def test_rounding_to_digits_is_exact():
     ties = [
         (rng.randrange(-(10**5), 10**5, 5) / 10 ** rng.randint(0, 5), rng.randint(-3, 6)) for _ in range(5000)
     ]
-    bodies = ["round(a, b)", "round(np.array([a])[0], b % 4)"]
+    bodies = ["round(a, b)"]
     assert not disagreements(bodies, [(2.675, 2), *ties])
-    assert not disagreements(bodies[:1], list(product(FLOATS, (0, 2, -2, 20))))
+    assert not disagreements(bodies, list(product(FLOATS, (0, 2, -2, 20))))
 
 
 def test_a_whole_number_that_shares_a_variable_with_a_float_stays_exact():

@@ -153,3 +153,12 @@ def test_an_edit_to_a_wrapped_or_installed_helper_never_runs_old_code(tmp_path):
         result = python("-B", tmp_path / "model.py", env=environment)
         assert "uncompiled" not in result.stderr
         assert float(result.stdout) == 111111 * gain
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_numpys_floats_round_as_pythons_do(compiled, caplog):
+    def grow(me):
+        me.traits.size = round(np.mean([0.285]), 2) + round(min(0.285, np.mean([1.0])), 2) * 100
+
+    assert size_after(toad(animat.behavior(compiled=compiled)(grow))) == 0.28 + 0.28 * 100
+    assert "uncompiled" not in caplog.text

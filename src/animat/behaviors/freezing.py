@@ -19,6 +19,7 @@ from animat.behaviors.functions import Behavior, MeasureFunction
 from animat.behaviors.identity import with_identity
 from animat.behaviors.inspection import read_code
 from animat.behaviors.reach import CONTAINERS, Reach, cells_of, is_empty, reading_of, references
+from animat.compiler.rounding import round_exactly
 from animat.core.vec import Vec
 
 LEAVES = (bool, int, float, complex, str, bytes, range, frozenset, Enum, np.generic, Vec, type(None))
@@ -156,6 +157,7 @@ class _Binder:
             return self._settings(value, paths) if is_settings else self._value(value, reading.words)
 
         if not needs_module:
+            scope["round"] = round_exactly
             scope |= {name: bind(live[name], name) for name in reading.globals if name in live}
         for name, cell in outer:
             if name not in shared:

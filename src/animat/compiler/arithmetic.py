@@ -9,6 +9,7 @@ import numpy as np
 from numba import types
 
 from animat.compiler.overloads import is_number, is_whole, overloaded
+from animat.compiler.rounding import round_exactly
 from animat.core.jit import expose, guarded
 
 TOO_LARGE = "a whole number is too large for a compiled behavior; use a float, or compiled=False"
@@ -172,10 +173,6 @@ def _round_whole(number: int, ndigits: int) -> int:
     return _multiply(units + (left > unit - left or (left == unit - left and units % 2 == 1)), unit)
 
 
-def round_as_numpy(number: float, ndigits: int) -> float:
-    return np.round(number, ndigits)
-
-
 def _choose_round(number: Any, ndigits: Any = None) -> Any:
     if ndigits is None:
         return _same if is_whole(number) else _nearest
@@ -324,6 +321,7 @@ SUBSTITUTES: dict[Any, Any] = {
     **{getattr(math, name): _raising(getattr(math, name)) for name in _RAISING},
     abs: magnitude,
     round: rounded,
+    round_exactly: rounded,
     math.floor: _to_whole("floor", np.floor),
     math.ceil: _to_whole("ceil", np.ceil),
     math.trunc: whole,

@@ -79,8 +79,6 @@ class Checking(Locating):
         elif expr.op == "build_list" and isinstance(getattr(resty, "dtype", None), types.Float):
             for item in expr.items:
                 self._check_exact(item)
-        elif expr.op == "call" and self._rounds_as_numpy(expr):
-            return self._call(arithmetic.round_as_numpy, *map(self._load, expr.args), result=resty)
         return super().lower_expr(resty, expr)
 
     def _operate(self, resty: Any, expr: Any, operands: list[Any]) -> Any:
@@ -101,14 +99,6 @@ class Checking(Locating):
         if may_be_whole and function in (operator.add, operator.sub, operator.mul):
             self._call(arithmetic.check_still_exact, (resty, result), *map(self._load, operands))
         return result
-
-    def _rounds_as_numpy(self, call: Any) -> bool:
-        return (
-            self._facts.function(call) is arithmetic.rounded
-            and len(call.args) == 2
-            and call.args[0].name in self._facts.from_numpy
-            and self._facts.kind(call.args[0]) == types.float64
-        )
 
     def _check_exact(self, variable: Any) -> None:
         kind = self.typeof(variable.name)
