@@ -26,7 +26,7 @@ no import.
 """
 RETURNED = """
     world.why:Explanation  behaviors.agent:Outcome  knowledge.views:Memory  knowledge.views:Belief
-    senses.views:Sensation  engine.agenda:Appointment  space.terrain:Terrain  space.paths:Path
+    senses.views:Sensation  engine.timeline:Appointment  space.terrain:Terrain  space.paths:Path
     world.initializing:Initializer  world.players:AgentOrder  world.players:Courses
     behaviors.senses:Sound  behaviors.recollection:Recollection  minds.deliberative.advice:Option
     world.pictures.scenery:Scenery

@@ -108,5 +108,5 @@ animat.load("flocking").step(5)
 print(*(each.__name__ for each in Kernel.defined if each._entries))
 """
     loaded = set(python("-c", script).stdout.split())
-    assert {"stride", "refresh_index"} <= loaded
+    assert {"move_active", "refresh_index"} <= loaded
     assert not loaded & {"serve", "pursue", "give_birth", "begin_actions", "fire_due", "fill_holes"}

@@ -1,9 +1,9 @@
 """All that it takes to write a plugin. The manual's page on plugins builds two."""
 
 from animat.behaviors.functions import compose
-from animat.behaviors.kinds import call_problems
 from animat.behaviors.mind import Remark
 from animat.behaviors.running import Scripted
+from animat.behaviors.signatures import call_problems
 from animat.core.columns import Role, column, scalar
 from animat.core.entities import ComponentTable
 from animat.core.errors import unknown

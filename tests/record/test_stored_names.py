@@ -81,7 +81,7 @@ def test_renamed_and_moved_columns_keep_their_values_and_the_digest(use):
     use(Before)
     world = animat.load(SCENARIO)
     s, blank = world._engine.state, world.digest()
-    row = world._engine.roster.row("B")
+    row = world._engine.lookup.row("B")
     s.clucks, s.mood[row], s.egg[row] = 5, -3, (7, 61.5)
     contents = as_format_2(world)
     use(After)

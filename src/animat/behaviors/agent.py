@@ -97,12 +97,12 @@ class Agent(OnGround, Sensing, Handling, Knowing):
     @property
     def traits(self) -> Any:
         """Its traits, as attributes to read and set. They last from tick to tick."""
-        return self._symbols.OwnTraits(self._s, self._row, self._lane, self._symbols)
+        return self._symbols.OwnTraits(self._s, self._row, self._worker, self._symbols)
 
     @property
     def params(self) -> Any:
         """The scenario's `params`, as attributes."""
-        return self._symbols.Params(self._s, self._row, self._lane, self._symbols)
+        return self._symbols.Params(self._s, self._row, self._worker, self._symbols)
 
     @property
     def tick(self) -> int:
@@ -167,14 +167,14 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         """Everything in sight, or all of one template, in an order fixed by place and id."""
         self._check_sight()
         kind = self._kind(template)
-        count = list_seen(self._s, self._row, self._lane, kind)
-        return Others(self._s.lists[self._lane, kind - ANY_KIND, :count], self)
+        count = list_seen(self._s, self._row, self._worker, kind)
+        return Others(self._s.lists[self._worker, kind - ANY_KIND, :count], self)
 
     def nearest(self, template: str | None = None) -> Other | None:
         """The closest thing in sight, or the closest of one template."""
         self._check_sight()
-        row = find_nearest(self._s, self._row, self._lane, self._kind(template), False)
-        return None if row == NO_ROW else Other(self._s, row, self._lane, self._symbols)
+        row = find_nearest(self._s, self._row, self._worker, self._kind(template), False)
+        return None if row == NO_ROW else Other(self._s, row, self._worker, self._symbols)
 
     def offset(self, other: Other) -> Vec:
         """The shortest way from here to another entity, across the edge of a torus if need be."""
@@ -192,7 +192,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
 
     def random(self) -> float:
         """A seeded draw from 0 up to but not including 1."""
-        return next_uniform(self._s, self._lane)
+        return next_uniform(self._s, self._worker)
 
     def uniform(self, low: float, high: float) -> float:
         """A seeded draw from `low` up to `high`."""
@@ -200,7 +200,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
 
     def normal(self, mean: float = 0.0, deviation: float = 1.0) -> float:
         """A seeded draw from a normal distribution."""
-        return mean + deviation * normal(next_key(self._s, self._lane), 0)
+        return mean + deviation * normal(next_key(self._s, self._worker), 0)
 
     def _below(self, count: int) -> int:
         if count < 1:
@@ -275,13 +275,13 @@ class Agent(OnGround, Sensing, Handling, Knowing):
 
     def do(self, interaction: Any, other: Other | None = None, amount: float | None = None) -> Queued:
         """Ask for an `@animat.interaction` or an `@animat.action`, which runs once everyone has thought."""
-        s, way = self._s, meaning(self._symbols, "deed", interaction)
+        s, way = self._s, meaning(self._symbols, "request", interaction)
         row, given = self._row if other is None else other._valid_row, 0.0
         if amount is not None:
             given = amount
         elif len(s.usual_amount):
             given = s.usual_amount[way]
-        enqueue(s, self._lane, self._row, row, way, given)
+        enqueue(s, self._worker, self._row, row, way, given)
         return Queued()
 
     def refuse(self, reason: str) -> None:
@@ -290,4 +290,4 @@ class Agent(OnGround, Sensing, Handling, Knowing):
 
     def signal(self, name: str, value: float = 0.0) -> None:
         """Send the host game a "signal" event."""
-        enqueue(self._s, self._lane, self._row, self._row, meaning(self._symbols, "signal", name), value)
+        enqueue(self._s, self._worker, self._row, self._row, meaning(self._symbols, "signal", name), value)

@@ -29,5 +29,5 @@ class Arranged(Protocol):
     def arrangements(self) -> dict[int, Arrangement]:
         """By template."""
 
-    def settle_in(self, kind: int, rows: Array, before: Arrangement) -> None:
+    def after_restore(self, kind: int, rows: Array, before: Arrangement) -> None:
         """Do what else it takes for these creatures, which were saved as `before` says, to carry on."""

@@ -40,7 +40,7 @@ class Refusals(dict[str, int]):
 def open_attempt(s: Turns, row: int, tag: int, target: int, reason: int) -> None:
     """It stands as failed for this reason, unless `close_attempt` is reached."""
     s.attempt[row, 0].tried, s.attempt[row, 0].refusal = tag, 0
-    conclude(s, row, Limb.DEED, Verb.DO, NOBODY if target == s.id[row] else target, reason)
+    conclude(s, row, Limb.CUSTOM, Verb.DO, NOBODY if target == s.id[row] else target, reason)
 
 
 @compiled
@@ -76,11 +76,11 @@ def may_attempt(s: Turns, row: int, other: int, tag: int, reach: float, able: bo
 @compiled
 def close_attempt(s: Turns, row: int) -> None:
     if not s.attempt[row, 0].refusal:
-        conclude(s, row, Limb.DEED, Verb.DO, s.results[row, Limb.DEED].target, Reason.NONE)
+        conclude(s, row, Limb.CUSTOM, Verb.DO, s.results[row, Limb.CUSTOM].target, Reason.NONE)
 
 
 @compiled
 def give_reason(s: Turns, row: int, refusal: int) -> None:
-    if s.attempt.shape[1] == 0 or s.results[row, Limb.DEED].reason != Reason.REFUSED:
+    if s.attempt.shape[1] == 0 or s.results[row, Limb.CUSTOM].reason != Reason.REFUSED:
         raise ValueError("only the doer of an @animat.action can refuse it")
     s.attempt[row, 0].refusal = refusal

@@ -50,7 +50,7 @@ class Library:
         self.signals: list[str] = []
         self.refusals = Refusals()
         self.nouns: dict[str, Names] = {}  # names that a mind adds for its own handle
-        # What uncompiled code does can't be told from the words in it, so it gets room for everything.
+        # What uncompiled code does can't be told from the words in it, so every column is allocated.
         self.in_python = False
         self.traits = {name: model.traits[name] for spec in model.specs for name in spec.traits}
         self.traits |= {name: model.trait(name) for name in BUILT_IN_TRAITS if model.specs}
@@ -65,8 +65,8 @@ class Library:
             state.no_speed[kind] = "speed" not in spec.model_fields_set
             state.no_sight[kind] = "sight" not in spec.senses.model_fields_set
 
-    def enroll(self, behavior: Behavior) -> None:
-        """Check a function's names and make room for what it does. A mind enrolls its own as it is made."""
+    def register(self, behavior: Behavior) -> None:
+        """Check a function's names and allocate its columns. A mind registers its own as it is made."""
         if behavior in self.programs:
             return
         self.programs[behavior] = program = Program(behavior)
@@ -83,7 +83,7 @@ class Library:
         if "refuse" in program.words:
             self.refusals.learn(program.words)
         for interaction in program.interactions.values():
-            self.enroll(interaction)
+            self.register(interaction)
 
     def _mixins_of(self, program: Program) -> list[type]:
         return [
@@ -140,7 +140,7 @@ class Library:
             "stimulus": model.stimuli,
         }
         numbers |= {
-            "deed": _Ways(ways),
+            "request": _Ways(ways),
             "signal": _Signals(self.signals),
             "refusal": self.refusals,
             **self.nouns,

@@ -104,7 +104,7 @@ class CustomAction(Interaction):
 def _usual(parameter: Parameter) -> list[float]:
     if parameter.required:
         return [0.0] * parameter.width
-    # Only an entity needs the roster, and none has a default.
+    # Only an entity needs an `EntityLookup`, and none has a default.
     return [float(each) for each in parameter.encode(parameter.default, None)]  # type: ignore[arg-type]
 
 

@@ -10,7 +10,7 @@ from animat.behaviors.origins import is_users_file
 from animat.behaviors.turns import Turn
 from animat.core.entities import NOBODY
 from animat.core.errors import AnimatError
-from animat.model.roster import Roster
+from animat.model.lookup import EntityLookup
 
 R = TypeVar("R")
 
@@ -21,14 +21,14 @@ class BehaviorError(AnimatError):
     who = NOBODY
 
 
-class Safeguard:
+class FailureHandler:
     """Takes a loop of turns to its end. `cursor` is where that loop notes how far it has come.
 
     After a failure, `recover` gets that place, undoes what it must and names the function to blame.
     """
 
-    def __init__(self, roster: Roster, cursor: Turn, recover: Callable[[int], Behavior]) -> None:
-        self._roster, self._cursor, self._recover = roster, cursor, recover
+    def __init__(self, lookup: EntityLookup, cursor: Turn, recover: Callable[[int], Behavior]) -> None:
+        self._lookup, self._cursor, self._recover = lookup, cursor, recover
 
     def run(
         self, loop: Callable[[int, int], R], failures: list[AnimatError], worker: int, start: int, stop: int
@@ -37,13 +37,13 @@ class Safeguard:
             try:
                 return loop(start, stop)
             except (Exception, KeyboardInterrupt) as error:
-                s: Any = self._roster.state
+                s: Any = self._lookup.state
                 turn = s.turn[worker]
                 turn[Turn.QUEUED] = turn[Turn.QUEUED_BEFORE]
                 at, who = int(turn[self._cursor]), int(s.id[turn[Turn.ROW]])
                 behavior = self._recover(at)
                 where = f"{_place(behavior, error)}: {behavior.name}"
-                turn_of = f"for {self._roster.label(who)} on tick {s.tick}"
+                turn_of = f"for {self._lookup.label(who)} on tick {s.tick}"
                 if isinstance(error, KeyboardInterrupt):
                     raise KeyboardInterrupt(f"{where} was interrupted {turn_of}") from error
                 failure = BehaviorError(f"{where} failed {turn_of}: {cause_of(error)}")

@@ -29,7 +29,7 @@ CHANGES = "which a behavior may change"
 ASSIGNS = "which uses a variable that a behavior assigns, or that is not defined yet"
 
 # By the code and the containers' names, why each of those containers is no constant, if it isn't.
-_verdicts: dict[tuple[Any, ...], list[str]] = {}
+_reasons: dict[tuple[Any, ...], list[str]] = {}
 
 
 def _is_data(value: Any, depth: int = 0) -> bool:
@@ -84,11 +84,11 @@ def _variables(reach: Reach) -> list[tuple[Any, str]]:
         else:
             data.append((name, each))
     key = *(each.__code__ for each in reach.functions), *(name for name, _ in data)
-    if key not in _verdicts:
-        if len(_verdicts) > 256:
-            _verdicts.clear()
-        _verdicts[key] = _changes(reach, [each for _, each in data]) if data else []
-    return found + [(each, why) for (_, each), why in zip(data, _verdicts[key], strict=True) if why]
+    if key not in _reasons:
+        if len(_reasons) > 256:
+            _reasons.clear()
+        _reasons[key] = _changes(reach, [each for _, each in data]) if data else []
+    return found + [(each, why) for (_, each), why in zip(data, _reasons[key], strict=True) if why]
 
 
 def _is_settings(value: Any) -> bool:

@@ -25,7 +25,7 @@ class Handling(Other):
     def holder(self) -> Other | None:
         """What it is held by."""
         row = holder_of(self._s, self._row)
-        return None if row == NO_ROW else Other(self._s, row, self._lane, self._symbols)
+        return None if row == NO_ROW else Other(self._s, row, self._worker, self._symbols)
 
     def contents(self, container: Other | None = None) -> Others:
         """What it holds, in order of id; or what a container in reach does, unless that is a creature."""
@@ -57,7 +57,7 @@ class Handling(Other):
         """What one bite of a thing that it holds would do for a need: 0 for no food, and less for poison."""
         if not self.holds(thing):
             raise ValueError("it can taste only what it holds")
-        is_food = self._s.fare[thing.kind] != FoodKind.NONE and not thing.empty
+        is_food = self._s.food_kind[thing.kind] != FoodKind.NONE and not thing.empty
         return trait(self._s, thing._valid_row, Trait.VALUE) if is_food else 0.0
 
     def pick_up(self, thing: Other) -> None:

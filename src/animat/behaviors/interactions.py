@@ -9,17 +9,17 @@ import numpy as np
 
 from animat.behaviors.agent import Agent
 from animat.behaviors.binding import Library
-from animat.behaviors.failures import Safeguard
+from animat.behaviors.failures import FailureHandler
 from animat.behaviors.names import SymbolTable
-from animat.behaviors.queue import end_round, gather_queues, order_requests, queue_has_room
+from animat.behaviors.queue import end_round, gather_queues, order_requests, queue_has_space
 from animat.behaviors.running import Loop
 from animat.behaviors.turns import Turn, Turns, begin_turn
-from animat.body.claims import make_room_for_lots
+from animat.body.claims import reserve_lots
 from animat.body.death import die_if_intended
 from animat.core.entities import NOBODY
 from animat.core.errors import AnimatError
 from animat.core.workers import Workers
-from animat.model.roster import Roster
+from animat.model.lookup import EntityLookup
 from animat.runtime.schedule import Stage, System
 
 MOST_ROUNDS = 64
@@ -33,11 +33,11 @@ def _acting_loop(parameters: int) -> Callable[[Any], Callable[..., int]]:
             for at in range(start, stop):
                 request = s.requests[s.by_lot[at]]
                 row, other, amount = int(request.row), int(request.other), float(request.amount)
-                if not queue_has_room(s, 0):
+                if not queue_has_space(s, 0):
                     return at
                 if s.alive[row] and s.alive[other]:
                     begin_turn(s, 0, row, request.lot)
-                    s.turn[0, Turn.DEED] = at
+                    s.turn[0, Turn.CURSOR] = at
                     function(*(Agent(s, row, 0, symbols), Agent(s, other, 0, symbols), amount)[:parameters])
                     die_if_intended(s, other, NOBODY if other == row else s.id[row])
                     die_if_intended(s, row, NOBODY)
@@ -51,8 +51,8 @@ def _acting_loop(parameters: int) -> Callable[[Any], Callable[..., int]]:
 class Interactions:
     """Settles what behaviors asked for in a phase: each interaction in order of name, its claims by lot."""
 
-    def __init__(self, library: Library, roster: Roster) -> None:
-        self._library, self._roster, self._state = library, roster, library.state
+    def __init__(self, library: Library, lookup: EntityLookup) -> None:
+        self._library, self._lookup, self._state = library, lookup, library.state
         for each in library.interactions:
             if not 1 <= each.parameters <= 3:
                 raise AnimatError(f"{each.name} must take (me), (me, other) or (me, other, amount)")
@@ -73,7 +73,7 @@ class Interactions:
 
     def _systems_of(self, way: int) -> Iterator[System]:
         s, (run, symbols), function = self._state, self._bound[way], self._library.interactions[way]
-        loop = Loop(s, run, (symbols,), Safeguard(self._roster, Turn.DEED, lambda _: function))
+        loop = Loop(s, run, (symbols,), FailureHandler(self._lookup, Turn.CURSOR, lambda _: function))
         system = partial(System, f"interaction: {function.name}", Stage.INTERACT)
         yield system(kernel=order_requests, args=(way,), when="asked")
         yield system(
@@ -95,10 +95,10 @@ class Interactions:
         return [*failures, AnimatError(f"on tick {s.tick}, {endless}")]
 
     def _gather(self, announce: Callable[[int, str, float], None]) -> None:
-        """Make room for the requests if that is lacking, and send the signals among them."""
+        """Grow `requests` if it is too short, and send the signals among them."""
         s = self._state
         if not s.asked:
-            make_room_for_lots(s, int(s.turn[:, QUEUED].sum()))
+            reserve_lots(s, int(s.turn[:, QUEUED].sum()))
             gather_queues(s)
         requests = s.arrays["requests"][: s.asked]
         signals = requests[requests["way"] < 0]

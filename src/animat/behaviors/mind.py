@@ -12,11 +12,11 @@ from animat.core.jit import Code, inlined, kernel
 from animat.core.workers import Workers
 from animat.knowledge.perception import Knowledge
 
-# Rows are sifted this many at a time, without a branch for each, before the chosen take their turns.
-ROLL = 512
+# Rows are filtered this many at a time, without a branch for each, before those that pass think.
+BATCH = 512
 
 
-class Duty(Code):
+class RunCondition(Code):
     NONE = 0
     ALWAYS = 1
     WHEN_IDLE = 2
@@ -25,9 +25,11 @@ class Duty(Code):
 class Thinking(Knowledge):
     """A job is one mind's work in one phase."""
 
-    duty = column(np.uint8, "jobs", "templates", doc="whom the job thinks for: a Duty", role=Role.MODEL)
+    run_when = column(
+        np.uint8, "jobs", "templates", doc="whom the job thinks for: a RunCondition", role=Role.MODEL
+    )
     shown = column(np.float64, "shown_rows", "own_traits", doc="`own` as the phase began", role=Role.DERIVED)
-    roll = column(np.int32, "workers", ROLL, doc="the next rows to take a turn", role=Role.DERIVED)
+    thinkers = column(np.int32, "workers", BATCH, doc="the next rows to take a turn", role=Role.DERIVED)
     occupied = optional(
         "has_long_actions",
         column(np.bool_, "entities", doc="its mind has a goal, so its idle behavior rests"),

@@ -29,7 +29,7 @@ class Other:
 
     _s: Turns
     _row: int
-    _lane: int
+    _worker: int
     _symbols: SymbolTable
 
     @property
@@ -80,7 +80,7 @@ class Other:
     @property
     def traits(self) -> Any:
         """Its traits, as attributes."""
-        return self._symbols.ShownTraits(self._s, self._row, self._lane, self._symbols)
+        return self._symbols.ShownTraits(self._s, self._row, self._worker, self._symbols)
 
     @property
     def _valid_row(self) -> int:
@@ -97,7 +97,7 @@ class Other:
             """A plugin's member."""
             if name.startswith("_") or not (mixin := mixin_with(name, type(self), self._symbols.mixins)):
                 return object.__getattribute__(self, name)
-            return getattr(mixin(self._s, self._row, self._lane, self._symbols), name)
+            return getattr(mixin(self._s, self._row, self._worker, self._symbols), name)
 
     def __eq__(self, other: Any | None) -> bool:
         return other is not None and hasattr(other, "_row") and self.id == other.id
@@ -129,11 +129,11 @@ class Others:
         if not -len(self._rows) <= at < len(self._rows):
             raise IndexError("no entity at that index")
         row = int(self._rows[at + len(self._rows) if at < 0 else at])
-        return Other(self._viewer._s, row, self._viewer._lane, self._viewer._symbols)
+        return Other(self._viewer._s, row, self._viewer._worker, self._viewer._symbols)
 
     def __iter__(self) -> Iterator[Other]:
         viewer = self._viewer
-        return (Other(viewer._s, row, viewer._lane, viewer._symbols) for row in self._rows.tolist())
+        return (Other(viewer._s, row, viewer._worker, viewer._symbols) for row in self._rows.tolist())
 
     def __contains__(self, other: Other | None) -> bool:
         if other is not None:

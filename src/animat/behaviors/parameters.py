@@ -9,7 +9,7 @@ import numpy as np
 from animat.core.columns import Array
 from animat.core.errors import AnimatError, unknown
 from animat.core.vec import Vec
-from animat.model.roster import Roster
+from animat.model.lookup import EntityLookup
 from animat.model.values import LARGEST, number, point, whole
 
 Type = Literal["entity", "vector", "place", "number", "whole", "flag", "choice"]
@@ -34,10 +34,10 @@ class Parameter:
     def width(self) -> int:
         return 3 if self.type in ("vector", "place") else 1
 
-    def encode(self, value: Any, roster: Roster) -> list[float]:
+    def encode(self, value: Any, lookup: EntityLookup) -> list[float]:
         match self.type:
             case "entity":
-                return [roster.id_of(value if isinstance(value, str) else whole(value))]
+                return [lookup.id_of(value if isinstance(value, str) else whole(value))]
             case "vector" | "place":
                 return list(point(value))
             case "choice":
@@ -50,14 +50,14 @@ class Parameter:
                 return [float(value)]
         return [number(whole(value) if self.type == "whole" else value, self.least)]
 
-    def encode_all(self, given: Any, count: int, roster: Roster) -> Array:
+    def encode_all(self, given: Any, count: int, lookup: EntityLookup) -> Array:
         """(count, width), from a value for each or one for all."""
         values = np.asarray(given[:] if isinstance(given, Vec) else given)
         if values.ndim <= (self.width > 1):
-            return np.tile(self.encode(values.tolist(), roster), (count, 1))
+            return np.tile(self.encode(values.tolist(), lookup), (count, 1))
         if self.type == "choice" and values.dtype.kind in "UO":
             words, which = np.unique(values.astype(str), return_inverse=True)
-            values = np.array([self.encode(word, roster)[0] for word in words.tolist()])[which]
+            values = np.array([self.encode(word, lookup)[0] for word in words.tolist()])[which]
         shapes = [(count, 2), (count, 3)] if self.width > 1 else [(count,)]
         if values.shape not in shapes or values.dtype.kind not in "biuf":
             expected = " or ".join(map(str, shapes))
@@ -67,9 +67,9 @@ class Parameter:
         values = values if self.width > 1 else values[:, None]
         return np.pad(values, ((0, 0), (0, self.width - values.shape[1])))
 
-    def check(self, values: Array, roster: Roster) -> None:
+    def check(self, values: Array, lookup: EntityLookup) -> None:
         """Compiled code trusts these, and they may come from a file."""
-        tops = {"entity": roster.state.last_id, "flag": 1, "choice": len(self.choices) - 1}
+        tops = {"entity": lookup.state.last_id, "flag": 1, "choice": len(self.choices) - 1}
         least, most = (0, tops[self.type]) if self.type in tops else (self.least, LARGEST)
         fit = (values >= least) & (values <= most)
         if self.type in (*tops, "whole"):
@@ -77,7 +77,7 @@ class Parameter:
         if not fit.all():
             kind = "a whole number" if self.type in (*tops, "whole") else "a number"
             raise ValueError(f"expected {kind} from {least:g} to {most:g}, got {values[~fit][0]:g}")
-        world = roster.model.scenario.world
+        world = lookup.model.scenario.world
         if self.type == "place" and not world.wrap:
             for place in values[((values[:, :2] < 0) | (values[:, :2] >= world.size)).any(axis=1)][:1]:
                 raise ValueError(world.outside(Vec(*place.tolist())))
@@ -114,7 +114,7 @@ class ActionType:
             yield each, slice(start, start + each.width)
             start += each.width
 
-    def encode(self, given: Mapping[str, Any], roster: Roster, count: int | None = None) -> Array:
+    def encode(self, given: Mapping[str, Any], lookup: EntityLookup, count: int | None = None) -> Array:
         """A row of numbers; or given a `count`, that many rows, from arrays."""
         names = [each.name for each in self.parameters]
         for stray in sorted(given.keys() - set(names), key=str):
@@ -126,18 +126,18 @@ class ActionType:
                 raise AnimatError(f"{self.name} needs its parameter {each.name!r}")
             try:
                 values[:, span] = (
-                    each.encode(value, roster) if count is None else each.encode_all(value, count, roster)
+                    each.encode(value, lookup) if count is None else each.encode_all(value, count, lookup)
                 )
             except (ValueError, AnimatError) as error:
                 raise AnimatError(f"{self.name}: {each.name}: {error}") from None
         return values
 
-    def check(self, values: Array, count: int, roster: Roster) -> None:
+    def check(self, values: Array, count: int, lookup: EntityLookup) -> None:
         if values.shape != (count, self.width) or values.dtype != np.float64:
             raise AnimatError(f"{self.name} takes {self.width} numbers for each creature")
         for each, span in self._spans():
             try:
-                each.check(values[:, span], roster)
+                each.check(values[:, span], lookup)
             except ValueError as error:
                 raise AnimatError(f"{self.name}: {each.name}: {error}") from None
 

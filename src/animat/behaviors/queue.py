@@ -10,7 +10,7 @@ LAST_WAY_BIT = 62
 
 
 @kernel
-def queue_has_room(s: Turns, worker: int) -> bool:
+def queue_has_space(s: Turns, worker: int) -> bool:
     return s.queue.shape[1] == 0 or s.queue.shape[1] - s.turn[worker, Turn.QUEUED] >= s.entities + SPARE_SLOTS
 
 
@@ -36,7 +36,7 @@ def _queued(s: Turns) -> int:
 
 @kernel
 def gather_queues(s: Turns) -> bool:
-    """Move every worker's queue to `requests`. Say whether room is lacking, or there are signals.
+    """Move every worker's queue to `requests`. Say whether that is too short, or there are signals.
 
     In `ways_asked`, bit 0 stands for signals, and bit 62 for all the interactions from there on.
     """

@@ -9,25 +9,25 @@ from typing import Any, cast
 from animat.behaviors.agent import Agent
 from animat.behaviors.binding import Library
 from animat.behaviors.calling import Compiled
-from animat.behaviors.failures import Safeguard
+from animat.behaviors.failures import FailureHandler
 from animat.behaviors.functions import Behavior
-from animat.behaviors.mind import ROLL, Reasons, Remark
+from animat.behaviors.mind import BATCH, Reasons, Remark
 from animat.behaviors.names import SymbolTable
-from animat.behaviors.queue import queue_has_room
-from animat.behaviors.turns import Turn, Turns, begin_turn, list_on_duty
+from animat.behaviors.queue import queue_has_space
+from animat.behaviors.turns import Turn, Turns, begin_turn, list_thinkers
 from animat.body.actions import withdraw
 from animat.core.errors import AnimatError
 from animat.core.workers import ROWS_WORTH_SHARING, Workers
-from animat.model.roster import Roster
+from animat.model.lookup import EntityLookup
 from animat.senses.organs import clear_emissions
 
 
 def _thinking_loop(function: Any) -> Callable[..., int]:
     def behave(s: Turns, symbols: SymbolTable, job: int, worker: int, start: int, stop: int) -> int:
-        for first in range(start, stop, ROLL):
-            for at in range(list_on_duty(s, job, worker, first, stop)):
-                row = int(s.roll[worker, at])
-                if not queue_has_room(s, worker):
+        for first in range(start, stop, BATCH):
+            for at in range(list_thinkers(s, job, worker, first, stop)):
+                row = int(s.thinkers[worker, at])
+                if not queue_has_space(s, worker):
                     return row
                 begin_turn(s, worker, row, job)
                 function(Agent(s, row, worker, symbols))
@@ -53,7 +53,7 @@ class Loop:
     """Takes `run(state, *args, worker, start, stop)` to its last row, past failures and a full queue."""
 
     def __init__(
-        self, s: Turns, run: Callable[..., int], args: tuple[Any, ...], safeguard: Safeguard
+        self, s: Turns, run: Callable[..., int], args: tuple[Any, ...], safeguard: FailureHandler
     ) -> None:
         self._state, self._run, self._args, self._safeguard = s, run, args, safeguard
 
@@ -96,14 +96,14 @@ class Scripted:
     loop = staticmethod(_thinking_loop)
     uses = ()  # of the members of `Agent`, beyond those that its behavior mentions
 
-    def __init__(self, behavior: Behavior, library: Library, roster: Roster) -> None:
-        self._behavior, self._library, self._roster, self._state = behavior, library, roster, library.state
-        library.enroll(behavior)
+    def __init__(self, behavior: Behavior, library: Library, lookup: EntityLookup) -> None:
+        self._behavior, self._library, self._lookup, self._state = behavior, library, lookup, library.state
+        library.register(behavior)
 
     def prepare(self) -> None:
         self._run, self._symbols = self._library.bind(self._behavior, self.loop, 4)
         self._is_python = not isinstance(self._run, Compiled)
-        self._safeguard = Safeguard(self._roster, Turn.ROW, self._recover)
+        self._safeguard = FailureHandler(self._lookup, Turn.ROW, self._recover)
 
     @property
     def looks(self) -> bool:

@@ -23,7 +23,7 @@ BY_INTERACTION = "change it in an @animat.interaction, and ask for that with me.
 class _TraitView:
     _s: Turns
     _row: int
-    _lane: int
+    _worker: int
     _symbols: SymbolTable
 
 
@@ -106,7 +106,7 @@ def _accessors(trait: TraitShape) -> tuple[Any, Any]:
 
     def entity(view: Any) -> Other | None:
         row = living_row(view._s, int(view._get(name, 0)))
-        return None if row == NO_ROW else Other(view._s, row, view._lane, view._symbols)
+        return None if row == NO_ROW else Other(view._s, row, view._worker, view._symbols)
 
     def set_entity(view: Any, value: Other | None) -> None:
         view._set(name, 0, NOBODY if value is None else value.id)
@@ -121,20 +121,20 @@ def _accessors(trait: TraitShape) -> tuple[Any, Any]:
     }[trait.type]
 
 
-def _ledger_accessors(trait: TraitShape) -> tuple[Any, Any]:
+def _object_accessors(trait: TraitShape) -> tuple[Any, Any]:
     """For what only uncompiled behaviors can reach."""
     name, domain = trait.name, Domain(trait.type)
 
     def value(view: Any) -> Any:
-        ledger, who = view._s.ledger, int(view._s.id[view._row])
+        object_traits, who = view._s.object_traits, int(view._s.id[view._row])
         if trait.type is TraitType.AGENT_ORDER:
-            return ledger.agent_order()
+            return object_traits.agent_order()
         if isinstance(view, _Own):
-            return ledger.draft(who, name, domain)
-        return readonly.frozen(ledger.shown(who, name, domain), f"another's {name}", BY_INTERACTION)
+            return object_traits.draft(who, name, domain)
+        return readonly.frozen(object_traits.shown(who, name, domain), f"another's {name}", BY_INTERACTION)
 
     def set_value(view: Any, given: Any) -> None:
-        view._s.ledger.redraft(int(view._s.id[view._row]), name, domain, given)
+        view._s.object_traits.redraft(int(view._s.id[view._row]), name, domain, given)
 
     return value, set_value
 
@@ -168,7 +168,7 @@ def _view(title: str, base: type, what: str, members: dict[str, property], fix: 
 @cache
 def symbol_table_for(vocabulary: Vocabulary) -> type[SymbolTable]:
     accessors = {
-        trait.name: (_ledger_accessors if trait.type in PYTHON_ONLY else _accessors)(trait)
+        trait.name: (_object_accessors if trait.type in PYTHON_ONLY else _accessors)(trait)
         for trait in vocabulary.traits
     }
     params = {name: _param(name, kind) for name, kind in vocabulary.params}

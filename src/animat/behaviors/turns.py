@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from animat.behaviors.mind import ROLL, Duty, Thinking, may_think
+from animat.behaviors.mind import BATCH, RunCondition, Thinking, may_think
 from animat.body.claims import Claim
 from animat.body.containers import Containers
 from animat.body.food import is_empty
@@ -24,7 +24,7 @@ class Turn(Code):
     DRAWS = 2
     QUEUED = 3
     QUEUED_BEFORE = 4
-    DEED = 5
+    CURSOR = 5
     TICK = 6
     TICK_KEY = 7
     LABEL = 8
@@ -55,7 +55,7 @@ class Turns(Thinking, Containers):
     ways_asked = scalar(int, "a bit for each kind of request among those", Role.DERIVED)
     drawn = scalar(int, "how many of those are for the interaction under way", Role.DERIVED)
     requests = records(Claim, "lots", doc="the queues of all workers", role=Role.DERIVED)
-    attempt = records(Attempt, "entities", "attempting", doc="only a world with users' actions has room")
+    attempt = records(Attempt, "entities", "attempting", doc="allocated only with users' actions")
     arguments = column(np.float64, "entities", "argument_cells", doc="the parameters of the one intended")
     usual_amount = column(np.float64, "ways", doc="what `me.do` gives each by default", role=Role.DERIVED)
     lists = column(
@@ -69,25 +69,25 @@ class Turns(Thinking, Containers):
 
 
 @inlined
-def on_duty(s: Turns, job: int, row: int) -> bool:
-    duty = s.duty[job, s.kind[row]]
-    called = duty != Duty.NONE
+def should_think(s: Turns, job: int, row: int) -> bool:
+    run_when = s.run_when[job, s.kind[row]]
+    called = run_when != RunCondition.NONE
     if s.has_long_actions:
-        called &= (duty == Duty.ALWAYS) | (s.occupied[row] == 0)
+        called &= (run_when == RunCondition.ALWAYS) | (s.occupied[row] == 0)
     if s.has_sleep:
         called &= s.wake[row] <= s.tick
     return called & s.alive[row] & may_think(s, row)
 
 
 @kernel
-def list_on_duty(s: Turns, job: int, worker: int, start: int, stop: int) -> int:
-    """List those on duty among up to ROLL rows, with no branch to mispredict, and count them."""
-    count, stop, anyone = 0, min(start + ROLL, stop), False
+def list_thinkers(s: Turns, job: int, worker: int, start: int, stop: int) -> int:
+    """List those who think now among up to BATCH rows, with no branch to mispredict, and count them."""
+    count, stop, anyone = 0, min(start + BATCH, stop), False
     for row in range(start, stop):
         anyone |= s.alive[row]
     for row in range(start, stop if anyone else start):
-        s.roll[worker, count] = row
-        count += on_duty(s, job, row)
+        s.thinkers[worker, count] = row
+        count += should_think(s, job, row)
     return count
 
 

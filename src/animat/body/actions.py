@@ -53,8 +53,8 @@ ALL_INTENTS = 0xFF
 class Limb(Code):
     LEGS = 0
     MOUTH = 1
-    HANDS = 2  # only a world with containers has room for their outcomes
-    DEED = 3  # likewise, one with users' actions
+    HANDS = 2  # only a world with containers allocates their outcomes
+    CUSTOM = 3  # likewise, one with users' actions
 
 
 class Status(Code):
@@ -99,14 +99,14 @@ class Result(Record):
     amount = field(np.float64, doc="what a meal gave")
 
 
-class Grip(Record):
+class HandIntent(Record):
     verb = field(np.uint8, doc="PICK_UP, PUT_DOWN or GIVE", below=len(Verb))
     thing = field(np.int64, doc="the id of what to move")
     into = field(np.int64, doc="the id of its new holder, or NOBODY for the ground")
 
 
 class Actions(Driver, Needs, Places, Routes):
-    part = column(np.uint8, "phases", "templates", doc="a Part", role=Role.MODEL)
+    part = column(np.uint8, "phases", "templates", doc="a PhaseRole", role=Role.MODEL)
 
     intent_flags = column(np.uint8, "entities", doc="the IntentFlag bits that are set", stored="wishes")
     intent_verb = column(np.uint8, "entities", doc="what the legs should do", below=len(Verb))
@@ -116,7 +116,7 @@ class Actions(Driver, Needs, Places, Routes):
     intent_bite = optional("has_long_actions", column(np.int64, "entities", doc="the id of what to eat"))
     has_turning = scalar(int, "entities can turn on the spot", Role.DERIVED)
     intent_heading = optional("has_turning", column(np.float64, "entities", 2, doc="the way to face"))
-    grip = records(Grip, "entities", "holding", doc="what the hands intend")
+    intent_hands = records(HandIntent, "entities", "holding", doc="what the hands intend", stored="grip")
     ordered = optional(
         "has_long_actions",
         column(np.bool_, "entities", doc="the legs are carrying out an order, which minds can't replace"),
@@ -252,7 +252,7 @@ def cancel(s: Actions, row: int, flags: int) -> None:
     if dropped & IntentFlag.BITE and not is_eating(s, row, s.intent_bite[row]):
         interrupt_unstarted(s, row, Limb.MOUTH, Verb.EAT, s.intent_bite[row])
     if dropped & IntentFlag.HANDLE:
-        interrupt_unstarted(s, row, Limb.HANDS, s.grip[row, 0].verb, s.grip[row, 0].thing)
+        interrupt_unstarted(s, row, Limb.HANDS, s.intent_hands[row, 0].verb, s.intent_hands[row, 0].thing)
 
 
 @compiled

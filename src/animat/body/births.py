@@ -5,7 +5,7 @@ import numpy as np
 from animat.body.actions import IntentFlag
 from animat.body.death import Cause, kill
 from animat.body.food import Edibles
-from animat.body.needs import NO_NEED, change_need, endow_needs, need_value
+from animat.body.needs import NO_NEED, change_need, init_needs, need_value
 from animat.core.columns import Role, column, optional, scalar
 from animat.core.entities import NO_ROW, NOBODY, create, random_key
 from animat.core.jit import compiled, kernel
@@ -44,13 +44,13 @@ def consider_breeding(s: Births, row: int) -> None:
 
 
 @compiled
-def _embody(s: Births, kind: int, parent: int) -> int:
+def _init_body(s: Births, kind: int, parent: int) -> int:
     row = create(s, kind)
     s.born[row], s.heading[row, 0], s.alert[row] = s.tick, 1.0, True
     s.parent[row] = NOBODY if parent == NO_ROW else s.id[parent]
     cancel_timers(s, row)
     init_traits(s, row, parent)
-    endow_needs(s, row)
+    init_needs(s, row)
     if s.has_timers and (trait(s, row, Trait.LIFESPAN) > 0 or trait(s, row, Trait.BREED_EVERY) > 0):
         set_life_timers(s, row)
     touch(s, row)
@@ -61,7 +61,7 @@ def _embody(s: Births, kind: int, parent: int) -> int:
 def scatter(s: Births, kind: int, count: int, west: float, north: float, east: float, south: float) -> None:
     """Create entities at random points of a rectangle."""
     for _ in range(count):
-        row = _embody(s, kind, NO_ROW)
+        row = _init_body(s, kind, NO_ROW)
         key = random_key(s, row, Stream.PLACE)
         place = Vec(west + (east - west) * uniform(key, 0), north + (south - north) * uniform(key, 1))
         write(s.position, row, confine(s, place))
@@ -69,7 +69,7 @@ def scatter(s: Births, kind: int, count: int, west: float, north: float, east: f
 
 @kernel
 def give_birth(s: Births) -> bool:
-    """Each creature that is due gets a child beside it, in order of id. Say whether rows are lacking."""
+    """Each creature that is due gets a child beside it, in order of id. Say whether more rows are needed."""
     if s.entities + s.expecting > len(s.id):
         return True
     s.expecting = parents = 0
@@ -78,7 +78,7 @@ def give_birth(s: Births) -> bool:
         parents += s.intent_flags[row] & IntentFlag.DUE != 0
     for parent in s.active[:parents]:
         s.intent_flags[parent] ^= IntentFlag.DUE
-        row = _embody(s, s.kind[parent], parent)
+        row = _init_body(s, s.kind[parent], parent)
         write(s.position, row, read(s.position, parent))
         s.heading[row, 0], s.heading[row, 1] = s.heading[parent, 0], s.heading[parent, 1]
         change_need(s, parent, s.sustenance, -trait(s, parent, Trait.BREED_COST))

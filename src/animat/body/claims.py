@@ -33,7 +33,7 @@ def fill_claim(s: Entities, claim: Claim, row: int, other: int, way: int, draw: 
     claim.row, claim.other, claim.way = row, other, way
 
 
-def make_room_for_lots(s: Claims, count: int) -> None:
+def reserve_lots(s: Claims, count: int) -> None:
     if count >= len(s.by_lot):
         s.grow(lots=count + 1)
 

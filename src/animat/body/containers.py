@@ -20,7 +20,7 @@ from animat.model.model import Model
 from animat.space.places import holder_of, touch
 
 
-class Stock(Record):
+class ContentsEntry(Record):
     first = field(np.int32, doc="where its contents start in `stocked`")
     count = field(np.int32, doc="how many they are")
     load = field(np.int64, doc="their bulk")
@@ -28,7 +28,7 @@ class Stock(Record):
 
 class Containers(Edibles):
     capacity = column(np.int64, "templates", doc="how much bulk it can hold", role=Role.MODEL)
-    stock = records(Stock, "entities", "holding", doc="what it holds", role=Role.DERIVED)
+    stock = records(ContentsEntry, "entities", "holding", doc="what it holds", role=Role.DERIVED)
     stocked = column(np.int32, "holding", "ranks", doc="held rows, by holder and then id", role=Role.DERIVED)
 
 
@@ -45,8 +45,8 @@ def reach_for(s: Containers, row: int, verb: int, thing: int, into: int) -> None
     if s.capacity[s.kind[row]] == 0:
         raise ValueError("its template has no capacity, so it can't handle things")
     s.intent_flags[row] |= IntentFlag.HANDLE
-    grip = s.grip[row, 0]
-    grip.verb, grip.thing, grip.into = verb, thing, into
+    intent = s.intent_hands[row, 0]
+    intent.verb, intent.thing, intent.into = verb, thing, into
 
 
 @compiled
@@ -59,7 +59,7 @@ def is_inside(s: Containers, row: int, container: int) -> bool:
 
 
 @compiled
-def misfit(s: Containers, thing: int, into: int) -> int:
+def why_not_fit(s: Containers, thing: int, into: int) -> int:
     """The reason why a thing can't be in a container."""
     bulk = s.bulk[s.kind[thing]]
     if bulk == 0:
@@ -101,7 +101,7 @@ def carry(s: Containers) -> None:
 
 
 @kernel
-def take_stock(s: Containers) -> None:
+def index_contents(s: Containers) -> None:
     """List what each container holds, by a counting sort."""
     carry(s)
     for row in range(s.entities):

@@ -80,7 +80,7 @@ def _list_expired(s: Deaths, kept: int, rows: Ints, ticks: Ints) -> int:
     return expired
 
 
-def bury(s: Deaths) -> None:
+def release_dead(s: Deaths) -> None:
     """Once the dead are three times as many as are kept, release the earliest."""
     kept = max(FEWEST_KEPT, (s.entities - s.dead) // LIVING_PER_KEPT)
     if s.dead >= 3 * kept:
@@ -94,4 +94,4 @@ def systems(s: Deaths) -> Iterator[System]:
     if "has_births" not in s.absent or s.entities >= FEWEST_KEPT:
         _list_expired.prepare(s)
         prepare_moves(s)
-    yield System("tidying rows", Stage.TIDY, partial(bury, s), idle=lambda: s.dead < 3 * FEWEST_KEPT)
+    yield System("tidying rows", Stage.TIDY, partial(release_dead, s), idle=lambda: s.dead < 3 * FEWEST_KEPT)

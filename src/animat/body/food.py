@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from animat.body.actions import Limb, Reason, Status, Verb, conclude, finish
-from animat.body.claims import ANY_WAY, Claim, Claims, draw_lots, make_room_for_lots
+from animat.body.claims import ANY_WAY, Claim, Claims, draw_lots, reserve_lots
 from animat.body.death import Cause, Deaths, kill
 from animat.body.needs import NO_NEED, change_need
 from animat.core.columns import Record, Role, column, field, optional, records
@@ -31,7 +31,7 @@ class Intake(Record):
 
 
 class Edibles(Deaths, Claims):
-    fare = column(np.uint8, "templates", doc="a Fare", role=Role.MODEL)
+    food_kind = column(np.uint8, "templates", doc="a FoodKind", role=Role.MODEL)
     relieves = column(np.int16, "templates", doc="the need that it meets, or NO_NEED", role=Role.MODEL)
     bulk = column(
         np.int64, "templates", doc="the room that it takes, or 0 if it can't be held", role=Role.MODEL
@@ -46,7 +46,7 @@ def configure(s: Edibles, model: Model) -> None:
     for kind, spec in enumerate(model.specs):
         s.relieves[kind] = model.needs.get(spec.provision.need, NO_NEED) if spec.provision else NO_NEED
         if spec.provision:
-            s.fare[kind] = FoodKind.PREY if spec.food and spec.is_creature else FoodKind.STOCK
+            s.food_kind[kind] = FoodKind.PREY if spec.food and spec.is_creature else FoodKind.STOCK
 
 
 @inlined
@@ -81,7 +81,7 @@ def is_withheld(s: Edibles, row: int, other: int) -> bool:
 @compiled
 def refusal(s: Edibles, row: int, other: int) -> int:
     """The reason why one entity can't eat another that it has reached."""
-    if s.fare[s.kind[other]] == FoodKind.NONE or other == row:
+    if s.food_kind[s.kind[other]] == FoodKind.NONE or other == row:
         return Reason.NOT_FOOD
     if is_withheld(s, row, other):
         return Reason.TAKEN
@@ -96,7 +96,7 @@ def _consume(s: Edibles, row: int, other: int) -> float:
         s.intake[row, need].ate = True
         s.intake[row, need].amount += value
     note(s, EventKind.MEAL, row, s.id[other], value, need, 0, 0)
-    if s.fare[s.kind[other]] == FoodKind.PREY:
+    if s.food_kind[s.kind[other]] == FoodKind.PREY:
         kill(s, other, Cause.EATEN, s.id[row])
     elif trait(s, other, Trait.PORTIONS) >= 0.5:
         s.eaten[other] += 1
@@ -104,7 +104,7 @@ def _consume(s: Edibles, row: int, other: int) -> float:
             schedule_regrowth(s, other)
         if is_empty(s, other):
             touch(s, other)
-            # A morsel leaves nothing behind, unless it grows back.
+            # Food eaten in one bite leaves nothing behind, unless it grows back.
             if s.bulk[s.kind[other]] and trait(s, other, Trait.REGROW) == 0:
                 kill(s, other, Cause.EATEN, s.id[row])
     return value
@@ -134,7 +134,7 @@ def serve_one(s: Edibles, claim: Claim) -> None:
 
 @kernel
 def serve(s: Edibles) -> bool:
-    """Apply the claims on food in the order of their lots. Say whether room for the lots is lacking."""
+    """Apply the claims on food in the order of their lots. Say whether `by_lot` is too short."""
     if s.claimed >= len(s.by_lot):
         return True
     for at in range(draw_lots(s, s.claims, s.claimed, ANY_WAY)):
@@ -143,9 +143,9 @@ def serve(s: Edibles) -> bool:
 
 
 def systems(s: Edibles) -> Iterator[System]:
-    def make_room() -> None:
-        make_room_for_lots(s, s.claimed)
+    def reserve() -> None:
+        reserve_lots(s, s.claimed)
         serve(s)
 
     if not s.sizes["holding"]:  # or meals are settled together with the claims of hands
-        yield System("acting", Stage.SETTLE, make_room, serve, when="claimed", lazy=not s.has_long_actions)
+        yield System("acting", Stage.SETTLE, reserve, serve, when="claimed", lazy=not s.has_long_actions)

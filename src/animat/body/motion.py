@@ -1,4 +1,4 @@
-"""Legs at work. Those who follow a target step after everyone else, toward where it has got to."""
+"""Movement. Those who follow a target step after everyone else, toward where it has got to."""
 
 from collections.abc import Iterator
 
@@ -41,11 +41,15 @@ def tile_center(s: Motion, place: Vec) -> Vec:
 
 @inlined
 def _step(s: Motion, row: int, step: Vec, part: int, onto_tile: bool = False) -> None:
-    """Take a step. Among walls it ends exactly where `scout` found that it does."""
+    """Take a step. Among walls it ends exactly where `plan_steps` found that it does."""
     if step:
         there = read(s.position, row) + step
         there = (
-            _scouted(s, row) if has_ground(s) else tile_center(s, there) if onto_tile else confine(s, there)
+            _planned_step(s, row)
+            if has_ground(s)
+            else tile_center(s, there)
+            if onto_tile
+            else confine(s, there)
         )
         write(s.position, row, there)
         write(s.velocity, row, step)
@@ -55,7 +59,7 @@ def _step(s: Motion, row: int, step: Vec, part: int, onto_tile: bool = False) ->
 
 
 @inlined
-def _scouted(s: Motion, row: int) -> Vec:
+def _planned_step(s: Motion, row: int) -> Vec:
     return Vec(s.route[row, 0].x, s.route[row, 0].y, s.route[row, 0].z)
 
 
@@ -75,7 +79,7 @@ def _walk(s: Motion, row: int) -> None:
     speed, destination = trait(s, row, Trait.SPEED), read(s.destination, row)
     here = read(s.position, row)
     away = offset(s, here, destination)
-    step = offset(s, here, _scouted(s, row)) if has_ground(s) else capped(away, speed)
+    step = offset(s, here, _planned_step(s, row)) if has_ground(s) else capped(away, speed)
     _step(s, row, step, PhaseRole.LAST)
     if step == away:
         write(s.position, row, destination)
@@ -92,7 +96,7 @@ def _move(s: Motion, row: int, part: int) -> None:
         s.intent_target[row] == ONTO_TILE,
     )
     if has_ground(s):
-        step = offset(s, here, _scouted(s, row))
+        step = offset(s, here, _planned_step(s, row))
     elif not onto_tile:
         step = capped(step, trait(s, row, Trait.SPEED))
         step = step if s.wraps else _shortened(s, here, step)
@@ -107,7 +111,7 @@ def _shortened(s: Motion, here: Vec, step: Vec) -> Vec:
 
 
 @kernel
-def stride(s: Motion, worker: int, start: int, stop: int) -> int:
+def move_active(s: Motion, worker: int, start: int, stop: int) -> int:
     """Advance those of `active` whose step depends on nobody else's."""
     parts = s.part[s.phase]
     for at in range(start, stop):
@@ -153,7 +157,7 @@ def pursue(s: Motion) -> None:
         if other == NO_ROW:
             finish(s, row, Reason.GONE)
         elif has_ground(s):
-            write(s.velocity, row, offset(s, read(s.position, row), _scouted(s, row)))
+            write(s.velocity, row, offset(s, read(s.position, row), _planned_step(s, row)))
         else:
             away = offset(s, read(s.position, row), read(s.position, other))
             gap = max(away.length - trait(s, row, Trait.REACH) / 2, 0.0)
@@ -176,5 +180,5 @@ def pursue(s: Motion) -> None:
 
 
 def systems(s: Motion) -> Iterator[System]:
-    yield System("moving", Stage.MOVE, kernel=stride, rows="acting", worth_sharing=WALKERS_WORTH_SHARING)
+    yield System("moving", Stage.MOVE, kernel=move_active, rows="acting", worth_sharing=WALKERS_WORTH_SHARING)
     yield System("moving", Stage.PURSUE, kernel=pursue, when="followers", lazy=not s.has_long_actions)

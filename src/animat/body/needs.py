@@ -127,7 +127,7 @@ def change_need(s: Needs, row: int, need: int, amount: float) -> None:
 
 
 @compiled
-def endow_needs(s: Needs, row: int) -> None:
+def init_needs(s: Needs, row: int) -> None:
     for need in range(s.has_need.shape[1]):
         if s.has_need[s.kind[row], need]:
             key = fork(random_key(s, row, Stream.LIFE), -need - 1)

@@ -41,7 +41,7 @@ class Body(Births):
 
 
 @compiled
-def _ring(s: Body, row: int, timer: int) -> None:
+def _fire(s: Body, row: int, timer: int) -> None:
     if timer == Timer.REGROW:
         regrow(s, row)
     elif timer == Timer.BREED:
@@ -54,7 +54,7 @@ def _ring(s: Body, row: int, timer: int) -> None:
 
 @kernel
 def fire_due(s: Body) -> None:
-    """Report the last tick's outcomes, and ring the timers that are due."""
+    """Report the last tick's outcomes, and fire the timers that are due."""
     # Once the compiler knows that the columns are whole, it tests many rows at a time.
     for first in range(0, s.entities if s.has_timers else 0, BLOCK):
         stop, anyone = min(first + BLOCK, s.entities), False
@@ -66,7 +66,7 @@ def fire_due(s: Body) -> None:
                     report(s, row, limb)
             for timer in range(s.timer.shape[1] if s.next_timer[row] <= s.tick else 0):
                 if s.timer[row, timer] <= s.tick:
-                    _ring(s, row, timer)
+                    _fire(s, row, timer)
 
 
 @compiled

@@ -133,7 +133,7 @@ def _counts(world: World) -> dict[str, int]:
 def _mean_needs(world: World) -> dict[str, dict[str, float]]:
     engine, model = world._engine, world._engine.model
     return {
-        template: mean_needs(engine.state, engine.roster, covered(model, template), spec.needs)
+        template: mean_needs(engine.state, engine.lookup, covered(model, template), spec.needs)
         for template, spec in model.scenario.templates.items()
         if spec.needs
     }

@@ -228,7 +228,7 @@ class Columns:
         """Make dimensions at least this large, with room to spare so that growing stays rare."""
         short = {name: size for name, size in needed.items() if size > self.sizes[name]}
         if short:
-            self.resize(**{name: _roomy(self.sizes[name], size) for name, size in short.items()})
+            self.resize(**{name: _grown_size(self.sizes[name], size) for name, size in short.items()})
 
     def drop_components(self, components: Iterable[str]) -> None:
         """Free their columns, which must hold only defaults."""
@@ -318,7 +318,7 @@ def _held(array: Array) -> bool:
     return bool(array.size and array.strides[0])
 
 
-def _roomy(present: int, needed: int) -> int:
+def _grown_size(present: int, needed: int) -> int:
     return max(needed + needed // 64 + 256, 2 * present, min(4 * present, SMALL_TABLE))
 
 

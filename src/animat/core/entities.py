@@ -11,7 +11,7 @@ import numpy as np
 from animat.core.columns import Array, Columns, Role, column, scalar
 from animat.core.jit import Ints, compiled, inlined, kernel
 from animat.core.random import key_for
-from animat.core.rows import close_up, fill_holes, shuffle
+from animat.core.rows import compact, fill_holes, shuffle
 
 NOBODY = 0
 NO_ROW = -1
@@ -87,7 +87,7 @@ def _enter(s: Entities, row: int) -> None:
 
 @compiled
 def create(s: Entities, kind: int) -> int:
-    """Take the next row, which `reserve` has made room for."""
+    """Take the next row, which `reserve` has allocated."""
     row = s.entities
     s.entities += 1
     s.last_id += 1
@@ -113,7 +113,7 @@ def find_rows(s: Entities, ids: Ints) -> None:
 
 
 def reserve(s: Entities, newcomers: Array) -> None:
-    """Make room for this many more entities of each template."""
+    """Reserve rows for this many more entities of each template."""
     needed = {"entities": s.entities + sum(newcomers.tolist())}
     for component in s.component_tables:
         needed[component.table] = getattr(s, component.table) + int(
@@ -185,13 +185,13 @@ def release(s: Entities, rows: Array) -> None:
             slots[rows] = NO_ROW
             remaining = getattr(s, component.table) - len(freed)
             owners, holes = np.flatnonzero(slots >= remaining), freed[freed < remaining]
-            close_up(s, component.table, slots[owners], holes, remaining)
+            compact(s, component.table, slots[owners], holes, remaining)
             slots[owners] = holes
     remaining, sources = s.entities - len(rows), np.empty(len(rows) + 1, np.int64)
     moved = _list_survivors(s, rows, sources)
     s.dead -= len(rows)
     _relink(s, sources[:moved], rows[:moved], remaining)
-    close_up(s, "entities", sources[:moved], rows[:moved], remaining)
+    compact(s, "entities", sources[:moved], rows[:moved], remaining)
     rehash(s)
 
 

@@ -38,7 +38,7 @@ def free_memory() -> int:
     with suppress(OSError):  # only Linux has control groups
         for folder, controller in _groups():
             with suppress(OSError, ValueError):  # this one has no limit
-                free = min(free, _room(folder, controller))
+                free = min(free, _headroom(folder, controller))
     return free
 
 
@@ -66,7 +66,7 @@ def _unescaped(path: str) -> str:
     return re.sub(r"\\([0-7]{3})", lambda octal: chr(int(octal[1], 8)), path)
 
 
-def _room(folder: Path, controller: Controller) -> int:
+def _headroom(folder: Path, controller: Controller) -> int:
     limit, usage = (int((folder / name).read_text()) for name in (controller.limit, controller.usage))
     stat: dict[str, int] = {}
     with suppress(FileNotFoundError):  # as in some sandboxes

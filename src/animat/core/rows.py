@@ -22,7 +22,7 @@ def shuffle(s: Columns, table: str, sources: Array, targets: Array) -> None:
             rows.put(targets, rows.take(sources))
 
 
-def close_up(s: Columns, table: str, sources: Array, holes: Array, remaining: int) -> None:
+def compact(s: Columns, table: str, sources: Array, holes: Array, remaining: int) -> None:
     """Fill holes with rows from beyond `remaining`, then cut the table there."""
     fill_holes(
         s,

@@ -21,7 +21,7 @@ def drop_unused_components(engine: Any) -> None:
     # A mind's own class lists the members that it stands for. Code that doesn't say may use any.
     listed = [vars(type(mind)).get("uses") for mind in engine.phase_table.minds.values()]
     is_foreign = any(not type(each).__module__.startswith("animat.") for each in engine.plugins.values())
-    has_players = s.sizes["attempting"] or s.sizes["gated"] or any(engine.agenda)
+    has_players = s.sizes["attempting"] or s.sizes["gated"] or any(engine.timeline)
     if None in listed or is_foreign or has_players or s.sizes["holding"] or library.in_python:
         return
     if s.verb[: s.entities].any() or s.intent_flags[: s.entities].any():  # as in a snapshot

@@ -10,16 +10,16 @@ from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.workers import Workers
 from animat.engine.actions.table import ActionTable
-from animat.engine.agenda import Agenda
 from animat.engine.dispatch import Dispatcher
 from animat.engine.journal import Journal
 from animat.engine.phases import PhaseTable
 from animat.engine.population import Population
 from animat.engine.state import build_state
 from animat.engine.tick import Moment, Tick
+from animat.engine.timeline import TimelinePlugin
 from animat.model.commands import Command, parse_command
+from animat.model.lookup import EntityLookup
 from animat.model.model import Model
-from animat.model.roster import Roster
 from animat.registry import registered
 from animat.runtime.plugin import Plugin
 from animat.space.order import sort_rows
@@ -41,7 +41,7 @@ class CommandInterceptor(Protocol):
 
 
 class Engine:
-    """A world with nobody in it yet. `found` or a snapshot fills it, and then `prepare` makes it ready."""
+    """A world with nobody in it yet. `start` or a snapshot fills it, and then `prepare` makes it ready."""
 
     def __init__(
         self, model: Model, behaviors: dict[str, Behavior], threads: int, examples: list[str]
@@ -50,17 +50,17 @@ class Engine:
         self.model, self.workers = model, Workers(threads)
         plugins = [plugin for plugin in registered() if plugin.used_by(model)]
         self.state = s = build_state(model, threads, plugins)
-        self.roster = Roster(s, model)
-        self.phase_table = PhaseTable(s, model, self.roster, behaviors)
+        self.lookup = EntityLookup(s, model)
+        self.phase_table = PhaseTable(s, model, self.lookup, behaviors)
         self.actions = ActionTable(self.phase_table.library)
-        self.interactions = Interactions(self.phase_table.library, self.roster)
-        self.journal = Journal(s, self.roster, self.actions.outcome)
+        self.interactions = Interactions(self.phase_table.library, self.lookup)
+        self.journal = Journal(s, self.lookup, self.actions.outcome)
         self.actions.collect = self.journal.collect
         self.population = Population(s, self.phase_table.library, self.journal)
         self.handlers = Dispatcher()
         self.interceptor: CommandInterceptor | None = None
         self.tick = Tick(self)
-        self.drawn: tuple[dict[str, Array], ...] = ()  # what `found` was given, until `prepare`
+        self.drawn: tuple[dict[str, Array], ...] = ()  # what `start` was given, until `prepare`
         self.plugins: dict[str, Plugin] = {}
         for plugin in plugins:
             self.add(plugin)
@@ -70,8 +70,8 @@ class Engine:
         self.handlers.update(instance.commands())
 
     @cached_property
-    def agenda(self) -> Agenda:
-        return Agenda.of(self)
+    def timeline(self) -> TimelinePlugin:
+        return TimelinePlugin.of(self)
 
     @property
     def moment(self) -> Moment:
@@ -100,13 +100,13 @@ class Engine:
         self.handlers[type(command)](command)
         self.journal.collect()
 
-    def keep_appointments(self, *, between_ticks: bool = False) -> None:
+    def run_due_commands(self, *, between_ticks: bool = False) -> None:
         """Carry out due commands. A postponed one waits, with those after it, until the tick is over."""
-        for appointment in self.agenda.due(self.state.tick):
+        for appointment in self.timeline.due(self.state.tick):
             try:
                 command = parse_command(appointment.command)
                 if not between_ticks and any(each.postpones(command) for each in self.plugins.values()):
-                    self.agenda.put(appointment)
+                    self.timeline.put(appointment)
                     return
                 self.perform(command)
             except AnimatError as error:
@@ -116,14 +116,14 @@ class Engine:
                     "skipped", None, f"skips a command: {error}", {"command": appointment.command}
                 )
 
-    def found(self, layers: dict[str, Array], exact: dict[str, Array]) -> None:
+    def start(self, layers: dict[str, Array], exact: dict[str, Array]) -> None:
         """Start a new world: its plugins in order, and then its timeline."""
         self.drawn = layers, exact
         for plugin in self.plugins.values():
             plugin.start()
         for entry in self.model.scenario.timeline:
-            self.agenda.add(entry.tick, entry.model_extra or {})
-        self.keep_appointments(between_ticks=True)
+            self.timeline.add(entry.tick, entry.model_extra or {})
+        self.run_due_commands(between_ticks=True)
 
     def prepare(self) -> None:
         """Load all the machine code that ticks may need, so that none is compiled in mid-game."""

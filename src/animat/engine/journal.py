@@ -15,7 +15,7 @@ from animat.core.entities import NOBODY, find_rows, rows_by_id
 from animat.core.log import EventKind, LogEntry
 from animat.core.readonly import frozen, read_only
 from animat.engine.state import State
-from animat.model.roster import Roster
+from animat.model.lookup import EntityLookup
 from animat.registry import registered
 from animat.senses.sight import sightings
 
@@ -110,19 +110,19 @@ def _rank(event: Event, of_minds: frozenset[str]) -> float:
     return KINDS.index("belief") + 0.5 if event.kind in of_minds else len(KINDS)
 
 
-def describe_death(roster: Roster, cause: int, killer: int) -> tuple[str, str]:
+def describe_death(lookup: EntityLookup, cause: int, killer: int) -> tuple[str, str]:
     """The cause as a word, and as a phrase."""
-    by = f" by {roster.label(killer)}" if killer != NOBODY else ""
+    by = f" by {lookup.label(killer)}" if killer != NOBODY else ""
     if cause >= Cause.NEED:
-        need = roster.model.needs.order[cause - Cause.NEED]
+        need = lookup.model.needs.order[cause - Cause.NEED]
         return need, f"with {need} at 0"
     phrases = {Cause.REMOVED: "by removal", Cause.EATEN: f"eaten{by}", Cause.OLD_AGE: "of old age"}
     return Cause(cause).word, phrases.get(Cause(cause), f"killed{by}" if by else "of its own behavior")
 
 
 class Journal:
-    def __init__(self, state: State, roster: Roster, outcome_of: Callable[[int, int], Outcome]) -> None:
-        self._state, self._roster, self._outcome_of = state, roster, outcome_of
+    def __init__(self, state: State, lookup: EntityLookup, outcome_of: Callable[[int, int], Outcome]) -> None:
+        self._state, self._lookup, self._outcome_of = state, lookup, outcome_of
         self._events: list[Event] = []
         self._kinds: frozenset[str] = frozenset()
         self._watched: frozenset[int] = frozenset()
@@ -137,7 +137,7 @@ class Journal:
         tapped = set(self._taps.values())
         s.listening = sum(1 << each for each in EventKind if watched or each.word in kinds or each in tapped)
         self.follows_sight = bool(watched or kinds & {"enter", "leave"})
-        self.make_room()
+        self.fit_log()
         # What a newly followed creature already sees is no news, unless it has yet to look.
         observers = self._observers()
         following = set(s.id[observers].tolist())
@@ -160,7 +160,7 @@ class Journal:
         self.listen(self._kinds, self._watched)
         return close
 
-    def make_room(self) -> None:
+    def fit_log(self) -> None:
         s = self._state
         if s.listening:
             s.grow(log_entries=s.sizes["entities"] * (ENTRIES_EACH + len(Threshold) * s.sizes["needs"]))
@@ -173,9 +173,9 @@ class Journal:
             if kind in self._kinds:
                 self._events.append(Event(s.tick, kind, None, None, None, text, data))
         elif kind in self._kinds or s.id[row] in self._watched:
-            who, template = int(s.id[row]), self._roster.model.templates.order[s.kind[row]]
+            who, template = int(s.id[row]), self._lookup.model.templates.order[s.kind[row]]
             self._events.append(
-                Event(s.tick, kind, who, self._roster.label(who, s.kind[row]), template, text, data)
+                Event(s.tick, kind, who, self._lookup.label(who, s.kind[row]), template, text, data)
             )
 
     def signal(self, row: int, name: str, value: float) -> None:
@@ -207,7 +207,7 @@ class Journal:
             find_rows(s, rows)
             for row, other in zip(rows.tolist(), ids[:, 1].tolist(), strict=True):
                 if row >= 0 and s.alive[row]:
-                    label = self._roster.label(other)
+                    label = self._lookup.label(other)
                     text = f"sees {label}" if kind == "enter" else f"loses sight of {label}"
                     self.add(kind, row, text, {"other": label, "other_id": other})
         self._in_sight = now
@@ -233,8 +233,8 @@ class Journal:
         return set(zip(observers.tolist(), seen.tolist(), strict=True))
 
     def describe(self, entry: LogEntry) -> tuple[str, dict[str, Any]]:
-        model, amount, (first, second, third) = self._roster.model, float(entry.amount), entry.codes.tolist()
-        other = None if entry.other == NOBODY else self._roster.label(int(entry.other))
+        model, amount, (first, second, third) = self._lookup.model, float(entry.amount), entry.codes.tolist()
+        other = None if entry.other == NOBODY else self._lookup.label(int(entry.other))
         party = {"other": other, "other_id": int(entry.other) or None}
         match EventKind(entry.what):
             case EventKind.NEED:
@@ -252,7 +252,7 @@ class Journal:
                     Reason(third).word if third else None,
                 )
                 if first == Verb.DO:
-                    named = self._outcome_of(entry.row, Limb.DEED)
+                    named = self._outcome_of(entry.row, Limb.CUSTOM)
                     action, reason = named.action, reason and named.reason
                 text = self._outcome_text(entry, action, other, reason)
                 return text, {"action": action, "status": status, "reason": reason, **party}
@@ -267,7 +267,7 @@ class Journal:
             case EventKind.BIRTH:
                 return f"is born to {other}", party
             case EventKind.DEATH:
-                cause, phrase = describe_death(self._roster, first, int(entry.other))
+                cause, phrase = describe_death(self._lookup, first, int(entry.other))
                 return f"dies, {phrase}", {"cause": cause, **party}
 
     def _outcome_text(self, entry: LogEntry, action: str, other: str | None, reason: str | None) -> str:
@@ -275,11 +275,11 @@ class Journal:
         if verb == Verb.GO_TO and status == Status.DONE:
             return "has arrived"
         if verb >= Verb.DO or verb in (Verb.MOVE, Verb.STOP):
-            deed = " ".join(filter(None, [action.replace("_", " "), other]))
+            attempt = " ".join(filter(None, [action.replace("_", " "), other]))
             return (
-                f"manages to {deed}"
+                f"manages to {attempt}"
                 if status == Status.DONE
-                else f"fails to {deed}: {reason or 'interrupted'}"
+                else f"fails to {attempt}: {reason or 'interrupted'}"
             )
         if verb in HANDLING:
             does, do = HANDLING[verb]

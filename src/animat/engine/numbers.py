@@ -13,8 +13,8 @@ from animat.core.jit import Floats, Ints, kernel
 from animat.engine.state import State
 from animat.model.definitions import TraitInfo
 from animat.model.domains import DATA, TraitType
-from animat.model.ledger import fresh
-from animat.model.roster import Roster
+from animat.model.lookup import EntityLookup
+from animat.model.object_traits import fresh
 from animat.model.sampler import is_worth_compiling
 from animat.model.traits import PER_NEED, SHARED, Trait, allocate_trait_columns
 from animat.space.places import touch, touch_all
@@ -36,18 +36,18 @@ def _levels(s: State, need: int, rows: Array) -> Array:
     return levels.take(rows) if many else levels
 
 
-def values(s: State, roster: Roster, rows: Array, name: str) -> Array:
+def values(s: State, lookup: EntityLookup, rows: Array, name: str) -> Array:
     """One need or trait of many entities. A number that one lacks is NaN, and text or a collection None."""
-    model = roster.model
+    model = lookup.model
     if name in model.needs:
         levels = _levels(s, model.needs[name], rows)
-        if s.ledger.missing:
+        if s.object_traits.missing:
             levels[_not_given(s, rows, name)] = np.nan
         return levels
     info = model.trait(name)
     kinds = s.kind.take(rows)
     lacking = np.array([kind not in info.holders for kind in range(len(model.specs))], np.bool_).take(kinds)
-    if s.ledger.missing:
+    if s.object_traits.missing:
         lacking |= _not_given(s, rows, info.name)
     if info.type in DATA or info.type is TraitType.AGENT_ORDER:
         return _objects(s, info, rows, lacking)
@@ -67,23 +67,23 @@ def values(s: State, roster: Roster, rows: Array, name: str) -> Array:
 
 
 def _not_given(s: State, rows: Array, name: str) -> Array:
-    return np.array([name in s.ledger.missing.get(who, ()) for who in s.id[rows].tolist()], np.bool_)
+    return np.array([name in s.object_traits.missing.get(who, ()) for who in s.id[rows].tolist()], np.bool_)
 
 
 def _objects(s: State, info: TraitInfo, rows: Array, lacking: Array) -> Array:
-    found, held = np.empty(len(rows), object), s.ledger.values[info.name]
+    found, held = np.empty(len(rows), object), s.object_traits.values[info.name]
     for at, who in zip(np.flatnonzero(~lacking).tolist(), s.id[rows[~lacking]].tolist(), strict=True):
-        found[at] = fresh(held.get(who)) if info.type in DATA else s.ledger.agent_order()
+        found[at] = fresh(held.get(who)) if info.type in DATA else s.object_traits.agent_order()
     return found
 
 
-def value_of(s: State, roster: Roster, row: int, name: str) -> Any:
+def value_of(s: State, lookup: EntityLookup, row: int, name: str) -> Any:
     """A trait or need that one entity has, by its full name. None if it is not yet given."""
-    if name in s.ledger.missing.get(int(s.id[row]), ()):
+    if name in s.object_traits.missing.get(int(s.id[row]), ()):
         return None
-    if name in roster.model.needs:
-        return need_value(s, row, roster.model.needs[name])
-    return values(s, roster, np.array([row]), name).tolist()[0]
+    if name in lookup.model.needs:
+        return need_value(s, row, lookup.model.needs[name])
+    return values(s, lookup, np.array([row]), name).tolist()[0]
 
 
 def _write_built_in(s: State, which: int, need: int, rows: Ints, numbers: Floats) -> None:
@@ -108,8 +108,8 @@ _write_many_built_in = kernel(_write_built_in)
 class TraitWriter:
     """Stores values that have been checked."""
 
-    def __init__(self, state: State, roster: Roster) -> None:
-        self._state, self._roster, self._model = state, roster, roster.model
+    def __init__(self, state: State, lookup: EntityLookup) -> None:
+        self._state, self._lookup, self._model = state, lookup, lookup.model
 
     def reserve(self, names: Iterable[str]) -> None:
         """Give these traits columns, in an order that doesn't depend on how they were written."""
@@ -123,7 +123,7 @@ class TraitWriter:
         if name in model.needs:
             self._built_in(LEVEL, model.needs[name], rows, given)
         elif (info := model.traits[name]).type in DATA:
-            s.ledger.values[name].update(zip(s.id[rows].tolist(), given, strict=True))
+            s.object_traits.values[name].update(zip(s.id[rows].tolist(), given, strict=True))
         elif info.index < model.first_user_trait:
             need = (
                 (info.index - Trait.NEED) // PER_NEED
@@ -133,7 +133,7 @@ class TraitWriter:
             self._built_in(info.index, need, rows, given)
         else:
             if info.type is TraitType.ENTITY:
-                given = [who and self._roster.id_of(who) for who in given]
+                given = [who and self._lookup.id_of(who) for who in given]
             elif info.type is TraitType.CATEGORY:
                 given = [info.choices[word] for word in given]
             elif info.type is TraitType.VECTOR:

@@ -8,12 +8,12 @@ import numpy as np
 
 from animat.behaviors.binding import Library
 from animat.behaviors.functions import Behavior
-from animat.behaviors.mind import Duty, MindRunner, Nesting
+from animat.behaviors.mind import MindRunner, Nesting, RunCondition
 from animat.body.actions import PhaseRole
 from animat.engine.state import State
+from animat.model.lookup import EntityLookup
 from animat.model.minds import AnyMind, BehaviorMind
 from animat.model.model import Model
-from animat.model.roster import Roster
 from animat.registry import registered
 
 
@@ -47,10 +47,12 @@ def _behavior(name: str) -> BehaviorMind:
     return BehaviorMind(type="behavior", run=name)
 
 
-def _keys(spec: AnyMind, duty: Duty = Duty.ALWAYS) -> Iterator[tuple[MindKey, Duty]]:
-    yield MindKey(spec.type, spec.variety, spec), duty
+def _keys(
+    spec: AnyMind, run_when: RunCondition = RunCondition.ALWAYS
+) -> Iterator[tuple[MindKey, RunCondition]]:
+    yield MindKey(spec.type, spec.variety, spec), run_when
     if idle := getattr(spec, "idle", None):
-        yield from _keys(_behavior(idle), Duty.WHEN_IDLE)
+        yield from _keys(_behavior(idle), RunCondition.WHEN_IDLE)
     for inner in spec.nested:
         yield from _keys(inner)
 
@@ -64,13 +66,13 @@ class Phase:
 
 
 class PhaseTable:
-    def __init__(self, s: State, model: Model, roster: Roster, behaviors: dict[str, Behavior]) -> None:
-        _, duties = self._assign(s, model)
+    def __init__(self, s: State, model: Model, lookup: EntityLookup, behaviors: dict[str, Behavior]) -> None:
+        _, conditions = self._assign(s, model)
         self.library = Library(s, model, behaviors)
         plugins = {plugin.name: plugin for plugin in registered()}
         self.minds: dict[MindKey, MindRunner] = {
-            each: plugins[each.type].make_mind(each.spec, self.library, roster)
-            for each in dict.fromkeys(key for _, key in duties)
+            each: plugins[each.type].make_mind(each.spec, self.library, lookup)
+            for each in dict.fromkeys(key for _, key in conditions)
         }
         for key, mind in self.minds.items():
             for inner in key.spec.nested:
@@ -80,18 +82,18 @@ class PhaseTable:
 
     def schedule(self, s: State, model: Model, first: np.ndarray | None = None) -> None:
         """Lay out the phases and their jobs. Templates that go `first` get phases of their own."""
-        members, duties = self._assign(s, model, first)
-        s.resize(phases=len(members), jobs=len(duties))
+        members, conditions = self._assign(s, model, first)
+        s.resize(phases=len(members), jobs=len(conditions))
         self.phases = [Phase(number, bool((who & s.knows).any())) for number, who in enumerate(members)]
         s.part[:] = PhaseRole.NONE
         for number, who in enumerate(members):
             s.part[:number, who] = np.minimum(s.part[:number, who], PhaseRole.EARLY.value)
             s.part[number, who] = PhaseRole.LAST
         self.minds_of: list[list[MindRunner]] = [[] for _ in model.specs]
-        for job, (number, key) in enumerate(sorted(duties, key=lambda job: job[1].rank)):
-            s.duty[job] = duties[number, key]
+        for job, (number, key) in enumerate(sorted(conditions, key=lambda job: job[1].rank)):
+            s.run_when[job] = conditions[number, key]
             self.phases[number].jobs.append((job, key.name, self.minds[key]))
-            for kind in np.flatnonzero(s.duty[job] == Duty.ALWAYS):
+            for kind in np.flatnonzero(s.run_when[job] == RunCondition.ALWAYS):
                 self.minds_of[kind].append(self.minds[key])
 
     def learners(self) -> Iterator[tuple[str, MindRunner]]:
@@ -109,7 +111,7 @@ class PhaseTable:
     def _assign(
         self, s: State, model: Model, first: np.ndarray | None = None
     ) -> tuple[list[np.ndarray], dict[tuple[int, MindKey], np.ndarray]]:
-        """Each phase's members, and each job's duties, by template. Those left out share a last phase."""
+        """Each phase's members, and each job's conditions, by template. Those left out share a last phase."""
         members: list[Any] = []
         chosen = []
         for phase in model.scenario.phases:
@@ -130,9 +132,9 @@ class PhaseTable:
             chosen.append(None)
         if first is not None and first.any():
             members, chosen = [who & side for side in (first, ~first) for who in members], chosen * 2
-        duties: dict[tuple[int, MindKey], np.ndarray] = {}
+        conditions: dict[tuple[int, MindKey], np.ndarray] = {}
         for number, (who, mind) in enumerate(zip(members, chosen, strict=True)):
             for kind in np.flatnonzero(who):
-                for key, duty in own[kind].items() if mind is None else _keys(_behavior(mind)):
-                    duties.setdefault((number, key), np.zeros(len(who), np.uint8))[kind] = duty
-        return members, duties
+                for key, run_when in own[kind].items() if mind is None else _keys(_behavior(mind)):
+                    conditions.setdefault((number, key), np.zeros(len(who), np.uint8))[kind] = run_when
+        return members, conditions

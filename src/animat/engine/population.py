@@ -1,4 +1,4 @@
-"""Adding entities: making room for them, and what all newcomers get."""
+"""Adding entities: growing their tables, and what every new one gets."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -24,10 +24,10 @@ class Population:
         self._state, self._library, self._journal = state, library, journal
         self._anyone_knows = bool(state.knows.any())
 
-    def make_room(self, newcomers: Array) -> None:
+    def reserve(self, counts: Array) -> None:
         """Prepare for this many more of each template."""
         s = self._state
-        total = s.entities + (count := sum(newcomers.tolist()))
+        total = s.entities + (count := sum(counts.tolist()))
         if total > MOST_ENTITIES:
             raise AnimatError(
                 f"that does not fit in memory: {total:,} entities, of at most {MOST_ENTITIES:,}"
@@ -38,41 +38,41 @@ class Population:
                 for component in s.component_tables
             ):
                 return
-        reserve(s, newcomers)
+        reserve(s, counts)
         if s.sizes["found_rows"] != s.sizes["entities"] + 1:
             fit_index(s)
             self._library.fit()
-            self._journal.make_room()
+            self._journal.fit_log()
             s.resize(claim_slots=s.sizes["entities"] * (1 + s.sizes["holding"]))
             s.resize(found_rows=s.sizes["entities"] + 1)
 
     def systems(self) -> Iterator[System]:
-        s, objects = self._state, self._state.ledger
+        s, objects = self._state, self._state.object_traits
         if self._anyone_knows:
             init_knowledge.prepare(s)
         scatter.prepare(s)
-        births = partial(System, "births", Stage.BREED, self._deliver, when="expecting")
+        births = partial(System, "births", Stage.BREED, self._give_births, when="expecting")
         yield births(idle=None if s.component_tables else lambda: not objects.values)
         yield births(kernel=give_birth, lazy=not s.has_births)
 
-    def _deliver(self) -> list[AnimatError]:
+    def _give_births(self) -> list[AnimatError]:
         """Births that need Python: to grow tables, or to give children more than their rows."""
         s, start = self._state, self._state.entities
         parents = s.active[: s.acting]
         parents = parents[s.intent_flags.take(parents) & IntentFlag.DUE.value != 0]
         try:
-            self.make_room(np.bincount(s.kind.take(parents), minlength=len(s.living)))
+            self.reserve(np.bincount(s.kind.take(parents), minlength=len(s.living)))
         except AnimatError as error:
             s.intent_flags[parents] ^= IntentFlag.DUE.value
             s.expecting = 0
             return [AnimatError(f"nobody could be born on tick {s.tick}: {error}")]
         give_birth(s)
-        if s.ledger.values:
-            s.ledger.inherit(s.id[start : s.entities].tolist(), s.parent[start : s.entities].tolist())
-        self.welcome(start)
+        if s.object_traits.values:
+            s.object_traits.inherit(s.id[start : s.entities].tolist(), s.parent[start : s.entities].tolist())
+        self.init_rows(start)
         return []
 
-    def welcome(self, start: int) -> None:
+    def init_rows(self, start: int) -> None:
         """Give the rows from `start` on their components and their innate knowledge."""
         assign_slots(self._state, start)
         if self._anyone_knows:

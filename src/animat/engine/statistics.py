@@ -17,9 +17,9 @@ from animat.engine.journal import Journal
 from animat.engine.state import State
 from animat.model.definitions import Names
 from animat.model.domains import PYTHON_ONLY, TraitType
+from animat.model.lookup import EntityLookup
 from animat.model.measures import EVERYONE, Bounds
 from animat.model.model import Model
-from animat.model.roster import Roster
 from animat.model.traits import PER_NEED, SHARED, OfNeed, Trait, trait
 
 AXES = ("x", "y", "z")
@@ -192,13 +192,13 @@ class Sample:
     """
 
     def __init__(
-        self, s: State, roster: Roster, kinds: set[int], name: str | None, where: Mapping[str, Bounds]
+        self, s: State, lookup: EntityLookup, kinds: set[int], name: str | None, where: Mapping[str, Bounds]
     ) -> None:
-        model, tests = roster.model, list(where.items())
+        model, tests = lookup.model, list(where.items())
         tests += [(name, Bounds.model_construct())] if name else []
         terms = [quantity(model, key) for key, _ in tests]
         intervals = [interval(key, term, bounds) for (key, bounds), term in zip(tests, terms, strict=True)]
-        self._roster, self._names = roster, [key for key, _ in tests]
+        self._lookup, self._names = lookup, [key for key, _ in tests]
         self._texts = {
             key: bounds.equals
             for (key, bounds), term in zip(tests, terms, strict=True)
@@ -218,7 +218,7 @@ class Sample:
             self._values = np.empty(s.sizes["entities"])
         wanted = (
             self._sift()
-            if self._texts or s.ledger.missing
+            if self._texts or s.object_traits.missing
             else s.alive.copy()
             if self._names[1:]
             else s.alive
@@ -230,8 +230,8 @@ class Sample:
         s, wanted = self._state, self._state.alive.copy()
         for name, text in self._texts.items():
             rows = np.flatnonzero(wanted[: s.entities])
-            wanted[rows] = numbers.values(s, self._roster, rows, name) == text
-        for who, names in s.ledger.missing.items():
+            wanted[rows] = numbers.values(s, self._lookup, rows, name) == text
+        for who, names in s.object_traits.missing.items():
             if any(name in names for name in self._names) and (row := row_of(s, who)) != NO_ROW:
                 wanted[row] = False
         return wanted
@@ -251,9 +251,9 @@ class Sample:
         return float(low + part * (values[int(below) + 1 :].min() - low) if part else low)
 
 
-def mean_needs(s: State, roster: Roster, kinds: set[int], needs: Iterable[str]) -> dict[str, float]:
+def mean_needs(s: State, lookup: EntityLookup, kinds: set[int], needs: Iterable[str]) -> dict[str, float]:
     """Those that no living member of these templates has are left out."""
-    samples = {name: Sample(s, roster, kinds, name, {}) for name in needs}
+    samples = {name: Sample(s, lookup, kinds, name, {}) for name in needs}
     for sample in samples.values():
         sample.take()
     return {name: each.moments.item(Statistic.MEAN) for name, each in samples.items() if each.count}

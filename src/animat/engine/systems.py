@@ -25,9 +25,9 @@ class CorePlugin(Plugin):
         yield from engine.interactions.systems(journal.signal)
         yield from engine.population.systems()
         yield from _minds(engine)
-        timeline = partial(System, "timers and timeline", idle=lambda: not engine.agenda.is_due(s.tick))
-        yield timeline(Stage.TIMELINE, engine.keep_appointments)
-        yield timeline(Stage.CLOSE, partial(engine.keep_appointments, between_ticks=True), order=1)
+        timeline = partial(System, "timers and timeline", idle=lambda: not engine.timeline.is_due(s.tick))
+        yield timeline(Stage.TIMELINE, engine.run_due_commands)
+        yield timeline(Stage.CLOSE, partial(engine.run_due_commands, between_ticks=True), order=1)
         events = partial(System, "events")
         for stage in (Stage.TIMERS, Stage.REVIEW):
             yield events(stage, journal.collect, when="logged", order=9)

@@ -59,7 +59,7 @@ class Beliefs(Body, Sight, Organs):
     depth = column(np.int16, "templates", doc="how many templates it is or extends", role=Role.MODEL)
     attracts = column(np.bool_, "qualities", doc="something with it is worth seeking", role=Role.MODEL)
     innate_count = column(np.int16, "templates", doc="how many beliefs it is born with", role=Role.MODEL)
-    belief_room = column(np.int16, "templates", doc="how many it can hold", role=Role.MODEL)
+    belief_capacity = column(np.int16, "templates", doc="how many it can hold", role=Role.MODEL)
     innate = records(BeliefRecord, "templates", "belief_slots", doc="those beliefs", role=Role.MODEL)
     innate_recipes = records(Recipe, "templates", "belief_slots", 2, doc="their two numbers", role=Role.MODEL)
 
@@ -78,8 +78,8 @@ def configure(s: Beliefs, model: Model) -> None:
     minds = {kind: spec.mind for kind, spec in enumerate(model.specs) if spec.mind and spec.mind.knows}
     for kind, mind in minds.items():
         s.knows[kind], s.innate_count[kind] = True, len(mind.beliefs)
-        s.belief_room[kind] = len(mind.beliefs) + mind.limits.lessons
-    s.resize(qualities=len(model.qualities), belief_slots=int(s.belief_room.max(initial=0)))
+        s.belief_capacity[kind] = len(mind.beliefs) + mind.limits.lessons
+    s.resize(qualities=len(model.qualities), belief_slots=int(s.belief_capacity.max(initial=0)))
     s.depth[:] = s.is_a.sum(axis=1)
     s.attracts[[model.qualities[quality] for quality in model.attractive]] = True
     for kind, mind in minds.items():
@@ -173,7 +173,7 @@ def find_or_add_belief(
             return at
         strength, confidence = float(general.strength), float(general.confidence)
     at = NO_BELIEF
-    if s.belief_count[k] < s.belief_room[s.kind[row]]:
+    if s.belief_count[k] < s.belief_capacity[s.kind[row]]:
         at = s.belief_count[k]
         s.belief_count[k] += 1
     else:

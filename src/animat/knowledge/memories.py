@@ -49,7 +49,7 @@ class MemoryRecord(Record):
 
 
 class Memories(Beliefs):
-    memory_room = column(np.int16, "templates", doc="how many memories it can hold", role=Role.MODEL)
+    memory_capacity = column(np.int16, "templates", doc="how many memories it can hold", role=Role.MODEL)
     memory_fade = column(np.float64, "templates", doc="the age that halves a memory's hold", role=Role.MODEL)
     memory_count = column(np.int16, "knowers", doc="how many it holds", below="memory_slots+1")
     memories = records(MemoryRecord, "knowers", "memory_slots", doc="in no order")
@@ -58,8 +58,8 @@ class Memories(Beliefs):
 def configure(s: Memories, model: Model) -> None:
     for kind, spec in enumerate(model.specs):
         if spec.mind and spec.mind.knows:
-            s.memory_room[kind], s.memory_fade[kind] = spec.mind.limits.size, spec.mind.limits.fade
-    s.resize(memory_slots=int(s.memory_room.max(initial=0)))
+            s.memory_capacity[kind], s.memory_fade[kind] = spec.mind.limits.size, spec.mind.limits.fade
+    s.resize(memory_slots=int(s.memory_capacity.max(initial=0)))
 
 
 @inlined
@@ -116,7 +116,7 @@ def remember(
     k = s.knower[row]
     at = find_memory(s, k, who, episode == Episode.FLED)
     if at == NO_MEMORY:
-        if s.memory_count[k] < s.memory_room[s.kind[row]]:
+        if s.memory_count[k] < s.memory_capacity[s.kind[row]]:
             at = s.memory_count[k]
             s.memory_count[k] += 1
         else:

@@ -11,8 +11,8 @@ from animat.knowledge.beliefs import BeliefOrigin, Subject
 from animat.knowledge.memories import Episode, Meaning
 from animat.knowledge.perception import Knowledge
 from animat.model.emissions import stimulus_id
+from animat.model.lookup import EntityLookup
 from animat.model.model import SELF
-from animat.model.roster import Roster
 from animat.senses.organs import NO_KIND
 
 
@@ -79,16 +79,16 @@ class Memory:
         return f"{story[self.kind]} (significance {self.significance:.2f}, valence {self.valence:+.2f})"
 
 
-def view_belief(roster: Roster, belief: beliefs.BeliefRecord) -> Belief:
-    template = roster.model.templates.order[belief.kind]
+def view_belief(lookup: EntityLookup, belief: beliefs.BeliefRecord) -> Belief:
+    template = lookup.model.templates.order[belief.kind]
     about = {
         Subject.KIND: template,
-        Subject.INDIVIDUAL: roster.label(belief.who, belief.kind),
+        Subject.INDIVIDUAL: lookup.label(belief.who, belief.kind),
         Subject.SELF: SELF,
     }
     return Belief(
         about[belief.subject],
-        roster.model.qualities.order[belief.that],
+        lookup.model.qualities.order[belief.that],
         plain(belief.strength),
         plain(belief.confidence),
         BeliefOrigin(belief.origin).word,
@@ -96,14 +96,14 @@ def view_belief(roster: Roster, belief: beliefs.BeliefRecord) -> Belief:
     )
 
 
-def view_memory(s: Knowledge, roster: Roster, memory: memories.MemoryRecord) -> Memory:
+def view_memory(s: Knowledge, lookup: EntityLookup, memory: memories.MemoryRecord) -> Memory:
     kindless = memory.who < 0 and s.carrier[stimulus_id(memory.who)].kind == NO_KIND
     return Memory(
         int(memory.tick),
         Episode(memory.episode).word,
-        roster.label(memory.who, memory.kind),
+        lookup.label(memory.who, memory.kind),
         int(memory.who),
-        None if kindless else roster.model.templates.order[memory.kind],
+        None if kindless else lookup.model.templates.order[memory.kind],
         Meaning(memory.role).word,
         plain_vector(memory.place),
         plain_vector(memory.velocity),
@@ -113,16 +113,16 @@ def view_memory(s: Knowledge, roster: Roster, memory: memories.MemoryRecord) -> 
     )
 
 
-def beliefs_of(s: Knowledge, roster: Roster, row: int) -> list[Belief]:
+def beliefs_of(s: Knowledge, lookup: EntityLookup, row: int) -> list[Belief]:
     k = s.knower[row]
     count = s.belief_count[k] if s.knows[s.kind[row]] else 0
-    return [view_belief(roster, s.beliefs[k, at]) for at in range(count)]
+    return [view_belief(lookup, s.beliefs[k, at]) for at in range(count)]
 
 
-def memories_of(s: Knowledge, roster: Roster, row: int) -> list[Memory]:
+def memories_of(s: Knowledge, lookup: EntityLookup, row: int) -> list[Memory]:
     """Oldest first."""
     k = s.knower[row]
     count = s.memory_count[k] if s.knows[s.kind[row]] else 0
     return sorted(
-        (view_memory(s, roster, s.memories[k, at]) for at in range(count)), key=lambda memory: memory.tick
+        (view_memory(s, lookup, s.memories[k, at]) for at in range(count)), key=lambda memory: memory.tick
     )

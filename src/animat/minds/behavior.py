@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from animat.behaviors.binding import Library
-from animat.behaviors.kinds import Known, call_problems
 from animat.behaviors.mind import MindRunner
 from animat.behaviors.running import Scripted
+from animat.behaviors.signatures import Known, call_problems
+from animat.model.lookup import EntityLookup
 from animat.model.minds import BehaviorMind
 from animat.model.model import Model
 from animat.model.problems import Problem
-from animat.model.roster import Roster
 from animat.runtime.plugin import Plugin
 
 
@@ -22,5 +22,5 @@ class BehaviorPlugin(Plugin):
         return call_problems(("run",), spec.run, behaviors)
 
     @classmethod
-    def make_mind(cls, spec: BehaviorMind, library: Library, roster: Roster) -> MindRunner:
-        return Scripted(library.known[spec.run], library, roster)
+    def make_mind(cls, spec: BehaviorMind, library: Library, lookup: EntityLookup) -> MindRunner:
+        return Scripted(library.known[spec.run], library, lookup)

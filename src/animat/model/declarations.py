@@ -53,7 +53,7 @@ class Declaration(Spec):
 @dataclass(frozen=True)
 class UserTrait:
     domain: Domain
-    # How its columns start. They hold a stand-in for what is not given, is asked for or lives in the ledger.
+    # How its columns start. They hold a stand-in for what is not given, is asked for or lives in Python.
     parts: tuple[NumberSource, ...]
     # Unless `parts` has settled it, each member gets it from `start`, or with none, from elsewhere.
     start: InitializerSpec | None

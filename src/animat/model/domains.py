@@ -38,7 +38,7 @@ TYPES = {
 }
 WORDS = {kind: word for word, kind in TYPES.items()} | {TraitType.CATEGORY: "str"}
 NUMERIC = (TraitType.NUMBER, TraitType.WHOLE)
-# These live in the ledger, where compiled code can't reach them.
+# These live in Python, where compiled code can't reach them.
 DATA: dict[TraitType, type] = {
     TraitType.TEXT: str,
     TraitType.LIST: list,
@@ -87,7 +87,7 @@ class Domain:
         return value
 
     def stored(self, value: Any) -> list[float]:
-        """What a checked value puts in its columns, unless it names an entity or belongs in the ledger."""
+        """What a checked value puts in its columns, unless it names an entity or belongs in Python."""
         if self.type is TraitType.CATEGORY:
             return [self.choices.index(value)]
         return list(value) if self.type is TraitType.VECTOR else [float(value)]

@@ -12,7 +12,7 @@ from animat.core.columns import Role, column, records
 from animat.core.entities import NO_ROW, Entities, random_key
 from animat.core.jit import Code, compiled, inlined
 from animat.core.random import Stream, fork, normal
-from animat.model.ledger import ObjectTraits
+from animat.model.object_traits import ObjectTraits
 from animat.model.sampler import Recipe, SamplerColumns, clamp_to, sample
 
 SHARED = -1
@@ -58,7 +58,7 @@ class Traits(Entities, SamplerColumns):
     own = column(np.float64, "entities", "own_traits", doc="the traits that differ between individuals")
 
     @cached_property
-    def ledger(self) -> ObjectTraits:
+    def object_traits(self) -> ObjectTraits:
         return ObjectTraits()
 
 

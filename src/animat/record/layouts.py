@@ -46,8 +46,8 @@ def rearranged(engine: Engine, name: str, stored: Array, before: Layouts, now: L
     return moved
 
 
-def settle_in(engine: Engine, before: Layouts) -> None:
+def after_restore(engine: Engine, before: Layouts) -> None:
     s = engine.state
     for mind, kind, _ in _arrangements(engine) if before else ():
         rows = np.flatnonzero(s.kind[: s.entities] == kind)
-        mind.settle_in(kind, rows, before[engine.model.templates.order[kind]])
+        mind.after_restore(kind, rows, before[engine.model.templates.order[kind]])

@@ -13,7 +13,7 @@ from animat.engine.engine import Engine
 from animat.engine.state import State
 from animat.record import migrations
 from animat.record.contents import FORMAT, Arrays, Contents, as_json, capture, rows_in_order
-from animat.record.layouts import Layouts, layouts, rearranged, settle_in
+from animat.record.layouts import Layouts, after_restore, layouts, rearranged
 from animat.record.validation import check_column, check_world
 from animat.registry import registered
 from animat.scenario.bundled import behaviors_of
@@ -50,7 +50,7 @@ def rebuild(contents: Contents, behaviors: dict[str, Behavior], threads: int) ->
     for stored, value in header["scalars"].items():
         setattr(engine.state, engine.state.stored_scalars[stored], value)
     _restore_columns(engine, columns, header["layouts"], may_widen=header["format"] < FORMAT)
-    settle_in(engine, header["layouts"])
+    after_restore(engine, header["layouts"])
     check_world(engine.state)
     for name, plugin in engine.plugins.items():
         plugin.restore(header["plugins"].get(name))
@@ -89,7 +89,7 @@ def _restore_columns(engine: Engine, columns: Arrays, before: Layouts, may_widen
     s = engine.state
     kinds = columns.get("kind", s.kind[:0])
     check_column(s, "kind", kinds)
-    engine.population.make_room(np.bincount(kinds, minlength=len(s.living)))
+    engine.population.reserve(np.bincount(kinds, minlength=len(s.living)))
     s.entities = len(kinds)
     s.kind[: s.entities], s.by_id[: s.entities] = kinds, np.arange(s.entities)
     assign_slots(s, 0)

@@ -73,7 +73,7 @@ class Plugin:
         """Size its columns, and fill those that come from the scenario."""
 
     @classmethod
-    def make_mind(cls, spec: Any, library: Any, roster: Any) -> Any:
+    def make_mind(cls, spec: Any, library: Any, lookup: Any) -> Any:
         """The `MindRunner` that thinks for all templates whose specs have the same `variety` as this one."""
         raise NotImplementedError(f"{cls.__name__} declares a mind, so it must define make_mind")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from animat.behaviors.functions import MeasureFunction
-from animat.behaviors.kinds import Known
+from animat.behaviors.signatures import Known
 from animat.core.errors import AnimatError, lacks, unknown
 from animat.engine.journal import event_kinds
 from animat.engine.statistics import Storage, covered, interval, quantity

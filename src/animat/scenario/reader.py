@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from animat.behaviors.functions import Behaviors, collect, designs
-from animat.behaviors.kinds import Known
+from animat.behaviors.signatures import Known
 from animat.core.columns import Array
 from animat.core.memory import collector_paused
 from animat.engine.actions.table import action_names
@@ -68,7 +68,7 @@ def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behav
             if report.incomplete or not report.whole:
                 raise report.error()
             engine = Engine(model, known, workers, examples)
-            engine.found(layers, exact)
+            engine.start(layers, exact)
             for state in () if report.findings else files.states:
                 state.check_states(engine)
             return engine

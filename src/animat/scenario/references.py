@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from animat.behaviors.kinds import Known, call_problems
+from animat.behaviors.signatures import Known, call_problems
 from animat.core.errors import AnimatError, Fault, Message
 from animat.model import commands as c
 from animat.model.domains import NUMERIC, ROUND_OR_FLOAT, Domain, TraitType

@@ -4,7 +4,7 @@ from typing import Any
 
 from animat.core.errors import AnimatError
 from animat.model.stimulus import FLOOR, Stimulus, check_channel
-from animat.senses.fields import Fields, make_room_for_weights
+from animat.senses.fields import Fields, reserve_weights
 from animat.senses.sounds import SoundColumns
 
 DIFFUSIVITY = {"scent": 0.1, "pheromone": 0.0}
@@ -104,7 +104,7 @@ class Channels:
             channel.drifts, channel.floor = stimulus.type == "scent", _or(stimulus.floor, FLOOR)
             channel.decay, channel.half_life = _or(stimulus.decay, 0), _or(stimulus.half_life, 0)
             channel.diffusivity = _or(stimulus.diffusivity, DIFFUSIVITY[stimulus.type])
-            make_room_for_weights(s)
+            reserve_weights(s)
         names.append((stimulus.type, stimulus.id))
         self._numbers[names[-1]] = number
         return number

@@ -97,7 +97,7 @@ def flood_each(s: SoundColumns, sounds: Ints, first_passed: Ints, worker: int, s
 
 def forget_all(s: SoundColumns) -> None:
     """Drop every chart, and the memory that they took."""
-    s.resize(chart_room=0, queue_room=0, zone_room=0)
+    s.resize(chart_capacity=0, queue_capacity=0, zone_capacity=0)
     s.chart_cells_used = s.sounds_listed = 0
     s.chart_spares[:] = 0
     if s.sound_count:
@@ -118,8 +118,8 @@ def draw(s: SoundColumns, workers: Workers, sounds: Array) -> None:
     try:
         if np.max((charts["width"][sounds] + 2.0) * (charts["height"][sounds] + 2.0)) >= MOST_CELLS:
             raise AnimatError(f"a sound among walls can cover at most {MOST_CELLS:,} tiles")
-        s.grow(chart_room=s.chart_cells_used, queue_room=FIRST_QUEUE)
-        s.resize(sound_lanes=workers.threads)
+        s.grow(chart_capacity=s.chart_cells_used, queue_capacity=FIRST_QUEUE)
+        s.resize(sound_workers=workers.threads)
         passed = np.searchsorted(s.arrays["sound_passed"]["serial"], s.arrays["sound"]["serial"][sounds])
         flood_each.prepare(s)
         while not all(
@@ -127,7 +127,7 @@ def draw(s: SoundColumns, workers: Workers, sounds: Array) -> None:
                 lambda *batch: flood_each(s, sounds, passed, *batch), len(sounds), CHARTS_WORTH_SHARING
             )
         ):
-            s.resize(queue_room=4 * s.sizes["queue_room"])
+            s.resize(queue_capacity=4 * s.sizes["queue_capacity"])
     except BaseException:
         forget_all(s)
         raise
@@ -191,7 +191,7 @@ def list_near(
     mark_zones()
     near, count = np.empty(s.sound_count, np.int64), s.sound_count
     while True:
-        s.grow(zone_room=count + 1)
+        s.grow(zone_capacity=count + 1)
         count = pair_with_zones(s, whole_charts, settled_too, near)
         if count < len(s.zone_pairs):
             s.sounds_listed = 1

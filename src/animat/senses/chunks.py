@@ -11,7 +11,7 @@ import numpy as np
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.jit import Code, Ints, Kernel, array, compiled, inlined, kernel
-from animat.senses.fields import CHUNK, STRIDE, Fields, cell_of, make_room_for_weights, planes_of
+from animat.senses.fields import CHUNK, STRIDE, Fields, cell_of, planes_of, reserve_weights
 from animat.senses.medium import on_grid, open_to
 from animat.space.tiles import Blocks
 
@@ -118,7 +118,7 @@ def _map_channels(s: Fields) -> None:
 
 def reindex(s: Fields) -> None:
     """Rebuild what is derived from the saved pool."""
-    make_room_for_weights(s)
+    reserve_weights(s)
     s.chunk_at[:] = 0
     if (used := np.flatnonzero(s.chunk_key)).size:
         _map_channels(s)

@@ -84,7 +84,7 @@ class Fields(Medium):
     )
     current_rim = scalar(int, "the copy of the edges to read", Role.DERIVED)
     field_steps = column(np.int64, "field_channels", doc="sub-steps in a tick", role=Role.DERIVED)
-    field_scratch = column(np.float32, "field_lanes", 2 * CELLS, doc="flows, or drafts", role=Role.DERIVED)
+    field_scratch = column(np.float32, "field_workers", 2 * CELLS, doc="flows, or drafts", role=Role.DERIVED)
 
 
 @inlined
@@ -93,7 +93,7 @@ def has_weights(channel: Any) -> Any:
     return (channel.decay > 0) & ((channel.drifts > 0) | (channel.diffusivity > 0))
 
 
-def make_room_for_weights(s: Fields) -> None:
+def reserve_weights(s: Fields) -> None:
     planes = int(has_weights(s.arrays["field_channel"].view(np.recarray)).any())
     s.resize(weight_planes=planes, rim_planes=1 + planes)
 

@@ -41,7 +41,7 @@ def prepare(
     `audible` needs the sounds that only linger too.
     """
     if s.sound_count:
-        s.resize(sound_lanes=workers.threads, heard_room=len(s.sound_decay) + 1)
+        s.resize(sound_workers=workers.threads, heard_capacity=len(s.sound_decay) + 1)
         near = charts.list_near(s, mark_listeners, settled_too=lingering)
         charts.draw(s, workers, near)
 

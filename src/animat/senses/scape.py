@@ -159,7 +159,7 @@ class SenseScape:
         if not s.sound_count:
             return []
         hearing.prepare(s, self._workers, partial(charts.mark, s, at), lingering=True)
-        directions = np.empty((s.sizes["heard_room"], 2))
+        directions = np.empty((s.sizes["heard_capacity"], 2))
         found = []
         for i in range(hearing.sample(s, at.x, at.y, directions)):
             heard = s.heard[0, i]

@@ -78,22 +78,31 @@ class SoundColumns(Medium):
 
     sound_walls_seen = scalar(int, "1 + `walls_changed` when `sound_walls` was checked", Role.DERIVED)
     chart = records(Chart, "sounds", doc="one for each sound", role=Role.DERIVED)
-    chart_cells = column(np.int32, "chart_room", doc="the distances of all charts", role=Role.DERIVED)
+    chart_cells = column(np.int32, "chart_capacity", doc="the distances of all charts", role=Role.DERIVED)
     chart_cells_used = scalar(int, "the cells from here on were never handed out", Role.DERIVED)
     chart_spares = column(
         np.int64, 256, doc="1 + the first spare block of each size, or 0", role=Role.DERIVED
     )
     chart_queue = column(
-        np.int64, "sound_lanes", 3, "queue_room", doc="tiles to spread from, by distance", role=Role.DERIVED
+        np.int64,
+        "sound_workers",
+        3,
+        "queue_capacity",
+        doc="tiles to spread from, by distance",
+        role=Role.DERIVED,
     )
     sounds_listed = scalar(int, "1 while the lists by zone are good", Role.DERIVED)
     zone_listens = column(
         np.bool_, "listening_rows", "listening_columns", doc="has a listener", role=Role.DERIVED
     )
     zone_start = column(np.int64, "zone_bounds", doc="where a zone's `zone_sounds` start", role=Role.DERIVED)
-    zone_sounds = column(np.int32, "zone_room", doc="sounds that may be heard, by zone", role=Role.DERIVED)
-    zone_pairs = column(np.int64, "zone_room", doc="the same, unsorted, with zones", role=Role.DERIVED)
-    heard = records(Heard, "sound_lanes", "heard_room", doc="what a worker last heard", role=Role.DERIVED)
+    zone_sounds = column(
+        np.int32, "zone_capacity", doc="sounds that may be heard, by zone", role=Role.DERIVED
+    )
+    zone_pairs = column(np.int64, "zone_capacity", doc="the same, unsorted, with zones", role=Role.DERIVED)
+    heard = records(
+        Heard, "sound_workers", "heard_capacity", doc="what a worker last heard", role=Role.DERIVED
+    )
 
 
 @inlined

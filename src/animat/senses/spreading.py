@@ -28,7 +28,7 @@ def update(s: Fields, workers: Workers) -> None:
     if not len(s.chunk_key):
         return
     summarize_air(s)
-    s.resize(field_lanes=workers.threads, air_planes=0 if s.even_air else len(Plane))
+    s.resize(field_workers=workers.threads, air_planes=0 if s.even_air else len(Plane))
     channels = s.arrays["field_channel"]
     spread, drifts = 2 * channels["diffusivity"], channels["drifts"]
     given = np.maximum(spread + np.maximum(spread, drifts * s.fastest_axis), drifts * s.fastest_sum)

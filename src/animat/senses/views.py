@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from animat.core.entities import NOBODY
 from animat.core.vec import Vec, read
-from animat.model.roster import Roster
+from animat.model.lookup import EntityLookup
 from animat.senses.organs import Organs, bearing, last_heard, sensed, smell, source_of
 
 
@@ -26,14 +26,14 @@ class Sensation:
         return f"hears {self.stimulus} ({self.intensity:.3g}), made{by} at {self.origin}"
 
 
-def sensations_of(s: Organs, roster: Roster, row: int) -> list[Sensation]:
+def sensations_of(s: Organs, lookup: EntityLookup, row: int) -> list[Sensation]:
     found = []
-    for name, n in roster.model.stimuli.items():
+    for name, n in lookup.model.stimuli.items():
         if not (s.alive[row] and sensed(s, row) >> n & 1):
             continue
         if s.carrier[n].is_sound:
             heard = last_heard(s, row, n)
-            maker = None if heard.maker == NOBODY else roster.label(int(heard.maker))
+            maker = None if heard.maker == NOBODY else lookup.label(int(heard.maker))
             origin = source_of(s, row, n)
             found.append(Sensation("hearing", name, float(heard.loudness), bearing(s, row, n), origin, maker))
         elif level := smell(s, row, n, read(s.position, row)):

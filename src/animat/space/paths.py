@@ -7,7 +7,7 @@ import numpy as np
 
 from animat.core.columns import Array
 from animat.core.jit import Ints, inlined, kernel
-from animat.space.search import NO_ROOM, ROOT_2, Aim, Search, apart, begin, spread
+from animat.space.search import OUT_OF_SPACE, ROOT_2, Aim, Search, apart, begin, spread
 from animat.space.survey import STEP_X, STEP_Y, connected, survey
 from animat.space.tiles import Tiles, around
 
@@ -48,7 +48,7 @@ def search_map(s: Tiles, goal: tuple[int, int], starts: Array, greed: float, at_
     """Search into `s.visits` until every start that can be is settled. Returns how many tiles are."""
     s.resize(search_rows=s.tiles_down, search_columns=s.tiles_across)
     s.grow(leads=16 * (s.tiles_across + s.tiles_down))
-    while (settled := search_whole_map(s, *goal, starts.ravel(), greed, at_least)) == NO_ROOM:
+    while (settled := search_whole_map(s, *goal, starts.ravel(), greed, at_least)) == OUT_OF_SPACE:
         s.grow(leads=4 * s.sizes["leads"])
     return settled
 
@@ -71,11 +71,11 @@ def search_whole_map(s: Tiles, goal_x: int, goal_y: int, starts: Ints, greed: fl
         x, y = starts[at], starts[at + 1]
         if connected(s, x, y, goal_x, goal_y) and not search.has_settled(s, x, y):
             size, settled = spread(s, search, size, aim, x, y, NO_LIMIT)
-            if size == NO_ROOM:
-                return NO_ROOM
+            if size == OUT_OF_SPACE:
+                return OUT_OF_SPACE
             total += settled
     size, settled = spread(s, search, size, aim, -1, -1, at_least - total)
-    return NO_ROOM if size == NO_ROOM else total + settled
+    return OUT_OF_SPACE if size == OUT_OF_SPACE else total + settled
 
 
 @kernel

@@ -38,7 +38,7 @@ class Router:
     """Remembers recent searches. What it remembers saves time, and never changes a route."""
 
     def __init__(self, state: Routes, workers: int) -> None:
-        self._state, self._lanes = state, workers
+        self._state, self._workers = state, workers
         self._fields: dict[int, Field] = {}
         self._bytes = 0
 
@@ -46,7 +46,7 @@ class Router:
         """Call before anyone walks. Returns whether there are walls or costs to route around."""
         if not has_ground(self._state):
             return False
-        self._state.resize(routes_each=1, route_lanes=self._lanes)
+        self._state.resize(routes_each=1, route_workers=self._workers)
         survey(self._state)
         return True
 

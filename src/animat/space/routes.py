@@ -70,10 +70,10 @@ class Route(Record):
 class Routes(Tiles):
     route = records(Route, "entities", "routes_each", doc="none until the world has walls or costs")
     near_visits = records(
-        Visit, "route_lanes", 2 * NEAR + 1, 2 * NEAR + 1, doc="see `Search`", role=Role.SCRATCH
+        Visit, "route_workers", 2 * NEAR + 1, 2 * NEAR + 1, doc="see `Search`", role=Role.SCRATCH
     )
-    near_frontier = records(FrontierTile, "route_lanes", NEAR_TILES, doc="see `Search`", role=Role.SCRATCH)
-    near_searches = column(np.int64, "route_lanes", LINE, doc="how many, at [worker, 0]", role=Role.DERIVED)
+    near_frontier = records(FrontierTile, "route_workers", NEAR_TILES, doc="see `Search`", role=Role.SCRATCH)
+    near_searches = column(np.int64, "route_workers", LINE, doc="how many, at [worker, 0]", role=Role.DERIVED)
 
 
 class Steps(Protocol):

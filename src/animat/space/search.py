@@ -17,7 +17,7 @@ from animat.space.tiles import FrontierTile, Tiles, Visit, around, cost_at
 ROOT_2 = math.sqrt(2)
 BACK = np.array([2, 3, 0, 1, 6, 7, 4, 5])
 DIRECTION, SETTLED, NUMBER = 7, 8, 16
-NO_ROOM = TAKEN = -1
+OUT_OF_SPACE = TAKEN = -1
 HALF_LENGTH = np.repeat([0.5, ROOT_2 / 2], 4)
 LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(256)], np.int8)
 
@@ -143,7 +143,7 @@ def begin(s: Tiles, search: Search, goal_x: int, goal_y: int) -> int:
 def spread(s: Tiles, search: Search, size: int, aim: Aim, to_x: int, to_y: int, most: int) -> tuple[int, int]:
     """Settle tiles until (to_x, to_y) is one of them, `most` have been, or none is left.
 
-    Returns the size of the frontier, or NO_ROOM if the search outgrew its space, and the tiles settled.
+    Returns the size of the frontier, or OUT_OF_SPACE if the search outgrew its space, and the tiles settled.
     """
     across, down, heap, visits = s.tiles_across, s.tiles_down, search.frontier, search.visits
     seen, settled = search.number * NUMBER, 0
@@ -156,7 +156,7 @@ def spread(s: Tiles, search: Search, size: int, aim: Aim, to_x: int, to_y: int, 
             size = _close_up(heap, size)
             continue
         if size + 9 > heap.shape[0]:
-            return NO_ROOM, settled
+            return OUT_OF_SPACE, settled
         here.mark |= SETTLED
         settled += 1
         exits, cost, so_far = int(s.exits[y, x]), cost_at(s, x, y), here.spent
@@ -172,7 +172,7 @@ def spread(s: Tiles, search: Search, size: int, aim: Aim, to_x: int, to_y: int, 
                 )
                 column, row = around(next_x - search.left, across), around(next_y - search.top, down)
                 if row >= visits.shape[0] or column >= visits.shape[1]:
-                    return NO_ROOM, settled
+                    return OUT_OF_SPACE, settled
                 there = visits[row, column]
                 spent += (cost + cost_at(s, next_x, next_y)) * HALF_LENGTH[direction]
                 if there.mark >= seen + SETTLED:

@@ -1,7 +1,7 @@
 """What searches need to know of the ground: each tile's exits, and which tiles are connected.
 
 Connection is worked out in two levels, so that a door costs one patch and not the map: the tiles of
-a patch fall into rooms, and rooms that touch across the edges of patches make a region.
+a patch fall into areas, and areas that touch across the edges of patches make a region.
 """
 
 import math
@@ -30,23 +30,23 @@ def survey(s: Tiles) -> None:
         survey_patch_columns=columns,
     )
     _survey_patches(s, stale, np.empty(PATCH * PATCH, np.int64))
-    s.patch_first_room[:] = np.cumsum(s.patch_rooms).reshape(rows, columns) - s.patch_rooms
-    s.grow(rooms=int(s.patch_rooms.sum()))
-    _join_rooms(s)
+    s.patch_first_area[:] = np.cumsum(s.patch_areas).reshape(rows, columns) - s.patch_areas
+    s.grow(areas=int(s.patch_areas.sum()))
+    _join_areas(s)
     s.cheapest, s.surveyed = float(s.patch_cheapest.min()), s.ground_version
 
 
 @inlined
-def _room_number(s: Tiles, x: int, y: int) -> int:
-    return s.patch_first_room[y // PATCH, x // PATCH] + s.room[y, x]
+def _area_number(s: Tiles, x: int, y: int) -> int:
+    return s.patch_first_area[y // PATCH, x // PATCH] + s.area[y, x]
 
 
 @compiled
 def connected(s: Tiles, x: int, y: int, other_x: int, other_y: int) -> bool:
     """Whether feet can get from one tile to another. No way starts or ends in a wall."""
-    if s.room[y, x] < 0 or s.room[other_y, other_x] < 0:
+    if s.area[y, x] < 0 or s.area[other_y, other_x] < 0:
         return False
-    return s.region[_room_number(s, x, y)] == s.region[_room_number(s, other_x, other_y)]
+    return s.region[_area_number(s, x, y)] == s.region[_area_number(s, other_x, other_y)]
 
 
 @compiled
@@ -89,7 +89,7 @@ def _unite(parents: Array, one: int, other: int) -> None:
 @kernel
 def _survey_patches(s: Tiles, patches: Ints, parents: Ints) -> None:
     for patch in patches:
-        row, column = divmod(patch, s.patch_rooms.shape[1])
+        row, column = divmod(patch, s.patch_areas.shape[1])
         left, top = column * PATCH, row * PATCH
         right, bottom = min(left + PATCH, s.tiles_across), min(top + PATCH, s.tiles_down)
         for y in range(top - 1, bottom + 1):
@@ -107,32 +107,32 @@ def _survey_patches(s: Tiles, patches: Ints, parents: Ints) -> None:
                         parents[tile] = parents[tile - 1]
                     if y > top and not stops(s, x, y - 1, Blocks.FEET):
                         _unite(parents, tile, tile - PATCH)
-        rooms = 0
+        areas = 0
         for y in range(top, bottom):
             for x in range(left, right):
                 tile = (y - top) * PATCH + x - left
                 if stops(s, x, y, Blocks.FEET):
-                    s.room[y, x] = -1
+                    s.area[y, x] = -1
                 elif parents[tile] == tile:
-                    s.room[y, x], rooms = rooms, rooms + 1
+                    s.area[y, x], areas = areas, areas + 1
                 else:
-                    s.room[y, x] = s.room[top + parents[tile] // PATCH, left + parents[tile] % PATCH]
-        s.patch_rooms[row, column], s.patch_cheapest[row, column] = rooms, cheapest
+                    s.area[y, x] = s.area[top + parents[tile] // PATCH, left + parents[tile] % PATCH]
+        s.patch_areas[row, column], s.patch_cheapest[row, column] = areas, cheapest
 
 
 @inlined
 def _join(s: Tiles, x: int, y: int, other_x: int, other_y: int) -> None:
-    if s.room[y, x] >= 0 and s.room[other_y, other_x] >= 0:
-        one, other = _room_number(s, x, y), _room_number(s, other_x, other_y)
+    if s.area[y, x] >= 0 and s.area[other_y, other_x] >= 0:
+        one, other = _area_number(s, x, y), _area_number(s, other_x, other_y)
         if s.region[one] != s.region[other]:
             _unite(s.region, one, other)
 
 
 @kernel
-def _join_rooms(s: Tiles) -> None:
+def _join_areas(s: Tiles) -> None:
     across, down = s.tiles_across, s.tiles_down
-    for room in range(len(s.region)):
-        s.region[room] = room
+    for area in range(len(s.region)):
+        s.region[area] = area
     first = 0 if s.wraps else PATCH
     for y in range(down):
         for x in range(first, across, PATCH):
@@ -140,11 +140,11 @@ def _join_rooms(s: Tiles) -> None:
     for y in range(first, down, PATCH):
         for x in range(across):
             _join(s, x, y, x, around(y - 1, down))
-    for room in range(len(s.region)):
-        s.region[room] = s.region[s.region[room]]
-    for row in range(s.patch_rooms.shape[0]):
-        for column in range(s.patch_rooms.shape[1]):
-            start, shared = s.patch_first_room[row, column], -1
-            for room in range(start, start + s.patch_rooms[row, column]):
-                shared = s.region[room] if room == start or s.region[room] == shared else -1
+    for area in range(len(s.region)):
+        s.region[area] = s.region[s.region[area]]
+    for row in range(s.patch_areas.shape[0]):
+        for column in range(s.patch_areas.shape[1]):
+            start, shared = s.patch_first_area[row, column], -1
+            for area in range(start, start + s.patch_areas[row, column]):
+                shared = s.region[area] if area == start or s.region[area] == shared else -1
             s.patch_region[row, column] = shared

@@ -137,7 +137,7 @@ class Terrain:
         }
         standard = {name: values for name, values in standard.items() if COLUMNS[name] in in_use}
 
-        self._make_room(standard, list(layers.values()) if named else [])
+        self._reserve(standard, list(layers.values()) if named else [])
         for name, values in named.items():
             s.tile_data[list(layers).index(name)][area] = values
         self._write_blocks(area, standard)
@@ -146,7 +146,7 @@ class Terrain:
             s.tile_cost[area] = standard["cost"]
         self._write_air(area, standard)
 
-    def _make_room(self, standard: Mapping[str, Array], layers: list[TileLayer]) -> None:
+    def _reserve(self, standard: Mapping[str, Array], layers: list[TileLayer]) -> None:
         """Allocate all that a change needs in one step, since that can fail too."""
         s, (down, across) = self._state, self.shape
         needed = {COLUMNS[name] for name in standard} | ({"draft"} if "draft" in standard else set())
@@ -216,10 +216,10 @@ def add_layers(terrain: Terrain, given: Mapping[str, Array]) -> None:
     known = terrain._layers
     new = [name for name in given if name not in DEFAULTS and name not in known]
     if new:
-        terrain._make_room({}, [*known.values(), *(TileLayer.holding(n, given[n], typed=False) for n in new)])
+        terrain._reserve({}, [*known.values(), *(TileLayer.holding(n, given[n], typed=False) for n in new)])
 
 
 def add_categories(terrain: Terrain, name: str, categories: Iterable[str]) -> None:
     """Make a layer that can hold these words, with none of them on any tile yet."""
     words = as_array(name, list(categories))
-    terrain._make_room({}, [*terrain._layers.values(), TileLayer.holding(name, words).encode(words)[0]])
+    terrain._reserve({}, [*terrain._layers.values(), TileLayer.holding(name, words).encode(words)[0]])

@@ -21,12 +21,12 @@ def table(engine: Engine, kind: int | None) -> "pd.DataFrame":
     specs = [spec for each, spec in enumerate(model.specs) if kind is None or s.is_a[each, kind]]
     ids = pd.Index(s.id[rows], name="id")
     data: dict[str, Any] = {
-        "name": ids.map(engine.roster.names),
+        "name": ids.map(engine.lookup.names),
         "template": pd.Categorical.from_codes(s.kind[rows], pd.Index(list(model.templates))),
         **dict(zip("xyz", s.position[rows].T, strict=True)),
     }
     for name in dict.fromkeys(name for spec in specs for name in ("speed", *spec.needs, *spec.traits)):
-        found = values(s, engine.roster, rows, name)
+        found = values(s, engine.lookup, rows, name)
         data |= (
             {name: found} if found.ndim == 1 else {f"{name}.{a}": found[:, i] for i, a in enumerate("xyz")}
         )

@@ -68,7 +68,7 @@ class Entity:
 
     @property
     def _row(self) -> int:
-        return self._engine.roster.row(self.id)
+        return self._engine.lookup.row(self.id)
 
     def _read(self, name: str) -> Any:
         with self._guard:
@@ -82,7 +82,7 @@ class Entity:
     def name(self) -> str:
         """Its given name, or else its template and id, as in "Wolf#17"."""
         with self._guard:
-            return self._engine.roster.label(self.id)
+            return self._engine.lookup.label(self.id)
 
     @property
     def template(self) -> str:
@@ -94,7 +94,7 @@ class Entity:
     def alive(self) -> bool:
         """Whether it still lives."""
         with self._guard:
-            return self._engine.roster.lives(self.id)
+            return self._engine.lookup.lives(self.id)
 
     @property
     def state(self) -> LifeStage:
@@ -157,13 +157,13 @@ class Entity:
     def memories(self) -> list[Memory]:
         """Oldest first."""
         with self._guard:
-            return memories_of(self._engine.state, self._engine.roster, self._row)
+            return memories_of(self._engine.state, self._engine.lookup, self._row)
 
     @property
     def beliefs(self) -> list[Belief]:
         """All that it believes: innate, learned or told."""
         with self._guard:
-            return beliefs_of(self._engine.state, self._engine.roster, self._row)
+            return beliefs_of(self._engine.state, self._engine.lookup, self._row)
 
     @property
     def percepts(self) -> list["Entity"]:
@@ -177,7 +177,7 @@ class Entity:
     def sensations(self) -> list[Sensation]:
         """What it heard and smelled as the last tick ended."""
         with self._guard:
-            return sensations_of(self._engine.state, self._engine.roster, self._row)
+            return sensations_of(self._engine.state, self._engine.lookup, self._row)
 
     @property
     def route(self) -> list[Vec]:
@@ -223,7 +223,7 @@ class Entity:
             if not model.has(kind := int(s.kind[self._row]), text("name", name)):
                 raise AnimatError(f"{self.name} has no {name!r}")
             full, domain = model.domain(kind, name)
-            value = value_of(s, self._engine.roster, self._row, full)
+            value = value_of(s, self._engine.lookup, self._row, full)
         if value and domain.type is TraitType.VECTOR:
             return read_only_copy(Vec(*value), f'call entity.set("{name}", value)')
         return value
@@ -231,11 +231,11 @@ class Entity:
     def seen(self, template: str | None = None) -> list["Entity"]:
         """Everything in its sight now, or all of one template."""
         with self._guard:
-            s, roster = self._engine.state, self._engine.roster
+            s, lookup = self._engine.state, self._engine.lookup
             ids = sightings(s, np.array([self._row] if self.alive else [], np.int64))[1].tolist()
             if template is not None:
                 kind = self._engine.model.templates[text("template", template)]
-                ids = [who for who in ids if s.is_a[s.kind[roster.row(who)], kind]]
+                ids = [who for who in ids if s.is_a[s.kind[lookup.row(who)], kind]]
         return self._others(ids)
 
     def sees(self, place: Place) -> bool:

@@ -98,7 +98,7 @@ def reseeded(engine: Engine, drawn: tuple[dict[str, Array], ...], seed: int) -> 
     source, known = engine.model.source, dict(engine.phase_table.library.known)
     source = source | {"world": source["world"] | {"seed": whole_number("seed", seed, 0, 2**63 - 1)}}
     fresh = Engine(build_model(source, known), known, engine.workers.threads, engine.examples)
-    fresh.found(*drawn)
+    fresh.start(*drawn)
     fresh.prepare()
     return World(fresh)
 

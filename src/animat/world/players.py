@@ -12,7 +12,7 @@ from animat.core.readonly import read_only
 from animat.engine.engine import Engine
 from animat.engine.tick import Moment
 from animat.features.players.commands import IntendAll
-from animat.features.turns.plugin import Rounds, TurnOrder
+from animat.features.turns.plugin import TurnOrder, TurnsPlugin
 from animat.world.actions import action_name
 from animat.world.entity import Entity, Who, name_or_id, plain
 from animat.world.guard import Guard
@@ -30,7 +30,7 @@ class Courses(NamedTuple):
 class AgentOrder:
     """Who takes turns: a circular list. Looping over it goes round once, from the head."""
 
-    def __init__(self, engine: Engine, rounds: Rounds, guard: Guard, step: Callable[[], None]) -> None:
+    def __init__(self, engine: Engine, rounds: TurnsPlugin, guard: Guard, step: Callable[[], None]) -> None:
         self._engine, self._rounds, self._guard, self._step = engine, rounds, guard, step
 
     def _entities(self, read: Callable[[], Iterable[int | None]]) -> list[Entity]:
@@ -87,5 +87,5 @@ def intend_all(engine: Engine, ids: Any, action: str | Behavior, params: dict[st
         raise AnimatError(f"intend takes a flat array of whole ids, got {who.shape} of {who.dtype}")
     kind = engine.actions[action_name(action)].type
     if who.size:
-        values = kind.encode(plain(params, engine), engine.roster, len(who))
+        values = kind.encode(plain(params, engine), engine.lookup, len(who))
         engine.apply(IntendAll(ids=who.astype(np.int64), action=kind.name, values=values))

@@ -104,7 +104,7 @@ class Replay(Generic[AnyWorld]):
     def _comes_later(self, who: Who, world: AnyWorld) -> bool:
         try:
             end = self._tape.restore(self._tape.snapshots[-1], self._behaviors, self._threads)
-            return end.roster.id_of(name_or_id(who, end)) > world._runner.engine.state.last_id
+            return end.lookup.id_of(name_or_id(who, end)) > world._runner.engine.state.last_id
         except AnimatError:
             return False
 

@@ -7,7 +7,7 @@ from animat.core.errors import AnimatError
 from animat.core.vec import Vec
 from animat.engine.engine import Engine
 from animat.features.senses.commands import Stimulate
-from animat.features.senses.plugin import Atmosphere
+from animat.features.senses.plugin import SensesPlugin
 from animat.model.stimulus import Stimulus
 from animat.senses.scape import SenseScape
 from animat.space.terrain import Terrain
@@ -16,7 +16,7 @@ from animat.world.guard import Guard
 
 class WorldSenses(SenseScape):
     def __init__(self, engine: Engine, guard: Guard, terrain: Terrain) -> None:
-        vars(self).update(vars(Atmosphere.of(engine).scape), terrain=terrain)
+        vars(self).update(vars(SensesPlugin.of(engine).scape), terrain=terrain)
         self._engine, self._guard = engine, guard
 
     def apply_stimuli(

@@ -54,15 +54,15 @@ class StoryTeller:
         return [each.tobytes() for each in (*cells, *(s.arrays[name][row] for name in self._added))]
 
     def _memories(self, row: int) -> dict[tuple[int, bool], Memory]:
-        memories = memories_of(self._engine.state, self._engine.roster, row)
+        memories = memories_of(self._engine.state, self._engine.lookup, row)
         return {(memory.id, memory.kind == "fled"): memory for memory in memories}
 
     def _look(self, row: int, remembering: bool) -> MindState:
-        s, roster = self._engine.state, self._engine.roster
+        s, lookup = self._engine.state, self._engine.lookup
         return MindState(
             self._stored(row),
             self._memories(row) if remembering else None,
-            {(belief.about, belief.that, belief.of): belief for belief in beliefs_of(s, roster, row)},
+            {(belief.about, belief.that, belief.of): belief for belief in beliefs_of(s, lookup, row)},
             [mind.explain(row) for mind in self._engine.phase_table.minds_of[s.kind[row]]],
         )
 

@@ -75,8 +75,8 @@ def _action(engine: Engine, row: int) -> str | None:
         return None
     doing = {
         "go_to": f"going to {read(s.destination, row)}",
-        "follow": f"following {engine.roster.label(s.target[row])}",
-        "eat": f"going for {engine.roster.label(s.target[row])}",
+        "follow": f"following {engine.lookup.label(s.target[row])}",
+        "eat": f"going for {engine.lookup.label(s.target[row])}",
     }.get(VERBS[s.verb[row]], "waiting")
     if doing != "waiting" and (turns := waypoints(s, row)):
         doing += f" by way of {', '.join(map(str, turns))}"
@@ -89,8 +89,8 @@ def explain(engine: Engine, row: int) -> Explanation:
     minds = engine.phase_table.minds_of[kind]
     death = None
     if not s.alive[row]:
-        death = f"on tick {s.died[row]}, {describe_death(engine.roster, s.cause[row], s.killer[row])[1]}"
-    label = engine.roster.label(s.id[row])
+        death = f"on tick {s.died[row]}, {describe_death(engine.lookup, s.cause[row], s.killer[row])[1]}"
+    label = engine.lookup.label(s.id[row])
     needs = {
         name: need_value(s, row, need) for name, need in engine.model.needs.items() if s.has_need[kind, need]
     }
@@ -103,7 +103,7 @@ def explain(engine: Engine, row: int) -> Explanation:
         _action(engine, row),
         death,
         [players.account(row)] if players.is_taken(row) else [mind.explain(row) for mind in minds],
-        sensations_of(s, engine.roster, row),
-        [f"{label}.{slot}" for slot in sorted(s.ledger.asked.get(s.id[row], ())) if s.alive[row]],
+        sensations_of(s, engine.lookup, row),
+        [f"{label}.{slot}" for slot in sorted(s.object_traits.asked.get(s.id[row], ())) if s.alive[row]],
         [part for plugin in engine.plugins.values() if (part := plugin.explain(row)) is not None],
     )

@@ -15,15 +15,15 @@ from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError, UnknownName
 from animat.core.readonly import read_only
 from animat.core.stopwatch import Stopwatch
-from animat.engine.agenda import Appointment
 from animat.engine.engine import Engine
 from animat.engine.journal import event_kinds
 from animat.engine.numbers import values
+from animat.engine.timeline import Appointment
 from animat.features.physics.plugin import courses
 from animat.features.players.plugin import Players
 from animat.features.questions.plugin import Answer, Questions
 from animat.features.questions.question import Question
-from animat.features.turns.plugin import Rounds
+from animat.features.turns.plugin import TurnsPlugin
 from animat.features.turns.system import SYSTEM
 from animat.model import commands as c
 from animat.model.data import encode
@@ -137,7 +137,7 @@ class World:
     def timeline(self) -> list[Appointment]:
         """The commands that are still to come, in order."""
         with self._guard:
-            return [timeline.shown(each) for each in self._engine.agenda]
+            return [timeline.shown(each) for each in self._engine.timeline]
 
     # Events
 
@@ -182,7 +182,7 @@ class World:
     def names(self) -> dict[str, int]:
         """The id of each who has been given a name, living or dead."""
         with self._guard:
-            return dict(self._engine.roster.ids)
+            return dict(self._engine.lookup.ids)
 
     @property
     def stimuli(self) -> dict[str, Stimulus]:
@@ -205,7 +205,7 @@ class World:
 
     def __getitem__(self, who: Who) -> Entity:
         """An entity by name or id."""
-        return Entity(self._engine, self._guard, self._engine.roster.id_of(name_or_id(who, self._engine)))
+        return Entity(self._engine, self._guard, self._engine.lookup.id_of(name_or_id(who, self._engine)))
 
     def __iter__(self) -> Iterator[Entity]:
         """Those who live now, in order of id."""
@@ -249,7 +249,7 @@ class World:
     def values(self, template: str | None, name: str) -> Array:
         """Any trait or need. Those that lack a number have NaN."""
         with self._guard:
-            return values(self._state, self._engine.roster, self._rows(template), text("name", name))
+            return values(self._state, self._engine.lookup, self._rows(template), text("name", name))
 
     def table(self, template: str | None = None) -> "pd.DataFrame":
         """A row for each entity, with its name, template, position, speed, needs and own traits."""
@@ -259,7 +259,7 @@ class World:
     def why(self, who: Who) -> Explanation:
         """Explain a creature that lives or died recently."""
         with self._guard:
-            return explain(self._engine, self._engine.roster.row(name_or_id(who, self._engine)))
+            return explain(self._engine, self._engine.lookup.row(name_or_id(who, self._engine)))
 
     # Changing
 
@@ -374,7 +374,7 @@ class World:
     @property
     def turns(self) -> AgentOrder | None:
         """None unless the world is turn-based."""
-        rounds = Rounds.of(self._engine) if Rounds.name in self._engine.plugins else None
+        rounds = TurnsPlugin.of(self._engine) if TurnsPlugin.name in self._engine.plugins else None
         return AgentOrder(self._engine, rounds, self._guard, self.step) if rounds else None
 
     @property

@@ -104,12 +104,12 @@ def _one_of_eight(direction: Vec) -> Vec:
 
 
 @compiled
-def _make_way(s: Turns, row: int, verb: int, first: int, place: Vec) -> None:
+def _free_limb(s: Turns, row: int, verb: int, first: int, place: Vec) -> None:
     """End another action that waits for the same limb, or this one if an order has the limb."""
     if verb == Verb.EAT:
         cancel(s, row, 0 if s.intent_bite[row] == first else IntentFlag.BITE)
     elif Verb.PICK_UP <= verb <= Verb.GIVE:
-        repeats = s.grip[row, 0].verb == verb and s.grip[row, 0].thing == first
+        repeats = s.intent_hands[row, 0].verb == verb and s.intent_hands[row, 0].thing == first
         cancel(s, row, 0 if repeats else IntentFlag.HANDLE)
     elif verb == Verb.FACE or verb == Verb.EMIT or intends(s, row, verb, place, first):
         return
@@ -128,7 +128,7 @@ def propose(s: Turns, verb: int, rows: Ints, values: Table) -> None:
         vector = Vec(values[at, 0], values[at, 1], values[at, 2]) if is_vector else Vec()
         first = int(values[at, 0]) if values.shape[1] and not is_vector else NOBODY
         aim = confine(s, vector) if is_vector else vector
-        _make_way(s, row, verb, first, aim)
+        _free_limb(s, row, verb, first, aim)
         if verb == Verb.MOVE or verb == Verb.GO_TO:
             intend(s, row, verb, vector if verb == Verb.MOVE else aim, NOBODY)
         elif verb == Verb.STEP:

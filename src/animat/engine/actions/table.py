@@ -10,7 +10,7 @@ from pydantic import ConfigDict
 from animat.behaviors.agent import Outcome
 from animat.behaviors.binding import Library
 from animat.behaviors.custom import CustomAction
-from animat.behaviors.kinds import BEHAVIOR_HINT, Known
+from animat.behaviors.signatures import BEHAVIOR_HINT, Known
 from animat.body.actions import Limb, Reason, Verb, flush, interrupt_unstarted
 from animat.core.columns import Array
 from animat.core.entities import NOBODY
@@ -90,14 +90,14 @@ class NamedOutcome(Outcome):
 
 
 def _defined(action: CustomAction, model: Model) -> ActionDefinition:
-    definition = ActionDefinition(action.type, Limb.DEED, custom=action)
+    definition = ActionDefinition(action.type, Limb.CUSTOM, custom=action)
     if not (by := action.by):
         return definition
     return replace(definition, able=lambda s: s.is_a[:, model.templates[by]], lack=f"it is for {by}")
 
 
 class ActionTable(dict[str, ActionDefinition]):
-    """Made once every mind has enrolled the interactions that it may ask for."""
+    """Made once every mind has registered the interactions that it may ask for."""
 
     collect: Callable[[], None]  # turns the log into events; the engine sets it
 
@@ -107,7 +107,7 @@ class ActionTable(dict[str, ActionDefinition]):
         self._templates = intention_templates(self._model)
         self.update(built_in_actions(self._model.stimuli))
         for name, each in self.custom.items():
-            library.enroll(each)
+            library.register(each)
             self[name] = _defined(each, self._model)
         s, ways = self._state, self._library.interactions
         self._names = {each.tag: each.name for each in ways if isinstance(each, CustomAction)}
@@ -182,10 +182,10 @@ class ActionTable(dict[str, ActionDefinition]):
     def _interrupt_attempt(self, row: int, tag: int, target: int) -> None:
         """An event takes its action's name from the attempt, so each is collected before that changes."""
         s = self._state
-        flush(s, row, Limb.DEED)
+        flush(s, row, Limb.CUSTOM)
         self.collect()
         s.attempt[row, 0].tried, s.attempt[row, 0].refusal = tag, 0
-        interrupt_unstarted(s, row, Limb.DEED, Verb.DO, target)
+        interrupt_unstarted(s, row, Limb.CUSTOM, Verb.DO, target)
         self.collect()
 
     def outcome(self, row: int, limb: int | None = None) -> Outcome:

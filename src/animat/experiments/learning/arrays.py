@@ -150,7 +150,7 @@ class ArrayEnv:
     def action_names(self) -> list[str]:
         """What each action's number means or, if actions are continuous, each number of an action."""
         names = self._menu.names
-        return ["x", "y", *(names[at] for at in self._menu.deeds)] if self.continuous else list(names)
+        return ["x", "y", *(names[at] for at in self._menu.non_moves)] if self.continuous else list(names)
 
     @property
     def ids(self) -> Array:

@@ -80,7 +80,7 @@ class Menu:
         for name in self.names:
             if name not in known and name not in WAYS:
                 raise UnknownName("action", name, [*WAYS, *known])
-        self.deeds = {at: known[name] for at, name in enumerate(self.names) if name not in WAYS}
+        self.non_moves = {at: known[name] for at, name in enumerate(self.names) if name not in WAYS}
         self._ways = np.array([(*WAYS.get(name, (0, 0)), 0) for name in self.names], np.float64)
         self._ways /= np.maximum(np.linalg.norm(self._ways, axis=1, keepdims=True), 1)
         self._ways *= FULL_SPEED
@@ -101,20 +101,20 @@ class Menu:
         return picks, self._ways.take(picks, axis=0)
 
     def _from_urges(self, actions: Any, count: int) -> tuple[Array, Array]:
-        """A step's x and y come first, then an urge for each deed, of which the highest over 0 is done."""
-        width = 2 + len(self.deeds)
+        """A step's x and y come first, then a score for each action, of which the highest over 0 is done."""
+        width = 2 + len(self.non_moves)
         given = _numbers(actions, (count, width), "iuf", f"{width} numbers").astype(np.float64)
         if np.isnan(given).any():
             raise AnimatError("an action has NaN in it")
         urges = np.column_stack([np.zeros(count), given[:, 2:]])
         steps = np.column_stack([given[:, :2].clip(-1, 1), np.zeros(count)])
-        return np.array([-1, *self.deeds])[urges.argmax(axis=1)], steps
+        return np.array([-1, *self.non_moves])[urges.argmax(axis=1)], steps
 
     def submit(self, world: World, rows: Array, picks: Array, steps: Array, targets: Array) -> None:
-        """Whoever doesn't eat or follow takes its step. A deed with no target is left undone."""
+        """Whoever doesn't eat or follow takes its step. An action with no target is left undone."""
         engine = world._engine
         s, on_foot = engine.state, np.ones(len(rows), np.bool_)
-        for at, entry in self.deeds.items():
+        for at, entry in self.non_moves.items():
             doers = np.flatnonzero(picks == at)
             if not len(doers):
                 continue
@@ -128,14 +128,14 @@ class Menu:
                 fit &= (aimed > 0) & (kinds != self._kinds[entry.group]) if eats else aimed != 0
                 aims = {entry.aim: np.abs(aimed[fit])}
             elif (own := f"emits.{entry.choice.get('stimulus')}.intensity") in engine.model.traits:
-                aims = {"intensity": np.nan_to_num(values(s, engine.roster, rows[doers[fit]], own), nan=1)}
+                aims = {"intensity": np.nan_to_num(values(s, engine.lookup, rows[doers[fit]], own), nan=1)}
             world.intend(s.id[rows[doers[fit]]], entry.action, **entry.choice, **aims)
             on_foot[doers[fit]] = entry.action not in ("eat", "follow", "wait")
         if not on_foot.all():
             rows, steps = rows[on_foot], steps.compress(on_foot, axis=0)
         if self._continuous:
             steps = (
-                steps.round() if self._by_tiles else steps * values(s, engine.roster, rows, "speed")[:, None]
+                steps.round() if self._by_tiles else steps * values(s, engine.lookup, rows, "speed")[:, None]
             )
         engine.apply(
             IntendAll(ids=s.id.take(rows), action="step" if self._by_tiles else "move", values=steps)

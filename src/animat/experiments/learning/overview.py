@@ -49,7 +49,7 @@ class Overview:
             self._pooled(world.terrain.get("blocks_feet")) if s.blocks.size else np.zeros((down, across)),
             *(total(cells[figures.kinds == kinds[name]]) for name in self._templates),
             *(total(cells[bare & (figures.kinds == kinds[name])]) for name in self._foods),
-            *(total(homes, np.nan_to_num(values(s, engine.roster, rows, name))) for name in self._needs),
+            *(total(homes, np.nan_to_num(values(s, engine.lookup, rows, name))) for name in self._needs),
             *(self._pooled(world.senses.grid(each.type, name)) for name, each in world.stimuli.items()),
         ]
         return np.stack(channels, axis=-1, dtype=np.float32)

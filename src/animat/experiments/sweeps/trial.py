@@ -113,7 +113,7 @@ def _engine_for(inputs: RunInputs, seed: int) -> Engine:
     for name in inputs.uncompiled:
         given[name].compiled = False
     engine = Engine(build_model(scenario, known), known, inputs.threads, inputs.examples)
-    engine.found(*pickle.loads(zlib.decompress(inputs.layers)))
+    engine.start(*pickle.loads(zlib.decompress(inputs.layers)))
     return engine
 
 

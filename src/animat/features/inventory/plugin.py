@@ -15,8 +15,8 @@ from animat.body.actions import (
     first_actor,
     last_actor,
 )
-from animat.body.claims import ANY_WAY, draw_lots, fill_claim, make_room_for_lots
-from animat.body.containers import Containers, carry, is_inside, misfit, take_stock, transfer
+from animat.body.claims import ANY_WAY, draw_lots, fill_claim, reserve_lots
+from animat.body.containers import Containers, carry, index_contents, is_inside, transfer, why_not_fit
 from animat.body.food import is_withheld, serve_one
 from animat.body.motion import within_reach
 from animat.core.entities import NO_ROW, NOBODY, living_row
@@ -28,13 +28,13 @@ from animat.space.places import holder_of
 
 
 @compiled
-def _hindrance(s: Containers, row: int) -> int:
+def _failure_reason(s: Containers, row: int) -> int:
     """The reason why the hands can't do what they intend."""
-    grip = s.grip[row, 0]
-    thing, into = living_row(s, grip.thing), living_row(s, grip.into)
-    if thing == NO_ROW or (into == NO_ROW and grip.verb != Verb.PUT_DOWN):
-        return Reason.GONE if grip.thing != NOBODY else Reason.NOT_HELD
-    if grip.verb != Verb.PICK_UP and not is_inside(s, thing, row):
+    intent = s.intent_hands[row, 0]
+    thing, into = living_row(s, intent.thing), living_row(s, intent.into)
+    if thing == NO_ROW or (into == NO_ROW and intent.verb != Verb.PUT_DOWN):
+        return Reason.GONE if intent.thing != NOBODY else Reason.NOT_HELD
+    if intent.verb != Verb.PICK_UP and not is_inside(s, thing, row):
         return Reason.NOT_HELD
     if is_withheld(s, row, thing):
         return Reason.TAKEN
@@ -42,41 +42,43 @@ def _hindrance(s: Containers, row: int) -> int:
         return Reason.NONE
     if not (within_reach(s, row, thing) and within_reach(s, row, into)) or is_withheld(s, row, into):
         return Reason.OUT_OF_REACH
-    return misfit(s, thing, into)
+    return why_not_fit(s, thing, into)
 
 
 @kernel
 def claim_things(s: Containers) -> bool:
-    """Add the claims of hands to those of mouths. Say whether room for their lots is lacking."""
+    """Add the claims of hands to those of mouths. Say whether `by_lot` is too short."""
     for row in range(first_actor(s), last_actor(s)):
         if (
             s.intent_flags[row] & IntentFlag.HANDLE
             and s.part[s.phase, s.kind[row]] != PhaseRole.NONE
             and s.alive[row]
         ):
-            grip, reason = s.grip[row, 0], _hindrance(s, row)
+            intent, reason = s.intent_hands[row, 0], _failure_reason(s, row)
             s.intent_flags[row] ^= IntentFlag.HANDLE
             # Whether there is room is left to the lots, since another claim may make some.
             if reason == Reason.NONE or reason == Reason.FULL:
-                fill_claim(s, s.claims[s.claimed], row, living_row(s, grip.thing), Limb.HANDS, -2)
+                fill_claim(s, s.claims[s.claimed], row, living_row(s, intent.thing), Limb.HANDS, -2)
                 s.claimed += 1
             else:
-                conclude(s, row, Limb.HANDS, grip.verb, grip.thing, reason)
+                conclude(s, row, Limb.HANDS, intent.verb, intent.thing, reason)
     return s.claimed >= len(s.by_lot)
 
 
 @compiled
 def _hand_over(s: Containers, row: int, thing: int) -> None:
-    grip, reason = s.grip[row, 0], _hindrance(s, row)
-    result = conclude(s, row, Limb.HANDS, grip.verb, grip.thing, reason if s.alive[thing] else Reason.TAKEN)
+    intent, reason = s.intent_hands[row, 0], _failure_reason(s, row)
+    result = conclude(
+        s, row, Limb.HANDS, intent.verb, intent.thing, reason if s.alive[thing] else Reason.TAKEN
+    )
     if not s.alive[row]:
         result.status, result.reason = Status.INTERRUPTED, Reason.NONE
     elif reason == Reason.NONE:
-        transfer(s, thing, living_row(s, grip.into))
+        transfer(s, thing, living_row(s, intent.into))
 
 
 @compiled
-def _restrain(s: Containers) -> None:
+def _stop_held(s: Containers) -> None:
     """The held can't walk, and nobody goes on after what another has taken."""
     for row in range(s.entities):
         if (s.intent_flags[row] & IntentFlag.LEGS or s.verb[row] == Verb.GO_TO) and holder_of(
@@ -107,7 +109,7 @@ def settle(s: Containers) -> None:
             _hand_over(s, claim.row, claim.other)
         else:
             serve_one(s, claim)
-    _restrain(s)
+    _stop_held(s)
 
 
 class Inventory(Plugin):
@@ -119,7 +121,7 @@ class Inventory(Plugin):
 
     def systems(self) -> Iterator[System]:
         s, acting = self.engine.state, partial(System, "acting", when="acting")
-        yield System("containers", Stage.INDEX, kernel=take_stock, order=-1)
-        yield acting(Stage.SETTLE, lambda: make_room_for_lots(s, s.claimed), claim_things)
+        yield System("containers", Stage.INDEX, kernel=index_contents, order=-1)
+        yield acting(Stage.SETTLE, lambda: reserve_lots(s, s.claimed), claim_things)
         yield acting(Stage.SETTLE, kernel=settle)
         yield acting(Stage.PURSUE, kernel=carry, order=3)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from animat.body.actions import IntentFlag, Reason, cancel, intend, intends
-from animat.body.containers import carry, misfit, take_stock, transfer
+from animat.body.containers import carry, index_contents, transfer, why_not_fit
 from animat.body.death import Cause, kill
 from animat.core.columns import Array
 from animat.core.entities import NOBODY, find_rows
@@ -34,11 +34,11 @@ class Orders(Plugin):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._state, self._roster, self._journal = engine.state, engine.roster, engine.journal
+        self._state, self._lookup, self._journal = engine.state, engine.lookup, engine.journal
 
     def commands(self) -> Handlers:
         def order(handle: Callable[[int, Any], None]) -> Callable[[c.Order], None]:
-            return lambda command: handle(self._roster.living_row(command.who), command)
+            return lambda command: handle(self._lookup.living_row(command.who), command)
 
         return {
             c.Signal: self._signal,
@@ -60,7 +60,7 @@ class Orders(Plugin):
         refuse_walls(s, np.array([place[:]]))
         write(s.position, row, place)
         touch(s, row)
-        self._carry_off(np.array([row]))
+        self._take_out(np.array([row]))
 
     def _face(self, row: int, command: c.Face) -> None:
         turn(self._state, row, Vec(1).rotated(command.face))
@@ -71,11 +71,11 @@ class Orders(Plugin):
         kill(self._state, row, Cause.REMOVED, NOBODY)
 
     def _inside(self, place: Vec) -> Vec:
-        if problem := self._roster.model.scenario.world.outside(place):
+        if problem := self._lookup.model.scenario.world.outside(place):
             raise AnimatError(problem)
         return confine(self._state, place)
 
-    def _carry_off(self, rows: Array) -> None:
+    def _take_out(self, rows: Array) -> None:
         """What has been placed is out of its container, and its own contents go with it."""
         s = self._state
         if s.holder.size:
@@ -84,13 +84,13 @@ class Orders(Plugin):
                 carry(s)
 
     def _put_in(self, row: int, command: c.PutIn) -> None:
-        s, into, reason = self._state, self._roster.living_row(command.put_in), Reason.FULL
+        s, into, reason = self._state, self._lookup.living_row(command.put_in), Reason.FULL
         if s.capacity[s.kind[into]]:
-            take_stock(s)
-            reason = Reason(misfit(s, row, into))
+            index_contents(s)
+            reason = Reason(why_not_fit(s, row, into))
         if reason != Reason.NONE:
             causes = {Reason.FULL: "there is no room", Reason.NOT_PORTABLE: "its template has no bulk"}
-            thing, container = (self._roster.label(s.id[each]) for each in (row, into))
+            thing, container = (self._lookup.label(s.id[each]) for each in (row, into))
             raise AnimatError(
                 f"{thing} can't go in {container}: {causes.get(reason, 'it would be inside itself')}"
             )
@@ -102,7 +102,7 @@ class Orders(Plugin):
         s, action, place, target = self._state, command.action, Vec(), NOBODY
         verb, given = action.verb, getattr(command, action.type.name)
         if action.is_aimed:
-            target = s.id[self._roster.living_row(given)]
+            target = s.id[self._lookup.living_row(given)]
         elif isinstance(given, Vec):
             place = self._inside(given)
         elif action.type.parameters:
@@ -114,18 +114,18 @@ class Orders(Plugin):
         s.ordered[row] = True
 
     def _tell(self, row: int, command: c.Tell) -> None:
-        s, roster, model, tale = self._state, self._roster, self._roster.model, command.tell
-        listener = roster.label(s.id[row])
+        s, lookup, model, tale = self._state, self._lookup, self._lookup.model, command.tell
+        listener = lookup.label(s.id[row])
         if not s.knows[s.kind[row]]:
             raise AnimatError(f"{listener} has no mind that holds beliefs")
         if tale.about == SELF:
             about = Subject.SELF, NOBODY, model.templates[tale.of] if tale.of else s.kind[row]
         elif tale.about in model.stimuli:
             about = about_stimulus(s, model.stimuli[str(tale.about)])
-        elif isinstance(tale.about, str) and (tale.about in model.templates or not roster.knows(tale.about)):
+        elif isinstance(tale.about, str) and (tale.about in model.templates or not lookup.knows(tale.about)):
             about = Subject.KIND, NOBODY, model.templates[tale.about]
         else:
-            other = roster.row(tale.about)
+            other = lookup.row(tale.about)
             about = Subject.INDIVIDUAL, s.id[other], s.kind[other]
         at = find_or_add_belief(s, row, *about, model.qualities[tale.that], BeliefOrigin.TOLD)
         if at == NO_BELIEF:
@@ -142,10 +142,10 @@ class Orders(Plugin):
         s, ids, rows, positions = self._state, command.ids, command.ids.copy(), command.positions
         find_rows(s, rows)
         for at in np.flatnonzero((rows < 0) | ~s.alive.take(rows))[:1]:
-            self._roster.living_row(int(ids[at]))
+            self._lookup.living_row(int(ids[at]))
         for at in np.flatnonzero(~(np.abs(positions) <= LARGEST))[:1] // 3:
             raise AnimatError(
-                f"the position of {self._roster.label(int(ids[at]))} has NaN or an enormous number"
+                f"the position of {self._lookup.label(int(ids[at]))} has NaN or an enormous number"
             )
         for along, extent in ((positions[:, 0], s.width), (positions[:, 1], s.height)):
             outside = np.flatnonzero((along < 0) | (along >= extent))
@@ -156,4 +156,4 @@ class Orders(Plugin):
         whole_rows(s.position).put(rows, whole_rows(positions))
         s.last_change = s.tick
         touch_all(s, rows)
-        self._carry_off(rows)
+        self._take_out(rows)

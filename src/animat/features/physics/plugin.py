@@ -13,21 +13,21 @@ from animat.runtime.plugin import Plugin
 from animat.runtime.schedule import Stage, System
 
 
-class Steered(Motion):
-    is_steered = column(np.bool_, "templates", doc="the game takes its steps", role=Role.MODEL)
+class PhysicsColumns(Motion):
+    has_external_physics = column(np.bool_, "templates", doc="the game takes its steps", role=Role.MODEL)
     wanted_step = column(np.float64, "entities", 3, doc="how the last tick would have moved it")
 
 
 class Physics(Plugin):
-    name, columns = "physics", Steered
+    name, columns = "physics", PhysicsColumns
 
     @classmethod
     def used_by(cls, model: Model) -> bool:
         return any(spec.physics == "external" for spec in model.specs)
 
     @classmethod
-    def configure(cls, s: Steered, model: Model) -> None:
-        s.is_steered[:] = [spec.physics == "external" for spec in model.specs]
+    def configure(cls, s: PhysicsColumns, model: Model) -> None:
+        s.has_external_physics[:] = [spec.physics == "external" for spec in model.specs]
 
     def systems(self) -> Iterator[System]:
         yield System("moving", Stage.TIMELINE, self._forget, order=3)
@@ -40,7 +40,7 @@ class Physics(Plugin):
 
     def _note_places(self) -> None:
         s = self.engine.state
-        rows = np.flatnonzero(s.is_steered.take(s.kind[: s.entities]))
+        rows = np.flatnonzero(s.has_external_physics.take(s.kind[: s.entities]))
         self._before = rows, s.position.take(rows, axis=0)
 
     def _take_back_steps(self) -> None:
@@ -57,8 +57,8 @@ def courses(s: Motion, rows: Array) -> tuple[Array, Array]:
     """Each one's step, and where it is bound: a destination, a target's place or that step's end."""
     steps = s.velocity.take(rows, axis=0)
     goals, verbs = s.position.take(rows, axis=0), s.verb.take(rows)
-    if isinstance(s, Steered):
-        held = s.is_steered.take(s.kind.take(rows))[:, None]
+    if isinstance(s, PhysicsColumns):
+        held = s.has_external_physics.take(s.kind.take(rows))[:, None]
         steps = np.where(held, s.wanted_step.take(rows, axis=0), steps)
         goals += steps * held
     goals = np.where((verbs == Verb.GO_TO.value)[:, None], s.destination.take(rows, axis=0), goals)

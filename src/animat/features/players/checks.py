@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from animat.behaviors.kinds import Known
+from animat.behaviors.signatures import Known
 from animat.core.errors import AnimatError, unknown
 from animat.engine.actions.builtin import BUILT_IN
 from animat.engine.actions.table import action_problems, custom_actions

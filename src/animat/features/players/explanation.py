@@ -7,15 +7,15 @@ from typing import Any
 from animat.behaviors.mind import Remark
 from animat.behaviors.parameters import ActionType
 from animat.core.vec import Vec
-from animat.model.roster import Roster
+from animat.model.lookup import EntityLookup
 
 
-def describe(action: ActionType, values: list[float], roster: Roster) -> str:
+def describe(action: ActionType, values: list[float], lookup: EntityLookup) -> str:
     """As in "go to (3, 4)" or "open chest Box, force 2"."""
     given, parts = action.decode(values), list[str]()
     for each in action.parameters:
         value: Any = given[each.name]
-        shown = roster.label(value) if each.type == "entity" else Vec(*value) if each.width > 1 else value
+        shown = lookup.label(value) if each.type == "entity" else Vec(*value) if each.width > 1 else value
         shown = f"{shown:g}" if each.type == "number" else shown
         parts.append(f"{each.name} {shown}" if parts else str(shown))
     return f"{action.name.replace('_', ' ')} {', '.join(parts)}".strip()

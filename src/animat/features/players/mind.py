@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from animat.behaviors.binding import Library
-from animat.behaviors.kinds import Known, call_problems
+from animat.behaviors.signatures import Known, call_problems
 from animat.core.errors import AnimatError
 from animat.core.workers import Workers
+from animat.model.lookup import EntityLookup
 from animat.model.minds import ExternalMind
 from animat.model.model import Model
 from animat.model.problems import Problem
-from animat.model.roster import Roster
 from animat.runtime.plugin import Plugin
 
 
@@ -44,5 +44,5 @@ class ExternalPlugin(Plugin):
             yield (), "an external mind can't be a module of another"
 
     @classmethod
-    def make_mind(cls, spec: ExternalMind, library: Library, roster: Roster) -> External:
+    def make_mind(cls, spec: ExternalMind, library: Library, lookup: EntityLookup) -> External:
         return External()

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from animat.behaviors.kinds import Known
-from animat.behaviors.mind import Duty, MindRunner, Overrulable
+from animat.behaviors.mind import MindRunner, Overrulable, RunCondition
+from animat.behaviors.signatures import Known
 from animat.body.actions import (
     ALL_INTENTS,
     IntentFlag,
@@ -66,7 +66,7 @@ class Players(Plugin):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._library, self._state, self._roster = engine.phase_table.library, engine.state, engine.roster
+        self._library, self._state, self._lookup = engine.phase_table.library, engine.state, engine.lookup
         self._actions: ActionTable = engine.actions
         self.plans: dict[int, ActionQueue] = {}
         self._abandoned: dict[int, list[QueuedAction]] = {}
@@ -116,7 +116,7 @@ class Players(Plugin):
 
     def _hand_over(self, command: TakeOver | HandBack) -> None:
         """Whoever had the creature stops what it was doing, and its own mind will think afresh."""
-        s, row, taken = self._state, self._roster.living_row(command.who), isinstance(command, TakeOver)
+        s, row, taken = self._state, self._lookup.living_row(command.who), isinstance(command, TakeOver)
         if self.is_taken(row) == taken:
             return
         s.resize(gated=1)
@@ -130,11 +130,11 @@ class Players(Plugin):
         """Replace a creature's intention. If it starts with the action under way, that goes on."""
         steps = [
             QueuedAction(
-                each.action, self._actions[each.action].type.encode(each.params, self._roster)[0].tolist()
+                each.action, self._actions[each.action].type.encode(each.params, self._lookup)[0].tolist()
             )
             for each in self._actions.expand(command.intend)
         ]
-        row = self._roster.living_row(command.who)
+        row = self._lookup.living_row(command.who)
         s, who = self._state, int(self._state.id[row])
         self._check_control(np.array([row]))
         for step in steps:
@@ -155,9 +155,9 @@ class Players(Plugin):
         s, rows, kind = self._state, ids.copy(), self._actions[action].type
         find_rows(s, rows)
         for who in ids[(rows == NO_ROW) | ~s.alive[rows]][:1]:
-            self._roster.living_row(int(who))
+            self._lookup.living_row(int(who))
         self._check_control(rows)
-        kind.check(values, len(rows), self._roster)
+        kind.check(values, len(rows), self._lookup)
         self._actions.check_able(action, s.kind[rows])
         if self._actions[action].is_aimed:
             rows, values = rows[values[:, 0] != NOBODY], values[values[:, 0] != NOBODY]
@@ -182,11 +182,11 @@ class Players(Plugin):
             interrupt(s, row)
 
     def _check(self, step: QueuedAction) -> None:
-        self._actions[step.action].type.check(np.array([step.values], np.float64), 1, self._roster)
+        self._actions[step.action].type.check(np.array([step.values], np.float64), 1, self._lookup)
 
     def _check_control(self, rows: Array) -> None:
         for row in rows[~self.controls(rows)][:1]:
-            name = self._roster.label(self._state.id[row])
+            name = self._lookup.label(self._state.id[row])
             raise AnimatError(f"{name} takes no intentions: take it over first, or give it the mind external")
 
     # In a tick
@@ -237,10 +237,12 @@ class Players(Plugin):
 
     def _shares_legs(self, jobs: Iterable[tuple[int, str, MindRunner]]) -> bool:
         """Whether one of a phase's jobs runs a behavior for creatures whose own mind is external."""
-        duties = (
-            self._state.duty[job, self._by_birth] for job, _, mind in jobs if not isinstance(mind, External)
+        conditions = (
+            self._state.run_when[job, self._by_birth]
+            for job, _, mind in jobs
+            if not isinstance(mind, External)
         )
-        return any((duty == Duty.ALWAYS).any() for duty in duties)
+        return any((run_when == RunCondition.ALWAYS).any() for run_when in conditions)
 
     def lock_intent(self) -> None:
         """A step that a player chose stands as an order, so that such a behavior can't replace it."""
@@ -306,7 +308,7 @@ class Players(Plugin):
         s, outcome = self._state, self._actions.outcome(row)
 
         def described(steps: list[QueuedAction]) -> list[str]:
-            return [describe(self._actions[action].type, values, self._roster) for action, values in steps]
+            return [describe(self._actions[action].type, values, self._lookup) for action, values in steps]
 
         return Controlled(
             self.is_taken(row) and not self._by_birth[s.kind[row]],
@@ -317,7 +319,7 @@ class Players(Plugin):
         )
 
     def save(self, strict: bool = True) -> dict[str, Any]:
-        s, lives = self._state, self._roster.lives
+        s, lives = self._state, self._lookup.lives
         refused = set(s.arrays["attempt"]["refusal"][: s.entities].ravel().tolist())
         saved = {
             "plans": [[who, [*p.steps], p.begun] for who, p in sorted(self.plans.items()) if lives(who)],
@@ -334,7 +336,7 @@ class Players(Plugin):
             return found
 
         for who, listed, begun in stored.get("plans", ()):
-            self._actions.check_able(listed[0][0], self._state.kind[[self._roster.living_row(who)]])
+            self._actions.check_able(listed[0][0], self._state.kind[[self._lookup.living_row(who)]])
             self.plans[int(who)] = ActionQueue(deque(steps(listed)), bool(begun))
         self._abandoned = {int(who): steps(listed) for who, listed in stored.get("abandoned", ())}
         self._library.refusals.learn(stored.get("refusals", ()))

@@ -15,9 +15,9 @@ from animat.features.spawning.spawner import Spawner
 from animat.model.declarations import bind, narrowed
 from animat.model.dice import dice
 from animat.model.domains import DATA, NUMERIC, WORDS, Domain, TraitType
-from animat.model.ledger import fresh
+from animat.model.lookup import EntityLookup
+from animat.model.object_traits import fresh
 from animat.model.problems import Problem
-from animat.model.roster import Roster
 from animat.model.starts.initializers import InitializerSpec
 from animat.model.starts.plan import CONTENTS, SpawnPlan
 from animat.model.starts.rules import Draw
@@ -33,23 +33,25 @@ def _tidy(number: float) -> float:
 
 
 class Forms:
-    def __init__(self, state: State, roster: Roster, spawner: Spawner) -> None:
-        self._state, self._roster, self._model = state, roster, roster.model
-        self._ledger, self._spawner = state.ledger, spawner
+    def __init__(self, state: State, lookup: EntityLookup, spawner: Spawner) -> None:
+        self._state, self._lookup, self._model = state, lookup, lookup.model
+        self._object_traits, self._spawner = state.object_traits, spawner
 
     def forget_the_dead(self) -> None:
         for who in [
-            who for who in {*self._ledger.asked, *self._ledger.missing} if not self._roster.lives(who)
+            who
+            for who in {*self._object_traits.asked, *self._object_traits.missing}
+            if not self._lookup.lives(who)
         ]:
-            self._ledger.forget_open(who)
+            self._object_traits.forget_open(who)
 
     def questions(self) -> list[Question]:
         """In order of id. An object is asked for its picks, then its values, then its contents."""
         self.forget_the_dead()
         taken: Taken = {}
         found = (
-            self._question(self._roster.row(who), slot, spec, taken)
-            for who, asked in sorted(self._ledger.asked.items())
+            self._question(self._lookup.row(who), slot, spec, taken)
+            for who, asked in sorted(self._object_traits.asked.items())
             for slot, spec in sorted(
                 asked.items(), key=lambda each: (not each[1].pick, bool(each[1].offer), each[0])
             )
@@ -60,9 +62,9 @@ class Forms:
         """An open question by its id, with its owner's row, its slot and its initializer."""
         for dot in (at for at, letter in enumerate(name[:1000]) if letter == "."):
             owner, slot = name[:dot], name[dot + 1 :]
-            if self._roster.knows(owner) and self._roster.lives(owner):
-                if spec := self._ledger.asked.get(self._roster.id_of(owner), {}).get(slot):
-                    row = self._roster.row(owner)
+            if self._lookup.knows(owner) and self._lookup.lives(owner):
+                if spec := self._object_traits.asked.get(self._lookup.id_of(owner), {}).get(slot):
+                    row = self._lookup.row(owner)
                     if not (question := self._question(row, slot, spec, {})):
                         raise AnimatError(f"{name}: its budget {spec.budget!r} must be given first")
                     return row, slot, spec, question
@@ -73,13 +75,13 @@ class Forms:
     def current(self, question: Question) -> Question | None:
         """A question as it stands after other answers, if it is still open."""
         slot = question.id[len(question.owner) + 1 :]
-        spec = self._ledger.asked.get(question.who, {}).get(slot)
-        return self._question(self._roster.row(question.who), slot, spec, {}) if spec else None
+        spec = self._object_traits.asked.get(question.who, {}).get(slot)
+        return self._question(self._lookup.row(question.who), slot, spec, {}) if spec else None
 
     def _question(self, row: int, slot: str, spec: InitializerSpec, taken: Taken) -> Question | None:
         """None for one that must wait for the answer to another."""
         who = int(self._state.id[row])
-        owner = self._roster.label(who)
+        owner = self._lookup.label(who)
         usual = (
             f"What does {owner} {'take' if spec.budget is None else 'buy'}?"
             if spec.offer
@@ -95,9 +97,9 @@ class Forms:
             budget = 0
             if (payer := self.payer(row, spec.budget)) != NO_ROW:
                 name, domain = self._model.domain(int(s.kind[payer]), spec.budget)
-                if (purse := value_of(s, self._roster, payer, name)) is None:
+                if (funds := value_of(s, self._lookup, payer, name)) is None:
                     return None
-                budget = _tidy(max(purse - max(domain.least, 0), 0))
+                budget = _tidy(max(funds - max(domain.least, 0), 0))
         return {
             "kind": "take" if budget is None else "buy",
             "type": "list",
@@ -159,12 +161,12 @@ class Forms:
         if (trait, among) not in known:
             s, model = self._state, self._model
             rows = rows_by_id(s, model.templates[among] if isinstance(among, str) else None)
-            waiting = [who for who, names in self._ledger.missing.items() if trait in names]
+            waiting = [who for who, names in self._object_traits.missing.items() if trait in names]
             holders = [kind for kind in range(len(model.specs)) if model.has(kind, trait)]
             rows = rows[np.isin(s.kind[rows], holders) & ~np.isin(s.id[rows], waiting)]
-            held = values(s, self._roster, rows, trait).tolist()
+            held = values(s, self._lookup, rows, trait).tolist()
             if trait in model.traits and model.traits[trait].type is TraitType.ENTITY:
-                held += [self._roster.label(who) for who in held if who]
+                held += [self._lookup.label(who) for who in held if who]
             known[trait, among] = set(map(shown, held))
         return known[trait, among]
 
@@ -205,11 +207,11 @@ class Forms:
             return
         self.forget_the_dead()
         waiting = Counter(
-            (slot, spec.text) for asked in self._ledger.asked.values() for slot, spec in asked.items()
+            (slot, spec.text) for asked in self._object_traits.asked.values() for slot, spec in asked.items()
         )
         for assignment, slot, spec in () if done else sharers:
             waiting[slot, spec.text] += sum(
-                slot not in self._ledger.asked.get(who, ()) for who in assignment.ids
+                slot not in self._object_traits.asked.get(who, ()) for who in assignment.ids
             )
         taken: Taken = {}
         for assignment, slot, spec in sharers:

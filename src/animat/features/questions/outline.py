@@ -13,12 +13,12 @@ from animat.model.starts.initializers import InitializerSpec
 
 def outline(engine: Engine) -> list[dict[str, Any]]:
     """Each living entity in order of id, with its own traits, its needs and its open questions."""
-    s, roster, model = engine.state, engine.roster, engine.model
+    s, lookup, model = engine.state, engine.lookup, engine.model
     rows, stages = rows_by_id(s), Questions.of(engine).stages()
     names = {spec.text: name for name, spec in model.scenario.initializers.items()}
     own = {name for spec in model.specs for name in (*spec.traits, *spec.needs)}
-    own.update(name for missing in s.ledger.missing.values() for name in missing)
-    columns = {name: values(s, roster, rows, name).tolist() for name in own}
+    own.update(name for missing in s.object_traits.missing.values() for name in missing)
+    columns = {name: values(s, lookup, rows, name).tolist() for name in own}
 
     def spelled(spec: InitializerSpec | None) -> Any:
         return spec and (names.get(spec.text) or spec.question)
@@ -26,8 +26,8 @@ def outline(engine: Engine) -> list[dict[str, Any]]:
     def describe(at: int, row: int, who: int, kind: int) -> dict[str, Any]:
         template, asked, missing = (
             model.specs[kind],
-            s.ledger.asked.get(who, {}),
-            s.ledger.missing.get(who, frozenset()),
+            s.object_traits.asked.get(who, {}),
+            s.object_traits.missing.get(who, frozenset()),
         )
         traits = {}
         for name in sorted({*template.traits, *missing}):
@@ -41,7 +41,7 @@ def outline(engine: Engine) -> list[dict[str, Any]]:
             }
         return {
             "id": who,
-            "name": roster.names.get(who),
+            "name": lookup.names.get(who),
             "template": model.templates.order[kind],
             "state": stages.get(who, "run"),
             "at": s.position[row].tolist(),

@@ -34,9 +34,9 @@ class Questions(Plugin):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._state, self._roster, self._model = engine.state, engine.roster, engine.model
-        self._ledger, self._spawning = engine.state.ledger, Spawning.of(engine)
-        self.forms = Forms(engine.state, engine.roster, self._spawning.spawner)
+        self._state, self._lookup, self._model = engine.state, engine.lookup, engine.model
+        self._object_traits, self._spawning = engine.state.object_traits, Spawning.of(engine)
+        self.forms = Forms(engine.state, engine.lookup, self._spawning.spawner)
         self._spawning.checks.append(self._refuse_dead_ends)
 
     def start(self) -> None:
@@ -72,7 +72,7 @@ class Questions(Plugin):
                 if cost and isinstance(spec.budget, str):
                     payer = self.forms.payer(row, spec.budget)
                     left = float(
-                        Decimal(str(value_of(s, self._roster, payer, self._model.trait(spec.budget).name)))
+                        Decimal(str(value_of(s, self._lookup, payer, self._model.trait(spec.budget).name)))
                         - cost
                     )
                     spawning.write(
@@ -91,17 +91,20 @@ class Questions(Plugin):
 
     def save(self, strict: bool = True) -> dict[str, Any]:
         self.forms.forget_the_dead()
-        missing, asked = sorted(self._ledger.missing.items()), sorted(self._ledger.asked.items())
+        missing, asked = (
+            sorted(self._object_traits.missing.items()),
+            sorted(self._object_traits.asked.items()),
+        )
         return {
             "missing": [[who, sorted(names)] for who, names in missing],
             "asked": [[who, slot, slots[slot].question] for who, slots in asked for slot in sorted(slots)],
         }
 
     def restore(self, stored: dict[str, Any]) -> None:
-        model, objects = self._model, self._ledger
+        model, objects = self._model, self._object_traits
 
         def kind_of(who: int) -> int:
-            return int(self._state.kind[self._roster.row(int(who))])
+            return int(self._state.kind[self._lookup.row(int(who))])
 
         for who, names in stored.get("missing", ()):
             objects.note_open(who, frozenset(model.domain(kind_of(who), name)[0] for name in names), {})
@@ -115,7 +118,10 @@ class Questions(Plugin):
         """Those who are not yet running. A holder waits with what it holds, and init outranks creation."""
         s = self._state
         stages: dict[int, Stage] = {}
-        waiting: list[tuple[Stage, Any]] = [("creation", self._ledger.missing), ("init", self._ledger.asked)]
+        waiting: list[tuple[Stage, Any]] = [
+            ("creation", self._object_traits.missing),
+            ("init", self._object_traits.asked),
+        ]
         for stage, ids in waiting:
             for who in ids:
                 row = living_row(s, who)
@@ -126,16 +132,16 @@ class Questions(Plugin):
     @property
     def stage(self) -> Stage:
         self.forms.forget_the_dead()
-        return "init" if self._ledger.asked else "creation" if self._ledger.missing else "run"
+        return "init" if self._object_traits.asked else "creation" if self._object_traits.missing else "run"
 
     def refuse_unless_running(self) -> None:
-        if not (self._ledger.asked or self._ledger.missing) or self.stage == "run":
+        if not (self._object_traits.asked or self._object_traits.missing) or self.stage == "run":
             return
         if questions := self.forms.questions():
             raise OpenQuestions(questions)
-        who = min(self._ledger.missing)
-        names = ", ".join(map(repr, sorted(self._ledger.missing[who])))
+        who = min(self._object_traits.missing)
+        names = ", ".join(map(repr, sorted(self._object_traits.missing[who])))
         raise AnimatError(
-            f"{self._roster.label(who)} has neither a value nor a question for {names}; "
+            f"{self._lookup.label(who)} has neither a value nor a question for {names}; "
             "set it or apply an initializer"
         )

@@ -81,7 +81,7 @@ def mark_listeners(s: State) -> None:
             charts.mark(s, read(s.position, row))
 
 
-class Atmosphere(Plugin):
+class SensesPlugin(Plugin):
     name = "senses"
     always = True
     command_specs = {"emit": Emit, "stimulate": Stimulate}
@@ -92,7 +92,7 @@ class Atmosphere(Plugin):
         self._state, self._model, self._workers = state, engine.model, workers
         self.scape = SenseScape._over(state, workers)
         self._inhabited, self._heard = bool(state.has_organs.any()), bool(state.hears.any())
-        self._room = 0
+        self._capacity = 0
 
     def start(self) -> None:
         for name, channel in self._model.scenario.stimuli.items():
@@ -127,7 +127,7 @@ class Atmosphere(Plugin):
     def restore(self, stored: dict[str, Any]) -> None:
         s = self._state
         for who, amounts in stored.get("emissions", ()):
-            row = self.engine.roster.row(who)
+            row = self.engine.lookup.row(who)
             if not (s.has_organs[s.kind[row]] and all(0 <= each < np.inf for each in amounts)):
                 raise ValueError("it has an impossible emission")
             s.intent_emission[s.senser[row]] = amounts
@@ -208,9 +208,9 @@ class Atmosphere(Plugin):
 
     def _emissions(self) -> tuple[Array, Array, Array]:
         while True:
-            rows, stimuli = np.empty((2, self._room), np.int64)
-            amounts = np.empty(self._room)
+            rows, stimuli = np.empty((2, self._capacity), np.int64)
+            amounts = np.empty(self._capacity)
             count = list_emissions(self._state, rows, stimuli, amounts)
-            if count <= self._room:
+            if count <= self._capacity:
                 return rows[:count], stimuli[:count], amounts[:count]
-            self._room = 2 * count
+            self._capacity = 2 * count

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from animat.body.footing import draw_free_places
+from animat.body.collision import draw_free_places
 from animat.core.columns import Array
 from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError

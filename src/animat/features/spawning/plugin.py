@@ -8,7 +8,7 @@ from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
 from animat.engine.numbers import value_of
 from animat.features.spawning.spawner import Spawner
-from animat.features.turns.system import admit_built_in
+from animat.features.turns.system import add_built_in_template
 from animat.model import commands as c
 from animat.model.data import encode
 from animat.model.domains import DATA
@@ -25,10 +25,10 @@ class Spawning(Plugin):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._state, self._roster, self._model = engine.state, engine.roster, engine.model
-        self._ledger, self.spawner = (
-            engine.state.ledger,
-            Spawner(engine.state, engine.roster, engine.population),
+        self._state, self._lookup, self._model = engine.state, engine.lookup, engine.model
+        self._object_traits, self.spawner = (
+            engine.state.object_traits,
+            Spawner(engine.state, engine.lookup, engine.population),
         )
         # Each may refuse a plan before it is carried out.
         self.checks: list[Callable[[SpawnPlan], None]] = []
@@ -40,7 +40,7 @@ class Spawning(Plugin):
         vars(self._model).pop("founding", None)  # it can be large
 
     def systems(self) -> Iterator[System]:
-        objects = self._ledger
+        objects = self._object_traits
         yield System(
             "interactions", Stage.INTERACT, self.adopt_drafts, idle=lambda: not objects.values, order=1
         )
@@ -50,7 +50,7 @@ class Spawning(Plugin):
 
     def _apply(self, command: c.Spawn | c.Set | c.Initialize) -> None:
         if isinstance(command, c.Spawn):
-            admit_built_in(self.engine, command)
+            add_built_in_template(self.engine, command)
         self._forget_freed_rows()
         self.spawner.carry_out(self.plan(command))
 
@@ -62,7 +62,7 @@ class Spawning(Plugin):
                     raise AnimatError(cause)
                 plan.add(command.spawn, command, command.name)
             case c.Set():
-                row = self._roster.living_row(command.who)
+                row = self._lookup.living_row(command.who)
                 written, blank = self._model.rules.check_values(int(self._state.kind[row]), command.set)
                 if blank:
                     raise AnimatError(f"{min(blank)}: expected a value, got None")
@@ -71,7 +71,7 @@ class Spawning(Plugin):
                 specs = command.initialize
                 if command.trait is not None:
                     specs = tuple(InitializerSpec(traits={command.trait: spec}) for spec in specs)
-                self.initialize(plan, self._roster.living_row(command.who), specs, {})
+                self.initialize(plan, self._lookup.living_row(command.who), specs, {})
         for check in self.checks:
             check(plan)
         return plan
@@ -86,7 +86,8 @@ class Spawning(Plugin):
     ) -> None:
         it = self.spawner.holder(row)
         known = {
-            name: value_of(self._state, self._roster, row, name) for name in self._ledger.explicit(it.id)
+            name: value_of(self._state, self._lookup, row, name)
+            for name in self._object_traits.explicit(it.id)
         }
         plan.initialize(it, specs, known, written)
 
@@ -95,13 +96,13 @@ class Spawning(Plugin):
         self._forget_freed_rows()
         tick = self._state.tick
         return [
-            AnimatError(f"on tick {tick}, a behavior spoiled a trait of {self._roster.label(who)}: {cause}")
-            for who, cause in sorted(self._ledger.adopt_drafts())
+            AnimatError(f"on tick {tick}, a behavior spoiled a trait of {self._lookup.label(who)}: {cause}")
+            for who, cause in sorted(self._object_traits.adopt_drafts())
         ]
 
     def digested(self) -> dict[str, Any]:
         """Names, and the traits that are not numbers."""
-        s, objects = self._state, self._ledger
+        s, objects = self._state, self._object_traits
         if objects.values:
             objects.keep_only(s.id[: s.entities].tolist())
         values = {
@@ -109,11 +110,11 @@ class Spawning(Plugin):
             for name, held in objects.values.items()
             if held
         }
-        return {"names": self._roster.ids, "values": values}
+        return {"names": self._lookup.ids, "values": values}
 
     def save(self, strict: bool = True) -> dict[str, Any]:
         """Also which traits were given explicitly."""
-        s, objects = self._state, self._ledger
+        s, objects = self._state, self._object_traits
         if objects.written or objects.written_for_groups:
             objects.keep_only(s.id[: s.entities].tolist())
         written = [[ids.start, ids.stop, sorted(names)] for ids, names in objects.written_for_groups]
@@ -121,9 +122,9 @@ class Spawning(Plugin):
         return self.digested() | {"written": written}
 
     def restore(self, stored: dict[str, Any]) -> None:
-        s, roster, objects = self._state, self._roster, self._ledger
+        s, lookup, objects = self._state, self._lookup, self._object_traits
         for name, who in stored["names"].items():
-            roster.set_name(name, roster.id_of(int(who)))
+            lookup.set_name(name, lookup.id_of(int(who)))
         for start, stop, names in stored.get("written", ()):
             objects.note_written(range(start, stop), frozenset(map(str, names)))
         for name, info in self._model.traits.items():
@@ -135,9 +136,13 @@ class Spawning(Plugin):
                         objects.values[name][who] = held[who]
 
     def _forget_freed_rows(self) -> None:
-        s, ledger = self._state, self._ledger
+        s, object_traits = self._state, self._object_traits
         if (
-            max(len(ledger.written), len(ledger.written_for_groups), *map(len, ledger.values.values()))
+            max(
+                len(object_traits.written),
+                len(object_traits.written_for_groups),
+                *map(len, object_traits.values.values()),
+            )
             > 2 * s.entities
         ):
-            ledger.keep_only(s.id[: s.entities].tolist())
+            object_traits.keep_only(s.id[: s.entities].tolist())

@@ -18,8 +18,8 @@ from animat.engine.state import State
 from animat.features.spawning.placing import free_ground, free_tiles
 from animat.model.commands import Placement
 from animat.model.domains import TraitType
+from animat.model.lookup import EntityLookup
 from animat.model.problems import Invalid, blaming
-from animat.model.roster import Roster
 from animat.model.sampler import is_worth_compiling
 from animat.model.starts.batches import SpawnBatch
 from animat.model.starts.plan import MOST_PROBLEMS, PlannedEntity, SpawnEntry, SpawnPlan
@@ -53,16 +53,16 @@ def _runs(batch: SpawnBatch) -> Iterator[list[int]]:
 
 
 class Spawner:
-    def __init__(self, state: State, roster: Roster, population: Population) -> None:
-        self._state, self._roster, self._population = state, roster, population
-        self._model = roster.model
+    def __init__(self, state: State, lookup: EntityLookup, population: Population) -> None:
+        self._state, self._lookup, self._population = state, lookup, population
+        self._model = lookup.model
 
     def plan(self, *, unfinished: bool = False) -> SpawnPlan:
-        s, roster = self._state, self._roster
+        s, lookup = self._state, self._lookup
 
         def find(who: str | int) -> PlannedEntity | None:
-            known = not isinstance(who, str) or who in roster.ids
-            return self.holder(roster.row(who)) if known and roster.lives(who) else None
+            known = not isinstance(who, str) or who in lookup.ids
+            return self.holder(lookup.row(who)) if known and lookup.lives(who) else None
 
         return SpawnPlan(self._model.rules, s.seed, s.tick, s.last_id, find, unfinished)
 
@@ -76,7 +76,7 @@ class Spawner:
             above = PlannedEntity(int(s.id[each]), int(s.kind[each]), None, above)
         load = int(s.bulk[s.kind[contents_of(s, row)]].sum()) if s.capacity[s.kind[row]] else 0
         return PlannedEntity(
-            int(s.id[row]), int(s.kind[row]), self._roster.names.get(int(s.id[row])), above, load
+            int(s.id[row]), int(s.kind[row]), self._lookup.names.get(int(s.id[row])), above, load
         )
 
     def carry_out(
@@ -87,23 +87,23 @@ class Spawner:
             self._resolve_references(plan)
         batches = list(self._batches(plan))
         if batches or founding:
-            newcomers = [0] * len(self._model.specs)
+            counts = [0] * len(self._model.specs)
             for batch in batches:
                 for kind, _, count in batch.groups:
-                    newcomers[kind] += count
+                    counts[kind] += count
             with blaming(("population",) if founding else ()):
-                self._population.make_room(np.array(newcomers, np.int64))
+                self._population.reserve(np.array(counts, np.int64))
         for batch in batches:
             self._create(batch)
         if self._state.tick == 0 and (plan.entries or founding):
             # The grid must be the same whether a file lists the first entities or code spawns them.
             size_cells(self._state, self._model, self._state.living.tolist())
         for name, it in plan.named.items():
-            self._roster.set_name(name, it.id)
+            self._lookup.set_name(name, it.id)
         if founding:
             self._resolve_references(plan)
         if closing:
-            self._state.ledger.close(*closing)
+            self._state.object_traits.close(*closing)
         if plan.assignments:
             self._assign(plan)
 
@@ -132,7 +132,7 @@ class Spawner:
         return SpawnBatch(*batch[:4], scattered, where.within, where.one_per_tile)
 
     def _create(self, batch: SpawnBatch) -> None:
-        """Every entity but a child is created here. There must be room."""
+        """Every entity but a child is created here. Its row must be reserved."""
         s, start, drawn = self._state, self._state.entities, None
         near, far = batch.within or (Vec(), Vec(s.width, s.height))
         s.last_id = batch.groups[0][1] - 1
@@ -147,7 +147,7 @@ class Spawner:
         for kind, first, count in _runs(batch):
             s.last_id = first - 1
             scatter(s, kind, count, near.x, near.y, far.x, far.y)
-        self._population.welcome(start)
+        self._population.init_rows(start)
         if drawn is not None:
             s.position[start : s.entities, :2] = drawn
         for column, rows, values in batch.writes:
@@ -172,10 +172,14 @@ class Spawner:
             for where, who in named:
                 if who != 0:
                     with blaming(where):
-                        self._roster.id_of(who)
+                        self._lookup.id_of(who)
 
     def _assign(self, plan: SpawnPlan) -> None:
-        s, ledger, writer = self._state, self._state.ledger, TraitWriter(self._state, self._roster)
+        s, object_traits, writer = (
+            self._state,
+            self._state.object_traits,
+            TraitWriter(self._state, self._lookup),
+        )
         written: dict[str, tuple[list[int], list[Any]]] = defaultdict(lambda: ([], []))
         drawn: dict[tuple[str, Draw], list[int]] = defaultdict(list)
         names: dict[Any, frozenset[str]] = {}
@@ -187,9 +191,9 @@ class Spawner:
                     names[keys] = frozenset(keys)
                     writer.reserve(keys)
                 if isinstance(ids, range):
-                    ledger.note_written(ids, names[keys])
+                    object_traits.note_written(ids, names[keys])
                 else:
-                    ledger.written.update(dict.fromkeys(ids, names[keys]))
+                    object_traits.written.update(dict.fromkeys(ids, names[keys]))
             for name, value in columns.items():
                 whose, values = written[name]
                 whose += ids
@@ -198,10 +202,10 @@ class Spawner:
                 if (name, draw) not in drawn:
                     writer.reserve(assignment.drawn)
                 drawn[name, draw] += ids
-            if assignment.missing or assignment.asked or (ids and ids[0] in ledger.missing):
+            if assignment.missing or assignment.asked or (ids and ids[0] in object_traits.missing):
                 for who in ids:
-                    ledger.note_given(who, [*assignment.written, *assignment.drawn])
-                    ledger.note_open(who, assignment.missing, assignment.asked)
+                    object_traits.note_given(who, [*assignment.written, *assignment.drawn])
+                    object_traits.note_open(who, assignment.missing, assignment.asked)
         for name, (whose, values) in written.items():
             writer.write(name, self._rows(whose), values)
         for (name, draw), whose in drawn.items():

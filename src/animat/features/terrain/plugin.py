@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from animat.body.footing import draw_free_places, scout
+from animat.body.collision import draw_free_places, plan_steps
 from animat.core.columns import Array, ensure_memory
 from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError, unknown
@@ -32,7 +32,7 @@ EVERYONE = np.empty(0, np.int64)
 ESCAPE_RADII = (1, 6)
 
 
-class Ground(Plugin):
+class TerrainPlugin(Plugin):
     name = "terrain"
     always = True
     command_specs = {"set_tile": SetTile, "set_layers": SetLayers}
@@ -46,9 +46,12 @@ class Ground(Plugin):
         s = self._state
         system = partial(System, idle=lambda: not s.sizes["routes_each"], order=-1)
         yield system("surveying terrain", Stage.TIMELINE, self.survey, order=2)
-        yield system("moving", Stage.MOVE, lambda: self.scout(s.phase), when="acting")
+        yield system("moving", Stage.MOVE, lambda: self.plan_steps(s.phase), when="acting")
         yield system(
-            "moving", Stage.PURSUE, lambda: self.scout(s.phase, s.following[: s.followers]), when="followers"
+            "moving",
+            Stage.PURSUE,
+            lambda: self.plan_steps(s.phase, s.following[: s.followers]),
+            when="followers",
         )
 
     def commands(self) -> Handlers:
@@ -125,7 +128,7 @@ class Ground(Plugin):
 
     def prepare(self) -> None:
         if has_ground(self._state):
-            kernels: list[Kernel[..., Any]] = [scout, draw_free_places, *KERNELS]
+            kernels: list[Kernel[..., Any]] = [plan_steps, draw_free_places, *KERNELS]
             for each in kernels:
                 each.prepare(self._state)
             self._router.prepare()
@@ -135,17 +138,17 @@ class Ground(Plugin):
         if self._state.sizes["routes_each"]:
             self._router.prepare()
 
-    def scout(self, phase: int, rows: Array = EVERYONE) -> None:
+    def plan_steps(self, phase: int, rows: Array = EVERYONE) -> None:
         """Work out where each step will end: of these followers, or else of all who follow nobody."""
-        if len(waiting := self._scout(phase, rows.astype(np.int64))):
+        if len(waiting := self._plan_steps(phase, rows.astype(np.int64))):
             self._router.serve(waiting)
-            self._scout(phase, waiting)
+            self._plan_steps(phase, waiting)
 
-    def _scout(self, phase: int, rows: Array) -> Array:
+    def _plan_steps(self, phase: int, rows: Array) -> Array:
         listed = np.empty(len(rows) or self._state.entities, np.int64)
 
         def batch(worker: int, start: int, stop: int) -> Array:
-            return listed[start : scout(self._state, phase, rows, listed, worker, start, stop)]
+            return listed[start : plan_steps(self._state, phase, rows, listed, worker, start, stop)]
 
         found = self._workers.share(batch, len(listed))
         return found[0] if len(found) == 1 else np.sort(np.concatenate(found))

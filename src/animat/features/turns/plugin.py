@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from animat.behaviors.kinds import Known
+from animat.behaviors.signatures import Known
 from animat.core.columns import Array
 from animat.core.entities import NO_ROW, find_rows, living_row, rows_by_id
 from animat.core.errors import AnimatError
@@ -17,7 +17,7 @@ from animat.engine.numbers import values
 from animat.engine.state import State
 from animat.engine.tick import Moment
 from animat.features.players.plugin import Players
-from animat.features.terrain.plugin import Ground
+from animat.features.terrain.plugin import TerrainPlugin
 from animat.features.turns.spec import TurnKeys, TurnTaking, rules_of
 from animat.model.commands import Command, Who
 from animat.model.domains import NUMERIC
@@ -40,7 +40,7 @@ def _takers(s: State, model: Model, rules: TurnTaking) -> Array:
     return np.asarray(listed.any(axis=1) | np.array(agents, np.bool_))
 
 
-class Rounds(Plugin):
+class TurnsPlugin(Plugin):
     """The agent order: a circular list, whose head is the one to act next.
 
     The dead drop out of it, and newcomers join at its end for the next round. Both are worked out when it
@@ -66,13 +66,13 @@ class Rounds(Plugin):
         super().__init__(engine)
         self._state, self._rules = engine.state, rules_of(engine.model)
         self._state.resize(gated=1)
-        self._players, self._ground, self._tick = Players.of(engine), Ground.of(engine), engine.tick
+        self._players, self._ground, self._tick = Players.of(engine), TerrainPlugin.of(engine), engine.tick
         self._tick.play = self.play
         self.split_phases()
         self._order: list[int] = []
         self._to_play: deque[int] = deque()
         self._until: Moment | None = None
-        self._state.ledger.agent_order = lambda: [*map(engine.roster.label, self.circle())]
+        self._state.object_traits.agent_order = lambda: [*map(engine.lookup.label, self.circle())]
 
     def commands(self) -> Handlers:
         return {TurnOrder: lambda command: self.arrange(command.turn_order)}
@@ -108,7 +108,7 @@ class Rounds(Plugin):
         if self._rules.by and not self._tick.stage:
             rows = np.array(order, np.int64)
             find_rows(s, rows)
-            ranks = values(s, self.engine.roster, rows, self._rules.by).astype(np.float64)
+            ranks = values(s, self.engine.lookup, rows, self._rules.by).astype(np.float64)
             order = [order[at] for at in np.argsort(-ranks, kind="stable")]
         return order
 
@@ -143,12 +143,12 @@ class Rounds(Plugin):
         self._to_play = deque(who for who in self._order if who in due)
 
     def _taking_turns(self, named: Iterable[str | int]) -> dict[int, None]:
-        s, roster = self._state, self.engine.roster
+        s, lookup = self._state, self.engine.lookup
         chosen: dict[int, None] = {}
-        for row in map(roster.living_row, named):
+        for row in map(lookup.living_row, named):
             if (who := int(s.id[row])) in chosen or not self._takers[s.kind[row]]:
                 cause = "is in the order twice" if who in chosen else "takes no turns"
-                raise AnimatError(f"{roster.label(who)} {cause}")
+                raise AnimatError(f"{lookup.label(who)} {cause}")
             chosen[who] = None
         return chosen
 
@@ -172,7 +172,7 @@ class Rounds(Plugin):
             # Only a scenario's `head` leaves anyone due before a round begins.
             self._to_play = self._to_play if self._is_anyone_due() else deque(self._order)
         elif who := self.waiting():
-            name = engine.roster.label(who)
+            name = engine.lookup.label(who)
             raise AnimatError(f"it is {name}'s turn, which waits for an intention; `wait` lets it pass")
         while self._is_anyone_due():
             if engine.interceptor and not engine.interceptor.may_continue():
@@ -206,7 +206,7 @@ class Rounds(Plugin):
     # Saving
 
     def export(self, scenario: dict[str, Any], gone: set[str]) -> None:
-        order = {who: self.engine.roster.names.get(who, f"#{who}") for who in self.order()}
+        order = {who: self.engine.lookup.names.get(who, f"#{who}") for who in self.order()}
         head = self.head() if self.is_cut_short else None
         scenario["turns"] = scenario["turns"] | {"order": [*order.values()], "head": head and order[head]}
 

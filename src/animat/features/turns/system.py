@@ -7,7 +7,7 @@ from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
 from animat.engine.state import State
 from animat.features.players.plugin import Players
-from animat.features.turns.plugin import Rounds
+from animat.features.turns.plugin import TurnsPlugin
 from animat.features.turns.spec import rules_of
 from animat.model.commands import Spawn
 from animat.model.domains import TraitType
@@ -24,7 +24,7 @@ SYSTEM, ORDER = "SystemObjectTemplate", "AgentOrder"
 RESOLVED = {"kind": "object", "traits": {ORDER: {"type": BUILT_IN[ORDER]["type"]}}}
 
 
-def admit_built_in(engine: Engine, command: Spawn) -> None:
+def add_built_in_template(engine: Engine, command: Spawn) -> None:
     """Make the world as if its scenario had named the built-in template that a command spawns."""
     if command.spawn not in BUILT_IN or command.spawn in engine.model.templates:
         return
@@ -37,16 +37,16 @@ def admit_built_in(engine: Engine, command: Spawn) -> None:
     empty.perform(command)
     if command.at is not None:
         refuse_walls(s, np.array([confine(s, command.at)[:]]))
-    if command.name in engine.roster.ids and engine.roster.lives(command.name):
+    if command.name in engine.lookup.ids and engine.lookup.lives(command.name):
         raise AnimatError(f"the name {command.name!r} is taken")
     _copy_tables(empty.state, s)
     # Every part of the engine holds this one model.
     vars(engine.model).update(vars(model))
     Players.of(engine).read_templates(model)
-    if Rounds.name in engine.plugins:
-        Rounds.of(engine).split_phases()
+    if TurnsPlugin.name in engine.plugins:
+        TurnsPlugin.of(engine).split_phases()
     else:
-        engine.add(Rounds)
+        engine.add(TurnsPlugin)
     engine.phase_table.library.fit()
     if not engine.drawn:
         engine.prepare()

@@ -10,7 +10,7 @@ from typing import Any
 
 from animat.behaviors.agent import Agent
 from animat.behaviors.binding import Library
-from animat.behaviors.failures import Safeguard
+from animat.behaviors.failures import FailureHandler
 from animat.behaviors.functions import Behavior
 from animat.behaviors.mind import may_think
 from animat.behaviors.names import SymbolTable
@@ -31,7 +31,7 @@ from animat.minds.deliberative.state import (
     criterion_names,
     goal_names,
 )
-from animat.model.roster import Roster
+from animat.model.lookup import EntityLookup
 from animat.model.traits import trait
 from animat.space.bounds import confine
 
@@ -119,13 +119,13 @@ class Option:
         source = self._stored.source
         in_sight = source == OptionSource.PERCEPT or source >= OptionSource.OFFER_TO_GO
         row = living_row(self._me._s, self._stored.who) if in_sight else NO_ROW
-        return None if row == NO_ROW else Other(self._me._s, row, self._me._lane, self._me._symbols)
+        return None if row == NO_ROW else Other(self._me._s, row, self._me._worker, self._me._symbols)
 
 
 @compiled
 def _begin_call(s: Deliberation, row: int, at: int, label: int) -> None:
     """`label` gives each function its own random numbers; behaviors have those from 0 up."""
-    s.turn[0, Turn.DEED] = at
+    s.turn[0, Turn.CURSOR] = at
     begin_turn(s, 0, row, label)
 
 
@@ -140,7 +140,7 @@ def _set_priority(s: Deliberation, row: int, goal: int, priority: float) -> None
 def _goal_loop(function: Any) -> Callable[..., None]:
     def weigh(s: Deliberation, symbols: SymbolTable, job: int, goal: int, start: int, stop: int) -> None:
         for row in range(start, stop):
-            if s.duty[job, s.kind[row]] and s.alive[row] and may_think(s, row):
+            if s.run_when[job, s.kind[row]] and s.alive[row] and may_think(s, row):
                 _begin_call(s, row, row, -3 * goal - 1)
                 _set_priority(s, row, goal, _share(function(Agent(s, row, 0, symbols))))
 
@@ -171,14 +171,14 @@ def _criterion_loop(function: Any) -> Callable[..., None]:
 class Advisers:
     """The functions of one variety of deliberative mind."""
 
-    def __init__(self, spec: DeliberativeMind, library: Library, roster: Roster) -> None:
-        self._library, self._roster = library, roster
+    def __init__(self, spec: DeliberativeMind, library: Library, lookup: EntityLookup) -> None:
+        self._library, self._lookup = library, lookup
         goals, criteria = goal_names(library.model), criterion_names(library.model)
         self._goals = [(name, _goal_loop, goals.index(goal)) for goal, name in spec.goals.items()]
         self._for_deferred = [(name, _options_loop, goals.index(goal)) for goal, name in spec.options.items()]
         self._for_deferred += [(name, _criterion_loop, criteria.index(name)) for name in spec.criteria]
         for name, _, _ in self._goals + self._for_deferred:
-            library.enroll(library.known[name])
+            library.register(library.known[name])
 
     def prepare(self) -> None:
         library, calls = self._library, self._goals + self._for_deferred
@@ -204,6 +204,6 @@ class Advisers:
                 s.deferred[at].failed = True
             return self._library.known[name]
 
-        safeguard = Safeguard(self._roster, Turn.DEED, recover)
+        safeguard = FailureHandler(self._lookup, Turn.CURSOR, recover)
         safeguard.run(partial(run, s, symbols, job, number), failures, 0, 0, stop)
         return failures

@@ -18,7 +18,7 @@ KEEPING_AHEAD = 0.95
 def doubts_chase(s: Deliberation, row: int, m: int) -> bool:
     """Whether it is time to reconsider a plan, under way, to get something that is in sight."""
     ticks = s.tick - s.plan[m].tick
-    if ticks % TICKS_BETWEEN_DOUBTS or s.fare[s.plan_options[m, 0].kind] != FoodKind.PREY:
+    if ticks % TICKS_BETWEEN_DOUBTS or s.food_kind[s.plan_options[m, 0].kind] != FoodKind.PREY:
         return False
     return ticks * trait(s, row, Trait.SPEED) > LONG_CHASE * trait(s, row, Trait.SIGHT)
 
@@ -38,7 +38,7 @@ def give_up_hopeless_chase(me: Deliberator) -> None:
 @compiled
 def got_away(me: Deliberator, lead: KnownThing) -> bool:
     """Whether it is prey that the creature remembers failing to catch."""
-    if not lead.visited or lead.who < 0 or me.s.fare[lead.kind] != FoodKind.PREY:
+    if not lead.visited or lead.who < 0 or me.s.food_kind[lead.kind] != FoodKind.PREY:
         return False
     at = find_memory(me.s, me.k, lead.who, False)
     return at != NO_MEMORY and me.s.memories[me.k, at].outcome == Status.FAILED

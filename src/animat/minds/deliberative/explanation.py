@@ -20,8 +20,8 @@ from animat.minds.deliberative.state import (
     criterion_names,
     goal_names,
 )
+from animat.model.lookup import EntityLookup
 from animat.model.model import Quality
-from animat.model.roster import Roster
 from animat.model.templates import SUSTENANCE
 
 
@@ -134,9 +134,9 @@ def _listed(goals: dict[str, float]) -> str:
     return ", ".join(f"{goal} {priority:.2f}" for goal, priority in goals.items())
 
 
-def explain(s: Deliberation, roster: Roster, row: int) -> Deliberations:
+def explain(s: Deliberation, lookup: EntityLookup, row: int) -> Deliberations:
     m = s.deliberator[row]
-    names = goal_names(roster.model)
+    names = goal_names(lookup.model)
 
     def goals(priorities: list[float]) -> dict[str, float]:
         ranked = sorted(zip(names, priorities, strict=True), key=lambda goal: -goal[1])
@@ -150,10 +150,10 @@ def explain(s: Deliberation, roster: Roster, row: int) -> Deliberations:
             goals(s.plan_priorities[m]),
             bool(plan.desperate),
             int(plan.considered),
-            [_option(s, roster, row, at) for at in range(plan.listed)],
-            _threat(roster, s.plan_threat[m], plan),
+            [_option(s, lookup, row, at) for at in range(plan.listed)],
+            _threat(lookup, s.plan_threat[m], plan),
         )
-    model, present = roster.model, goals(s.priorities[m])
+    model, present = lookup.model, goals(s.priorities[m])
     spec = model.specs[s.kind[row]]
     mind = spec.mind_of(DeliberativeMind)
     assert mind
@@ -163,7 +163,7 @@ def explain(s: Deliberation, roster: Roster, row: int) -> Deliberations:
         if name in present and name not in mind.options
     }
     believed = (
-        {each.that for each in beliefs_of(s, roster, row) if each.strength > DISBELIEVED} if sought else ()
+        {each.that for each in beliefs_of(s, lookup, row) if each.strength > DISBELIEVED} if sought else ()
     )
     unknown = {name: quality for name, quality in sought.items() if quality not in believed}
     return Deliberations(present, names[s.focus[m].goal] or None, decision, mind.idle, unknown)
@@ -176,11 +176,11 @@ class Sense(NamedTuple):
     whence: str
 
 
-def _sense(roster: Roster, who: int) -> Sense | None:
+def _sense(lookup: EntityLookup, who: int) -> Sense | None:
     """The words for the sense by which a stimulus is known. Entities are known by sight."""
     if who >= 0:
         return None
-    if roster.model.scenario.stimuli[roster.label(who)].type == "sound":
+    if lookup.model.scenario.stimuli[lookup.label(who)].type == "sound":
         return Sense("hearing", "sound", "heard", "from")
     return Sense("smell", "smell", "smelled", "from toward")
 
@@ -189,17 +189,17 @@ def _belief(claim: str, strength: float, confidence: float) -> str:
     return f"{claim} (strength {strength:.2f}, confidence {confidence:.2f})"
 
 
-def _option(s: Deliberation, roster: Roster, row: int, at: int) -> AppraisedOption:
+def _option(s: Deliberation, lookup: EntityLookup, row: int, at: int) -> AppraisedOption:
     option = s.plan_options[s.deliberator[row], at]
     plan, source, place = s.plan[s.deliberator[row]], OptionSource(option.source), plain_vector(option.place)
-    target = None if option.who == NOBODY else roster.label(option.who, option.kind)
+    target = None if option.who == NOBODY else lookup.label(option.who, option.kind)
     verb, quality, evidence = "inspect", Quality.INTERESTING.value, []
-    if Goal.NEED <= plan.goal < Goal.NEED + len(roster.model.needs):
+    if Goal.NEED <= plan.goal < Goal.NEED + len(lookup.model.needs):
         need = plan.goal - Goal.NEED
-        verb = "eat" if roster.model.needs.order[need] == SUSTENANCE else "use"
+        verb = "eat" if lookup.model.needs.order[need] == SUSTENANCE else "use"
         quality = s.seeks[s.kind[row], need]
-    sense, word = _sense(roster, option.who), roster.model.qualities.order[quality]
-    claim = f"it believed that {target} {'is good for' if word in roster.model.needs else 'is'} {word}"
+    sense, word = _sense(lookup, option.who), lookup.model.qualities.order[quality]
+    claim = f"it believed that {target} {'is good for' if word in lookup.model.needs else 'is'} {word}"
     if sense and source is OptionSource.MEMORY:
         noticed = f"it {sense.verb} {target} on tick {plan.tick - int(option.age)}, {sense.whence} {place}"
         evidence = [noticed, _belief(claim, option.strength, option.confidence)]
@@ -211,7 +211,7 @@ def _option(s: Deliberation, roster: Roster, row: int, at: int) -> AppraisedOpti
         )
         evidence = [f"it {known} {target} at {place}", _belief(claim, option.strength, option.confidence)]
     elif option.strength or option.confidence:
-        foe = roster.model.templates.order[option.kind] if sense else target
+        foe = lookup.model.templates.order[option.kind] if sense else target
         evidence = [_belief(f"it believed that it can evade {foe}", option.strength, option.confidence)]
     named = f"the {sense.noun} of {target}" if sense else target
     actions = {
@@ -230,7 +230,7 @@ def _option(s: Deliberation, roster: Roster, row: int, at: int) -> AppraisedOpti
     }
     scores = {criterion.name.lower(): plain(option.scores[criterion]) for criterion in Criterion}
     judged = zip(
-        criterion_names(roster.model),
+        criterion_names(lookup.model),
         s.plan_judgments[s.deliberator[row], at],
         s.criterion_weight[s.kind[row]],
         strict=True,
@@ -240,7 +240,7 @@ def _option(s: Deliberation, roster: Roster, row: int, at: int) -> AppraisedOpti
     return AppraisedOption(actions[source], whence, target, place, scores, plain(option.total), evidence)
 
 
-def _threat(roster: Roster, lead: state.KnownThing, plan: state.PlanRecord) -> str | None:
+def _threat(lookup: EntityLookup, lead: state.KnownThing, plan: state.PlanRecord) -> str | None:
     if lead.who == NOBODY:
         return None
     place, tick = plain_vector(lead.place), plan.tick
@@ -250,8 +250,8 @@ def _threat(roster: Roster, lead: state.KnownThing, plan: state.PlanRecord) -> s
         else f"was last seen on tick {tick - int(lead.age)}"
     )
     believed = _belief("believed dangerous", lead.danger, lead.confidence)
-    if sense := _sense(roster, lead.who):
+    if sense := _sense(lookup, lead.who):
         noticed = f"was {sense.verb} on tick {tick - int(lead.age)}, {sense.whence} {place}"
-        return f"{roster.label(lead.who)}, {believed}, {noticed}"
+        return f"{lookup.label(lead.who)}, {believed}, {noticed}"
     motion = "approaching" if plan.threatened else "leaving" if lead.velocity.any() else "standing still"
-    return f"{roster.label(lead.who, lead.kind)}, {believed}, {when} at {place}, {motion}"
+    return f"{lookup.label(lead.who, lead.kind)}, {believed}, {when} at {place}, {motion}"

@@ -4,7 +4,7 @@ from functools import partial
 from typing import cast
 
 from animat.behaviors.binding import Library
-from animat.behaviors.mind import ROLL, Reasons, may_think
+from animat.behaviors.mind import BATCH, Reasons, may_think
 from animat.body.actions import Limb, Verb
 from animat.core.columns import Array
 from animat.core.directory import prefetch
@@ -30,7 +30,7 @@ from animat.minds.deliberative.state import (
     OptionSource,
     fit_records,
 )
-from animat.model.roster import Roster
+from animat.model.lookup import EntityLookup
 from animat.senses.sight import can_see
 
 LEARNERS_WORTH_SHARING = 32768
@@ -88,16 +88,16 @@ def _needs_to_think(s: Deliberation, row: int) -> bool:
 def _list_thinkers(s: Deliberation, job: int, worker: int, start: int, stop: int) -> int:
     concerned = count = 0
     for row in range(start, stop):
-        s.roll[worker, concerned] = row
-        concerned += (s.alert[row] | s.occupied[row]) & (s.duty[job, s.kind[row]] != 0) & s.alive[row]
-    for row in s.roll[worker, :concerned]:
+        s.thinkers[worker, concerned] = row
+        concerned += (s.alert[row] | s.occupied[row]) & (s.run_when[job, s.kind[row]] != 0) & s.alive[row]
+    for row in s.thinkers[worker, :concerned]:
         m = s.deliberator[row]
         prefetch(s.focus, m)
         prefetch(s.plan, m)
         prefetch(s.plan_options[m], 0)
         prefetch(s.percepts, s.knower[row])
     for at in range(concerned):
-        s.roll[worker, count] = row = s.roll[worker, at]
+        s.thinkers[worker, count] = row = s.thinkers[worker, at]
         count += _needs_to_think(s, row)
     return count
 
@@ -118,13 +118,13 @@ def _prefetch_state(s: Deliberation, row: int) -> None:
 @kernel
 def think(s: Deliberation, job: int, advised: bool, worker: int, start: int, stop: int) -> int:
     """Return the row at which it stopped, which is early only when `deferred` is full."""
-    for first in range(start, stop, ROLL):
-        count = _list_thinkers(s, job, worker, first, min(first + ROLL, stop))
+    for first in range(start, stop, BATCH):
+        count = _list_thinkers(s, job, worker, first, min(first + BATCH, stop))
         for at in range(count):
-            row = s.roll[worker, at]
+            row = s.thinkers[worker, at]
             if advised and s.drafted == s.deferred.shape[0]:
                 return row
-            _prefetch_state(s, s.roll[worker, min(at + 1, count - 1)])
+            _prefetch_state(s, s.thinkers[worker, min(at + 1, count - 1)])
             s.alert[row] = False
             _deliberate(Deliberator(s, row, s.drafted if advised else worker, 0), advised)
     return stop
@@ -149,13 +149,13 @@ def decide_as_advised(s: Deliberation) -> None:
 
 @kernel
 def learn(s: Deliberation, worker: int, start: int, stop: int) -> None:
-    for first in range(start, stop, ROLL):
+    for first in range(start, stop, BATCH):
         count = 0
-        for row in range(first, min(first + ROLL, stop)):
-            s.roll[worker, count] = row
+        for row in range(first, min(first + BATCH, stop)):
+            s.thinkers[worker, count] = row
             count += s.unreported[row] >> Limb.LEGS & s.occupied[row] & s.alive[row]
         for at in range(count):
-            row, coming = s.roll[worker, at], s.roll[worker, min(at + 1, count - 1)]
+            row, coming = s.thinkers[worker, at], s.thinkers[worker, min(at + 1, count - 1)]
             if s.deliberates[s.kind[coming]]:
                 _prefetch_state(s, coming)
             s.alert[row] = True
@@ -167,9 +167,9 @@ class Deliberative:
     looks = True
     uses = ("go_to", "follow", "wait", "stop", "eat")
 
-    def __init__(self, spec: DeliberativeMind, library: Library, roster: Roster) -> None:
-        self._state, self._roster = cast(Deliberation, library.state), roster
-        self._advisers = Advisers(spec, library, roster)
+    def __init__(self, spec: DeliberativeMind, library: Library, lookup: EntityLookup) -> None:
+        self._state, self._lookup = cast(Deliberation, library.state), lookup
+        self._advisers = Advisers(spec, library, lookup)
 
     def prepare(self) -> None:
         fit_records(self._state)
@@ -201,4 +201,4 @@ class Deliberative:
         s.arrays["plan"]["underway"][s.deliberator[rows]], s.alert[rows] = False, True
 
     def explain(self, row: int) -> Reasons:
-        return explain(self._state, self._roster, row)
+        return explain(self._state, self._lookup, row)

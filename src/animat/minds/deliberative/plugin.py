@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from animat.behaviors.binding import Library
-from animat.behaviors.kinds import Known, call_problems
 from animat.behaviors.mind import MindRunner
+from animat.behaviors.signatures import Known, call_problems
 from animat.core.errors import unknown
 from animat.minds.deliberative.hints import helpless_creatures
 from animat.minds.deliberative.spec import DeliberativeMind, Weights
 from animat.minds.deliberative.state import Deliberation, Goal, configure, goal_names
+from animat.model.lookup import EntityLookup
 from animat.model.model import Model
 from animat.model.problems import Problem
-from animat.model.roster import Roster
 from animat.runtime.plugin import Plugin
 
 # Places are remembered as float32, which this far out is good to an eighth of a tile.
@@ -52,10 +52,10 @@ class DeliberativePlugin(Plugin):
         configure(s, model)
 
     @classmethod
-    def make_mind(cls, spec: DeliberativeMind, library: Library, roster: Roster) -> MindRunner:
+    def make_mind(cls, spec: DeliberativeMind, library: Library, lookup: EntityLookup) -> MindRunner:
         from animat.minds.deliberative.mind import Deliberative
 
-        return Deliberative(spec, library, roster)
+        return Deliberative(spec, library, lookup)
 
     def hints(self, thorough: bool = True) -> Iterable[str]:
         return helpless_creatures(self.engine.model)

@@ -9,7 +9,7 @@ from animat.minds.keylock.keys import KeyHolder, read_field
 from animat.minds.keylock.limbs import add_step, claim_legs, claim_mouth
 from animat.minds.keylock.locks import best, opener
 from animat.minds.keylock.state import NONE, BuiltInField, Node, Op, Progress, Refusal
-from animat.minds.keylock.trading import objection, post
+from animat.minds.keylock.trading import post, trade_refusal
 from animat.model.traits import Trait, trait
 from animat.senses.organs import intend_emission
 from animat.space.bounds import confine, offset
@@ -67,7 +67,7 @@ def _trade(me: KeyHolder, node: Node, copy: int) -> int:
         if known == NONE:
             return Progress.FAILED
         to = int(read_field(me, node.partner, known, BuiltInField.WHO))
-    me.s.wills[me.m].refusal = refusal = objection(me, to, node.key)
+    me.s.wills[me.m].refusal = refusal = trade_refusal(me, to, node.key)
     if refusal == Refusal.NONE and post(me, node.op, to, node.key, copy, int(node.numbers[0])):
         return Progress.DONE
     return Progress.FAILED

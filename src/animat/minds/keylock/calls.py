@@ -7,7 +7,7 @@ from animat.behaviors.agent import Agent
 from animat.behaviors.binding import Library
 from animat.behaviors.functions import Behavior
 from animat.behaviors.names import SymbolTable
-from animat.behaviors.queue import queue_has_room
+from animat.behaviors.queue import queue_has_space
 from animat.behaviors.running import Scripted
 from animat.behaviors.turns import Turn, begin_turn
 from animat.core.jit import kernel
@@ -15,7 +15,7 @@ from animat.core.random import fork
 from animat.minds.keylock.handle import Key, Neuron
 from animat.minds.keylock.keys import holder, is_held, ring_of
 from animat.minds.keylock.state import KeyLocks
-from animat.model.roster import Roster
+from animat.model.lookup import EntityLookup
 
 # A call is a job's number and a callee's, in one integer.
 CALLEES = 1 << 16
@@ -44,7 +44,7 @@ def _firing_loop(parameters: int) -> Callable[[Any], Callable[..., int]]:
     def for_function(function: Any) -> Callable[..., int]:
         def fire(s: KeyLocks, symbols: SymbolTable, call: int, worker: int, start: int, stop: int) -> int:
             row = next_caller(s, call, worker, start, stop)
-            while row < stop and queue_has_room(s, worker):
+            while row < stop and queue_has_space(s, worker):
                 function(
                     *(Agent(s, row, worker, symbols), Neuron(holder(s, row, worker, s.tick), symbols))[
                         :parameters
@@ -62,7 +62,7 @@ def _firing_loop(parameters: int) -> Callable[[Any], Callable[..., int]]:
 def _testing_loop(function: Any) -> Callable[..., int]:
     def test(s: KeyLocks, symbols: SymbolTable, call: int, worker: int, start: int, stop: int) -> int:
         row = next_caller(s, call, worker, start, stop)
-        while row < stop and queue_has_room(s, worker):
+        while row < stop and queue_has_space(s, worker):
             me = holder(s, row, worker, s.tick)
             node = s.key_nodes[s.key_cursors[me.m].node]
             for copy in range(ring_of(me, node.key).holds):
@@ -77,11 +77,11 @@ def _testing_loop(function: Any) -> Callable[..., int]:
 
 
 class Caller(Scripted):
-    def __init__(self, behavior: Behavior, is_test: bool, library: Library, roster: Roster) -> None:
-        self._behavior, self._library, self._roster, self._state = behavior, library, roster, library.state
+    def __init__(self, behavior: Behavior, is_test: bool, library: Library, lookup: EntityLookup) -> None:
+        self._behavior, self._library, self._lookup, self._state = behavior, library, lookup, library.state
         loop: Any = _testing_loop if is_test else _firing_loop(behavior.parameters)
         self.loop = loop
-        library.enroll(behavior)
+        library.register(behavior)
 
     def prepare(self) -> None:
         super().prepare()

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from animat.behaviors.kinds import BEHAVIOR_HINT, Known, call_problems
+from animat.behaviors.signatures import BEHAVIOR_HINT, Known, call_problems
 from animat.core.errors import AnimatError, unknown
 from animat.minds.keylock.lexicon import BUILT_INS, OBJECT, TRADES, Lexicon, op_of, subject_key, top_level
 from animat.minds.keylock.ordering import Ordering

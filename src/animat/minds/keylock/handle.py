@@ -14,7 +14,7 @@ from animat.minds.keylock.keys import KeyHolder, ring_of
 from animat.minds.keylock.locks import best, opener
 from animat.minds.keylock.spec import FOREVER
 from animat.minds.keylock.state import NONE, BuiltInField, Node, Op, Progress, Refusal
-from animat.minds.keylock.trading import objection, post
+from animat.minds.keylock.trading import post, trade_refusal
 from animat.model.values import LARGEST
 
 
@@ -118,7 +118,7 @@ class Key:
         to = self._me.s.narrator_id if other is None else other.id
         if to == NOBODY:
             raise ValueError("there is no narrator in the population, so a trade needs someone to trade with")
-        if objection(self._me, to, self._key) == Refusal.DEAD:
+        if trade_refusal(self._me, to, self._key) == Refusal.DEAD:
             raise ValueError("it can't trade with the dead")
         if not post(self._me, op, to, self._key, self._copy, gets):
             raise ValueError("too many trades in one tick; raise the mind's `trades`")
@@ -199,7 +199,7 @@ class Neuron:
         life = ring.lasts if lasts is None else int(lasts)
         if not 1 <= life <= FOREVER:
             raise ValueError("a key lasts for at least one tick, and at most keylock.FOREVER")
-        copy = store.room(me, ring)
+        copy = store.slot_to_fill(me, ring)
         store.stamp(
             me, ring, copy, me.now, life, ring.attraction if attraction is None else _number(attraction)
         )

@@ -15,7 +15,7 @@ from animat.minds.keylock.payloads import Payloads
 from animat.minds.keylock.spec import FOREVER
 from animat.minds.keylock.state import NONE, BuiltInField, KeyLocks, Op, Progress, Refusal
 from animat.minds.keylock.tables import Tables
-from animat.model.roster import Roster
+from animat.model.lookup import EntityLookup
 
 REFUSALS = {
     Refusal.DEAD: "the other is dead",
@@ -29,13 +29,13 @@ REFUSALS = {
 class Host:
     engine: Engine
 
-    def __init__(self, s: KeyLocks, roster: Roster, tables: Tables, payloads: Payloads) -> None:
-        self._s, self._roster, self._tables, self._payloads = s, roster, tables, payloads
+    def __init__(self, s: KeyLocks, lookup: EntityLookup, tables: Tables, payloads: Payloads) -> None:
+        self._s, self._lookup, self._tables, self._payloads = s, lookup, tables, payloads
         self._lexicon = tables.lexicon
 
     def holder(self, row: int) -> KeyHolder:
         if not self._s.has_neuron[self._s.kind[row]]:
-            raise AnimatError(f"{self._roster.label(self._s.id[row])} has no key-lock mind")
+            raise AnimatError(f"{self._lookup.label(self._s.id[row])} has no key-lock mind")
         return holder(self._s, row, 0, self._s.tick)
 
     def key(self, me: KeyHolder, name: str) -> int:
@@ -43,12 +43,12 @@ class Host:
         key = self._lexicon.keys[name]
         if not ring_of(me, key).holds:
             raise AnimatError(
-                f"the mind of {self._roster.label(self._s.id[me.row])} has no place for the key {name}"
+                f"the mind of {self._lookup.label(self._s.id[me.row])} has no place for the key {name}"
             )
         return key
 
     def apply(self, command: c.KeyOrder) -> None:
-        me = self.holder(self._roster.living_row(command.who))
+        me = self.holder(self._lookup.living_row(command.who))
         # Once a tick's thinking is over, a key must last a tick longer to be seen for as many.
         delay = int(self._s.keys_judged == self._s.tick)
         match command:
@@ -100,8 +100,8 @@ class Host:
                 keys.drop(me, ring, copy)
 
     def _trade(self, me: KeyHolder, command: c.TradeKey, delay: int) -> None:
-        label, key = self._roster.label, self.key(me, command.trade_key)
-        to = self._s.id[self._roster.living_row(command.to)]
+        label, key = self._lookup.label, self.key(me, command.trade_key)
+        to = self._s.id[self._lookup.living_row(command.to)]
         op = Op.SWAP if command.gets else Op.COPY if command.keep else Op.GIVE
         if command.gets and command.keep:
             raise AnimatError("a swap can't keep the key")
@@ -134,7 +134,7 @@ class Host:
                 value = None if copy == NONE else self._payloads.read(me, node.key, copy)
                 self.engine.journal.add("signal", row, f"signals {name}", {"signal": name, "value": value})
             else:
-                self.engine.agenda.add(s.tick + 1, self._spawning(me, cursor.node, copy))
+                self.engine.timeline.add(s.tick + 1, self._spawning(me, cursor.node, copy))
 
     def _spawning(self, me: KeyHolder, at: int, copy: int) -> dict[str, Any]:
         s, lexicon, each, key = self._s, self._lexicon, self._tables.parts[at].spec, self._s.key_nodes[at].key

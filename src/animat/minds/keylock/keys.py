@@ -109,7 +109,7 @@ def twin(me: KeyHolder, ring: Ring, cells: Array) -> int:
 
 
 @compiled
-def vacancy(me: KeyHolder, ring: Ring) -> int:
+def free_slot(me: KeyHolder, ring: Ring) -> int:
     for copy in range(ring.holds):
         if not is_held(me, ring, copy):
             return copy
@@ -117,9 +117,9 @@ def vacancy(me: KeyHolder, ring: Ring) -> int:
 
 
 @compiled
-def room(me: KeyHolder, ring: Ring) -> int:
+def slot_to_fill(me: KeyHolder, ring: Ring) -> int:
     """A free place, or else that of the least attractive key, the oldest among equals."""
-    weakest, least = vacancy(me, ring), np.inf
+    weakest, least = free_slot(me, ring), np.inf
     for copy in range(ring.holds if weakest == NONE else 0):
         appeal = attraction(me, ring, copy)
         if appeal < least or (appeal == least and age(me, ring, copy) > age(me, ring, weakest)):
@@ -165,7 +165,7 @@ def place_draft(me: KeyHolder, key: int) -> int:
     for at in range(ring.width):
         cells[at] = draft(me).cells[me.s.key_fields[key, at]]
     copy = twin(me, ring, cells)
-    copy = room(me, ring) if copy == NONE else copy
+    copy = slot_to_fill(me, ring) if copy == NONE else copy
     fill(payload(me, ring, copy).cells, cells)
     return copy
 

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import cast
 
 from animat.behaviors.functions import Behavior
-from animat.behaviors.kinds import Known as Behaviors
 from animat.behaviors.program import Program
+from animat.behaviors.signatures import Known as Behaviors
 from animat.minds.keylock.spec import Executable, ExportedKeys, KeyLockMind, KeySpec
 from animat.minds.keylock.state import BuiltInField, Op
 from animat.model.definitions import Names

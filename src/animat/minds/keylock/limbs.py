@@ -24,7 +24,7 @@ from animat.space.lines import sweep
 from animat.space.places import holder_of, touch, turn
 from animat.space.tiles import cost_at
 
-LIMB_WISHES = IntentFlag.LEGS.value | IntentFlag.BITE.value
+LIMB_INTENTS = IntentFlag.LEGS.value | IntentFlag.BITE.value
 
 
 @inlined
@@ -81,8 +81,8 @@ def claim_mouth(me: KeyHolder, at: int, food: int) -> None:
 def set_limbs_aside(me: KeyHolder) -> None:
     """Before a function runs, so that afterward it shows what the function wanted."""
     s, cursor = me.s, me.s.key_cursors[me.m]
-    cursor.wishes = s.intent_flags[me.row] & LIMB_WISHES
-    s.intent_flags[me.row] ^= cursor.wishes
+    cursor.intent_flags = s.intent_flags[me.row] & LIMB_INTENTS
+    s.intent_flags[me.row] ^= cursor.intent_flags
     cursor.ordered, s.ordered[me.row] = s.ordered[me.row], False
     cursor.verb, cursor.target = s.intent_verb[me.row], s.intent_target[me.row]
     for axis in range(3):
@@ -92,7 +92,7 @@ def set_limbs_aside(me: KeyHolder) -> None:
 @compiled
 def restore_limbs(me: KeyHolder) -> None:
     s, row, cursor = me.s, me.row, me.s.key_cursors[me.m]
-    s.intent_flags[row] = (s.intent_flags[row] & ~LIMB_WISHES & ALL_INTENTS) | cursor.wishes
+    s.intent_flags[row] = (s.intent_flags[row] & ~LIMB_INTENTS & ALL_INTENTS) | cursor.intent_flags
     s.ordered[row], s.intent_verb[row], s.intent_target[row] = cursor.ordered, cursor.verb, cursor.target
     write(s.intent_place, row, Vec(cursor.place[0], cursor.place[1], cursor.place[2]))
 
@@ -101,7 +101,7 @@ def restore_limbs(me: KeyHolder) -> None:
 def take_limbs_back(me: KeyHolder, at: int) -> None:
     """Treat what a function wanted as if built-in actions had."""
     s, row, cursor = me.s, me.row, me.s.key_cursors[me.m]
-    wanted = s.intent_flags[row] & LIMB_WISHES
+    wanted = s.intent_flags[row] & LIMB_INTENTS
     verb, place, target = int(s.intent_verb[row]), read(s.intent_place, row), int(s.intent_target[row])
     restore_limbs(me)
     if wanted & IntentFlag.LEGS and verb == Verb.MOVE and target != ONTO_TILE:
@@ -110,7 +110,7 @@ def take_limbs_back(me: KeyHolder, at: int) -> None:
         claim_legs(me, at, verb, place, target)
     if wanted & IntentFlag.BITE:
         claim_mouth(me, at, s.intent_bite[row])
-    if not (wanted or cursor.wishes) and s.wills[me.m].owner[Limb.LEGS] == at:
+    if not (wanted or cursor.intent_flags) and s.wills[me.m].owner[Limb.LEGS] == at:
         cursor.claimant[Limb.LEGS] = at
 
 
@@ -134,7 +134,7 @@ def release_limbs(me: KeyHolder) -> None:
         set_steps(cursor, Vec())
         cursor.claimant[Limb.LEGS] = 0
     if will.owner[Limb.LEGS] != 0 and will.owner[Limb.LEGS] != cursor.claimant[Limb.LEGS]:
-        if s.verb[me.row] != Verb.NOTHING and not s.intent_flags[me.row] & LIMB_WISHES:
+        if s.verb[me.row] != Verb.NOTHING and not s.intent_flags[me.row] & LIMB_INTENTS:
             intend(s, me.row, Verb.STOP, Vec(), NOBODY)
     will.owner[0], will.owner[1] = cursor.claimant[0], cursor.claimant[1]
 

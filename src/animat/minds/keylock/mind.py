@@ -25,7 +25,7 @@ from animat.minds.keylock.tables import Tables
 from animat.minds.keylock.thinking import advance
 from animat.minds.keylock.trading import settle
 from animat.model.definitions import Names
-from animat.model.roster import Roster
+from animat.model.lookup import EntityLookup
 from animat.space.terrain import Terrain
 
 
@@ -38,15 +38,15 @@ class KeyNames(Names):
 
 
 class KeyLock:
-    def __init__(self, library: Library, roster: Roster) -> None:
-        self._s, self._roster = cast(KeyLocks, library.state), roster
+    def __init__(self, library: Library, lookup: EntityLookup) -> None:
+        self._s, self._lookup = cast(KeyLocks, library.state), lookup
         self._lexicon = lexicon = Lexicon(library.model, library.known)
         self.tables, self.payloads = Tables(lexicon), Payloads(self._s, lexicon)
         self.tables.install(self._s)
-        self.host = Host(self._s, roster, self.tables, self.payloads)
+        self.host = Host(self._s, lookup, self.tables, self.payloads)
         library.nouns |= {"key": KeyNames(self.payloads), "field": lexicon.fields, "word": lexicon.words}
         self._callers = {
-            number: Caller(library.known[name], op is Op.TEST, library, roster)
+            number: Caller(library.known[name], op is Op.TEST, library, lookup)
             for (op, name), number in self.tables.callees.items()
             if name
         }
@@ -129,7 +129,7 @@ class KeyLock:
     def arrangements(self) -> dict[int, Arrangement]:
         return {kind: plan.arrangement for kind, plan in self.tables.plans.items()}
 
-    def settle_in(self, kind: int, rows: Array, before: Arrangement) -> None:
+    def after_restore(self, kind: int, rows: Array, before: Arrangement) -> None:
         """Executables run in an order that depends on what their functions read."""
         places, wills, slots = (
             self.tables.plans[kind].arrangement["key_nodes"],

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
 
 from animat.behaviors.binding import Library
-from animat.behaviors.kinds import Known
 from animat.behaviors.mind import MindRunner
+from animat.behaviors.signatures import Known
 from animat.core.columns import Array
 from animat.core.errors import unknown
 from animat.minds.keylock.commands import AddKey, DropKey, Input, TradeKey
 from animat.minds.keylock.spec import ExportedKeys, KeyLockMind
 from animat.minds.keylock.state import KeyLocks
+from animat.model.lookup import EntityLookup
 from animat.model.model import Model
 from animat.model.problems import Problem
-from animat.model.roster import Roster
 from animat.runtime.plugin import Plugin
 
 if TYPE_CHECKING:
@@ -57,10 +57,10 @@ class KeyLockPlugin(Plugin):
         deriver.handwritten |= schema.DEFINITIONS
 
     @classmethod
-    def make_mind(cls, spec: KeyLockMind, library: Library, roster: Roster) -> MindRunner:
+    def make_mind(cls, spec: KeyLockMind, library: Library, lookup: EntityLookup) -> MindRunner:
         from animat.minds.keylock.mind import KeyLock
 
-        return KeyLock(library, roster)
+        return KeyLock(library, lookup)
 
     def __init__(self, engine: "Engine") -> None:
         super().__init__(engine)
@@ -72,7 +72,7 @@ class KeyLockPlugin(Plugin):
         return dict.fromkeys(self.command_specs.values(), self.keylock.host.apply)
 
     def save(self, strict: bool = True) -> Any:
-        return self._payloads.export(self.engine.roster.label, strict)
+        return self._payloads.export(self.engine.lookup.label, strict)
 
     def restore(self, stored: Any) -> None:
         self._payloads.restore(stored)

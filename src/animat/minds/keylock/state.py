@@ -152,12 +152,12 @@ class Operand(Code):
     FIELD = 0
     ATTRACTION = 1
     AGE = 2
-    VERDICT = 3
+    TEST_RESULT = 3
 
 
 class Check(Record):
     source = field(np.int32, doc="a Source")
-    at = field(np.int32, doc="the field, or the first cell of a test's verdicts")
+    at = field(np.int32, doc="the field, or the first cell of a test's results")
     passes = field(np.int32, doc="bits for below, equal and above")
     value = field(np.float64, doc="what it is compared with")
 
@@ -195,7 +195,7 @@ class Cursor(Record):
     awaited = field(np.int16, doc="that function's number plus 1, until it has returned")
     claimant = field(np.int16, 2, doc="for each Limb, the node that last wanted it this turn")
     progress = field(np.uint8, doc="what the function reported")
-    wishes = field(np.uint8, doc="the limbs that were wanted before the function ran")
+    intent_flags = field(np.uint8, doc="the limbs that were wanted before the function ran")
     ordered = field(np.bool_, doc="they were under an order then")
     verb = field(np.uint8, doc="what the legs were to do then")
     place = field(np.float64, 3, doc="likewise")

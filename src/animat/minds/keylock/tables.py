@@ -112,7 +112,7 @@ class DesignTables:
         self.spec, self._tables, self._lexicon = spec, tables, tables.lexicon
         self._nodes = nodes = tables.rows["key_nodes"]
         self.slots, self.cells, self.scores, self.effects = Spans(), Spans(), Spans(), Spans()
-        self.depth = self._letters = 0
+        self.depth = self._offers = 0
         self._places: dict[str, list[int]] = {}
         self.inputs: defaultdict[str, list[int]] = defaultdict(list)
         self.rings = {self._lexicon.keys[key]: self._ring(key) for key in self._lexicon.keys_of(spec)}
@@ -133,7 +133,7 @@ class DesignTables:
             self._emit(part, locks=span)["after"] = 0
         self._chain(choice, [part.node for part in self.solo])
         self.outbox = (
-            self.cells.take("trades", self._letters * (OfferCell.PAYLOAD + tables.width)),
+            self.cells.take("trades", self._offers * (OfferCell.PAYLOAD + tables.width)),
             self.cells.size,
         )
 
@@ -228,14 +228,14 @@ class DesignTables:
             rows.append({"source": source, "at": at, "passes": PASSES[how], "value": lexicon.encode(value)})
         if leaf.test:
             key = lexicon.keys[leaf.key]
-            verdicts = self.cells.take(f"verdicts of {part.path}", self.rings[key]["holds"])
+            results = self.cells.take(f"verdicts of {part.path}", self.rings[key]["holds"])
             self._node(
                 op=Op.TEST,
                 key=key,
                 subject=self._callee(Op.TEST, leaf.test),
-                cells=(verdicts, self.cells.size),
+                cells=(results, self.cells.size),
             )
-            rows.append({"source": Operand.VERDICT, "at": verdicts, "passes": PASSES["is"], "value": 1})
+            rows.append({"source": Operand.TEST_RESULT, "at": results, "passes": PASSES["is"], "value": 1})
         return rows
 
     def _emit(self, part: ExecutableUse, **row: Any) -> Row:
@@ -272,7 +272,7 @@ class DesignTables:
             self._steps(part, node)
         for key in each.makes if node["op"] is Op.INPUT else ():
             self.inputs[key].append(self.cells.take(f"input {key} of {part.path}", 1))
-        self._letters += self.spec.trades if lexicon.spoken(each) & TRADING_WORDS else node["op"] in TRADES
+        self._offers += self.spec.trades if lexicon.spoken(each) & TRADING_WORDS else node["op"] in TRADES
         node["cells"], node["after"] = (first_cell, self.cells.size), len(self._nodes)
         return node
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from animat.behaviors.turns import on_duty
+from animat.behaviors.turns import should_think
 from animat.body.actions import IntentFlag
 from animat.core.jit import Code, compiled, inlined, kernel
 from animat.core.vec import Vec
@@ -152,7 +152,7 @@ def _resume(me: KeyHolder) -> int:
     s, cursor = me.s, me.s.key_cursors[me.m]
     if cursor.awaited:
         cursor.awaited = 0
-        cursor.wishes &= IntentFlag.LEGS if cursor.ordered else 0
+        cursor.intent_flags &= IntentFlag.LEGS if cursor.ordered else 0
         restore_limbs(me)
         set_steps(cursor, Vec())
         note_effect(me, s.key_nodes[cursor.node], Effect.FAILED)
@@ -214,7 +214,7 @@ def advance(s: KeyLocks, job: int, resuming: bool, worker: int, start: int, stop
                 continue
             progress = _resume(me)
             at = 0 if progress == NONE else int(cursor.node)
-        elif on_duty(s, job, row):
+        elif should_think(s, job, row):
             s.wills[me.m].turns = (int(s.wills[me.m].turns) + 1) & TURNS
             cursor.claimant[0], cursor.claimant[1], cursor.stirred = 0, 0, False
             for place in range(s.key_effects.shape[1]):

@@ -1,4 +1,4 @@
-"""Trades. Each is written down as a letter while thinking, and settled whole as the next tick begins.
+"""Trades. Each is recorded as an offer while thinking, and settled whole as the next tick begins.
 
 A key stays with its giver until then, so that there is no moment at which nobody, or both, have it.
 """
@@ -11,6 +11,7 @@ from animat.minds.keylock.keys import (
     clear,
     drop,
     fill,
+    free_slot,
     holder,
     is_held,
     payload,
@@ -19,7 +20,6 @@ from animat.minds.keylock.keys import (
     spare,
     stamp,
     twin,
-    vacancy,
 )
 from animat.minds.keylock.locks import best
 from animat.minds.keylock.spec import FOREVER
@@ -55,7 +55,7 @@ def write(me: KeyHolder, offer: Array, op: int, to: int, key: int, copy: int, ge
 
 
 @compiled
-def objection(me: KeyHolder, to: int, key: int) -> int:
+def trade_refusal(me: KeyHolder, to: int, key: int) -> int:
     """What can be told against a trade without looking into the other's neuron."""
     s, other = me.s, living_row(me.s, to)
     if other == NO_ROW:
@@ -96,8 +96,8 @@ def _swap(me: KeyHolder, other: KeyHolder, offer: Array, delay: int) -> int:
     theirs = best(other, gets, 0, 0)
     if theirs == NONE:
         return Refusal.NOTHING_BACK
-    here = copy if gets == key else vacancy(me, ring_of(me, gets))
-    there = theirs if gets == key else vacancy(other, ring_of(other, key))
+    here = copy if gets == key else free_slot(me, ring_of(me, gets))
+    there = theirs if gets == key else free_slot(other, ring_of(other, key))
     if here == NONE or there == NONE:
         return Refusal.FULL
     write(other, spare(me).cells, Op.GIVE, 0, gets, theirs, 0)
@@ -112,17 +112,17 @@ def _swap(me: KeyHolder, other: KeyHolder, offer: Array, delay: int) -> int:
 def deliver(me: KeyHolder, offer: Array, delay: int) -> int:
     """Make a trade in full, or change nothing and return the Refusal."""
     s, key, copy = me.s, int(offer[OfferCell.KEY]), int(offer[OfferCell.COPY])
-    # A letter may have come from a file.
+    # An offer may have come from a file.
     if not (0 <= key < len(s.key_fields) and 0 <= offer[OfferCell.GETS] < len(s.key_fields)):
         return Refusal.NOT_HELD
     if not 0 <= copy < ring_of(me, key).holds:
         return Refusal.NOT_HELD
-    refusal = objection(me, int(offer[OfferCell.TO]), key)
+    refusal = trade_refusal(me, int(offer[OfferCell.TO]), key)
     if refusal != Refusal.NONE:
         return refusal
     other = holder(s, living_row(s, int(offer[OfferCell.TO])), me.worker, me.now)
     mine, theirs, cells = ring_of(me, key), ring_of(other, key), offer[OfferCell.PAYLOAD :]
-    there = vacancy(other, theirs)
+    there = free_slot(other, theirs)
     if offer[OfferCell.OP] == Op.COPY:
         known = twin(other, theirs, cells)
         if known != NONE and _outlasts(other, theirs.first + known, offer, delay):

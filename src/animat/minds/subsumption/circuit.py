@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from animat.behaviors.functions import Behavior, Interaction
-from animat.behaviors.kinds import BEHAVIOR_HINT, Known
+from animat.behaviors.signatures import BEHAVIOR_HINT, Known
 from animat.core.errors import AnimatError, UnknownName, unknown
 from animat.minds.subsumption.datatypes import BUILT_IN, DataType
 from animat.minds.subsumption.modules import Interface, Module, changed, declare

@@ -44,7 +44,7 @@ def lives(me: Any, who: float) -> bool:
 
 @inlined
 def entity(me: Any, who: float) -> Other:
-    return Other(me._s, living_row(me._s, int(who)), me._lane, me._symbols)
+    return Other(me._s, living_row(me._s, int(who)), me._worker, me._symbols)
 
 
 def signed(name: str, layout: Any) -> str:

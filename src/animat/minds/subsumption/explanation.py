@@ -15,7 +15,7 @@ from animat.minds.subsumption.intention import Intention
 from animat.minds.subsumption.layout import CellLayout
 from animat.minds.subsumption.modules import Variable
 from animat.minds.subsumption.state import NetCell
-from animat.model.roster import Roster
+from animat.model.lookup import EntityLookup
 
 
 def _shown(value: Any) -> str:
@@ -106,19 +106,19 @@ class Wiring:
 
 
 class _CellReader:
-    def __init__(self, layout: CellLayout, cells: list[float], roster: Roster) -> None:
-        self._layout, self._cells, self._roster = layout, cells, roster
+    def __init__(self, layout: CellLayout, cells: list[float], lookup: EntityLookup) -> None:
+        self._layout, self._cells, self._lookup = layout, cells, lookup
         self._tick = cells[NetCell.TICK]
 
     def _value(self, kind: DataType, cells: Iterator[float]) -> Any:
         if kind.python is Other:
             who = int(next(cells))
-            return None if who == NOBODY else self._roster.label(who)
+            return None if who == NOBODY else self._lookup.label(who)
         if not kind.fields:
             return kind.python(next(cells))
         fields = {name: self._value(field, cells) for name, field in kind.fields}
         if kind.python is Intention:
-            return Intention(**fields)._describe(self._roster.label)
+            return Intention(**fields)._describe(self._lookup.label)
         return Vec(**fields) if kind.python is Vec else fields
 
     def _at(self, kind: DataType, at: int) -> Any:
@@ -176,9 +176,9 @@ class _CellReader:
 
 
 def explain(
-    circuit: Circuit, layout: CellLayout, cells: list[float], roster: Roster, failed: str | None
+    circuit: Circuit, layout: CellLayout, cells: list[float], lookup: EntityLookup, failed: str | None
 ) -> Wiring:
-    reader, connections = _CellReader(layout, cells, roster), {}
+    reader, connections = _CellReader(layout, cells, lookup), {}
     heard = {wire.source for port in layout.carried for wire in port.wires if wire.effect == "to"}
     for outer in circuit.parts.values():
         for part in (outer, *(outer.net.all_parts() if outer.net else ())):

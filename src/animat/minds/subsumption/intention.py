@@ -18,9 +18,10 @@ LIMBS = IntentFlag.LEGS | IntentFlag.BITE | IntentFlag.FACE | IntentFlag.HANDLE
 class Intention:
     """What a mind wants of its legs, mouth, head and hands. Only the module `Act` carries it out.
 
-    A verb without the wish for legs stands for an action under way, which the mind wants to go on.
+    A verb without the LEGS flag stands for an action under way, which the mind wants to go on.
     """
 
+    # Snapshots store these names.
     _wishes: int
     _verb: int
     _place: Vec
@@ -54,7 +55,7 @@ class Intention:
             IntentFlag.FACE: f"face {self._facing}",
             IntentFlag.HANDLE: f"{hands} {label(self._thing)}",
         }
-        wanted = (text for wish, text in rest.items() if self._wishes & wish)
+        wanted = (text for flag, text in rest.items() if self._wishes & flag)
         return " and ".join(filter(None, [legs.get(self._verb), *wanted]))
 
     def carry_out(self, me: Any) -> None:
@@ -99,19 +100,19 @@ def _started_the_action(s: Any, row: int, earlier: Intention) -> bool:
 @compiled
 def take_proposal(s: Any, row: int, earlier: Intention) -> Intention:
     """Take back from the body what a mind has just intended. `earlier` is what it proposed last time."""
-    wishes = int(s.intent_flags[row]) & (LIMBS & ~IntentFlag.LEGS if s.ordered[row] else LIMBS)
-    s.intent_flags[row] ^= wishes
+    flags = int(s.intent_flags[row]) & (LIMBS & ~IntentFlag.LEGS if s.ordered[row] else LIMBS)
+    s.intent_flags[row] ^= flags
     verb, place, target = int(Verb.NOTHING), Vec(), NOBODY
-    if wishes & IntentFlag.LEGS:
+    if flags & IntentFlag.LEGS:
         verb, place, target = int(s.intent_verb[row]), read(s.intent_place, row), int(s.intent_target[row])
     elif not s.ordered[row] and _started_the_action(s, row, earlier):
         verb, place, target = int(s.verb[row]), read(s.destination, row), int(s.target[row])
-    bite = int(s.intent_bite[row]) if wishes & IntentFlag.BITE else NOBODY
-    facing = Vec(s.intent_heading[row, 0], s.intent_heading[row, 1]) if wishes & IntentFlag.FACE else Vec()
-    if not wishes & IntentFlag.HANDLE:
-        return Intention(wishes, verb, place, target, bite, facing, 0, NOBODY, NOBODY)
-    grip = s.grip[row, 0]
-    return Intention(wishes, verb, place, target, bite, facing, grip.verb, grip.thing, grip.into)
+    bite = int(s.intent_bite[row]) if flags & IntentFlag.BITE else NOBODY
+    facing = Vec(s.intent_heading[row, 0], s.intent_heading[row, 1]) if flags & IntentFlag.FACE else Vec()
+    if not flags & IntentFlag.HANDLE:
+        return Intention(flags, verb, place, target, bite, facing, 0, NOBODY, NOBODY)
+    intent = s.intent_hands[row, 0]
+    return Intention(flags, verb, place, target, bite, facing, intent.verb, intent.thing, intent.into)
 
 
 @compiled

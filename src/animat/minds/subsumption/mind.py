@@ -9,11 +9,11 @@ from animat.behaviors.agent import Agent
 from animat.behaviors.arrangement import Arrangement
 from animat.behaviors.binding import Library
 from animat.behaviors.functions import Behavior
-from animat.behaviors.kinds import Known
 from animat.behaviors.mind import MindRunner, Overrulable, Reasons, may_think
 from animat.behaviors.names import SymbolTable
-from animat.behaviors.queue import queue_has_room
+from animat.behaviors.queue import queue_has_space
 from animat.behaviors.running import Scripted
+from animat.behaviors.signatures import Known
 from animat.behaviors.turns import begin_turn
 from animat.core.columns import Array
 from animat.core.errors import AnimatError, unknown
@@ -26,9 +26,9 @@ from animat.minds.subsumption.source import NetWriter
 from animat.minds.subsumption.spec import SubsumptionMind
 from animat.minds.subsumption.state import NetCell, Nets, restart
 from animat.minds.subsumption.stock.feeding import Eaten
+from animat.model.lookup import EntityLookup
 from animat.model.model import Model
 from animat.model.problems import Invalid, Problem
-from animat.model.roster import Roster
 from animat.model.sampler import Recipe, recipe
 
 
@@ -50,8 +50,8 @@ def _sleepless_loop(function: Any) -> Callable[..., int]:
 
     def subsume(s: Nets, symbols: SymbolTable, job: int, worker: int, start: int, stop: int) -> int:
         row = start
-        while row < stop and queue_has_room(s, worker):
-            if s.duty[job, s.kind[row]] and s.alive[row] and may_think(s, row):
+        while row < stop and queue_has_space(s, worker):
+            if s.run_when[job, s.kind[row]] and s.alive[row] and may_think(s, row):
                 begin_turn(s, worker, row, job)
                 function(Agent(s, row, worker, symbols))
             row += 1
@@ -63,14 +63,14 @@ def _sleepless_loop(function: Any) -> Callable[..., int]:
 class Subsumption(Scripted):
     loop = staticmethod(_sleepless_loop)
 
-    def __init__(self, spec: SubsumptionMind, library: Library, roster: Roster) -> None:
+    def __init__(self, spec: SubsumptionMind, library: Library, lookup: EntityLookup) -> None:
         self._nets = s = cast(Nets, library.state)
         kinds = [kind for kind, each in enumerate(library.model.specs) if repr(each.mind) == repr(spec)]
         self._circuit = Circuit(spec, library.known)
         self._layout = CellLayout(self._circuit)
         writer = NetWriter(self._layout)
         name = f"the net of {library.model.templates.order[kinds[0]]}"
-        super().__init__(writer.behavior(name, self._circuit), library, roster)
+        super().__init__(writer.behavior(name, self._circuit), library, lookup)
         self._callees = writer.callees
         if Eaten in self._callees:
             s.resize(metered_needs=s.sizes["needs"])
@@ -90,7 +90,7 @@ class Subsumption(Scripted):
     def arrangements(self) -> dict[int, Arrangement]:
         return {kind: {"cells": self._layout.spans} for kind in self._kinds}
 
-    def settle_in(self, kind: int, rows: Array, before: Arrangement) -> None:
+    def after_restore(self, kind: int, rows: Array, before: Arrangement) -> None:
         """What its modules have gained since starts as it would in a newcomer."""
         s, starts = self._nets, self._layout.starts
         s.net_signature[kind] = self._layout.signature
@@ -106,7 +106,7 @@ class Subsumption(Scripted):
     def think(self, job: int, workers: Workers) -> list[AnimatError]:
         s, failures = self._nets, super().think(job, workers)
         for inner in self._inner:
-            rows = np.flatnonzero(s.duty[job].take(s.kind[: s.entities]) & s.alive[: s.entities])
+            rows = np.flatnonzero(s.run_when[job].take(s.kind[: s.entities]) & s.alive[: s.entities])
             slots = s.net[rows]
             inner.overrule(rows[(s.cells[slots, NetCell.OVERRULED] + s.cells[slots, NetCell.RUNNING]) != 0])
         return failures
@@ -118,4 +118,4 @@ class Subsumption(Scripted):
     def explain(self, row: int) -> Reasons:
         cells = self._nets.cells[self._nets.net[row]].tolist()
         failed = self.culprit(row).name if cells[NetCell.RUNNING] else None
-        return explain(self._circuit, self._layout, cells, self._roster, failed)
+        return explain(self._circuit, self._layout, cells, self._lookup, failed)

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from animat.behaviors.binding import Library
-from animat.behaviors.kinds import Known
 from animat.behaviors.mind import MindRunner
+from animat.behaviors.signatures import Known
 from animat.minds.subsumption.spec import SubsumptionMind
 from animat.minds.subsumption.state import Nets
+from animat.model.lookup import EntityLookup
 from animat.model.model import Model
 from animat.model.problems import Problem
-from animat.model.roster import Roster
 from animat.runtime.plugin import Plugin
 
 
@@ -28,7 +28,7 @@ class SubsumptionPlugin(Plugin):
         return problems(spec, model, behaviors)
 
     @classmethod
-    def make_mind(cls, spec: SubsumptionMind, library: Library, roster: Roster) -> MindRunner:
+    def make_mind(cls, spec: SubsumptionMind, library: Library, lookup: EntityLookup) -> MindRunner:
         from animat.minds.subsumption.mind import Subsumption
 
-        return Subsumption(spec, library, roster)
+        return Subsumption(spec, library, lookup)

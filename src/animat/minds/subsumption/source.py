@@ -61,7 +61,7 @@ class NetWriter:
         return compose(name, "\n".join(lines), self.scope)
 
     def _thought(self, circuit: Circuit) -> Iterator[str]:
-        yield "s, row, worker = with_nets(me._s), me._row, me._lane"
+        yield "s, row, worker = with_nets(me._s), me._row, me._worker"
         yield "c, now, label = s.cells[s.net[row]], me.tick, turn_label(s, worker)"
         yield "begin_thought(s, row, c)"
         yield from self._circuit(circuit)

@@ -157,7 +157,7 @@ class StateFile:
             )
         stages = Questions.of(engine).stages()
         for element, who in self._objects.intending if stages else ():
-            if stages.get(engine.roster.id_of(who)) == "init":
+            if stages.get(engine.lookup.id_of(who)) == "init":
                 cause = (
                     "an Intention is valid only on an Agent in the state run, and this one has open questions"
                 )
@@ -165,7 +165,7 @@ class StateFile:
         entities = {each["id"]: each for each in outline(engine)} if self._objects.waiting else {}
         for element, who in self._objects.waiting:
             try:
-                traits = entities[engine.roster.id_of(who)]["traits"]
+                traits = entities[engine.lookup.id_of(who)]["traits"]
             except (AnimatError, KeyError):
                 continue  # the timeline has removed it
             names = (

@@ -22,10 +22,10 @@ def setting(engine: Engine, entities: list[dict[str, Any]]) -> dict[str, Any]:
     }
     for plugin in engine.plugins.values():
         plugin.export(scenario, gone)
-    names = {str(name) for name in living | {each.command.get("name") for each in engine.agenda} if name}
+    names = {str(name) for name in living | {each.command.get("name") for each in engine.timeline} if name}
     if timeline := [
         {"tick": each.tick - now, **each.command}
-        for each in engine.agenda
+        for each in engine.timeline
         if not any(command_problems(model, parse_command(each.command), names))
     ]:
         scenario["timeline"] = timeline

@@ -32,7 +32,7 @@ def to_xml(engine: Engine) -> bytes:
     for each in entities:
         for name in (name for name, trait in each["traits"].items() if trait["state"] == "creation"):
             raise AnimatError(
-                f"{engine.roster.label(each['id'])} has neither a value nor a question for {name!r}"
+                f"{engine.lookup.label(each['id'])} has neither a value nor a question for {name!r}"
             )
     root = etree.Element("State", state=Questions.of(engine).stage)
     try:
@@ -72,7 +72,7 @@ class XmlWriter:
 
     def _object(self, parent: Element, entity: Outline) -> None:
         spec, who = self._model.scenario.templates[entity["template"]], entity["id"]
-        players, row = Players.of(self._engine), self._engine.roster.row(who)
+        players, row = Players.of(self._engine), self._engine.lookup.row(who)
         taken_over, actions = players.is_taken(row), players.steps_of(row)
         offers = [each for each in entity["initializers"] if self._is_offer(each)]
         mind = str(getattr(spec.mind, "run", None) or spec.mind.type) if spec.mind else None

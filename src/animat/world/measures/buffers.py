@@ -108,11 +108,11 @@ class EventBuffer(TableBuffer):
 class CreatureBuffer(TableBuffer):
     def __init__(self, runner: Runner, table: TableSpec) -> None:
         super().__init__()
-        self._state, self._roster, model = runner.engine.state, runner.engine.roster, runner.engine.model
+        self._state, self._lookup, model = runner.engine.state, runner.engine.lookup, runner.engine.model
         self._templates = pa.array(model.templates.order, pa.string())
         self._kind = model.templates.get(table.subject)
         kinds = covered(model, table.subject)
-        self._selected = Sample(self._state, self._roster, kinds, "id", table.where) if table.where else None
+        self._selected = Sample(self._state, self._lookup, kinds, "id", table.where) if table.where else None
         specs = [model.specs[kind] for kind in sorted(kinds)]
         everything = [*AXES, *(name for spec in specs for name in ("speed", *spec.needs, *spec.traits))]
         self._readers: dict[str, Callable[[Array], pa.Array]] = {}
@@ -124,12 +124,12 @@ class CreatureBuffer(TableBuffer):
         self.schema = self._read(np.empty(0, np.int64)).schema
 
     def _reader(self, name: str) -> Callable[[Array], pa.Array]:
-        s, (whole, _, axis), info = self._state, name.rpartition("."), self._roster.model.traits.get(name)
+        s, (whole, _, axis), info = self._state, name.rpartition("."), self._lookup.model.traits.get(name)
 
         def read(rows: Array) -> Array:
             if axis not in AXES:
-                return values(s, self._roster, rows, name)
-            return (values(s, self._roster, rows, whole) if whole else s.position[rows])[:, AXES.index(axis)]
+                return values(s, self._lookup, rows, name)
+            return (values(s, self._lookup, rows, whole) if whole else s.position[rows])[:, AXES.index(axis)]
 
         if info and info.type in PYTHON_ONLY:
             # A column has one type, and a collection's items may have any, so it is written as JSON.
@@ -149,7 +149,7 @@ class CreatureBuffer(TableBuffer):
             self._add(self._read(rows), (len(rows) + ROWS_OF_OVERHEAD) * len(self.schema))
 
     def _read(self, rows: Array) -> pa.Table:
-        s, names = self._state, self._roster.names
+        s, names = self._state, self._lookup.names
         ids, named = pa.array(s.id[rows]), pa.array(list(names), pa.int64())
         columns = {
             "tick": np.full(len(rows), s.tick, np.int64),

@@ -178,7 +178,7 @@ class Measurement:
             return False
         model = self._runner.engine.model
         templates = {model.templates.order[kind] for kind in covered(model, condition.extinct)}
-        return not any(each.command.get("spawn") in templates for each in self._runner.engine.agenda)
+        return not any(each.command.get("spawn") in templates for each in self._runner.engine.timeline)
 
     def _failures(self) -> list[Exception]:
         failures = []

@@ -147,7 +147,7 @@ class MeasureSet:
         if key not in self._samples:
             self._samples[key] = Sample(
                 self._state,
-                self._runner.engine.roster,
+                self._runner.engine.lookup,
                 covered(self._model, template),
                 quantity,
                 measure.where,

@@ -105,7 +105,7 @@ class Scenery:
             counts = dict(zip(model.templates, s.living.tolist(), strict=True))
             for (template, count), (kind, spec) in zip(counts.items(), enumerate(model.specs), strict=True):
                 for name, mean in mean_needs(
-                    s, self._engine.roster, {kind}, spec.needs if count else ()
+                    s, self._engine.lookup, {kind}, spec.needs if count else ()
                 ).items():
                     needs[name][template] = mean
         return Census(counts, needs)

@@ -41,7 +41,7 @@ def shades(engine: Engine, name: str) -> Shades:
     if name not in model.needs and name not in model.traits:
         ways = {key: way for plugin in engine.plugins.values() for key, way in plugin.shadings().items()}
         return _sorted(*ways[name](rows))
-    found = values(s, engine.roster, rows, name)
+    found = values(s, engine.lookup, rows, name)
     if name in model.needs:
         return _graded(found, 0, 1)
     trait = model.traits[name]

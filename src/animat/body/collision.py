@@ -1,6 +1,6 @@
 """Where steps end among walls and costly ground. A world with neither never loads this code.
 
-`scout` leaves the end of each walker's step in its route, and `motion` then takes the step.
+`plan_steps` leaves the end of each walker's step in its route, and `motion` then takes the step.
 """
 
 from animat.body.actions import IntentFlag, PhaseRole, Verb, first_actor, last_actor
@@ -45,8 +45,8 @@ def _aim(s: Motion, row: int, target: Vec) -> Vec:
 
 
 @kernel
-def scout(s: Motion, phase: int, rows: Ints, waiting: Ints, worker: int, start: int, stop: int) -> int:
-    """Scout for these rows or, given none, for all who follow nobody.
+def plan_steps(s: Motion, phase: int, rows: Ints, waiting: Ints, worker: int, start: int, stop: int) -> int:
+    """Find where the steps end for these rows or, given none, for all who follow nobody.
 
     Those who need the router are listed in `waiting`, from `start` to the place that is returned.
     """

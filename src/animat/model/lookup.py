@@ -7,7 +7,7 @@ from animat.model.emissions import stimulus_id
 from animat.model.model import Model
 
 
-class Roster:
+class EntityLookup:
     def __init__(self, state: Entities, model: Model) -> None:
         self.state, self.model = state, model
         self.ids: dict[str, int] = {}

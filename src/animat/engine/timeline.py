@@ -18,7 +18,7 @@ class Appointment(NamedTuple):
     command: dict[str, Any]
 
 
-class Agenda(Plugin):
+class TimelinePlugin(Plugin):
     name = "agenda"
     always = True
 
