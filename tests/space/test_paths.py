@@ -70,7 +70,7 @@ def test_a_search_that_outgrows_its_frontier_starts_over():
     cost[0, 0] = 1e6
     state, terrain = ground(150, 150, cost=cost)
     assert terrain.path((0, 0), (75, 75)).cost == pytest.approx(costs_to(terrain, (75, 75), False)[0, 0])
-    assert state.sizes["leads"] > 2 * 16 * 300
+    assert state.sizes["frontier_slots"] > 2 * 16 * 300
 
 
 @pytest.mark.parametrize("place", [(-1, 0), (0, 9), (math.nan, 0), "ab", 3, (1,), None])

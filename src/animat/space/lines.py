@@ -35,7 +35,7 @@ def _shortest_axis(start: float, end: float, extent: int, wraps: int) -> tuple[i
 
 
 @inlined
-def _is_clear(s: Tiles, a: Vec, b: Vec, what: int, walking: bool, dearest: float) -> bool:
+def _is_clear(s: Tiles, a: Vec, b: Vec, what: int, walking: bool, max_cost: float) -> bool:
     across, down, x, y = s.tiles_across, s.tiles_down, int(a.x), int(a.y)
     step_x, columns, gap_x, run = _shortest_axis(a.x, b.x, across, s.wraps)
     step_y, rows, gap_y, rise = _shortest_axis(a.y, b.y, down, s.wraps)
@@ -60,7 +60,7 @@ def _is_clear(s: Tiles, a: Vec, b: Vec, what: int, walking: bool, dearest: float
         columns, rows = columns - sideways, rows - onward
         if stops(s, x, y, what):
             return not walking and columns + rows == 0
-        if walking and cost_at(s, x, y) > dearest:
+        if walking and cost_at(s, x, y) > max_cost:
             return False
     return True
 
@@ -85,9 +85,9 @@ def in_sight(s: Tiles, a: Vec, b: Vec) -> bool:
 
 
 @compiled
-def walkable(s: Tiles, a: Vec, b: Vec, dearest: float) -> bool:
-    """Whether the line from `a` to `b` touches no wall and enters no tile that costs over `dearest`."""
-    return _is_clear(s, a, b, Blocks.FEET, True, dearest)
+def walkable(s: Tiles, a: Vec, b: Vec, max_cost: float) -> bool:
+    """Whether the line from `a` to `b` touches no wall and enters no tile that costs over `max_cost`."""
+    return _is_clear(s, a, b, Blocks.FEET, True, max_cost)
 
 
 @inlined

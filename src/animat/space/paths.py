@@ -47,9 +47,9 @@ def cheapest_path(s: Tiles, start: tuple[int, int], goal: tuple[int, int]) -> Pa
 def search_map(s: Tiles, goal: tuple[int, int], starts: Array, greed: float, at_least: int = 0) -> int:
     """Search into `s.visits` until every start that can be is settled. Returns how many tiles are."""
     s.resize(search_rows=s.tiles_down, search_columns=s.tiles_across)
-    s.grow(leads=16 * (s.tiles_across + s.tiles_down))
+    s.grow(frontier_slots=16 * (s.tiles_across + s.tiles_down))
     while (settled := search_whole_map(s, *goal, starts.ravel(), greed, at_least)) == OUT_OF_SPACE:
-        s.grow(leads=4 * s.sizes["leads"])
+        s.grow(frontier_slots=4 * s.sizes["frontier_slots"])
     return settled
 
 

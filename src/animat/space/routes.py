@@ -100,8 +100,8 @@ def extend(s: Tiles, route: Route, steps: Steps) -> None:
     longest = min(LONGEST_LEG, max(1, (min(across, down) - 3) // 2)) if s.wraps else LONGEST_LEG
     anchor, goal = route_end(s, route), Vec(route.goal_x, route.goal_y)
     x, y, goal_x, goal_y = int(anchor.x), int(anchor.y), int(goal.x), int(goal.y)
-    # A shortcut may cross nothing dearer than the cheapest tile that it replaces.
-    turn, leg, dearest = y * across + x, 0, cost_at(s, x, y)
+    # A shortcut may cross nothing costlier than the cheapest tile that it replaces.
+    turn, leg, max_cost = y * across + x, 0, cost_at(s, x, y)
     route.plan = RouteState.WHOLE
     while x != goal_x or y != goal_y:
         direction, run, cheapest = steps.direction(s, x, y), 0, cost_at(s, x, y)
@@ -109,14 +109,14 @@ def extend(s: Tiles, route: Route, steps: Steps) -> None:
             x, y = around(x + STEP_X[direction], across), around(y + STEP_Y[direction], down)
             run, cheapest = run + 1, min(cheapest, cost_at(s, x, y))
         point = goal if x == goal_x and y == goal_y else center(s, y * across + x, 0.0)
-        leg, dearest = leg + run, min(dearest, cheapest)
-        if leg > longest or not walkable(s, anchor, point, dearest if leg > run else np.inf):
+        leg, max_cost = leg + run, min(max_cost, cheapest)
+        if leg > longest or not walkable(s, anchor, point, max_cost if leg > run else np.inf):
             route.waypoints[route.count] = turn
             route.count += 1
             if route.count == WAYPOINTS:
                 route.plan = RouteState.PART
                 return
-            anchor, leg, dearest = center(s, turn, 0.0), run, cheapest
+            anchor, leg, max_cost = center(s, turn, 0.0), run, cheapest
         turn = y * across + x
     if longest == 1 and not walkable(s, anchor, goal, np.inf):
         route.waypoints[route.count] = turn

@@ -106,7 +106,7 @@ def _put(heap: Records[FrontierTile], at: int, rank: int, x: int, y: int) -> Non
 
 @inlined
 def _add(heap: Records[FrontierTile], size: int, length: float, x: int, y: int) -> int:
-    """The best lead often comes from the one just taken, whose place it can have. Returns the new size."""
+    """The best entry often follows from the one just popped, and takes its place. Returns the new size."""
     rank = int(np.float64(length).view(np.int64))  # the bits sort as the number does, and compare sooner
     if heap[1].rank == TAKEN and size > 2 and rank < min(heap[2].rank, heap[3].rank):
         _put(heap, 1, rank, x, y)
@@ -116,8 +116,8 @@ def _add(heap: Records[FrontierTile], size: int, length: float, x: int, y: int) 
 
 
 @inlined
-def _close_up(heap: Records[FrontierTile], size: int) -> int:
-    """Fill the place of the lead that was taken, if none has. Returns the new size."""
+def _fill_root(heap: Records[FrontierTile], size: int) -> int:
+    """Fill the place of the entry that was popped, if none has. Returns the new size."""
     if heap[1].rank != TAKEN:
         return size
     # Sinking the hole all the way needs no branch that the processor could guess wrong.
@@ -153,7 +153,7 @@ def spread(s: Tiles, search: Search, size: int, aim: Aim, to_x: int, to_y: int, 
         x, y = int(heap[1].x), int(heap[1].y)
         here, heap[1].rank = search.visit(s, x, y), TAKEN
         if here.mark & SETTLED:
-            size = _close_up(heap, size)
+            size = _fill_root(heap, size)
             continue
         if size + 9 > heap.shape[0]:
             return OUT_OF_SPACE, settled
@@ -188,7 +188,7 @@ def spread(s: Tiles, search: Search, size: int, aim: Aim, to_x: int, to_y: int, 
                     break
                 if not onward:
                     break
-        size = _close_up(heap, size)
+        size = _fill_root(heap, size)
         if x == to_x and y == to_y:
             break
     return size, settled

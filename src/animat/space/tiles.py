@@ -86,7 +86,7 @@ class Tiles(Extent):
 
     searches = scalar(int, "how many searches of the whole map there have been", Role.DERIVED)
     visits = records(Visit, "search_rows", "search_columns", doc="the last one's tiles", role=Role.DERIVED)
-    frontier = records(FrontierTile, "leads", doc="its frontier, a heap", role=Role.DERIVED)
+    frontier = records(FrontierTile, "frontier_slots", doc="its frontier, a heap", role=Role.DERIVED)
 
 
 @inlined
