@@ -17,6 +17,7 @@ from animat.runtime.schedule import Stage, System
 from animat.space.places import touch
 
 FEWEST_KEPT = 1024
+MOST_KEPT = 3 * FEWEST_KEPT  # in a small world
 LIVING_PER_KEPT = 32
 
 
@@ -94,4 +95,4 @@ def systems(s: Deaths) -> Iterator[System]:
     if "has_births" not in s.absent or s.entities >= FEWEST_KEPT:
         _list_expired.prepare(s)
         prepare_moves(s)
-    yield System("tidying rows", Stage.TIDY, partial(release_dead, s), idle=lambda: s.dead < 3 * FEWEST_KEPT)
+    yield System("tidying rows", Stage.TIDY, partial(release_dead, s), idle=lambda: s.dead < MOST_KEPT)

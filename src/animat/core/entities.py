@@ -112,9 +112,9 @@ def find_rows(s: Entities, ids: Ints) -> None:
         ids[k] = row_of(s, ids[k])
 
 
-def reserve(s: Entities, newcomers: Array) -> None:
-    """Reserve rows for this many more entities of each template."""
-    needed = {"entities": s.entities + sum(newcomers.tolist())}
+def reserve(s: Entities, newcomers: Array, spare: int = 0) -> None:
+    """Reserve rows for this many more entities of each template, and for spare rows."""
+    needed = {"entities": s.entities + sum(newcomers.tolist()) + spare}
     for component in s.component_tables:
         needed[component.table] = getattr(s, component.table) + int(
             newcomers[s.arrays[component.members]].sum()

@@ -8,6 +8,7 @@ import numpy as np
 from animat.behaviors.binding import Library
 from animat.body.actions import IntentFlag
 from animat.body.births import give_birth, scatter
+from animat.body.death import FEWEST_KEPT, MOST_KEPT
 from animat.core.columns import Array
 from animat.core.entities import assign_slots, reserve
 from animat.core.errors import AnimatError
@@ -38,7 +39,9 @@ class Population:
                 for component in s.component_tables
             ):
                 return
-        reserve(s, counts)
+        # Once the dead pile up, grow in one step by all the rows that they will come to keep.
+        piling_up = total > s.sizes["entities"] and s.dead >= FEWEST_KEPT // 8
+        reserve(s, counts, max(MOST_KEPT - s.dead, 0) if piling_up else 0)
         if s.sizes["found_rows"] != s.sizes["entities"] + 1:
             fit_index(s)
             self._library.fit()

@@ -113,11 +113,11 @@ def refresh_index(s: Index) -> None:
     """A counting sort of the stale layers. Counts sit two cells on, so filling leaves the starts."""
     if not _plan_layers(s):
         return
-    # Who is dead can't be predicted, so they go to a spare cell and take no branch.
-    spare = len(s.cell_start) - 1
+    # Who is dead can't be predicted, so they go to a spare cell and take no branch, unless nearly all are.
+    spare, few_live = len(s.cell_start) - 1, 4 * s.dead > 3 * s.entities
     for row in range(s.entities):
         layer, s.cell_of[row] = s.kind[row] & (LAYERS - 1), spare
-        if s.stale[layer]:
+        if s.stale[layer] & (s.alive[row] >= few_live):
             grid = s.grids[layer]
             cell = _cell(grid, 1, s.position[row, 1]) * grid.table[0] + _cell(grid, 0, s.position[row, 0])
             s.cell_of[row] += (grid.first_cell + cell + 1 - spare) * s.alive[row]
@@ -130,9 +130,10 @@ def refresh_index(s: Index) -> None:
                 total += s.cell_start[cell]
                 s.cell_start[cell] = total
     for row in s.by_id[: s.entities]:
-        cell, s.cell_start[spare] = s.cell_of[row], len(s.placed_row) - 1
-        s.placed_row[s.cell_start[cell]] = row
-        s.cell_start[cell] += 1
+        if s.alive[row] >= few_live:
+            cell, s.cell_start[spare] = s.cell_of[row], len(s.placed_row) - 1
+            s.placed_row[s.cell_start[cell]] = row
+            s.cell_start[cell] += 1
     for layer in range(LAYERS):
         first = s.grids[layer].first_member
         for at in range(first, first + s.grids[layer].members * s.stale[layer]):
