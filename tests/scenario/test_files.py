@@ -290,3 +290,13 @@ def test_picks_in_a_cycle_or_a_long_chain(last):
     }
     scenario["population"] = {"Tom": {"template": "Cat", "initializer": "p0"}}
     assert any("a cycle" in each.cause or "nested 32 deep" in each.cause for each in findings(scenario))
+
+
+def test_a_load_sees_the_file_as_it_is_now_and_nothing_of_an_earlier_load(tmp_path):
+    path = tmp_path / "pen.yaml"
+    text = "{world: {size: [9, 9]}, templates: {Rock: {}}, population: {rocks: {template: Rock, count: 2}}}"
+    path.write_text(text)
+    assert len(animat.load(path, overrides={"population.rocks.count": 5}).table()) == 5
+    assert len(animat.load(path).table()) == 2
+    path.write_text(text.replace("count: 2", "count: 3"))
+    assert len(animat.load(path).table()) == 3

@@ -43,6 +43,9 @@ class MindKey:
         return 2 if self.spec.nested else 1 if self.type == "behavior" else 0
 
 
+Conditions = dict[tuple[int, MindKey], np.ndarray]  # by phase and mind, each template's RunCondition
+
+
 def _behavior(name: str) -> BehaviorMind:
     return BehaviorMind(type="behavior", run=name)
 
@@ -67,7 +70,7 @@ class Phase:
 
 class PhaseTable:
     def __init__(self, s: State, model: Model, lookup: EntityLookup, behaviors: dict[str, Behavior]) -> None:
-        _, conditions = self._assign(s, model)
+        members, conditions = self._assign(s, model)
         self.library = Library(s, model, behaviors)
         plugins = {plugin.name: plugin for plugin in registered()}
         self.minds: dict[MindKey, MindRunner] = {
@@ -78,18 +81,20 @@ class PhaseTable:
             for inner in key.spec.nested:
                 cast(Nesting, mind).enclose(self.minds[next(_keys(inner))[0]])
         self.steppers = [mind for mind in self.minds.values() if isinstance(mind, SideStepper)]
-        self.schedule(s, model)
+        self._lay_out(s, members, conditions)
 
-    def schedule(self, s: State, model: Model, first: np.ndarray | None = None) -> None:
-        """Lay out the phases and their jobs. Templates that go `first` get phases of their own."""
-        members, conditions = self._assign(s, model, first)
+    def schedule(self, s: State, model: Model, first: np.ndarray) -> None:
+        """Lay out the phases again, so that the templates that go `first` have phases of their own."""
+        self._lay_out(s, *self._assign(s, model, first))
+
+    def _lay_out(self, s: State, members: list[np.ndarray], conditions: Conditions) -> None:
         s.resize(phases=len(members), jobs=len(conditions))
         self.phases = [Phase(number, bool((who & s.knows).any())) for number, who in enumerate(members)]
         s.part[:] = PhaseRole.NONE
         for number, who in enumerate(members):
             s.part[:number, who] = np.minimum(s.part[:number, who], PhaseRole.EARLY.value)
             s.part[number, who] = PhaseRole.LAST
-        self.minds_of: list[list[MindRunner]] = [[] for _ in model.specs]
+        self.minds_of: list[list[MindRunner]] = [[] for _ in s.living]
         for job, (number, key) in enumerate(sorted(conditions, key=lambda job: job[1].rank)):
             s.run_when[job] = conditions[number, key]
             self.phases[number].jobs.append((job, key.name, self.minds[key]))
@@ -110,7 +115,7 @@ class PhaseTable:
 
     def _assign(
         self, s: State, model: Model, first: np.ndarray | None = None
-    ) -> tuple[list[np.ndarray], dict[tuple[int, MindKey], np.ndarray]]:
+    ) -> tuple[list[np.ndarray], Conditions]:
         """Each phase's members, and each job's conditions, by template. Those left out share a last phase."""
         members: list[Any] = []
         chosen = []
@@ -132,7 +137,7 @@ class PhaseTable:
             chosen.append(None)
         if first is not None and first.any():
             members, chosen = [who & side for side in (first, ~first) for who in members], chosen * 2
-        conditions: dict[tuple[int, MindKey], np.ndarray] = {}
+        conditions: Conditions = {}
         for number, (who, mind) in enumerate(zip(members, chosen, strict=True)):
             for kind in np.flatnonzero(who):
                 for key, run_when in own[kind].items() if mind is None else _keys(_behavior(mind)):

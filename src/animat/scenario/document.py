@@ -9,7 +9,7 @@ import re
 from collections.abc import Container, Iterable, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path as File
 from typing import Any, NamedTuple
 
@@ -22,6 +22,7 @@ from animat.model.problems import Path, dotted
 from animat.scenario.yaml_core import Malformed, Reader
 
 MOST_BYTES = 16_000_000
+MOST_CACHED_BYTES = 32_000
 MOST_DEPTH = 32
 MOST_VALUES = 2_000_000
 # Any whole number up to this can be printed, and made a float.
@@ -277,4 +278,16 @@ def read(content: bytes, name: str, file: File | None, findings: list[Finding] |
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise ScenarioError([Finding(name, line, "", "it is not UTF-8 text; save it as UTF-8")]) from None
-    return scenario_tree(parse(source, as_json=name.lower().endswith(".json"), findings=findings), source)
+    as_json, data = name.lower().endswith(".json"), None
+    if len(content) <= MOST_CACHED_BYTES:
+        with suppress(ScenarioError):  # it is parsed again below, for errors that name the file
+            data, flag_words = _parsed(source.text, as_json)
+            source.flag_words = set(flag_words)
+    return scenario_tree(data or parse(source, as_json=as_json, findings=findings), source)
+
+
+@lru_cache(maxsize=16)
+def _parsed(text: str, as_json: bool) -> tuple[Any, set[Path]]:
+    """All loads of the same text share the result, which they must copy."""
+    source = Source("", text)
+    return parse(source, as_json=as_json), source.flag_words

@@ -1,6 +1,7 @@
 """The ground as users read and change it: `world.terrain`."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 
@@ -27,6 +28,11 @@ COLUMNS = {
 }
 
 
+@lru_cache(maxsize=16)
+def _legend(stored: bytes) -> list[TileLayer]:
+    return LEGEND.validate_json(stored) if stored else []
+
+
 @read_only('for a layer, call terrain.set("{name}", values)')
 class Terrain:
     """Layers of values, one for each tile. Arrays are [y, x].
@@ -46,8 +52,7 @@ class Terrain:
     @property
     def _layers(self) -> dict[str, TileLayer]:
         """The layers that the user named, in the order of their numbers."""
-        stored = self._state.tile_legend.tobytes()
-        return {layer.name: layer for layer in LEGEND.validate_json(stored)} if stored else {}
+        return {layer.name: layer for layer in _legend(self._state.tile_legend.tobytes())}
 
     def get(self, name: str) -> Array:
         """A copy of one layer."""
