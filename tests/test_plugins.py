@@ -123,6 +123,10 @@ class Speed(Spec):
     speed: int = 1
 
 
+class Misspelled(State):
+    fever = column(np.float64, "entity", doc="its degrees")
+
+
 class Needed(Spec):
     needed: int
 
@@ -134,6 +138,7 @@ class Needed(Spec):
         ({"name": "behavior"}, "two plugins are named 'behavior'"),
         ({"name": "a", "template_keys": Speed}, "declares the key 'speed'"),
         ({"name": "a", "scenario_keys": Needed}, "'needed' needs a default"),
+        ({"name": "a", "always": True, "columns": Misspelled}, "did you mean 'entities'"),
         ({"name": "a", "panels": {"A": Path("lost.js")}}, "no file lost"),
         ({"name": "a", "command_specs": {"zap": Command}}, "needs a field 'zap'"),
         ({"name": "a", "save": lambda self, strict: 1}, "needs `restore`"),

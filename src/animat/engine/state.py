@@ -2,15 +2,21 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import cast
 
 from animat.behaviors.turns import Turns
 from animat.body import containers, food, needs
+from animat.core.errors import AnimatError
 from animat.core.extensions import extended
 from animat.knowledge import beliefs, memories, perception
 from animat.model.model import Model
 from animat.runtime.plugin import Plugin
 from animat.senses import organs, sight
+
+# The dimensions that the engine sizes for plugins, and what people write for them.
+SIZED = {"entities": ("entity", "entitys", "agent", "agents"), "templates": ("template",)}
+SLIPS = {slip: meant for meant, slips in SIZED.items() for slip in (meant, *slips)}
 
 
 class State(Turns):
@@ -32,4 +38,14 @@ def build_state(model: Model, workers: int, plugins: Sequence[type[Plugin]]) -> 
         part.configure(s, model)
     for plugin in plugins:
         plugin.configure(s, model)
+        _check_dimensions(plugin)
     return s
+
+
+@cache
+def _check_dimensions(plugin: type[Plugin]) -> None:
+    """A misspelled dimension would stay empty, and kernels don't check their indices."""
+    for name, column in plugin.columns.columns.items() if plugin.columns else ():
+        for size in column.shape:
+            if size not in SIZED and (meant := SLIPS.get(str(size).lower())):
+                raise AnimatError(f"the plugin {plugin.name}: {name} has {size!r}; did you mean {meant!r}?")
