@@ -27,7 +27,7 @@ def frames(world):
     page, ticks, costs = FrameStream(session), [], []
 
     def frame():
-        session.charts.sample(session.timeline, thrifty=True)
+        session.charts.sample(session.timeline, throttled=True)
         return page.next(tabs=1)
 
     frame()

@@ -122,15 +122,18 @@ def refresh_index(s: Index) -> None:
             cell = _cell(grid, 1, s.position[row, 1]) * grid.table[0] + _cell(grid, 0, s.position[row, 0])
             s.cell_of[row] += (grid.first_cell + cell + 1 - spare) * s.alive[row]
             s.cell_start[grid.first_cell + cell + 2] += s.alive[row]
+    sorted_rows = 0
     for layer in range(LAYERS):
         grid = s.grids[layer]
         if s.stale[layer]:
+            sorted_rows += grid.members
             total = grid.first_member
             for cell in range(grid.first_cell, grid.first_cell + grid.table[0] * grid.table[1] + 2):
                 total += s.cell_start[cell]
                 s.cell_start[cell] = total
+    few_sorted = 4 * sorted_rows < s.entities
     for row in s.by_id[: s.entities]:
-        if s.alive[row] >= few_live:
+        if not few_sorted or s.cell_of[row] != spare:
             cell, s.cell_start[spare] = s.cell_of[row], len(s.placed_row) - 1
             s.placed_row[s.cell_start[cell]] = row
             s.cell_start[cell] += 1
