@@ -69,10 +69,10 @@ def sparse() -> None:
         tick()
     took, whole = milliseconds(tick), milliseconds(everywhere.update)
     print(f"  time   {took:8.3f} ms of {whole:6.1f} ms {took / whole:7.2%}")
-    size, grid = few.state.nbytes / 1e6, 4 * 4096**2 / 1e6
+    size, grid = few._state.nbytes / 1e6, 4 * 4096**2 / 1e6
     print(f"  memory {size:8.3f} MB of {grid:6.1f} MB {size / grid:7.2%}")
     unused = SenseScape(3300, 3300)
-    print(f"  unused 3300 x 3300: {1000 * milliseconds(unused.update):.1f} us, {unused.state.nbytes} bytes")
+    print(f"  unused 3300 x 3300: {1000 * milliseconds(unused.update):.1f} us, {unused._state.nbytes} bytes")
 
 
 def sounds() -> None:
