@@ -75,6 +75,12 @@ def test_what_a_template_never_gave_is_named(compiled, caplog):
     farm(source, compiled, bare | {"speed": 0, "senses": {"sight": 0}}).step(4)
 
 
+def test_an_error_in_a_method_that_python_wrote_names_the_users_line():
+    source = "from dataclasses import *\nP = make_dataclass('P', ['x'], frozen=True)\ndef act(me): P(1).x = 2"
+    with pytest.raises(AnimatError, match=r"^farm.py:4: act failed"):
+        farm(source, compiled=False).step()
+
+
 def test_wandering_needs_a_speed():
     with pytest.raises(AnimatError, match=r"Dolly.*speed: 1"):
         make({"Sheep": {"mind": "wander"}}, {"Dolly": {"template": "Sheep"}}).step()

@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable
+from types import CodeType
 from typing import Any, TypeVar
 
 from animat.behaviors.diagnostics import cause_of
@@ -52,9 +53,15 @@ class FailureHandler:
                 start = at + 1
 
 
+def _is_generated(code: CodeType) -> bool:
+    """Such as the `__init__` of a dataclass."""
+    return code.co_filename == "<string>" and code.co_name.startswith("__")
+
+
 def _place(behavior: Behavior, error: BaseException) -> str:
     """The innermost line of the user's code."""
-    places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    codes = ((frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__))
+    places = [(code.co_filename, line) for code, line in codes if not _is_generated(code)]
     own = behavior.code.co_filename, behavior.code.co_firstlineno
     file, line = next((each for each in reversed(places) if each[0] == own[0] or is_users_file(each[0])), own)
     return f"{file}:{line}"

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
 from typing import cast
 
 from animat.behaviors.turns import Turns
@@ -42,7 +41,6 @@ def build_state(model: Model, workers: int, plugins: Sequence[type[Plugin]]) -> 
     return s
 
 
-@cache
 def _check_dimensions(plugin: type[Plugin]) -> None:
     """A misspelled dimension would stay empty, and kernels don't check their indices."""
     for name, column in plugin.columns.columns.items() if plugin.columns else ():
