@@ -58,11 +58,11 @@ def gather_queues(s: Turns) -> bool:
 def order_requests(s: Turns, way: int) -> None:
     """Draw lots among those who asked for one interaction."""
     wanted = s.ways_asked >> min(way + 1, LAST_WAY_BIT) & 1
-    s.drawn, s.tiles_writable = draw_lots(s, s.requests, s.asked, way) if wanted else 0, 1
+    s.drawn, s.live = draw_lots(s, s.requests, s.asked, way) if wanted else 0, 1
 
 
 @kernel
 def end_round(s: Turns) -> bool:
     """Say whether the interactions have asked for more."""
-    s.tiles_writable = 0
+    s.live = 0
     return _queued(s) > 0

@@ -53,7 +53,7 @@ class _OnTile:
         return float(self._s.tile_data[meaning(self._symbols, "layer", name), self._y, self._x])
 
     def _set(self, name: str, part: int, value: float) -> None:
-        if not self._s.tiles_writable:
+        if not self._s.live:
             raise ValueError("only an interaction may change a tile; ask for one with me.do")
         self._s.tile_data[meaning(self._symbols, "layer", name), self._y, self._x] = value
 

@@ -66,7 +66,7 @@ class Tiles(Extent):
     )
     tile_legend = column(np.uint8, "legend_bytes", doc="the name, kind and categories of each layer, as JSON")
 
-    tiles_writable = scalar(int, "1 while interactions run, which may set `tile_data`", Role.DERIVED)
+    live = scalar(int, "1 while live code runs, which may change others, tiles and globals", Role.DERIVED)
 
     ground_version = scalar(int, "counts changes to where feet can go and what it costs")
     patch_version = column(
