@@ -44,6 +44,7 @@ class IntentFlag(Code):
     BREED = 8
     DIE = 16
     HANDLE = 32
+    STEER = 64
     DUE = 128  # a birth is due in this phase
 
 
@@ -116,6 +117,8 @@ class Actions(Driver, Needs, Places, Routes):
     intent_bite = optional("has_long_actions", column(np.int64, "entities", doc="the id of what to eat"))
     has_turning = scalar(int, "entities can turn on the spot", Role.DERIVED)
     intent_heading = optional("has_turning", column(np.float64, "entities", 2, doc="the way to face"))
+    has_steering = scalar(int, "entities can add to their legs' steps", Role.DERIVED)
+    intent_push = optional("has_steering", column(np.float64, "entities", 3, doc="what to add to the step"))
     intent_hands = records(HandIntent, "entities", "holding", doc="what the hands intend", stored="grip")
     ordered = optional(
         "has_long_actions",

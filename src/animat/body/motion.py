@@ -27,6 +27,10 @@ WALKERS_WORTH_SHARING = 16384
 
 class Motion(Actions):
     momentum = column(np.uint8, "entities", doc="how many more ticks end before its velocity is cleared")
+    only_wishes = column(np.bool_, "templates", doc="a plugin or the game takes its steps", role=Role.MODEL)
+    wish = column(
+        np.float64, "entities", "wish_axes", doc="the step that is left to them", stored="wanted_step"
+    )
     acting = scalar(int, "how many of `active` are in use", Role.DERIVED)
     active = column(np.uint32, "ranks", doc="the rows with something to do this phase", role=Role.DERIVED)
     followers = scalar(int, "how many of `following` are in use", Role.DERIVED)

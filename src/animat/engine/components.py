@@ -11,6 +11,7 @@ from animat.core.timers import NEVER, Timer
 WRITERS = {
     "has_long_actions": ("go_to", "follow", "wait", "stop", "eat"),
     "has_turning": ("face",),
+    "has_steering": ("steer",),
     "has_sleep": ("sleep",),
     "has_births": ("reproduce",),
 }

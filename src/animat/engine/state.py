@@ -33,6 +33,7 @@ def build_state(model: Model, workers: int, plugins: Sequence[type[Plugin]]) -> 
     s.tiles_across, s.tiles_down = map(math.ceil, world.size)
     s.tick_seconds = world.tick_seconds
     model.configure(s)
+    s.radius[:] = [spec.radius for spec in model.specs]
     for part in (needs, food, containers, sight, organs, beliefs, memories, perception):
         part.configure(s, model)
     for plugin in plugins:

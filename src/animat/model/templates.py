@@ -12,6 +12,7 @@ from animat.model.starts.initializers import Contents, Initializers
 from animat.model.values import Name, Number, NumberSource, Spec, Whole, varying
 
 MOST_BULK = 10**9
+LARGEST_RADIUS = 16
 M = TypeVar("M", bound=AnyMind)
 
 SUSTENANCE = "sustenance"
@@ -63,6 +64,9 @@ class Template(Spec):
     extends: Name | None = None
     speed: NumberSource = varying(0)
     reach: NumberSource = varying(1, 1e-6)
+    radius: Number = Field(
+        default=0, ge=0, le=LARGEST_RADIUS, description="That of its body, in tiles. With 0 it is a point."
+    )
     lifespan: NumberSource = varying(0)
     capacity: Whole = Field(default=0, ge=0, le=MOST_BULK)
     bulk: Whole | None = Field(default=None, ge=1, le=MOST_BULK)

@@ -17,6 +17,7 @@ class Places(Entities, Extent):
     position = column(np.float64, "entities", 3, doc="x, y and z")
     velocity = column(np.float64, "entities", 3, doc="the last step, or zero at rest")
     heading = column(np.float64, "entities", 2, doc="the unit vector that it faces along")
+    radius = column(np.float64, "templates", doc="that of a member's body; 0 for a point", role=Role.MODEL)
     holder = column(np.int64, "entities", "holding", doc="the id of the container that it is in, or NOBODY")
     has_knowers = scalar(int, "the columns for perceiving are whole", Role.DERIVED)
     is_perceived = scalar(int, "some template perceives, so `changed` is kept", Role.MODEL)

@@ -15,7 +15,6 @@ from animat.runtime.schedule import Stage, System
 
 class PhysicsColumns(Motion):
     has_external_physics = column(np.bool_, "templates", doc="the game takes its steps", role=Role.MODEL)
-    wanted_step = column(np.float64, "entities", 3, doc="how the last tick would have moved it")
 
 
 class Physics(Plugin):
@@ -27,6 +26,7 @@ class Physics(Plugin):
 
     @classmethod
     def configure(cls, s: PhysicsColumns, model: Model) -> None:
+        s.resize(wish_axes=3)
         s.has_external_physics[:] = [spec.physics == "external" for spec in model.specs]
 
     def systems(self) -> Iterator[System]:
@@ -36,7 +36,7 @@ class Physics(Plugin):
 
     def _forget(self) -> None:
         s = self.engine.state
-        s.wanted_step[: s.entities] = 0
+        s.wish[: s.entities] = 0
 
     def _note_places(self) -> None:
         s = self.engine.state
@@ -49,7 +49,7 @@ class Physics(Plugin):
         if s.wraps:
             extent = np.array([s.width, s.height])
             steps[:, :2] -= extent * np.round(steps[:, :2] / extent)
-        s.wanted_step[rows] += steps
+        s.wish[rows] += steps
         s.position[rows] = before
 
 
@@ -59,7 +59,7 @@ def courses(s: Motion, rows: Array) -> tuple[Array, Array]:
     goals, verbs = s.position.take(rows, axis=0), s.verb.take(rows)
     if isinstance(s, PhysicsColumns):
         held = s.has_external_physics.take(s.kind.take(rows))[:, None]
-        steps = np.where(held, s.wanted_step.take(rows, axis=0), steps)
+        steps = np.where(held, s.wish.take(rows, axis=0), steps)
         goals += steps * held
     goals = np.where((verbs == Verb.GO_TO.value)[:, None], s.destination.take(rows, axis=0), goals)
     chasers = np.flatnonzero((verbs == Verb.FOLLOW.value) | (verbs == Verb.EAT.value))
