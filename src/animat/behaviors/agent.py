@@ -174,7 +174,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         """The closest thing in sight, or the closest of one template."""
         self._check_sight()
         row = find_nearest(self._s, self._row, self._worker, self._kind(template), False)
-        return None if row == NO_ROW else Other(self._s, row, self._worker, self._symbols)
+        return None if row == NO_ROW else self._at(row)
 
     def offset(self, other: Other) -> Vec:
         """The shortest way from here to another entity, across the edge of a torus if need be."""

@@ -46,6 +46,7 @@ class Library:
         self.state, self.model, self.known = state, model, bind_globals(known)
         self.programs: dict[Behavior, Program] = {}
         self.interactions: list[Interaction] = []
+        self._together: set[Behavior] = set()
         self.refused: set[Behavior] = set()  # by the compiler
         self.signals: list[str] = []
         self.refusals = Refusals()
@@ -65,9 +66,14 @@ class Library:
             state.no_speed[kind] = "speed" not in spec.model_fields_set
             state.no_sight[kind] = "sight" not in spec.senses.model_fields_set
 
-    def register(self, behavior: Behavior) -> None:
+    def register(self, behavior: Behavior, *, live: bool = False) -> None:
         """Check a function's names and allocate its columns. A mind registers its own as it is made."""
+        live, was_live = live or isinstance(behavior, Interaction), self.is_live(behavior)
+        if not live:
+            self._together.add(behavior)
         if behavior in self.programs:
+            if was_live and not live:
+                self._linter.check(self.programs[behavior], live=False)
             return
         self.programs[behavior] = program = Program(behavior)
         program.words.update(strings_in([self.params[name] for name in program.words & self.params.keys()]))
@@ -75,7 +81,7 @@ class Library:
             program.exposed.append(mixin)
             for function in (getattr(member, "fget", member) for member in vars(mixin).values()):
                 program.words |= reading_of(function).words if isinstance(function, FunctionType) else set()
-        self._linter.check(program)
+        self._linter.check(program, live=live)
         if isinstance(behavior, Interaction):
             self.interactions = sorted([*self.interactions, behavior], key=lambda each: each.name)
         if "signal" in program.words:
@@ -84,6 +90,10 @@ class Library:
             self.refusals.learn(program.words)
         for interaction in program.interactions.values():
             self.register(interaction)
+
+    def is_live(self, behavior: Behavior) -> bool:
+        """Whether a function never runs together with others."""
+        return behavior not in self._together
 
     def _mixins_of(self, program: Program) -> list[type]:
         return [
@@ -127,7 +137,7 @@ class Library:
         layers = Terrain(self.state)._layers if self.mentions("layers") else {}
         return {name: each for name, each in layers.items() if self.mentions(name) and name[0] != "_"}
 
-    def symbols(self, program: Program, *, compiled: bool) -> SymbolTable:
+    def symbols(self, program: Program, *, compiled: bool, live: bool = False) -> SymbolTable:
         """Compiled code knows only the names that it mentions; Python may use any."""
         model, s = self.model, self.state
         ways: dict[Any, int] = {
@@ -165,6 +175,7 @@ class Library:
             *divide_params(params),
             self._layer_shapes(program),
             tuple(self._mixins_of(program) if compiled else self._mixins),
+            live,
         )
         numbers |= {"layer": Names("tile layer", Terrain(s)._layers)}
         numbers |= {"trait": {name: int(s.trait_slot[info.index]) for name, info in traits.items()}}
@@ -178,13 +189,13 @@ class Library:
         )
 
     def bind(
-        self, behavior: Behavior, loop: Callable[[Any], Any], numbers: int
+        self, behavior: Behavior, loop: Callable[[Any], Any], numbers: int, *, live: bool = False
     ) -> tuple[Callable[..., Any], SymbolTable]:
         """Make `loop(function)` ready to call with the state, the returned table and that many integers."""
         program = self.programs[behavior]
         allocate_trait_columns(self.state, [info.index for info in self._traits_of(program).values()])
         if behavior.compiled:
-            symbols = self.symbols(program, compiled=True)
+            symbols = self.symbols(program, compiled=True, live=live)
             if kernel := self._compile(
                 program, loop, [typeof(self.state), typeof(symbols), *[types.int64] * numbers]
             ):
@@ -196,7 +207,7 @@ class Library:
                 if isinstance(each, jit.Kernel):
                     each.prepare(self.state)
         self.fit()
-        return Interpreted(loop(behavior.function)), self.symbols(program, compiled=False)
+        return Interpreted(loop(behavior.function)), self.symbols(program, compiled=False, live=live)
 
     def _compile(self, program: Program, loop: Callable[[Any], Any], args: Any) -> Callable[..., Any] | None:
         def specialize(_: object) -> jit.Specialized:

@@ -25,7 +25,7 @@ class Handling(Other):
     def holder(self) -> Other | None:
         """What it is held by."""
         row = holder_of(self._s, self._row)
-        return None if row == NO_ROW else Other(self._s, row, self._worker, self._symbols)
+        return None if row == NO_ROW else self._at(row)
 
     def contents(self, container: Other | None = None) -> Others:
         """What it holds, in order of id; or what a container in reach does, unless that is a creature."""

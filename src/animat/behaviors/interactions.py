@@ -59,7 +59,9 @@ class Interactions:
 
     def prepare(self) -> None:
         library = self._library
-        self._bound = [library.bind(each, _acting_loop(each.parameters), 3) for each in library.interactions]
+        self._bound = [
+            library.bind(each, _acting_loop(each.parameters), 3, live=True) for each in library.interactions
+        ]
         library.fit()
 
     def systems(self, announce: Callable[[int, str, float], None]) -> Iterator[System]:

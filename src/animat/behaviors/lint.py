@@ -22,6 +22,7 @@ INTENTS = frozenset(
     name for name in MEMBERS if getattr(getattr(Agent, name), "__annotations__", {}).get("return", 0) is None
 )
 CHANGED_BY = {"position": "use me.move or me.jump_to", "velocity": "use me.move", "heading": "use me.face"}
+GO_LIVE = "give its phase an `order`, or do it in an @animat.interaction"
 TILE_WORDS = frozenset({"tile", "tile_at", "tiles_around"})
 
 
@@ -62,15 +63,15 @@ class Linter:
             **{f"choice of {name}": info.choices for name, info in traits.items() if info.choices},
         }
 
-    def check(self, program: Program) -> None:
+    def check(self, program: Program, *, live: bool) -> None:
         for what, name, file, line in program.mentions:
             self._check_name(program, f"{file}:{line}", what, name)
-            if cause := self._misuse(what, name):
+            if cause := self._misuse(what, name, live):
                 raise _mistake(program, f"{file}:{line}", cause)
         for where, cause in unseeded_draws(program.behavior):
             raise _mistake(program, where, cause)
 
-    def _misuse(self, what: str, name: str) -> str | None:
+    def _misuse(self, what: str, name: str, live: bool) -> str | None:
         if what == PART:
             return f"{name} is a copy, so setting a part of it would change nothing; set the whole vector"
         if what == ASSIGNED and name in self._traits:
@@ -79,6 +80,8 @@ class Linter:
             return (
                 f"me.{name} can't be set; {CHANGED_BY.get(name, 'to keep a value, declare a trait for it')}"
             )
+        if what == ASKED and name in ("reproduce", "spawn"):
+            return None if live else f"me.{name} gives the newcomer only in live code; {GO_LIVE}"
         if what == ASKED and (name in INTENTS or name == "do"):
             later = "test inside the interaction" if name == "do" else "read me.outcome on a later tick"
             return f"me.{name} gives no result, since it happens once everyone has thought; {later}"

@@ -22,7 +22,7 @@ from animat.core.jit import Callee, compiled, expose
 from animat.model.definitions import Names
 from animat.model.domains import TraitType
 
-VIEWS = ("OwnTraits", "ShownTraits", "Params", "TileLayers")
+VIEWS = ("Handle", "Effects", "OwnTraits", "ShownTraits", "Params", "TileLayers")
 
 
 class TraitShape(NamedTuple):
@@ -45,6 +45,7 @@ class Vocabulary(NamedTuple):
     constants: tuple[tuple[str, Any], ...]
     layers: tuple[TraitShape, ...]
     mixins: tuple[type, ...]  # plugins' members of the handles
+    live: bool
 
 
 class SymbolTable(Columns):
@@ -52,6 +53,8 @@ class SymbolTable(Columns):
 
     vocabulary: ClassVar[Vocabulary]
     mixins: ClassVar[tuple[type, ...]]
+    Handle: ClassVar[Any]  # of another entity
+    Effects: ClassVar[Any]
     OwnTraits: ClassVar[Any]
     ShownTraits: ClassVar[Any]
     Params: ClassVar[Any]

@@ -87,6 +87,10 @@ class Other:
         """For another handle's method. Reading a column fails if this one was kept past its call."""
         return self._row if len(self._s.id) else NO_ROW
 
+    def _at(self, row: int) -> "Other":
+        """The handle of another row, which in live code is an `Agent`."""
+        return self._symbols.Handle(self._s, row, self._worker, self._symbols)  # type: ignore[no-any-return]
+
     def is_a(self, template: str) -> bool:
         """Whether it is of this template, or of one that extends it."""
         return bool(self._s.is_a[self._s.kind[self._row], meaning(self._symbols, "template", template)])
@@ -129,11 +133,10 @@ class Others:
         if not -len(self._rows) <= at < len(self._rows):
             raise IndexError("no entity at that index")
         row = int(self._rows[at + len(self._rows) if at < 0 else at])
-        return Other(self._viewer._s, row, self._viewer._worker, self._viewer._symbols)
+        return self._viewer._at(row)
 
     def __iter__(self) -> Iterator[Other]:
-        viewer = self._viewer
-        return (Other(viewer._s, row, viewer._worker, viewer._symbols) for row in self._rows.tolist())
+        return map(self._viewer._at, self._rows.tolist())
 
     def __contains__(self, other: Other | None) -> bool:
         if other is not None:

@@ -4,6 +4,7 @@ from functools import cache
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
+from animat.behaviors.modes import classes_of_mode
 from animat.behaviors.names import SymbolTable, TraitShape, Vocabulary, meaning, position, symbol_table_class
 from animat.behaviors.other import Other
 from animat.behaviors.turns import Turns
@@ -106,7 +107,7 @@ def _accessors(trait: TraitShape) -> tuple[Any, Any]:
 
     def entity(view: Any) -> Other | None:
         row = living_row(view._s, int(view._get(name, 0)))
-        return None if row == NO_ROW else Other(view._s, row, view._worker, view._symbols)
+        return None if row == NO_ROW else view._symbols.Handle(view._s, row, view._worker, view._symbols)
 
     def set_entity(view: Any, value: Other | None) -> None:
         view._set(name, 0, NOBODY if value is None else value.id)
@@ -177,6 +178,7 @@ def symbol_table_for(vocabulary: Vocabulary) -> type[SymbolTable]:
         name: _constant(frozen(value) if is_compiled else value) for name, value in vocabulary.constants
     }
     views = SimpleNamespace(
+        **classes_of_mode(live=vocabulary.live),
         OwnTraits=_view("OwnTraits", _Own, "trait", {n: property(*pair) for n, pair in accessors.items()}),
         ShownTraits=_view(
             "ShownTraits",

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, create_model
 
@@ -53,9 +53,16 @@ class Group(Placement):
         yield (key, self.template, 1) if self.count is None else (None, self.template, self.count)
 
 
+class SortedOrder(Spec):
+    by: Name = Field(description="A trait or a need. The highest goes first, and ties go by lot.")
+
+
 class PhaseSpec(Spec):
     who: Annotated[list[Name], BeforeValidator(listed)]
     mind: Name | None = None
+    order: Literal["random", "id"] | SortedOrder | None = Field(
+        None, description="With this they act one at a time, and each sees what those before it did."
+    )
     name: Name | None = None
 
 
