@@ -18,7 +18,8 @@ from worlds import make, python
 
 import animat
 from animat import AnimatError, registry
-from animat.plugins import Command, Plugin, Spec, Stage, State, System, column, kernel, register
+from animat.core.jit import Kernel
+from animat.plugins import Command, Plugin, Spec, Stage, State, System, column, compiled, kernel, register
 from animat.scenario.schema.derive import json_schema
 
 SOURCE = Path(animat.__file__).parent
@@ -190,6 +191,25 @@ def test_a_kernel_without_types_and_a_column_named_like_a_method_are_refused():
             kernel(function)
     with pytest.raises(AnimatError, match="declares 'grow'"):
         type("Crops", (State,), {"grow": column(float, "entities", doc="")})
+
+
+@pytest.mark.parametrize(
+    ("mistake", "said"),
+    [
+        ("s.tcik += 1", "unknown column 'tcik'; did you mean 'tick'"),
+        ("s.tick = s.kind[0.5]", "indexing doesn't compile"),
+        ("s.tick = len([1, s.tick])", "it allocates"),
+        ("s.tick = plain()", "it uses plain, which is no constant, and not @compiled"),
+    ],
+)
+@pytest.mark.parametrize("in_helper", [False, True])
+def test_a_mistake_in_a_kernel_is_told_with_its_line(mistake, said, in_helper):
+    inner, outer = (mistake, "helper(s)") if in_helper else ("pass", mistake)
+    source = f"@compiled\ndef helper(s: State):\n    {inner}\n@kernel\ndef age(s: State):\n    {outer}"
+    scope = {"State": State, "kernel": kernel, "compiled": compiled, "plain": lambda: 1, "__name__": "ageing"}
+    exec(compile(source, "ageing.py", "exec"), scope)
+    with pytest.raises(AnimatError, match=f"^ageing.py:{3 if in_helper else 6}: in the kernel age: {said}"):
+        Kernel.defined.pop()(State())
 
 
 def test_a_faulty_kernel_does_no_harm_once_it_is_defined_again():

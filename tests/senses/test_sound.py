@@ -10,7 +10,8 @@ from scipy.sparse.csgraph import dijkstra
 from animat import AnimatError, SenseScape, Stimulus
 from animat.core.vec import Vec
 from animat.core.workers import Workers
-from animat.senses import charts, hearing
+from animat.senses import hearing
+from animat.senses.distances import mark
 
 
 def distances(solid, x, y, wrap=False):
@@ -163,7 +164,7 @@ def test_resonance_elsewhere_does_not_keep_a_sound_alive():
 
 
 def listen(scape, at, before, listener=1):
-    hearing.prepare(scape._state, Workers(1), lambda: charts.mark(scape._state, at))
+    hearing.prepare(scape._state, Workers(1), lambda: mark(scape._state, at))
     count = hearing.listen(scape._state, 0, at, before, listener)
     return [float(scape._state.heard[0, i].loudness) for i in range(count)]
 

@@ -141,15 +141,13 @@ def fraction(value: float) -> float:
     return value
 
 
-def _to_whole(name: str, rounding: Any) -> Any:
+def _to_whole(rounding: Any) -> Callable[[Any], Any]:
+    """Chooses the conversion for an argument's type."""
+
     def convert(value: float) -> int:
         return truncated(rounding(value))
 
-    return overloaded(name, lambda kind: _same if is_whole(kind) else convert if is_number(kind) else None)
-
-
-def _nearest(number: float) -> int:
-    return truncated(np.rint(number))
+    return lambda kind: _same if is_whole(kind) else convert if is_number(kind) else None
 
 
 def _round_float(number: float, ndigits: int) -> float:
@@ -175,7 +173,7 @@ def _round_whole(number: int, ndigits: int) -> int:
 
 def _choose_round(number: Any, ndigits: Any = None) -> Any:
     if ndigits is None:
-        return _same if is_whole(number) else _nearest
+        return _to_nearest(number)
     return (_round_whole if is_whole(number) else _round_float) if is_whole(ndigits) else None
 
 
@@ -265,7 +263,7 @@ def _log(value: float, base: float) -> float:
     return _natural_log(value) / _natural_log(base)
 
 
-def _math_power(base: float, exponent: float) -> float:
+def _pow(base: float, exponent: float) -> float:
     if base == 0 and -math.inf < exponent < 0:
         raise ValueError("math domain error")
     return _float_power(base, exponent)
@@ -281,7 +279,7 @@ def _hypot(x: float, y: float, z: float = 0.0) -> float:
     return math.hypot(math.hypot(x, y), z) if z else math.hypot(x, y)
 
 
-def _distance(p: Any, q: Any) -> float:
+def _dist(p: Any, q: Any) -> float:
     if len(p) != len(q):
         raise ValueError("both points must have the same number of dimensions")
     length, one, other = 0.0, np.asarray(p), np.asarray(q)
@@ -290,7 +288,7 @@ def _distance(p: Any, q: Any) -> float:
     return length
 
 
-def _is_close(a: float, b: float, rel_tol: float = 1e-9, abs_tol: float = 0.0) -> bool:
+def _isclose(a: float, b: float, rel_tol: float = 1e-9, abs_tol: float = 0.0) -> bool:
     if rel_tol < 0 or abs_tol < 0:
         raise ValueError("tolerances must be non-negative")
     gap = abs(a - b)
@@ -305,14 +303,11 @@ def _float_magnitude(value: Any) -> Any:
     return abs(value)
 
 
-def _always(function: Any) -> Callable[..., Any]:
-    return lambda *args, **keywords: function
-
-
 _RAISING = (
     "sqrt exp expm1 log2 log10 log1p sin cos tan asin acos sinh cosh asinh acosh atanh gamma lgamma".split()  # noqa: SIM905
 )
-whole = _to_whole("int", np.trunc)
+_to_nearest = _to_whole(np.rint)
+whole = overloaded("int", _to_whole(np.trunc))
 rounded = overloaded("round", _choose_round)
 magnitude = overloaded("abs", lambda kind: _magnitude if is_whole(kind) else _float_magnitude)
 # These give Python a whole number for whole numbers.
@@ -322,16 +317,14 @@ SUBSTITUTES: dict[Any, Any] = {
     abs: magnitude,
     round: rounded,
     round_exactly: rounded,
-    math.floor: _to_whole("floor", np.floor),
-    math.ceil: _to_whole("ceil", np.ceil),
+    math.floor: overloaded("floor", _to_whole(np.floor)),
+    math.ceil: overloaded("ceil", _to_whole(np.ceil)),
     math.trunc: whole,
     math.log: overloaded("log", lambda value, base=None: _log if base else _natural_log),
-    math.pow: overloaded("pow", _always(_math_power)),
-    math.fmod: overloaded("fmod", _always(_fmod)),
-    math.hypot: overloaded("hypot", _always(_hypot)),
-    math.dist: overloaded("dist", _always(_distance)),
-    math.isclose: overloaded("isclose", _always(_is_close)),
-    math.gcd: overloaded("gcd", _always(_gcd)),
+    **{
+        getattr(math, each.__name__[1:]): guarded(each)
+        for each in (_pow, _fmod, _hypot, _dist, _isclose, _gcd)
+    },
 }
 # Those that Numba compiles as Python runs them.
 FAITHFUL = (

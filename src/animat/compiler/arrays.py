@@ -64,13 +64,7 @@ def _bincount(x: Any, minlength: int = 0) -> Any:
 
 
 def _dimensions(kind: Any) -> int:
-    return (
-        kind.ndim
-        if isinstance(kind, types.Array)
-        else 1
-        if isinstance(kind, types.Sequence | types.BaseTuple)
-        else 0
-    )
+    return getattr(kind, "ndim", int(isinstance(kind, types.Sequence | types.BaseTuple)))
 
 
 def _choose_dot(a: Any, b: Any) -> Any:
@@ -82,7 +76,7 @@ dot = overloaded("dot", _choose_dot)
 SUBSTITUTES: dict[Any, Any] = {
     np.dot: dot,
     np.bincount: overloaded("bincount", lambda x, *, minlength=0: _bincount),
-    np.linalg.norm: overloaded("norm", lambda x: _norm),
-    np.clip: overloaded("clip", lambda a, a_min, a_max: _clip),
+    np.linalg.norm: guarded(_norm),
+    np.clip: guarded(_clip),
 }
 ALL = (*REDUCTIONS, *FAITHFUL, *UFUNCS, *SUBSTITUTES.values())

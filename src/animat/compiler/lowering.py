@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 from numba import types
@@ -10,33 +9,18 @@ from numba.core import cgutils, ir
 
 from animat.compiler import arithmetic, indexing
 from animat.compiler.exits import Locating
+from animat.compiler.facts import COMPARISONS, Facts, operator_of
 from animat.compiler.frontend import is_expression
 from animat.compiler.overloads import callee_of, is_number, is_whole, unwrapped
-from animat.compiler.vetting import COMPARISONS, Facts, operator_of
+from animat.core.structs import WITH_NONE
 
 Operand = tuple[Any, Any]  # a type and a value
 
 
-def _are_equal(one: Any | None, other: Any | None) -> bool:
-    if one is None or other is None:
-        return one is None and other is None
-    return one == other
-
-
-def _are_unequal(one: Any | None, other: Any | None) -> bool:
-    if one is None or other is None:
-        return one is not None or other is not None
-    return one != other
-
-
-# Numba raises if one side is None.
-WITH_NONE = {operator.eq: _are_equal, operator.ne: _are_unequal}
-
-
 class Checking(Locating):
-    @cached_property
+    @property
     def _facts(self) -> Facts:
-        return Facts(self.blocks, self.fndesc.typemap)
+        return self.metadata["facts"]
 
     def _load(self, variable: Any) -> Operand:
         return self.typeof(variable.name), self.loadvar(variable.name)

@@ -7,6 +7,7 @@ from numba.core import compiler, ir, ir_utils, typed_passes, untyped_passes
 from numba.core.compiler_machinery import AnalysisPass, FunctionPass, register_pass
 
 from animat.compiler.exits import Reporting, Sites
+from animat.compiler.facts import Facts
 from animat.compiler.inlining import Inliner
 from animat.compiler.lowering import Checking
 from animat.compiler.substitution import substitute
@@ -45,7 +46,8 @@ class _VetPass(AnalysisPass):
         AnalysisPass.__init__(self)
 
     def run_pass(self, state: Any) -> bool:
-        vet(state.func_ir.blocks, state.typemap, state.calltypes)
+        state.metadata["facts"] = facts = Facts(state.func_ir.blocks, state.typemap)
+        vet(state.func_ir.blocks, facts, state.calltypes)
         return False
 
 

@@ -10,21 +10,11 @@ from numba.core import analysis, ir
 
 from animat.compiler import arithmetic, arrays
 from animat.compiler.errors import Unsupported
-from animat.compiler.frontend import Blocks, assignments, is_expression, reads, statements
+from animat.compiler.facts import CLOSED, COMPARISONS, Facts, operator_of
+from animat.compiler.frontend import Blocks, statements
 from animat.compiler.overloads import is_whole, unwrapped
 
 ORDINARY = (types.int64, types.float64, types.boolean)
-COMPARISONS = (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge)
-CLOSED = (
-    operator.add,
-    operator.sub,
-    operator.mul,
-    operator.floordiv,
-    operator.mod,
-    operator.neg,
-    operator.pos,
-)
-ITEMS = ("getitem", "static_getitem", "getiter", "iternext", "pair_first", "exhaust_iter")
 METHODS = {
     types.Array: arrays.ATTRIBUTES,
     types.Number: ("real",),
@@ -33,10 +23,6 @@ METHODS = {
 }
 NARROW = "it computes with NumPy's {}; int() or float() of it compiles"
 FRACTION = "it has a float where a whole number is needed"
-
-
-def operator_of(expression: Any) -> Any:
-    return expression.immutable_fn if expression.op == "inplace_binop" else expression.fn
 
 
 def _element(kind: Any) -> Any:
@@ -62,65 +48,9 @@ def _storing(value: Any, held: Any) -> Iterator[str]:
         yield "it puts a number among flags"
 
 
-class Facts:
-    """What Numba's types don't tell about a function's variables, by name."""
-
-    def __init__(self, blocks: Blocks, typemap: Any) -> None:
-        self._blocks, self._typemap = blocks, typemap
-        # Floats here that Python may hold as whole numbers, like `x` in `x = 0 if tired else 0.5`.
-        self.maybe_whole = self._spread(self._may_be_whole)
-        # Numbers that Python may hold as NumPy's scalars.
-        self.from_numpy = self._spread(self._is_from_numpy)
-
-    def kind(self, variable: Any) -> Any:
-        return unwrapped(self._typemap[variable.name])
-
-    def function(self, call: Any) -> Any:
-        """The global that a call is to."""
-        return getattr(self._typemap[call.func.name], "typing_key", None)
-
-    def _spread(self, holds: Any) -> set[str]:
-        names = set[str]()
-        while found := {
-            each.target.name
-            for each in assignments(self._blocks)
-            if each.target.name not in names and holds(each, names)
-        }:
-            names |= found
-        return names
-
-    def _may_be_whole(self, assignment: Any, known: set[str]) -> bool:
-        value = assignment.value
-        if not isinstance(self.kind(assignment.target), types.Float):
-            return False
-        if is_expression(value, "call"):
-            operands = value.args if self.function(value) in arithmetic.KEEP_WHOLE else []
-        else:
-            is_closed = (
-                is_expression(value, "binop", "inplace_binop", "unary") and operator_of(value) in CLOSED
-            )
-            operands = reads(assignment) if is_closed or isinstance(value, ir.Var) else []
-        return bool(operands) and all(each.name in known or is_whole(self.kind(each)) for each in operands)
-
-    def _is_from_numpy(self, assignment: Any, known: set[str]) -> bool:
-        value = assignment.value
-        if isinstance(self.kind(assignment.target), types.Array):
-            return True
-        if is_expression(value, "call"):
-            function = self.function(value)
-            return value.func.name in known or any(function is each for each in arrays.ALL)
-        if is_expression(value, "getattr"):
-            return value.value.name in known and value.attr not in ("shape", "size", "ndim")
-        if is_expression(value, *ITEMS):
-            return value.value.name in known
-        passes_on = isinstance(value, ir.Var) or is_expression(value, "binop", "inplace_binop", "unary")
-        return passes_on and any(each.name in known for each in reads(assignment))
-
-
 class _Vet:
-    def __init__(self, blocks: Blocks, typemap: Any, calltypes: Any) -> None:
-        self._facts, self._calltypes = Facts(blocks, typemap), calltypes
-        self._kind = self._facts.kind
+    def __init__(self, facts: Facts, calltypes: Any) -> None:
+        self._facts, self._kind, self._calltypes = facts, facts.kind, calltypes
 
     def objections(self, statement: Any) -> Iterator[str]:
         if isinstance(statement, ir.SetItem | ir.StaticSetItem):
@@ -232,13 +162,15 @@ class _Vet:
             yield FRACTION
 
 
-def vet(blocks: Blocks, typemap: Any, calltypes: Any) -> None:
-    checker = _Vet(blocks, typemap, calltypes)
+def vet(blocks: Blocks, facts: Facts, calltypes: Any) -> None:
+    checker = _Vet(facts, calltypes)
     for loop in analysis.compute_cfg_from_blocks(blocks).loops().values():
-        iterators = [typemap[each.value.name] for each in blocks[loop.header].find_exprs("iternext")]
+        iterators = [facts.typemap[each.value.name] for each in blocks[loop.header].find_exprs("iternext")]
         for each in statements({label: blocks[label] for label in loop.body}):
             if isinstance(each, ir.SetItem | ir.StaticSetItem | ir.DelItem):
-                if any(getattr(looped, "parent", None) == typemap[each.target.name] for looped in iterators):
+                if any(
+                    getattr(looped, "parent", None) == facts.typemap[each.target.name] for looped in iterators
+                ):
                     raise Unsupported("it changes a dict while it loops over it", each.loc)
     for each in statements(blocks):
         for reason in checker.objections(each):

@@ -29,12 +29,13 @@ from typing import (
 
 import numpy as np
 from numba import from_dtype, types
-from numba.core.errors import NumbaError, TypingError
+from numba.core.errors import NumbaError, TypingError, UnsupportedBytecodeError
 from numba.core.imputils import lower_builtin, lower_getattr_generic
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.extending import models, register_model, typeof_impl
 
 from animat.core import cache, compiler
+from animat.core.diagnostics import kernel_error
 from animat.core.directory import NUMBERS, ColumnsType
 from animat.core.errors import AnimatError
 from animat.core.fingerprint import Descriptions, exposed, fingerprint
@@ -162,25 +163,25 @@ def is_exposed(value: Any) -> bool:
     return id(value) in exposed
 
 
-def compiled(function: F) -> F:
-    """Let compiled code call a plain function. It must not allocate."""
-    callee = Callee(function)
+def _offer(function: F, **options: Any) -> F:
+    callee = Callee(function, **options)
     expose(function, callee.signature, callee.lower)
     return function
+
+
+def compiled(function: F) -> F:
+    """Let compiled code call a plain function. It must not allocate."""
+    return _offer(function)
 
 
 def inlined(function: F) -> F:
     """Like `compiled`, for a function that must dissolve into its caller's loop."""
-    callee = Callee(function, inline=True)
-    expose(function, callee.signature, callee.lower)
-    return function
+    return _offer(function, inline=True)
 
 
 def guarded(function: F) -> F:
     """Like `compiled`, for a function that serves users' code and may allocate."""
-    callee = Callee(function, guarded=True)
-    expose(function, callee.signature, callee.lower)
-    return function
+    return _offer(function, guarded=True)
 
 
 class Specialized(NamedTuple):
@@ -273,7 +274,13 @@ class Kernel(Generic[P, R]):
             columns = typeof_impl(state, None).seen_as(self.owner)
             if not columns.owner.block_starts.keys() <= owner.block_starts.keys():
                 raise AnimatError(f"no plugin of this world declares `columns = {self.owner.__name__}`")
-            self._entries[owner] = load(self._function, [columns, *self.takes])
+            try:
+                self._entries[owner] = load(self._function, [columns, *self.takes])
+            except (NumbaError, UnsupportedBytecodeError) as error:
+                if self._function.__module__.startswith("animat."):
+                    raise
+                log.debug("the compiler says", exc_info=error)
+                raise kernel_error(self._function.__code__, columns.owner, error) from None
         return self._entries[owner]
 
     def __call__(self, *args: P.args, **keywords: P.kwargs) -> R:

@@ -27,7 +27,7 @@ from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.extending import models, register_model, typeof_impl
 
-from animat.core.jit import Callee, bind, expose, passed_as
+from animat.core.jit import Callee, bind, expose, inlined, passed_as
 
 C = TypeVar("C", bound=type)
 
@@ -206,15 +206,23 @@ def _is_nonzero(maybe: Any | None) -> bool:
     return maybe is not None and maybe + 0 != 0
 
 
-def _are_equal(maybe: Any | None, other: Any | None) -> bool:
-    return other is None if maybe is None else maybe.__eq__(other)
+@inlined
+def _equal(one: Any, other: Any) -> bool:
+    return one == other
 
 
-def _are_unequal(maybe: Any | None, other: Any | None) -> bool:
-    return other is not None if maybe is None else maybe.__ne__(other)
+@inlined
+def _are_equal(one: Any | None, other: Any | None) -> bool:
+    if one is None or other is None:
+        return one is None and other is None
+    return _equal(one, other)
 
 
-# What these operators do with a struct that may be None.
+def _are_unequal(one: Any | None, other: Any | None) -> bool:
+    return not _are_equal(one, other)
+
+
+# What these operators do with a value that may be None, where Numba's own would raise.
 WITH_NONE = {bool: _is_true, operator.eq: _are_equal, operator.ne: _are_unequal}
 
 

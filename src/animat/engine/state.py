@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from difflib import get_close_matches
+from functools import cache
 from typing import cast
 
 from animat.behaviors.turns import Turns
@@ -13,9 +15,8 @@ from animat.model.model import Model
 from animat.runtime.plugin import Plugin
 from animat.senses import organs, sight
 
-# The dimensions that the engine sizes for plugins, and what people write for them.
-SIZED = {"entities": ("entity", "entitys", "agent", "agents"), "templates": ("template",)}
-SLIPS = {slip: meant for meant, slips in SIZED.items() for slip in (meant, *slips)}
+# The dimensions that the engine sizes for plugins, by the words that people have in mind for them.
+SIZED = {"entities": "entities", "entity": "entities", "agents": "entities", "templates": "templates"}
 
 
 class State(Turns):
@@ -42,9 +43,12 @@ def build_state(model: Model, workers: int, plugins: Sequence[type[Plugin]]) -> 
     return s
 
 
+@cache
 def _check_dimensions(plugin: type[Plugin]) -> None:
     """A misspelled dimension would stay empty, and kernels don't check their indices."""
     for name, column in plugin.columns.columns.items() if plugin.columns else ():
-        for size in column.shape:
-            if size not in SIZED and (meant := SLIPS.get(str(size).lower())):
-                raise AnimatError(f"the plugin {plugin.name}: {name} has {size!r}; did you mean {meant!r}?")
+        for size in () if name in State.columns else {*column.shape} - {*SIZED.values()}:
+            for close in get_close_matches(str(size).lower(), SIZED, 1, 0.85):
+                raise AnimatError(
+                    f"the plugin {plugin.name}: {name} has {size!r}; did you mean {SIZED[close]!r}?"
+                )

@@ -1,4 +1,4 @@
-"""Draws one sound's chart: shortest paths on 8 neighbors, with no corner cutting.
+"""Fills one sound's grid of distances: shortest paths on 8 neighbors, with no corner cutting.
 
 It is Dijkstra's search, made cheap in two ways. Every step is at least one tile long, so queues for
 whole distances do the work of a heap. And of equally short paths it follows only the one that takes
@@ -11,7 +11,7 @@ import numpy as np
 
 from animat.core.jit import compiled, inlined
 from animat.senses.medium import copy_window
-from animat.senses.sounds import DIAGONAL, STRAIGHT, UNREACHED, WALL, Chart, SoundColumns, chart_cell
+from animat.senses.sounds import DIAGONAL, STRAIGHT, UNREACHED, WALL, DistanceGrid, SoundColumns, grid_cell
 from animat.space.tiles import around
 
 # A queue entry packs a distance, a cell and a heading. Headings run clockwise from east; odd is diagonal.
@@ -22,19 +22,19 @@ SOUTH_PART = np.array([0, 1, 1, 1, 0, -1, -1, -1])
 
 
 @compiled
-def _lay_walls(s: SoundColumns, chart: Chart, cells: Any, first_passed: int, serial: int) -> None:
-    width, height, stride = chart.width, chart.height, chart.width + 2
-    copy_window(s, s.sound_walls, 1, chart.left, chart.top, width, height, cells[stride + 1 :], stride)
+def _lay_walls(s: SoundColumns, grid: DistanceGrid, cells: Any, first_passed: int, serial: int) -> None:
+    width, height, stride = grid.width, grid.height, grid.width + 2
+    copy_window(s, s.sound_walls, 1, grid.left, grid.top, width, height, cells[stride + 1 :], stride)
     for i in range(len(cells)):
         cells[i] = WALL if cells[i] else UNREACHED
     for i in range(first_passed, s.sound_passed.shape[0]):
         passed = s.sound_passed[i]
         if passed.serial != serial:
             break
-        cell = chart_cell(s, chart, passed.x, passed.y)
+        cell = grid_cell(s, grid, passed.x, passed.y)
         if cell >= 0:
             cells[cell] = WALL if passed.wall else UNREACHED
-    # Where a chart goes all the way around a torus, its border stands in for the far side.
+    # Where a grid goes all the way around a torus, its border stands in for the far side.
     joined = s.wraps and width == s.tiles_across
     for row in range(stride, len(cells) - stride, stride):
         cells[row] = cells[row + width] if joined else WALL
@@ -66,16 +66,16 @@ def _is_open(cells: Any, cell: int) -> bool:
 
 @compiled
 def flood(s: SoundColumns, worker: int, sound: int, first_passed: int) -> bool:
-    """Fill a chart that has its place and limit. False if the queues were too short."""
-    chart = s.chart[sound]
-    width, height, stride, limit = chart.width, chart.height, chart.width + 2, chart.limit
-    cells = s.chart_cells[chart.start : chart.start + stride * (height + 2)]
-    _lay_walls(s, chart, cells, first_passed, s.sound[sound].serial)
+    """Fill a grid that has its place and limit. False if the queues were too short."""
+    grid = s.sound_grid[sound]
+    width, height, stride, limit = grid.width, grid.height, grid.width + 2, grid.limit
+    cells = s.grid_cells[grid.start : grid.start + stride * (height + 2)]
+    _lay_walls(s, grid, cells, first_passed, s.sound[sound].serial)
     joined = s.wraps and (width == s.tiles_across or height == s.tiles_down)
 
     # These hold the distances in [k, k + 1), [k + 1, k + 2) and [k + 2, k + 3) tiles.
-    now, soon, late = s.chart_queue[worker, 0], s.chart_queue[worker, 1], s.chart_queue[worker, 2]
-    origin = chart_cell(s, chart, chart.x, chart.y)
+    now, soon, late = s.grid_queue[worker, 0], s.grid_queue[worker, 1], s.grid_queue[worker, 2]
+    origin = grid_cell(s, grid, grid.x, grid.y)
     cells[origin] = 0
     for i in range(4):
         now[i] = origin << HEADING_BITS | 2 * i + 1
@@ -127,5 +127,5 @@ def flood(s: SoundColumns, worker: int, sound: int, first_passed: int) -> bool:
                             )
         now, soon, late = soon, late, now
         n_now, n_soon, n_late, late_from = n_soon, n_late, 0, late_from + STRAIGHT
-    chart.farthest = farthest
+    grid.farthest = farthest
     return True

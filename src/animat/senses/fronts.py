@@ -9,7 +9,7 @@ from animat.core.errors import AnimatError
 from animat.core.jit import Ints, Kernel, compiled, inlined, kernel
 from animat.core.workers import Workers
 from animat.model.stimulus import FLOOR
-from animat.senses import charts, hearing
+from animat.senses import distances, hearing
 from animat.senses.flood import EAST_PART, SOUTH_PART
 from animat.senses.medium import ZONE, on_grid, open_to, summarize_air, summarize_wind
 from animat.senses.sounds import (
@@ -18,7 +18,7 @@ from animat.senses.sounds import (
     ROUNDING,
     STRAIGHT,
     WALL,
-    Chart,
+    DistanceGrid,
     PassedTile,
     SoundColumns,
     SoundRecord,
@@ -54,7 +54,7 @@ def emit(
         added["serial"] = s.sounds_made + np.arange(len(made))
         s.sound_count += len(made)
         s.sounds_made += len(made)
-        charts.reset_charts(s, first)
+        distances.reset_grids(s, first)
 
 
 def reindex(s: SoundColumns) -> None:
@@ -73,7 +73,7 @@ def reindex(s: SoundColumns) -> None:
     ):
         raise AnimatError("the saved sounds are damaged: they don't fit the world")
     s.sound_walls_seen = 0
-    charts.forget_all(s)
+    distances.forget_all(s)
 
 
 def update(s: SoundColumns, workers: Workers) -> None:
@@ -88,7 +88,7 @@ def update(s: SoundColumns, workers: Workers) -> None:
         _keep_passed(s, passed[np.isin(passed["serial"], s.arrays["sound"]["serial"][: s.sound_count])])
     if not s.sound_count:
         s.resize(sounds=0)
-        charts.forget_all(s)
+        distances.forget_all(s)
     if cut_short:
         raise AnimatError(
             f"a sound with no decay has wound {LONGEST_PATH:,} tiles among walls, which is the limit, "
@@ -97,16 +97,16 @@ def update(s: SoundColumns, workers: Workers) -> None:
 
 
 @compiled
-def _max_resonance(s: SoundColumns, chart: Chart) -> float:
+def _max_resonance(s: SoundColumns, grid: DistanceGrid) -> float:
     """No tile that a sound has reached resonates more than this."""
-    left, width = span(s, chart.x, chart.front // STRAIGHT, s.tiles_across)
-    y, height = span(s, chart.y, chart.front // STRAIGHT, s.tiles_down)
+    left, width = span(s, grid.x, grid.front // STRAIGHT, s.tiles_across)
+    y, height = span(s, grid.y, grid.front // STRAIGHT, s.tiles_down)
     best, bottom = 0.0, y + height
     while y < bottom:
-        row, down = charts.zone_step(y, s.tiles_down)
+        row, down = distances.zone_step(y, s.tiles_down)
         x, y = left, y + down
         while x < left + width:
-            column, across = charts.zone_step(x, s.tiles_across)
+            column, across = distances.zone_step(x, s.tiles_across)
             best, x = max(best, s.zone_resonance[row, column]), x + across
     return best
 
@@ -124,18 +124,18 @@ def _age(s: SoundColumns) -> bool:
     """Move every front and drop the sounds that are over. True if one has outrun the world's size."""
     kept, outrun = 0, False
     for i in range(s.sound_count):
-        sound, chart = s.sound[i], s.chart[i]
+        sound, grid = s.sound[i], s.sound_grid[i]
         sound.age += 1
-        chart.behind, chart.front = chart.front, front_at(sound, sound.age)
-        if chart.behind == sound.reach and sound.age > 1:
+        grid.behind, grid.front = grid.front, front_at(sound, sound.age)
+        if grid.behind == sound.reach and sound.age > 1:
             echoes = float(sound.age - max(1, arrival(sound, sound.reach)))
-            resonance = _max_resonance(s, chart) if s.resonance.shape[0] else 0.0
+            resonance = _max_resonance(s, grid) if s.resonance.shape[0] else 0.0
             if _max_lingering(s, sound, resonance) < FLOOR:
-                charts.discard(s, chart)
+                distances.discard(s, grid)
                 continue
-            chart.settled = resonance == 0 or sound.intensity * resonance**echoes < FLOOR
-        outrun |= chart.front > (s.tiles_across + s.tiles_down) * STRAIGHT
-        s.sound[kept], s.chart[kept] = sound, chart
+            grid.settled = resonance == 0 or sound.intensity * resonance**echoes < FLOOR
+        outrun |= grid.front > (s.tiles_across + s.tiles_down) * STRAIGHT
+        s.sound[kept], s.sound_grid[kept] = sound, grid
         kept += 1
     for i in range(kept, s.sound_count):
         sound = s.sound[i]
@@ -147,21 +147,21 @@ def _age(s: SoundColumns) -> bool:
 
 def _prune_far_sounds(s: SoundColumns, workers: Workers) -> bool:
     """End sounds that hardly decay once they have covered the map. True if LONGEST_PATH cut one short."""
-    sound, chart = s.arrays["sound"][: s.sound_count], s.arrays["chart"][: s.sound_count]
-    far = np.flatnonzero(chart["front"] > (s.tiles_across + s.tiles_down) * STRAIGHT)
-    moved = far[chart["front"][far] > chart["behind"][far]]
+    sound, grid = s.arrays["sound"][: s.sound_count], s.arrays["sound_grid"][: s.sound_count]
+    far = np.flatnonzero(grid["front"] > (s.tiles_across + s.tiles_down) * STRAIGHT)
+    moved = far[grid["front"][far] > grid["behind"][far]]
     ended_before = len(far) - len(moved)
     undying = s.sound_decay[sound["channel"]] == 0
-    moved = moved[undying[moved] | (chart["front"][moved] < sound["reach"][moved])]
-    charts.draw(s, workers, moved)
-    is_spent = chart["farthest"][moved] <= chart["front"][moved] - DIAGONAL
+    moved = moved[undying[moved] | (grid["front"][moved] < sound["reach"][moved])]
+    distances.draw(s, workers, moved)
+    is_spent = grid["farthest"][moved] <= grid["front"][moved] - DIAGONAL
     spent, going = moved[is_spent], moved[~is_spent]
-    sound["reach"][spent] = chart["front"][spent]
-    ended = int(np.count_nonzero(chart["front"][far] == sound["reach"][far]))
+    sound["reach"][spent] = grid["front"][spent]
+    ended = int(np.count_nonzero(grid["front"][far] == sound["reach"][far]))
     # Only as their number passes a power of two, so that the work for each sound stays small.
     if ended >= WORTH_PRUNING and ended.bit_length() > ended_before.bit_length():
-        _drop_masked(s, workers, far[chart["settled"][far] > 0])
-    return bool(np.any(undying[going] & (chart["front"][going] == LONGEST_PATH * STRAIGHT)))
+        _drop_masked(s, workers, far[grid["settled"][far] > 0])
+    return bool(np.any(undying[going] & (grid["front"][going] == LONGEST_PATH * STRAIGHT)))
 
 
 def _drop_masked(s: SoundColumns, workers: Workers, settled: Array) -> None:
@@ -170,11 +170,11 @@ def _drop_masked(s: SoundColumns, workers: Workers, settled: Array) -> None:
     numbers, counts = np.unique(channels, return_counts=True)
     for channel in numbers[counts > 1]:
         sounds = settled[channels == channel]
-        charts.draw(s, workers, sounds)
+        distances.draw(s, workers, sounds)
         ensure_memory(4 * s.tiles_down * s.tiles_across)
         loudest_first = sounds[np.argsort(s.arrays["sound"]["intensity"][sounds], kind="stable")[::-1]]
-        grid = np.zeros((s.tiles_down, s.tiles_across), np.float32)
-        masked += [sound for sound in loudest_first.tolist() if not hearing.paint(s, sound, grid)]
+        painted = np.zeros((s.tiles_down, s.tiles_across), np.float32)
+        masked += [sound for sound in loudest_first.tolist() if not hearing.paint(s, sound, painted)]
     # Dropping only a few would bring the next pruning on at once.
     if 2 * len(masked) >= len(settled):
         s.arrays["sound"]["intensity"][masked] = 0
@@ -190,7 +190,7 @@ def _apply_wall_changes(s: SoundColumns, workers: Workers) -> None:
             ys, xs = np.divmod(np.flatnonzero(changed), s.tiles_across)
             _remember_passed(s, workers, xs, ys)
         else:
-            charts.forget_all(s)
+            distances.forget_all(s)
         s.resize(muffle_rows=s.tiles_down, muffle_columns=s.tiles_across)
         s.sound_walls[:] = walls
     s.sound_walls_seen = s.walls_changed + 1
@@ -200,8 +200,8 @@ def _remember_passed(s: SoundColumns, workers: Workers, xs: Array, ys: Array) ->
     def mark_changes() -> None:
         s.zone_listens[ys // ZONE, xs // ZONE] = True
 
-    near = charts.list_near(s, mark_changes, whole_charts=True)
-    charts.draw(s, workers, near)
+    near = distances.list_near(s, mark_changes, whole_grids=True)
+    distances.draw(s, workers, near)
     count = _find_passed(s, xs, ys, np.empty(0, np.int64))
     found = np.empty((count, 4), np.int64)
     _find_passed(s, xs, ys, found.ravel())
@@ -209,7 +209,7 @@ def _remember_passed(s: SoundColumns, workers: Workers, xs: Array, ys: Array) ->
     fields = known.dtype.names or ()
     merged = np.unique(np.vstack([found, np.column_stack([known[name] for name in fields])]), axis=0)
     _keep_passed(s, np.rec.fromarrays(merged.T, PassedTile.dtype))
-    charts.discard_each(s, near)
+    distances.discard_each(s, near)
 
 
 def _keep_passed(s: SoundColumns, passed: Array) -> None:
@@ -222,11 +222,11 @@ def _find_passed(s: SoundColumns, xs: Ints, ys: Ints, out: Ints) -> int:
     """Count the pairs of a tile and a front that has met it. If `out` has room, write them there."""
     count = 0
     for i in range(len(xs)):
-        start, stop = charts.listed_at(s, xs[i], ys[i])
+        start, stop = distances.listed_at(s, xs[i], ys[i])
         for sound in s.zone_sounds[start:stop]:
-            chart = s.chart[sound]
-            here = distance(s, chart, xs[i], ys[i])
-            if _has_met_wall(s, chart, xs[i], ys[i]) if here == WALL else here <= chart.front:
+            grid = s.sound_grid[sound]
+            here = distance(s, grid, xs[i], ys[i])
+            if _has_met_wall(s, grid, xs[i], ys[i]) if here == WALL else here <= grid.front:
                 if len(out):
                     at = 4 * count
                     out[at], out[at + 1], out[at + 2] = s.sound[sound].serial, xs[i], ys[i]
@@ -236,19 +236,19 @@ def _find_passed(s: SoundColumns, xs: Ints, ys: Ints, out: Ints) -> int:
 
 
 @compiled
-def _has_met_wall(s: SoundColumns, chart: Chart, x: int, y: int) -> bool:
+def _has_met_wall(s: SoundColumns, grid: DistanceGrid, x: int, y: int) -> bool:
     """Whether a front would be on a tile by now, if it were not a wall."""
     for heading in range(8):
         near_x = on_grid(s, x + EAST_PART[heading], s.tiles_across)
         near_y = on_grid(s, y + SOUTH_PART[heading], s.tiles_down)
         if near_x >= 0 and near_y >= 0:
-            near, step = distance(s, chart, near_x, near_y), DIAGONAL if heading & 1 else STRAIGHT
-            cut = heading & 1 and min(distance(s, chart, near_x, y), distance(s, chart, x, near_y)) == WALL
-            if 0 <= near <= chart.front - step and not cut:
+            near, step = distance(s, grid, near_x, near_y), DIAGONAL if heading & 1 else STRAIGHT
+            cut = heading & 1 and min(distance(s, grid, near_x, y), distance(s, grid, x, near_y)) == WALL
+            if 0 <= near <= grid.front - step and not cut:
                 return True
     return False
 
 
 # All that sounds in flight can need. Walls may come at any time.
-KERNELS: list[Kernel[..., Any]] = [_age, _find_passed, charts.reset_charts, charts.discard_each]
-KERNELS += [charts.plan, charts.flood_each, charts.pair_with_zones, summarize_wind, hearing.paint]
+KERNELS: list[Kernel[..., Any]] = [_age, _find_passed, distances.reset_grids, distances.discard_each]
+KERNELS += [distances.plan, distances.flood_each, distances.pair_with_zones, summarize_wind, hearing.paint]

@@ -14,7 +14,7 @@ from animat.core.jit import array, compiled, inlined, kernel
 from animat.core.vec import Vec
 from animat.core.workers import Workers
 from animat.model.stimulus import FLOOR
-from animat.senses import charts
+from animat.senses import distances
 from animat.senses.flood import EAST_PART, SOUTH_PART
 from animat.senses.medium import on_grid, resonance_at
 from animat.senses.sounds import (
@@ -36,14 +36,14 @@ Grid = Annotated[Array, array(np.float32, 2)]
 def prepare(
     s: SoundColumns, workers: Workers, mark_listeners: Callable[[], None], *, lingering: bool = False
 ) -> None:
-    """Get ready to listen wherever the callback calls `charts.mark`, until the next update or `prepare`.
+    """Get ready to listen wherever the callback calls `distances.mark`, until the next update or `prepare`.
 
     `audible` needs the sounds that only linger too.
     """
     if s.sound_count:
         s.resize(sound_workers=workers.threads, heard_capacity=len(s.sound_decay) + 1)
-        near = charts.list_near(s, mark_listeners, settled_too=lingering)
-        charts.draw(s, workers, near)
+        near = distances.list_near(s, mark_listeners, settled_too=lingering)
+        distances.draw(s, workers, near)
 
 
 @compiled
@@ -71,7 +71,7 @@ def _loudness(s: SoundColumns, sound: int, x: int, y: int, path: int, echoes: in
 def _since(s: SoundColumns, sound: int, path: int) -> int:
     """How many updates ago a sound's front was at a distance that it has reached."""
     made = s.sound[sound]
-    return 0 if path > s.chart[sound].behind else max(1, made.age - arrival(made, path))
+    return 0 if path > s.sound_grid[sound].behind else max(1, made.age - arrival(made, path))
 
 
 @compiled
@@ -91,12 +91,12 @@ def _note(s: SoundColumns, worker: int, count: int, sound: int, loudness: float)
 def audible(s: SoundColumns, worker: int, at: Vec) -> int:
     """Put the sounds on the tile under a point in `s.heard[worker]`, and return how many there are."""
     x, y, count = int(at.x), int(at.y), 0
-    start, stop = charts.listed_at(s, x, y)
+    start, stop = distances.listed_at(s, x, y)
     # Of two that are equally loud, the newer counts.
     for listed in range(stop - 1, start - 1, -1):
         sound = s.zone_sounds[listed]
-        path = distance(s, s.chart[sound], x, y)
-        if 0 <= path <= s.chart[sound].front:
+        path = distance(s, s.sound_grid[sound], x, y)
+        if 0 <= path <= s.sound_grid[sound].front:
             count = _note(s, worker, count, sound, _level(s, sound, x, y, path, _since(s, sound, path)))
     return count
 
@@ -109,16 +109,16 @@ def listen(s: SoundColumns, worker: int, at: Vec, before: Vec, listener: int) ->
     listening, so a sound reaches its own tile on its first update, like the tiles next to it.
     """
     x, y, count = int(at.x), int(at.y), 0
-    start, stop = charts.listed_at(s, x, y)
+    start, stop = distances.listed_at(s, x, y)
     for sound in s.zone_sounds[start:stop]:
-        chart = s.chart[sound]
-        if open_distance(s, chart, x, y) > chart.front:
+        grid = s.sound_grid[sound]
+        if open_distance(s, grid, x, y) > grid.front:
             continue
-        path = distance(s, chart, x, y)
-        if path < 0 or path > chart.front:
+        path = distance(s, grid, x, y)
+        if path < 0 or path > grid.front:
             continue
-        fresh = path > chart.behind or (
-            chart.front > chart.behind and distance(s, chart, int(before.x), int(before.y)) > chart.behind
+        fresh = path > grid.behind or (
+            grid.front > grid.behind and distance(s, grid, int(before.x), int(before.y)) > grid.behind
         )
         if fresh or path == 0 or s.resonance.shape[0]:
             made = s.sound[sound]
@@ -140,18 +140,18 @@ def direction(s: SoundColumns, sound: int, at: Vec) -> Vec:
     That is its origin if it came straight, and otherwise the way back along its path. It is zero at
     the origin, and where the sound comes from opposite sides at once.
     """
-    chart, x, y = s.chart[sound], int(at.x), int(at.y)
-    path = distance(s, chart, x, y)
-    if path == open_distance(s, chart, x, y):
+    grid, x, y = s.sound_grid[sound], int(at.x), int(at.y)
+    path = distance(s, grid, x, y)
+    if path == open_distance(s, grid, x, y):
         return offset(s, Vec(at.x, at.y, 0.0), origin(s, sound)).unit()
     back = Vec(0.0, 0.0, 0.0)
     for heading in range(8):
         east, south = EAST_PART[heading], SOUTH_PART[heading]
         near_x, near_y = on_grid(s, x + east, s.tiles_across), on_grid(s, y + south, s.tiles_down)
         if near_x >= 0 and near_y >= 0:
-            near, step = distance(s, chart, near_x, near_y), DIAGONAL if heading & 1 else STRAIGHT
+            near, step = distance(s, grid, near_x, near_y), DIAGONAL if heading & 1 else STRAIGHT
             if near >= 0 and near + step == path:
-                cut = min(distance(s, chart, near_x, y), distance(s, chart, x, near_y)) == WALL
+                cut = min(distance(s, grid, near_x, y), distance(s, grid, x, near_y)) == WALL
                 back += Vec(float(east), float(south), 0.0) * (0.0 if cut else STRAIGHT / step)
     return back.unit()
 
@@ -168,27 +168,27 @@ def sample(s: SoundColumns, x: float, y: float, directions: Annotated[Array, arr
 
 
 @kernel
-def paint(s: SoundColumns, sound: int, grid: Grid) -> bool:
-    """Raise a grid to a sound's levels, and say whether that changed it."""
-    chart, raised = s.chart[sound], False
-    left, width = span(s, chart.x, chart.front // STRAIGHT, s.tiles_across)
-    top, height = span(s, chart.y, chart.front // STRAIGHT, s.tiles_down)
+def paint(s: SoundColumns, sound: int, painted: Grid) -> bool:
+    """Raise `painted` to a sound's levels, and say whether that changed it."""
+    grid, raised = s.sound_grid[sound], False
+    left, width = span(s, grid.x, grid.front // STRAIGHT, s.tiles_across)
+    top, height = span(s, grid.y, grid.front // STRAIGHT, s.tiles_down)
     for row in range(top, top + height):
         for column in range(left, left + width):
             x, y = around(column, s.tiles_across), around(row, s.tiles_down)
-            path = distance(s, chart, x, y)
-            if 0 <= path <= chart.front:
+            path = distance(s, grid, x, y)
+            if 0 <= path <= grid.front:
                 level = np.float32(_level(s, sound, x, y, path, _since(s, sound, path)))
-                if level > grid[y, x]:
-                    grid[y, x], raised = level, True
+                if level > painted[y, x]:
+                    painted[y, x], raised = level, True
     return raised
 
 
 def levels(s: SoundColumns, workers: Workers, channel: int) -> Array:
     """How loud one id is everywhere, as a new array, [y, x]."""
-    grid = np.zeros((s.tiles_down, s.tiles_across), np.float32)
+    painted = np.zeros((s.tiles_down, s.tiles_across), np.float32)
     sounds = np.flatnonzero(s.arrays["sound"]["channel"][: s.sound_count] == channel)
-    charts.draw(s, workers, sounds)
+    distances.draw(s, workers, sounds)
     for sound in sounds.tolist():
-        paint(s, sound, grid)
-    return grid
+        paint(s, sound, painted)
+    return painted

@@ -13,7 +13,7 @@ from animat.core.readonly import read_only
 from animat.core.vec import Vec
 from animat.core.workers import Workers
 from animat.model.stimulus import LONGEST_SIDE, NO_MAKER, TOO_VAST, Stimulus, intensities, numbers
-from animat.senses import charts, chunks, fields, fronts, hearing, spreading
+from animat.senses import chunks, distances, fields, fronts, hearing, spreading
 from animat.senses.channels import SOUND_SPEED, Air, Channels
 from animat.senses.sounds import check_loudness
 from animat.space.terrain import Terrain
@@ -158,7 +158,7 @@ class SenseScape:
         s = self._state
         if not s.sound_count:
             return []
-        hearing.prepare(s, self._workers, partial(charts.mark, s, at), lingering=True)
+        hearing.prepare(s, self._workers, partial(distances.mark, s, at), lingering=True)
         directions = np.empty((s.sizes["heard_capacity"], 2))
         found = []
         for i in range(hearing.sample(s, at.x, at.y, directions)):

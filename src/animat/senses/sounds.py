@@ -20,7 +20,7 @@ from animat.space.tiles import around
 STRAIGHT, DIAGONAL = 13860, 19601
 # In tiles. A sound that would travel farther is refused, so that distances fit 32 bits.
 LONGEST_PATH = 150_000
-# What a chart holds for a wall, and for a tile that the sound does not get to.
+# What a grid holds for a wall, and for a tile that the sound does not get to.
 WALL, UNREACHED = -1, 2**31 - 1
 # Lets 3 tiles at speed 0.1 take 30 updates, however the product rounds.
 ROUNDING = 1 + 1e-12
@@ -45,10 +45,10 @@ class PassedTile(Record):
     wall: int = field(np.int64, doc="1 if it was a wall when the front met it", below=2)
 
 
-class Chart(Record):
+class DistanceGrid(Record):
     """A sound's distances, over the rectangle of tiles around it, inside a border one cell wide."""
 
-    start: int = field(np.int64, doc="its first cell in `chart_cells`, or -1 if no wall is in the way")
+    start: int = field(np.int64, doc="its first cell in `grid_cells`, or -1 if no wall is in the way")
     x: int = field(np.int32, doc="the tile that the sound came from")
     y: int = field(np.int32, doc="the tile that the sound came from")
     front: int = field(np.int32, doc="the distance that the sound has come")
@@ -77,13 +77,11 @@ class SoundColumns(Medium):
     sound_passed = records(PassedTile, "passed_tiles", doc="tiles that changed behind a front, by serial")
 
     sound_walls_seen = scalar(int, "1 + `walls_changed` when `sound_walls` was checked", Role.DERIVED)
-    chart = records(Chart, "sounds", doc="one for each sound", role=Role.DERIVED)
-    chart_cells = column(np.int32, "chart_capacity", doc="the distances of all charts", role=Role.DERIVED)
-    chart_cells_used = scalar(int, "the cells from here on were never handed out", Role.DERIVED)
-    chart_spares = column(
-        np.int64, 256, doc="1 + the first spare block of each size, or 0", role=Role.DERIVED
-    )
-    chart_queue = column(
+    sound_grid = records(DistanceGrid, "sounds", doc="one for each sound", role=Role.DERIVED)
+    grid_cells = column(np.int32, "grid_capacity", doc="the distances of all grids", role=Role.DERIVED)
+    grid_cells_used = scalar(int, "the cells from here on were never handed out", Role.DERIVED)
+    grid_spares = column(np.int64, 256, doc="1 + the first spare block of each size, or 0", role=Role.DERIVED)
+    grid_queue = column(
         np.int64,
         "sound_workers",
         3,
@@ -141,28 +139,28 @@ def _apart(s: SoundColumns, difference: int, extent: int) -> int:
 
 
 @inlined
-def open_distance(s: SoundColumns, chart: Chart, x: int, y: int) -> int:
+def open_distance(s: SoundColumns, grid: DistanceGrid, x: int, y: int) -> int:
     """A tile's distance if there were no walls, and so the least that it can be."""
-    across, down = _apart(s, x - chart.x, s.tiles_across), _apart(s, y - chart.y, s.tiles_down)
+    across, down = _apart(s, x - grid.x, s.tiles_across), _apart(s, y - grid.y, s.tiles_down)
     return max(across, down) * STRAIGHT + min(across, down) * (DIAGONAL - STRAIGHT)
 
 
 @inlined
-def chart_cell(s: SoundColumns, chart: Chart, x: int, y: int) -> int:
-    """Where a tile is among a chart's cells, or -1 if it is not on the chart."""
-    x, y = x - chart.left, y - chart.top
+def grid_cell(s: SoundColumns, grid: DistanceGrid, x: int, y: int) -> int:
+    """Where a tile is among a grid's cells, or -1 if it is not on the grid."""
+    x, y = x - grid.left, y - grid.top
     if s.wraps:
         x, y = around(x, s.tiles_across), around(y, s.tiles_down)
-    return (y + 1) * (chart.width + 2) + x + 1 if 0 <= x < chart.width and 0 <= y < chart.height else -1
+    return (y + 1) * (grid.width + 2) + x + 1 if 0 <= x < grid.width and 0 <= y < grid.height else -1
 
 
 @inlined
-def distance(s: SoundColumns, chart: Chart, x: int, y: int) -> int:
-    """A tile's path distance, or WALL. Beyond the chart's limit, it is only known to be beyond."""
-    if chart.start < 0:
-        return open_distance(s, chart, x, y)
-    cell = chart_cell(s, chart, x, y)
-    return UNREACHED if cell < 0 else s.chart_cells[chart.start + cell]
+def distance(s: SoundColumns, grid: DistanceGrid, x: int, y: int) -> int:
+    """A tile's path distance, or WALL. Beyond the grid's limit, it is only known to be beyond."""
+    if grid.start < 0:
+        return open_distance(s, grid, x, y)
+    cell = grid_cell(s, grid, x, y)
+    return UNREACHED if cell < 0 else s.grid_cells[grid.start + cell]
 
 
 @inlined

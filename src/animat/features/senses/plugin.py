@@ -24,7 +24,7 @@ from animat.model.traits import OfStimulus
 from animat.model.values import Distribution
 from animat.runtime.plugin import Plugin
 from animat.runtime.schedule import Stage, System
-from animat.senses import charts, chunks, fronts, hearing, spreading
+from animat.senses import chunks, distances, fronts, hearing, spreading
 from animat.senses.organs import stimulus_trait
 from animat.senses.scape import SenseScape
 from animat.senses.sounds import check_loudness, too_loud, why_too_loud
@@ -78,7 +78,7 @@ def list_emissions(s: State, rows: Ints, stimuli: Ints, amounts: Floats) -> int:
 def mark_listeners(s: State) -> None:
     for row in range(s.entities):
         if s.hears[s.kind[row]] and s.alive[row]:
-            charts.mark(s, read(s.position, row))
+            distances.mark(s, read(s.position, row))
 
 
 class SensesPlugin(Plugin):

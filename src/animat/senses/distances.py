@@ -1,6 +1,6 @@
-"""Keeps charts for the sounds that someone may hear, and lists those sounds by zone.
+"""Keeps grids of path distances for the sounds that someone may hear, and lists those sounds by zone.
 
-A chart is only a cache. It covers twice the distance that its sound has come, and is drawn again
+A grid is only a cache. It covers twice the distance that its sound has come, and is drawn again
 when the front gets to its limit or a wall on it changes.
 """
 
@@ -15,73 +15,73 @@ from animat.core.vec import Vec
 from animat.core.workers import Workers
 from animat.senses.flood import MOST_CELLS, flood
 from animat.senses.medium import ZONE, zones
-from animat.senses.sounds import STRAIGHT, Chart, SoundColumns, front_at, span
+from animat.senses.sounds import STRAIGHT, DistanceGrid, SoundColumns, front_at, span
 from animat.space.tiles import around
 
 FIRST_LIMIT = 24 * STRAIGHT
 FIRST_QUEUE = 1024
-CHARTS_WORTH_SHARING = 64
+GRIDS_WORTH_SHARING = 64
 # Blocks of cells start at multiples of this, so that one cell can say where the next spare one is.
 GRAIN = 16
 
 
 @inlined
-def _block(chart: Chart) -> tuple[int, int]:
-    """The size class of a chart's block of cells, and that size. There are four to each doubling."""
-    grains, doublings = ((chart.width + 2) * (chart.height + 2) - 1) // GRAIN, 0
+def _block(grid: DistanceGrid) -> tuple[int, int]:
+    """The size class of a grid's block of cells, and that size. There are four to each doubling."""
+    grains, doublings = ((grid.width + 2) * (grid.height + 2) - 1) // GRAIN, 0
     while grains >> doublings >= 8:
         doublings += 1
     return 4 * doublings + (grains >> doublings), ((grains >> doublings) + 1 << doublings) * GRAIN
 
 
 @compiled
-def discard(s: SoundColumns, chart: Chart) -> None:
-    """Give a chart's cells back."""
-    if chart.start >= 0:
-        size_class, _ = _block(chart)
-        s.chart_cells[chart.start] = s.chart_spares[size_class]
-        s.chart_spares[size_class] = chart.start // GRAIN + 1
-    chart.start = chart.limit = -1
+def discard(s: SoundColumns, grid: DistanceGrid) -> None:
+    """Give a grid's cells back."""
+    if grid.start >= 0:
+        size_class, _ = _block(grid)
+        s.grid_cells[grid.start] = s.grid_spares[size_class]
+        s.grid_spares[size_class] = grid.start // GRAIN + 1
+    grid.start = grid.limit = -1
 
 
 @kernel
 def discard_each(s: SoundColumns, sounds: Ints) -> None:
     for sound in sounds:
-        discard(s, s.chart[sound])
+        discard(s, s.sound_grid[sound])
 
 
 @kernel
-def reset_charts(s: SoundColumns, first: int) -> None:
-    """Give blank charts to the sounds from `first` on."""
+def reset_grids(s: SoundColumns, first: int) -> None:
+    """Give blank grids to the sounds from `first` on."""
     for i in range(first, s.sound_count):
-        sound, chart = s.sound[i], s.chart[i]
-        chart.x, chart.y, chart.start, chart.limit = int(sound.x), int(sound.y), -1, -1
-        chart.front, chart.behind = front_at(sound, sound.age), front_at(sound, sound.age - 1)
-        chart.settled = 0
+        sound, grid = s.sound[i], s.sound_grid[i]
+        grid.x, grid.y, grid.start, grid.limit = int(sound.x), int(sound.y), -1, -1
+        grid.front, grid.behind = front_at(sound, sound.age), front_at(sound, sound.age - 1)
+        grid.settled = 0
 
 
 @kernel
 def plan(s: SoundColumns, sounds: Ints) -> int:
-    """Place new charts where the old ones fall short. Those to flood move to the front of `sounds`."""
+    """Place new grids where the old ones fall short. Those to flood move to the front of `sounds`."""
     count = 0
     for sound in sounds:
-        chart, reach = s.chart[sound], s.sound[sound].reach
-        if chart.limit >= chart.front:
+        grid, reach = s.sound_grid[sound], s.sound[sound].reach
+        if grid.limit >= grid.front:
             continue
         if not s.sound_walls.shape[0]:
-            chart.limit, chart.farthest = reach, min(reach, (s.tiles_across + s.tiles_down) * STRAIGHT)
+            grid.limit, grid.farthest = reach, min(reach, (s.tiles_across + s.tiles_down) * STRAIGHT)
             continue
-        chart.limit = min(reach, max(FIRST_LIMIT, 2 * chart.front))
-        chart.left, chart.width = span(s, chart.x, chart.limit // STRAIGHT, s.tiles_across)
-        chart.top, chart.height = span(s, chart.y, chart.limit // STRAIGHT, s.tiles_down)
-        size_class, size = _block(chart)
-        spare = s.chart_spares[size_class]
+        grid.limit = min(reach, max(FIRST_LIMIT, 2 * grid.front))
+        grid.left, grid.width = span(s, grid.x, grid.limit // STRAIGHT, s.tiles_across)
+        grid.top, grid.height = span(s, grid.y, grid.limit // STRAIGHT, s.tiles_down)
+        size_class, size = _block(grid)
+        spare = s.grid_spares[size_class]
         if spare:
-            chart.start = (spare - 1) * GRAIN
-            s.chart_spares[size_class] = s.chart_cells[chart.start]
+            grid.start = (spare - 1) * GRAIN
+            s.grid_spares[size_class] = s.grid_cells[grid.start]
         else:
-            chart.start = s.chart_cells_used
-            s.chart_cells_used += size
+            grid.start = s.grid_cells_used
+            s.grid_cells_used += size
         sounds[count] = sound
         count += 1
     return count
@@ -96,18 +96,18 @@ def flood_each(s: SoundColumns, sounds: Ints, first_passed: Ints, worker: int, s
 
 
 def forget_all(s: SoundColumns) -> None:
-    """Drop every chart, and the memory that they took."""
-    s.resize(chart_capacity=0, queue_capacity=0, zone_capacity=0)
-    s.chart_cells_used = s.sounds_listed = 0
-    s.chart_spares[:] = 0
+    """Drop every grid, and the memory that they took."""
+    s.resize(grid_capacity=0, queue_capacity=0, zone_capacity=0)
+    s.grid_cells_used = s.sounds_listed = 0
+    s.grid_spares[:] = 0
     if s.sound_count:
-        reset_charts(s, 0)
+        reset_grids(s, 0)
 
 
 def draw(s: SoundColumns, workers: Workers, sounds: Array) -> None:
-    """Make these sounds' charts good as far as their fronts."""
-    charts = s.arrays["chart"]
-    sounds = sounds[charts["limit"][sounds] < charts["front"][sounds]]
+    """Make these sounds' grids good as far as their fronts."""
+    grids = s.arrays["sound_grid"]
+    sounds = sounds[grids["limit"][sounds] < grids["front"][sounds]]
     if not sounds.size:
         return
     # All are given back first: a block that is handed out may not exist until the pool has grown.
@@ -116,15 +116,15 @@ def draw(s: SoundColumns, workers: Workers, sounds: Array) -> None:
     if not sounds.size:
         return
     try:
-        if np.max((charts["width"][sounds] + 2.0) * (charts["height"][sounds] + 2.0)) >= MOST_CELLS:
+        if np.max((grids["width"][sounds] + 2.0) * (grids["height"][sounds] + 2.0)) >= MOST_CELLS:
             raise AnimatError(f"a sound among walls can cover at most {MOST_CELLS:,} tiles")
-        s.grow(chart_capacity=s.chart_cells_used, queue_capacity=FIRST_QUEUE)
+        s.grow(grid_capacity=s.grid_cells_used, queue_capacity=FIRST_QUEUE)
         s.resize(sound_workers=workers.threads)
         passed = np.searchsorted(s.arrays["sound_passed"]["serial"], s.arrays["sound"]["serial"][sounds])
         flood_each.prepare(s)
         while not all(
             workers.share(
-                lambda *batch: flood_each(s, sounds, passed, *batch), len(sounds), CHARTS_WORTH_SHARING
+                lambda *batch: flood_each(s, sounds, passed, *batch), len(sounds), GRIDS_WORTH_SHARING
             )
         ):
             s.resize(queue_capacity=4 * s.sizes["queue_capacity"])
@@ -141,7 +141,7 @@ def zone_step(tile: int, extent: int) -> tuple[int, int]:
 
 
 @kernel
-def pair_with_zones(s: SoundColumns, whole_charts: bool, settled_too: bool, near: Ints) -> int:
+def pair_with_zones(s: SoundColumns, whole_grids: bool, settled_too: bool, near: Ints) -> int:
     """Pair each sound with the zones that it covers and are marked, and count the pairs.
 
     If they fit in `zone_pairs`, `zone_sounds` is filled, and `near` is 1 for each sound that is in it.
@@ -149,13 +149,13 @@ def pair_with_zones(s: SoundColumns, whole_charts: bool, settled_too: bool, near
     rows, columns = s.zone_listens.shape
     pairs, count = s.zone_pairs, 0
     for sound in range(s.sound_count):
-        chart, before = s.chart[sound], count
-        if chart.settled and not settled_too:
+        grid, before = s.sound_grid[sound], count
+        if grid.settled and not settled_too:
             near[sound] = 0
             continue
-        radius = max(chart.front, chart.limit if whole_charts else 0) // STRAIGHT
-        left, width = span(s, chart.x, radius, s.tiles_across)
-        y, height = span(s, chart.y, radius, s.tiles_down)
+        radius = max(grid.front, grid.limit if whole_grids else 0) // STRAIGHT
+        left, width = span(s, grid.x, radius, s.tiles_across)
+        y, height = span(s, grid.y, radius, s.tiles_down)
         bottom = y + height
         while y < bottom:
             row, down = zone_step(y, s.tiles_down)
@@ -182,7 +182,7 @@ def mark(s: SoundColumns, at: Vec) -> None:
 
 
 def list_near(
-    s: SoundColumns, mark_zones: Callable[[], None], *, whole_charts: bool = False, settled_too: bool = True
+    s: SoundColumns, mark_zones: Callable[[], None], *, whole_grids: bool = False, settled_too: bool = True
 ) -> Array:
     """List, for each zone that the callback marks, the sounds that have come near it. Returns them all."""
     rows, columns = zones(s)
@@ -192,7 +192,7 @@ def list_near(
     near, count = np.empty(s.sound_count, np.int64), s.sound_count
     while True:
         s.grow(zone_capacity=count + 1)
-        count = pair_with_zones(s, whole_charts, settled_too, near)
+        count = pair_with_zones(s, whole_grids, settled_too, near)
         if count < len(s.zone_pairs):
             s.sounds_listed = 1
             return np.flatnonzero(near)
