@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from animat.behaviors.functions import behavior as behavior
     from animat.behaviors.functions import interaction as interaction
     from animat.behaviors.functions import measure as measure
+    from animat.behaviors.functions import script as script
     from animat.behaviors.ground import Tile as Tile
     from animat.behaviors.other import Other as Other
     from animat.core.errors import AnimatError as AnimatError
@@ -67,6 +68,7 @@ _HOMES = {
     "load": "world.loading",
     "replay": "world.resuming",
     "resume": "world.resuming",
+    "script": "behaviors.functions",
     "view": "viewer.launch",
     "measure": "behaviors.functions",
     "sweep": "experiments.sweeps.sweeping",

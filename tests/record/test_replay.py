@@ -268,7 +268,7 @@ def test_a_forged_input_is_refused_or_harmless(run):
         at(entry["with"], way)[last] = rng.choice([*ODDITIES, "<f4", "|O", [1, 1], [6], {"$array": []}])
         try:
             with reading("input", "input"):
-                world._engine.perform(tape.command(entry, mark))
+                world._engine.perform(*tape.commands(entry, mark))
         except AnimatError as error:
             assert "index is out of bounds" not in str(error)
             refused += 1

@@ -4,6 +4,7 @@ import keyword
 from collections.abc import Callable, Mapping
 from types import FunctionType
 from typing import Any
+from weakref import WeakSet
 
 from numba import typeof, types
 
@@ -60,6 +61,7 @@ class Library:
             for name, value in model.scenario.params.items()
             if name.isidentifier() and not keyword.iskeyword(name) and name[0] != "_"
         }
+        self._tables: WeakSet[SymbolTable] = WeakSet()
         self._mixins = [plugin.members for plugin in registered() if plugin.members and plugin.used_by(model)]
         self._linter = Linter(model, self.traits, self.params, self._mixins)
         for kind, spec in enumerate(model.specs):
@@ -179,7 +181,23 @@ class Library:
         )
         numbers |= {"layer": Names("tile layer", Terrain(s)._layers)}
         numbers |= {"trait": {name: int(s.trait_slot[info.index]) for name, info in traits.items()}}
-        return symbol_table_for(vocabulary)(numbers | {"param": self.params})
+        self._tables.add(table := symbol_table_for(vocabulary)(numbers | {"param": self.params}))
+        return table
+
+    def set_params(self, changes: Mapping[str, Any]) -> bool:
+        """Return whether functions must be bound again, for a param of a new type or a new constant."""
+        changes = {name: value for name, value in changes.items() if name in self.params}
+        before = divide_params({name: self.params[name] for name in changes})
+        self.params.update(changes)
+        for table in self._tables:
+            for name, _ in table.vocabulary.params:
+                if isinstance(changes.get(name), int | float):
+                    setattr(table, f"param:{name}", changes[name])
+        if before == divide_params(changes):
+            return False
+        for program in self.programs.values():
+            program.words.update(strings_in([changes[name] for name in program.words & changes.keys()]))
+        return self.in_python or self.mentions(*changes)
 
     def _layer_shapes(self, program: Program) -> tuple[TraitShape, ...]:
         return tuple(

@@ -43,7 +43,7 @@ class FailureHandler:
                 turn[Turn.QUEUED] = turn[Turn.QUEUED_BEFORE]
                 at, who = int(turn[self._cursor]), int(s.id[turn[Turn.ROW]])
                 behavior = self._recover(at)
-                where = f"{_place(behavior, error)}: {behavior.name}"
+                where = f"{place_of(behavior, error)}: {behavior.name}"
                 turn_of = f"for {self._lookup.label(who)} on tick {s.tick}"
                 if isinstance(error, KeyboardInterrupt):
                     raise KeyboardInterrupt(f"{where} was interrupted {turn_of}") from error
@@ -58,7 +58,7 @@ def _is_generated(code: CodeType) -> bool:
     return code.co_filename == "<string>" and code.co_name.startswith("__")
 
 
-def _place(behavior: Behavior, error: BaseException) -> str:
+def place_of(behavior: Behavior, error: BaseException) -> str:
     """The innermost line of the user's code."""
     codes = ((frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__))
     places = [(code.co_filename, line) for code, line in codes if not _is_generated(code)]

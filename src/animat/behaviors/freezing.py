@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from animat.behaviors.agent import Agent
-from animat.behaviors.functions import Behavior, MeasureFunction
+from animat.behaviors.functions import Behavior, MeasureFunction, Script
 from animat.behaviors.identity import with_identity
 from animat.behaviors.inspection import read_code
 from animat.behaviors.reach import CONTAINERS, Reach, cells_of, is_empty, reading_of, references
@@ -205,7 +205,7 @@ class _Binder:
 
 
 def _is_final(behavior: Behavior) -> bool:
-    return behavior.bound or isinstance(behavior, MeasureFunction)
+    return behavior.bound or isinstance(behavior, MeasureFunction | Script)
 
 
 def bind_globals(behaviors: Mapping[str, Behavior]) -> dict[str, Behavior]:

@@ -63,6 +63,10 @@ class MeasureFunction(Behavior):
         self._identity = uuid.uuid4()
 
 
+class Script(Behavior):
+    """A function that may change the world, as the program that owns it can. It is never compiled."""
+
+
 Decorator = Callable[[Callable[..., Any]], Behavior]
 
 
@@ -94,6 +98,18 @@ def measure(function: Callable[..., Any]) -> Behavior:
     if not callable(function) or not hasattr(function, "__name__"):
         raise AnimatError(f"a measure must be a function with a name, not {function!r:.60}")
     return MeasureFunction(function, function.__name__)
+
+
+def script(function: Callable[..., Any]) -> Behavior:
+    """Mark a function of the world, so that a scenario can name it under `setup` or `after_tick`."""
+    marked = Script(function, compiled=False)
+    try:
+        inspect.signature(function).bind("world")
+    except TypeError:
+        raise AnimatError(f"the script {marked.name} must take (world)") from None
+    if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
+        raise AnimatError(f"the script {marked.name} must run to its end, so it can't yield or be async")
+    return marked
 
 
 def compose(name: str, source: str, scope: Mapping[str, Any]) -> Behavior:

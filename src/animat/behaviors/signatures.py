@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from animat.behaviors.functions import Behavior, Interaction, MeasureFunction
+from animat.behaviors.functions import Behavior, Interaction, MeasureFunction, Script
 from animat.core.errors import unknown
 from animat.model.problems import Path, Problem
 
@@ -15,7 +15,9 @@ def call_problems(path: Path, name: str | None, known: Known, *parameters: str) 
     """What is wrong with calling the user's function of this name, if one is named, with `me` and these."""
     if name is None:
         return
-    behaviors = [each for each in known if not isinstance(known[each], Interaction | MeasureFunction)]
+    behaviors = [
+        each for each in known if not isinstance(known[each], Interaction | MeasureFunction | Script)
+    ]
     if name not in behaviors:
         yield path, unknown("behavior", name, behaviors) + BEHAVIOR_HINT
     elif known[name].parameters != 1 + len(parameters):

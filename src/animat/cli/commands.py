@@ -91,10 +91,11 @@ def check(
 ) -> None:
     """Validate a scenario without running it, and list all that is wrong."""
     from animat.cli.hints import hints
-    from animat.world.loading import build_engine
+    from animat.world.loading import build_engine, set_up
 
     with files.errors_as_json(scenario) if as_json else nullcontext():
         engine = build_engine(scenario, seed, parse_settings(settings), 1, import_files(modules))
+        set_up(engine)
     templates, entities = len(engine.model.templates), int(engine.state.living.sum())
     for hint in hints(engine):
         print(json.dumps({"hint": hint}) if as_json else f"hint: {hint}")

@@ -33,12 +33,11 @@ def export(
     answering: Answering,
 ) -> None:
     from animat.scenario.files import find
-    from animat.world.loading import build_engine
-    from animat.world.world import World
+    from animat.world.loading import build_engine, set_up
 
     if out and out.exists() and out.samefile(find(scenario)):
         raise AnimatError(f"{out} is the file being read; choose another")
-    world = World(build_engine(scenario, seed, overrides, 1, modules))
+    world = set_up(build_engine(scenario, seed, overrides, 1, modules))
     answering.answer(world)
     text = world.to_xml(out)
     if not out:

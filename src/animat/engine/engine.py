@@ -59,6 +59,7 @@ class Engine:
         self.population = Population(s, self.phase_table.library, self.journal)
         self.handlers = Dispatcher()
         self.interceptor: CommandInterceptor | None = None
+        self.refusal: str | None = None  # why it takes no commands for now
         self.tick = Tick(self)
         self.drawn: tuple[dict[str, Array], ...] = ()  # what `start` was given, until `prepare`
         self.plugins: dict[str, Plugin] = {}
@@ -88,6 +89,8 @@ class Engine:
 
     def apply(self, command: Command) -> None:
         """The one way in for every change from outside."""
+        if self.refusal:
+            raise AnimatError(self.refusal)
         if self.interceptor:
             self.interceptor.apply(command)
         else:
@@ -95,7 +98,7 @@ class Engine:
 
     def perform(self, command: Command) -> None:
         """Carry out a command without recording it, as befits those that the world gives itself."""
-        if self.state.absent:
+        if self.state.absent and command.needs_components:
             self.state.add_components(self.state.entities)
         self.handlers[type(command)](command)
         self.journal.collect()

@@ -40,6 +40,8 @@ class Command(Spec):
 
     # The error in a world that has no handler for it.
     unhandled: ClassVar[str] = ""
+    # Whether it may write to the optional components, which a world then gets back.
+    needs_components: ClassVar[bool] = True
     # The keys that `problems` checks: those that name an entity, and those that give a place.
     entity_keys: ClassVar[tuple[str, ...]] = ()
     place_keys: ClassVar[tuple[str, ...]] = ()

@@ -157,6 +157,8 @@ def _override(override: Override, node: Map, steps: list[str], report: Report) -
 def _substitute(tree: Map, report: Report) -> Map:
     """Put each param's value in place of its `$name`. Only what changes is copied."""
     params, budget = section(tree, "params"), Budget()
+    places: dict[str, dict[str, str]] = {}  # by param, the first in each section
+    trail: list[Any] = []  # the steps to the node being visited
 
     def visit(node: Any, owner: Map, path: tuple[Any, ...]) -> Any:
         if isinstance(node, str):
@@ -167,18 +169,27 @@ def _substitute(tree: Map, report: Report) -> Map:
                 report.add(origin, unknown("param", node[1:], params))
                 return node
             budget.spend(params[node[1:]], origin)
+            if trail[0] != "timeline" or trail[-2:] != ["params", node[1:]]:  # which only sets it back
+                first, place = places.setdefault(node[1:], {}), ".".join(map(str, trail))
+                first[trail[0]] = min(first.get(trail[0], place), place)
             return params[node[1:]]
         changed = node
         for step, part in node.items() if type(node) is Map else enumerate(node):
             if type(part) is Map or type(part) is list or (isinstance(part, str) and part[:1] == "$"):
+                trail.append(step)
                 new = visit(part, node, (step,)) if type(node) is Map else visit(part, owner, (*path, step))
+                trail.pop()
                 if new is not part:
                     if changed is node:
                         changed = Map(node.origin, node) if type(node) is Map else list(node)
                     changed[step] = new
         return changed
 
-    return visit(tree, tree, ())
+    whole: Map = visit(tree, tree, ())
+    if places:
+        noted = section(whole, "substituted") | {name: sorted(each.values()) for name, each in places.items()}
+        whole.put("substituted", Map(whole.origin, noted), whole.origin)
+    return whole
 
 
 def _without_nones(node: Any) -> Any:

@@ -51,12 +51,24 @@ def load_for_ticks(
     behaviors: Behaviors,
 ) -> World:
     """Compile what its ticks need, and leave the rest to the first call that needs it."""
-    engine = build_engine(scenario, seed, overrides, threads, behaviors)
-    engine.prepare()
-    world = World(engine)
+    world = ready(build_engine(scenario, seed, overrides, threads, behaviors))
     if not hasattr(scenario, "read"):
         options: dict[str, Any] = {"seed": seed, "overrides": dict(overrides or {}), "threads": threads}
         world._loader = partial(load_for_ticks, scenario, behaviors=behaviors, **options)
+    return world
+
+
+def set_up(engine: Engine) -> World:
+    """The world of an engine that has just been built, once its script `setup` has run."""
+    world = World(engine)
+    world._runner.set_up()
+    return world
+
+
+def ready(engine: Engine) -> World:
+    """The same, ready to tick. Setting up comes first, so that unused components can still be left out."""
+    world = set_up(engine)
+    engine.prepare()
     return world
 
 
@@ -67,7 +79,7 @@ def build_engine(
     threads: int | None,
     behaviors: Behaviors,
 ) -> Engine:
-    """All of loading but for compiling the tick."""
+    """All of loading but for the script `setup` and compiling the tick."""
     if not isinstance(overrides, Mapping | None):
         raise AnimatError(f"overrides must be a dict from paths to values, got {_shown(overrides)}")
     changes = {**(overrides or {}), **({} if seed is None else {"world.seed": seed})}
@@ -99,8 +111,7 @@ def reseeded(engine: Engine, drawn: tuple[dict[str, Array], ...], seed: int) -> 
     source = source | {"world": source["world"] | {"seed": whole_number("seed", seed, 0, 2**63 - 1)}}
     fresh = Engine(build_model(source, known), known, engine.workers.threads, engine.examples)
     fresh.start(*drawn)
-    fresh.prepare()
-    return World(fresh)
+    return ready(fresh)
 
 
 def _shown(given: Any) -> str:

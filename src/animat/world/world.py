@@ -41,12 +41,13 @@ from animat.world.event_bus import Callback, Subscription
 from animat.world.initializing import Initializer, spelled
 from animat.world.measures.measurement import Measurement
 from animat.world.measures.request import Columns, Stop, Tables, measure_request
+from animat.world.params import WorldParams
 from animat.world.pictures.film import PictureWriter
 from animat.world.pictures.scenery import Scenery
 from animat.world.players import AgentOrder, Courses, intend_all
 from animat.world.readiness import prepare_every_call
 from animat.world.recording import Recording, record
-from animat.world.runner import Runner
+from animat.world.runner import NO_DRAWS, Runner
 from animat.world.senses import WorldSenses
 from animat.world.terrain import WorldTerrain
 from animat.world.why import Explanation, explain
@@ -61,7 +62,8 @@ FIXES = {
     "tick": "call world.step(ticks), or seek in a replay",
     "ticks": "call world.run(ticks)",
     "seed": 'call world.restarted({"world.seed": seed})',
-    "params": 'call world.restarted({"params.NAME": value}), and read them in world.settings',
+    "params": 'assign to world.params["name"]',
+    "rng": 'call world.restarted({"world.seed": seed})',
     "terrain": "call world.terrain.set(layer, values)",
     "senses": "call world.senses.apply_stimulus(x, y, stimulus)",
     "positions": "call world.place(ids, positions)",
@@ -83,7 +85,7 @@ class World:
     measured: Measurement | None = None  # of the last `run`
 
     def __init__(self, engine: Engine) -> None:
-        self._runner = Runner(engine)
+        self._runner = Runner(engine, self)
         self._engine, self._state, self._guard = engine, engine.state, self._runner.guard
         self._recording: Recording[World] | None = None
         self._loader: partial[Any] | None = None  # the call of `load` that made it, if that can be repeated
@@ -162,6 +164,19 @@ class World:
     def seed(self) -> int:
         """What all its random draws derive from."""
         return self._state.seed
+
+    @property
+    def rng(self) -> np.random.Generator:
+        """A generator for your own draws. It follows from the seed, and is saved and replayed."""
+        with self._guard:
+            if self._engine.refusal:
+                raise AnimatError(NO_DRAWS)
+            return self._runner.rng.generator
+
+    @property
+    def params(self) -> WorldParams:
+        """The scenario's params by name, which can be assigned to: `world.params["rate"] = 2`."""
+        return WorldParams(self._engine, self._guard)
 
     @property
     def templates(self) -> list[str]:

@@ -19,7 +19,7 @@ from animat.experiments.learning.overview import Overview
 from animat.experiments.learning.rewards import Reward, Transition, well_being
 from animat.scenario.document import ScenarioError
 from animat.world.arguments import text, whole_number
-from animat.world.loading import Scenario, build_engine, reseeded
+from animat.world.loading import Scenario, build_engine, ready, reseeded
 from animat.world.world import World
 
 MOST_NEAREST = 256
@@ -95,8 +95,7 @@ class ArrayEnv:
             # The rest of the scenario refers to these minds, so they must stay, though at rest.
             engine, self._takes_over = build_engine(source(), None, changes, threads, behaviors), True
         self._drawn = engine.drawn or ()
-        engine.prepare()
-        self._world = World(engine)
+        self._world = ready(engine)
         self.max_cycles = (
             self.world.ticks if max_cycles is None else whole_number("max_cycles", max_cycles, 1)
         )

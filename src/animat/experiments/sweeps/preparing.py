@@ -15,6 +15,7 @@ from animat.engine.engine import Engine
 from animat.experiments.sweeps import carrying
 from animat.experiments.sweeps.design import Setting, describe, identity
 from animat.experiments.sweeps.trial import RunInputs, warm_up
+from animat.features.scripts.plugin import script_of
 from animat.record.provenance import release
 from animat.registry import BUILT_IN, registered
 from animat.runtime.plugin import Plugin
@@ -67,7 +68,7 @@ class SettingLoader:
         kept = {path: value for path, value in self._overrides.items() if path not in setting}
         kept |= {path: value for path, value in setting.items() if not path.startswith(ANSWER)}
         engine = build_engine(self._scenario, None, kept, 1, self._given)
-        if engine.drawn is None:
+        if not engine.drawn:
             raise AnimatError(f"{self._scenario}: a snapshot has its seed already, so it can't be swept")
         return engine
 
@@ -100,7 +101,8 @@ class SettingLoader:
             engine = self._build(setting)
             layers, map_digest = self._pack_layers(engine)
             warm_up(engine)
-            Answering(answers, self._defaults).settle(World(engine))
+            if not script_of(engine, "setup"):  # which is left to the runs, and may open questions
+                Answering(answers, self._defaults).settle(World(engine))
         except AnimatError as error:
             raise AnimatError(f"with {describe(setting)}:\n{error}" if setting else str(error)) from None
         model, source = engine.model, engine.model.source

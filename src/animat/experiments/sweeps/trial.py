@@ -26,6 +26,7 @@ from animat.registry import register, registered
 from animat.scenario.bundled import behaviors_of
 from animat.scenario.reader import build_model
 from animat.world.answering import Answering
+from animat.world.loading import ready
 from animat.world.measures.folder import MEASURES
 from animat.world.measures.measurement import Measurement
 from animat.world.measures.request import measure_request
@@ -132,9 +133,7 @@ def _perform(inputs: RunInputs, seed: int, folder: Path) -> RunResult:
     np.random.seed(divmod(seed, 2**32))
     world = None
     try:
-        engine = _engine_for(inputs, seed)
-        engine.prepare()
-        world = World(engine)
+        world = ready(_engine_for(inputs, seed))
         answering = Answering(inputs.answers, inputs.defaults)
         answering.settle(world)
         with Measurement(

@@ -6,6 +6,7 @@ from time import perf_counter
 
 from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
+from animat.features.rng.plugin import Rng
 from animat.model.commands import Command
 from animat.record.digest import digest
 from animat.record.runs.storage import MemoryStorage
@@ -30,7 +31,8 @@ class Recorder:
         before_snapshot: Callable[[], None],
     ) -> None:
         self._engine, self.tape, self._every, self._most_bytes = engine, tape, every, most_bytes
-        self._before_snapshot = before_snapshot
+        self._before_snapshot, self._rng = before_snapshot, Rng.of(engine)
+        self._scripted: list[str] | None = None  # while a script runs, its inputs so far
         self._rolling = isinstance(tape.storage, MemoryStorage)
         self._unchecked = self._log_is_large = False  # since the last digest; since the last snapshot
         self._began = self._ticking = 0.0
@@ -45,6 +47,8 @@ class Recorder:
 
     def start(self) -> None:
         self._engine.interceptor = self
+        if not self.tape.segments:  # the first snapshot has all the draws so far
+            self._rng.recorded = self._rng.position
         with self._writing():
             if self.tape.segments:
                 self.tape.repair()
@@ -59,13 +63,35 @@ class Recorder:
         try:
             line = self.tape.codec.encode(self._engine.stamp, command)
             self._engine.perform(command)
-            self.tape.add(line)
+            self.tape.add(line) if self._scripted is None else self._scripted.append(line)
         except OSError as error:
             raise self._failed(error) from None
         self._unchecked = True
         self._log_is_large = self._rolling and self.tape.segment_bytes > self._most_bytes / 8
 
+    @contextmanager
+    def script(self) -> Iterator[None]:
+        """The inputs within this make one line, so that a killed run has all of them or none."""
+        self._scripted = []
+        try:
+            yield
+        finally:
+            try:
+                self._catch_up()
+            finally:
+                self._scripted = None
+
+    def _catch_up(self) -> None:
+        """Write what is not yet on the tape: draws from `world.rng`, and a script's inputs."""
+        if self.active and (draws := self._rng.unrecorded()):
+            self.apply(draws)
+        if self.active and self._scripted:
+            with self._writing():
+                self.tape.add_script(self._engine.state.tick, self._scripted)
+            self._scripted.clear()
+
     def before_tick(self) -> None:
+        self._catch_up()
         now, every = perf_counter(), self._every
         due = self._engine.state.tick % every == 0 if every else self._ticking >= self._snapshot_due
         if due or self._log_is_large:
@@ -86,6 +112,7 @@ class Recorder:
 
     def check(self) -> None:
         """Note the digest, against which a replay checks all that came before."""
+        self._catch_up()
         if self._unchecked and self.active:
             began = perf_counter()
             with self._writing():

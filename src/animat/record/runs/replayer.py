@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from animat.core.errors import AnimatError, Diverged
 from animat.engine.engine import Engine
+from animat.features.rng.plugin import Rng
 from animat.model.commands import Command
 from animat.record.contents import FORMAT
 from animat.record.digest import digest
 from animat.record.migrations import UNCOMPARED
 from animat.record.restoring import fork
-from animat.record.runs.tape import Entry, Mark, Tape
+from animat.record.runs.tape import SCRIPT, Entry, Mark, Tape
 from animat.record.snapshot import reading
 
 
@@ -22,6 +23,7 @@ class Replayer:
 
     def __init__(self, engine: Engine, tape: Tape, mark: Mark, matched: set[str]) -> None:
         self._engine, self._tape, self._mark, self._matched = engine, tape, mark, matched
+        self._rng = Rng.of(engine)
         self.goal = self._verified = self._agreed = self._due = engine.moment.tick
         self.diverged: Diverged | None = None
         # Asks a recording that is under way for a digest of its latest tick.
@@ -33,12 +35,17 @@ class Replayer:
     def before_tick(self) -> None:
         if self.diverged:
             raise self.diverged
+        self._forget_draws()
         if self._engine.midway and not self.may_continue():
             raise self._ended()
         tick = self._engine.moment.tick
         if tick >= self._verified:
             self._look_ahead(tick)
         self.after_tick()
+
+    def _forget_draws(self) -> None:
+        """Whoever visits the past may draw from its `world.rng`, which must not change what follows."""
+        self._rng.move_to(self._rng.recorded)
 
     def _next_digest(self, tick: int) -> Entry | None:
         ahead = self._tape.after(self._mark)
@@ -92,8 +99,9 @@ class Replayer:
         tick = self._engine.moment.tick
         return AnimatError(f"{self._tape.storage} ends on tick {tick:,}; `copy()` this world to go on")
 
-    def after_tick(self) -> None:
-        """Go through all that was recorded up to the world's tick."""
+    def after_tick(self, *, script_only: bool = False) -> None:
+        """Go through all that was recorded up to the world's tick, or just through what its script did."""
+        self._forget_draws()
         tick = self._engine.state.tick
         if tick < self._due:
             return
@@ -102,6 +110,8 @@ class Replayer:
                 self._due = entry["tick"]
                 return
             if self._engine.midway and entry.get("stage") != self._engine.moment.stage:
+                return
+            if script_only and entry.get("do") != SCRIPT:
                 return
             self._mark = mark
             if "digest" not in entry:
@@ -113,10 +123,11 @@ class Replayer:
                 self._agreed = tick
 
     def _apply_input(self, entry: Entry, mark: Mark) -> None:
-        command = self._tape.command(entry, mark)
+        commands = self._tape.commands(entry, mark)
         try:
             with reading(entry["do"], "input"):
-                self._engine.perform(command)
+                for command in commands:
+                    self._engine.perform(command)
         except AnimatError as error:
             raise self._diverge(f"it refuses an input ({error})") from None
 

@@ -21,6 +21,8 @@ logger = logging.getLogger("animat")
 
 Entry = dict[str, Any]
 SEGMENTS_KEPT_OPEN = 4
+# In place of a command's name, in the entry that holds all that `after_tick` did on one tick.
+SCRIPT = "after_tick"
 
 
 class Mark(NamedTuple):
@@ -96,6 +98,9 @@ class Tape:
         data = line.encode()
         self._append(_log(self.segments[-1]), data + b"\n")
         self._checksum = zlib.crc32(data, self._checksum)
+
+    def add_script(self, tick: int, lines: list[str]) -> None:
+        self.add(f'{{"tick": {tick}, "do": "{SCRIPT}", "inputs": [{", ".join(lines)}]}}')
 
     def add_digest(self, stamp: dict[str, int], digest: str) -> None:
         """It has a checksum of the lines before it, since a wrong input may leave no trace in the world."""
@@ -217,10 +222,10 @@ class Tape:
                 )
             segment, passed = following, 0
 
-    def command(self, entry: Entry, mark: Mark) -> Any:
+    def commands(self, entry: Entry, mark: Mark) -> list[Any]:
         with snapshot.reading(f"{self.storage}/{_log(mark.segment)}:{mark.passed}", "recording"):
             self._reading = mark.segment
-            return self.codec.decode(entry)
+            return [*map(self.codec.decode, entry["inputs"] if entry["do"] == SCRIPT else [entry])]
 
     def _get_array(self, start: int, length: int) -> bytes:
         with self.storage.open(_arrays(self._reading)) as stream:

@@ -164,7 +164,8 @@ class MeasureSet:
     def _call(self, name: str, function: "partial[Any]") -> Row:
         """A function that fails leaves its cells empty, and the rest of the row stands."""
         try:
-            cells = _cells(name, answer := function())
+            with self._runner.measuring():
+                cells = _cells(name, answer := function())
             self._shapes[name] = self._widened(name, cells)
         except Exception as error:
             self.failures.append(_failure(name, function.func, self._state.tick, error))

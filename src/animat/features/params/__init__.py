@@ -1,0 +1,1 @@
+"""Params that change while a world runs."""

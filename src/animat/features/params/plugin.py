@@ -1,0 +1,126 @@
+"""The command that changes params."""
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import Any
+
+from pydantic import Field, JsonValue
+
+from animat.behaviors.reach import Reach, reading_of
+from animat.core.errors import AnimatError, unknown
+from animat.engine.dispatch import Handlers
+from animat.engine.engine import Engine
+from animat.features.scripts.plugin import script_of
+from animat.model.commands import Command
+from animat.model.model import Model
+from animat.model.problems import Invalid, Problem
+from animat.model.values import Name, Spec, flag, number
+from animat.runtime.plugin import Plugin
+
+# These sections only say how a world begins, so what `$name` put there is never out of date.
+BEGINNINGS = ("population", "layers", "globals")
+KINDS = {str: "text", list: "a list", dict: "keys and values"}
+
+
+class ParamKeys(Spec):
+    substituted: dict[Name, list[str]] = Field(
+        {}, description="Written by loading: for each param, places where its `$name` stood."
+    )
+
+
+def _like(old: Any, given: Any) -> Any:
+    """A value for a param that is now `old`. A whole number stays one if it can. Raises ValueError."""
+    if isinstance(old, bool):
+        return flag(given)
+    if isinstance(old, int | float):
+        value = number(given)
+        return int(given) if isinstance(old, int) and value.is_integer() else value
+    if type(old) in KINDS and type(given) is not type(old):
+        raise ValueError(f"expected {KINDS[type(old)]}, got {given!r:.60}")
+    return given
+
+
+def _fixed_at_load(name: str, place: str) -> str:
+    return (
+        f"${name} was filled in at {place} when the scenario was loaded, and would keep its value there; "
+        f"read me.params.{name} in a behavior instead, or start again with the override params.{name}"
+    )
+
+
+class SetParams(Command):
+    needs_components = False
+
+    params: dict[Name, JsonValue] = Field(description="New values for some of the scenario's params.")
+
+    def problems(self, model: Any, names: Collection[str]) -> Iterator[Problem]:
+        known = model.scenario.params
+        for name, value in self.params.items():
+            if name not in known:
+                yield ("params", name), unknown("param", name, known)
+                continue
+            try:
+                changes = _like(known[name], value) != known[name]
+            except ValueError as error:
+                yield ("params", name), str(error)
+                continue
+            places = model.scenario.substituted.get(name, ()) if changes else ()
+            if lasting := [place for place in places if not place.startswith(BEGINNINGS)]:
+                yield ("params", name), _fixed_at_load(name, lasting[0])
+
+
+class Params(Plugin):
+    name = "params"
+    always = True
+    scenario_keys = ParamKeys
+    command_specs = {"params": SetParams}
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self._model: Model = engine.model
+        self._library = engine.phase_table.library
+        self.values = dict(self._model.scenario.params)
+
+    def commands(self) -> Handlers:
+        return {SetParams: self._set}
+
+    def _set(self, command: SetParams) -> None:
+        if problems := list(command.problems(self._model, ())):
+            raise Invalid(problems)
+        changes = {name: _like(self.values[name], value) for name, value in command.params.items()}
+        for name, value in changes.items():
+            places = self._model.scenario.substituted.get(name)
+            if places and value != self.values[name] and not self._is_read(name):
+                raise AnimatError(f"params.{name}: {_fixed_at_load(name, places[0])}")
+        self.values |= changes
+        if self._library.set_params(changes) and not self.engine.drawn:
+            self.engine.prepare()
+
+    def _is_read(self, name: str) -> bool:
+        """Whether code that runs with the ticks may read a param."""
+        return self._library.mentions(name) or name in self._script_words
+
+    @cached_property
+    def _script_words(self) -> set[str]:
+        script = script_of(self.engine, "after_tick")
+        return {
+            word for each in Reach([script] if script else []).functions for word in reading_of(each).words
+        }
+
+    def save(self, strict: bool = True) -> dict[str, Any]:
+        """Those that differ from the scenario's, if only as 2.0 does from 2."""
+        first = self._model.scenario.params
+        return {
+            name: value
+            for name, value in self.values.items()
+            if value != first[name] or type(value) is not type(first[name])
+        }
+
+    def restore(self, stored: dict[str, Any] | None) -> None:
+        for name, value in (stored or {}).items():
+            _like(self.values[name], value)
+            self.values[name] = value
+        self._library.set_params(stored or {})
+
+    def export(self, scenario: dict[str, Any], gone: set[str]) -> None:
+        if self.values:
+            scenario["params"] = dict(self.values)

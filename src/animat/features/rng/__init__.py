@@ -1,0 +1,1 @@
+"""The random generator that a world lends to Python code."""
