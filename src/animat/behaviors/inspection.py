@@ -14,6 +14,7 @@ TAKES_NAME = {
     **dict.fromkeys(("seen", "nearest", "is_a", "held"), "template"),
     **dict.fromkeys(("need", "change_need"), "need"),
     **dict.fromkeys(("smell", "gradient", "hear", "emit", "is_of"), "stimulus"),
+    **dict.fromkeys(("linked", "links", "link_with", "link", "unlink"), "kind of link"),
 }
 HAS_ATTRIBUTES = {"layers": "tile layer", "traits": "trait", "params": "param"}
 # What an attribute of the first parameter is, which in a behavior is the handle.

@@ -1,7 +1,7 @@
 """Finds what is amiss in a user's function before it runs: unknown names, and what can't be compiled."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from animat.behaviors.agent import REASONS, STATUSES, VERBS, Agent
@@ -23,6 +23,10 @@ INTENTS = frozenset(
 )
 CHANGED_BY = {"position": "use me.move or me.jump_to", "velocity": "use me.move", "heading": "use me.face"}
 GO_LIVE = "give its phase an `order`, or do it in an @animat.interaction"
+NEED_SPACE = frozenset(
+    {"tile", "tile_at", "tiles_around", "random_tile", "here", "within", "seen", "nearest", "distance"}
+    | {"offset", "offset_to", "move", "forward", "step_to", "jump_to", "go_to", "follow"}
+)
 TILE_WORDS = frozenset({"tile", "tile_at", "tiles_around"})
 
 
@@ -46,7 +50,9 @@ class Linter:
         self, model: Model, traits: Mapping[str, TraitInfo], params: Mapping[str, Any], mixins: list[type]
     ) -> None:
         self._traits = traits
-        added = [name for mixin in mixins for name in vars(mixin) if not name.startswith("_")]
+        self._has_space = model.scenario.world.has_space
+        of_agents = (mixin for mixin in mixins if issubclass(Agent, mixin.__bases__[0]))
+        added = [name for mixin in of_agents for name in vars(mixin) if not name.startswith("_")]
         if twice := [name for name in added if name in MEMBERS or added.count(name) > 1]:
             raise AnimatError(f"a plugin declares me.{twice[0]}, which `me` has already")
         self._known: dict[str, Any] = {
@@ -63,6 +69,10 @@ class Linter:
             **{f"choice of {name}": info.choices for name, info in traits.items() if info.choices},
         }
 
+    def allow(self, names: Mapping[str, Iterable[str]]) -> None:
+        for what, more in names.items():
+            self._known[what] = dict.fromkeys([*self._known.get(what, ()), *more])
+
     def check(self, program: Program, *, live: bool) -> None:
         for what, name, file, line in program.mentions:
             self._check_name(program, f"{file}:{line}", what, name)
@@ -72,6 +82,8 @@ class Linter:
             raise _mistake(program, where, cause)
 
     def _misuse(self, what: str, name: str, live: bool) -> str | None:
+        if what == MEMBER and name in NEED_SPACE and not self._has_space:
+            return f"me.{name} needs space, and the world has none; add `world: {{size: [100, 100]}}`"
         if what == PART:
             return f"{name} is a copy, so setting a part of it would change nothing; set the whole vector"
         if what == ASSIGNED and name in self._traits:
@@ -91,7 +103,7 @@ class Linter:
         for what, name, file, line in program.mentions:
             if what == MADE_UP:
                 return f"{file}:{line}", "it makes up the name of a signal, or a reason, as it runs"
-            if what == "trait" and (kind := self._traits[name].type) in PYTHON_ONLY:
+            if what == "trait" and name in self._traits and (kind := self._traits[name].type) in PYTHON_ONLY:
                 return f"{file}:{line}", f"it uses the trait {name}, which is {kind.value}"
         return next(iter(program.obstacles), None)
 

@@ -24,16 +24,21 @@ MOST_TEMPLATES = 4096
 LONGEST_SIDE = 1e9
 LAST_ID = 10**15
 
+Side = Annotated[Positive, Field(le=LONGEST_SIDE)]
 # A name if it has one, a template and a count.
 Member = tuple[str | None, str, int]
 
 
 class WorldSpec(Spec):
-    size: tuple[Annotated[Positive, Field(le=LONGEST_SIDE)], Annotated[Positive, Field(le=LONGEST_SIDE)]]
+    size: tuple[Side, Side] = (100.0, 100.0)  # in a world with no space, where entities are drawn
     map: MapSpec | None = None  # gives `size`; reading a scenario replaces it by what it holds
     wrap: bool = False
     seed: Whole = Field(0, ge=0, lt=2**63)
     tick_seconds: Positive = 1 / 60
+
+    @property
+    def has_space(self) -> bool:
+        return "size" in self.model_fields_set
 
     def outside(self, place: Vec) -> str | None:
         """The complaint about a place that is off the world. On a torus none is."""

@@ -22,6 +22,7 @@ from animat.scenario.files import Files
 from animat.scenario.mapping import unfold_map
 from animat.scenario.report import MOST_REPORTED, Report
 from animat.scenario.resolve import resolve, with_minds
+from animat.scenario.spaceless import space_problems
 from animat.scenario.stock_minds import with_stock_minds
 
 # Stands in for a `world` that is faulty, so that the rest can still be checked. No place is outside it.
@@ -31,7 +32,8 @@ ANY_WORLD = {"size": [LONGEST_SIDE, LONGEST_SIDE], "wrap": True}
 def build_model(resolved: dict[str, Any], behaviors: Known) -> Model:
     """Raises `Invalid`, with every problem that can be found."""
     model = Model(validate(scenario_spec(), with_batches(resolved)), resolved)
-    if problems := list(islice(references.problems(model, behaviors), 3 * MOST_REPORTED)):
+    faults = [*space_problems(model.scenario)] or references.problems(model, behaviors)
+    if problems := list(islice(faults, 3 * MOST_REPORTED)):
         raise Invalid(problems)
     return model
 
@@ -58,7 +60,8 @@ def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behav
             optional = bundled.plugins_functions().values()
             if actions := [name for name in action_names(known) if known[name] not in optional]:
                 data.setdefault("actions", actions)
-            if report.findings and "world" not in tree:
+            world = data.setdefault("world", {})
+            if report.findings and isinstance(world, dict) and "size" not in world:
                 data["world"], report.whole = ANY_WORLD, False
             model = build_model(data, known)
             if problems := list(islice(references.value_problems(model), MOST_REPORTED)):

@@ -13,7 +13,7 @@ Scenario:
   timeline: Commands, each with its `tick`.
   ticks: The tick at which a run ends.
 WorldSpec:
-  size: Width and height, in tiles.
+  size: Width and height, in tiles. Without it or a map, the world has no space.
   map: A map, which gives the size, the terrain and more entities.
   wrap: Join opposite edges, to make a torus.
   seed: What every random draw derives from.
