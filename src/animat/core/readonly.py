@@ -5,6 +5,8 @@ from functools import cache, wraps
 from inspect import get_annotations
 from typing import Any, ClassVar, Never, TypeVar, cast
 
+import numpy as np
+
 from animat.core.errors import AnimatError
 
 T = TypeVar("T")
@@ -81,6 +83,33 @@ def frozen(value: T, what: str, fix: str, *, deep: bool = True) -> T:
     made = kind.__new__(FROZEN[kind])
     kind.__init__(made, items)
     vars(made)["origin"] = what, fix
+    return made
+
+
+class FrozenArray(np.ndarray):
+    """An array that says how to make the change that it refuses. What is computed from it is plain."""
+
+    origin = "", ""
+
+    def __array_finalize__(self, source: Any) -> None:
+        self.origin = getattr(source, "origin", self.origin)
+
+    def __array_wrap__(self, result: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return result[()] if return_scalar else result.view(np.ndarray)
+
+    def __setitem__(self, at: Any, value: Any) -> None:
+        if not self.flags.writeable:
+            raise ReadOnlyError("{} is read-only; {}. For data of your own, take its .copy()".format(*self.origin))
+        super().__setitem__(at, value)
+
+    def __repr__(self) -> str:
+        return repr(self.view(np.ndarray))
+
+
+def frozen_array(numbers: Any, what: str, fix: str) -> FrozenArray:
+    """A read-only view of an array, or one made of nested lists."""
+    made = np.asarray(numbers).view(FrozenArray)
+    made.origin, made.flags.writeable = (what, fix), False
     return made
 
 

@@ -56,6 +56,8 @@ def values(s: State, lookup: EntityLookup, rows: Array, name: str) -> Array:
         stored = s.arrays["recipes"]["first"][:, info.index].take(kinds)
     else:
         stored = s.own[rows, slot] if parts == 1 else s.own[rows, slot : slot + parts]
+    if info.shape:
+        stored = stored.reshape(-1, *info.shape)
     if info.type is TraitType.CATEGORY:
         return np.where(lacking, "", np.array(info.choices.order).take(stored.astype(np.int64), mode="clip"))
     if info.type in (TraitType.FLAG, TraitType.ENTITY):

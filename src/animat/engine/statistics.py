@@ -70,7 +70,7 @@ def quantity(model: Model, name: str) -> Quantity:
         raise AnimatError(f"{name} is a vector; choose a part of it, such as {name}.x")
     if info.type is TraitType.TEXT:
         return Quantity(Storage.TEXT, 0, info.holders)
-    if info.type in PYTHON_ONLY:
+    if info.type in (*PYTHON_ONLY, TraitType.ARRAY):
         raise AnimatError(f"{name} is {info.type.value}; to measure it, write a function")
     return Quantity(Storage.TRAIT, info.index, info.holders, info.choices or None)
 

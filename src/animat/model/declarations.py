@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from animat.model.data import TAGS, decode
 from animat.model.dice import is_dice
-from animat.model.domains import NUMERIC, PYTHON_ONLY, ROUND_OR_FLOAT, TYPES, Domain, TraitType, type_of
+from animat.model.domains import NUMERIC, PYTHON_ONLY, ROUND_OR_FLOAT, TYPES, Domain, TraitType, numbers_in, type_of
 from animat.model.problems import Invalid, validate
 from animat.model.starts.initializers import AnyInitializer, InitializerSpec
 from animat.model.values import (
@@ -19,11 +19,20 @@ from animat.model.values import (
     Number,
     NumberSource,
     Spec,
+    Whole,
     among,
     initializer,
     sequence,
     whole,
 )
+
+MOST_AXES = 4
+MOST_CELLS = 1_000_000
+MOST_TRAIT_CELLS = 10_000
+
+
+def _axes(given: Any) -> Any:
+    return [given] if isinstance(given, int | float) else given
 
 
 class Declaration(Spec):
@@ -36,9 +45,12 @@ class Declaration(Spec):
         default=None, description="The characteristic template that it starts from."
     )
     type: (
-        Literal["int", "float", "bool", "str", "list", "set", "dict", "vector", "entity", "agent_order"]
+        Literal["int", "float", "bool", "str", "list", "set", "dict", "vector", "array", "entity", "agent_order"]
         | None
     ) = Field(default=None, description="By default, that of its value.")
+    shape: Annotated[list[Annotated[Whole, Field(ge=1)]], BeforeValidator(_axes)] | None = Field(
+        default=None, description="An array's length along each axis. By default, that of its value."
+    )
     one_of: list[Name] | None = Field(
         default=None, min_length=1, description="The words of a category, which compiled behaviors can read."
     )
@@ -54,6 +66,7 @@ class Declaration(Spec):
 class UserTrait:
     domain: Domain
     # How its columns start. They hold a stand-in for what is not given, is asked for or lives in Python.
+    # An array may have one for all its columns.
     parts: tuple[NumberSource, ...]
     # Unless `parts` has settled it, each member gets it from `start`, or with none, from elsewhere.
     start: InitializerSpec | None
@@ -67,7 +80,7 @@ class UserTrait:
 def user_trait(given: Any) -> UserTrait:
     if isinstance(given, list | tuple) and given and all(map(_is_numeric, given)):
         parts = sequence(
-            given, (2, 3), "[x, y] or [x, y, z]; a list of numbers is {type: list, value: [...]}"
+            given, (2, 3), "[x, y] or [x, y, z]; other numbers are {type: array, value: [...]}, or {type: list, ...}"
         )
         return UserTrait(
             Domain(TraitType.VECTOR), tuple(map(initializer, [*parts, 0][:3])), None, settled=True
@@ -80,6 +93,13 @@ def user_trait(given: Any) -> UserTrait:
         return _declared(validate(Declaration, spelled_out(given)))
     except Invalid as invalid:
         raise ValueError("; ".join(str(invalid).splitlines())) from None
+
+
+def entity_trait(given: Any) -> UserTrait:
+    """A template's trait, of which each entity has its own."""
+    if math.prod((trait := user_trait(given)).domain.shape) > MOST_TRAIT_CELLS:
+        raise ValueError(f"a trait's array may have at most {MOST_TRAIT_CELLS:,} numbers")
+    return trait
 
 
 def _is_numeric(given: Any) -> bool:
@@ -107,6 +127,8 @@ def _declared(said: Declaration) -> UserTrait:
     if is_dice(said.value) and said.type in (None, "int", "float") and not said.one_of:
         start = InitializerSpec(dice=said.value)
     domain = _domain(said, start)
+    if domain.type is TraitType.ARRAY:
+        return UserTrait(domain, array_parts(start or InitializerSpec(fixed=0), domain), None, settled=True)
     if domain.type is TraitType.AGENT_ORDER:
         return UserTrait(domain, (NumberSource(0),), None, settled=True)
     if start is None and (said.one_of or said.type == "entity") and said.type != "str":
@@ -135,12 +157,39 @@ def _domain(said: Declaration, start: InitializerSpec | None) -> Domain:
     kind = TraitType.CATEGORY if said.one_of else TYPES[said.type] if said.type else _inferred(start)
     if kind not in NUMERIC and not said.model_fields_set.isdisjoint(("min", "max")):
         raise ValueError(f"min and max limit a number, and this is {kind.value}")
+    if kind is TraitType.ARRAY:
+        return Domain(kind, shape=_shape(said, start))
+    if said.shape is not None:
+        raise ValueError(f"shape goes with `type: array`, and this is {kind.value}")
     least, most = (
         (math.ceil(said.min), math.floor(said.max)) if kind is TraitType.WHOLE else (said.min, said.max)
     )
     if least > most:
         raise ValueError(f"min {said.min:g} is above max {said.max:g}")
     return Domain(kind, float(least), float(most), tuple(dict.fromkeys(said.one_of or ())))
+
+
+def _shape(said: Declaration, start: InitializerSpec | None) -> tuple[int, ...]:
+    shape = tuple(said.shape or ())
+    if not shape and start and start.fixed is not None:
+        shape = numbers_in(start.fixed).shape
+    if not shape or not all(shape):
+        raise ValueError("an array needs a shape, such as `shape: [10, 5]`, or a value that shows one")
+    if len(shape) > MOST_AXES or math.prod(shape) > MOST_CELLS:
+        raise ValueError(f"an array may have at most {MOST_AXES} axes and {MOST_CELLS:,} numbers")
+    return shape
+
+
+def array_parts(spec: InitializerSpec, domain: Domain) -> tuple[NumberSource, ...]:
+    """How each number of an array starts: one way for them all, or else each at its own value."""
+    if spec.ask:
+        raise ValueError("an array can't be asked for")
+    if isinstance(spec.fixed, list):
+        return tuple(map(NumberSource, domain.stored(domain.check(spec.fixed))))
+    drawn, options = bind(spec, Domain(TraitType.NUMBER))
+    if options or not drawn:
+        drawn = among(options, spec.options[1])
+    return (drawn,)
 
 
 def _inferred(start: InitializerSpec | None) -> TraitType:

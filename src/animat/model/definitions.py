@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import cycle
 
 from animat.core.errors import AnimatError, UnknownName, lacks
 from animat.model.commands import Placement
-from animat.model.domains import Domain, TraitType
+from animat.model.domains import Domain, TraitType, cell_count
 from animat.model.scenario import Scenario
 from animat.model.templates import Template
 from animat.model.traits import (
@@ -38,10 +39,11 @@ class TraitInfo:
     most: float
     choices: Names
     holders: set[int] = field(default_factory=set)
+    shape: tuple[int, ...] = ()
 
     @property
     def indices(self) -> range:
-        return range(self.index, self.index + (3 if self.type is TraitType.VECTOR else 1))
+        return range(self.index, self.index + cell_count(self.type, self.shape))
 
 
 class Definitions:
@@ -92,7 +94,7 @@ class Definitions:
                 own = self.starts[kind][info.index]
                 self._domains[kind, name] = (
                     info.name,
-                    Domain(info.type, own.least, own.most, tuple(info.choices)),
+                    Domain(info.type, own.least, own.most, tuple(info.choices), info.shape),
                 )
         return self._domains[kind, name]
 
@@ -138,8 +140,10 @@ class Definitions:
         for name, declared in spec.traits.items():
             limits = declared.domain.least, declared.domain.most
             if name not in self.traits:
-                self.traits[name] = TraitInfo(name, self.trait_count, declared.type, *limits, Names("", ()))
-                self.trait_count += len(declared.parts)
+                self.traits[name] = info = TraitInfo(
+                    name, self.trait_count, declared.type, *limits, Names("", ()), shape=declared.domain.shape
+                )
+                self.trait_count = info.indices.stop
             info = self.traits[name]
             info.holders.add(kind)
             info.least, info.most = min(info.least, limits[0]), max(info.most, limits[1])
@@ -147,7 +151,7 @@ class Definitions:
             if choices := declared.domain.choices:
                 info.choices = Names(f"choice of {name}", [*info.choices, *choices])
                 parts = (parts[0].renumbered([info.choices[word] for word in choices]),)
-            for index, part in zip(info.indices, parts, strict=False):
+            for index, part in zip(info.indices, cycle(parts)):
                 yield index, replace(part, whole=info.type is TraitType.WHOLE)
 
     def _built_in_numbers(self, spec: Template) -> Iterator[tuple[str, int, NumberSource]]:

@@ -1,9 +1,13 @@
 """The values that a trait may have."""
 
+import math
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+import numpy as np
+
+from animat.core.columns import Array
 from animat.core.errors import unknown
 from animat.model.data import decode
 from animat.model.values import LARGEST, flag, number, point, whole
@@ -15,6 +19,7 @@ class TraitType(Enum):
     FLAG = "true or false"
     CATEGORY = "a category"
     VECTOR = "a vector"
+    ARRAY = "an array"
     ENTITY = "an entity"
     TEXT = "text"
     LIST = "a list"
@@ -33,6 +38,7 @@ TYPES = {
     "set": TraitType.SET,
     "dict": TraitType.DICT,
     "vector": TraitType.VECTOR,
+    "array": TraitType.ARRAY,
     "entity": TraitType.ENTITY,
     "agent_order": TraitType.AGENT_ORDER,
 }
@@ -54,12 +60,29 @@ def type_of(value: Any) -> TraitType:
     return TYPES[type(value).__name__]
 
 
+def numbers_in(given: Any) -> Array:
+    """An array of floats, from one of any numbers or from nested lists."""
+    try:
+        numbers = np.asarray(given)
+    except ValueError:
+        raise ValueError("its rows are not all the same length") from None
+    if numbers.dtype.kind not in "biuf":
+        raise ValueError(f"expected an array of numbers, got {given!r:.60}")
+    return numbers.astype(np.float64)
+
+
+def cell_count(kind: TraitType, shape: tuple[int, ...]) -> int:
+    """How many numbers a value is stored as."""
+    return 3 if kind is TraitType.VECTOR else math.prod(shape)
+
+
 @dataclass(frozen=True)
 class Domain:
     type: TraitType
     least: float = -LARGEST
     most: float = LARGEST
     choices: tuple[str, ...] = ()
+    shape: tuple[int, ...] = ()
 
     def check(self, given: Any) -> Any:
         """The value that encoded data stands for here. Raises ValueError."""
@@ -76,6 +99,11 @@ class Domain:
                 return word
             case TraitType.VECTOR:
                 return point(given)
+            case TraitType.ARRAY:
+                if (numbers := numbers_in(given)).shape != self.shape:
+                    found = f"one of shape {numbers.shape}" if numbers.ndim else "a single number"
+                    raise ValueError(f"expected an array of shape {self.shape}, got {found}")
+                return numbers.tolist()
             case TraitType.ENTITY:
                 return 0 if given in (None, "nobody") else given if isinstance(given, str) else whole(given)
             case TraitType.AGENT_ORDER:
@@ -90,4 +118,6 @@ class Domain:
         """What a checked value puts in its columns, unless it names an entity or belongs in Python."""
         if self.type is TraitType.CATEGORY:
             return [self.choices.index(value)]
+        if self.type is TraitType.ARRAY:
+            return np.ravel(value).tolist()
         return list(value) if self.type is TraitType.VECTOR else [float(value)]

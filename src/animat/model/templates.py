@@ -4,7 +4,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field, PlainValidator
 
-from animat.model.declarations import UserTrait, user_trait
+from animat.model.declarations import UserTrait, entity_trait
 from animat.model.emissions import AnyEmission, Threshold
 from animat.model.looks import LookSpec
 from animat.model.minds import AnyMind, MindSpec
@@ -77,7 +77,7 @@ class Template(Spec):
     provides: Provision | None = None
     reproduction: Reproduction = Field(default_factory=Reproduction)
     mutation: dict[Name, Annotated[Number, Field(ge=0)]] = {}
-    traits: dict[Name, Annotated[UserTrait, PlainValidator(user_trait)]] = {}
+    traits: dict[Name, Annotated[UserTrait, PlainValidator(entity_trait)]] = {}
     contents: Contents = Field(default=(), description="What each member holds from the start.")
     initializer: Initializers = Field(default=(), description="Applied to each member, after its contents.")
     mind: MindSpec | None = None

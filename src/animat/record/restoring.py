@@ -51,7 +51,7 @@ def rebuild(contents: Contents, behaviors: dict[str, Behavior], threads: int) ->
         setattr(engine.state, engine.state.stored_scalars[stored], value)
     _restore_columns(engine, columns, header["layouts"], may_widen=header["format"] < FORMAT)
     after_restore(engine, header["layouts"])
-    check_world(engine.state)
+    check_world(engine.state, engine.model)
     for name, plugin in engine.plugins.items():
         plugin.restore(header["plugins"].get(name))
     return engine

@@ -7,6 +7,7 @@ from animat.body.containers import holds_itself
 from animat.core.columns import Array, Column, Role
 from animat.core.timers import NEVER
 from animat.engine.state import State
+from animat.model.model import Model
 from animat.space.layers import built_in
 from animat.space.routes import RouteState
 from animat.space.terrain import Terrain
@@ -48,10 +49,13 @@ def check_column(s: State, name: str, array: Array) -> None:
     _check(s, name, s.columns[name], array)
 
 
-def check_world(s: State) -> None:
+def check_world(s: State, model: Model) -> None:
     for name, declared in s.columns.items():
-        if declared.role is Role.SAVED:
+        if declared.role is Role.SAVED and name not in ("own", "global_cells"):
             check_column(s, name, s.arrays[name])
+    # Like NumPy's, an array holds any float. A global's plugin checks it.
+    free = [index for info in model.traits.values() if info.shape for index in info.indices]
+    check_column(s, "own", np.delete(s.own, s.trait_slot[free], axis=1) if free else s.own)
     if not (0 <= s.tick < NEVER // 2 and 0 <= s.last_id < 2**53):
         raise ValueError("its tick or its last id is out of range")
     if not 0.01 <= s.typical_radius < 2**53:

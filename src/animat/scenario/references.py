@@ -76,7 +76,7 @@ def _widest_domain(model: Model, name: str) -> Domain:
     if name in model.needs:
         return Domain(TraitType.NUMBER, 0, 1)
     info = model.trait(name)
-    return Domain(info.type, info.least, info.most, tuple(info.choices))
+    return Domain(info.type, info.least, info.most, tuple(info.choices), info.shape)
 
 
 def _template(model: Model, path: Path, kind: int, spec: Template) -> Iterator[Problem]:
@@ -105,10 +105,13 @@ def _template(model: Model, path: Path, kind: int, spec: Template) -> Iterator[P
             first = model.templates.order[min(info.holders)]
             cause = f"it is {trait.type.value} here, but {info.type.value} in another template, {first}"
             yield here, cause + SAME_NUMBER * (trait.type in NUMERIC and info.type in NUMERIC)
+        elif trait.domain.shape != info.shape:
+            first = model.templates.order[min(info.holders)]
+            yield here, f"its shape is {trait.domain.shape} here, but {info.shape} in another template, {first}"
     for name in spec.mutation:
         try:
             info = model.trait(name)
-            if kind not in info.holders or info.type not in (*NUMERIC, TraitType.VECTOR):
+            if kind not in info.holders or info.type not in (*NUMERIC, TraitType.VECTOR, TraitType.ARRAY):
                 yield (
                     (*path, "mutation", name),
                     Message(

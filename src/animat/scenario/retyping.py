@@ -9,7 +9,7 @@ from animat.model.values import flag, is_flag_word
 from animat.scenario.canonical import canonical
 from animat.scenario.document import Map, Origin
 
-CONSTRAINTS = ("type", "one_of", "min", "max", "template")
+CONSTRAINTS = ("type", "shape", "one_of", "min", "max", "template")
 
 
 def is_param(given: Any) -> bool:

@@ -4,6 +4,8 @@ import reprlib
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from animat import AnimatError, Entity, Vec, World
 
 MOST_CONTENTS = 50
@@ -51,6 +53,8 @@ def _brief(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, Vec):
         return f"({', '.join(f'{part:.5g}' for part in (value if value.z else value[:2]))})"
+    if isinstance(value, np.ndarray):
+        return np.array2string(value, precision=3, threshold=24, edgeitems=2, separator=", ")
     if isinstance(value, list | set | dict):
         return reprlib.repr(value)
     return f"{value:.5g}" if isinstance(value, float) else f"{value!s:.200}"

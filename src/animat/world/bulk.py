@@ -27,9 +27,10 @@ def table(engine: Engine, kind: int | None) -> "pd.DataFrame":
     }
     for name in dict.fromkeys(name for spec in specs for name in ("speed", *spec.needs, *spec.traits)):
         found = values(s, engine.lookup, rows, name)
-        data |= (
-            {name: found} if found.ndim == 1 else {f"{name}.{a}": found[:, i] for i, a in enumerate("xyz")}
-        )
+        if found.ndim == 1 or model.traits[name].shape:
+            data[name] = found if found.ndim == 1 else list(found)
+        else:
+            data |= {f"{name}.{axis}": found[:, at] for at, axis in enumerate("xyz")}
     return pd.DataFrame(data, ids)
 
 

@@ -13,7 +13,7 @@ from animat.body.containers import contents_of
 from animat.body.needs import Threshold, due_tick, need_value
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.errors import AnimatError
-from animat.core.readonly import read_only, read_only_copy
+from animat.core.readonly import frozen_array, read_only, read_only_copy
 from animat.core.timers import NEVER, Timer
 from animat.core.vec import Vec, read
 from animat.engine.engine import Engine
@@ -224,6 +224,8 @@ class Entity:
                 raise AnimatError(f"{self.name} has no {name!r}")
             full, domain = model.domain(kind, name)
             value = value_of(s, self._engine.lookup, self._row, full)
+        if value and domain.type is TraitType.ARRAY:
+            return frozen_array(value, f"{self.name}'s {name}", f'call entity.set("{name}", array)')
         if value and domain.type is TraitType.VECTOR:
             return read_only_copy(Vec(*value), f'call entity.set("{name}", value)')
         return value

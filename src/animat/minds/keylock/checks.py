@@ -11,7 +11,7 @@ from animat.minds.keylock.ordering import Ordering
 from animat.minds.keylock.sensors import HOURS
 from animat.minds.keylock.spec import ROLES, Executable, KeyCondition, KeyLockMind
 from animat.minds.keylock.state import Op
-from animat.model.domains import PYTHON_ONLY
+from animat.model.domains import PYTHON_ONLY, TraitType
 from animat.model.model import Model
 from animat.model.problems import Path, Problem, if_unknown
 
@@ -131,7 +131,7 @@ def _settings(each: Executable, op: Op, lexicon: Lexicon) -> Iterator[Problem]:
         yield from _has_field(("of",), each.of, field, lexicon)
     if op is Op.TRAIT and each.of:
         try:
-            if (kind := model.trait(each.of).type) in PYTHON_ONLY:
+            if (kind := model.trait(each.of).type) in (*PYTHON_ONLY, TraitType.ARRAY):
                 yield ("of",), f"a sensor reads numbers, and {each.of} is {kind.value}"
         except AnimatError as error:
             yield ("of",), str(error)

@@ -1,5 +1,6 @@
 """Initializers as they bear on one template: names looked up, nesting flattened and types checked."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,14 +10,14 @@ import numpy as np
 from animat.core.columns import Array
 from animat.core.errors import AnimatError, Message, unknown
 from animat.model.data import encode
-from animat.model.declarations import bind, is_initializer
+from animat.model.declarations import array_parts, bind, is_initializer
 from animat.model.definitions import Definitions
 from animat.model.dice import is_dice
 from animat.model.domains import NUMERIC, Domain, TraitType
 from animat.model.problems import Invalid, Path, validate
 from animat.model.sampler import Sampler
 from animat.model.starts.initializers import EVERYTHING, InitializerSpec, Item, named
-from animat.model.values import Distribution
+from animat.model.values import Distribution, NumberSource
 
 MOST_NESTED = 32
 MOST_STEPS = 10_000
@@ -29,13 +30,22 @@ class Draw:
     """An automatic initializer of one trait."""
 
     def __init__(self, spec: InitializerSpec, domain: Domain, label: int) -> None:
-        start, self.options = bind(spec, domain)
+        start: NumberSource | None
+        self.options: list[Any]
+        self._shape = domain.shape
+        if self._shape and not isinstance(spec.fixed, list):
+            start, self.options = array_parts(spec, domain)[0], []
+        else:
+            start, self.options = bind(spec, domain)
         self._sampler = Sampler(start, label) if start and len(self.options) != 1 else None
         self._type = int if domain.type is TraitType.WHOLE else float
 
     def values(self, seed: int, tick: int, ids: Array) -> list[Any]:
         if self._sampler is None:
             return self.options * len(ids)
+        if self._shape:
+            cells = ids[:, None] * (size := math.prod(self._shape)) + np.arange(size)
+            return self._sampler.draw(seed, tick, cells.ravel()).reshape(-1, *self._shape).tolist()
         draws = self._sampler.draw(seed, tick, ids)
         if self.options:
             return [self.options[at] for at in draws.astype(np.intp).tolist()]

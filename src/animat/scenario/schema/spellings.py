@@ -94,6 +94,7 @@ POINT = list_of(NUMBER, 2, 3)
 FIELD_VALUE = either(NUMBER, FLAG, TEXT)
 WEIGHTS = either(list_of(number(0), 1), map_of(number(0)))
 NAMES = either(TEXT, list_of(TEXT, 1))
+DECLARED = either(FIELD_VALUE, list_of({}), ref("Declaration"), ref("Encoded"))
 DRAWS = {
     "uniform": (list_of(NUMBER, 2, 2), "[low, high]"),
     "normal": (list_of(NUMBER, 2, 2), "[mean, deviation]"),
@@ -152,7 +153,9 @@ BY_NAME: dict[str, Callable[[Any], Schema]] = {
     "_prompt": lambda _: either(TEXT, FLAG),
     "_offer": lambda _: either({"enum": [EVERYTHING]}, list_of(TEXT, 1), map_of(number(0))),
     "_budget": lambda _: either(number(0), TEXT),
-    "user_trait": lambda _: either(FIELD_VALUE, list_of({}), ref("Declaration"), ref("Encoded")),
+    "user_trait": lambda _: DECLARED,
+    "entity_trait": lambda _: DECLARED,
+    "_axes": lambda inner: either({"type": "integer", "minimum": 1}, inner),
 }
 BY_IDENTITY = {get_args(Fraction)[1].func: number(0, 1), get_args(Positive)[1].func: number(1e-6)}
 

@@ -24,7 +24,7 @@ from animat.scenario.xml.values import write_value
 
 Outline = dict[str, Any]
 
-TAGS = {"vector": "list", "entity": "str"}
+TAGS = {"vector": "list", "array": "list", "entity": "str"}
 
 
 def to_xml(engine: Engine) -> bytes:

@@ -1,6 +1,7 @@
 """The tables of a measurement, as they are filled: of measures, of creatures and of events."""
 
 from abc import ABC, abstractmethod
+import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -131,6 +132,8 @@ class CreatureBuffer(TableBuffer):
                 return values(s, self._lookup, rows, name)
             return (values(s, self._lookup, rows, whole) if whole else s.position[rows])[:, AXES.index(axis)]
 
+        if info and info.shape:
+            return lambda rows: pa.array([json.dumps(each) for each in read(rows).tolist()], pa.string())
         if info and info.type in PYTHON_ONLY:
             # A column has one type, and a collection's items may have any, so it is written as JSON.
             return lambda rows: pa.array(
