@@ -35,6 +35,6 @@ def test_a_mind_chooses_among_its_options_however_badly_they_score():
 
 
 def test_the_fuzzer_notices_a_missing_check(monkeypatch):
-    monkeypatch.setattr("animat.record.restoring.check_world", lambda state: None)
+    monkeypatch.setattr("animat.record.restoring.check_world", lambda *_: None)
     with pytest.raises(IndexError):
         survives(Victim(WORLDS["forager"]()).spoiled(("belief_count", (), "all", 999)))

@@ -99,7 +99,9 @@ class FrozenArray(np.ndarray):
 
     def __setitem__(self, at: Any, value: Any) -> None:
         if not self.flags.writeable:
-            raise ReadOnlyError("{} is read-only; {}. For data of your own, take its .copy()".format(*self.origin))
+            raise ReadOnlyError(
+                "{} is read-only; {}. For data of your own, take its .copy()".format(*self.origin)
+            )
         super().__setitem__(at, value)
 
     def __repr__(self) -> str:

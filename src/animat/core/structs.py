@@ -27,6 +27,7 @@ from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.extending import models, register_model, typeof_impl
 
+from animat.core.columns import Array
 from animat.core.jit import Callee, bind, expose, inlined, passed_as
 
 C = TypeVar("C", bound=type)
@@ -95,7 +96,8 @@ class StructType(types.IterableType):
 
 @cache
 def _callee(function: Any) -> Callee:
-    return Callee(function, inline=True)
+    """Numba lets a function return an array only if it counts references, as guarded code does."""
+    return Callee(function, inline=True, guarded=function.__annotations__.get("return") is Array)
 
 
 @register_model(StructType)

@@ -8,7 +8,16 @@ from pydantic import BeforeValidator, Field
 
 from animat.model.data import TAGS, decode
 from animat.model.dice import is_dice
-from animat.model.domains import NUMERIC, PYTHON_ONLY, ROUND_OR_FLOAT, TYPES, Domain, TraitType, numbers_in, type_of
+from animat.model.domains import (
+    NUMERIC,
+    PYTHON_ONLY,
+    ROUND_OR_FLOAT,
+    TYPES,
+    Domain,
+    TraitType,
+    numbers_in,
+    type_of,
+)
 from animat.model.problems import Invalid, validate
 from animat.model.starts.initializers import AnyInitializer, InitializerSpec
 from animat.model.values import (
@@ -45,7 +54,9 @@ class Declaration(Spec):
         default=None, description="The characteristic template that it starts from."
     )
     type: (
-        Literal["int", "float", "bool", "str", "list", "set", "dict", "vector", "array", "entity", "agent_order"]
+        Literal[
+            "int", "float", "bool", "str", "list", "set", "dict", "vector", "array", "entity", "agent_order"
+        ]
         | None
     ) = Field(default=None, description="By default, that of its value.")
     shape: Annotated[list[Annotated[Whole, Field(ge=1)]], BeforeValidator(_axes)] | None = Field(
@@ -80,7 +91,9 @@ class UserTrait:
 def user_trait(given: Any) -> UserTrait:
     if isinstance(given, list | tuple) and given and all(map(_is_numeric, given)):
         parts = sequence(
-            given, (2, 3), "[x, y] or [x, y, z]; other numbers are {type: array, value: [...]}, or {type: list, ...}"
+            given,
+            (2, 3),
+            "[x, y] or [x, y, z]; other numbers are {type: array, value: [...]}, or {type: list, ...}",
         )
         return UserTrait(
             Domain(TraitType.VECTOR), tuple(map(initializer, [*parts, 0][:3])), None, settled=True

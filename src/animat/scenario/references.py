@@ -107,7 +107,10 @@ def _template(model: Model, path: Path, kind: int, spec: Template) -> Iterator[P
             yield here, cause + SAME_NUMBER * (trait.type in NUMERIC and info.type in NUMERIC)
         elif trait.domain.shape != info.shape:
             first = model.templates.order[min(info.holders)]
-            yield here, f"its shape is {trait.domain.shape} here, but {info.shape} in another template, {first}"
+            yield (
+                here,
+                f"its shape is {trait.domain.shape} here, but {info.shape} in another template, {first}",
+            )
     for name in spec.mutation:
         try:
             info = model.trait(name)

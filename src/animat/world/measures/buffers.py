@@ -1,7 +1,7 @@
 """The tables of a measurement, as they are filled: of measures, of creatures and of events."""
 
-from abc import ABC, abstractmethod
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
