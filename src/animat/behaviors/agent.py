@@ -11,9 +11,10 @@ from animat.behaviors.other import Other, Others, finite
 from animat.behaviors.queue import enqueue
 from animat.behaviors.recollection import Knowing
 from animat.behaviors.senses import Sensing
-from animat.behaviors.turns import ANY_KIND, find_nearest, list_seen, next_key, next_uniform
-from animat.body.actions import IntentFlag, Reason, Status, Verb, intend, intend_bite
+from animat.behaviors.turns import ANY_KIND, Turn, find_nearest, list_seen, next_key, next_uniform
+from animat.body.actions import IntentFlag, Reason, Status, Verb, as_target, intend, intend_bite
 from animat.body.needs import change_need, need_value
+from animat.body.steering import intend_push
 from animat.core.entities import NO_ROW, NOBODY
 from animat.core.jit import inlined
 from animat.core.random import normal
@@ -223,20 +224,38 @@ class Agent(OnGround, Sensing, Handling, Knowing):
 
     # Intending
 
+    def _set_out(self, verb: int, place: Vec, target: int) -> None:
+        """A step and a walk in one call of a behavior are refused, since one would be lost."""
+        s, row = self._s, self._row
+        self._check_speed()
+        if s.turn[self._worker, Turn.LEGS] == row + 1 and self.legs_decided and not s.ordered[row]:
+            earlier = s.intent_verb[row]
+            if Verb.MOVE <= earlier <= Verb.FOLLOW and (earlier == Verb.MOVE) != (verb == Verb.MOVE):
+                raise ValueError(
+                    "move can't go with go_to or follow; to add to the walk, call me.steer(push), "
+                    "and to change its mind, call me.stop() between them"
+                )
+        s.turn[self._worker, Turn.LEGS] = row + 1
+        intend(s, row, verb, place, target)
+
     def move(self, step: VecLike) -> None:
         """Take one step this tick, cut to `speed` if it is longer."""
-        self._check_speed()
-        intend(self._s, self._row, Verb.MOVE, finite(step), NOBODY)
+        self._set_out(Verb.MOVE, finite(step), NOBODY)
 
-    def go_to(self, place: VecLike) -> None:
-        """Walk to a place, over as many ticks as it takes. One outside the world means the nearest inside."""
+    def steer(self, push: VecLike) -> None:
+        """Add to whatever step its legs take on this tick. The sum is cut to `speed`."""
         self._check_speed()
-        intend(self._s, self._row, Verb.GO_TO, confine(self._s, finite(place)), NOBODY)
+        intend_push(self._s, self._row, finite(push))
+
+    def go_to(self, place: VecLike, within: float = 0.0) -> None:
+        """Walk to a place, or until it is `within` so far. One outside the world means the nearest inside."""
+        if not within >= 0:
+            raise ValueError("within must be 0 or more")
+        self._set_out(Verb.GO_TO, confine(self._s, finite(place)), as_target(within))
 
     def follow(self, other: Other) -> None:
         """Go after an entity until it is within reach."""
-        self._check_speed()
-        intend(self._s, self._row, Verb.FOLLOW, Vec(), other.id)
+        self._set_out(Verb.FOLLOW, Vec(), other.id)
 
     def wait(self, ticks: float) -> None:
         """Stand still, and be `busy`, for this many ticks."""

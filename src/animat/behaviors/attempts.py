@@ -7,13 +7,10 @@ import numpy as np
 
 from animat.behaviors.turns import Turns
 from animat.body.actions import Limb, Reason, Verb, conclude
-from animat.body.motion import within_reach
+from animat.body.motion import radii, spans, within_reach
 from animat.core.entities import NOBODY
 from animat.core.jit import compiled
 from animat.core.vec import read
-from animat.space.bounds import distance_squared
-from animat.space.lines import nothing_between
-from animat.space.tiles import Blocks
 
 OWN_REACH = -1.0
 
@@ -56,8 +53,7 @@ def was_submitted(s: Turns, row: int, tag: int) -> bool:
 def reaches(s: Turns, row: int, other: int, reach: float) -> bool:
     if reach == OWN_REACH or reach == np.inf:
         return reach == np.inf or within_reach(s, row, other)
-    here, there = read(s.position, row), read(s.position, other)
-    return distance_squared(s, here, there) <= reach * reach and nothing_between(s, here, there, Blocks.FEET)
+    return spans(s, read(s.position, row), read(s.position, other), reach + radii(s, row, other))
 
 
 @compiled

@@ -28,6 +28,7 @@ class Turn(Code):
     TICK = 6
     TICK_KEY = 7
     LABEL = 8
+    LEGS = 9  # the last row whose legs were told something in this turn, plus 1
 
 
 class Attempt(Record):
@@ -95,6 +96,7 @@ def list_thinkers(s: Turns, job: int, worker: int, start: int, stop: int) -> int
 def begin_turn(s: Turns, worker: int, row: int, label: int) -> None:
     s.turn[worker, Turn.ROW], s.turn[worker, Turn.KEY], s.turn[worker, Turn.DRAWS] = row, label, 0
     s.turn[worker, Turn.QUEUED_BEFORE], s.turn[worker, Turn.LABEL] = s.turn[worker, Turn.QUEUED], label
+    s.turn[worker, Turn.LEGS] = 0
 
 
 @kernel

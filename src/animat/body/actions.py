@@ -49,6 +49,8 @@ class IntentFlag(Code):
 
 
 ALL_INTENTS = 0xFF
+# The target of `go_to` is how near it must get, in this many parts of a tile.
+PARTS_OF_TILE = 1 << 20
 
 
 class Limb(Code):
@@ -112,7 +114,7 @@ class Actions(Driver, Needs, Places, Routes):
     intent_flags = column(np.uint8, "entities", doc="the IntentFlag bits that are set", stored="wishes")
     intent_verb = column(np.uint8, "entities", doc="what the legs should do", below=len(Verb))
     intent_place = column(np.float64, "entities", 3, doc="the displacement, or the destination")
-    intent_target = column(np.int64, "entities", doc="the target's id, or how many ticks to wait")
+    intent_target = column(np.int64, "entities", doc="the target's id, ticks to wait, or see `as_target`")
     has_long_actions = scalar(int, "actions can last, and have outcomes", Role.DERIVED)
     intent_bite = optional("has_long_actions", column(np.int64, "entities", doc="the id of what to eat"))
     has_turning = scalar(int, "entities can turn on the spot", Role.DERIVED)
@@ -128,7 +130,7 @@ class Actions(Driver, Needs, Places, Routes):
     verb = column(np.uint8, "entities", doc="the action under way", below=len(Verb))
     destination = optional("has_long_actions", column(np.float64, "entities", 3, doc="where `go_to` leads"))
     target = optional(
-        "has_long_actions", column(np.int64, "entities", doc="the target's id, or how many ticks to wait")
+        "has_long_actions", column(np.int64, "entities", doc="as `intent_target`, for the action under way")
     )
     progress = optional("has_long_actions", column(np.int64, "entities", doc="ticks spent waiting or eating"))
 
@@ -152,6 +154,18 @@ def first_actor(s: Actions) -> int:
 @inlined
 def last_actor(s: Actions) -> int:
     return s.solo if s.solo else s.entities
+
+
+@inlined
+def as_target(within: float) -> int:
+    """How near `go_to` must get, as the whole number that is kept in place of a target's id."""
+    return int(min(within, 1e12) * PARTS_OF_TILE)
+
+
+@inlined
+def near_enough(s: Actions, row: int) -> float:
+    """The `within` of the walk under way."""
+    return float(s.target[row] / PARTS_OF_TILE)
 
 
 @inlined
@@ -197,7 +211,7 @@ def conclude(s: Actions, row: int, limb: int, verb: int, target: int, reason: in
     result = s.results[row, limb]
     result.verb, result.reason, result.amount = verb, reason, 0.0
     result.status = Status.DONE if reason == Reason.NONE else Status.FAILED
-    result.target = NOBODY if verb == Verb.WAIT else target
+    result.target = NOBODY if verb == Verb.WAIT or verb == Verb.GO_TO else target
     s.last_limb[row] = limb
     s.unreported[row] |= 1 << limb
     return result

@@ -4,7 +4,15 @@
 """
 
 from animat.body.actions import IntentFlag, PhaseRole, Verb, first_actor, last_actor
-from animat.body.motion import ONTO_TILE, Motion, capped, tile_center
+from animat.body.motion import (
+    ONTO_TILE,
+    Motion,
+    capped,
+    following_distance,
+    stop_short,
+    tile_center,
+    wished_place,
+)
 from animat.core.entities import NO_ROW, living_row
 from animat.core.jit import Floats, Ints, inlined, kernel
 from animat.core.random import Stream, key_for
@@ -63,12 +71,12 @@ def plan_steps(s: Motion, phase: int, rows: Ints, waiting: Ints, worker: int, st
             there, route = _end_of_move(s, row), s.route[row, 0]
             route.x, route.y, route.z, route.plan = there.x, there.y, there.z, RouteState.NONE
         elif part == PhaseRole.LAST:
-            goal, short = read(s.destination, row), 0.0
+            goal, short = read(s.destination, row), stop_short(s, row)
             if verb != Verb.GO_TO:
                 other = living_row(s, s.target[row])
                 if other == NO_ROW:
                     continue
-                goal, short = _aim(s, row, read(s.position, other)), trait(s, row, Trait.REACH) / 2
+                goal, short = _aim(s, row, wished_place(s, other)), following_distance(s, row, other)
             way, _ = walk(s, worker, row, read(s.position, row), goal, trait(s, row, Trait.SPEED), short)
             if way == Way.WAIT:
                 waiting[listed], listed = row, listed + 1

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from animat.body.actions import Actions, IntentFlag, PhaseRole, Reason, Verb, finish
+from animat.body.actions import Actions, IntentFlag, PhaseRole, Reason, Verb, finish, near_enough
 from animat.core.columns import Role, column, scalar
 from animat.core.entities import NO_ROW, living_row
-from animat.core.jit import compiled, inlined, kernel
+from animat.core.jit import Code, compiled, inlined, kernel
 from animat.core.vec import Vec, read, write
 from animat.model.traits import Trait, trait
 from animat.runtime.schedule import Stage, System
@@ -15,7 +15,7 @@ from animat.space.bounds import confine, distance_squared, offset
 from animat.space.lines import nothing_between
 from animat.space.places import touch, turn
 from animat.space.routes import RouteState
-from animat.space.tiles import Blocks, has_ground
+from animat.space.tiles import Blocks, has_ground, stops
 
 # Rounding must not add a step to a trip of a whole number of steps.
 SLACK = 1 + 1e-9
@@ -23,14 +23,23 @@ SLACK = 1 + 1e-9
 ONTO_TILE = -1
 # Walking is so quick that only a great many walkers are worth a second thread.
 WALKERS_WORTH_SHARING = 16384
+# A walk aims this far inside `within`, so that rounding never leaves it just outside.
+INSIDE = 1e-7
+
+
+class Mover(Code):
+    """Who takes a template's steps. For all but the engine, the legs leave them in `wish`."""
+
+    ENGINE = 0
+    PLUGIN = 1  # which also ends walks and pursuits; hops and live steps are still taken at once
+    GAME = 2
 
 
 class Motion(Actions):
     momentum = column(np.uint8, "entities", doc="how many more ticks end before its velocity is cleared")
-    only_wishes = column(np.bool_, "templates", doc="a plugin or the game takes its steps", role=Role.MODEL)
-    wish = column(
-        np.float64, "entities", "wish_axes", doc="the step that is left to them", stored="wanted_step"
-    )
+    mover = column(np.uint8, "templates", doc="a Mover", role=Role.MODEL)
+    wish = column(np.float64, "entities", "wish_axes", doc="the step that is left to its mover in this phase")
+    steerers = scalar(int, "how many of `active` add a push to their step", Role.DERIVED)
     acting = scalar(int, "how many of `active` are in use", Role.DERIVED)
     active = column(np.uint32, "ranks", doc="the rows with something to do this phase", role=Role.DERIVED)
     followers = scalar(int, "how many of `following` are in use", Role.DERIVED)
@@ -41,6 +50,25 @@ class Motion(Actions):
 def tile_center(s: Motion, place: Vec) -> Vec:
     inside = confine(s, place)
     return confine(s, Vec(int(inside.x) + 0.5, int(inside.y) + 0.5, place.z))
+
+
+@inlined
+def mover_of(s: Motion, row: int) -> int:
+    return s.mover[s.kind[row]] if s.wish.shape[1] else Mover.ENGINE
+
+
+@inlined
+def wished_place(s: Motion, row: int) -> Vec:
+    """Where it is, or will be if its mover takes the step that it wishes."""
+    here = read(s.position, row)
+    return confine(s, here + read(s.wish, row)) if s.wish.shape[1] else here
+
+
+@inlined
+def note_step(s: Motion, row: int, step: Vec, part: int) -> None:
+    write(s.velocity, row, step)
+    touch(s, row)
+    s.momentum[row] = 1 if part == PhaseRole.LAST else 2
 
 
 @inlined
@@ -55,11 +83,13 @@ def _step(s: Motion, row: int, step: Vec, part: int, onto_tile: bool = False) ->
             if onto_tile
             else confine(s, there)
         )
-        write(s.position, row, there)
-        write(s.velocity, row, step)
+        mover = mover_of(s, row)
+        if mover == Mover.ENGINE or (mover == Mover.PLUGIN and (onto_tile or s.live != 0)):
+            write(s.position, row, there)
+        else:
+            write(s.wish, row, read(s.wish, row) + offset(s, read(s.position, row), there))
         turn(s, row, step)
-        touch(s, row)
-        s.momentum[row] = 1 if part == PhaseRole.LAST else 2
+        note_step(s, row, step, part)
 
 
 @inlined
@@ -79,17 +109,48 @@ def capped(wanted: Vec, speed: float) -> Vec:
 
 
 @inlined
+def stop_short(s: Motion, row: int) -> float:
+    """How far from its destination a walk ends."""
+    return max(near_enough(s, row) - INSIDE, 0.0)
+
+
+@compiled
+def has_arrived(s: Motion, row: int, here: Vec) -> bool:
+    """Whether a place is near enough to the destination, and not across a wall from it."""
+    goal, within = read(s.destination, row), max(near_enough(s, row), INSIDE)
+    return distance_squared(s, here, goal) <= within * within and (
+        stops(s, int(goal.x), int(goal.y), Blocks.FEET) or nothing_between(s, here, goal, Blocks.FEET)
+    )
+
+
+@inlined
+def end_if_hopeless(s: Motion, row: int) -> None:
+    if trait(s, row, Trait.SPEED) == 0:
+        finish(s, row, Reason.IMMOBILE)
+    elif _is_lost(s, row):
+        finish(s, row, Reason.UNREACHABLE)
+
+
+@inlined
 def _walk(s: Motion, row: int) -> None:
     speed, destination = trait(s, row, Trait.SPEED), read(s.destination, row)
-    here = read(s.position, row)
+    here, mover = read(s.position, row), mover_of(s, row)
     away = offset(s, here, destination)
-    step = offset(s, here, _planned_step(s, row)) if has_ground(s) else capped(away, speed)
+    if s.target[row] and has_arrived(s, row, here):
+        step = Vec()
+    elif has_ground(s):
+        step = offset(s, here, _planned_step(s, row))
+    else:
+        step = capped(away, min(speed, away.length - stop_short(s, row)) if s.target[row] else speed)
     _step(s, row, step, PhaseRole.LAST)
-    if step == away:
+    if mover == Mover.PLUGIN:
+        return
+    if step == away and mover == Mover.ENGINE:
         write(s.position, row, destination)
+    if step == away or (s.target[row] and has_arrived(s, row, wished_place(s, row))):
         finish(s, row, Reason.NONE)
-    elif speed == 0 or _is_lost(s, row):
-        finish(s, row, Reason.IMMOBILE if speed == 0 else Reason.UNREACHABLE)
+    else:
+        end_if_hopeless(s, row)
 
 
 @inlined
@@ -139,15 +200,47 @@ def move_active(s: Motion, worker: int, start: int, stop: int) -> int:
         if flags & IntentFlag.FACE:
             turn(s, row, Vec(s.intent_heading[row, 0], s.intent_heading[row, 1]))
             touch(s, row)
-        s.intent_flags[row] &= IntentFlag.DIE | IntentFlag.DUE
+        # A push is added later, and the turn must come after that too.
+        kept = IntentFlag.STEER | IntentFlag.FACE if flags & IntentFlag.STEER else 0
+        s.intent_flags[row] &= IntentFlag.DIE | IntentFlag.DUE | kept
     return stop
+
+
+@inlined
+def radii(s: Actions, row: int, other: int) -> float:
+    """How far apart the centers of two bodies are when they touch."""
+    return float(s.radius[s.kind[row]] + s.radius[s.kind[other]])
+
+
+@inlined
+def spans(s: Actions, here: Vec, there: Vec, distance: float) -> bool:
+    """Whether two places are at most this far apart, with no wall between them."""
+    return distance_squared(s, here, there) <= distance * distance and nothing_between(
+        s, here, there, Blocks.FEET
+    )
 
 
 @compiled
 def within_reach(s: Actions, row: int, other: int) -> bool:
-    """Whether one entity can touch another: it is near enough, with no wall between them."""
-    here, there, reach = read(s.position, row), read(s.position, other), trait(s, row, Trait.REACH)
-    return distance_squared(s, here, there) <= reach * reach and nothing_between(s, here, there, Blocks.FEET)
+    """Whether one entity can touch another. Reach counts from the edge of one body to that of the other."""
+    reach = trait(s, row, Trait.REACH) + radii(s, row, other)
+    return spans(s, read(s.position, row), read(s.position, other), reach)
+
+
+@inlined
+def following_distance(s: Actions, row: int, other: int) -> float:
+    return trait(s, row, Trait.REACH) / 2 + radii(s, row, other)
+
+
+@compiled
+def end_pursuit(s: Motion, row: int) -> None:
+    """After a follower's step, end its action if it has caught up or never will."""
+    other = living_row(s, s.target[row])
+    reach = trait(s, row, Trait.REACH) + radii(s, row, other)
+    if not spans(s, wished_place(s, row), wished_place(s, other), reach):
+        end_if_hopeless(s, row)
+    elif s.verb[row] == Verb.FOLLOW:
+        finish(s, row, Reason.NONE)
 
 
 @kernel
@@ -163,8 +256,8 @@ def pursue(s: Motion) -> None:
         elif has_ground(s):
             write(s.velocity, row, offset(s, read(s.position, row), _planned_step(s, row)))
         else:
-            away = offset(s, read(s.position, row), read(s.position, other))
-            gap = max(away.length - trait(s, row, Trait.REACH) / 2, 0.0)
+            away = offset(s, read(s.position, row), wished_place(s, other))
+            gap = max(away.length - following_distance(s, row, other), 0.0)
             write(s.velocity, row, capped(away, min(trait(s, row, Trait.SPEED), gap)))
     for k in range(s.followers):
         row = s.following[k]
@@ -172,15 +265,8 @@ def pursue(s: Motion) -> None:
             _step(s, row, read(s.velocity, row), PhaseRole.LAST)
     for k in range(s.followers):
         row = s.following[k]
-        if s.verb[row] == Verb.NOTHING:
-            continue
-        if within_reach(s, row, living_row(s, s.target[row])):
-            if s.verb[row] == Verb.FOLLOW:
-                finish(s, row, Reason.NONE)
-        elif trait(s, row, Trait.SPEED) == 0:
-            finish(s, row, Reason.IMMOBILE)
-        elif _is_lost(s, row):
-            finish(s, row, Reason.UNREACHABLE)
+        if s.verb[row] != Verb.NOTHING and mover_of(s, row) != Mover.PLUGIN:
+            end_pursuit(s, row)
 
 
 def systems(s: Motion) -> Iterator[System]:

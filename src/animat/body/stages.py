@@ -141,14 +141,15 @@ def _list_active(s: Body) -> int:
 @kernel
 def list_active(s: Body) -> None:
     """List who has something to do in this phase. Those who mean to die do so, and parents are counted."""
-    s.claimed = s.followers = expecting = 0
+    s.claimed = s.followers = expecting = steerers = 0
     s.acting = _list_active(s)
     for row in s.active[: s.acting]:
         die_if_intended(s, row, NOBODY)
         breeds = s.intent_flags[row] & IntentFlag.BREED != 0
         s.intent_flags[row] |= IntentFlag.DUE * breeds
         expecting += breeds
-    s.expecting = expecting
+        steerers += s.intent_flags[row] & IntentFlag.STEER != 0
+    s.expecting, s.steerers = expecting, steerers
 
 
 @kernel

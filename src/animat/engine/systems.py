@@ -6,7 +6,7 @@ from typing import Any
 
 from animat.behaviors.mind import show_traits
 from animat.behaviors.running import Scripted
-from animat.body import death, food, motion, stages
+from animat.body import death, food, motion, stages, steering
 from animat.knowledge import perception
 from animat.model.domains import TraitType
 from animat.runtime.plugin import Plugin
@@ -20,7 +20,7 @@ class CorePlugin(Plugin):
 
     def systems(self) -> Iterator[System]:
         engine, s, journal = self.engine, self.engine.state, self.engine.journal
-        for part in (death, order, stages, food, motion):
+        for part in (death, order, stages, food, motion, steering):
             yield from part.systems(s)
         yield from engine.interactions.systems(journal.signal)
         yield from engine.population.systems()

@@ -118,7 +118,6 @@ def _sights(
     s: ObservedColumns, row: int, worker: int, groups: Table, best: Any, out: Any, targets: Any
 ) -> None:
     here, sight, speed = read(s.position, row), trait(s, row, Trait.SIGHT), trait(s, row, Trait.SPEED)
-    reach = trait(s, row, Trait.REACH)
     for group in range(len(groups)):
         at, targets[group] = groups[group, GroupColumn.START], 0
         for k in range(best.shape[1]):
@@ -126,7 +125,7 @@ def _sights(
                 break
             other = s.found[worker, best[group, k] & 0xFFFFFFFF]
             away = offset(s, here, read(s.position, other))
-            near = away.dot(away) <= reach * reach and within_reach(s, row, other)
+            near = within_reach(s, row, other)
             if k == 0:
                 targets[group] = s.id[other] if near else -s.id[other]
             out[at], out[at + 1] = 1.0, near

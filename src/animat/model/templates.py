@@ -64,8 +64,8 @@ class Template(Spec):
     extends: Name | None = None
     speed: NumberSource = varying(0)
     reach: NumberSource = varying(1, 1e-6)
-    radius: Number = Field(
-        default=0, ge=0, le=LARGEST_RADIUS, description="That of its body, in tiles. With 0 it is a point."
+    radius: Annotated[Number, Field(ge=0), Field(le=LARGEST_RADIUS)] = Field(
+        default=0, description="That of its body, in tiles. With 0 it is a point."
     )
     lifespan: NumberSource = varying(0)
     capacity: Whole = Field(default=0, ge=0, le=MOST_BULK)

@@ -18,6 +18,10 @@ class Places(Entities, Extent):
     velocity = column(np.float64, "entities", 3, doc="the last step, or zero at rest")
     heading = column(np.float64, "entities", 2, doc="the unit vector that it faces along")
     radius = column(np.float64, "templates", doc="that of a member's body; 0 for a point", role=Role.MODEL)
+    turn_rate = column(np.float64, "templates", doc="degrees a tick; 0 for no limit", role=Role.MODEL)
+    aim = column(
+        np.float64, "entities", "aim_axes", doc="with a turn rate: the heading that it turns to, or 0"
+    )
     holder = column(np.int64, "entities", "holding", doc="the id of the container that it is in, or NOBODY")
     has_knowers = scalar(int, "the columns for perceiving are whole", Role.DERIVED)
     is_perceived = scalar(int, "some template perceives, so `changed` is kept", Role.MODEL)
@@ -62,7 +66,9 @@ def heading(s: Places, row: int) -> Vec:
 
 @inlined
 def turn(s: Places, row: int, direction: Vec) -> None:
-    """Face along the level part of a direction, if it has one."""
+    """Face along the level part of a direction, if it has one. With a turn rate, this only sets the aim."""
     level = Vec(direction.x, direction.y).unit()
-    if level:
+    if level and s.aim.shape[1] and s.turn_rate[s.kind[row]]:
+        s.aim[row, 0], s.aim[row, 1] = level.x, level.y
+    elif level:
         s.heading[row, 0], s.heading[row, 1] = level.x, level.y

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from animat.body.actions import IntentFlag, Reason, cancel, intend, intends
+from animat.body.actions import IntentFlag, Reason, as_target, cancel, intend, intends
 from animat.body.containers import carry, index_contents, transfer, why_not_fit
 from animat.body.death import Cause, kill
+from animat.body.steering import intend_push
 from animat.core.columns import Array
 from animat.core.entities import NOBODY, find_rows
 from animat.core.errors import AnimatError
@@ -15,7 +16,7 @@ from animat.core.rows import whole_rows
 from animat.core.vec import Vec, write
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
-from animat.features.orders.actions import ACTION_ORDERS, ActionOrder
+from animat.features.orders.actions import ACTION_ORDERS, ActionOrder, Steer, Walk
 from animat.features.players.plugin import Players
 from animat.knowledge.beliefs import NO_BELIEF, BeliefOrigin, Subject, about_stimulus, find_or_add_belief
 from animat.model import commands as c
@@ -30,7 +31,7 @@ from animat.space.walls import refuse_walls
 class Orders(Plugin):
     name = "orders"
     always = True
-    command_specs = ACTION_ORDERS
+    command_specs = ACTION_ORDERS | {"steer": Steer}
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
@@ -48,6 +49,7 @@ class Orders(Plugin):
             c.Face: order(self._face),
             c.Remove: order(self._remove),
             c.Tell: order(self._tell),
+            Steer: order(lambda row, command: intend_push(self._state, row, command.steer)),
             ActionOrder: order(self._direct),
         }
 
@@ -103,8 +105,8 @@ class Orders(Plugin):
         verb, given = action.verb, getattr(command, action.type.name)
         if action.is_aimed:
             target = s.id[self._lookup.living_row(given)]
-        elif isinstance(given, Vec):
-            place = self._inside(given)
+        elif isinstance(command, Walk):
+            place, target = self._inside(given), as_target(command.within)
         elif action.type.parameters:
             target = given
         if not intends(s, row, verb, place, target):

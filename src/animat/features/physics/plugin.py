@@ -1,20 +1,36 @@
-"""The steps of bodies that a game moves are worked out as usual, and then taken back."""
+"""The steps of bodies that a game moves are only wished for, and handed to the game."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from animat.body.actions import Verb
-from animat.body.motion import Motion
-from animat.core.columns import Array, Role, column
+from animat.body.motion import Motion, Mover
+from animat.core.columns import Array, column
 from animat.core.entities import NO_ROW, find_rows
+from animat.core.jit import kernel
+from animat.core.vec import Vec, read, write
 from animat.model.model import Model
 from animat.runtime.plugin import Plugin
 from animat.runtime.schedule import Stage, System
 
 
 class PhysicsColumns(Motion):
-    has_external_physics = column(np.bool_, "templates", doc="the game takes its steps", role=Role.MODEL)
+    wanted_step = column(np.float64, "entities", 3, doc="how the last tick would have moved it")
+
+
+@kernel
+def forget_steps(s: PhysicsColumns) -> None:
+    for row in range(s.entities):
+        write(s.wanted_step, row, Vec())
+
+
+@kernel
+def collect_wishes(s: PhysicsColumns) -> None:
+    for row in range(s.entities):
+        if s.mover[s.kind[row]] == Mover.GAME:
+            write(s.wanted_step, row, read(s.wanted_step, row) + read(s.wish, row))
+            write(s.wish, row, Vec())
 
 
 class Physics(Plugin):
@@ -27,30 +43,11 @@ class Physics(Plugin):
     @classmethod
     def configure(cls, s: PhysicsColumns, model: Model) -> None:
         s.resize(wish_axes=3)
-        s.has_external_physics[:] = [spec.physics == "external" for spec in model.specs]
+        s.mover[[spec.physics == "external" for spec in model.specs]] = Mover.GAME
 
     def systems(self) -> Iterator[System]:
-        yield System("moving", Stage.TIMELINE, self._forget, order=3)
-        yield System("moving", Stage.MOVE, self._note_places, when="acting", order=-2)
-        yield System("moving", Stage.PURSUE, self._take_back_steps, when="acting", order=2)
-
-    def _forget(self) -> None:
-        s = self.engine.state
-        s.wish[: s.entities] = 0
-
-    def _note_places(self) -> None:
-        s = self.engine.state
-        rows = np.flatnonzero(s.has_external_physics.take(s.kind[: s.entities]))
-        self._before = rows, s.position.take(rows, axis=0)
-
-    def _take_back_steps(self) -> None:
-        s, (rows, before) = self.engine.state, self._before
-        steps = s.position.take(rows, axis=0) - before
-        if s.wraps:
-            extent = np.array([s.width, s.height])
-            steps[:, :2] -= extent * np.round(steps[:, :2] / extent)
-        s.wish[rows] += steps
-        s.position[rows] = before
+        yield System("moving", Stage.TIMELINE, kernel=forget_steps, order=3)
+        yield System("moving", Stage.BREED, kernel=collect_wishes, order=-1)
 
 
 def courses(s: Motion, rows: Array) -> tuple[Array, Array]:
@@ -58,8 +55,8 @@ def courses(s: Motion, rows: Array) -> tuple[Array, Array]:
     steps = s.velocity.take(rows, axis=0)
     goals, verbs = s.position.take(rows, axis=0), s.verb.take(rows)
     if isinstance(s, PhysicsColumns):
-        held = s.has_external_physics.take(s.kind.take(rows))[:, None]
-        steps = np.where(held, s.wish.take(rows, axis=0), steps)
+        held = s.mover.take(s.kind.take(rows))[:, None] == Mover.GAME.value
+        steps = np.where(held, s.wanted_step.take(rows, axis=0), steps)
         goals += steps * held
     goals = np.where((verbs == Verb.GO_TO.value)[:, None], s.destination.take(rows, axis=0), goals)
     chasers = np.flatnonzero((verbs == Verb.FOLLOW.value) | (verbs == Verb.EAT.value))

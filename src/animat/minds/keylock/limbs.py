@@ -4,7 +4,6 @@ from animat.body.actions import (
     ALL_INTENTS,
     IntentFlag,
     Limb,
-    PhaseRole,
     Verb,
     first_actor,
     intend,
@@ -13,16 +12,13 @@ from animat.body.actions import (
 )
 from animat.body.motion import ONTO_TILE, capped
 from animat.body.stages import can_bite
-from animat.core.entities import NO_ROW, NOBODY, living_row
+from animat.body.steering import legs_have_stepped, step_aside
+from animat.core.entities import NOBODY, living_row
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import Vec, read, write
 from animat.minds.keylock.keys import KeyHolder
 from animat.minds.keylock.state import NONE, Cursor, Effect, KeyLocks, Node
 from animat.model.traits import Trait, trait
-from animat.space.bounds import offset
-from animat.space.lines import sweep
-from animat.space.places import holder_of, touch, turn
-from animat.space.tiles import cost_at
 
 LIMB_INTENTS = IntentFlag.LEGS.value | IntentFlag.BITE.value
 
@@ -139,33 +135,12 @@ def release_limbs(me: KeyHolder) -> None:
     will.owner[0], will.owner[1] = cursor.claimant[0], cursor.claimant[1]
 
 
-@compiled
-def _step_aside(s: KeyLocks, row: int, step: Vec, part: int) -> None:
-    """The step that the legs just took and this one are cut to the creature's speed together."""
-    here = read(s.position, row)
-    # Before its last phase, a velocity may still be that of the tick before.
-    taken = read(s.velocity, row) if part == PhaseRole.LAST or s.momentum[row] == 2 else Vec()
-    cost = cost_at(s, int(here.x), int(here.y))
-    total = capped(taken + step * (1 / cost), max(trait(s, row, Trait.SPEED) / cost, taken.length))
-    there = sweep(s, here, here + (total - taken))
-    total = taken + offset(s, here, there)
-    write(s.position, row, there)
-    write(s.velocity, row, total)
-    if total:
-        turn(s, row, total)
-    touch(s, row)
-    s.momentum[row] = 1 if part == PhaseRole.LAST else 2
-
-
 @kernel
 def add_steps(s: KeyLocks, phase: int) -> None:
     """Take the steps that go beside another action of the legs, in the phase in which that advances."""
     for row in range(first_actor(s), last_actor(s)):
         if s.has_neuron[s.kind[row]]:
             cursor, part = s.key_cursors[s.neuron[row]], s.part[phase, s.kind[row]]
-            if _steps(cursor) and (
-                part == PhaseRole.LAST or (part == PhaseRole.EARLY and s.verb[row] == Verb.NOTHING)
-            ):
-                if s.alive[row] and holder_of(s, row) == NO_ROW:
-                    _step_aside(s, row, _steps(cursor), part)
+            if _steps(cursor) and legs_have_stepped(s, row, part):
+                step_aside(s, row, _steps(cursor), part)
                 set_steps(cursor, Vec())
