@@ -22,9 +22,10 @@ HOOKS = {
     "AnalysisPass": "_name run_pass",
     "Array": "copy",
     "AttributeTemplate": "generic_resolve key",
-    "CompilerBase": "define_pipelines",
+    "CompilerBase": "compile_extra define_pipelines",
     "FunctionPass": "_name run_pass",
     "Interpreter": "_dispatch _remove_unused_temporaries get get_closure_value op_MAKE_FUNCTION store"
+    + " interpret op_MAP_ADD op_SET_UPDATE"
     + " op_LOAD_FAST_AND_CLEAR" * (sys.version_info >= (3, 12))
     + " op_LOAD_COMMON_CONSTANT" * (sys.version_info >= (3, 14)),
     "IterableType": "can_convert_to iterator_type key",

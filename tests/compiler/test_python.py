@@ -112,6 +112,37 @@ def test_generators_and_keys():
     assert not disagreements(bodies, INPUTS)
 
 
+def test_loops_over_generators():
+    bodies = [
+        "for k in (k * b for k in range(a) if k != 2): b += k\nreturn b",
+        "for k in (9 // (3 - k) for k in range(a)):\n    if k > b: break\nelse: return -1\nreturn k",
+        "for x, y in ((x, y) for x in range(a) for y in range(x)):\n    if y == 1: continue\n"
+        "    b += x * y\nreturn b",
+        "for x in range(a):\n    for y in (x * y for y in range(3)): b += y\nreturn b",
+        "for k in (k for k in range(a)): return k\nreturn k",
+        "odd = (k for k in range(a) if k % 2)\nreturn sum([k * b for k in odd])",
+        "sum(k * b for k in (k + 1 for k in range(a))) + max(map(abs, (k - b for k in range(3))))",
+        "for at, k in enumerate((k for k in range(a) if k != b), start=1): b += at * k\nreturn b",
+    ]
+    assert not disagreements(bodies, INPUTS)
+
+
+def test_set_and_dict_comprehensions_and_orders():
+    bodies = [
+        *(
+            "len({k % 3 for k in range(a)})",
+            "b in {k * 2 for k in range(a)}",
+            "len(set(k // 2 for k in range(a)))",
+        ),
+        *("{k % 3: k / 2 for k in range(a)}[b]", "dict((k, k * k) for k in range(a)).get(b, -1)"),
+        "d = {k: k * b % 5 for k in range(a)}\nreturn sorted(d.items(), key=lambda pair: -pair[1])[0][0]",
+        "d = {k: k * b % 5 for k in range(a)}\nreturn sorted(d, key=d.get)[0] + max(d, key=d.get)",
+        "np.argsort([k * b % 3 for k in range(40)], kind='stable')[a]",
+        "np.argsort(np.array([a, math.nan, b, 1.0, math.nan, -0.0, 0.0]), kind='stable')[b]",
+    ]
+    assert not disagreements(bodies, INPUTS)
+
+
 def test_the_walrus_anywhere():
     bodies = [
         "(x := a + 1) * x",
@@ -210,7 +241,8 @@ def test_numpy():
         ("top = [(0, 0)]\ntop[0] = (a / 2, b / 2)\nreturn top[0][0]", "float among whole numbers"),
         ("items = [False]\nitems += [a]\nreturn items[1]", "number among flags"),
         ("counts = {a: 1}\nfor key in counts: counts[key + 1] = 1\nreturn a", "while it loops"),
-        ("len({k for k in range(a)})", "set or dict comprehension"),
+        ("np.argsort([a, b])[0]", 'with kind="stable" it compiles'),
+        ("len({k: (1 if k else 'one') for k in range(a)})", "int in one place and str in another"),
         ("GRID.mean(axis=0)[0]", "^mean doesn't compile"),
         ("hash(a)", "it uses hash"),
         ("try: return a // b\nexcept ZeroDivisionError: return 0", "`try`"),
@@ -218,7 +250,11 @@ def test_numpy():
         ("a + 'one'", r"\+ doesn't compile for int and str"),
         ("Vec(a) * Vec(b)", "Vec where float is needed|for Vec and Vec"),
         ("Vec(a).w", "w doesn't compile as an attribute of Vec"),
-        ("for k in (k for k in range(a)): pass\nreturn a", "generator"),
+        (
+            "g = (k for k in range(a))\nfor _ in range(b):\n    for k in g: a += k\nreturn a",
+            "generator twice",
+        ),
+        ("def g():\n    yield a\n    yield b\nfor k in g(): pass\nreturn a", "yields in several places"),
         ("len(f'{a:03}')", "syntax"),
     ],
 )

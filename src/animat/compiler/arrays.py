@@ -39,6 +39,11 @@ def as_array(given: Any) -> Any:
     return np.asarray(given)
 
 
+@guarded
+def stable_argsort(a: Any) -> Any:
+    return np.argsort(np.asarray(a), kind="mergesort")
+
+
 def _dot(a: Any, b: Any) -> Any:
     """Numba's own needs SciPy."""
     one, other = np.asarray(a), np.asarray(b)

@@ -24,7 +24,8 @@ READING_METHODS = {
     "items": 1,
 }
 READING_FUNCTIONS = {
-    **dict.fromkeys((*substitution.FAITHFUL, *substitution.SUBSTITUTES, *folds.FOLDS, print), NOTHING),
+    **dict.fromkeys((*substitution.FAITHFUL, *substitution.SUBSTITUTES, *folds.FOLDS), NOTHING),
+    **dict.fromkeys((print, np.argsort), NOTHING),
     **dict.fromkeys((iter, tuple, np.asarray, np.ravel, np.reshape, np.flip), 0),
     enumerate: 1,
     zip: 1,

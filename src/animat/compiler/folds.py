@@ -195,6 +195,20 @@ def _filter(function: Any, items: Any) -> Iterator[Any]:
             yield item
 
 
+def _enumerate(items: Any, start: Any = 0) -> Iterator[Any]:
+    for item in items:
+        yield start, item
+        start = start + 1
+
+
+def _set(items: Any) -> set[Any]:
+    return {item for item in items}  # noqa: C416
+
+
+def _dict(pairs: Any) -> dict[Any, Any]:
+    return {key: value for key, value in pairs}  # noqa: C416
+
+
 def _reduce(function: Any, items: Any, initial: Any) -> Any:
     def step(item: Any) -> bool:
         nonlocal initial
@@ -239,5 +253,5 @@ FOLDS: dict[Any, Any] = {
 }
 # With several arguments.
 PAIRWISE: dict[Any, Any] = {min: _smaller, max: _larger}
-# Only of a generator: anything else is an iterator, which `next` moves on.
-OF_GENERATORS: dict[Any, Any] = {next: _next}
+# Only of a generator. Numba has these for what else they take.
+OF_GENERATORS: dict[Any, Any] = {next: _next, enumerate: _enumerate, set: _set, dict: _dict}

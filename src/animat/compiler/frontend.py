@@ -18,7 +18,6 @@ REFUSED = {
     **dict.fromkeys(("PUSH_EXC_INFO", "BEFORE_WITH"), "it has a `try` or a `with`"),
     **dict.fromkeys(("IMPORT_NAME", "IMPORT_FROM"), "it imports; an import at the top of the file compiles"),
     **dict.fromkeys(("DELETE_FAST", "DELETE_DEREF", "DELETE_GLOBAL"), "it deletes a variable"),
-    **dict.fromkeys(("SET_ADD", "MAP_ADD"), "it has a set or dict comprehension; one in [ ] compiles"),
     "STORE_GLOBAL": "it assigns a global",
     "LOAD_BUILD_CLASS": "it defines a class",
 }
@@ -103,6 +102,22 @@ class _Interpreter(interpreter.Interpreter):
         super().op_LOAD_COMMON_CONSTANT(inst, res, idx)
         if (loaded := self.current_block.body[-1].value).value in (any, all, tuple, list, set):
             loaded.value = ABSENT
+
+    def interpret(self, steps: Any) -> Any:
+        for step in steps:
+            if step.opname == "SET_ADD":  # for which Numba looks in the wrong place on the stack
+                step.opname = "SET_UPDATE"
+        return super().interpret(steps)
+
+    def op_SET_UPDATE(self, inst: Any, updatevar: str, **operands: str) -> None:
+        if inst.opcode == dis.opmap["SET_ADD"]:
+            self.op_SET_ADD(inst, addvar=updatevar, **operands)
+        else:
+            super().op_SET_UPDATE(inst, updatevar=updatevar, **operands)
+
+    def op_MAP_ADD(self, inst: Any, target: str, key: str, value: str, **_: str) -> None:
+        """As an assignment, which later passes check."""
+        self.current_block.append(ir.SetItem(self.get(target), self.get(key), self.get(value), self.loc))
 
     def op_MAKE_FUNCTION(self, inst: Any, **operands: Any) -> None:
         super().op_MAKE_FUNCTION(inst, **operands)

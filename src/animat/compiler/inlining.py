@@ -2,6 +2,8 @@
 
 import inspect
 import operator
+from collections.abc import Iterator
+from copy import copy
 from enum import Enum, EnumType
 from functools import reduce
 from types import FunctionType, ModuleType
@@ -28,7 +30,7 @@ IDENTITY = (operator.is_, operator.is_not)
 MOST_INLINED = 2000
 NOT_INLINED = (
     "it keeps or passes on a lambda, an inner function or a generator; "
-    "they compile where they are called, and in sum, any, all, min, max, next, list and sorted"
+    "they compile where they are called or looped over, and in functions such as sum, min and sorted"
 )
 
 
@@ -46,8 +48,10 @@ class Inliner:
 
     def run(self) -> Blocks:
         for _ in range(MOST_INLINED):
+            reached = analysis.compute_cfg_from_blocks(self.blocks).nodes()
+            self.blocks = {label: block for label, block in self.blocks.items() if label in reached}
             self._origins = Origins(self.blocks)
-            if not (self._fold_constants() or self._inline_next()):
+            if not (self._fold_constants() or self._inline_next() or self._inline_looped()):
                 self._remove_functions()
                 return self.blocks
         raise Unsupported("an inner function calls itself", self.translator.scope.loc)
@@ -75,9 +79,6 @@ class Inliner:
             if found is not ir.UNDEFINED:
                 name = value.attr if value.op == "getattr" else "an item of a dict"
                 each.value, changed = ir.Global(name, found, each.loc), True
-        if changed:
-            flow = analysis.compute_cfg_from_blocks(self.blocks)
-            self.blocks = {label: block for label, block in self.blocks.items() if label in flow.nodes()}
         return changed
 
     def _settle_branch(self, test: Any, outcome: bool) -> None:
@@ -125,10 +126,7 @@ class Inliner:
         if callee is None or _is_generator(callee):
             return False
         if callee is folds.each and (made := self._generator(call.args[0])):
-            if any(made is each for each in self._consumed):
-                raise Unsupported("it uses a generator twice", call.loc)
-            self._consumed.append(made)
-            self._splice(label, at, self._callee(made), made, step=call.args[1])
+            self._call_at_yields(label, at, made, step=call.args[1])
         else:
             self._splice(label, at, callee, call)
         return True
@@ -150,8 +148,8 @@ class Inliner:
         body[at].value = reduce(lambda *both: hold(ir.Expr.call(function, both, (), call.loc)), call.args)
         body[at:at] = added
 
-    def _splice(self, label: int, at: int, callee: Any, call: Any, step: Any = None) -> None:
-        """Replace a statement with a function's body. A generator calls `step` where it would yield."""
+    def _splice(self, label: int, at: int, callee: Any, call: Any) -> int:
+        """Replace a statement with a function's body, and return the label of what follows."""
         closure = callee if isinstance(callee, Closure) else Closure.of(callee)
         block, new = self.blocks[label], self.translator
         result, loc = block.body[at].target, block.body[at].loc
@@ -170,26 +168,78 @@ class Inliner:
                 # The statement before casts the value to the function's result.
                 returned = inner.body[-2].value.value
                 inner.body[-2:] = [ir.Assign(returned, result, last.loc), ir.Jump(after, last.loc)]
-        if step is not None:
-            body[done := next(new.labels)] = new.block(
-                loc, ir.Assign(ir.Const(None, loc), result, loc), ir.Jump(after, loc)
-            )
-            self._call_at_yields(body, step, done)
         self.blocks |= body
+        return after
 
-    def _call_at_yields(self, body: Blocks, step: Any, done: int) -> None:
-        new, waiting = self.translator, list(body.values())
-        while waiting:
-            block = waiting.pop()
+    # Generators
+
+    def _consume(self, made: Any) -> Any:
+        if any(made is each for each in self._consumed):
+            raise Unsupported("it uses a generator twice", made.loc)
+        self._consumed.append(made)
+        return self._callee(made)
+
+    def _split_at_yields(self) -> Iterator[tuple[Any, Any, int]]:
+        """End a block at each yield. Gives that block, the value, and the label of what follows."""
+        new, waiting = self.translator, list(self.blocks.values())
+        for block in waiting:
             for at, each in enumerate(block.body):
                 if isinstance(each, ir.Assign) and isinstance(each.value, ir.Yield):
-                    loc, stop, rest = each.loc, new.temporary(each.loc), next(new.labels)
-                    sent = ir.Assign(ir.Const(None, loc), each.target, loc)
-                    body[rest] = new.block(loc, sent, *block.body[at + 1 :])
-                    stepped = ir.Assign(ir.Expr.call(step, [each.value.value], (), loc), stop, loc)
-                    block.body[at:] = [stepped, ir.Branch(stop, done, rest, loc)]
-                    waiting.append(body[rest])
+                    sent, rest = ir.Assign(ir.Const(None, each.loc), each.target, each.loc), next(new.labels)
+                    self.blocks[rest] = new.block(each.loc, sent, *block.body[at + 1 :])
+                    waiting.append(self.blocks[rest])
+                    del block.body[at:]
+                    yield block, each.value.value, rest
                     break
+
+    def _call_at_yields(self, label: int, at: int, made: Any, step: Any) -> None:
+        """Replace a statement with a generator's body, which calls `step` until that returns True."""
+        done = self._splice(label, at, self._consume(made), made)
+        for block, value, rest in self._split_at_yields():
+            stop = self.translator.temporary(loc := self.blocks[rest].loc)
+            stepped = ir.Assign(ir.Expr.call(step, [value], (), loc), stop, loc)
+            block.body += [stepped, ir.Branch(stop, done, rest, loc)]
+
+    def _inline_looped(self) -> bool:
+        for label, block in self.blocks.items():
+            for step in block.find_exprs("iternext"):
+                started = [step]
+                while is_expression(earlier := self._origins.only(started[-1].value), "getiter"):
+                    started.append(earlier)
+                if made := self._generator(started[-1].value):
+                    self._merge_with_loop(label, made)
+                    for each in assignments(self.blocks):
+                        if any(each.value is start for start in started):
+                            each.value = ir.Const(None, each.loc)
+                    return True
+        return False
+
+    def _merge_with_loop(self, label: int, made: Any) -> None:
+        """Make the body of a `for` run where its generator yields. The loop's header starts the generator."""
+        header, flow = self.blocks[label], analysis.compute_cfg_from_blocks(self.blocks)
+        new, branch, loc = self.translator, header.terminator, header.terminator.loc
+        birth = next(at for at, each in self.blocks.items() if any(one is made for one in each.find_exprs()))
+        if any(birth not in loop.body for loop in flow.in_loops(label) if loop.header != label):
+            raise Unsupported("it uses a generator twice", loc)
+        dominators = flow.dominators()
+        repeating = [
+            self.blocks[at].terminator for at, _ in flow.predecessors(label) if label in dominators[at]
+        ]
+        turn = [each for each in header.body[:-1] if not is_expression(each.value, "iternext", "pair_second")]
+        item = next(each for each in turn if is_expression(each.value, "pair_first"))
+        # What else the header does is to pass on the values that are on Python's stack.
+        passed = [each for each in turn if each is not item and item.target not in reads(each)]
+        start = ir.Assign(made, new.temporary(loc), loc)
+        header.body = [start, *map(copy, passed), ir.Jump(branch.falsebr, loc)]
+        self._splice(label, 0, self._consume(made), made)
+        if len(yields := list(self._split_at_yields())) != 1:
+            raise Unsupported("it loops over a generator that yields in several places", loc)
+        block, item.value, rest = yields[0]
+        block.body += [*turn, ir.Jump(branch.truebr, loc)]
+        for last in repeating:
+            for edge in ("target", "truebr", "falsebr"):
+                if getattr(last, edge, None) == label:
+                    setattr(last, edge, rest)
 
     def _remove_functions(self) -> None:
         """What was inlined needs no value at run time."""

@@ -1,10 +1,12 @@
 """Numba's pipeline, with this package's passes in it."""
 
+import warnings
 from functools import cache
 from typing import Any
 
 from numba.core import compiler, ir, ir_utils, typed_passes, untyped_passes
 from numba.core.compiler_machinery import AnalysisPass, FunctionPass, register_pass
+from numba.core.errors import NumbaTypeSafetyWarning
 
 from animat.compiler.exits import Reporting, Sites
 from animat.compiler.facts import Facts
@@ -69,6 +71,11 @@ def _pipeline(replacements: dict[type, type | None], sites: Sites) -> type:
             manager.passes = [(each, about) for each, about in chosen if each]
             manager.finalize()
             return [manager]
+
+        def compile_extra(self, function: Any) -> Any:
+            # Numba warns of casts that it only considers. `vet` refuses those that would lose anything.
+            with warnings.catch_warnings(action="ignore", category=NumbaTypeSafetyWarning):
+                return super().compile_extra(function)
 
     return Pipeline
 

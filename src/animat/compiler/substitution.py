@@ -36,6 +36,7 @@ FAITHFUL = frozenset(
         *arrays.UFUNCS,
     }
 )
+UNSTABLE = 'np.argsort puts equals in an order that depends on the processor; with kind="stable" it compiles'
 PLAIN = (int, float, str, bytes, np.ndarray, np.generic, tuple, list, set, frozenset, Mapping, Enum)
 
 
@@ -106,6 +107,11 @@ def _rewritten(value: Any, origins: Origins, call: Callable[..., Any]) -> Any:
         for each in map(origins.only, value.list_vars()[1:] if function is np.array else ()):
             if isinstance(each, ir.Global) and any(each.value is kind for kind in (bool, int, float)):
                 each.value = np.dtype(each.value).type
+        if function is np.argsort and len(value.args) == 1:
+            options = {name: origins.constant(each) for name, each in value.kws}
+            if options not in ({"kind": "stable"}, {"kind": "mergesort"}, {"stable": True}):
+                raise Unsupported(UNSTABLE, value.loc)
+            return call(arrays.stable_argsort, *value.args)
         if function is enumerate and value.kws:
             value.args, value.kws = [*value.args, dict(value.kws)["start"]], ()
         if function is int and len(value.args) == 1:
