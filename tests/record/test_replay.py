@@ -16,7 +16,7 @@ from worlds import make, python
 
 import animat
 from animat import AnimatError, Diverged, Stimulus, Vec
-from animat.record.runs.tape import Mark
+from animat.record.runs.log import Mark
 from animat.record.snapshot import reading
 
 
@@ -126,7 +126,7 @@ def test_memory_keeps_the_latest_ticks_within_its_bound():
     recording = world.record(every=4, most_bytes=150_000)
     past, digests = recording.replay(), lived(world, 41)
     assert 205 < past.first < 240 and past.last == 246
-    assert sum(recording._recorder.tape.storage.sizes().values()) < 170_000
+    assert sum(recording._recorder.log.storage.sizes().values()) < 170_000
     for tick in range(past.last, past.first - 1, -3):
         assert past.seek(tick).digest() == digests[tick]
     then = past.seek(246)
@@ -260,15 +260,15 @@ def test_answers_and_intentions_are_replayed(tmp_path):
 
 def test_a_forged_input_is_refused_or_harmless(run):
     """One with the right checksums, which nothing but the engine's own checks can stop."""
-    tape, world, refused = animat.replay(run[0])._tape, foragers(), 0
-    inputs = [(entry, mark) for entry, mark in tape.after(Mark(205)) if "do" in entry][:30]
+    log, world, refused = animat.replay(run[0])._log, foragers(), 0
+    inputs = [(entry, mark) for entry, mark in log.after(Mark(205)) if "do" in entry][:30]
     cases = [(entry, mark, path) for entry, mark in inputs for path in nodes(entry["with"])]
     for seed in range(600):
         entry, mark, (*way, last) = deepcopy((rng := random.Random(seed)).choice(cases))
         at(entry["with"], way)[last] = rng.choice([*ODDITIES, "<f4", "|O", [1, 1], [6], {"$array": []}])
         try:
             with reading("input", "input"):
-                world._engine.perform(*tape.commands(entry, mark))
+                world._engine.perform(*log.commands(entry, mark))
         except AnimatError as error:
             assert "index is out of bounds" not in str(error)
             refused += 1

@@ -4,11 +4,19 @@ import os
 from typing import Any
 
 from animat.core.errors import AnimatError
+from animat.engine.engine import Engine
 from animat.model.values import LARGEST, whole
 
 MOST_THREADS = 256
 # Beyond this, the serial stages leave little for more threads to gain.
 USUAL_THREADS = 8
+
+
+class Identified:
+    """An `Entity`, as far as an argument needs it."""
+
+    id: int
+    _engine: Engine
 
 
 def whole_number(name: str, given: Any, least: int, most: int = int(LARGEST)) -> int:
@@ -37,3 +45,22 @@ def text(name: str, given: Any) -> str:
     if not isinstance(given, str):
         raise AnimatError(f"{name} must be a name, got {given!r:.60}")
     return given
+
+
+def plain(given: Any, engine: Engine) -> Any:
+    """An argument with each entity in it replaced by its id."""
+    if isinstance(given, dict):
+        return {key: plain(value, engine) for key, value in given.items()}
+    if isinstance(given, list):
+        return [plain(each, engine) for each in given]
+    if isinstance(given, Identified) and given._engine is not engine:
+        name = given._engine.lookup.label(given.id)
+        raise AnimatError(f"{name} is of another world; pass its id or name to mean its like in this one")
+    return given.id if isinstance(given, Identified) else given
+
+
+def name_or_id(who: object, engine: Engine) -> str | int:
+    try:
+        return who if isinstance(who, str) else whole(plain(who, engine))
+    except ValueError:
+        raise AnimatError(f"expected an entity, a name or an id, got {who!r:.60}") from None

@@ -26,12 +26,12 @@ from animat.model.data import encode
 from animat.model.domains import TraitType
 from animat.model.problems import validate
 from animat.model.starts.initializers import Stage as LifeStage
-from animat.model.values import point, whole
+from animat.model.values import point
 from animat.senses.sight import can_see, sightings
 from animat.senses.views import Sensation, sensations_of
 from animat.space.routes import waypoints
 from animat.world.actions import Action, Intended, action_name, spelled_intention
-from animat.world.arguments import text
+from animat.world.arguments import Identified, plain, text
 from animat.world.guard import Guard
 
 Place = Vec | Sequence[float] | np.ndarray
@@ -56,7 +56,7 @@ FIXES = {
 
 
 @read_only('for a trait or a need, call entity.set("{name}", value)', FIXES)
-class Entity:
+class Entity(Identified):
     """A lasting reference to one entity. The recently dead can still be read; orders need the living."""
 
     id: int
@@ -382,23 +382,3 @@ class Entity:
 
 
 Who = Entity | str | int
-
-
-def plain(given: Any, engine: Engine) -> Any:
-    """An argument with each entity in it replaced by its id."""
-    if isinstance(given, dict):
-        return {key: plain(value, engine) for key, value in given.items()}
-    if isinstance(given, list):
-        return [plain(each, engine) for each in given]
-    if isinstance(given, Entity) and given._engine is not engine:
-        raise AnimatError(
-            f"{given.name} is of another world; pass its id or name to mean its like in this one"
-        )
-    return given.id if isinstance(given, Entity) else given
-
-
-def name_or_id(who: Who, engine: Engine) -> str | int:
-    try:
-        return who if isinstance(who, str) else whole(plain(who, engine))
-    except ValueError:
-        raise AnimatError(f"expected an entity, a name or an id, got {who!r:.60}") from None

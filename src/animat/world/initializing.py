@@ -8,7 +8,8 @@ from animat.model import commands as c
 from animat.model.problems import validate
 from animat.model.starts.initializers import InitializerSpec
 from animat.scenario.document import Origin, Source, grow_tree
-from animat.world.entity import Who, name_or_id
+from animat.world.arguments import name_or_id
+from animat.world.entity import Who
 from animat.world.guard import Guard
 
 

@@ -14,7 +14,8 @@ from animat.engine.tick import Moment
 from animat.features.players.commands import IntendAll
 from animat.features.turns.plugin import TurnOrder, TurnsPlugin
 from animat.world.actions import action_name
-from animat.world.entity import Entity, Who, name_or_id, plain
+from animat.world.arguments import name_or_id, plain
+from animat.world.entity import Entity, Who
 from animat.world.guard import Guard
 
 

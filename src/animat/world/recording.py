@@ -11,9 +11,9 @@ from typing import Any, Generic, Self
 from animat.core.errors import AnimatError, UnknownName, file_errors
 from animat.core.readonly import read_only
 from animat.record.contents import FORMAT, capture
+from animat.record.runs.log import RunLog
 from animat.record.runs.recorder import Recorder
 from animat.record.runs.storage import FolderStorage, MemoryStorage, refuse_occupied
-from animat.record.runs.tape import Tape
 from animat.world.arguments import whole_number
 from animat.world.measures.folder import FORMATS, discard
 from animat.world.measures.measurement import Measurement
@@ -32,12 +32,12 @@ def as_path(what: str, given: Any) -> Path:
 class Recording(Generic[AnyWorld]):
     """Made by `world.record`. It ends with `close`, with a `with` block, or with the program."""
 
-    def __init__(self, world: AnyWorld, tape: Tape, every: int | None, most_bytes: int | None) -> None:
+    def __init__(self, world: AnyWorld, log: RunLog, every: int | None, most_bytes: int | None) -> None:
         self._engine, self._guard, self._world_type = world._runner.engine, world._runner.guard, type(world)
         self._measurement: Measurement | None = None  # that which writes its `tables`
-        self._storage = tape.storage
+        self._storage = log.storage
         usual = MOST_IN_MEMORY if self.folder is None else math.inf if every else MOST_ON_DISK
-        self._recorder = Recorder(self._engine, tape, every, most_bytes or usual, world._runner.checkpoint)
+        self._recorder = Recorder(self._engine, log, every, most_bytes or usual, world._runner.checkpoint)
         self._recorder.start()
         world._recording = self
         if self.folder:
@@ -53,7 +53,7 @@ class Recording(Generic[AnyWorld]):
         engine, live = self._engine, Live(self._recorder, self._engine, self._check)
         return Replay(
             self._world_type,
-            self._recorder.tape,
+            self._recorder.log,
             dict(engine.phase_table.library.known),
             engine.workers.threads,
             live,
@@ -102,12 +102,12 @@ def record(
         if world._runner.engine.interceptor:
             raise AnimatError("this world is already being recorded or replayed; record a `copy()` of it")
         if folder is None:
-            return Recording(world, Tape(MemoryStorage()), every, most_bytes)
+            return Recording(world, RunLog(MemoryStorage()), every, most_bytes)
         capture(world._runner.engine)  # a world that can't be saved must not cost an earlier run
         manifest = {"every": every, "most_bytes": most_bytes, "tables": tables, "until": until}
         with ExitStack() as on_failure:
             with _new_run(as_path("record", folder), overwrite, manifest) as storage:
-                recording = on_failure.enter_context(Recording(world, Tape(storage), every, most_bytes))
+                recording = on_failure.enter_context(Recording(world, RunLog(storage), every, most_bytes))
             recording._measurement = world.measure(out=storage.path, format=tables) if tables else None
             on_failure.pop_all()
         return recording

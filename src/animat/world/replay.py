@@ -8,11 +8,11 @@ from animat.behaviors.functions import Behavior
 from animat.core.errors import AnimatError
 from animat.core.readonly import read_only
 from animat.engine.engine import Engine
+from animat.record.runs.log import Mark, RunLog
 from animat.record.runs.recorder import Recorder
 from animat.record.runs.replayer import Replayer
-from animat.record.runs.tape import Mark, Tape
-from animat.world.arguments import whole_number
-from animat.world.entity import Entity, Who, name_or_id
+from animat.world.arguments import name_or_id, whole_number
+from animat.world.entity import Entity, Who
 from animat.world.measures.measurement import Measurement
 from animat.world.runner import Runner
 from animat.world.why import Explanation
@@ -49,25 +49,25 @@ class Replay(Generic[AnyWorld]):
     def __init__(
         self,
         world_type: type[AnyWorld],
-        tape: Tape,
+        log: RunLog,
         behaviors: dict[str, Behavior],
         threads: int,
         live: Live | None = None,
     ) -> None:
-        self._tape, self._behaviors, self._threads, self._live = tape, behaviors, threads, live
+        self._log, self._behaviors, self._threads, self._live = log, behaviors, threads, live
         self._world_type, self._matched = world_type, set[str]()
         self._showing: tuple[AnyWorld, Replayer] | None = None
 
     @property
     def first(self) -> int:
         """The earliest tick that can be reached."""
-        return self._tape.snapshots[0]
+        return self._log.snapshots[0]
 
     @property
     def last(self) -> int:
         """The latest tick that can be reached."""
         live = self._live
-        return live.engine.state.tick if live and live.recorder.active else self._tape.last
+        return live.engine.state.tick if live and live.recorder.active else self._log.last
 
     def seek(self, tick: int) -> AnyWorld:
         """The world as it was on a tick, after any inputs of that tick. It can step, but not be changed.
@@ -77,9 +77,9 @@ class Replay(Generic[AnyWorld]):
         tick = whole_number("tick", tick, 0)
         if not self.first <= tick <= self.last:
             raise AnimatError(
-                f"{self._tape.storage} has the ticks from {self.first:,} to {self.last:,}, not {tick:,}"
+                f"{self._log.storage} has the ticks from {self.first:,} to {self.last:,}, not {tick:,}"
             )
-        start, showing = self._tape.nearest(tick), self._showing
+        start, showing = self._log.nearest(tick), self._showing
         if not showing or showing[1].diverged or not start <= showing[0]._runner.engine.state.tick <= tick:
             showing = self._open(start)
         self._showing = None  # one that fails on the way is of no more use
@@ -99,19 +99,19 @@ class Replay(Generic[AnyWorld]):
 
     def copy(self) -> "Replay[AnyWorld]":
         """Another replay of the same run, whose `seek` never moves this one's world."""
-        return Replay(self._world_type, self._tape, self._behaviors, self._threads, self._live)
+        return Replay(self._world_type, self._log, self._behaviors, self._threads, self._live)
 
     def _comes_later(self, who: Who, world: AnyWorld) -> bool:
         try:
-            end = self._tape.restore(self._tape.snapshots[-1], self._behaviors, self._threads)
+            end = self._log.restore(self._log.snapshots[-1], self._behaviors, self._threads)
             return end.lookup.id_of(name_or_id(who, end)) > world._runner.engine.state.last_id
         except AnimatError:
             return False
 
     def _open(self, tick: int) -> tuple[AnyWorld, Replayer]:
-        engine = self._tape.restore(tick, self._behaviors, self._threads)
+        engine = self._log.restore(tick, self._behaviors, self._threads)
         engine.prepare()
-        engine.interceptor = replayer = Replayer(engine, self._tape, Mark(engine.state.tick), self._matched)
+        engine.interceptor = replayer = Replayer(engine, self._log, Mark(engine.state.tick), self._matched)
         if self._live:
             replayer.refresh = self._live.add_digest
         return self._world_type(engine), replayer

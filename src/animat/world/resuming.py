@@ -10,8 +10,8 @@ from animat.core.errors import AnimatError, file_errors
 from animat.model.problems import validate
 from animat.model.values import Spec, Ticks
 from animat.record.restoring import refuse_newer
+from animat.record.runs.log import RunLog
 from animat.record.runs.storage import MANIFEST, FolderStorage, is_recording, refuse_unstarted
-from animat.record.runs.tape import Tape
 from animat.record.snapshot import reading
 from animat.world.arguments import thread_count
 from animat.world.recording import Recording, as_path
@@ -41,12 +41,12 @@ def read_manifest(path: Path) -> Manifest:
         return validate(Manifest, stored)
 
 
-def _tape(storage: FolderStorage) -> Tape:
+def _log(storage: FolderStorage) -> RunLog:
     with reading(storage, "recording"):
-        tape = Tape(storage)
-        if not tape.snapshots:
+        log = RunLog(storage)
+        if not log.snapshots:
             raise AnimatError("it has no snapshot, so nothing of the run was kept")
-    return tape
+    return log
 
 
 def replay(
@@ -55,15 +55,15 @@ def replay(
     """Open a recorded run. It needs the behaviors that it was recorded with."""
     path = as_path("replay", folder)
     read_manifest(path)
-    return Replay(World, _tape(FolderStorage(path)), collect(behaviors), thread_count(threads))
+    return Replay(World, _log(FolderStorage(path)), collect(behaviors), thread_count(threads))
 
 
 @contextmanager
 def _ending(run: Replay[World]) -> Iterator[World]:
     """Give the world of the last whole snapshot, then bring it to where the run stopped and set it free."""
-    world, replayer = run._open(run._tape.snapshots[-1])
+    world, replayer = run._open(run._log.snapshots[-1])
     yield world
-    play(world, replayer, run._tape.end)
+    play(world, replayer, run._log.end)
     world._engine.interceptor = None
 
 
@@ -80,15 +80,15 @@ def resume(folder: str | os.PathLike[str], *, behaviors: Behaviors = (), threads
         with file_errors(f"{path}: could not record there"):
             storage.lock()
             storage.remove_drafts()
-        run = Replay(World, _tape(storage), collect(behaviors), thread_count(threads))
+        run = Replay(World, _log(storage), collect(behaviors), thread_count(threads))
         with _ending(run) as world:
             tables = manifest.tables
-            if tables and world._state.tick < run._tape.end:
+            if tables and world._state.tick < run._log.end:
                 # The tables are about to be cut back, so first make sure that a replay can fill them again.
                 with _ending(run):
                     pass
             measurement = world.measure(out=storage.path, format=tables, resume=True) if tables else None
-        Recording(world, run._tape, manifest.every, manifest.most_bytes)._measurement = measurement
+        Recording(world, run._log, manifest.every, manifest.most_bytes)._measurement = measurement
     except BaseException:
         storage.close()
         raise

@@ -10,8 +10,7 @@ from animat.model.commands import AddToTimeline, Cancel, parse_command
 from animat.model.problems import Invalid
 from animat.scenario.document import Origin, Source, grow_tree
 from animat.scenario.references import command_problems
-from animat.world.arguments import whole_number
-from animat.world.entity import plain
+from animat.world.arguments import plain, whole_number
 
 RESCHEDULE = "call world.cancel(appointment) and world.schedule(tick, ...)"
 

@@ -35,8 +35,8 @@ from animat.record.restoring import fork
 from animat.record.snapshot import reading
 from animat.space.terrain import Terrain
 from animat.world import bulk, exporting, pickling, restarting, timeline
-from animat.world.arguments import text, whole_number
-from animat.world.entity import Entity, Place, Who, name_or_id, plain
+from animat.world.arguments import name_or_id, plain, text, whole_number
+from animat.world.entity import Entity, Place, Who
 from animat.world.event_bus import Callback, Subscription
 from animat.world.initializing import Initializer, spelled
 from animat.world.measures.measurement import Measurement

@@ -1,4 +1,4 @@
-"""Writes a world's inputs to a tape as they come, with digests and snapshots as often as they are cheap."""
+"""Writes a world's inputs to a log as they come, with digests and snapshots as often as they are cheap."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,8 +9,8 @@ from animat.engine.engine import Engine
 from animat.features.rng.plugin import Rng
 from animat.model.commands import Command
 from animat.record.digest import digest
+from animat.record.runs.log import RunLog
 from animat.record.runs.storage import MemoryStorage
-from animat.record.runs.tape import Tape
 
 # A digest waits for the clock, so that a killed run loses little. A snapshot waits for time spent on
 # ticks, which is what a replay will have to spend again.
@@ -25,15 +25,15 @@ class Recorder:
     def __init__(
         self,
         engine: Engine,
-        tape: Tape,
+        log: RunLog,
         every: int | None,
         most_bytes: float,
         before_snapshot: Callable[[], None],
     ) -> None:
-        self._engine, self.tape, self._every, self._most_bytes = engine, tape, every, most_bytes
+        self._engine, self.log, self._every, self._most_bytes = engine, log, every, most_bytes
         self._before_snapshot, self._rng = before_snapshot, Rng.of(engine)
         self._scripted: list[str] | None = None  # while a script runs, its inputs so far
-        self._rolling = isinstance(tape.storage, MemoryStorage)
+        self._rolling = isinstance(log.storage, MemoryStorage)
         self._unchecked = self._log_is_large = False  # since the last digest; since the last snapshot
         self._began = self._ticking = 0.0
         self._digest_due, self._snapshot_due = (
@@ -47,11 +47,11 @@ class Recorder:
 
     def start(self) -> None:
         self._engine.interceptor = self
-        if not self.tape.segments:  # the first snapshot has all the draws so far
+        if not self.log.segments:  # the first snapshot has all the draws so far
             self._rng.recorded = self._rng.position
         with self._writing():
-            if self.tape.segments:
-                self.tape.repair()
+            if self.log.segments:
+                self.log.repair()
                 self._unchecked = True
                 self.check()
             else:
@@ -61,13 +61,13 @@ class Recorder:
 
     def apply(self, command: Command) -> None:
         try:
-            line = self.tape.codec.encode(self._engine.stamp, command)
+            line = self.log.codec.encode(self._engine.stamp, command)
             self._engine.perform(command)
-            self.tape.add(line) if self._scripted is None else self._scripted.append(line)
+            self.log.add(line) if self._scripted is None else self._scripted.append(line)
         except OSError as error:
             raise self._failed(error) from None
         self._unchecked = True
-        self._log_is_large = self._rolling and self.tape.segment_bytes > self._most_bytes / 8
+        self._log_is_large = self._rolling and self.log.segment_bytes > self._most_bytes / 8
 
     @contextmanager
     def script(self) -> Iterator[None]:
@@ -82,12 +82,12 @@ class Recorder:
                 self._scripted = None
 
     def _catch_up(self) -> None:
-        """Write what is not yet on the tape: draws from `world.rng`, and a script's inputs."""
+        """Write what is not yet on the log: draws from `world.rng`, and a script's inputs."""
         if self.active and (draws := self._rng.unrecorded()):
             self.apply(draws)
         if self.active and self._scripted:
             with self._writing():
-                self.tape.add_script(self._engine.state.tick, self._scripted)
+                self.log.add_script(self._engine.state.tick, self._scripted)
             self._scripted.clear()
 
     def before_tick(self) -> None:
@@ -116,7 +116,7 @@ class Recorder:
         if self._unchecked and self.active:
             began = perf_counter()
             with self._writing():
-                self.tape.add_digest(self._engine.stamp, digest(self._engine))
+                self.log.add_digest(self._engine.stamp, digest(self._engine))
             self._unchecked = False
             self._postpone_digest(began)
 
@@ -126,15 +126,15 @@ class Recorder:
 
     def checkpoint(self) -> None:
         self.check()
-        if self._engine.state.tick > self.tape.segments[-1]:
+        if self._engine.state.tick > self.log.segments[-1]:
             with self._writing():
                 self._snapshot()
 
     def _snapshot(self) -> None:
         began = perf_counter()
         self._before_snapshot()
-        self.tape.add_snapshot(self._engine)
-        (self.tape.forget if self._rolling else self.tape.thin)(self._most_bytes)
+        self.log.add_snapshot(self._engine)
+        (self.log.forget if self._rolling else self.log.thin)(self._most_bytes)
         self._snapshot_due = max(SECONDS_BETWEEN_SNAPSHOTS, WAIT_PER_COST * (perf_counter() - began))
         self._ticking, self._log_is_large = 0.0, False
 
@@ -143,7 +143,7 @@ class Recorder:
             self._engine.interceptor = None
             # Only what has already failed to be written can be waiting.
             with suppress(OSError):
-                self.tape.storage.close()
+                self.log.storage.close()
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -157,5 +157,5 @@ class Recorder:
         self.stop()
         cause = getattr(error, "strerror", None) or error
         return AnimatError(
-            f"{self.tape.storage}: recording stopped on tick {self._engine.state.tick:,}: {cause}"
+            f"{self.log.storage}: recording stopped on tick {self._engine.state.tick:,}: {cause}"
         )

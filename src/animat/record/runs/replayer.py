@@ -10,7 +10,7 @@ from animat.record.contents import FORMAT
 from animat.record.digest import digest
 from animat.record.migrations import UNCOMPARED
 from animat.record.restoring import fork
-from animat.record.runs.tape import SCRIPT, Entry, Mark, Tape
+from animat.record.runs.log import SCRIPT, Entry, Mark, RunLog
 from animat.record.snapshot import reading
 
 
@@ -18,11 +18,11 @@ class Replayer:
     """An engine's interceptor, which lets no tick be seen until a digest at or beyond it has matched.
 
     The digests of an older format can't be made again, so such a run is compared with its snapshots.
-    `matched` has the digests that any replayer of this tape has reached. Ticks before `goal` are not shown.
+    `matched` has the digests that any replayer of this log has reached. Ticks before `goal` are not shown.
     """
 
-    def __init__(self, engine: Engine, tape: Tape, mark: Mark, matched: set[str]) -> None:
-        self._engine, self._tape, self._mark, self._matched = engine, tape, mark, matched
+    def __init__(self, engine: Engine, log: RunLog, mark: Mark, matched: set[str]) -> None:
+        self._engine, self._log, self._mark, self._matched = engine, log, mark, matched
         self._rng = Rng.of(engine)
         self.goal = self._verified = self._agreed = self._due = engine.moment.tick
         self.diverged: Diverged | None = None
@@ -48,7 +48,7 @@ class Replayer:
         self._rng.move_to(self._rng.recorded)
 
     def _next_digest(self, tick: int) -> Entry | None:
-        ahead = self._tape.after(self._mark)
+        ahead = self._log.after(self._mark)
         return next(
             (entry for entry, mark in ahead if entry["tick"] > tick and self._is_check(entry, mark)), None
         )
@@ -57,19 +57,19 @@ class Replayer:
         """An older digest only counts if a snapshot was taken with it, or none after it."""
         return "digest" in entry and (
             entry.get("format") == FORMAT
-            or mark.segment >= self._tape.snapshots[-1]
-            or self._tape.snapshot_at(mark) is not None
+            or mark.segment >= self._log.snapshots[-1]
+            or self._log.snapshot_at(mark) is not None
         )
 
     def _matches(self, entry: Entry, mark: Mark) -> bool:
-        engine, tape = self._engine, self._tape
+        engine, log = self._engine, self._log
         if entry.get("format") == FORMAT:
             return entry["digest"] == digest(engine)
-        if (tick := tape.snapshot_at(mark)) is not None:
-            saved = tape.restore_exactly(tick, dict(engine.phase_table.library.known), 1)
+        if (tick := log.snapshot_at(mark)) is not None:
+            saved = log.restore_exactly(tick, dict(engine.phase_table.library.known), 1)
             return digest(saved, UNCOMPARED) == digest(engine, UNCOMPARED)
-        if entry["tick"] > (last := tape.snapshots[-1]):
-            tape.warn_once(f"an older animat recorded it, so the ticks after {last:,} are replayed unchecked")
+        if entry["tick"] > (last := log.snapshots[-1]):
+            log.warn_once(f"an older animat recorded it, so the ticks after {last:,} are replayed unchecked")
         return True
 
     def _look_ahead(self, tick: int) -> None:
@@ -79,7 +79,7 @@ class Replayer:
         if entry is None and tick >= self.goal:
             raise self._ended()
         if entry and entry["tick"] > max(self.goal, tick + 1) and entry["digest"] not in self._matched:
-            ahead = Replayer(fork(self._engine), self._tape, self._mark, self._matched)
+            ahead = Replayer(fork(self._engine), self._log, self._mark, self._matched)
             ahead._agreed = self._agreed
             ahead.play(entry["tick"])
         self._verified = entry["tick"] if entry else self.goal
@@ -93,11 +93,11 @@ class Replayer:
         return not self._is_at_end()
 
     def _is_at_end(self) -> bool:
-        return next(self._tape.after(self._mark), None) is None
+        return next(self._log.after(self._mark), None) is None
 
     def _ended(self) -> AnimatError:
         tick = self._engine.moment.tick
-        return AnimatError(f"{self._tape.storage} ends on tick {tick:,}; `copy()` this world to go on")
+        return AnimatError(f"{self._log.storage} ends on tick {tick:,}; `copy()` this world to go on")
 
     def after_tick(self, *, script_only: bool = False) -> None:
         """Go through all that was recorded up to the world's tick, or just through what its script did."""
@@ -105,7 +105,7 @@ class Replayer:
         tick = self._engine.state.tick
         if tick < self._due:
             return
-        for entry, mark in self._tape.after(self._mark):
+        for entry, mark in self._log.after(self._mark):
             if entry["tick"] > tick:
                 self._due = entry["tick"]
                 return
@@ -123,7 +123,7 @@ class Replayer:
                 self._agreed = tick
 
     def _apply_input(self, entry: Entry, mark: Mark) -> None:
-        commands = self._tape.commands(entry, mark)
+        commands = self._log.commands(entry, mark)
         try:
             with reading(entry["do"], "input"):
                 for command in commands:
@@ -134,10 +134,10 @@ class Replayer:
     def _diverge(self, symptom: str) -> Diverged:
         tick = self._engine.state.tick
         self.diverged = Diverged(
-            f"{self._tape.storage}: the replay no longer matches the recording. They agree on tick "
+            f"{self._log.storage}: the replay no longer matches the recording. They agree on tick "
             f"{self._agreed:,}, but on tick {tick:,} {symptom}. A behavior or animat itself has changed, or "
             "something was not recorded, such as the clock, the module `random` or an edit to a payload. "
-            f"The snapshots still open, such as {self._tape.snapshot_name(self._tape.nearest(tick))}"
+            f"The snapshots still open, such as {self._log.snapshot_name(self._log.nearest(tick))}"
         )
         return self.diverged
 

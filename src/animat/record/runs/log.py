@@ -66,7 +66,7 @@ class Segment:
         self.size += len(lines) + len(end)
 
 
-class Tape:
+class RunLog:
     """A segment outlasts its snapshot, so every tick from the first snapshot on can be reached."""
 
     def __init__(self, storage: RunStorage) -> None:
