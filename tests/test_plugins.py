@@ -35,6 +35,24 @@ def test_a_feature_cools_as_its_keys_and_commands_say(critters):
     assert f"It is at {degrees:.1f} degrees, in frost." in str(world.why("hazel"))
 
 
+def test_a_property_is_read_and_measured_like_a_trait(critters):
+    columns = {
+        "mean": {"mean": "temperature"},
+        "cold": {"count": "Hare", "where": {"temperature": {"below": 34}}},
+    }
+    tables = {"hares": {"rows": "Hare", "columns": ["temperature"], "where": {"temperature": {"below": 34}}}}
+    world = critters(overrides={"measure": {"columns": columns, "tables": tables}})
+    measurement = world.measure()
+    for _ in range(12):
+        world.spawn("Hare")
+        world.step()
+    degrees = np.array([world.why(who).degrees for who in world.ids("Hare")])
+    assert world.values("Hare", "temperature").tolist() == degrees.tolist()
+    assert measurement.latest["mean"] == pytest.approx(degrees.mean())
+    assert 0 < measurement.latest["cold"] == (degrees < 34).sum() < len(degrees)
+    assert measurement.tables["hares"].query("tick == 12").temperature.tolist() == [*degrees[degrees < 34]]
+
+
 def test_a_mind_tells_its_story(critters):
     world = critters()
     story = world.on("decision")

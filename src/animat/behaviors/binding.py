@@ -207,15 +207,15 @@ class Library:
         )
 
     def bind(
-        self, behavior: Behavior, loop: Callable[[Any], Any], numbers: int, *, live: bool = False
+        self, behavior: Behavior, loop: Callable[[Any], Any], numbers: int, *arrays: Any, live: bool = False
     ) -> tuple[Callable[..., Any], SymbolTable]:
-        """Make `loop(function)` ready to call with the state, the returned table and that many integers."""
+        """Make `loop(function)` ready to call with the state, the returned table, integers and arrays."""
         program = self.programs[behavior]
         allocate_trait_columns(self.state, [info.index for info in self._traits_of(program).values()])
         if behavior.compiled:
             symbols = self.symbols(program, compiled=True, live=live)
             if kernel := self._compile(
-                program, loop, [typeof(self.state), typeof(symbols), *[types.int64] * numbers]
+                program, loop, [typeof(self.state), typeof(symbols), *[types.int64] * numbers, *arrays]
             ):
                 return Compiled(kernel, program.sites), symbols
             self.refused.add(behavior)

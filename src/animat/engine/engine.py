@@ -1,7 +1,7 @@
 """A world's parts, put together, and the one way in for changes."""
 
 import logging
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Protocol
 
 from animat.behaviors.functions import Behavior
@@ -14,6 +14,7 @@ from animat.engine.dispatch import Dispatcher
 from animat.engine.journal import Journal
 from animat.engine.phases import PhaseTable
 from animat.engine.population import Population
+from animat.engine.properties import read_property
 from animat.engine.state import build_state
 from animat.engine.tick import Moment, Tick
 from animat.engine.timeline import TimelinePlugin
@@ -52,6 +53,7 @@ class Engine:
         self.state = s = build_state(model, threads, plugins)
         self.lookup = EntityLookup(s, model)
         self.phase_table = PhaseTable(s, model, self.lookup, behaviors)
+        s.read_property = partial(read_property, self.phase_table.library)
         self.actions = ActionTable(self.phase_table.library)
         self.interactions = Interactions(self.phase_table.library, self.lookup)
         self.journal = Journal(s, self.lookup, self.actions.outcome)

@@ -10,6 +10,7 @@ from animat.body.food import schedule_regrowth
 from animat.body.needs import need_value, set_need
 from animat.core.columns import Array
 from animat.core.jit import Floats, Ints, kernel
+from animat.engine.properties import property_type
 from animat.engine.state import State
 from animat.model.definitions import TraitInfo
 from animat.model.domains import DATA, TraitType
@@ -37,13 +38,15 @@ def _levels(s: State, need: int, rows: Array) -> Array:
 
 
 def values(s: State, lookup: EntityLookup, rows: Array, name: str) -> Array:
-    """One need or trait of many entities. A number that one lacks is NaN, and text or a collection None."""
+    """One need, trait or property of many entities. A number that one lacks is NaN, and all else None."""
     model = lookup.model
     if name in model.needs:
         levels = _levels(s, model.needs[name], rows)
         if s.object_traits.missing:
             levels[_not_given(s, rows, name)] = np.nan
         return levels
+    if returns := property_type(model, name):
+        return s.read_property(name).take(rows).astype(returns)
     info = model.trait(name)
     kinds = s.kind.take(rows)
     lacking = np.array([kind not in info.holders for kind in range(len(model.specs))], np.bool_).take(kinds)

@@ -1,13 +1,14 @@
 """All the columns of a world, and filling those that come from its model."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from functools import cache
 from typing import cast
 
 from animat.behaviors.turns import Turns
 from animat.body import containers, food, needs
+from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.extensions import extended
 from animat.knowledge import beliefs, memories, perception
@@ -21,6 +22,8 @@ SIZED = {"entities": "entities", "entity": "entities", "agents": "entities", "te
 
 class State(Turns):
     """The core columns, which every world has. Each base declares those of one concern."""
+
+    read_property: Callable[[str], Array]  # one that a plugin adds to `me`, by row
 
 
 State.core = State

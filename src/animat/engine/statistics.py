@@ -14,6 +14,7 @@ from animat.core.errors import AnimatError
 from animat.core.jit import Code, Floats, Ints, array, inlined, kernel
 from animat.engine import numbers
 from animat.engine.journal import Journal
+from animat.engine.properties import property_type
 from animat.engine.state import State
 from animat.model.definitions import Names
 from animat.model.domains import PYTHON_ONLY, TraitType
@@ -33,6 +34,7 @@ class Storage(Code):
     NEED = 2
     TRAIT = 3
     TEXT = 4  # outside the columns: Python sifts by it, and a scan lets all pass
+    PROPERTY = 5  # a plugin's, which is read into a table before the scan
 
 
 class Statistic(Code):
@@ -53,7 +55,7 @@ class Quantity(NamedTuple):
 
 
 def quantity(model: Model, name: str) -> Quantity:
-    """A need, a trait, a coordinate, the id, or a part of a vector as in `course.x`."""
+    """A need, a trait, a plugin's property, a coordinate, the id, or a part of a vector as in `course.x`."""
     everyone = set(range(len(model.specs)))
     if name == "id":
         return Quantity(Storage.ID, 0, everyone)
@@ -62,6 +64,8 @@ def quantity(model: Model, name: str) -> Quantity:
     if name in model.needs:
         holders = {kind for kind, spec in enumerate(model.specs) if name in spec.needs}
         return Quantity(Storage.NEED, model.needs[name], holders)
+    if property_type(model, name):
+        return Quantity(Storage.PROPERTY, 0, everyone)
     whole, _, axis = name.rpartition(".")
     if axis in AXES and (info := model.trait(whole)).type is TraitType.VECTOR:
         return Quantity(Storage.TRAIT, info.index + AXES.index(axis), info.holders)
@@ -99,7 +103,7 @@ def covered(model: Model, template: str | None) -> set[int]:
 
 Terms = Annotated[Array, array(np.int64, 2)]
 Flags = Annotated[Array, array(np.bool_)]
-Intervals = Annotated[Array, array(np.float64, 2)]
+Table = Annotated[Array, array(np.float64, 2)]
 
 
 @inlined
@@ -122,6 +126,7 @@ def _scan(
     members: Ints,
     term: Ints,
     within: Floats,
+    given: Floats,
     values: Floats,
     moments: Floats,
     sifting: bool,
@@ -142,6 +147,8 @@ def _scan(
                 value = level_after(level[row, at], rate, now - taken[row, at]) / FULL
             elif storage == Storage.TRAIT:
                 value = trait(s, row, at)
+            elif storage == Storage.PROPERTY:
+                value = given[row]
             else:
                 value = s.position[row, at] if storage == Storage.POSITION else float(s.id[row])
             passes = (low <= value) & (value <= high)
@@ -160,7 +167,8 @@ def summarize(
     wanted: Flags,
     members: Ints,
     terms: Terms,
-    intervals: Intervals,
+    intervals: Table,
+    given: Table,
     spread: bool,
     values: Floats,
     moments: Floats,
@@ -169,7 +177,15 @@ def summarize(
     count = 0
     for term in range(len(terms)):
         count = _scan(
-            s, wanted, members, terms[term], intervals[term], values, moments, term < len(terms) - 1
+            s,
+            wanted,
+            members,
+            terms[term],
+            intervals[term],
+            given[term],
+            values,
+            moments,
+            term < len(terms) - 1,
         )
     least, most = moments[Statistic.MIN], moments[Statistic.MAX]
     for moment in range(len(moments)):
@@ -204,6 +220,8 @@ class Sample:
             for (key, bounds), term in zip(tests, terms, strict=True)
             if term.storage == Storage.TEXT
         }
+        self.properties = [at for at, term in enumerate(terms) if term.storage == Storage.PROPERTY]
+        self._given = np.empty((len(terms), 0))
         members = np.zeros(len(model.specs), np.int64)
         members[list(kinds.intersection(*(t.holders for t in terms)))] = 1
         self._plan = members, np.array([term[:2] for term in terms], np.int64), np.array(intervals, float)
@@ -214,6 +232,9 @@ class Sample:
 
     def take(self) -> None:
         s = self._state
+        if self.properties:
+            self._given = np.empty((len(self._names), s.entities))
+            self._given[self.properties] = [s.read_property(self._names[at]) for at in self.properties]
         if len(self._values) < s.entities:
             self._values = np.empty(s.sizes["entities"])
         wanted = (
@@ -223,7 +244,9 @@ class Sample:
             if self._names[1:]
             else s.alive
         )
-        self.count = self._summarize(s, wanted, *self._plan, self.spread, self._values, self.moments)
+        self.count = self._summarize(
+            s, wanted, *self._plan, self._given, self.spread, self._values, self.moments
+        )
 
     def _sift(self) -> Array:
         """The living, without those whose text differs and those whose value is not yet given."""

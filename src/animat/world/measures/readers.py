@@ -108,7 +108,8 @@ class MeasureSet:
     def read(self) -> Row:
         """A function's empty cells are left out."""
         self._counts = (self._state.living @ self._state.is_a).tolist()
-        if len(self._samples) > 1 and self._state.entities >= ENTITIES_WORTH_SHARING:
+        is_large = len(self._samples) > 1 and self._state.entities >= ENTITIES_WORTH_SHARING
+        if is_large and not any(each.properties for each in self._samples.values()):  # those share scratch
             self._runner.engine.workers.share(self._take, len(self._samples), 2)
         elif self._samples:
             self._take(0, 0, len(self._samples))
