@@ -14,6 +14,8 @@ from animat.core.errors import AnimatError
 from animat.core.vec import Vec
 from animat.model.values import number, point
 
+Declared = str | list[str] | dict[str, Any] | None
+
 TYPES: dict[Any, Type] = {float: "number", int: "whole", bool: "flag", Vec: "vector"}
 # How each type is made from its numbers.
 READINGS = {
@@ -45,9 +47,11 @@ class CustomAction(Interaction):
         reach: float | None,
         on: str | None,
         by: str | None,
+        declared: dict[str, Any],
     ) -> None:
         super().__init__(function, compiled)
         self.tag, self.on, self.by = tag_of(self.name), on, by
+        self.declared = declared  # what a mind that plans may expect of it
         try:
             reach = reach if reach is None or reach == math.inf else number(reach, 0)
             parameters = tuple(_parameters(function, on))
@@ -143,7 +147,15 @@ def _parameters(function: Callable[..., Any], on: str | None) -> Iterator[Parame
 def action(function: Callable[..., Any]) -> Behavior: ...
 @overload
 def action(
-    *, reach: float | None = None, on: str | None = None, by: str | None = None, compiled: bool = True
+    *,
+    reach: float | None = None,
+    on: str | None = None,
+    by: str | None = None,
+    needs: Declared = None,
+    uses: Declared = None,
+    gives: Declared = None,
+    takes: int | None = None,
+    compiled: bool = True,
 ) -> Decorator: ...
 def action(
     function: Callable[..., Any] | None = None,
@@ -151,15 +163,22 @@ def action(
     reach: float | None = None,
     on: str | None = None,
     by: str | None = None,
+    needs: Declared = None,
+    uses: Declared = None,
+    gives: Declared = None,
+    takes: int | None = None,
     compiled: bool = True,
 ) -> Behavior | Decorator:
     """Mark an interaction that players can intend and behaviors can `do`.
 
     It takes `me`, then perhaps a target, and then any parameters. The target must be of the template `on`
-    and within `reach`, by default the creature's own; the doer must be of the template `by`.
+    and within `reach`, by default the creature's own; the doer must be of the template `by`. The rest tell
+    a mind that plans what the function needs, uses up and gives, and how many ticks to work before the call.
     """
+    said = {"needs": needs, "uses": uses, "gives": gives, "takes": takes}
+    declared = {key: value for key, value in said.items() if value is not None}
 
     def mark(marked: Callable[..., Any]) -> Behavior:
-        return CustomAction(marked, compiled, reach, on, by)
+        return CustomAction(marked, compiled, reach, on, by, declared)
 
     return mark if function is None else mark(function)

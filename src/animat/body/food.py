@@ -98,7 +98,14 @@ def _consume(s: Edibles, row: int, other: int) -> float:
     note(s, EventKind.MEAL, row, s.id[other], value, need, 0, 0)
     if s.food_kind[s.kind[other]] == FoodKind.PREY:
         kill(s, other, Cause.EATEN, s.id[row])
-    elif trait(s, other, Trait.PORTIONS) >= 0.5:
+    else:
+        take_portion(s, row, other)
+    return value
+
+
+@compiled
+def take_portion(s: Edibles, row: int, other: int) -> None:
+    if trait(s, other, Trait.PORTIONS) >= 0.5:
         s.eaten[other] += 1
         if s.timer[other, Timer.REGROW] == NEVER:
             schedule_regrowth(s, other)
@@ -107,7 +114,6 @@ def _consume(s: Edibles, row: int, other: int) -> float:
             # Food eaten in one bite leaves nothing behind, unless it grows back.
             if s.bulk[s.kind[other]] and trait(s, other, Trait.REGROW) == 0:
                 kill(s, other, Cause.EATEN, s.id[row])
-    return value
 
 
 @inlined

@@ -38,7 +38,7 @@ class Need(Spec):
 class Provision(Spec):
     """What using a thing does for a need. With no `portions` it never runs out."""
 
-    need: Name
+    need: Name | None = None
     value: NumberSource = varying(0.5, -1, 1)
     portions: NumberSource = varying(0, 0, 1e9)
     regrow: NumberSource = varying(0)

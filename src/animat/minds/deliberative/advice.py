@@ -35,7 +35,7 @@ from animat.model.lookup import EntityLookup
 from animat.model.traits import trait
 from animat.space.bounds import confine
 
-SOURCES = tuple("offer" if source >= OptionSource.OFFER_TO_GO else source.word for source in OptionSource)
+SOURCES = tuple("offer" if source.name.startswith("OFFER") else source.word for source in OptionSource)
 
 
 @inlined

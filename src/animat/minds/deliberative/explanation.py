@@ -227,6 +227,7 @@ def _option(s: Deliberation, lookup: EntityLookup, row: int, at: int) -> Apprais
         OptionSource.OFFER_TO_FOLLOW: f"follow {target}",
         OptionSource.OFFER_TO_EAT: f"eat {target}",
         OptionSource.OFFER_TO_WAIT: f"wait {option.age:.0f} ticks",
+        OptionSource.PLAN: "follow a plan",
     }
     scores = {criterion.name.lower(): plain(option.scores[criterion]) for criterion in Criterion}
     judged = zip(

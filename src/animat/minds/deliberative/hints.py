@@ -16,7 +16,7 @@ def helpless_creatures(model: Model) -> Iterator[str]:
     bases = {spec.extends for spec in model.specs} - {each for _, each, _ in model.scenario.members()}
     providers: dict[str, list[str]] = {}
     for name, spec in templates.items():
-        if spec.provision:
+        if spec.provision and spec.provision.need:
             providers.setdefault(spec.provision.need, []).append(name)
     for name, spec in templates.items():
         if name not in bases and (mind := spec.mind_of(DeliberativeMind)):
@@ -33,7 +33,7 @@ def _lacks(spec: Template, mind: DeliberativeMind, providers: dict[str, list[str
         yield "it has no senses to find what it needs; give it `senses: {sight: 10}`, say"
     if needs and not _can_be_positive(spec.speed):
         yield "it can't go to what it needs; give it a `speed`"
-    for name, need in needs.items():
+    for name, need in () if mind.plans else needs.items():
         quality = Model.sought(name, need)
         if name not in providers:
             others = ", ".join(list(providers)[:MOST_NAMED])

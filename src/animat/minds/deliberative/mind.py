@@ -37,7 +37,7 @@ LEARNERS_WORTH_SHARING = 32768
 
 
 @compiled
-def _deliberate(me: Deliberator, advised: bool) -> None:
+def deliberate(me: Deliberator, advised: bool) -> None:
     s, focus, plan = me.s, me.s.focus[me.m], me.s.plan[me.m]
     if s.ordered[me.row] or s.verb[me.row] == Verb.NOTHING:
         plan.underway = False
@@ -67,7 +67,7 @@ def _deliberate(me: Deliberator, advised: bool) -> None:
 
 
 @inlined
-def _needs_to_think(s: Deliberation, row: int) -> bool:
+def needs_to_think(s: Deliberation, row: int) -> bool:
     if not may_think(s, row):
         return False
     if s.alert[row] or not s.occupied[row]:
@@ -98,7 +98,7 @@ def _list_thinkers(s: Deliberation, job: int, worker: int, start: int, stop: int
         prefetch(s.percepts, s.knower[row])
     for at in range(concerned):
         s.thinkers[worker, count] = row = s.thinkers[worker, at]
-        count += _needs_to_think(s, row)
+        count += needs_to_think(s, row)
     return count
 
 
@@ -126,8 +126,19 @@ def think(s: Deliberation, job: int, advised: bool, worker: int, start: int, sto
                 return row
             _prefetch_state(s, s.thinkers[worker, min(at + 1, count - 1)])
             s.alert[row] = False
-            _deliberate(Deliberator(s, row, s.drafted if advised else worker, 0), advised)
+            deliberate(Deliberator(s, row, s.drafted if advised else worker, 0), advised)
     return stop
+
+
+@compiled
+def weigh_advice(me: Deliberator) -> None:
+    """Appraise what users' functions offered for a deferred decision, and count in their criteria."""
+    deferred = me.s.deferred[me.worker]
+    for each in range(deferred.count):
+        option = me.s.options[me.worker, each]
+        if each >= deferred.appraised:
+            appraise(me, deferred.goal, option, option.scores[Criterion.SATISFACTION])
+        option.total = weighted_total(me, deferred.goal, option, each)
 
 
 @kernel
@@ -135,11 +146,7 @@ def decide_as_advised(s: Deliberation) -> None:
     for at in range(s.drafted):
         deferred = s.deferred[at]
         me = Deliberator(s, deferred.row, at, deferred.known)
-        for each in range(deferred.count):
-            option = s.options[at, each]
-            if each >= deferred.appraised:
-                appraise(me, deferred.goal, option, option.scores[Criterion.SATISFACTION])
-            option.total = weighted_total(me, deferred.goal, option, each)
+        weigh_advice(me)
         if not deferred.failed:
             decide(me, deferred.goal, deferred.count)
         # Nothing tells the mind when a function would have more to offer, so one with no plan asks again.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from animat.behaviors.binding import Library
 from animat.behaviors.mind import MindRunner
@@ -46,6 +47,12 @@ class DeliberativePlugin(Plugin):
             yield from call_problems(("criteria", name), name, behaviors, "option")
             if name in Weights.model_fields:
                 yield ("criteria", name), f"the name {name!r} is taken"
+
+    @classmethod
+    def extend_schema(cls, deriver: Any) -> None:
+        from animat.scenario.schema.spellings import FIELD_VALUE, NAMES, either, map_of
+
+        deriver.validators["amounts"] = lambda _: either(NAMES, map_of(FIELD_VALUE))
 
     @classmethod
     def configure(cls, s: Deliberation, model: Model) -> None:

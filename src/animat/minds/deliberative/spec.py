@@ -3,11 +3,12 @@
 from collections.abc import Hashable
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from animat.model.minds import MOST_SLOTS, AnyMind
+from animat.minds.deliberative.plans.spec import MOST_ACTIONS, JobSpec, PlannedActionSpec, memories_needed
+from animat.model.minds import MOST_SLOTS, AnyMind, MemorySpec
 from animat.model.traits import Trait
-from animat.model.values import Name, Number, NumberSource, Spec, varying
+from animat.model.values import Name, Number, NumberSource, Spec, listed, varying
 
 # The traits that `numbers` become: one, and then the first of one for each criterion.
 COMMITMENT, WEIGHT = Trait.MIND.value, Trait.MIND + 1
@@ -21,6 +22,7 @@ class Weights(Spec):
 
 
 class DeliberativeMind(AnyMind):
+    sections = {"actions": "action", "jobs": "job"}
     open_sections = {"goals": "goal", "options": "option"}
 
     type: Literal["deliberative"]
@@ -40,6 +42,30 @@ class DeliberativeMind(AnyMind):
     criteria: dict[Name, Annotated[Number, Field(ge=0, le=1000)]] = Field(
         default={}, max_length=MOST_SLOTS, description="Behaviors that score options, each with its weight."
     )
+    actions: dict[Name, PlannedActionSpec] = Field(
+        default={}, max_length=MOST_ACTIONS, description="What it can do, and chain into plans."
+    )
+    jobs: dict[Name, JobSpec] = Field(
+        default={}, max_length=MOST_ACTIONS, description="Stocks to keep up, each of which is a goal."
+    )
+    owns: Annotated[list[Name], BeforeValidator(listed)] = Field(
+        default=[],
+        max_length=MOST_ACTIONS,
+        description="Templates of which it makes one its own, such as Bed.",
+    )
+
+    @property
+    def plans(self) -> bool:
+        return bool(self.actions or self.jobs or self.owns)
+
+    @property
+    def limits(self) -> MemorySpec:
+        """By default it has room as well for the sites that its plans need."""
+        limits = super().limits
+        if not self.plans or "size" in limits.model_fields_set:
+            return limits
+        size = limits.size + memories_needed(self.actions, self.jobs, self.owns)
+        return limits.model_copy(update={"size": min(size, MOST_SLOTS)})
 
     @property
     def knows(self) -> bool:
@@ -47,7 +73,7 @@ class DeliberativeMind(AnyMind):
 
     @property
     def variety(self) -> Hashable:
-        return repr((self.goals, self.options, list(self.criteria)))
+        return repr((self.goals, self.options, list(self.criteria), self.plans))
 
     @property
     def numbers(self) -> dict[str, NumberSource]:

@@ -38,10 +38,11 @@ class OptionSource(Code):
     DIRECTLY_AWAY = 3
     GETTING_PAST = 4
     SAFE_PLACE = 5
-    OFFER_TO_GO = 6  # this and the rest come from users' functions
+    OFFER_TO_GO = 6  # this and the rest come from outside the mind's own thought
     OFFER_TO_FOLLOW = 7
     OFFER_TO_EAT = 8
     OFFER_TO_WAIT = 9
+    PLAN = 10  # of several steps, which the package `plans` offers and carries out
 
 
 class Criterion(Code):
@@ -124,6 +125,9 @@ class Deliberation(Turns):
 
     focus = records(Focus, "deliberators", doc="what it is concerned with")
     priorities = column(np.float32, "deliberators", "goals", doc="of each goal; zero for those it lacks")
+    plannable = column(
+        np.bool_, "deliberators", "planned_goals", doc="a plan may meet the goal", role=Role.DERIVED
+    )
     plan = records(PlanRecord, "deliberators", doc="its latest decision")
     plan_priorities = column(np.float32, "deliberators", "goals", doc="its goals when it decided")
     plan_options = records(
@@ -152,7 +156,7 @@ def _minds(model: Model) -> dict[int, DeliberativeMind]:
 
 
 def goal_names(model: Model) -> list[str]:
-    own = dict.fromkeys(goal for mind in _minds(model).values() for goal in mind.goals)
+    own = dict.fromkeys(goal for mind in _minds(model).values() for goal in (*mind.goals, *mind.jobs))
     return ["", "safety", "interest" if "curiosity" in model.needs else "curiosity", *model.needs, *own]
 
 

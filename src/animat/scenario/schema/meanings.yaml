@@ -49,7 +49,7 @@ Need:
   fatal: At 0 it kills. By default only `sustenance` does.
   seeks: What a thing must be believed to be for a mind to try it for this need.
 Provision:
-  need: The need that it meets.
+  need: The need that it meets; none for a thing that is only worked at.
   value: What one portion adds; negative harms.
   portions: How many it has; 0 never runs out.
   regrow: Ticks for each portion to come back; 0 is never.
