@@ -9,7 +9,7 @@ from animat.body.food import is_empty
 from animat.core.columns import Record, Role, column, field, optional, records, scalar
 from animat.core.entities import NO_ROW
 from animat.core.jit import Code, compiled, inlined, kernel
-from animat.core.random import Stream, fork, tick_key, uniform
+from animat.core.random import Stream, fork, tick_key, uniform, wins_tie
 from animat.core.vec import read
 from animat.senses.sight import look
 from animat.space.bounds import distance_squared
@@ -145,6 +145,7 @@ def find_nearest(s: Turns, row: int, worker: int, kind: int, skip_empty: bool) -
     for at in range(_look_for(s, row, worker, kind)):
         other = s.found[worker, at]
         distance = distance_squared(s, read(s.position, row), read(s.position, other))
-        if distance < least and _is_wanted(s, other, kind) and not (skip_empty and is_empty(s, other)):
-            nearest, least = other, distance
+        if distance <= least and _is_wanted(s, other, kind) and not (skip_empty and is_empty(s, other)):
+            if distance < least or wins_tie(s.seed, s.tick, s.id[row], s.id[other], s.id[nearest]):
+                nearest, least = other, distance
     return nearest

@@ -15,6 +15,8 @@ GOLDEN = 0x9E3779B97F4A7C15 - (1 << 64)
 FIRST = 0xBF58476D1CE4E5B9 - (1 << 64)
 SECOND = 0x94D049BB133111EB - (1 << 64)
 BITS_53 = (1 << 53) - 1
+STEADY = -1  # in place of a tick, for a draw that is the same on all
+TIES = -1  # the label that keeps lots among equals apart from those of claims
 
 
 class Stream(Code):
@@ -71,3 +73,16 @@ def normal(key: int, draw: int) -> float:
     """The key's draw number `draw`, with mean 0 and standard deviation 1."""
     pair = fork(key, -1 - draw)
     return math.sqrt(-2 * math.log(1 - uniform(pair, 0))) * math.cos(2 * math.pi * uniform(pair, 1))
+
+
+@compiled
+def tie_key(seed: int, tick: int, chooser: int) -> int:
+    """The key of one entity's lots among equals. With STEADY as the tick, it never changes its mind."""
+    return fork(key_for(seed, Stream.LOTS, tick, chooser), TIES)
+
+
+@compiled
+def wins_tie(seed: int, tick: int, chooser: int, one: int, other: int) -> bool:
+    """Whether it prefers one of two equals. Each has a lot, so the order of comparing doesn't matter."""
+    key = tie_key(seed, tick, chooser)
+    return uniform(key, one) > uniform(key, other)

@@ -5,6 +5,7 @@ import numpy as np
 from animat.body.actions import Status, Verb
 from animat.core.columns import Record, Role, column, field, records
 from animat.core.jit import Code, compiled, inlined
+from animat.core.random import STEADY, wins_tie
 from animat.core.vec import Vec, read
 from animat.knowledge.beliefs import Beliefs
 from animat.model.model import Model
@@ -102,8 +103,10 @@ def _to_forget(s: Memories, row: int, new_kind: int) -> int:
     for at in range(s.memory_count[k]):
         memory = s.memories[k, at]
         hold = memory.significance / (1 + (s.tick - memory.tick) / s.memory_fade[s.kind[row]])
-        hold += hold < least and _is_needed(s, row, at, new_kind)
-        if hold < least:
+        hold += hold <= least and _is_needed(s, row, at, new_kind)
+        if hold < least or (
+            hold == least and wins_tie(s.seed, STEADY, s.id[row], s.memories[k, weakest].who, memory.who)
+        ):
             weakest, least = at, hold
     return weakest
 

@@ -11,6 +11,7 @@ from animat.body.motion import within_reach
 from animat.body.needs import need_value
 from animat.core.entities import NO_ROW
 from animat.core.jit import Code, Ints, array, compiled, inlined, kernel
+from animat.core.random import fork, tie_key
 from animat.core.vec import Vec, read
 from animat.model.traits import OfStimulus, Trait, trait
 from animat.senses.organs import Organs, bearing, loudness, smell, stimulus_trait
@@ -26,6 +27,7 @@ DECADES = 4
 FAINTEST = 1e-4
 # Squared distances within sight are ranked on this many steps.
 RANKS = 1 << 29
+LOW_HALF = (1 << 32) - 1
 VACANT = (1 << 63) - 1
 
 Table = Annotated[NDArray[np.int64], array(np.int64, 2)]
@@ -94,28 +96,35 @@ def _stimulus(s: ObservedColumns, row: int, n: int, out: Any, at: int) -> None:
 
 
 @inlined
-def _shortlist(s: ObservedColumns, row: int, worker: int, layers: int, group_of: Ints, best: Any) -> None:
-    """Keep each group's nearest in `best`, as a rank and a place in `found`. The eaten bare come last."""
+def _shortlist(s: ObservedColumns, row: int, worker: int, layers: int, group_of: Ints, best: Any) -> int:
+    """Keep each group's nearest in `best`, as a rank, a lot and a place in `found`. The eaten bare come last.
+
+    Returns the mask of the bits that hold the place.
+    """
     here, sight, length = read(s.position, row), trait(s, row, Trait.SIGHT), best.shape[1]
     for group in range(best.shape[0]):
         for at in range(length):
             best[group, at] = VACANT
     scale = RANKS / max(sight * sight, 1e-100)
-    for k in range(look(s, row, worker, layers)):
+    count, key, places = look(s, row, worker, layers), tie_key(s.seed, s.tick, s.id[row]), 0xFF
+    while places < count:
+        places = places << 1 | 1
+    for k in range(count):
         other = s.found[worker, k]
         group = group_of[s.kind[other]]
         rank = int(distance_squared(s, here, read(s.position, other)) * scale) + 2 * RANKS * is_empty(
             s, other
         )
         # Passing each down the whole list takes no branch, and no branch here could be predicted.
-        entry = rank << 32 | k
+        entry = rank << 32 | fork(key, s.id[other]) & LOW_HALF & ~places | k
         for at in range(0 if group == UNWATCHED else length):
             best[group, at], entry = min(entry, best[group, at]), max(entry, best[group, at])
+    return places
 
 
 @inlined
 def _sights(
-    s: ObservedColumns, row: int, worker: int, groups: Table, best: Any, out: Any, targets: Any
+    s: ObservedColumns, row: int, worker: int, groups: Table, best: Any, places: int, out: Any, targets: Any
 ) -> None:
     here, sight, speed = read(s.position, row), trait(s, row, Trait.SIGHT), trait(s, row, Trait.SPEED)
     for group in range(len(groups)):
@@ -123,7 +132,7 @@ def _sights(
         for k in range(best.shape[1]):
             if best[group, k] == VACANT:
                 break
-            other = s.found[worker, best[group, k] & 0xFFFFFFFF]
+            other = s.found[worker, best[group, k] & places]
             away = offset(s, here, read(s.position, other))
             near = within_reach(s, row, other)
             if k == 0:
@@ -169,5 +178,5 @@ def observe(
             for n in stimuli:
                 _stimulus(s, row, n, out, at)
                 at += 3
-            _shortlist(s, row, worker, layers, group_of, scratch[worker, : len(groups)])
-            _sights(s, row, worker, groups, scratch[worker], out, targets[line_of[row]])
+            places = _shortlist(s, row, worker, layers, group_of, scratch[worker, : len(groups)])
+            _sights(s, row, worker, groups, scratch[worker], places, out, targets[line_of[row]])

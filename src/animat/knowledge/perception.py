@@ -13,6 +13,7 @@ from animat.core.columns import Array, Record, Role, column, field, records
 from animat.core.directory import prefetch
 from animat.core.entities import NO_ROW, row_of
 from animat.core.jit import compiled, inlined, kernel
+from animat.core.random import STEADY, wins_tie
 from animat.core.vec import read
 from animat.core.workers import Workers
 from animat.knowledge.beliefs import NO_BELIEF, Subject, believed, covers, find_belief, init_beliefs
@@ -137,7 +138,11 @@ def _rank_percepts(s: Knowledge, row: int, worker: int, count: int) -> int:
         danger = believed(s, s.knower[row], s.id[other], s.kind[other], Quality.DANGEROUS, 0.0)
         tier = 0.0 if danger > DISBELIEVED else 2.0 if is_empty(s, other) else 1.0
         distance, at = distance_squared(s, read(s.position, row), read(s.position, other)), kept
-        while at and (tier < ranks[at - 1, 0] or (tier == ranks[at - 1, 0] and distance < ranks[at - 1, 1])):
+        while at and tier <= ranks[at - 1, 0]:
+            if tier == ranks[at - 1, 0] and distance >= ranks[at - 1, 1]:
+                is_tie = distance == ranks[at - 1, 1]
+                if not (is_tie and wins_tie(s.seed, STEADY, s.id[row], s.id[other], s.id[found[at - 1]])):
+                    break
             at -= 1
         if at < room:
             kept = min(kept + 1, room)

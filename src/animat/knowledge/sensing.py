@@ -37,7 +37,7 @@ def _guess_source(s: Knowledge, row: int, n: int) -> None:
 @inlined
 def _hear(s: Knowledge, row: int, worker: int, at: Vec, before: Vec) -> int:
     heard = 0
-    for i in range(hearing.listen(s, worker, at, before, s.id[row])):
+    for i in range(hearing.listen(s, worker, at, before, s.id[row], s.seed)):
         sound = s.heard[worker, i]
         if sound.channel < len(s.voiced):
             n = s.voiced[sound.channel]

@@ -11,6 +11,7 @@ import numpy as np
 
 from animat.core.columns import Array
 from animat.core.jit import array, compiled, inlined, kernel
+from animat.core.random import STEADY, wins_tie
 from animat.core.vec import Vec
 from animat.core.workers import Workers
 from animat.model.stimulus import FLOOR
@@ -75,13 +76,21 @@ def _since(s: SoundColumns, sound: int, path: int) -> int:
 
 
 @compiled
-def _note(s: SoundColumns, worker: int, count: int, sound: int, loudness: float) -> int:
-    """Add a sound to a worker's list, where each id keeps its loudest. Returns the new length."""
+def _note(
+    s: SoundColumns, worker: int, count: int, sound: int, loudness: float, listener: int, seed: int
+) -> int:
+    """Add a sound to a worker's list, where each id keeps its loudest. Returns the new length.
+
+    A listener draws lots between makers that are equally loud.
+    """
     channel, at = s.sound[sound].channel, 0
     while at < count and s.heard[worker, at].channel != channel:
         at += 1
     entry = s.heard[worker, at]
-    if loudness > (entry.loudness if at < count else 0.0):
+    counts = loudness > (entry.loudness if at < count else 0.0)
+    if listener and at < count and np.float32(loudness) == np.float32(entry.loudness):
+        counts = wins_tie(seed, STEADY, listener, s.sound[sound].maker, s.sound[entry.sound].maker)
+    if counts:
         entry.sound, entry.channel, entry.loudness = sound, channel, loudness
         return max(count, at + 1)
     return count
@@ -97,12 +106,12 @@ def audible(s: SoundColumns, worker: int, at: Vec) -> int:
         sound = s.zone_sounds[listed]
         path = distance(s, s.sound_grid[sound], x, y)
         if 0 <= path <= s.sound_grid[sound].front:
-            count = _note(s, worker, count, sound, _level(s, sound, x, y, path, _since(s, sound, path)))
+            count = _note(s, worker, count, sound, _level(s, sound, x, y, path, _since(s, sound, path)), 0, 0)
     return count
 
 
 @compiled
-def listen(s: SoundColumns, worker: int, at: Vec, before: Vec, listener: int) -> int:
+def listen(s: SoundColumns, worker: int, at: Vec, before: Vec, listener: int, seed: int) -> int:
     """Like `audible`, but what a creature notices. It listens once an update, and was last at `before`.
 
     It can't miss a front by stepping over it, and it doesn't hear itself. Sounds are made after
@@ -124,7 +133,9 @@ def listen(s: SoundColumns, worker: int, at: Vec, before: Vec, listener: int) ->
             made = s.sound[sound]
             if made.age and made.maker != listener:
                 echoes = 0 if fresh else _since(s, sound, path) - (path == 0)
-                count = _note(s, worker, count, sound, _loudness(s, sound, x, y, path, echoes))
+                count = _note(
+                    s, worker, count, sound, _loudness(s, sound, x, y, path, echoes), listener, seed
+                )
     return count
 
 

@@ -12,7 +12,7 @@ from animat.core.columns import Array, ensure_memory
 from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError, unknown
 from animat.core.jit import Kernel
-from animat.core.random import Stream, key_for
+from animat.core.random import Stream, key_for, tie_key
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
 from animat.features.terrain.commands import SetLayers, SetTile
@@ -161,12 +161,14 @@ class TerrainPlugin(Plugin):
         if not len(rows):
             return
         extent = np.array([s.width, s.height])
+        lots = np.random.default_rng(tie_key(s.seed, s.tick, 0) % 2**64)
         for reach in ESCAPE_RADII:
             steps = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
             here, nearest = s.position[stuck, :2], np.full(len(stuck), np.inf)
             for step in steps:
                 beside = np.floor(here) + step + 0.5
                 there, distance = beside % extent, ((beside - here) ** 2).sum(axis=1)
+                distance += lots.random(len(stuck)) * 1e-9  # which only settles ties
                 better = (
                     (bool(s.wraps) or (there == beside).all(axis=1))
                     & ~in_walls(s, there)

@@ -3,6 +3,7 @@
 from animat.body.needs import Threshold, need_value
 from animat.core.entities import NOBODY
 from animat.core.jit import compiled
+from animat.core.random import STEADY, wins_tie
 from animat.knowledge.beliefs import believed
 from animat.knowledge.memories import NO_MEMORY, Episode, find_memory, unpack
 from animat.knowledge.perception import DISBELIEVED
@@ -85,7 +86,10 @@ def generate_safety_goal(me: Deliberator) -> None:
     for lead in me:
         if lead.danger > 0 and not _has_accepted_risk(me, lead):
             distance = offset(s, me.position, unpack(lead.place)).length
-            if threat_priority(lead) > priority or (threat_priority(lead) == priority and distance < nearest):
+            is_nearer = distance < nearest or (
+                distance == nearest and wins_tie(s.seed, STEADY, s.id[me.row], lead.who, threat)
+            )
+            if threat_priority(lead) > priority or (threat_priority(lead) == priority and is_nearer):
                 priority, nearest, threat = threat_priority(lead), distance, lead.who
     fleeing = s.plan[me.m].underway and s.plan[me.m].goal == Goal.SAFETY
     mobile = me.trait(Trait.SPEED) > 0

@@ -111,10 +111,13 @@ def _aim(me: Deliberator, trip: Vec) -> Vec:
 def exploring(me: Deliberator, goal: int, count: int) -> int:
     """Somewhere new: roughly onward, unless an edge or a known threat makes another bearing better."""
     s, leg = me.s, EXPLORING_LEG * me.sight
-    onward = heading(s, me.row).rotated(180 * uniform(random_key(s, me.row, Stream.EXPLORE), 0) - 90) * leg
+    key = random_key(s, me.row, Stream.EXPLORE)
+    onward = heading(s, me.row).rotated(180 * uniform(key, 0) - 90) * leg
+    # The first good bearing wins, so always turning one way would make all circle a room in that direction.
+    turn = (360 if uniform(key, 1) < 0.5 else -360) / BEARINGS
     best, least = me.position, 9.0
     for bearing in range(BEARINGS):
-        place = _aim(me, onward.rotated(bearing * 360 / BEARINGS))
+        place = _aim(me, onward.rotated(bearing * turn))
         trip = offset(s, me.position, place)
         objection = risk(me, trip, travel_ticks(me, trip)) + max(0.2 - 0.4 * trip.length / leg, 0.0)
         if trip.length > NOT_WORTH_GOING * min(me.sight, s.width, s.height) and objection < least:

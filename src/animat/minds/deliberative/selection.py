@@ -3,6 +3,7 @@
 from animat.body.actions import Verb, intend
 from animat.core.entities import NOBODY
 from animat.core.jit import compiled
+from animat.core.random import STEADY, wins_tie
 from animat.core.vec import Vec
 from animat.knowledge.memories import unpack
 from animat.minds.deliberative.goals import is_critical
@@ -63,12 +64,21 @@ def _present_option(me: Deliberator, count: int) -> int:
 
 
 @compiled
+def _wins_tie(me: Deliberator, one: int, other: int) -> bool:
+    """Options of one source come in order of place, so they draw lots."""
+    s, first, second = me.s, me.s.options[me.worker, one], me.s.options[me.worker, other]
+    if first.source > OptionSource.MEMORY:
+        return first.source == second.source and wins_tie(s.seed, s.tick, s.id[me.row], one, other)
+    return first.source == second.source and wins_tie(s.seed, STEADY, s.id[me.row], first.who, second.who)
+
+
+@compiled
 def _best(me: Deliberator, count: int, favored: int) -> int:
     """Always one of the draft, whatever the totals are."""
     best, highest = 0, TAKEN
     for at in range(count):
         total = me.s.options[me.worker, at].total + (me.trait(COMMITMENT) if at == favored else 0.0)
-        if total > highest:
+        if total > highest or (total == highest and total > TAKEN and _wins_tie(me, at, best)):
             best, highest = at, total
     return best
 

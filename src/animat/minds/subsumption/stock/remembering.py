@@ -6,6 +6,7 @@ from typing import Any
 from animat.behaviors.agent import Agent
 from animat.behaviors.functions import behavior
 from animat.behaviors.other import Other
+from animat.core.random import STEADY, wins_tie
 from animat.core.vec import Vec
 from animat.minds.subsumption.datatypes import data_type
 from animat.minds.subsumption.modules import Queue, module
@@ -46,12 +47,13 @@ def Memory(me: Agent, ports: Any) -> None:
     ports.last = food
     if junk is not None and not junk.empty and _verdict(finds, junk) == UNKNOWN:
         finds.push(Find(junk.kind, me.position, False))
-    wanted, least, curious = None, math.inf, False
+    wanted, least, rival, curious = None, math.inf, 0, False
     for thing in me.seen():
         verdict = _verdict(finds, thing) if thing.bulk and not thing.empty else USELESS
         curious |= verdict == UNKNOWN
-        if verdict == EATABLE and me.distance(thing) < least:
-            wanted, least = thing, me.distance(thing)
+        if verdict == EATABLE and (distance := me.distance(thing)) <= least:
+            if distance < least or wins_tie(me._s.seed, STEADY, me.id, thing.id, rival):
+                wanted, least, rival = thing, distance, thing.id
     ports.wanted, ports.useless = wanted, not curious
     if wanted is not None:
         if _find_near(me, finds, wanted, ports.patch) < 0:
