@@ -168,17 +168,30 @@ def test_a_goal_runs_its_steps_and_finishes():
     assert "errand (goal): score 0, chosen, finished" in str(world.why("Ann"))
 
 
-def test_an_interrupted_goal_stops_its_walk_and_starts_over():
-    world, neuron = start(ERRAND, ERRAND_KEYS)
+@pytest.mark.parametrize(
+    ("resumes", "locked", "goes_on"),
+    [
+        ({}, False, True),
+        ({}, True, False),
+        ({"resumes": "never"}, False, False),
+        ({"resumes": "always"}, True, True),
+    ],
+)
+def test_an_interrupted_goal_stops_its_walk_and_goes_on_or_starts_over(resumes, locked, goes_on):
+    world, neuron = start(ERRAND | {"errand": ERRAND["errand"] | resumes}, ERRAND_KEYS)
     neuron.add("job")
     world.step(11)
     signals = world.on("signal")
     neuron.add("fright")
+    if locked:
+        neuron.drop("job")
     world.step()
+    neuron.add("job")
     assert (world["Ann"].position.x, world["Ann"].busy) == (13, False)
     assert "interrupted at step 2 of 2" in str(world.why("Ann"))
     world.step()
-    assert (world["Ann"].position.x, [each.signal for each in signals]) == (14, ["freeze", "bell"])
+    expected = (12, ["freeze"]) if goes_on else (14, ["freeze", "bell"])
+    assert (world["Ann"].position.x, [each.signal for each in signals]) == expected
 
 
 @pytest.mark.parametrize("patience", [0, 3])

@@ -127,3 +127,21 @@ def test_an_order_overrules_steps():
     assert world["Ann"].position == (10, 12, 0) and set(effects(world).values()) == {"overruled"}
     world.step()
     assert world["Ann"].position.x > 10
+
+
+YELL = tandem("signal", when={"not": "hoarse"}, makes="hoarse")
+
+
+@pytest.mark.parametrize(
+    "executables",
+    [
+        {"yell": YELL},
+        {"yell": YELL, "whistle": YELL},
+        {"tire": {"router": "relay", "when": "loud", "makes": "hoarse"}, "yell": YELL | {"makes": "loud"}},
+    ],
+)
+def test_a_key_that_lasts_is_a_cooldown(executables):
+    world, _ = start(executables, {"hoarse": {"lasts": 20}})
+    signals = world.on("signal")
+    world.step(50)
+    assert [(each.tick, each.signal) for each in signals] == [(1, "yell"), (21, "yell"), (41, "yell")]

@@ -43,7 +43,7 @@ BUILT_INS: dict[str, dict[str, tuple[tuple[str, ...], tuple[str, ...]]]] = {
         "copy": (("of",), ("to",)),
         "swap": (("of", "gets"), ("to",)),
     },
-    "goal": {"goal": ((), ("of", "patience"))},
+    "goal": {"goal": ((), ("of", "patience", "resumes"))},
 }
 PLACE = ("x", "y", "distance")
 SENSED = {Op.SIGHT: ("who", *PLACE), Op.HEARING: ("who", *PLACE, "value"), Op.SMELL: (*PLACE, "value")}

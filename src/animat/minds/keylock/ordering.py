@@ -27,10 +27,18 @@ class Ordering:
                 takers.setdefault(key, []).append(at)
         # For each executable, a bit for each that must come before it.
         self._before = [0] * len(families)
+        self._lasting = {key for key, declared in spec.keys.items() if declared.lasts != 1}
+        bars: list[tuple[int, int]] = []
         for at, each in self._members():
-            for leaf, _ in each.leaves:
+            for leaf, wanted in each.leaves:
                 for maker in self._makers.get(leaf.key, ()):
-                    self._link(maker, at)
+                    if wanted or leaf.key not in self._lasting:
+                        self._link(maker, at)
+                    else:
+                        bars.append((maker, at))
+        # A key that outlasts its tick can bar what leads to it, as a cooldown does, from the next tick on.
+        for maker, at in sorted(bars):
+            self._prefer(maker, at)
         # Where no lock says otherwise, a key is also made before it is read, and read before it is taken.
         for at, each in self._members():
             for key in (key for key in lexicon.reads(each) if key not in each.makes):
@@ -59,10 +67,11 @@ class Ordering:
             self._link(earlier, later)
 
     def paradoxes(self) -> Iterator[tuple[str, str]]:
-        """Each executable that needs a key to be absent which it leads to itself, with that key."""
+        """Each executable that needs a key of one tick to be absent, yet leads to it; and that key."""
         for at, members in enumerate(self._families):
             for leaf, wanted in members[0].leaves:
-                if not wanted and any(self._precedes(at, maker) for maker in self._makers.get(leaf.key, ())):
+                makers = () if wanted or leaf.key in self._lasting else self._makers.get(leaf.key, ())
+                if any(self._precedes(at, maker) for maker in makers):
                     yield self.names[at], leaf.key
 
     def groups(self) -> Iterator[list[str]]:

@@ -229,6 +229,9 @@ class Executable(Lock):
     patience: Ticks = Field(
         default=0, description="Ticks that a goal waits while none of its members can fire."
     )
+    resumes: Literal["outbid", "always", "never"] = Field(
+        default="outbid", description="After which interruptions a goal goes on from its present step."
+    )
 
     @model_validator(mode="after")
     def _has_one_role(self) -> Self:

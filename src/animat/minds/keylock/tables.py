@@ -319,4 +319,6 @@ class DesignTables:
             case Op.GIVE | Op.COPY | Op.SWAP:
                 partner, _ = model.founders.get(each.to or lexicon.narrator or "", (0, ""))
                 return partner, lexicon.keys.get(each.gets or "", 0)
-        return 0, {Op.CHANCE: each.odds, Op.WAIT: each.ticks, Op.GOAL: each.patience}.get(op, 0)
+            case Op.GOAL:
+                return 0, (each.patience, each.resumes == "never", each.resumes != "always")
+        return 0, {Op.CHANCE: each.odds, Op.WAIT: each.ticks}.get(op, 0)

@@ -21,6 +21,8 @@ from animat.minds.keylock.sensors import gauge, sense
 from animat.minds.keylock.state import NONE, Effect, KeyLocks, Node, Op, Progress
 
 TURNS = (1 << 32) - 1
+# As what a goal has WAITED: its locks shut, so it is to start over.
+CALLED_OFF = -1
 
 
 class GoalCell(Code):
@@ -30,11 +32,25 @@ class GoalCell(Code):
     WAITED = 3
 
 
+class GoalSetting(Code):
+    PATIENCE = 0
+    RESTARTS_IF_OUTBID = 1
+    RESTARTS_IF_LOCKED = 2
+
+
+@inlined
+def _note_locked(me: KeyHolder, node: Node) -> None:
+    if node.op == Op.GOAL and node.numbers[GoalSetting.RESTARTS_IF_LOCKED]:
+        me.s.key_cells[me.m, node.cells[0] + GoalCell.WAITED] = CALLED_OFF
+
+
 @compiled
 def _choose(me: KeyHolder, node: Node) -> int:
     will, chosen, most, at = me.s.wills[me.m], 0, -np.inf, int(node.first)
     while at:
         value = score(me, me.s.key_nodes[at])
+        if value == -np.inf:
+            _note_locked(me, me.s.key_nodes[at])
         wins = (value > most) | (value == most) & (at == will.chosen) & (value > -np.inf)
         chosen, most = at if wins else chosen, max(most, value)
         at = int(me.s.key_nodes[at].rival)
@@ -86,10 +102,12 @@ def _conclude(me: KeyHolder, node: Node, progress: int) -> int:
 
 @compiled
 def _enter_goal(me: KeyHolder, goal: Node) -> int:
-    """A goal that missed a turn was interrupted, and starts over."""
+    """A goal that missed a turn was interrupted, and goes on or starts over as its settings say."""
     s, turn = me.s, me.s.wills[me.m].turns
     cells = s.key_cells[me.m, goal.cells[0] : goal.cells[1]]
-    if cells[GoalCell.ENDING] != Progress.RUNNING or cells[GoalCell.TURN] != (int(turn) - 1) & TURNS:
+    missed = cells[GoalCell.TURN] != (int(turn) - 1) & TURNS
+    restarts = goal.numbers[GoalSetting.RESTARTS_IF_OUTBID] or cells[GoalCell.WAITED] == CALLED_OFF
+    if cells[GoalCell.ENDING] != Progress.RUNNING or (missed and restarts):
         clear(cells)
     cells[GoalCell.ENDING], cells[GoalCell.TURN] = Progress.RUNNING, turn
     step, number = s.key_nodes[goal.first], 0
@@ -117,7 +135,7 @@ def _end_step(me: KeyHolder, step: Node) -> int:
         cells[GoalCell.STEP] += 1
     elif done >= needed:
         cells[GoalCell.ENDING] = Progress.DONE
-    elif members - failed < needed or cells[GoalCell.WAITED] > goal.numbers[0]:
+    elif members - failed < needed or cells[GoalCell.WAITED] > goal.numbers[GoalSetting.PATIENCE]:
         cells[GoalCell.ENDING] = Progress.FAILED
     return int(cells[GoalCell.ENDING])
 
@@ -130,6 +148,7 @@ def _may_fire(me: KeyHolder, node: Node) -> bool:
     if node.once != NONE and s.key_cells[me.m, node.once] == s.wills[me.m].turns:
         return False
     if score(me, node) == -np.inf:
+        _note_locked(me, node)
         if node.mark != NONE:
             s.key_cells[me.m, node.mark] = Progress.LOCKED
         return False
