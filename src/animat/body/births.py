@@ -1,5 +1,7 @@
 """Coming into the world, by spawning or from a parent."""
 
+import math
+
 import numpy as np
 
 from animat.body.actions import IntentFlag
@@ -16,6 +18,8 @@ from animat.core.vec import Vec, read, write
 from animat.model.traits import Trait, init_traits, trait
 from animat.space.bounds import confine
 from animat.space.places import touch
+
+FACING_DRAW = -2  # the search for free ground takes those from 0 up
 
 
 class Births(Edibles):
@@ -59,12 +63,14 @@ def _init_body(s: Births, kind: int, parent: int) -> int:
 
 @kernel
 def scatter(s: Births, kind: int, count: int, west: float, north: float, east: float, south: float) -> None:
-    """Create entities at random points of a rectangle."""
+    """Create entities at random points of a rectangle, facing any way."""
     for _ in range(count):
         row = _init_body(s, kind, NO_ROW)
         key = random_key(s, row, Stream.PLACE)
         place = Vec(west + (east - west) * uniform(key, 0), north + (south - north) * uniform(key, 1))
         write(s.position, row, confine(s, place))
+        angle = 2 * math.pi * uniform(key, FACING_DRAW)
+        s.heading[row, 0], s.heading[row, 1] = math.cos(angle), math.sin(angle)
 
 
 @kernel

@@ -123,7 +123,8 @@ class TraitWriter:
             self._state, sorted(traits[name].index for name in names if name not in self._model.needs)
         )
 
-    def write(self, name: str, rows: Array, given: list[Any]) -> None:
+    def write(self, name: str, rows: Array, given: list[Any] | Array) -> None:
+        """An array has the values as the numbers that store them."""
         s, model = self._state, self._model
         if name in model.needs:
             self._built_in(LEVEL, model.needs[name], rows, given)
@@ -137,20 +138,22 @@ class TraitWriter:
             )
             self._built_in(info.index, need, rows, given)
         else:
-            if info.type is TraitType.ENTITY:
-                given = [who and self._lookup.id_of(who) for who in given]
-            elif info.type is TraitType.CATEGORY:
-                given = [info.choices[word] for word in given]
-            elif info.type is TraitType.VECTOR:
-                given = [vector[:] for vector in given]
+            given = self._numbers(info, given) if isinstance(given, list) else given
             slot, parts = s.trait_slot[info.index], len(info.indices)
-            s.own[rows, slot : slot + parts] = np.array(given, np.float64).reshape(-1, parts)
+            s.own[rows, slot : slot + parts] = np.asarray(given, np.float64).reshape(-1, parts)
         if len(rows) > 1:
             touch_all(s, rows)
         if len(rows):
             s.alert[rows] = True
             touch(s, rows[0])
 
-    def _built_in(self, which: int, need: int, rows: Array, given: list[Any]) -> None:
+    def _numbers(self, info: TraitInfo, given: list[Any]) -> list[Any]:
+        if info.type is TraitType.ENTITY:
+            return [who and self._lookup.id_of(who) for who in given]
+        if info.type is TraitType.CATEGORY:
+            return [info.choices[word] for word in given]
+        return [vector[:] for vector in given] if info.type is TraitType.VECTOR else given
+
+    def _built_in(self, which: int, need: int, rows: Array, given: list[Any] | Array) -> None:
         write = _write_many_built_in if is_worth_compiling(len(rows), self._state.tick) else _write_built_in
         write(self._state, which, need, rows, np.array(given, np.float64))

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, InstanceOf, JsonValue
+from pydantic import BeforeValidator, Field, InstanceOf, JsonValue, PlainValidator, model_validator
 
 from animat.core.errors import AnimatError, unknown
 from animat.model.problems import Invalid, Problem, validate
@@ -20,6 +20,7 @@ from animat.model.values import (
     Region,
     Spec,
     Whole,
+    initializer,
     whole,
 )
 from animat.registry import registered
@@ -33,6 +34,18 @@ def _name_or_id(given: Any) -> str | int:
 
 
 Who = Annotated[str | int, BeforeValidator(_name_or_id)]
+
+
+def _drawn_as_written(given: Any) -> Any:
+    """A number or an initializer. One that is given by name is looked up when it is used."""
+    if not (
+        isinstance(given, dict) and [*given] == ["initializer"] and isinstance(given["initializer"], str)
+    ):
+        initializer(given)
+    return given
+
+
+Drawn = Annotated[Any, PlainValidator(_drawn_as_written)]
 
 
 class Command(Spec):
@@ -65,13 +78,37 @@ class Placement(Particulars):
     places: list[Point] | None = None
     within: Region | None = None
     one_per_tile: bool = False
-    facing: Number | None = None
+    facing: Drawn | None = None
+    z: Drawn | None = Field(default=None, description="Its height.")
     inside: Who | None = Field(default=None, description="The container that it starts in, by name or id.")
+
+    @property
+    def has_z(self) -> bool:
+        return self.z is not None
+
+    @model_validator(mode="after")
+    def _has_one_height(self) -> Self:
+        if self.has_z:
+            points = *(self.places or ()), *(self.within or ()), self.at
+            if self.inside is not None or any(point is not None and point.z for point in points):
+                raise ValueError("z can't be combined with inside, or with a place that has a z of its own")
+        return self
 
 
 class Spawn(Placement, Command):
     spawn: Name
     name: Name | None = None
+
+
+class Scatter(Spawn):
+    """Each array has a row for each newcomer. `placing` may have those of at, facing and z."""
+
+    arrays: dict[Name, InstanceOf[np.ndarray]]
+    placing: dict[Literal["at", "facing", "z"], InstanceOf[np.ndarray]]
+
+    @property
+    def has_z(self) -> bool:
+        return self.z is not None or "z" in self.placing
 
 
 class Signal(Command):
@@ -153,6 +190,7 @@ CORE: dict[str, type[Command]] = {
     "set": Set,
     "initialize": Initialize,
     "tell": Tell,
+    "scatter": Scatter,
     "place_all": PlaceAll,
     "schedule": AddToTimeline,
     "cancel": Cancel,

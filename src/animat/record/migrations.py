@@ -38,6 +38,22 @@ def upgrade_header(header: dict[str, Any]) -> None:
         }
         if "rounds" in players:
             header["plugins"]["turns"] = players["rounds"]
+        for appointment in header["agenda"]["pending"]:
+            appointment[2] = _facing_east(appointment[2])
+
+
+def upgraded_input(entry: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a recorded command. Before format 3, its entry did not give its format."""
+    if "format" in entry:
+        return fields
+    if entry["do"] == "Schedule":
+        return fields | {"command": _facing_east(fields["command"])}
+    return _facing_east(fields)
+
+
+def _facing_east(command: dict[str, Any]) -> dict[str, Any]:
+    """Before format 3, that was the default even for what is scattered."""
+    return command | {"facing": 0} if "spawn" in command and command.get("facing") is None else command
 
 
 def upgrade_columns(header: dict[str, Any], columns: Arrays, s: State) -> None:

@@ -1,4 +1,4 @@
-"""Reading and placing many entities at once."""
+"""Reading, scattering and placing many entities at once."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +8,11 @@ from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
 from animat.engine.numbers import values
+from animat.features.spawning.placing import DOMAINS
 from animat.model.commands import PlaceAll
+from animat.model.data import encode
+from animat.model.starts.arrays import rows_of
+from animat.world.entity import plain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,6 +36,22 @@ def table(engine: Engine, kind: int | None) -> "pd.DataFrame":
         else:
             data |= {f"{name}.{axis}": found[:, at] for at, axis in enumerate("xyz")}
     return pd.DataFrame(data, ids)
+
+
+def scattering(
+    engine: Engine, template: str, count: int, placing: dict[str, Any], traits: dict[str, Any]
+) -> dict[str, Any]:
+    """The fields of a command that spawns many, with arrays apart from the values that all get."""
+    model, placing, traits = engine.model, dict(placing), plain(traits, engine)
+    domains = {name: model.domain(model.templates[template], name)[1] for name in traits}
+    arrays: dict[str, Any] = {"placing": {}, "arrays": {}}
+    for field, given, known in ("placing", placing, DOMAINS), ("arrays", traits, domains):
+        for name in list(given):
+            if (rows := rows_of(name, given[name], known[name], count)) is not None:
+                arrays[field][name] = rows
+                del given[name]
+    shared = {"count": count, "traits": {name: encode(value) for name, value in traits.items()}}
+    return placing | shared | (arrays if any(arrays.values()) else {})
 
 
 def place(engine: Engine, ids: Any, positions: Any) -> None:

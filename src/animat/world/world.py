@@ -318,7 +318,8 @@ class World:
             ):
                 raise AnimatError(f"create the first {SYSTEM} before measuring, since it adds a template")
             given = {} if initializer is None else {"initializer": spelled(initializer)}
-            self._engine.apply(validate(c.Spawn, {"spawn": template, **given, **placement}))
+            spec = c.Scatter if "arrays" in placement else c.Spawn
+            self._engine.apply(validate(spec, {"spawn": template, **given, **placement}))
         return first
 
     def scatter(
@@ -326,13 +327,26 @@ class World:
         template: str,
         count: int,
         *,
+        at: Any = None,
         within: tuple[Place, Place] | None = None,
         one_per_tile: bool = False,
+        facing: Any = None,
+        z: Any = None,
         initializer: Any = None,
+        traits: Mapping[str, Any] | None = None,
+        **more: Any,
     ) -> Array:
-        """Add many entities at random places, and return their ids."""
-        count = whole_number("count", count, 0)
-        first = self._spawn(template, initializer, count=count, within=within, one_per_tile=one_per_tile)
+        """Add many entities, by default at random places and facing any way, and return their ids.
+
+        `traits` and further keywords set traits and needs. Those, `at`, `facing` and `z` each take one value
+        for all or an array with a row for each. `facing` and `z` also take an initializer.
+        """
+        count, template = whole_number("count", count, 0), text("template", template)
+        if not isinstance(traits, Mapping | None):
+            raise AnimatError(f"traits must be a dict from names to values, got {traits!r:.60}")
+        placing = {"at": at, "facing": facing, "z": z}
+        fields = bulk.scattering(self._engine, template, count, placing, {**(traits or {}), **more})
+        first = self._spawn(template, initializer, within=within, one_per_tile=one_per_tile, **fields)
         return np.arange(first, first + count)
 
     def remove(self, who: Who) -> None:

@@ -1,7 +1,7 @@
 """Carries out a plan: creates its entities, many at a time, and gives them their values."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, cast
 
@@ -15,8 +15,8 @@ from animat.core.vec import Vec
 from animat.engine.numbers import TraitWriter
 from animat.engine.population import Population
 from animat.engine.state import State
-from animat.features.spawning.placing import free_ground, free_tiles
-from animat.model.commands import Placement
+from animat.features.spawning.placing import free_ground, free_tiles, given_places, poses
+from animat.model.commands import Placement, Scatter
 from animat.model.domains import TraitType
 from animat.model.lookup import EntityLookup
 from animat.model.problems import Invalid, blaming
@@ -37,7 +37,10 @@ def _can_be_joined(entry: SpawnEntry | SpawnBatch) -> bool:
     if isinstance(entry, SpawnBatch):
         return False
     where = entry.placement
-    return where is None or (len(entry.ids) == 1 and not (where.within or where.one_per_tile or where.places))
+    return where is None or (
+        len(entry.ids) == 1
+        and not (where.within or where.one_per_tile or where.places or isinstance(where, Scatter))
+    )
 
 
 def _runs(batch: SpawnBatch) -> Iterator[list[int]]:
@@ -125,10 +128,12 @@ class Spawner:
                 places = [confine(self._state, place)[:] for place in given]
                 batch.writes.append(("position", rows, places))
                 batch.places.extend((each.path, place) for place in places)
+            elif isinstance(where, Scatter) and "at" in where.placing:
+                batch.writes.append(("position", rows, given_places(self._state, where)))
             else:
                 scattered = True
-            if where.facing is not None:
-                batch.writes.append(("heading", rows, Vec(1).rotated(where.facing)[:2]))
+            with blaming(each.path):
+                batch.writes.extend(poses(self._state, self._model, where, each, rows))
         return SpawnBatch(*batch[:4], scattered, where.within, where.one_per_tile)
 
     def _create(self, batch: SpawnBatch) -> None:
@@ -151,7 +156,7 @@ class Spawner:
         if drawn is not None:
             s.position[start : s.entities, :2] = drawn
         for column, rows, values in batch.writes:
-            s.arrays[column][start:][rows] = values
+            s.arrays[column][start : s.entities][rows] = values
         if any(column == "holder" for column, *_ in batch.writes):
             carry(s)
 
@@ -169,6 +174,9 @@ class Spawner:
                 for name in names & assignment.drawn.keys()
                 for who in assignment.drawn[name].options
             )
+            for name in names & assignment.stored.keys():
+                ids = assignment.stored[name]
+                named += ((assignment.paths[0], int(who)) for who in (ids.min(), ids.max()))
             for where, who in named:
                 if who != 0:
                     with blaming(where):
@@ -185,8 +193,7 @@ class Spawner:
         names: dict[Any, frozenset[str]] = {}
         for assignment in plan.assignments:
             ids, columns = assignment.ids, assignment.written
-            if columns:
-                keys = tuple(columns)
+            if keys := (*columns, *assignment.stored):
                 if keys not in names:
                     names[keys] = frozenset(keys)
                     writer.reserve(keys)
@@ -194,6 +201,10 @@ class Spawner:
                     object_traits.note_written(ids, names[keys])
                 else:
                     object_traits.written.update(dict.fromkeys(ids, names[keys]))
+            if assignment.stored:
+                rows = self._rows(ids)
+                for name, numbers in assignment.stored.items():
+                    writer.write(name, rows, numbers)
             for name, value in columns.items():
                 whose, values = written[name]
                 whose += ids
@@ -204,16 +215,16 @@ class Spawner:
                 drawn[name, draw] += ids
             if assignment.missing or assignment.asked or (ids and ids[0] in object_traits.missing):
                 for who in ids:
-                    object_traits.note_given(who, [*assignment.written, *assignment.drawn])
+                    object_traits.note_given(who, [*keys, *assignment.drawn])
                     object_traits.note_open(who, assignment.missing, assignment.asked)
         for name, (whose, values) in written.items():
             writer.write(name, self._rows(whose), values)
         for (name, draw), whose in drawn.items():
             writer.write(name, self._rows(whose), draw.values(s.seed, s.tick, np.array(whose, np.int64)))
 
-    def _rows(self, ids: list[int]) -> Array:
+    def _rows(self, ids: Sequence[int]) -> Array:
         if not is_worth_compiling(len(ids), self._state.tick):
             return np.array([row_of(self._state, who) for who in ids], np.int64)
-        rows = np.array(ids, np.int64)
+        rows = np.arange(ids.start, ids.stop) if isinstance(ids, range) else np.array(ids, np.int64)
         find_rows(self._state, rows)
         return rows

@@ -111,10 +111,10 @@ def _aim(me: Deliberator, trip: Vec) -> Vec:
 def exploring(me: Deliberator, goal: int, count: int) -> int:
     """Somewhere new: roughly onward, unless an edge or a known threat makes another bearing better."""
     s, leg = me.s, EXPLORING_LEG * me.sight
-    key = random_key(s, me.row, Stream.EXPLORE)
-    onward = heading(s, me.row).rotated(180 * uniform(key, 0) - 90) * leg
+    veer = 180 * uniform(random_key(s, me.row, Stream.EXPLORE), 0) - 90
+    onward = heading(s, me.row).rotated(veer) * leg
     # The first good bearing wins, so always turning one way would make all circle a room in that direction.
-    turn = (360 if uniform(key, 1) < 0.5 else -360) / BEARINGS
+    turn = (360 if veer < 0 else -360) / BEARINGS
     best, least = me.position, 9.0
     for bearing in range(BEARINGS):
         place = _aim(me, onward.rotated(bearing * turn))

@@ -77,6 +77,7 @@ class Assignment(NamedTuple):
     drawn: Mapping[str, Draw] = {}
     asked: Mapping[str, InitializerSpec] = {}
     missing: frozenset[str] = frozenset()
+    stored: Mapping[str, Array] = {}  # explicit values as the numbers that store them, a row for each id
 
 
 class SpawnBatch(NamedTuple):
@@ -117,15 +118,22 @@ def by_column(batch: Batch, rules: Rules, last_id: int) -> tuple[SpawnBatch, lis
         places = _places(entries, rules.model)
     except (ValueError, TypeError, OverflowError, AnimatError):
         return None
-    placed, turned = np.flatnonzero(~np.isnan(places[:, 0])), np.flatnonzero(~np.isnan(facings))
-    headings = np.reshape([Vec(1).rotated(each)[:2] for each in facings[turned].tolist()], (-1, 2))
+    placed = np.flatnonzero(~np.isnan(places[:, 0]))
+    facings[placed] = np.nan_to_num(facings[placed])
+    turned = np.flatnonzero(~np.isnan(facings))
     return SpawnBatch(
         paths[0],
         list(zip(kinds, ids.tolist(), repeat(1))),
-        [("position", placed, places[placed]), ("heading", turned, headings)],
+        [("position", placed, places[placed]), ("heading", turned, headings(facings[turned]))],
         [(paths[at], entries[at]["at"]) for at in placed.tolist()],
         len(placed) < len(ids),
     ), assignments
+
+
+def headings(degrees: Array) -> Array:
+    """Unit vectors, (n, 2)."""
+    angles = np.radians(degrees)
+    return np.column_stack((np.cos(angles), np.sin(angles)))
 
 
 def _require(condition: Any) -> None:

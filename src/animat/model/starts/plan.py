@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from animat.core.columns import ensure_memory
+from animat.core.columns import Array, ensure_memory
 from animat.core.errors import AnimatError, Fault, Message
-from animat.model.commands import Placement
+from animat.model.commands import Placement, Scatter
 from animat.model.definitions import Definitions
 from animat.model.problems import Invalid, Path, Problem, validate
 from animat.model.sampler import Sampler
 from animat.model.scenario import Group
+from animat.model.starts.arrays import checked
 from animat.model.starts.batches import Assignment, Batch, SpawnBatch, by_column
 from animat.model.starts.initializers import Contents, InitializerSpec, Item, Particulars, Stage, quantity
 from animat.model.starts.rules import MOST_NESTED, Rule, Rules
@@ -215,13 +216,15 @@ class SpawnPlan:
             is_new = given.state in (None, "creation")
             rule = self.rules.rule(kind, given.initializer, is_new, blank)
             contents = self.model.specs[kind].contents if is_new else ()
+            arrays = self._assign_arrays(kind, ids, given.arrays, path) if isinstance(given, Scatter) else {}
             if not (contents or given.contents or rule.stock or rule.picks):
-                return self._assign(it, ids, rule, written, written, rule.wanted, path)
+                return self._assign(it, ids, rule, written, written | arrays, rule.wanted, path)
             for who in ids:
                 before, self._contents = len(self.entries), self._contents if depth else 0
                 member = it if count == 1 else PlannedEntity(who, kind, None, holder)
                 self._add_contents(member, contents, given.contents, path, depth)
-                self._apply_rule(member, rule, written, written, rule.wanted, path, depth)
+                known = written | {name: rows[who - ids.start] for name, rows in arrays.items()}
+                self._apply_rule(member, rule, written, known, rule.wanted, path, depth)
                 if who == ids.start and count > 1:
                     ensure_memory(count * (len(self.entries) - before + 1) * BYTES_AN_ENTRY)
         except Invalid:
@@ -230,6 +233,21 @@ class SpawnPlan:
             cause = Message.of(str(error))
             cause.owner = cause.owner or template
             raise Invalid([(path, cause)]) from None
+
+    def _assign_arrays(self, kind: int, ids: range, given: dict[str, Array], path: Path) -> dict[str, Array]:
+        """Returns them by their traits' full names."""
+        arrays, listed, stored = {}, {}, {}
+        for name, rows in given.items():
+            full, domain = self.model.domain(kind, name)
+            if len(rows) != len(ids):
+                raise AnimatError(f"{name}: expected {len(ids):,} values, got {len(rows):,}")
+            arrays[full] = rows
+            if isinstance(values := checked(name, rows, domain), list):
+                listed[full] = values
+            else:
+                stored[full] = values
+        self.assignments.append(Assignment(kind, ids, [path] * len(ids), listed, stored=stored))
+        return arrays
 
     def _check_fit(self, kind: int, count: int, holder: PlannedEntity, depth: int) -> None:
         model, self._contents = self.model, self._contents + 1

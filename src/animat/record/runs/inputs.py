@@ -13,6 +13,8 @@ from animat.model.commands import Command, command_specs
 from animat.model.problems import validate
 from animat.model.stimulus import Stimulus
 from animat.model.values import Spec
+from animat.record.contents import FORMAT
+from animat.record.migrations import upgraded_input
 from animat.record.snapshot import pack, unpack
 
 ATOMS = (int, float, str, type(None))
@@ -44,7 +46,7 @@ class Codec:
     def encode(self, stamp: dict[str, int], command: Command) -> str:
         name = self._names[type(command)]
         try:
-            return json.dumps({**stamp, "do": name, "with": self._fields(command)})
+            return json.dumps({**stamp, "do": name, "with": self._fields(command), "format": FORMAT})
         except (TypeError, ValueError, RecursionError) as error:
             cause = "something that contains itself" if isinstance(error, RecursionError) else error
             words = ", ".join(f"{key} {each}" for key, each in vars(command).items() if isinstance(each, str))
@@ -54,7 +56,7 @@ class Codec:
             ) from None
 
     def decode(self, entry: dict[str, Any]) -> Command:
-        return validate(self._specs[entry["do"]], self._decode(entry["with"]))
+        return validate(self._specs[entry["do"]], upgraded_input(entry, self._decode(entry["with"])))
 
     def _fields(self, whole: Any) -> dict[str, Any]:
         if not isinstance(whole, Spec):

@@ -13,6 +13,15 @@ from animat.record.restoring import fork
 from animat.record.runs.log import SCRIPT, Entry, Mark, RunLog
 from animat.record.snapshot import reading
 
+CAUSES = (
+    "A behavior or animat itself has changed, or something was not recorded, such as the clock, the module "
+    "`random` or an edit to a payload."
+)
+OLDER_RULES = (
+    "An older animat recorded it, and some rules have changed since, as the changelog says; that version can "
+    "show the ticks between snapshots."
+)
+
 
 class Replayer:
     """An engine's interceptor, which lets no tick be seen until a digest at or beyond it has matched.
@@ -118,7 +127,7 @@ class Replayer:
                 self._apply_input(entry, mark)
             elif self._is_check(entry, mark):
                 if entry["digest"] not in self._matched and not self._matches(entry, mark):
-                    raise self._diverge("its digest differs")
+                    raise self._diverge("its digest differs", is_older=entry.get("format") != FORMAT)
                 self._matched.add(entry["digest"])
                 self._agreed = tick
 
@@ -131,12 +140,11 @@ class Replayer:
         except AnimatError as error:
             raise self._diverge(f"it refuses an input ({error})") from None
 
-    def _diverge(self, symptom: str) -> Diverged:
+    def _diverge(self, symptom: str, *, is_older: bool = False) -> Diverged:
         tick = self._engine.state.tick
         self.diverged = Diverged(
             f"{self._log.storage}: the replay no longer matches the recording. They agree on tick "
-            f"{self._agreed:,}, but on tick {tick:,} {symptom}. A behavior or animat itself has changed, or "
-            "something was not recorded, such as the clock, the module `random` or an edit to a payload. "
+            f"{self._agreed:,}, but on tick {tick:,} {symptom}. {OLDER_RULES if is_older else CAUSES} "
             f"The snapshots still open, such as {self._log.snapshot_name(self._log.nearest(tick))}"
         )
         return self.diverged

@@ -99,7 +99,7 @@ Placement:
   places: A place for each of `count`.
   within: The region to scatter over.
   one_per_tile: At the centers of tiles where nothing stands yet.
-  facing: In degrees; 0 is east and 90 is south.
+  facing: In degrees; 0 is east and 90 is south. By default at random, or east if it has a place of its own.
   traits: Values for any traits or needs.
 Group:
   about this: An entry of the population. One without `count` is named by its key.

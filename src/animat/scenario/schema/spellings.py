@@ -150,6 +150,7 @@ BY_NAME: dict[str, Callable[[Any], Schema]] = {
     "_quantity_as_written": lambda _: either(
         {"type": "integer", "minimum": 0}, DRAWS["dice"][0], ref("Draw")
     ),
+    "_drawn_as_written": lambda _: varying(),
     "_prompt": lambda _: either(TEXT, FLAG),
     "_offer": lambda _: either({"enum": [EVERYTHING]}, list_of(TEXT, 1), map_of(number(0))),
     "_budget": lambda _: either(number(0), TEXT),
