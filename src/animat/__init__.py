@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from animat.behaviors.functions import measure as measure
     from animat.behaviors.functions import script as script
     from animat.behaviors.ground import Tile as Tile
+    from animat.behaviors.observer import Observer as Observer
     from animat.behaviors.other import Other as Other
     from animat.core.errors import AnimatError as AnimatError
     from animat.core.errors import Diverged as Diverged
@@ -48,6 +49,7 @@ _HOMES = {
     "Entity": "world.entity",
     "Event": "engine.journal",
     "Measurement": "world.measures.measurement",
+    "Observer": "behaviors.observer",
     "Options": "minds.deliberative.advice",
     "OpenQuestions": "features.questions.question",
     "Question": "features.questions.question",

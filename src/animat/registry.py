@@ -24,6 +24,8 @@ BUILT_IN = (
     "animat.features.physics.plugin:Physics",
     "animat.features.spawning.plugin:Spawning",
     "animat.features.questions.plugin:Questions",
+    "animat.features.globals.plugin:Globals",
+    "animat.features.rules.plugin:RulesPlugin",
     "animat.features.params.plugin:Params",
     "animat.features.rng.plugin:Rng",
     "animat.features.scripts.plugin:Scripts",

@@ -1,7 +1,6 @@
 """The handle through which a behavior knows and acts. Each method runs both as Python and compiled."""
 
-import math
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 from animat.behaviors.attempts import give_reason
 from animat.behaviors.ground import OnGround, Tile
@@ -11,29 +10,21 @@ from animat.behaviors.other import Other, Others, finite
 from animat.behaviors.queue import enqueue
 from animat.behaviors.recollection import Knowing
 from animat.behaviors.senses import Sensing
-from animat.behaviors.turns import ANY_KIND, Turn, find_nearest, list_seen, next_key, next_uniform
+from animat.behaviors.turns import ANY_KIND, Turn, find_nearest, list_seen
 from animat.body.actions import IntentFlag, Reason, Status, Verb, as_target, intend, intend_bite
 from animat.body.needs import change_need, need_value
 from animat.body.steering import intend_push
 from animat.core.entities import NO_ROW, NOBODY
 from animat.core.jit import inlined
-from animat.core.random import normal
 from animat.core.structs import struct
 from animat.core.vec import Vec, VecLike
 from animat.model.traits import Trait, trait
 from animat.model.values import LARGEST
 from animat.space.bounds import confine, offset
 
-T = TypeVar("T", covariant=True)
-
 VERBS = tuple(verb.name.lower() for verb in Verb)
 STATUSES = tuple(status.word for status in Status)
 REASONS = tuple(reason.word for reason in Reason)
-
-
-class Choices(Protocol[T]):
-    def __len__(self) -> int: ...
-    def __getitem__(self, at: int, /) -> T: ...
 
 
 @inlined
@@ -99,21 +90,6 @@ class Agent(OnGround, Sensing, Handling, Knowing):
     def traits(self) -> Any:
         """Its traits, as attributes to read and set. They last from tick to tick."""
         return self._symbols.OwnTraits(self._s, self._row, self._worker, self._symbols)
-
-    @property
-    def params(self) -> Any:
-        """The scenario's `params`, as attributes."""
-        return self._symbols.Params(self._s, self._row, self._worker, self._symbols)
-
-    @property
-    def tick(self) -> int:
-        """The tick under way."""
-        return self._s.tick
-
-    @property
-    def seconds(self) -> float:
-        """The simulated time so far."""
-        return self._s.tick * self._s.tick_seconds
 
     @property
     def age(self) -> int:
@@ -191,36 +167,10 @@ class Agent(OnGround, Sensing, Handling, Knowing):
 
     # Chance
 
-    def random(self) -> float:
-        """A seeded draw from 0 up to but not including 1."""
-        return next_uniform(self._s, self._worker)
-
-    def uniform(self, low: float, high: float) -> float:
-        """A seeded draw from `low` up to `high`."""
-        return low + (high - low) * self.random()
-
-    def normal(self, mean: float = 0.0, deviation: float = 1.0) -> float:
-        """A seeded draw from a normal distribution."""
-        return mean + deviation * normal(next_key(self._s, self._worker), 0)
-
-    def _below(self, count: int) -> int:
-        if count < 1:
-            raise ValueError("there is nothing to choose from")
-        return int(self.random() * count)
-
-    def randint(self, low: float, high: float) -> int:
-        """A whole number from `low` to `high`, both included."""
-        least, most = math.ceil(_amount(low, LARGEST)), math.floor(_amount(high, LARGEST))
-        return least + self._below(most - least + 1)
-
-    def choice(self, options: Choices[T]) -> T:
-        """One element of a tuple or a list, or one entity of `seen()`."""
-        return options[self._below(len(options))]
-
     def random_tile(self) -> Tile:
         """Any tile of the world, wall or not, each as likely as the next."""
         x = self._below(self._s.tiles_across)
-        return Tile(self._s, x, self._below(self._s.tiles_down), self._symbols)
+        return self._tile(x, self._below(self._s.tiles_down), True)
 
     # Intending
 

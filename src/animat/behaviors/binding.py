@@ -9,10 +9,12 @@ from weakref import WeakSet
 from numba import typeof, types
 
 from animat.behaviors import queue, turns
+from animat.behaviors.agent import Agent
 from animat.behaviors.attempts import Refusals
 from animat.behaviors.calling import Compiled, Interpreted
 from animat.behaviors.freezing import bind_globals
 from animat.behaviors.functions import Behavior, Interaction
+from animat.behaviors.ground import Tile
 from animat.behaviors.inspection import strings_in
 from animat.behaviors.lint import Linter, check_layers
 from animat.behaviors.names import SymbolTable, TraitShape, Vocabulary
@@ -68,16 +70,19 @@ class Library:
             state.no_speed[kind] = "speed" not in spec.model_fields_set
             state.no_sight[kind] = "sight" not in spec.senses.model_fields_set
 
-    def register(self, behavior: Behavior, *, live: bool = False) -> None:
+    def register(self, behavior: Behavior, *, live: bool = False, handle: type = Agent) -> None:
         """Check a function's names and allocate its columns. A mind registers its own as it is made."""
         live, was_live = live or isinstance(behavior, Interaction), self.is_live(behavior)
         if not live:
             self._together.add(behavior)
         if behavior in self.programs:
+            if (other := self.programs[behavior].handle) is not handle:
+                both = f"both for {other.__name__} and for {handle.__name__}"
+                raise AnimatError(f"{behavior.name} is used {both}; write a function for each")
             if was_live and not live:
                 self._linter.check(self.programs[behavior], live=False)
             return
-        self.programs[behavior] = program = Program(behavior)
+        self.programs[behavior] = program = Program(behavior, handle)
         program.words.update(strings_in([self.params[name] for name in program.words & self.params.keys()]))
         for mixin in self._mixins_of(program):
             program.exposed.append(mixin)
@@ -136,7 +141,7 @@ class Library:
 
     def tile_layers(self) -> dict[str, TileLayer]:
         """The tile layers that some function may read."""
-        layers = Terrain(self.state)._layers if self.mentions("layers") else {}
+        layers = Terrain(self.state)._layers if self.mentions("layers", "diffuse") else {}
         return {name: each for name, each in layers.items() if self.mentions(name) and name[0] != "_"}
 
     def symbols(self, program: Program, *, compiled: bool, live: bool = False) -> SymbolTable:
@@ -155,6 +160,7 @@ class Library:
             "request": _Ways(ways),
             "signal": _Signals(self.signals),
             "refusal": self.refusals,
+            "layer of numbers": self._layers_of_numbers(),
             **self.nouns,
         }
         traits = self._traits_of(program)
@@ -170,7 +176,11 @@ class Library:
             words["signal"] = words["signal"] if "signal" in program.words else ()
             words["refusal"] = words["refusal"] if "refuse" in program.words else ()
             words["quality"] = words["quality"] if "believes" in program.words else ()
-        shapes = (TraitShape(n, t.type, tuple(t.choices), t.least, t.most) for n, t in sorted(traits.items()))
+            words["layer of numbers"] = words["layer of numbers"] if "diffuse" in program.words else ()
+        shapes = (
+            TraitShape(n, t.type, tuple(t.choices), t.least, t.most, t.shape)
+            for n, t in sorted(traits.items())
+        )
         vocabulary = Vocabulary(
             tuple(words.items()),
             tuple(shapes),
@@ -178,7 +188,10 @@ class Library:
             self._layer_shapes(program),
             tuple(self._mixins_of(program) if compiled else self._mixins),
             live,
+            self._global_shapes(program, compiled),
+            program.handle is Tile,
         )
+        numbers |= {"global": {name: each.cells.start for name, each in model.globals.items()}}
         numbers |= {"layer": Names("tile layer", Terrain(s)._layers)}
         numbers |= {"trait": {name: int(s.trait_slot[info.index]) for name, info in traits.items()}}
         self._tables.add(table := symbol_table_for(vocabulary)(numbers | {"param": self.params}))
@@ -198,6 +211,20 @@ class Library:
         for program in self.programs.values():
             program.words.update(strings_in([changes[name] for name in program.words & changes.keys()]))
         return self.in_python or self.mentions(*changes)
+
+    def _global_shapes(self, program: Program, compiled: bool) -> tuple[TraitShape, ...]:
+        return tuple(
+            TraitShape(name, it.type, it.choices, it.least, it.most, it.shape)
+            for name, (it, _) in self.model.globals.items()
+            if not compiled or (name in program.words and it.type not in PYTHON_ONLY)
+        )
+
+    def _layers_of_numbers(self) -> Names:
+        layers = Terrain(self.state)._layers
+        numbered = Names("layer of numbers", layers)
+        for name in (name for name, layer in layers.items() if layer.kind != "number"):
+            del numbered[name]
+        return numbered
 
     def _layer_shapes(self, program: Program) -> tuple[TraitShape, ...]:
         return tuple(

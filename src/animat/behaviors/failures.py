@@ -42,15 +42,22 @@ class FailureHandler:
                 turn = s.turn[worker]
                 turn[Turn.QUEUED] = turn[Turn.QUEUED_BEFORE]
                 at, who = int(turn[self._cursor]), int(s.id[turn[Turn.ROW]])
-                behavior = self._recover(at)
-                where = f"{place_of(behavior, error)}: {behavior.name}"
-                turn_of = f"for {self._lookup.label(who)} on tick {s.tick}"
-                if isinstance(error, KeyboardInterrupt):
-                    raise KeyboardInterrupt(f"{where} was interrupted {turn_of}") from error
-                failure = BehaviorError(f"{where} failed {turn_of}: {cause_of(error)}")
-                failure.who, failure.__cause__ = who, error
+                failure = failure_of(
+                    self._recover(at), error, f"for {self._lookup.label(who)} on tick {s.tick}"
+                )
+                failure.who = who
                 failures.append(failure)
                 start = at + 1
+
+
+def failure_of(behavior: Behavior, error: BaseException, when: str) -> BehaviorError:
+    """What to raise once the tick is over. An interrupt is raised at once."""
+    where = f"{place_of(behavior, error)}: {behavior.name}"
+    if isinstance(error, KeyboardInterrupt):
+        raise KeyboardInterrupt(f"{where} was interrupted {when}") from error
+    failure = BehaviorError(f"{where} failed {when}: {cause_of(error)}")
+    failure.__cause__ = error
+    return failure
 
 
 def _is_generated(code: CodeType) -> bool:

@@ -1,10 +1,12 @@
 """The ground, as a behavior knows it and steps on it."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from animat.behaviors.context import Context
 from animat.behaviors.names import SymbolTable
 from animat.behaviors.other import Other, finite
 from animat.behaviors.turns import Turns
@@ -13,66 +15,106 @@ from animat.body.motion import ONTO_TILE
 from animat.core.entities import NOBODY
 from animat.core.structs import struct
 from animat.core.vec import Vec, VecLike
+from animat.model.scenario import LONGEST_SIDE
 from animat.space.bearings import can_reach, toward
 from animat.space.bounds import confine, offset
 from animat.space.lines import walkable
+from animat.space.neighborhoods import Neighborhood, neighborhood
 from animat.space.survey import STEP_X, STEP_Y, exits_of
 from animat.space.tiles import Blocks, around, cost_at, stops
 
+FARTHEST = 2 * LONGEST_SIDE
 # For each set of exits: its directions in order, and last how many there are.
 _LISTED = [[direction for direction in range(8) if exits >> direction & 1] for exits in range(256)]
 DIRECTIONS = np.array([[*each, *[0] * (8 - len(each)), len(each)] for each in _LISTED], np.int8)
 
 
+class OverTiles(Context):
+    """A base for the handles that can look at any tile."""
+
+    __slots__ = ()
+
+    def _tile(self, x: int, y: int, exists: bool) -> "Tile":
+        return Tile(self._s, x, y, self._symbols, self._worker, exists, False, False)
+
+    def tile_at(self, place: VecLike) -> "Tile":
+        """The tile at any place. Past the edge of a bounded world, its `exists` is false."""
+        s, at = self._s, finite(place)
+        at = confine(s, at) if s.wraps else at
+        x, y = math.floor(at.x), math.floor(at.y)
+        return self._tile(x, y, 0 <= x < s.tiles_across and 0 <= y < s.tiles_down)
+
+
 @struct
-class Tile:
-    """One tile of the world. `x` and `y` are its column and row."""
+class Tile(OverTiles):
+    """One tile of the world. `x` and `y` are its column and row.
+
+    Past a bounded edge `exists` is false. Nothing can walk there, and layers read as 0, false or "".
+    """
 
     _s: Turns
     x: int
     y: int
     _symbols: SymbolTable
+    _worker: int
+    exists: bool
+    _is_own: bool  # it is the one that a tile rule was called for
+    _is_inner: bool  # it is known to be on no edge, which lets the compiler unroll loops over `around()`
 
     @property
     def center(self) -> Vec:
         """The place in its middle."""
-        return confine(self._s, Vec(self.x + 0.5, self.y + 0.5))
+        middle = Vec(self.x + 0.5, self.y + 0.5)
+        return confine(self._s, middle) if self.exists else middle
 
     @property
     def layers(self) -> Any:
-        """The scenario's own layers, as attributes. Only an interaction may set them."""
-        return self._symbols.TileLayers(self._s, self.x, self.y, self._symbols)
+        """The scenario's own layers, as attributes. Live code may set them, and a tile rule its own."""
+        return self._symbols.TileLayers(self._s, self.x, self.y, self.exists, self._is_own, self._symbols)
+
+    def around(self, radius: float = 1, diagonal: bool = True) -> "Surroundings":
+        """The other tiles that exist within so many steps, row by row. Walls make no difference."""
+        if not radius >= 0:
+            raise ValueError("a radius is negative or NaN")
+        steps = int(min(radius, FARTHEST))
+        if self._is_inner and steps == 1:
+            return Surroundings(self, Neighborhood(1, 1, 1, 1, 1, diagonal))
+        return Surroundings(
+            self, neighborhood(self._s, self.x, self.y, steps if self.exists else 0, diagonal)
+        )
 
     @property
     def solid(self) -> bool:
         """Whether it stops feet, sight, sound and scent alike."""
-        return self._s.blocks.shape[0] > 0 and bool(self._s.blocks[self.y, self.x] == Blocks.ALL)
+        return self.exists and len(self._s.blocks) > 0 and bool(self._s.blocks[self.y, self.x] == Blocks.ALL)
 
     @property
     def blocks_feet(self) -> bool:
         """Whether nothing can walk onto it."""
-        return bool(stops(self._s, self.x, self.y, Blocks.FEET))
+        return not self.exists or bool(stops(self._s, self.x, self.y, Blocks.FEET))
 
     @property
     def blocks_sight(self) -> bool:
         """Whether it hides what lies behind."""
-        return bool(stops(self._s, self.x, self.y, Blocks.SIGHT))
+        return self.exists and bool(stops(self._s, self.x, self.y, Blocks.SIGHT))
 
     @property
     def cost(self) -> float:
         """How many times longer than plain ground it takes to cross."""
-        return float(cost_at(self._s, self.x, self.y))
+        return float(cost_at(self._s, self.x, self.y)) if self.exists else 1.0
 
     @property
     def resonance(self) -> float:
         """How long sound, scent and pheromone linger on it, from 0 to below 1."""
-        return float(self._s.resonance[self.y, self.x]) if self._s.resonance.shape[0] else 0.0
+        return float(self._s.resonance[self.y, self.x]) if self.exists and len(self._s.resonance) else 0.0
 
     @property
     def draft(self) -> Vec:
         """The wind, in tiles a tick."""
         wind = self._s.draft
-        return Vec(float(wind[self.y, self.x, 0]), float(wind[self.y, self.x, 1])) if wind.shape[0] else Vec()
+        if not (self.exists and len(wind)):
+            return Vec()
+        return Vec(float(wind[self.y, self.x, 0]), float(wind[self.y, self.x, 1]))
 
     def __eq__(self, other: Any) -> bool:
         return hasattr(other, "x") and self.x == other.x and self.y == other.y
@@ -85,6 +127,36 @@ class Tile:
 
     def __repr__(self) -> str:
         return f"<tile ({self.x}, {self.y})>"
+
+
+@struct
+class Surroundings:
+    """Tiles to loop over, count with `len` or pick from by index."""
+
+    _middle: Tile
+    _steps: Neighborhood
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def __getitem__(self, at: int) -> Tile:
+        middle, count = self._middle, len(self._steps)
+        if not -count <= at < count:
+            raise IndexError("no tile at that index")
+        east, south = self._steps[at + count if at < 0 else at]
+        x, y = middle.x + east, middle.y + south
+        if not (middle._is_inner and self._steps.radius == 1):
+            x, y = around(x, middle._s.tiles_across), around(y, middle._s.tiles_down)
+        return middle._tile(x, y, True)
+
+    def __iter__(self) -> Iterator[Tile]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __contains__(self, tile: Tile) -> bool:
+        for at in range(len(self)):
+            if self[at] == tile:
+                return True
+        return False
 
 
 @struct
@@ -103,7 +175,7 @@ class Neighbors:
         s, direction = self._middle._s, DIRECTIONS[self._exits, at + len(self) if at < 0 else at]
         x = around(self._middle.x + int(STEP_X[direction]), s.tiles_across)
         y = around(self._middle.y + int(STEP_Y[direction]), s.tiles_down)
-        return Tile(s, x, y, self._middle._symbols)
+        return self._middle._tile(x, y, True)
 
     def __iter__(self) -> Iterator[Tile]:
         return map(self.__getitem__, range(len(self)))
@@ -113,25 +185,19 @@ class Neighbors:
 
 
 @struct
-class OnGround(Other):
+class OnGround(Other, OverTiles):
     """The part of `Agent` that has to do with tiles."""
 
     @property
     def tile(self) -> Tile:
         """The tile underfoot."""
         position = self._s.position
-        return Tile(self._s, int(position[self._row, 0]), int(position[self._row, 1]), self._symbols)
-
-    def tile_at(self, place: VecLike) -> Tile:
-        """The tile at any place. One outside the world means the nearest inside."""
-        inside = confine(self._s, finite(place))
-        return Tile(self._s, int(inside.x), int(inside.y), self._symbols)
+        return self._tile(int(position[self._row, 0]), int(position[self._row, 1]), True)
 
     def can_reach(self, place: VecLike) -> bool:
         """Whether there is any way to walk to a place."""
-        return not self.tile_at(place).blocks_feet and bool(
-            can_reach(self._s, self.position, confine(self._s, finite(place)))
-        )
+        inside = confine(self._s, finite(place))
+        return not self.tile_at(inside).blocks_feet and bool(can_reach(self._s, self.position, inside))
 
     def toward(self, place: VecLike) -> Vec:
         """The place itself or, if walls are in the way, where a short walk toward it along them would end."""
@@ -150,14 +216,17 @@ class OnGround(Other):
             raise ValueError(
                 "step_to takes a tile next to the one underfoot; for others, use go_to or jump_to"
             )
-        if s.blocks.shape[0] == 0 or walkable(s, here, there, np.inf):
+        if tile.exists and (s.blocks.shape[0] == 0 or walkable(s, here, there, np.inf)):
             self._hop(there)
         else:
             intend(s, self._row, Verb.MOVE, Vec(), NOBODY)
 
     def jump_to(self, tile: Tile) -> None:
-        """Be at the center of any tile by the end of this phase, unless it is a wall."""
-        self._hop(tile.center)
+        """Be at the center of any tile by the end of this phase, unless it is a wall or doesn't exist."""
+        if tile.exists:
+            self._hop(tile.center)
+        else:
+            intend(self._s, self._row, Verb.MOVE, Vec(), NOBODY)
 
     def _hop(self, center: Vec) -> None:
         step = offset(self._s, self.position, center)

@@ -14,9 +14,10 @@ TAKES_NAME = {
     **dict.fromkeys(("seen", "nearest", "is_a", "held"), "template"),
     **dict.fromkeys(("need", "change_need"), "need"),
     **dict.fromkeys(("smell", "gradient", "hear", "emit", "is_of"), "stimulus"),
+    "diffuse": "layer of numbers",
     **dict.fromkeys(("linked", "links", "link_with", "link", "unlink"), "kind of link"),
 }
-HAS_ATTRIBUTES = {"layers": "tile layer", "traits": "trait", "params": "param"}
+HAS_ATTRIBUTES = {"layers": "tile layer", "traits": "trait", "params": "param", "globals": "global"}
 # What an attribute of the first parameter is, which in a behavior is the handle.
 MEMBER = "member of Agent"
 # A vector of the engine's, of which the code sets a part, as in `me.traits.course.x = 1`.
@@ -25,6 +26,10 @@ PART = "part of a vector"
 ASSIGNED = "assigned member"
 # A method of the handle whose result the code uses, as in `if me.do(buy)`.
 ASKED = "result of a member"
+# A global that the code sets, or sets items of.
+SET_GLOBAL = "global that is set"
+# A layer that it sets on a tile that it was given, or on one that it found.
+SET_LAYER, SET_FOUND_LAYER = "layer that is set", "layer that is set on another tile"
 MADE_UP = "signal or refusal that is an f-string"
 CONSTANTS = ("LOAD_CONST", "LOAD_COMMON_CONSTANT")
 ASSIGNING = ("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_DEREF")
@@ -120,10 +125,11 @@ def _named_at(steps: list[dis.Instruction], at: int, me: tuple[str, ...]) -> Ite
         yield "quality", later[0].argval
     if attribute in HAS_ATTRIBUTES and after.opname in ("LOAD_ATTR", "STORE_ATTR"):
         yield HAS_ATTRIBUTES[attribute], after.argval
-        if attribute == "traits" and after.opname == "STORE_ATTR" and _is_word(earlier):
-            yield f"choice of {after.argval}", earlier.argval
-        elif attribute == "traits" and after.opname == "LOAD_ATTR":
-            yield from ((f"choice of {after.argval}", word) for word in _compared_with(later))
+        choice = f"choice of {'' if attribute == 'traits' else HAS_ATTRIBUTES[attribute] + ' '}{after.argval}"
+        if after.opname == "STORE_ATTR" and _is_word(earlier):
+            yield choice, earlier.argval
+        elif after.opname == "LOAD_ATTR":
+            yield from ((choice, word) for word in _compared_with(later))
     if attribute == "outcome" and after.opname == "LOAD_ATTR":
         yield from ((f"outcome {after.argval}", word) for word in _compared_with(later))
     if attribute in ("signal", "refuse"):
@@ -164,6 +170,38 @@ def _consumer(steps: list[dis.Instruction], at: int) -> str:
         if depth == 1 and step.opname.startswith("CALL"):
             return steps[at].opname
     return ""
+
+
+def _sets_item(steps: list[dis.Instruction], at: int) -> bool:
+    """Whether the attribute that is read at one step has an item set, as in `history[0][1:] += 1`."""
+    depth = 1
+    for step, after in pairwise(steps[at + 1 :]):
+        if depth < 1 or step.opcode in dis.hasjrel:
+            break
+        # `+=` first copies the array and its index.
+        copied = step.arg if step.opname == after.opname == "COPY" and step.arg != 1 else None
+        if depth == {"STORE_SUBSCR": 2, "STORE_SLICE": 3}.get(step.opname, copied):
+            return True
+        depth += dis.stack_effect(step.opcode, step.arg)
+    return False
+
+
+def _shared_writes(steps: list[dis.Instruction]) -> Iterator[tuple[str, str, dis.Instruction]]:
+    """To globals and to tiles."""
+    found = {
+        step.argval[0] if isinstance(step.argval, tuple) else step.argval
+        for before, step in pairwise(steps)
+        if step.opname.startswith(("STORE_FAST", "STORE_DEREF")) and not _local_read(before)
+    }
+    for at, (owner, step) in enumerate(pairwise(steps), 1):
+        if step.opname != "LOAD_ATTR" or owner.opname == "LOAD_GLOBAL":
+            continue
+        name, after = _attribute_set(steps, at + 1), steps[at + 1]
+        if step.argval == "globals" and (name or (after.opname == "LOAD_ATTR" and _sets_item(steps, at + 1))):
+            yield SET_GLOBAL, name or after.argval, step
+        elif step.argval == "layers" and name:
+            is_given = _local_read(owner) not in (None, *found)
+            yield SET_LAYER if is_given else SET_FOUND_LAYER, name, step
 
 
 def _misuses(steps: list[dis.Instruction], me: tuple[str, ...]) -> Iterator[tuple[str, str, dis.Instruction]]:
@@ -214,7 +252,9 @@ def _mentions(
 ) -> Iterator[Mention]:
     handles = (*me, *{"me"} & {*code.co_varnames[: code.co_argcount], *code.co_freevars})
     yield from (Mention(what, name, file, _line(step, code)) for what, name, step in _misuses(steps, handles))
-    steps = [step for step in steps if step.opname not in ("EXTENDED_ARG", "COPY")]
+    steps = [step for step in steps if step.opname != "EXTENDED_ARG"]
+    yield from (Mention(what, name, file, _line(step, code)) for what, name, step in _shared_writes(steps))
+    steps = [step for step in steps if step.opname != "COPY"]
     for at, step in enumerate(steps):
         yield from (Mention(*named, file, _line(step, code)) for named in _named_at(steps, at, me))
 

@@ -5,14 +5,25 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from animat.behaviors.agent import REASONS, STATUSES, VERBS, Agent
-from animat.behaviors.diagnostics import obstacle
-from animat.behaviors.inspection import ASKED, ASSIGNED, MADE_UP, MEMBER, PART
+from animat.behaviors.diagnostics import READ_ONLY, obstacle
+from animat.behaviors.ground import Tile
+from animat.behaviors.inspection import (
+    ASKED,
+    ASSIGNED,
+    MADE_UP,
+    MEMBER,
+    PART,
+    SET_FOUND_LAYER,
+    SET_GLOBAL,
+    SET_LAYER,
+)
 from animat.behaviors.program import Program
 from animat.behaviors.randomness import unseeded_draws
 from animat.core.errors import AnimatError, unknown
 from animat.model.definitions import TraitInfo
 from animat.model.domains import PYTHON_ONLY
 from animat.model.model import Model
+from animat.space.layers import TileLayer
 from animat.space.terrain import Terrain
 
 log = logging.getLogger("animat")
@@ -27,7 +38,9 @@ NEED_SPACE = frozenset(
     {"tile", "tile_at", "tiles_around", "random_tile", "here", "within", "seen", "nearest", "distance"}
     | {"offset", "offset_to", "move", "forward", "step_to", "jump_to", "go_to", "follow"}
 )
-TILE_WORDS = frozenset({"tile", "tile_at", "tiles_around"})
+GO_LIVE_OR_RULE = "give its phase an `order`, or do it in a world rule or an @animat.interaction"
+OWN_TILE_ONLY = "a tile rule sets only its own tile; let each tile read its neighbors, or use a world rule"
+TILE_WORDS = frozenset({"tile", "tile_at", "tiles_around", "random_tile"})
 
 
 def _mistake(program: Program, where: str, cause: str) -> AnimatError:
@@ -39,17 +52,46 @@ def _warn(program: Program, where: str, reason: str) -> None:
 
 
 def check_layers(program: Program, terrain: Terrain) -> None:
-    for what, name, file, line in program.mentions if program.words & TILE_WORDS else ():
-        if what == "tile layer" and name not in terrain._layers:
-            cause = f"{unknown(what, name, terrain._layers)} (a scenario declares its own under `layers`)"
+    layers = terrain._layers
+    for what, name, file, line in program.mentions if _uses_tiles(program) else ():
+        if cause := _layer_misuse(what, name, layers):
             raise _mistake(program, f"{file}:{line}", cause)
+
+
+def _uses_tiles(program: Program) -> bool:
+    """Otherwise `layers` is an attribute of something else."""
+    return program.handle is not Agent or not TILE_WORDS.isdisjoint(program.words)
+
+
+def _layer_misuse(what: str, name: str, layers: Mapping[str, TileLayer]) -> str | None:
+    if what in ("tile layer", "layer of numbers") and name not in layers:
+        return f"{unknown('tile layer', name, layers)} (a scenario declares its own under `layers`)"
+    if what == "layer of numbers" and layers[name].kind != "number":
+        return f"only numbers diffuse, and the layer {name} holds a {layers[name].kind} on each tile"
+    if (layer := layers.get(of := what.removeprefix("choice of tile layer "))) and of != what:
+        if layer.kind == "category" and name not in layer.categories:
+            listed = f" (list every choice under layers.{of}.one_of)"
+            return unknown(f"choice of {of}", name, filter(None, layer.categories)) + listed
+    return None
+
+
+def _forbidden_write(program: Program, what: str, name: str) -> str | None:
+    """For code that runs together."""
+    if what == SET_GLOBAL:
+        fix = "do it in a world rule" if program.handle is Tile else GO_LIVE_OR_RULE
+        return f"the global {name} is read-only in code that runs together; {fix}"
+    if program.handle is Tile:
+        return OWN_TILE_ONLY if what == SET_FOUND_LAYER else None
+    if what in (SET_LAYER, SET_FOUND_LAYER) and _uses_tiles(program):
+        return f"the layer {name} is read-only in code that runs together; {GO_LIVE_OR_RULE}"
+    return None
 
 
 class Linter:
     def __init__(
         self, model: Model, traits: Mapping[str, TraitInfo], params: Mapping[str, Any], mixins: list[type]
     ) -> None:
-        self._traits = traits
+        self._traits, self._globals, self._mixins = traits, model.globals, mixins
         self._has_space = model.scenario.world.has_space
         of_agents = (mixin for mixin in mixins if issubclass(Agent, mixin.__bases__[0]))
         added = [name for mixin in of_agents for name in vars(mixin) if not name.startswith("_")]
@@ -58,6 +100,12 @@ class Linter:
         self._known: dict[str, Any] = {
             "trait": traits,
             "param": params,
+            "global": model.globals,
+            **{
+                f"choice of global {name}": it.choices
+                for name, (it, _) in model.globals.items()
+                if it.choices
+            },
             "template": model.templates,
             "need": model.needs,
             "stimulus": model.stimuli,
@@ -75,13 +123,30 @@ class Linter:
 
     def check(self, program: Program, *, live: bool) -> None:
         for what, name, file, line in program.mentions:
-            self._check_name(program, f"{file}:{line}", what, name)
-            if cause := self._misuse(what, name, live):
+            if program.handle is Agent or what not in (MEMBER, ASSIGNED, ASKED):
+                self._check_name(program, f"{file}:{line}", what, name)
+                cause = self._misuse(what, name, live)
+            else:
+                cause = self._rule_misuse(program.handle, what, name)
+            if cause := cause or (None if live else _forbidden_write(program, what, name)):
                 raise _mistake(program, f"{file}:{line}", cause)
         for where, cause in unseeded_draws(program.behavior):
             raise _mistake(program, where, cause)
 
+    def _rule_misuse(self, handle: type, what: str, name: str) -> str | None:
+        added = (vars(mixin) for mixin in self._mixins if issubclass(handle, mixin.__bases__[0]))
+        members = [*dir(handle), *(each for names in added for each in names)]
+        own = "tile.layers" if handle is Tile else "world.globals"
+        if what == ASSIGNED:
+            return f"{name} can't be set on the {handle.__name__}; to keep a value, set {own}.{name}"
+        if what == MEMBER and name not in members:
+            public = [each for each in members if not each.startswith("_")]
+            return f"{unknown(f'member of {handle.__name__}', name, public)} (its values are in {own})"
+        return None
+
     def _misuse(self, what: str, name: str, live: bool) -> str | None:
+        if what == "argument of globals":
+            return f"here globals are attributes, so write .globals.{name}"
         if what == MEMBER and name in NEED_SPACE and not self._has_space:
             return f"me.{name} needs space, and the world has none; add `world: {{size: [100, 100]}}`"
         if what == PART:
@@ -105,6 +170,8 @@ class Linter:
                 return f"{file}:{line}", "it makes up the name of a signal, or a reason, as it runs"
             if what == "trait" and name in self._traits and (kind := self._traits[name].type) in PYTHON_ONLY:
                 return f"{file}:{line}", f"it uses the trait {name}, which is {kind.value}"
+            if what == "global" and (kind := self._globals[name].domain.type) in PYTHON_ONLY:
+                return f"{file}:{line}", f"it uses the global {name}, which is {kind.value}"
         return next(iter(program.obstacles), None)
 
     def may_compile(self, program: Program) -> bool:
@@ -117,6 +184,9 @@ class Linter:
         """Warn of what stopped the compiler, unless it is a misspelling, which Python would meet too."""
         where, reason, missing = obstacle(program, error)
         self._check_name(program, where, *missing)
+        if reason == READ_ONLY:
+            shared = "code that runs together only reads globals and others' traits"
+            raise _mistake(program, where, f"{reason}: {shared}; take a .copy(), or {GO_LIVE}")
         log.debug("the compiler says", exc_info=error)
         _warn(program, where, reason)
 

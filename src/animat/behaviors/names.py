@@ -22,7 +22,7 @@ from animat.core.jit import Callee, compiled, expose
 from animat.model.definitions import Names
 from animat.model.domains import TraitType
 
-VIEWS = ("Handle", "Effects", "OwnTraits", "ShownTraits", "Params", "TileLayers")
+VIEWS = ("Handle", "Effects", "OwnTraits", "ShownTraits", "Params", "Globals", "TileLayers")
 
 
 class TraitShape(NamedTuple):
@@ -31,6 +31,7 @@ class TraitShape(NamedTuple):
     choices: tuple[str, ...]
     least: float
     most: float
+    shape: tuple[int, ...] = ()
 
 
 class Vocabulary(NamedTuple):
@@ -46,6 +47,8 @@ class Vocabulary(NamedTuple):
     layers: tuple[TraitShape, ...]
     mixins: tuple[type, ...]  # plugins' members of the handles
     live: bool
+    globals: tuple[TraitShape, ...]
+    on_tiles: bool  # it is a tile rule
 
 
 class SymbolTable(Columns):
@@ -58,6 +61,7 @@ class SymbolTable(Columns):
     OwnTraits: ClassVar[Any]
     ShownTraits: ClassVar[Any]
     Params: ClassVar[Any]
+    Globals: ClassVar[Any]
     TileLayers: ClassVar[Any]
 
     def __init__(self, numbers: dict[str, Names | dict[str, Any]]) -> None:
@@ -71,6 +75,7 @@ class SymbolTable(Columns):
 def symbol_table_class(vocabulary: Vocabulary, views: SimpleNamespace) -> type[SymbolTable]:
     kinds: dict[str, type] = {f"{what}:{name}": int for what, names in vocabulary.words for name in names}
     kinds |= {f"trait:{trait.name}": int for trait in vocabulary.traits}
+    kinds |= {f"global:{each.name}": int for each in vocabulary.globals}
     kinds |= {f"layer:{layer.name}": int for layer in vocabulary.layers}
     kinds |= {f"param:{name}": float for name, _ in vocabulary.params}
     scalars = {entry: Scalar(kind, entry, Role.MODEL) for entry, kind in kinds.items()}

@@ -32,8 +32,8 @@ class Program:
     `fingerprint` is a hash of all that, which is whole unless `keyed` is false.
     """
 
-    def __init__(self, behavior: Behavior) -> None:
-        self.behavior = behavior
+    def __init__(self, behavior: Behavior, handle: type = object) -> None:
+        self.behavior, self.handle = behavior, handle  # the class of its first argument
         self.words: set[str] = set()
         self.mentions: list[Mention] = []
         self.interactions: dict[str, Interaction] = {}

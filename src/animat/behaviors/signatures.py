@@ -11,8 +11,10 @@ BEHAVIOR_HINT = " (behaviors come from `behaviors=` or `--with`)"
 Known = Mapping[str, Behavior]
 
 
-def call_problems(path: Path, name: str | None, known: Known, *parameters: str) -> Iterator[Problem]:
-    """What is wrong with calling the user's function of this name, if one is named, with `me` and these."""
+def call_problems(
+    path: Path, name: str | None, known: Known, *parameters: str, handle: str = "me"
+) -> Iterator[Problem]:
+    """What is wrong with calling the user's function of this name, if any, with a handle and these."""
     if name is None:
         return
     behaviors = [
@@ -21,4 +23,4 @@ def call_problems(path: Path, name: str | None, known: Known, *parameters: str) 
     if name not in behaviors:
         yield path, unknown("behavior", name, behaviors) + BEHAVIOR_HINT
     elif known[name].parameters != 1 + len(parameters):
-        yield path, f"to be used here, {name} must take ({', '.join(['me', *parameters])})"
+        yield path, f"to be used here, {name} must take ({', '.join([handle, *parameters])})"

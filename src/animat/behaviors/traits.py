@@ -4,18 +4,25 @@ from functools import cache
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
+from animat.behaviors.arrays import fill, shaper
+from animat.behaviors.lint import GO_LIVE_OR_RULE, OWN_TILE_ONLY
 from animat.behaviors.modes import classes_of_mode
 from animat.behaviors.names import SymbolTable, TraitShape, Vocabulary, meaning, position, symbol_table_class
 from animat.behaviors.other import Other
 from animat.behaviors.turns import Turns
 from animat.compiler.constants import frozen
 from animat.core import readonly
+from animat.core.columns import Array
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.errors import UnknownName
 from animat.core.jit import inlined
 from animat.core.structs import struct
 from animat.core.vec import Vec
+from animat.model.data import encode
 from animat.model.domains import PYTHON_ONLY, Domain, TraitType
+from animat.model.globals import GlobalValues
+from animat.model.object_traits import OrderedSet, fresh
+from animat.space.layers import LayerCopies
 
 BY_INTERACTION = "change it in an @animat.interaction, and ask for that with me.do"
 
@@ -36,11 +43,31 @@ class _Own(_TraitView):
     def _set(self, name: str, part: int, value: float) -> None:
         self._s.own[self._row, meaning(self._symbols, "trait", name) + part] = value
 
+    def _cells(self, name: str) -> Array:
+        return self._s.own[self._row, meaning(self._symbols, "trait", name) :]
+
 
 @struct
 class _Shown(_TraitView):
     def _get(self, name: str, part: int) -> float:
         return float(self._s.shown[self._row, meaning(self._symbols, "trait", name) + part])
+
+    def _cells(self, name: str) -> Array:
+        return self._s.shown[self._row, meaning(self._symbols, "trait", name) :]
+
+
+@struct
+class _OfWorld(_TraitView):
+    _s: GlobalValues  # type: ignore[assignment]
+
+    def _get(self, name: str, part: int) -> float:
+        return float(self._s.global_cells[meaning(self._symbols, "global", name) + part])
+
+    def _set(self, name: str, part: int, value: float) -> None:
+        self._s.global_cells[meaning(self._symbols, "global", name) + part] = value
+
+    def _cells(self, name: str) -> Array:
+        return self._s.global_cells[meaning(self._symbols, "global", name) :]
 
 
 @struct
@@ -48,26 +75,47 @@ class _OnTile:
     _s: Turns
     _x: int
     _y: int
+    _exists: bool
+    _is_own: bool
     _symbols: SymbolTable
 
     def _get(self, name: str, part: int) -> float:
-        return float(self._s.tile_data[meaning(self._symbols, "layer", name), self._y, self._x])
+        layer = meaning(self._symbols, "layer", name)
+        return float(self._s.tile_data[layer, self._y, self._x]) if self._exists else 0.0
 
     def _set(self, name: str, part: int, value: float) -> None:
-        if not self._s.live:
-            raise ValueError("only an interaction may change a tile; ask for one with me.do")
+        if not self._exists:
+            raise ValueError("a tile past the edge of the world can't be set; test tile.exists first")
         self._s.tile_data[meaning(self._symbols, "layer", name), self._y, self._x] = value
+
+
+@struct
+class _InTileRule(_OnTile):
+    _s: LayerCopies  # type: ignore[assignment]
+
+    def _get(self, name: str, part: int) -> float:
+        s: Any = self._s
+        layer = meaning(self._symbols, "layer", name)
+        if self._is_own:
+            return float(s.tile_data[layer, self._y, self._x])
+        return float(s.tiles_before[layer, self._y, self._x]) if self._exists else 0.0
+
+    def _set(self, name: str, part: int, value: float) -> None:
+        s: Any = self._s
+        if not self._is_own:
+            raise ValueError(OWN_TILE_ONLY)
+        s.tile_data[meaning(self._symbols, "layer", name), self._y, self._x] = value
 
 
 @inlined
 def _checked(value: float, least: float, most: float) -> float:
     if not least <= value <= most:
-        raise ValueError("a trait or a tile was set to NaN or to a number outside its range")
+        raise ValueError("a trait, a global or a tile was set to NaN or to a number outside its range")
     return value
 
 
 def _accessors(trait: TraitShape) -> tuple[Any, Any]:
-    name, _, choices, least, most = trait
+    name, _, choices, least, most, _ = trait
     fraction = f"{name} holds whole numbers, and was given a fraction; round it, or declare `type: float`"
 
     def number(view: Any) -> float:
@@ -122,6 +170,32 @@ def _accessors(trait: TraitShape) -> tuple[Any, Any]:
     }[trait.type]
 
 
+def _array_accessors(trait: TraitShape, fix: str) -> tuple[Any, Any]:
+    name, shape = trait.name, trait.shape
+    shaped = shaper(shape, f"here, the array {name}", fix)
+    misfit = f"{name} takes an array of shape {shape}, and was given another; to fill it, set {name}[:]"
+
+    def array(view: Any) -> Array:
+        return shaped(view._cells(name))
+
+    def set_array(view: Any, value: Any) -> None:
+        if not fill(view._cells(name), shape, value):
+            raise ValueError(misfit)
+
+    return array, set_array
+
+
+def _global_object_accessors(trait: TraitShape, fix: str) -> tuple[Any, Any]:
+    def value(view: Any) -> Any:
+        held = view._s.global_objects[trait.name]
+        return readonly.frozen(held, f"here, the global {trait.name}", fix) if fix else held
+
+    def set_value(view: Any, given: Any) -> None:
+        view._s.global_objects[trait.name] = fresh(Domain(trait.type).check(encode(given)), OrderedSet)
+
+    return value, set_value
+
+
 def _object_accessors(trait: TraitShape) -> tuple[Any, Any]:
     """For what only uncompiled behaviors can reach."""
     name, domain = trait.name, Domain(trait.type)
@@ -166,12 +240,21 @@ def _view(title: str, base: type, what: str, members: dict[str, property], fix: 
     return struct(type(title, (base,), {**members, "__getattr__": missing}))
 
 
+def _values(title: str, base: type, what: str, shapes: tuple[TraitShape, ...], fix: str = "") -> type:
+    """The view of some traits, globals or layers."""
+
+    def accessors(trait: TraitShape) -> tuple[Any, Any]:
+        if trait.type in PYTHON_ONLY:
+            return _global_object_accessors(trait, fix) if base is _OfWorld else _object_accessors(trait)
+        return _array_accessors(trait, fix) if trait.shape else _accessors(trait)
+
+    return _view(title, base, what, {each.name: property(*accessors(each)) for each in shapes}, fix)
+
+
 @cache
 def symbol_table_for(vocabulary: Vocabulary) -> type[SymbolTable]:
-    accessors = {
-        trait.name: (_object_accessors if trait.type in PYTHON_ONLY else _accessors)(trait)
-        for trait in vocabulary.traits
-    }
+    shared = "" if vocabulary.live else GO_LIVE_OR_RULE
+    on_tile, tiles_fix = (_InTileRule, "") if vocabulary.on_tiles else (_OnTile, shared)
     params = {name: _param(name, kind) for name, kind in vocabulary.params}
     is_compiled = bool(vocabulary.words)
     params |= {
@@ -179,17 +262,10 @@ def symbol_table_for(vocabulary: Vocabulary) -> type[SymbolTable]:
     }
     views = SimpleNamespace(
         **classes_of_mode(live=vocabulary.live),
-        OwnTraits=_view("OwnTraits", _Own, "trait", {n: property(*pair) for n, pair in accessors.items()}),
-        ShownTraits=_view(
-            "ShownTraits",
-            _Shown,
-            "trait",
-            {n: property(pair[0]) for n, pair in accessors.items()},
-            BY_INTERACTION,
-        ),
-        TileLayers=_view(
-            "TileLayers", _OnTile, "tile layer", {t.name: property(*_accessors(t)) for t in vocabulary.layers}
-        ),
-        Params=_view("Params", _TraitView, "param", params, "keep what changes in a trait"),
+        OwnTraits=_values("OwnTraits", _Own, "trait", vocabulary.traits),
+        ShownTraits=_values("ShownTraits", _Shown, "trait", vocabulary.traits, BY_INTERACTION),
+        Globals=_values("Globals", _OfWorld, "global", vocabulary.globals, shared),
+        TileLayers=_values("TileLayers", on_tile, "tile layer", vocabulary.layers, tiles_fix),
+        Params=_view("Params", _TraitView, "param", params, "keep what changes in a trait or a global"),
     )
     return symbol_table_class(vocabulary, views)

@@ -86,7 +86,8 @@ def run_world(
         writer.save()
     _summarize(world, measurement, before, deaths, followed, world.tick - first, seconds, as_json)
     if folder and not as_json:
-        plots = "population.png and measures.png" if measurement._declared else "population.png"
+        drawn = {"population.png": world.templates, "measures.png": measurement._declared}
+        plots = " and ".join(name for name in drawn if drawn[name])
         print(f"The recording and its tables are in {folder}, plotted in {plots}.")
     if interrupted:
         print(f"Stopped after tick {world.tick}.", file=sys.stderr)
@@ -184,7 +185,8 @@ def _summarize(
         f"Ran {ticks:,} ticks in {seconds:.2f} s ({ticks / seconds:,.0f} a second), to tick {world.tick:,}."
     )
     width = max(map(len, ["template", *after]))
-    print(f"  {'template':{width}}  {'start':>9}  {'end':>9}")
+    if after:
+        print(f"  {'template':{width}}  {'start':>9}  {'end':>9}")
     for template, count in after.items():
         means = ", ".join(f"{name} {mean:.2f}" for name, mean in needs.get(template, {}).items())
         print(f"  {template:{width}}  {before[template]:9,}  {count:9,}{means and f'  mean {means}'}")

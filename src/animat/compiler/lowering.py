@@ -34,8 +34,11 @@ class Checking(Locating):
         return result and context.cast(self.builder, returned, signature.return_type, result)
 
     def lower_statement(self, inst: Any) -> None:
-        if isinstance(inst, ir.SetAttr) and is_number(self._facts.kind(inst.value)):
-            # The setter gets the number as it is. Numba would first cut it to the attribute's type.
+        if isinstance(inst, ir.SetAttr) and (
+            is_number(self._facts.kind(inst.value))
+            or isinstance(self.fndesc.calltypes[inst].args[1], types.Array)
+        ):
+            # The setter gets the value as it is. Numba would first cast it to the attribute's type.
             (owner, target), (kind, value) = self._load(inst.target), self._load(inst.value)
             self.context.get_setattr(inst.attr, types.void(owner, kind))(self.builder, (target, value))
             return

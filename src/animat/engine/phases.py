@@ -8,7 +8,9 @@ import numpy as np
 
 from animat.behaviors.binding import Library
 from animat.behaviors.functions import Behavior
+from animat.behaviors.ground import Tile
 from animat.behaviors.mind import MindRunner, Nesting, RunCondition
+from animat.behaviors.observer import Observer
 from animat.body.actions import PhaseRole
 from animat.engine.state import State
 from animat.model.lookup import EntityLookup
@@ -80,6 +82,10 @@ class PhaseTable:
         for key, mind in self.minds.items():
             for inner in key.spec.nested:
                 cast(Nesting, mind).enclose(self.minds[next(_keys(inner))[0]])
+        for phase in model.scenario.phases:
+            if phase.rule:
+                rule = self.library.known[phase.rule]
+                self.library.register(rule, live=bool(phase.world), handle=Observer if phase.world else Tile)
         self.steppers = [mind for mind in self.minds.values() if isinstance(mind, SideStepper)]
         self._lay_out(s, members, conditions)
 

@@ -39,9 +39,8 @@ def _minds(engine: Any) -> Iterator[System]:
     actors = Actors(s, engine.workers)
     for name, mind in phase_table.learners():
         yield System(f"learning: {name}", Stage.LEARN, partial(mind.learn, engine.workers))
-    reaches_others = s.sizes["holding"] or any(
-        t.type is TraitType.ENTITY for t in engine.model.traits.values()
-    )
+    declared = [*engine.model.traits.values(), *(each.domain for each in engine.model.globals.values())]
+    reaches_others = s.sizes["holding"] or any(each.type is TraitType.ENTITY for each in declared)
     for phase in phase_table.phases:
         system = partial(System, phase=phase.number)
         if phase.looks:

@@ -10,7 +10,7 @@ from animat.core.columns import Array
 from animat.core.errors import unknown, unknown_key
 from animat.model.values import Distribution, NumberSource, initializer, number, sequence
 
-KEYS = ("value", "uniform", "normal", "one_of", "weights", "share")
+KEYS = ("value", "uniform", "normal", "one_of", "weights", "share", "file")
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,14 @@
 
 import math
 from functools import cached_property
+from keyword import iskeyword
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from animat.model.values import LARGEST, Fraction, Name, Number, Spec, one_or_more, whole
 
-EVERYONE = "all"
+EVERYONE, TILES = "all", "tiles"
 STATISTICS = ("mean", "sum", "std", "min", "max", "median", "quantile")
 MOST_COLUMNS = 4096
 MOST_TABLES = 256
@@ -59,18 +60,21 @@ class Selection(Spec):
     VERBS: ClassVar[tuple[str, ...]]
 
     events: Name | None = Field(None, description="a kind of event, such as death")
-    of: Name | None = Field(None, description="only this template and those that extend it")
+    of: Name | None = Field(None, description=f"only this template and those that extend it; or `{TILES}`")
     where: dict[Name, Annotated[Bounds, BeforeValidator(_as_bounds)]] = Field(
         {}, description="only those whose traits and needs, or events whose attributes, are so"
     )
 
     @property
     def verb(self) -> str:
-        return next(verb for verb in self.VERBS if getattr(self, verb) is not None)
+        return next(verb for verb in self.VERBS if self._given(verb) is not None)
+
+    def _given(self, verb: str) -> Any:
+        return getattr(self, f"{verb}_" if iskeyword(verb) else verb)
 
     @property
     def subject(self) -> str:
-        return getattr(self, self.verb)
+        return self._given(self.verb)
 
     @property
     def template(self) -> str | None:
@@ -78,21 +82,23 @@ class Selection(Spec):
 
     @model_validator(mode="after")
     def _has_one_verb(self) -> Self:
-        if sum(getattr(self, verb) is not None for verb in self.VERBS) != 1:
+        if sum(self._given(verb) is not None for verb in self.VERBS) != 1:
             raise ValueError(f"it needs exactly one of {', '.join(self.VERBS)}")
         if self.of is not None and self.verb not in (*STATISTICS, "events"):
             raise ValueError(f"{self.verb} takes no `of`")
-        if self.where and self.verb == "function":
-            raise ValueError("function takes no `where`")
+        if self.where and self.verb in ("function", "global"):
+            raise ValueError(f"{self.verb} takes no `where`")
         return self
 
 
 class Measure(Selection):
     """One number about the world."""
 
-    VERBS: ClassVar[tuple[str, ...]] = ("count", *STATISTICS, "events", "function")
+    VERBS: ClassVar[tuple[str, ...]] = ("count", *STATISTICS, "events", "global", "function")
 
-    count: Name | None = Field(None, description=f"how many of this template live, or of `{EVERYONE}`")
+    count: Name | None = Field(
+        None, description=f"how many of this template live, or of `{EVERYONE}` or `{TILES}`"
+    )
     mean: Name | None = Field(None, description="the mean of this trait or need, or of x, y or z")
     sum: Name | None = Field(None, description="its total")
     std: Name | None = Field(None, description="its sample standard deviation")
@@ -101,6 +107,7 @@ class Measure(Selection):
     median: Name | None = Field(None, description="its middle value")
     quantile: Name | None = Field(None, description="the value that the share `q` lie below")
     q: Fraction | None = Field(None, description="which quantile, from 0 to 1")
+    global_: Name | None = Field(None, alias="global", description="the value of this global")
     function: Name | None = Field(None, description="a function of the world, marked with @animat.measure")
 
     @model_validator(mode="after")
@@ -148,9 +155,9 @@ class Condition(Measure, Bounds):
     def _is_bounded(self) -> Self:
         if self.extinct and self.limits:
             raise ValueError("extinct takes no bounds; use count")
-        if not (self.extinct or self.function or self.limits):
+        if not (self.extinct or self.function or self.global_ or self.limits):
             raise ValueError(f"say when to stop, with one of {', '.join(Bounds.model_fields)}")
-        if isinstance(self.equals, str) and not self.function:
+        if isinstance(self.equals, str) and not (self.function or self.global_):
             raise ValueError(f"{self.verb} is a number, so it never equals {self.equals!r}")
         return self
 
@@ -158,7 +165,7 @@ class Condition(Measure, Bounds):
     def reason(self) -> str:
         if self.name or self.extinct:
             return self.name or f"{self.extinct} extinct"
-        what = {"function": self.subject, "events": f"{self.subject} events"}.get(
+        what = {"function": self.subject, "global": self.subject, "events": f"{self.subject} events"}.get(
             self.verb, f"{self.verb} of {self.subject}"
         )
         limits = (f"{key.replace('_', ' ')} {limit}".removesuffix(".0") for key, limit in self.limits.items())

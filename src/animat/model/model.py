@@ -9,6 +9,7 @@ import numpy as np
 from animat.core.errors import AnimatError
 from animat.core.jit import Code
 from animat.model.definitions import Definitions, Names
+from animat.model.globals import globals_of
 from animat.model.sampler import Recipe, recipe
 from animat.model.scenario import Scenario
 from animat.model.starts.plan import SpawnPlan
@@ -38,7 +39,7 @@ class Quality(Code):
 class Model(Definitions):
     def __init__(self, scenario: Scenario, source: dict[str, Any]) -> None:
         super().__init__(scenario)
-        self.source = source
+        self.source, self.globals = source, globals_of(scenario)
         sought = [self.sought(name, need) for spec in self.specs for name, need in spec.needs.items()]
         self.attractive = [*SOUGHT_FOR.values(), *sought, "safe"]
         built_in = (quality.name.lower() for quality in Quality)

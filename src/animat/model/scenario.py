@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, create_model
+from pydantic import BeforeValidator, ConfigDict, Field, create_model, model_validator
 
 from animat.core.errors import AnimatError
 from animat.core.vec import Vec
@@ -63,12 +63,30 @@ class SortedOrder(Spec):
 
 
 class PhaseSpec(Spec):
-    who: Annotated[list[Name], BeforeValidator(listed)]
+    who: Annotated[list[Name], BeforeValidator(listed)] = []
     mind: Name | None = None
+    tiles: Name | None = Field(None, description="In place of `who`: a function to run on each tile.")
+    world: Name | None = Field(None, description="In place of `who`: a function to run once, on the world.")
     order: Literal["random", "id"] | SortedOrder | None = Field(
         None, description="With this they act one at a time, and each sees what those before it did."
     )
     name: Name | None = None
+
+    @property
+    def rule(self) -> str | None:
+        return self.tiles or self.world
+
+    @model_validator(mode="after")
+    def _has_one_subject(self) -> Self:
+        if ("who" in self.model_fields_set) + bool(self.tiles) + bool(self.world) != 1:
+            raise ValueError("a phase needs exactly one of who, tiles and world")
+        if self.rule and self.mind:
+            raise ValueError(f"mind goes with who; this phase runs {self.rule}")
+        if self.rule and self.order:
+            raise ValueError(
+                "order goes with who; to take tiles in turn, loop over world.tiles in a world rule"
+            )
+        return self
 
 
 class AppointmentSpec(Spec):

@@ -19,6 +19,7 @@ from animat.registry import registered
 from animat.scenario.bundled import behaviors_of
 from animat.scenario.reader import build_model
 from animat.space.order import sorting_moves
+from animat.space.tiles import has_ground
 
 
 def refuse_newer(format: int) -> None:
@@ -113,6 +114,8 @@ def _restore_columns(engine: Engine, columns: Arrays, before: Layouts, may_widen
             fill(key, column, stored, taken.get(declared.shape[0]))
     if (s.trait_slot < 0)[varying >= 0].any():
         raise ValueError("its traits are not those of its scenario")
+    if not s.entities:  # there was no row to show this size
+        s.resize(routes_each=int(has_ground(s)))
     _recount(s)
 
 

@@ -7,8 +7,10 @@ from animat.behaviors.functions import MeasureFunction
 from animat.behaviors.signatures import Known
 from animat.core.errors import AnimatError, lacks, unknown
 from animat.engine.journal import event_kinds
-from animat.engine.statistics import Storage, covered, interval, quantity
-from animat.model.measures import STATISTICS, Condition, Measures, Selection, TableSpec
+from animat.engine.statistics import Quantity, Storage, covered, interval, quantity
+from animat.model.definitions import Names
+from animat.model.domains import TraitType
+from animat.model.measures import STATISTICS, TILES, Bounds, Condition, Measures, Selection, TableSpec
 from animat.model.model import Model
 from animat.model.problems import Problem
 
@@ -42,11 +44,15 @@ def measure_problems(
 
 
 def _check(model: Model, selection: Selection, known: Known) -> None:
+    if is_of_tiles(model, selection):
+        return  # its layers are checked once the world has them
     kinds, subject = covered(model, selection.template), selection.subject
     if selection.verb == "function":
         functions = [name for name in known if isinstance(known[name], MeasureFunction)]
         if subject not in functions:
             raise AnimatError(unknown("function", subject, functions) + HINT)
+    elif selection.verb == "global":
+        _check_global(model, selection)
     elif selection.verb == "events":
         _check_events(selection)
     else:
@@ -63,6 +69,26 @@ def _check(model: Model, selection: Selection, known: Known) -> None:
                 raise AnimatError(lacks(str(selection.template), name))
         for name, bounds in selection.where.items():
             interval(name, quantity(model, name), bounds)
+
+
+def is_of_tiles(model: Model, selection: Selection) -> bool:
+    is_statistic = selection.verb in ("count", *STATISTICS)
+    return is_statistic and selection.template == TILES and TILES not in model.templates
+
+
+def _check_global(model: Model, selection: Selection) -> None:
+    if (name := selection.subject) not in model.globals:
+        raise AnimatError(unknown("global", name, model.globals))
+    domain = model.globals[name].domain
+    if domain.type in (TraitType.LIST, TraitType.SET, TraitType.DICT):
+        raise AnimatError(f"{name} is {domain.type.value}; to measure it, write a function")
+    if isinstance(selection, Condition):
+        if domain.type in (TraitType.VECTOR, TraitType.ARRAY):
+            raise AnimatError(f"{name} is {domain.type.value}; to stop by it, write a function")
+        if not selection.bounded and domain.type is not TraitType.FLAG:
+            raise AnimatError(f"say when to stop, with one of {', '.join(Bounds.model_fields)}")
+        storage = Storage.TEXT if domain.type is TraitType.TEXT else Storage.TRAIT
+        interval(name, Quantity(storage, 0, set(), Names(f"choice of {name}", domain.choices)), selection)
 
 
 def _check_events(selection: Selection) -> None:

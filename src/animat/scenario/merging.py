@@ -23,6 +23,7 @@ NAMES = (
     "hears",
     "smells",
     "layers",
+    "globals",
     "mutation",
 )
 # The sections in which a value's type is that of the value that it replaces.
@@ -41,17 +42,19 @@ def overlay(base: Map, over: Map) -> Map:
             for name in [name for name in base[key] if over[key].get(name, True) is None]:
                 del templates[name]
             for name in base[key].keys() & templates.keys() & over[key].keys():
-                _keep_trait_types(base[key][name], over[key][name], templates[name])
+                versions = base[key][name], over[key][name], templates[name]
+                _keep_types(*(each.get("traits") if isinstance(each, Map) else None for each in versions))
             whole.put(key, templates, over.origin_at(key))
         elif over[key] is not None:
             new = like(base[key], over[key], over.origin_at(key)) if key in TYPED_BY_VALUE else over[key]
             whole.put(key, merge(base[key], new, key), over.origin_at(key))
+            if key == "globals":
+                _keep_types(base[key], new, whole[key])
     return whole
 
 
-def _keep_trait_types(*templates: Any) -> None:
-    """Given a template in a lower file, in a higher one and merged, redo the traits that were replaced."""
-    below, above, merged = (each.get("traits") if isinstance(each, Map) else None for each in templates)
+def _keep_types(below: Any, above: Any, merged: Any) -> None:
+    """Given traits or globals in a lower file, in a higher one and merged, redo those that were replaced."""
     if isinstance(below, Map) and isinstance(above, Map) and isinstance(merged, Map):
         for name, declared in above.items():
             is_value = declared is not None and (not isinstance(declared, Map) or is_initializer(declared))

@@ -12,7 +12,7 @@ from animat.model.scenario import scenario_spec
 from animat.scenario.document import MOST_DEPTH, TOO_DEEP, Map, Origin, Source, grow_tree
 from animat.scenario.merging import TYPED_BY_VALUE
 from animat.scenario.nodes import maps_in
-from animat.scenario.retyping import like
+from animat.scenario.retyping import like, over_trait
 
 # Under these keys any name is valid and defines something, so no later check would notice a misspelled one.
 SECTIONS = {
@@ -21,6 +21,7 @@ SECTIONS = {
     "minds": "mind",
     "initializers": "initializer",
     "layers": "layer",
+    "globals": "global",
     "stimuli": "stimulus",
 }
 OF_TEMPLATES = {"traits": "trait", "needs": "need"}
@@ -80,6 +81,8 @@ class Override:
             node.put(step, self._replacing(node.get(step)), self.origin)
 
     def _replacing(self, old: Any) -> Any:
+        if self.steps[0] == "globals" and len(self.steps) == 2 and old is not None:
+            return over_trait(old, self.value, self.origin)
         is_typed = self.steps[0] in TYPED_BY_VALUE or self.steps[:3] == ["world", "map", "legend"]
         return like(old, self.value, self.origin) if is_typed else self.value
 

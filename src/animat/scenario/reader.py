@@ -19,6 +19,7 @@ from animat.scenario import bundled, references
 from animat.scenario.canonical import canonical
 from animat.scenario.document import Map, ScenarioError
 from animat.scenario.files import Files
+from animat.scenario.layer_values import unfold_layers
 from animat.scenario.mapping import unfold_map
 from animat.scenario.report import MOST_REPORTED, Report
 from animat.scenario.resolve import resolve, with_minds
@@ -56,6 +57,7 @@ def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behav
 
         def passes() -> Engine:
             layers.update(unfold_map(tree))
+            unfold_layers(tree, layers)
             data = canonical(tree)
             optional = bundled.plugins_functions().values()
             if actions := [name for name in action_names(known) if known[name] not in optional]:

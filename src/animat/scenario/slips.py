@@ -58,7 +58,8 @@ def refuse_flag_words(tree: Map, report: Report) -> None:
 def _untyped(tree: Map) -> Iterator[tuple[Path, Any]]:
     """The values that nothing declares a type for."""
     yield from _entries(tree, "params")
-    for path, declared in (*_entries(tree, "layers"), *_entries(tree, "templates", "*", "traits")):
+    traits = _entries(tree, "templates", "*", "traits")
+    for path, declared in (*_entries(tree, "layers"), *_entries(tree, "globals"), *traits):
         if not isinstance(declared, dict) or declared.keys().isdisjoint(("type", "one_of")):
             yield path, declared
     declared = {path[-1] for path, _ in _entries(tree, "layers")}

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from animat.core.columns import Array
+from animat.core.columns import Array, Columns, Role, column
 from animat.core.errors import AnimatError, UnknownName
 from animat.space.tiles import Blocks
 
@@ -34,6 +34,17 @@ POINTS = ("east", "southeast", "south", "southwest", "west", "northwest", "north
 COMPASS = {word: 45.0 * turn for turn, word in enumerate(POINTS)}
 # These look like slips for a built-in name, but are things that ground is made of.
 REAL_WORDS = ("soil", "coast", "raft", "drift")
+
+
+class LayerCopies(Columns):
+    """Only a world with tile rules has this."""
+
+    tiles_before = column(
+        np.float64,
+        *("tile_layers", "data_rows", "data_columns"),
+        doc="the layers of `tile_data` that a tile rule names, as its phase began",
+        role=Role.SCRATCH,
+    )
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ def settings(model: Model, loader: "partial[Any] | None") -> dict[str, float]:
     return {
         "world.seed": model.scenario.world.seed,
         **dict(_numbers(model.source.get("params"), "params")),
+        **dict(_numbers(model.source.get("globals"), "globals")),
         **{
             f"population.{name}.count": group.count
             for name, group in model.scenario.population.items()
@@ -53,7 +54,7 @@ def _is_saved(scenario: Any) -> bool:
 def _numbers(node: Any, path: str) -> Iterator[tuple[str, float]]:
     if isinstance(node, int | float):
         yield path, node
-    elif isinstance(node, dict | list):
+    elif isinstance(node, dict | list) and not (isinstance(node, dict) and node.get("type") == "array"):
         for key, inner in node.items() if isinstance(node, dict) else enumerate(node):
             if "." not in str(key):
                 yield from _numbers(inner, f"{path}.{key}")

@@ -38,6 +38,7 @@ from animat.world import bulk, exporting, pickling, restarting, timeline
 from animat.world.arguments import name_or_id, plain, text, whole_number
 from animat.world.entity import Entity, Place, Who
 from animat.world.event_bus import Callback, Subscription
+from animat.world.globals import WorldGlobals
 from animat.world.initializing import Initializer, spelled
 from animat.world.measures.measurement import Measurement
 from animat.world.measures.request import Columns, Stop, Tables, measure_request
@@ -62,6 +63,7 @@ FIXES = {
     "tick": "call world.step(ticks), or seek in a replay",
     "ticks": "call world.run(ticks)",
     "seed": 'call world.restarted({"world.seed": seed})',
+    "globals": 'assign to world.globals["name"]',
     "params": 'assign to world.params["name"]',
     "rng": 'call world.restarted({"world.seed": seed})',
     "terrain": "call world.terrain.set(layer, values)",
@@ -172,6 +174,11 @@ class World:
             if self._engine.refusal:
                 raise AnimatError(NO_DRAWS)
             return self._runner.rng.generator
+
+    @property
+    def globals(self) -> WorldGlobals:
+        """The scenario's globals by name, which can be assigned to: `world.globals["price"] = 2`."""
+        return WorldGlobals(self._engine, self._guard)
 
     @property
     def params(self) -> WorldParams:

@@ -27,6 +27,7 @@ from animat.world.world import World
 ANSWER = "answers."  # how a path begins that varies the answer to a question
 # An override may add a name under these keys, so a slip of the pen would vary nothing that matters.
 OPEN_ENDED = {"traits": "trait", "needs": "need", "layers": "layer", "stimuli": "stimulus"}
+OPEN_ENDED |= {"globals": "global"}
 
 
 class Prepared(NamedTuple):

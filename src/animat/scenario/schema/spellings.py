@@ -92,6 +92,7 @@ def shorthand(spec: type[BaseModel], full: Schema) -> Schema:
 
 POINT = list_of(NUMBER, 2, 3)
 FIELD_VALUE = either(NUMBER, FLAG, TEXT)
+ROWS = list_of(list_of(FIELD_VALUE))
 WEIGHTS = either(list_of(number(0), 1), map_of(number(0)))
 NAMES = either(TEXT, list_of(TEXT, 1))
 DECLARED = either(FIELD_VALUE, list_of({}), ref("Declaration"), ref("Encoded"))
@@ -119,7 +120,9 @@ OWN: dict[str, Schema] = {
     ),
     "TileRecipe": keys(
         "TileRecipe",
-        value=(either(varying(), FLAG, TEXT), "What each tile takes"),
+        value=(either(varying(), FLAG, TEXT, ROWS), "What each tile takes, or rows with a value for each"),
+        file=(TEXT, "A CSV, PNG or .npy file with a value for each tile"),
+        type=({"enum": ["bool", "float"]}, "What to read the numbers of a file or of rows as"),
         uniform=DRAWS["uniform"],
         normal=DRAWS["normal"],
         one_of=(list_of(TEXT, 1), "The words that the layer can hold"),
@@ -144,7 +147,7 @@ BY_NAME: dict[str, Callable[[Any], Schema]] = {
     "_as_bounds": lambda inner: either(FIELD_VALUE, inner),
     "_spell_out_channel": lambda inner: either({"enum": ["sound", "scent", "pheromone"]}, inner),
     "_spell_out_emission": lambda inner: either(varying(0), inner),
-    "tile_recipe": lambda _: either(FIELD_VALUE, ref("TileRecipe")),
+    "tile_recipe": lambda _: either(FIELD_VALUE, ROWS, ref("TileRecipe")),
     "_spelled_out": lambda inner: either(FIELD_VALUE, list_of({}), inner, ref("Encoded")),
     "_item": lambda inner: either(TEXT, inner),
     "_quantity_as_written": lambda _: either(

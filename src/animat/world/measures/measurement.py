@@ -17,9 +17,11 @@ from animat.core.readonly import read_only
 from animat.engine.statistics import covered
 from animat.model.measures import Condition, Measure
 from animat.record.provenance import fingerprints, sources, versions
+from animat.space.terrain import Terrain
 from animat.world.measures.folder import MEASURES, POPULATION, OutputFolder, destination
 from animat.world.measures.readers import MeasureSet, Row
 from animat.world.measures.request import MeasureRequest, resolve_request
+from animat.world.measures.tiles import usual_measures
 from animat.world.runner import Runner
 
 if TYPE_CHECKING:
@@ -69,8 +71,9 @@ class Measurement:
             f"{name} count" if name == "tick" else name: Measure.model_construct(count=name)
             for name in runner.engine.model.templates
         }
-        self._panels = {MEASURES: MeasureSet(runner, self._plan.columns or counts, calls)}
-        if self._output and self._plan.columns:
+        columns = self._plan.columns or counts or usual_measures(Terrain(self._state))
+        self._panels = {MEASURES: MeasureSet(runner, columns, calls)}
+        if self._output and self._declared:
             self._panels[POPULATION] = MeasureSet(runner, counts, calls)
         self._watch = MeasureSet(runner, self._conditions, calls, cumulative=True)
         self._buffers: dict[str, TableBuffer] = {}
@@ -258,7 +261,8 @@ class Measurement:
             each.store.close()
         if self._output:
             self._output.note(last_tick=tick, stopped=self.stopped)
-            self._draw(POPULATION, self._output.folder / f"{POPULATION}.png")
+            if self._state.sizes["templates"]:
+                self._draw(POPULATION, self._output.folder / f"{POPULATION}.png")
             if self._declared:
                 self._draw(MEASURES, self._output.folder / f"{MEASURES}.png")
 
@@ -272,8 +276,8 @@ class Measurement:
 
     @property
     def _declared(self) -> bool:
-        """Whether its columns were asked for, and are not just the templates' counts."""
-        return bool(self._plan.columns)
+        """Whether its columns are not just the templates' counts."""
+        return bool(self._plan.columns) or not self._state.sizes["templates"]
 
     @property
     def latest(self) -> dict[str, Any]:

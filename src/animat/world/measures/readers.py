@@ -9,10 +9,17 @@ from itertools import islice
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 from animat.core.errors import AnimatError
+from animat.core.vec import Vec
 from animat.engine.journal import Event
 from animat.engine.statistics import LogCounter, Sample, Statistic, covered
+from animat.features.globals.plugin import Globals
 from animat.model.measures import Bounds, Measure, Selection
+from animat.scenario.measures import is_of_tiles
+from animat.space.terrain import Terrain
+from animat.world.measures.tiles import tile_reader
 from animat.world.runner import Runner
 
 Row = dict[str, Any]
@@ -85,10 +92,15 @@ class MeasureSet:
         self._events: dict[str, EventCounter] = {}
         self._shapes: dict[str, Shape] = {}
         self._counters: list[str] = []  # the functions that have given a Counter
-        self._readers = {
-            name: self._reader(each, name) for name, each in measures.items() if not each.function
-        }
         self._calls = {name: functions[each.subject] for name, each in measures.items() if each.function}
+        self._calls |= {
+            name: partial(Globals.of(runner.engine).get, each.subject)
+            for name, each in measures.items()
+            if each.global_
+        }
+        self._readers = {
+            name: self._reader(each, name) for name, each in measures.items() if name not in self._calls
+        }
         self.failures: list[Exception] = []
 
     @property
@@ -137,6 +149,8 @@ class MeasureSet:
 
     def _reader(self, measure: Measure, name: str) -> Callable[[], Any]:
         verb, template = measure.verb, measure.template
+        if is_of_tiles(self._model, measure):
+            return tile_reader(Terrain(self._state), measure)
         if verb == "events":
             self._events[name] = counter = EventCounter(self._runner, measure)
             return counter.read if self._cumulative else counter.take
@@ -194,6 +208,10 @@ class MeasureSet:
 def _cells(name: str, answer: Any) -> Row:
     if hasattr(answer, "items"):
         return {f"{name}.{key}": _cell(value) for key, value in answer.items()}
+    if isinstance(answer, np.ndarray) and answer.ndim > 1:
+        return {".".join(map(str, (name, *at))): _cell(value) for at, value in np.ndenumerate(answer)}
+    if isinstance(answer, Vec):
+        return {f"{name}.{axis}": _cell(value) for axis, value in zip("xyz", answer[:], strict=True)}
     if isinstance(answer, list | tuple) or getattr(answer, "ndim", 0) == 1:
         return {f"{name}.{at}": _cell(value) for at, value in enumerate(answer)}
     return {} if (cell := _cell(answer)) is None else {name: cell}

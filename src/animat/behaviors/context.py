@@ -1,0 +1,74 @@
+"""What every handle has, whether of a creature, a tile or the world: time, params, globals and chance."""
+
+import math
+from typing import Any, Protocol, TypeVar
+
+from animat.behaviors.names import SymbolTable
+from animat.behaviors.turns import Turns, next_key, next_uniform
+from animat.core.entities import NO_ROW
+from animat.core.random import normal
+from animat.model.values import LARGEST
+
+T = TypeVar("T", covariant=True)
+
+
+class Choices(Protocol[T]):
+    def __len__(self) -> int: ...
+    def __getitem__(self, at: int, /) -> T: ...
+
+
+class Context:
+    """A base for structs that have these fields."""
+
+    __slots__ = ()
+
+    _s: Turns
+    _worker: int
+    _symbols: SymbolTable
+
+    @property
+    def params(self) -> Any:
+        """The scenario's `params`, as attributes."""
+        return self._symbols.Params(self._s, NO_ROW, self._worker, self._symbols)
+
+    @property
+    def globals(self) -> Any:
+        """The scenario's `globals`, as attributes. Only live code may set them."""
+        return self._symbols.Globals(self._s, NO_ROW, self._worker, self._symbols)
+
+    @property
+    def tick(self) -> int:
+        """The tick under way."""
+        return self._s.tick
+
+    @property
+    def seconds(self) -> float:
+        """The simulated time so far."""
+        return self._s.tick * self._s.tick_seconds
+
+    def random(self) -> float:
+        """A seeded draw from 0 up to but not including 1."""
+        return next_uniform(self._s, self._worker)
+
+    def uniform(self, low: float, high: float) -> float:
+        """A seeded draw from `low` up to `high`."""
+        return low + (high - low) * self.random()
+
+    def normal(self, mean: float = 0.0, deviation: float = 1.0) -> float:
+        """A seeded draw from a normal distribution."""
+        return mean + deviation * normal(next_key(self._s, self._worker), 0)
+
+    def _below(self, count: int) -> int:
+        if count < 1:
+            raise ValueError("there is nothing to choose from")
+        return int(self.random() * count)
+
+    def randint(self, low: float, high: float) -> int:
+        """A whole number from `low` to `high`, both included."""
+        if not (abs(low) <= LARGEST and abs(high) <= LARGEST):
+            raise ValueError("a number is NaN or out of range")
+        return math.ceil(low) + self._below(math.floor(high) - math.ceil(low) + 1)
+
+    def choice(self, options: Choices[T]) -> T:
+        """One element of a tuple or a list, or one of some entities or tiles."""
+        return options[self._below(len(options))]

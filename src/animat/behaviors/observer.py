@@ -1,0 +1,60 @@
+"""The handle that a world rule gets."""
+
+from collections.abc import Iterator
+
+from animat.behaviors.ground import OverTiles, Tile
+from animat.behaviors.names import SymbolTable, meaning
+from animat.behaviors.turns import Turns
+from animat.core.structs import struct
+from animat.space.diffusion import diffuse
+
+
+@struct
+class EveryTile:
+    """Tiles to loop over, count with `len` or pick from by index."""
+
+    _viewer: OverTiles
+
+    def __len__(self) -> int:
+        return self._viewer._s.tiles_across * self._viewer._s.tiles_down
+
+    def __getitem__(self, at: int) -> Tile:
+        if not -len(self) <= at < len(self):
+            raise IndexError("no tile at that index")
+        y, x = divmod(at + len(self) if at < 0 else at, self._viewer._s.tiles_across)
+        return self._viewer._tile(x, y, True)
+
+    def __iter__(self) -> Iterator[Tile]:
+        return map(self.__getitem__, range(len(self)))
+
+
+@struct
+class Observer(OverTiles):
+    """The whole world, as a world rule sees it. The rule is live, so it may change all that it reaches."""
+
+    _s: Turns
+    _worker: int
+    _symbols: SymbolTable
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """The world's width and height, in tiles."""
+        return self._s.width, self._s.height
+
+    @property
+    def tiles(self) -> EveryTile:
+        """Every tile, row by row."""
+        return EveryTile(self)
+
+    def random_tile(self) -> Tile:
+        """Any tile of the world, wall or not, each as likely as the next."""
+        return self.choice(self.tiles)
+
+    def diffuse(self, layer: str, share: float, diagonal: bool = True) -> None:
+        """Each tile gives this share of a layer's number to its eight neighbors, or four, in equal parts.
+
+        At a bounded edge it keeps the parts of those that don't exist, so the total stays the same.
+        """
+        if not 0 <= share <= 1:
+            raise ValueError("the share to diffuse must be from 0 to 1")
+        diffuse(self._s, meaning(self._symbols, "layer of numbers", layer), share, diagonal)

@@ -1,0 +1,1 @@
+"""Phases that run a function on each tile, or once for the world."""
