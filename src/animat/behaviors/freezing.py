@@ -18,6 +18,7 @@ from animat.behaviors.agent import Agent
 from animat.behaviors.functions import Behavior, MeasureFunction, Script
 from animat.behaviors.identity import with_identity
 from animat.behaviors.inspection import read_code
+from animat.behaviors.randomness import draws_in
 from animat.behaviors.reach import CONTAINERS, Reach, cells_of, is_empty, reading_of, references
 from animat.compiler.rounding import round_exactly
 from animat.core.vec import Vec
@@ -112,6 +113,7 @@ class _Binder:
     def __init__(self, behaviors: Iterable[Behavior]) -> None:
         self._reach = reach = Reach(each for each in behaviors if not _is_final(each))
         self._assigned, self._variables = _assigned(reach), _variables(reach)
+        self._is_seeded = not any(draws_in(reach))
         self._copies: dict[int, Any] = {id(each): each for each, _ in self._variables}
         # A method can't be replaced by a copy. The new code differs from the old only for handles.
         for function in reach.functions:
@@ -123,7 +125,9 @@ class _Binder:
             return original
         if id(original) not in self._copies:
             self._copies[id(original)] = bound = object.__new__(type(original))
-            vars(bound).update(vars(original), bound=True, variables=self._variables)
+            vars(bound).update(
+                vars(original), bound=True, variables=self._variables, is_seeded=self._is_seeded
+            )
             bound.function = self._function(original.function)
             vars(bound)["__wrapped__"] = self._function(vars(original)["__wrapped__"])
         return self._copies[id(original)]

@@ -52,7 +52,10 @@ def _draws(value: Any, use: Use) -> str | None:
 
 def unseeded_draws(behavior: Behavior) -> Iterator[tuple[str, str]]:
     """Where, and what to say."""
-    reach = Reach([behavior])
+    return iter(()) if behavior.is_seeded else draws_in(Reach([behavior]))
+
+
+def draws_in(reach: Reach) -> Iterator[tuple[str, str]]:
     for function in reach.functions:
         named = dict(references(function))
         for use in reading_of(function).uses:

@@ -211,12 +211,14 @@ class Columns:
         self.sizes = dict.fromkeys(self._users, 0) | sizes
         self.arrays = dict(self._empty)
         vars(self).update(self._empty)
-        directory[self._pointers] = self.address
         self.absent: set[str] = set()  # components
         for component in self.components:
             setattr(self, component, 1)
-        sized = (name for each in sizes for name in self._users[each])
-        self._allocate({*self._unsized, *sized}, self.sizes, self.absent)
+        self._layouts: dict[str, Array] = {}
+        if self.columns:  # a table of symbols has only scalars
+            directory[self._pointers] = self.address
+            sized = (name for each in sizes for name in self._users[each])
+            self._allocate({*self._unsized, *sized}, self.sizes, self.absent)
 
     def resize(self, **sizes: int) -> None:
         """Change dimensions, keeping the cells that remain. If memory is short, nothing changes."""
@@ -273,32 +275,28 @@ class Columns:
         return sum(array.nbytes for array in self.arrays.values() if _held(array))
 
     def _allocate(self, names: Iterable[str], sizes: dict[str, int], absent: set[str]) -> None:
-        columns, words = self.columns, self._words
+        columns, words, shapes, lacking, needed = self.columns, self._words, {}, {}, 0
         size_of: Callable[..., int] = sizes.get
-        shapes = {name: tuple(map(size_of, columns[name].shape, columns[name].shape)) for name in names}
-        lacking = {name for name in shapes if columns[name].component in absent}
-        sizes_in_bytes = [math.prod(shapes[n]) * columns[n].dtype.itemsize for n in shapes.keys() - lacking]
-        ensure_memory(sum(sizes_in_bytes))
+        for name in names:
+            declared = columns[name]
+            shape = tuple(map(size_of, declared.shape, declared.shape))
+            if declared.component in absent:
+                lacking[name] = _defaults(declared, shape)
+            else:
+                shapes[name] = shape, declared.dtype
+                needed += math.prod(shape) * declared.dtype.itemsize
+        ensure_memory(needed)
         try:
-            fresh = {
-                name: _defaults(columns[name], shape)
-                if name in lacking
-                else np.zeros(shape, columns[name].dtype)
-                for name, shape in shapes.items()
-            }
+            fresh = {name: np.zeros(shape, dtype) for name, (shape, dtype) in shapes.items()} | lacking
         except MemoryError as error:
             raise AnimatError(f"that does not fit in memory: {error}") from None
-        self.sizes, self.absent = sizes, absent
-        self._layouts: dict[str, Array] = {}
+        self.sizes, self.absent, self._layouts = sizes, absent, {}
         for name, array in fresh.items():
             old, slot = self.arrays[name], self.slots[name]
-            if array.size:
-                words[slot] = array.ctypes.data
-                if _held(old) and _held(array) and columns[name].role is not Role.SCRATCH:
-                    kept = tuple(map(slice, map(min, old.shape, array.shape)))
-                    opaque(array)[kept] = opaque(old)[kept]
-            else:
-                words[slot] = self.address
+            words[slot] = array.ctypes.data if array.size else self.address
+            if old.size and name not in lacking and _held(old) and columns[name].role is not Role.SCRATCH:
+                kept = tuple(map(slice, map(min, old.shape, array.shape)))
+                opaque(array)[kept] = opaque(old)[kept]
             for size in array.shape:
                 slot += 1
                 words[slot] = size

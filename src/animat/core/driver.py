@@ -35,10 +35,12 @@ class Driver(Entities):
     calls = column(np.int64, "systems", WIDTH, doc="the tick's systems in order", role=Role.DERIVED)
 
 
-def fill_calls(s: Driver, rows: list[tuple[int, ...]]) -> None:
+def fill_calls(s: Driver, calls: list[tuple[int, ...]], order: list[int], phases: list[int]) -> None:
+    """Each of `calls` is a row without its phase. `order` says which of them each row of the table is."""
     s.resize(systems=0)  # so that the table is a new array
-    s.resize(systems=len(rows))
-    s.calls[:] = [row + (0,) * (WIDTH - len(row)) for row in rows]
+    s.resize(systems=len(order))
+    s.calls[:, 0] = phases
+    s.calls[:, 1:] = np.array([call + (0,) * (WIDTH - 1 - len(call)) for call in calls]).take(order, axis=0)
 
 
 @kernel

@@ -1,10 +1,12 @@
 """Systems, the stages that they run in, and the schedule that runs them."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import partial
 from itertools import accumulate, takewhile
+from operator import attrgetter
 from typing import Any, Protocol
 
 from animat.core.compiler import native_address
@@ -128,12 +130,15 @@ class Schedule:
         failures: list[AnimatError],
     ) -> None:
         self._state, self._failures = state, failures
-        ordered = sorted(systems, key=lambda each: (each.stage, each.order))
-        in_phases = [each for each in ordered if Stage.INDEX <= each.stage <= Stage.REVIEW]
-        parts = [[each for each in ordered if each.stage < Stage.INDEX]]
-        parts += ([each for each in in_phases if each.phase in (None, n)] for n in range(phases))
-        parts += [[each for each in ordered if each.stage > Stage.REVIEW]]
-        self._systems = [each for part in parts for each in part]
+        self._ordered = ordered = sorted(systems, key=attrgetter("stage", "order"))
+        stages = [each.stage for each in ordered]
+        first, stop = bisect_left(stages, Stage.INDEX), bisect_right(stages, Stage.REVIEW)
+        in_phases = (
+            [at for at in range(first, stop) if ordered[at].phase in (None, n)] for n in range(phases)
+        )
+        parts = [range(first), *in_phases, range(stop, len(ordered))]
+        self._numbers = [at for part in parts for at in part]  # a system may run in several phases
+        self._systems = [ordered[at] for at in self._numbers]
         self._phases = [number for number, part in enumerate(parts, -1) for _ in part]
         self._stops = [*accumulate(map(len, parts))]
         self._starts = [0, *self._stops[:-1]]
@@ -143,13 +148,12 @@ class Schedule:
         self._bits = {test: 1 << number for number, test in enumerate(tests) if number < 62}
         self._stretches: list[dict[int, Tests | None]] = [{} for _ in parts]  # by last part, then start
         self._workers = {"entities": Actors(state, workers), None: workers}
-        calls = {id(each): self._call(each, workers.threads) for each in ordered}
-        rows = zip(self._systems, self._phases, strict=True)
-        fill_calls(state, [(phase, *calls[id(each)]) for each, phase in rows])
+        calls = [self._call(each, workers.threads) for each in ordered]
+        fill_calls(state, calls, self._numbers, self._phases)
         self.time_with(None)
 
     def _call(self, system: System, threads: int) -> tuple[int, ...]:
-        """The system's row in the driver's table, after its phase."""
+        """The system's row in the driver's table, but for its phase."""
         system.check(s := self._state)
         entry = native_address(system.kernel.prepare(s)) if system.kernel and not system.lazy else 0
         bit = self._bits.get(system.idle, 0) if system.idle else 0
@@ -163,12 +167,13 @@ class Schedule:
         """While they are timed, all systems are run from Python."""
         # The driver is used only while this is its table, which a later schedule replaces.
         self._calls = None if timed else self._state.calls
-        self._steps: list[Callable[[], object]] = [
+        steps: list[Callable[[], object]] = [
             each.run
             if each.run and each.is_plain
             else partial(each.execute, self._state, self._workers.get(each.rows) or self._workers[None])
-            for each in self._systems
+            for each in self._ordered
         ]
+        self._steps = [steps[at] for at in self._numbers]
         if timed:
             self._steps = [timed(a.name, b) for a, b in zip(self._systems, self._steps, strict=True)]
 

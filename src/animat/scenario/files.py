@@ -82,7 +82,9 @@ class Files:
     ) -> Iterator[Map]:
         with file_errors(f"{name}: could not read"):
             content = start + stream.read(MOST_BYTES + 1)
-            self.read += [path.resolve()] if path else []
+            resolved = (path.resolve(),) if path else ()
+            self.read += resolved
+            within += resolved
             if is_xml := _is_xml(name, content):
                 from animat.scenario.xml import markup, reading
 
@@ -94,7 +96,7 @@ class Files:
 
     def _layers(self, tree: Map, path: Path | None, within: Chain, beside: bool) -> Iterator[Map]:
         """The trees that make up one file's, lowest first. `beside` takes in the template.json there."""
-        folder, within = (path.parent, (*within, path.resolve())) if path else (Path(), within)
+        folder = path.parent if path else Path()
         tree.pop("$schema", None)
         base, included = tree.pop("extends", None), tree.pop("include", None)
         if base is not None:
@@ -117,14 +119,14 @@ class Files:
             path = find(name.replace("\\", "/"), folder)
         except AnimatError as error:
             raise origin.error(str(error)) from None
-        if path.resolve() in within:
-            chain = [each.name for each in within[within.index(path.resolve()) :]]
+        if (resolved := path.resolve()) in within:
+            chain = [each.name for each in within[within.index(resolved) :]]
             raise origin.error(f"a cycle: {' reads '.join([*chain, path.name])}")
         if len(within) > MOST_DEPTH or len(self.read) >= MOST_FILES:
             raise origin.error(f"a scenario may read {MOST_FILES} files, at most {MOST_DEPTH} deep")
         if not path.is_file():
             raise origin.error(f"{path} is not a file")
-        if path.resolve() not in self.read:
+        if resolved not in self.read:
             try:
                 with path.open("rb") as stream:
                     layers = self._read(stream, b"", str(path), path, within, beside)

@@ -1,8 +1,8 @@
 """The built-in actions, and how any action becomes the intention that a mind would have written."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -60,7 +60,8 @@ class ActionDefinition:
         return any(each.type == "entity" for each in self.type.parameters)
 
 
-def built_in_actions(stimuli: Iterable[str] = ()) -> dict[str, ActionDefinition]:
+@lru_cache
+def built_in_actions(*stimuli: str) -> Mapping[str, ActionDefinition]:
     def action(name: str, doc: str, *parameters: Parameter, **facts: Any) -> ActionDefinition:
         return ActionDefinition(ActionType(name, doc, parameters), **facts)
 
@@ -82,7 +83,7 @@ def built_in_actions(stimuli: Iterable[str] = ()) -> dict[str, ActionDefinition]
         instant(
             "emit",
             "Call out, or lay scent.",
-            Parameter("stimulus", "choice", choices=tuple(stimuli)),
+            Parameter("stimulus", "choice", choices=stimuli),
             Parameter("intensity", "number", 1.0, least=0),
             able=lambda s: s.has_organs,
             lack="only a creature can, in a world with `stimuli`",

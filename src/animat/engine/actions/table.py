@@ -105,7 +105,7 @@ class ActionTable(dict[str, ActionDefinition]):
         self._library, self._state, self._model = library, library.state, library.model
         self.custom = custom_actions(library.model, library.known)
         self._templates = intention_templates(self._model)
-        self.update(built_in_actions(self._model.stimuli))
+        self.update(built_in_actions(*self._model.stimuli))
         for name, each in self.custom.items():
             library.register(each)
             self[name] = _defined(each, self._model)
