@@ -23,6 +23,7 @@ BUILT_IN = (
     "animat.features.inventory.plugin:Inventory",
     "animat.features.physics.plugin:Physics",
     "animat.features.spawning.plugin:Spawning",
+    "animat.features.links.plugin:LinksPlugin",
     "animat.features.questions.plugin:Questions",
     "animat.features.globals.plugin:Globals",
     "animat.features.rules.plugin:RulesPlugin",

@@ -64,8 +64,11 @@ class Library:
             if name.isidentifier() and not keyword.iskeyword(name) and name[0] != "_"
         }
         self._tables: WeakSet[SymbolTable] = WeakSet()
-        self._mixins = [plugin.members for plugin in registered() if plugin.members and plugin.used_by(model)]
+        plugins = [plugin for plugin in registered() if plugin.members and plugin.used_by(model)]
+        self._mixins = [each for plugin in plugins for each in plugin.members_for(model)]
         self._linter = Linter(model, self.traits, self.params, self._mixins)
+        for plugin in plugins:
+            self._linter.allow(plugin.names(model))
         for kind, spec in enumerate(model.specs):
             state.no_speed[kind] = "speed" not in spec.model_fields_set
             state.no_sight[kind] = "sight" not in spec.senses.model_fields_set

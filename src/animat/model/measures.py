@@ -11,6 +11,7 @@ from animat.model.values import LARGEST, Fraction, Name, Number, Spec, one_or_mo
 
 EVERYONE, TILES = "all", "tiles"
 STATISTICS = ("mean", "sum", "std", "min", "max", "median", "quantile")
+OF_LINKS = ("links", "degree", "components", "largest_component")
 MOST_COLUMNS = 4096
 MOST_TABLES = 256
 
@@ -84,7 +85,7 @@ class Selection(Spec):
     def _has_one_verb(self) -> Self:
         if sum(self._given(verb) is not None for verb in self.VERBS) != 1:
             raise ValueError(f"it needs exactly one of {', '.join(self.VERBS)}")
-        if self.of is not None and self.verb not in (*STATISTICS, "events"):
+        if self.of is not None and self.verb not in (*STATISTICS, *OF_LINKS, "events"):
             raise ValueError(f"{self.verb} takes no `of`")
         if self.where and self.verb in ("function", "global"):
             raise ValueError(f"{self.verb} takes no `where`")
@@ -94,7 +95,7 @@ class Selection(Spec):
 class Measure(Selection):
     """One number about the world."""
 
-    VERBS: ClassVar[tuple[str, ...]] = ("count", *STATISTICS, "events", "global", "function")
+    VERBS: ClassVar[tuple[str, ...]] = ("count", *STATISTICS, *OF_LINKS, "events", "global", "function")
 
     count: Name | None = Field(
         None, description=f"how many of this template live, or of `{EVERYONE}` or `{TILES}`"
@@ -108,11 +109,15 @@ class Measure(Selection):
     quantile: Name | None = Field(None, description="the value that the share `q` lie below")
     q: Fraction | None = Field(None, description="which quantile, from 0 to 1")
     global_: Name | None = Field(None, alias="global", description="the value of this global")
+    links: Name | None = Field(None, description="how many links of this kind there are")
+    degree: Name | None = Field(None, description="their mean number for each entity, or with `q` a quantile")
+    components: Name | None = Field(None, description="how many connected groups they form")
+    largest_component: Name | None = Field(None, description="how many entities the largest of those has")
     function: Name | None = Field(None, description="a function of the world, marked with @animat.measure")
 
     @model_validator(mode="after")
     def _quantile_has_q(self) -> Self:
-        if (self.quantile is None) != (self.q is None):
+        if (self.quantile is None) != (self.q is None) and not self.degree:
             raise ValueError("quantile and q go together, as in {quantile: energy, q: 0.9}")
         return self
 

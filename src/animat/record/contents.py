@@ -72,5 +72,11 @@ as_json = partial(json.dumps, default=_plain)
 def capture(engine: Engine, *, strict: bool = True) -> Contents:
     header = {"format": FORMAT, "scenario": engine.model.source, "examples": engine.examples}
     plugins = {name: plugin.save(strict) for name, plugin in engine.plugins.items()}
+    columns = saved_columns(engine.state)
+    for name, saved in plugins.items():
+        if isinstance(saved, dict):
+            arrays = {key: each for key, each in saved.items() if isinstance(each, np.ndarray)}
+            columns.update({f"{name}/{key}": np.ascontiguousarray(each) for key, each in arrays.items()})
+            plugins[name] = {key: each for key, each in saved.items() if key not in arrays}
     header |= {"code": behavior_code(engine), "scalars": saved_scalars(engine.state), "plugins": plugins}
-    return Contents(header | {"layouts": layouts(engine)}, saved_columns(engine.state))
+    return Contents(header | {"layouts": layouts(engine)}, columns)

@@ -45,6 +45,9 @@ def rebuild(contents: Contents, behaviors: dict[str, Behavior], threads: int) ->
     known = behaviors_of(header["examples"]) | behaviors
     engine = Engine(build_model(header["scenario"], known), known, threads, header["examples"])
     migrations.upgrade_columns(header, columns, engine.state)
+    for name, saved in header["plugins"].items():
+        for stored in [each for each in columns if each.startswith(f"{name}/")]:
+            saved[stored.removeprefix(f"{name}/")] = columns.pop(stored)
     refuse_unclaimed("column", columns, engine.state.stored_columns)
     refuse_unclaimed("scalar", header["scalars"], engine.state.stored_scalars)
     refuse_unclaimed("state of the plugin", header["plugins"], engine.plugins)

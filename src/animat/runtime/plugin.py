@@ -73,6 +73,16 @@ class Plugin:
         """Size its columns, and fill those that come from the scenario."""
 
     @classmethod
+    def members_for(cls, model: Any) -> Iterable[type]:
+        """Its `members`, and any further structs that depend on the scenario."""
+        return [cls.members] if cls.members else []
+
+    @classmethod
+    def names(cls, model: Any) -> Mapping[str, Iterable[str]]:
+        """The names that it lets behaviors mention, by what they are. Others are refused at load."""
+        return {}
+
+    @classmethod
     def make_mind(cls, spec: Any, library: Any, lookup: Any) -> Any:
         """The `MindRunner` that thinks for all templates whose specs have the same `variety` as this one."""
         raise NotImplementedError(f"{cls.__name__} declares a mind, so it must define make_mind")
@@ -107,7 +117,10 @@ class Plugin:
         return False
 
     def save(self, strict: bool = True) -> Any:
-        """Its state besides columns, as JSON, or None. If `strict`, what JSON can't hold is an error."""
+        """Its state besides columns, as JSON, or None. If `strict`, what JSON can't hold is an error.
+
+        If it is a dict, values that are NumPy arrays are stored as columns are, and come back as arrays.
+        """
 
     def digested(self) -> Any:
         """What of that counts in the world's digest."""

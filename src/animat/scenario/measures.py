@@ -8,9 +8,19 @@ from animat.behaviors.signatures import Known
 from animat.core.errors import AnimatError, lacks, unknown
 from animat.engine.journal import event_kinds
 from animat.engine.statistics import Quantity, Storage, covered, interval, quantity
+from animat.features.links.spec import kind_number
 from animat.model.definitions import Names
 from animat.model.domains import TraitType
-from animat.model.measures import STATISTICS, TILES, Bounds, Condition, Measures, Selection, TableSpec
+from animat.model.measures import (
+    OF_LINKS,
+    STATISTICS,
+    TILES,
+    Bounds,
+    Condition,
+    Measures,
+    Selection,
+    TableSpec,
+)
 from animat.model.model import Model
 from animat.model.problems import Problem
 
@@ -56,6 +66,8 @@ def _check(model: Model, selection: Selection, known: Known) -> None:
     elif selection.verb == "events":
         _check_events(selection)
     else:
+        if selection.verb in OF_LINKS:
+            kind_number(model, subject)
         names = [subject] if selection.verb in STATISTICS else []
         if names and ((found := quantity(model, subject)).choices or found.storage == Storage.TEXT):
             example = f"{{count: {selection.of or 'all'}, where: {{{subject}: WORD}}}}"

@@ -18,6 +18,7 @@ from animat.model.stimulus import LONGEST_SIDE
 from animat.scenario import bundled, references
 from animat.scenario.canonical import canonical
 from animat.scenario.document import Map, ScenarioError
+from animat.scenario.edge_lists import unfold_edge_lists
 from animat.scenario.files import Files
 from animat.scenario.layer_values import unfold_layers
 from animat.scenario.mapping import unfold_map
@@ -57,6 +58,7 @@ def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behav
 
         def passes() -> Engine:
             layers.update(unfold_map(tree))
+            unfold_edge_lists(tree)
             unfold_layers(tree, layers)
             data = canonical(tree)
             optional = bundled.plugins_functions().values()

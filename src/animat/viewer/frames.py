@@ -93,6 +93,8 @@ class FrameStream:
     def _wanted_grids(self) -> Iterator[tuple[str, NDArray[Any]]]:
         scenery, watch = self._session.world.scenery, self._watch
         yield "ground", scenery.ground(watch.area)
+        if len(lines := scenery.links()) or "links" in self._grids:
+            yield "links", lines
         for type, id, _ in scenery.overlays:
             if (type, id) in watch.overlays:
                 yield f"{type}:{id}", scenery.overlay(type, id, watch.area)

@@ -34,7 +34,7 @@ from animat.record.digest import digest
 from animat.record.restoring import fork
 from animat.record.snapshot import reading
 from animat.space.terrain import Terrain
-from animat.world import bulk, exporting, pickling, restarting, timeline
+from animat.world import bulk, exporting, graphs, pickling, restarting, timeline
 from animat.world.arguments import name_or_id, plain, text, whole_number
 from animat.world.entity import Entity, Place, Who
 from animat.world.event_bus import Callback, Subscription
@@ -54,6 +54,7 @@ from animat.world.terrain import WorldTerrain
 from animat.world.why import Explanation, explain
 
 if TYPE_CHECKING:
+    import networkx as nx
     import pandas as pd
     from PIL.Image import Image
 
@@ -159,7 +160,7 @@ class World:
 
     @property
     def size(self) -> tuple[float, float]:
-        """Its width and height, in tiles."""
+        """Its width and height, in tiles. A world with no space is drawn in 100 by 100."""
         return self._state.width, self._state.height
 
     @property
@@ -365,6 +366,37 @@ class World:
         """Put many entities somewhere at once. `positions` is (n, 2) or (n, 3)."""
         with self._guard:
             bulk.place(self._engine, ids, positions)
+
+    # Links
+
+    def add_graph(
+        self, kind: str, graph: "nx.Graph[Any]", *, template: str | None = None, ids: Any = None
+    ) -> Array:
+        """Add a link for each edge of a NetworkX graph, and return the ids in the order of its nodes.
+
+        With `template`, each node becomes a new entity, with its `pos`, its name and its attributes that
+        are traits. Otherwise the nodes are entities, names or ids, or stand for those in `ids`.
+        """
+        if template is not None and ids is not None:
+            raise AnimatError("add_graph takes a template for new entities or the ids of others, not both")
+        with self._guard:
+            checked = graphs.GraphImport(self._engine, kind, graph)
+            if template is not None:
+                return graphs.add_with_nodes(self, checked, text("template", template))
+            ends = checked.nodes if ids is None else ids
+            found = checked.existing(name_or_id(who, self._engine) for who in np.fromiter(ends, object))
+            checked.link(found)
+            return found
+
+    def graph(self, kind: str, template: str | None = None) -> "nx.Graph[int]":
+        """The living, by id, and their links of one kind. Attributes hold traits, and each node's `pos`."""
+        with self._guard:
+            return graphs.to_networkx(self._engine, kind, self._kind(template))
+
+    def degrees(self, kind: str, template: str | None = None, *, incoming: bool = False) -> Array:
+        """How many links of one kind each has, in the order of `ids`."""
+        with self._guard:
+            return graphs.degrees(self._engine, kind, self._rows(template), incoming)
 
     # Questions
 

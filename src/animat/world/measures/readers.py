@@ -16,7 +16,10 @@ from animat.core.vec import Vec
 from animat.engine.journal import Event
 from animat.engine.statistics import LogCounter, Sample, Statistic, covered
 from animat.features.globals.plugin import Globals
-from animat.model.measures import Bounds, Measure, Selection
+from animat.features.links.measures import measure_links
+from animat.features.links.plugin import LinksPlugin
+from animat.features.links.spec import kind_number
+from animat.model.measures import OF_LINKS, Bounds, Measure, Selection
 from animat.scenario.measures import is_of_tiles
 from animat.space.terrain import Terrain
 from animat.world.measures.tiles import tile_reader
@@ -25,6 +28,7 @@ from animat.world.runner import Runner
 Row = dict[str, Any]
 Shape = dict[str, str | None]  # the type of each of a function's columns, or None while one is empty
 TYPES: dict[type, str] = {str: "string", float: "float64", int: "int64", bool: "bool"}
+COUNTING = ("count", "events", "links", "components", "largest_component")
 MOST_COLUMNS = 1000
 ENTITIES_WORTH_SHARING = 32768
 # The attributes of an event that its codes in the log settle, so that no Event need be made to count it.
@@ -108,7 +112,7 @@ class MeasureSet:
         """Each column's so far, as Arrow names it."""
         types: dict[str, str] = {}
         for name, measure in self._measures.items():
-            shape = self._shapes.get(name) or {name: "int64" if measure.count or measure.events else None}
+            shape = self._shapes.get(name) or {name: "int64" if measure.verb in COUNTING else None}
             types |= {column: kind or "float64" for column, kind in shape.items()}
         return types
 
@@ -157,7 +161,7 @@ class MeasureSet:
         if verb in ("count", "extinct") and not measure.where:
             kind = self._model.templates.get(measure.subject)
             return (lambda: int(self._state.living.sum())) if kind is None else lambda: self._counts[kind]
-        quantity = None if verb in ("count", "extinct") else measure.subject
+        quantity = None if verb in ("count", "extinct") else "id" if verb in OF_LINKS else measure.subject
         key = repr((template, measure.where, quantity))
         if key not in self._samples:
             self._samples[key] = Sample(
@@ -170,6 +174,12 @@ class MeasureSet:
         sample = self._samples[key]
         if verb in ("count", "extinct"):
             return lambda: sample.count
+        if verb in OF_LINKS:
+            links, number = (
+                LinksPlugin.of(self._runner.engine).state,
+                kind_number(self._model, measure.subject),
+            )
+            return lambda: measure_links(links, verb, number, sample.values, measure.q)
         if verb in ("median", "quantile"):
             return lambda: sample.quantile(0.5 if measure.q is None else measure.q)
         sample.spread |= verb == "std"

@@ -14,6 +14,7 @@ from animat.engine.figures import list_figures
 from animat.engine.statistics import mean_needs
 from animat.space.terrain import Area
 from animat.world.arguments import text
+from animat.world.graphs import segments
 from animat.world.guard import Guard
 from animat.world.pictures.landscape import ground_layer, paint_ground
 from animat.world.pictures.looks import Look, looks_of
@@ -86,6 +87,11 @@ class Scenery:
             )
             list_figures(self._state, *found)
         return found
+
+    def links(self) -> Array:
+        """Lines for links, [line, end, x or y]. Of very many links, only some have one."""
+        with self._guard:
+            return segments(self._engine)
 
     @property
     def shadings(self) -> list[str]:

@@ -28,6 +28,7 @@ def draw(scenery: Scenery, size: tuple[float, float], tick: int, width: int) -> 
     scale = width / max(size)
     across, down = (max(round(side * scale), 1) for side in size)
     canvas = _backdrop(scenery, size, (across * OVERSAMPLING, down * OVERSAMPLING))
+    _lines(canvas, scenery.links() * (scale * OVERSAMPLING))
     figures = scenery.figures()
     places, kinds = figures.positions * (scale * OVERSAMPLING), figures.kinds
     counts = np.bincount(kinds, minlength=len(scenery.looks))
@@ -55,6 +56,13 @@ def _backdrop(scenery: Scenery, size: tuple[float, float], pixels: tuple[int, in
             smoothing = Image.Resampling.NEAREST if type == "layer" else Image.Resampling.BILINEAR
             canvas.paste(color, mask=mask.resize(pixels, smoothing))
     return canvas
+
+
+def _lines(canvas: Image.Image, lines: Array) -> None:
+    """The more there are, the fainter each is."""
+    pen, opacity = ImageDraw.Draw(canvas, "RGBA"), min(0.5, 7 / math.sqrt(len(lines) or 1))
+    for ends in lines.reshape(-1, 4).tolist():
+        pen.line(ends, (*rgb(CAPTION_COLOR), round(255 * opacity)), OVERSAMPLING)
 
 
 def _dots(canvas: Image.Image, look: Look, places: Array, side: int) -> Image.Image:

@@ -6,6 +6,7 @@ import { Camera } from "./camera.js";
 import { Figures } from "./figures.js";
 import { clear, contextOf } from "./gl.js";
 import { Ground } from "./ground.js";
+import { Links } from "./links.js";
 import { Marks } from "./marks.js";
 import { Overlays } from "./overlays.js";
 import { Tools } from "./tools.js";
@@ -56,6 +57,7 @@ export class WorldMap {
       gl: above,
       ground: new Ground(below),
       overlays: new Overlays(above),
+      links: new Links(above),
       figures: new Figures(above),
     };
     this.app.redraw();
@@ -158,13 +160,14 @@ export class WorldMap {
     const { app, camera } = this;
     this.#aim();
     if (this.#layers) {
-      const { gl, ground, overlays, figures } = this.#layers;
+      const { gl, ground, overlays, links, figures } = this.#layers;
       ground.draw(camera, app.grids.get("ground"));
       clear(gl);
       for (const overlay of app.status.overlays.toReversed()) {
         const grid = app.grids.get(`${overlay.type}:${overlay.id}`);
         if (grid && app.shows(overlay.type, overlay.id)) overlays.draw(camera, overlay, grid);
       }
+      if (app.grids.has("links")) links.draw(camera, app.grids.get("links"));
       figures.draw(camera, app);
     }
     const inspecting = this.tools.chosen === "inspect";

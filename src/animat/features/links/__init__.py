@@ -1,0 +1,1 @@
+"""Links between entities, in kinds that a scenario declares."""
