@@ -149,7 +149,7 @@ class Library:
 
     def symbols(self, program: Program, *, compiled: bool, live: bool = False) -> SymbolTable:
         """Compiled code knows only the names that it mentions; Python may use any."""
-        model, s = self.model, self.state
+        model, s, layers = self.model, self.state, Terrain(self.state)._layers
         ways: dict[Any, int] = {
             key: way for way, each in enumerate(self.interactions) for key in (each, each.name)
         }
@@ -163,7 +163,7 @@ class Library:
             "request": _Ways(ways),
             "signal": _Signals(self.signals),
             "refusal": self.refusals,
-            "layer of numbers": self._layers_of_numbers(),
+            "layer of numbers": _layers_of_numbers(layers),
             **self.nouns,
         }
         traits = self._traits_of(program)
@@ -188,14 +188,14 @@ class Library:
             tuple(words.items()),
             tuple(shapes),
             *divide_params(params),
-            self._layer_shapes(program),
+            self._layer_shapes(program, layers),
             tuple(self._mixins_of(program) if compiled else self._mixins),
             live,
             self._global_shapes(program, compiled),
             program.handle is Tile,
         )
         numbers |= {"global": {name: each.cells.start for name, each in model.globals.items()}}
-        numbers |= {"layer": Names("tile layer", Terrain(s)._layers)}
+        numbers |= {"layer": Names("tile layer", layers)}
         numbers |= {"trait": {name: int(s.trait_slot[info.index]) for name, info in traits.items()}}
         self._tables.add(table := symbol_table_for(vocabulary)(numbers | {"param": self.params}))
         return table
@@ -222,18 +222,11 @@ class Library:
             if not compiled or (name in program.words and it.type not in PYTHON_ONLY)
         )
 
-    def _layers_of_numbers(self) -> Names:
-        layers = Terrain(self.state)._layers
-        numbered = Names("layer of numbers", layers)
-        for name in (name for name, layer in layers.items() if layer.kind != "number"):
-            del numbered[name]
-        return numbered
-
-    def _layer_shapes(self, program: Program) -> tuple[TraitShape, ...]:
+    def _layer_shapes(self, program: Program, layers: Mapping[str, TileLayer]) -> tuple[TraitShape, ...]:
         return tuple(
             TraitShape(name, TraitType[layer.kind.upper()], layer.categories, -LARGEST, LARGEST)
-            for name, layer in sorted(self.tile_layers().items())
-            if name in program.words
+            for name, layer in sorted(layers.items())
+            if name in program.words and name[0] != "_" and self.mentions("layers", "diffuse")
         )
 
     def bind(
@@ -278,6 +271,13 @@ class Library:
         except Exception as error:  # Numba meets some unsupported code with errors of any type
             self._linter.report(program, error)
             return None
+
+
+def _layers_of_numbers(layers: Mapping[str, TileLayer]) -> Names:
+    numbered = Names("layer of numbers", layers)
+    for name in (name for name, layer in layers.items() if layer.kind != "number"):
+        del numbered[name]
+    return numbered
 
 
 class _Ways(dict[Any, int]):

@@ -30,7 +30,7 @@ class Behavior(PickledByValue):
         self.function, self.name, self.compiled = function, function.__name__, compiled
         self.code = function.__code__  # where to place an error, even if `function` comes to be wrapped
         self.parameters = len(inspect.signature(function).parameters)
-        self._identity = uuid.uuid4()
+        self._identity = uuid.uuid4().int
 
     def __call__(self, *args: Any) -> Any:
         return self.function(*args)
@@ -61,7 +61,7 @@ class MeasureFunction(Behavior):
     def __init__(self, function: Callable[..., Any], name: str) -> None:
         update_wrapper(self, function, updated=())
         self.function, self.name, self.compiled, self.parameters = function, name, False, 1  # type: ignore[assignment]
-        self._identity = uuid.uuid4()
+        self._identity = uuid.uuid4().int
 
 
 class Script(Behavior):

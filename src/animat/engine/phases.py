@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Protocol, cast, runtime_checkable
+from functools import lru_cache
+from typing import Protocol, cast
 
 import numpy as np
 
@@ -19,7 +20,6 @@ from animat.model.model import Model
 from animat.registry import registered
 
 
-@runtime_checkable
 class SideStepper(Protocol):
     """A mind whose creatures can take a step beside the action of their legs."""
 
@@ -45,19 +45,18 @@ class MindKey:
         return 2 if self.spec.nested else 1 if self.type == "behavior" else 0
 
 
-Conditions = dict[tuple[int, MindKey], np.ndarray]  # by phase and mind, each template's RunCondition
+Conditions = dict[tuple[int, MindKey], dict[int, RunCondition]]  # by phase and mind, and then by template
 
 
-def _behavior(name: str) -> BehaviorMind:
-    return BehaviorMind(type="behavior", run=name)
+@lru_cache(maxsize=1024)
+def _behavior(name: str) -> MindKey:
+    return next(_keys(BehaviorMind(type="behavior", run=name)))[0]
 
 
-def _keys(
-    spec: AnyMind, run_when: RunCondition = RunCondition.ALWAYS
-) -> Iterator[tuple[MindKey, RunCondition]]:
-    yield MindKey(spec.type, spec.variety, spec), run_when
+def _keys(spec: AnyMind) -> Iterator[tuple[MindKey, RunCondition]]:
+    yield MindKey(spec.type, spec.variety, spec), RunCondition.ALWAYS
     if idle := getattr(spec, "idle", None):
-        yield from _keys(_behavior(idle), RunCondition.WHEN_IDLE)
+        yield _behavior(idle), RunCondition.WHEN_IDLE
     for inner in spec.nested:
         yield from _keys(inner)
 
@@ -72,7 +71,7 @@ class Phase:
 
 class PhaseTable:
     def __init__(self, s: State, model: Model, lookup: EntityLookup, behaviors: dict[str, Behavior]) -> None:
-        members, conditions = self._assign(s, model)
+        members, conditions = self._assign(model, set())
         self.library = Library(s, model, behaviors)
         plugins = {plugin.name: plugin for plugin in registered()}
         self.minds: dict[MindKey, MindRunner] = {
@@ -86,26 +85,30 @@ class PhaseTable:
             if phase.rule:
                 rule = self.library.known[phase.rule]
                 self.library.register(rule, live=bool(phase.world), handle=Observer if phase.world else Tile)
-        self.steppers = [mind for mind in self.minds.values() if isinstance(mind, SideStepper)]
+        self.steppers = [
+            cast(SideStepper, mind) for mind in self.minds.values() if hasattr(mind, "add_steps")
+        ]
         self._lay_out(s, members, conditions)
 
     def schedule(self, s: State, model: Model, first: np.ndarray) -> None:
         """Lay out the phases again, so that the templates that go `first` have phases of their own."""
-        self._lay_out(s, *self._assign(s, model, first))
+        self._lay_out(s, *self._assign(model, {*np.flatnonzero(first).tolist()}))
 
-    def _lay_out(self, s: State, members: list[np.ndarray], conditions: Conditions) -> None:
+    def _lay_out(self, s: State, members: list[set[int]], conditions: Conditions) -> None:
         s.resize(phases=len(members), jobs=len(conditions))
-        self.phases = [Phase(number, bool((who & s.knows).any())) for number, who in enumerate(members)]
-        s.part[:] = PhaseRole.NONE
+        knows = s.knows.tolist()
+        self.phases = [Phase(number, any(knows[kind] for kind in who)) for number, who in enumerate(members)]
+        s.part[:], s.run_when[:] = PhaseRole.NONE, 0
+        last = {kind: number for number, who in enumerate(members) for kind in who}
         for number, who in enumerate(members):
-            s.part[:number, who] = np.minimum(s.part[:number, who], PhaseRole.EARLY.value)
-            s.part[number, who] = PhaseRole.LAST
-        self.minds_of: list[list[MindRunner]] = [[] for _ in s.living]
+            for kind in who:
+                s.part[number, kind] = PhaseRole.LAST if number == last[kind] else PhaseRole.EARLY
+        self.minds_of: list[list[MindRunner]] = [[] for _ in knows]
         for job, (number, key) in enumerate(sorted(conditions, key=lambda job: job[1].rank)):
-            s.run_when[job] = conditions[number, key]
-            self.phases[number].jobs.append((job, key.name, self.minds[key]))
-            for kind in np.flatnonzero(s.run_when[job] == RunCondition.ALWAYS):
-                self.minds_of[kind].append(self.minds[key])
+            self.phases[number].jobs.append((job, key.name, mind := self.minds[key]))
+            for kind, run_when in conditions[number, key].items():
+                s.run_when[job, kind] = run_when
+                self.minds_of[kind] += [mind] * (run_when is RunCondition.ALWAYS)
 
     def learners(self) -> Iterator[tuple[str, MindRunner]]:
         """A behavior reads `me.outcome` for itself."""
@@ -119,33 +122,28 @@ class PhaseTable:
         for phase in self.phases:
             phase.looks = phase.perceives or actions_look or any(mind.looks for *_, mind in phase.jobs)
 
-    def _assign(
-        self, s: State, model: Model, first: np.ndarray | None = None
-    ) -> tuple[list[np.ndarray], Conditions]:
+    def _assign(self, model: Model, first: set[int]) -> tuple[list[set[int]], Conditions]:
         """Each phase's members, and each job's conditions, by template. Those left out share a last phase."""
-        members: list[Any] = []
-        chosen = []
-        for phase in model.scenario.phases:
-            members.append(s.is_a[:, [model.templates[name] for name in phase.who]].any(axis=1))
-            chosen.append(phase.mind)
+        lineages = [{*model.lineage(name)} for name in model.templates]
         own = [dict(_keys(spec.mind)) if spec.mind else {} for spec in model.specs]
-        for who, mind in zip(members, chosen, strict=True):
+        phases: list[tuple[set[int], MindKey | None]] = []
+        for phase in model.scenario.phases:
+            named, key = (
+                {model.templates[name] for name in phase.who},
+                _behavior(phase.mind) if phase.mind else None,
+            )
+            phases.append((who := {kind for kind, lineage in enumerate(lineages) if lineage & named}, key))
             # A template's own behavior that a phase names runs only there.
-            for key, _ in _keys(_behavior(mind)) if mind else ():
-                for kind in np.flatnonzero(who):
-                    own[kind].pop(key, None)
-        waiting = np.ones(len(model.specs), np.bool_)
-        minded = np.array([bool(keys) for keys in own], np.bool_)
-        for who, mind in zip(members, chosen, strict=True):
-            waiting &= ~who if mind is None else ~who | minded
-        if waiting.any():
-            members.append(waiting)
-            chosen.append(None)
-        if first is not None and first.any():
-            members, chosen = [who & side for side in (first, ~first) for who in members], chosen * 2
+            for kind in who if key else ():
+                own[kind].pop(key, None)
+        placed = {kind for who, key in phases for kind in who if key is None or not own[kind]}
+        if waiting := {*range(len(own))} - placed:
+            phases.append((waiting, None))
+        if first:
+            phases = [(who & first, key) for who, key in phases] + [(who - first, key) for who, key in phases]
         conditions: Conditions = {}
-        for number, (who, mind) in enumerate(zip(members, chosen, strict=True)):
-            for kind in np.flatnonzero(who):
-                for key, run_when in own[kind].items() if mind is None else _keys(_behavior(mind)):
-                    conditions.setdefault((number, key), np.zeros(len(who), np.uint8))[kind] = run_when
-        return members, conditions
+        for number, (who, key) in enumerate(phases):
+            for kind in sorted(who):
+                for each, run_when in ({key: RunCondition.ALWAYS} if key else own[kind]).items():
+                    conditions.setdefault((number, each), {})[kind] = run_when
+        return [who for who, _ in phases], conditions

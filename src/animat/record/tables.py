@@ -208,7 +208,7 @@ class ParquetStore(Store):
             self.size += (rows := min(had, size - first))
             if rows < had or pq.read_schema(part) != self.schema:
                 with replacing(part, tidy=False) as stream:
-                    write_parquet(_first(rows, _row_groups(part), self.schema), self.schema, stream)
+                    write_parquet(_first(rows, row_groups(part), self.schema), self.schema, stream)
         if self.size != size:
             raise _shortened(self._path)
 
@@ -218,7 +218,7 @@ class ParquetStore(Store):
 
     def batches(self) -> Iterator[pa.Table]:
         for part in self._parts():
-            yield from _row_groups(part)
+            yield from row_groups(part)
 
     def close(self) -> None:
         with replacing(self._aside) as stream:
@@ -232,7 +232,7 @@ class ParquetStore(Store):
             self._aside.replace(self._path)
 
 
-def _row_groups(path: Path) -> Iterator[pa.Table]:
+def row_groups(path: Path) -> Iterator[pa.Table]:
     with pq.ParquetFile(path, pre_buffer=False) as file:
         for group in range(file.num_row_groups):
             yield file.read_row_group(group, use_threads=False)

@@ -11,6 +11,10 @@ from animat.core.columns import Array, Columns
 Problem = tuple[tuple[str | int, ...], str]
 
 
+def _gives(keys: type[BaseModel] | None, specs: Iterable[BaseModel]) -> bool:
+    return keys is not None and any(not spec.model_fields_set.isdisjoint(keys.model_fields) for spec in specs)
+
+
 class Plugin:
     """One feature or kind of mind. Every member but `name` is optional.
 
@@ -47,11 +51,11 @@ class Plugin:
     @classmethod
     def used_by(cls, model: Any) -> bool:
         """Whether a model's world needs it. By default, whether it gives one of its keys or its mind."""
-        given = [(model.scenario, cls.scenario_keys), *((spec, cls.template_keys) for spec in model.specs)]
         return (
             cls.always
-            or any(keys and spec.model_fields_set & keys.model_fields.keys() for spec, keys in given)
-            or any(cls.mind and spec.mind_of(cls.mind) for spec in model.specs)
+            or _gives(cls.scenario_keys, [model.scenario])
+            or _gives(cls.template_keys, model.specs)
+            or bool(cls.mind and any(spec.mind_of(cls.mind) for spec in model.specs))
         )
 
     @classmethod

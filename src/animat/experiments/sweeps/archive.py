@@ -17,6 +17,7 @@ from animat.experiments.sweeps.trial import RunResult
 from animat.record.drafts import remove_drafts, replacing
 from animat.record.provenance import write_json
 from animat.record.snapshot import reading
+from animat.record.tables import row_groups
 
 MANIFEST = "sweep.json"
 OWN = ("runs", "settings", "results.*", "summary.*", "series.*")
@@ -106,6 +107,5 @@ class Archive:
 
     def rows(self, name: str, table: str) -> Iterator[pa.Table]:
         """A part at a time."""
-        with reading(path := self._table(name, table), "table"), pq.ParquetFile(path) as file:
-            for group in range(file.num_row_groups):
-                yield file.read_row_group(group, use_threads=False)
+        with reading(path := self._table(name, table), "table"):
+            yield from row_groups(path)

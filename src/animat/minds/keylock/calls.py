@@ -78,10 +78,9 @@ def _testing_loop(function: Any) -> Callable[..., int]:
 
 class Caller(Scripted):
     def __init__(self, behavior: Behavior, is_test: bool, library: Library, lookup: EntityLookup) -> None:
-        self._behavior, self._library, self._lookup, self._state = behavior, library, lookup, library.state
+        super().__init__(behavior, library, lookup)
         loop: Any = _testing_loop if is_test else _firing_loop(behavior.parameters)
         self.loop = loop
-        library.register(behavior)
 
     def prepare(self) -> None:
         super().prepare()
