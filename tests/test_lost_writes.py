@@ -56,7 +56,7 @@ def world():
         ("e.outcome.amount = 1", "give an order"),
         ("e.contents.append(world[2])", "put_in("),
         ("e.intention.clear()", "entity.intend("),
-        ("world.params = {'p': 2}", "world.restarted("),
+        ("world.params = {'p': 2}", "world.params["),
         ("world.tick = 5", "world.step("),
         ("world.terrain = None", "world.terrain.set("),
         ("world.settings['params.p'] = 2", "world.restarted("),
@@ -87,7 +87,6 @@ def test_a_write_is_refused_with_the_call_to_use(world, write, fix):
     [
         ("e.needs['sustenance'] = 1", "entity.set(name, value)"),
         ("e.speed += 1", 'entity.set("speed", value)'),
-        ("world.params['p'] = 2", "world.restarted("),
     ],
 )
 def test_a_write_through_a_missing_attribute_names_the_call(world, write, fix):

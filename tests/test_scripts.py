@@ -12,6 +12,8 @@ from typer.testing import CliRunner
 
 import animat
 from animat.cli.commands import app
+from animat.viewer import messages
+from animat.viewer.session import Session
 
 CALLS = []
 
@@ -214,6 +216,19 @@ def test_each_episode_is_set_up():
     assert (env.world.positions() == garden(4).positions()).all()
     env.step([0, 0, 0])
     assert env.world.values("Plant", "height").any()
+
+
+def test_the_viewer_steps_back_and_restarts():
+    session = Session(garden(), "garden", playing=False)
+    digests = []
+    for _ in range(3):
+        session.handle(messages.StepRequest.model_construct(back=False))
+        digests.append(session.world.digest())
+    session.handle(messages.StepRequest.model_construct(back=True))
+    assert session.world.digest() == digests[1] and CALLS.count("water") == 3
+    session.handle(messages.Restart.model_construct(settings={"params.plants": 6}))
+    assert (session.world.tick, session.world.count()) == (0, 6)
+    session.timeline.close()
 
 
 MEDDLING = {

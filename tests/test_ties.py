@@ -91,3 +91,12 @@ def test_which_of_equally_loud_sounds_is_heard():
     world = crosses(chooser, {"mind": "call"}, behaviors=[call, hark], stimuli={"call": "sound"})
     world.step(5)
     assert_even(world.values("Chooser", "way"))
+
+
+def test_what_a_full_memory_keeps():
+    mind = {"type": "deliberative", "memory": {"size": 1}, "beliefs": [{"about": "Thing", "that": "edible"}]}
+    world = crosses({"mind": mind}, {"food": {}})
+    world.step()
+    assert_even(
+        [(each.memories[0].place - each.position)[:] for each in map(world.__getitem__, range(1, 401))]
+    )

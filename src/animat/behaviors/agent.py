@@ -148,7 +148,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         return Others(self._s.lists[self._worker, kind - ANY_KIND, :count], self)
 
     def nearest(self, template: str | None = None) -> Other | None:
-        """The closest thing in sight, or the closest of one template."""
+        """The closest thing in sight, or the closest of one template. Ties go by lot, once a tick."""
         self._check_sight()
         row = find_nearest(self._s, self._row, self._worker, self._kind(template), False)
         return None if row == NO_ROW else self._at(row)

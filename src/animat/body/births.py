@@ -20,6 +20,7 @@ from animat.space.bounds import confine
 from animat.space.places import touch
 
 FACING_DRAW = -2  # the search for free ground takes those from 0 up
+STEPS_A_DEGREE = 1024  # so that an export's ten decimals give the same heading back
 
 
 class Births(Edibles):
@@ -69,7 +70,8 @@ def scatter(s: Births, kind: int, count: int, west: float, north: float, east: f
         key = random_key(s, row, Stream.PLACE)
         place = Vec(west + (east - west) * uniform(key, 0), north + (south - north) * uniform(key, 1))
         write(s.position, row, confine(s, place))
-        angle = 2 * math.pi * uniform(key, FACING_DRAW)
+        degrees = math.floor(360 * STEPS_A_DEGREE * uniform(key, FACING_DRAW)) / STEPS_A_DEGREE - 180
+        angle = degrees * (math.pi / 180)
         s.heading[row, 0], s.heading[row, 1] = math.cos(angle), math.sin(angle)
 
 

@@ -13,7 +13,7 @@ from animat.core.columns import Array, Record, Role, column, field, records
 from animat.core.directory import prefetch
 from animat.core.entities import NO_ROW, row_of
 from animat.core.jit import compiled, inlined, kernel
-from animat.core.random import STEADY, wins_tie
+from animat.core.random import STEADY, tie_key, uniform, wins_tie
 from animat.core.vec import read
 from animat.core.workers import Workers
 from animat.knowledge.beliefs import NO_BELIEF, Subject, believed, covers, find_belief, init_beliefs
@@ -172,9 +172,13 @@ def _shift_attention(s: Knowledge, row: int, noticed: Array, count: int) -> None
             still |= s.id[noticed[now]] == s.percepts[k, before]
         if not still:
             _lose_sight(s, row, s.percepts[k, before])
-    for now in range(count):
-        if not attends_to(s, k, s.id[noticed[now]]):
-            s.alert[row] |= record_sighting(s, row, noticed[now])
+    # A full memory keeps the last to be recorded, so the first is drawn by lot and not by place.
+    is_full = count > 1 and s.memory_count[k] + count > s.memory_capacity[s.kind[row]]
+    first = int(count * uniform(tie_key(s.seed, s.tick, s.id[row]), 0)) if is_full else 0
+    for now in range(first, first + count):
+        other = noticed[now if now < count else now - count]
+        if not attends_to(s, k, s.id[other]):
+            s.alert[row] |= record_sighting(s, row, other)
     for now in range(s.percepts.shape[1]):
         s.percepts[k, now] = s.id[noticed[now]] if now < count else 0
     s.percept_count[k] = count

@@ -8,7 +8,7 @@ from animat.features.rng.plugin import Rng
 from animat.model.commands import Command
 from animat.record.contents import FORMAT
 from animat.record.digest import digest
-from animat.record.migrations import UNCOMPARED
+from animat.record.migrations import is_like_older
 from animat.record.restoring import fork
 from animat.record.runs.log import SCRIPT, Entry, Mark, RunLog
 from animat.record.snapshot import reading
@@ -76,7 +76,7 @@ class Replayer:
             return entry["digest"] == digest(engine)
         if (tick := log.snapshot_at(mark)) is not None:
             saved = log.restore_exactly(tick, dict(engine.phase_table.library.known), 1)
-            return digest(saved, UNCOMPARED) == digest(engine, UNCOMPARED)
+            return is_like_older(engine, saved)
         if entry["tick"] > (last := log.snapshots[-1]):
             log.warn_once(f"an older animat recorded it, so the ticks after {last:,} are replayed unchecked")
         return True
