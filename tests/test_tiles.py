@@ -131,7 +131,7 @@ def test_what_a_map_marks_lies_over_the_layers():
         ({"soild": True}, "did you mean 'solid'"),
         ({"a": {"value": 1, "shar": 0.5}}, "did you mean 'share'"),
         ({"a": {"one_of": ["x"], "weights": [1, 2]}}, "a weight for each choice"),
-        ({"a": [1, 2]}, "expected a number"),
+        ({"a": [1, 2]}, r"its shape is \(2,\)"),
     ],
 )
 def test_a_bad_layer_is_refused(layer, message):
@@ -149,7 +149,7 @@ def test_a_misspelled_layer_is_caught_at_load():
         pasture([roam])
 
 
-@pytest.mark.parametrize(("mind", "message"), [("scribble", "only an interaction"), ("leap", "next to")])
+@pytest.mark.parametrize(("mind", "message"), [("scribble", "trodden is read-only"), ("leap", "next to")])
 def test_what_a_behavior_may_not_do_is_an_error(mind, message):
     @animat.behavior(compiled=False)
     def scribble(me):

@@ -36,19 +36,23 @@ def _begin_draws(s: Turns, worker: int, key: int) -> None:
     s.turn[worker, Turn.KEY], s.turn[worker, Turn.DRAWS] = key, 1
 
 
+@inlined
+def _begin_tile(s: Turns, symbols: SymbolTable, worker: int, key: int, x: int, y: int, inner: bool) -> Tile:
+    s.turn[worker, Turn.CURSOR] = number = y * s.tiles_across + x
+    _begin_draws(s, worker, key ^ number << 32)  # the low bits count its draws
+    return Tile(s, x, y, symbols, worker, True, True, inner)
+
+
 def _tile_loop(function: Any) -> Callable[..., int]:
     def visit_tiles(s: Turns, symbols: SymbolTable, worker: int, start: int, stop: int) -> int:
+        """The rule is compiled twice over: for tiles on an edge, and for the rest."""
         key, across = _phase_key(s), s.tiles_across
         for y in range(start, stop):
-            inner_stop = across - 1 if 0 < y < s.tiles_down - 1 else 0
-            for x in range(across):
-                s.turn[worker, Turn.CURSOR] = number = y * across + x
-                # A turn counts its draws in the low bits of its key.
-                _begin_draws(s, worker, key ^ number << 32)
-                if 0 < x < inner_stop:
-                    function(Tile(s, x, y, symbols, worker, True, True, True))
-                else:
-                    function(Tile(s, x, y, symbols, worker, True, True, False))
+            has_inner = across > 2 and 0 < y < s.tiles_down - 1
+            for x in range(0, across, across - 1 if has_inner else 1):
+                function(_begin_tile(s, symbols, worker, key, x, y, False))
+            for x in range(1, across - 1 if has_inner else 1):
+                function(_begin_tile(s, symbols, worker, key, x, y, True))
         return stop
 
     return visit_tiles
