@@ -30,7 +30,10 @@ def seconds(run, repeats):
 
 def report(case, ours, peer, theirs, target=""):
     target = target and f" (target {target}x)"
-    print(f"{case:16} {ours * 1e3:8.2f} ms  {peer} {theirs * 1e3:9.2f} ms  {theirs / ours:6.1f}x{target}", flush=True)
+    print(
+        f"{case:16} {ours * 1e3:8.2f} ms  {peer} {theirs * 1e3:9.2f} ms  {theirs / ours:6.1f}x{target}",
+        flush=True,
+    )
 
 
 def life():

@@ -19,7 +19,7 @@ from animat.model.scenario import LONGEST_SIDE
 from animat.space.bearings import can_reach, toward
 from animat.space.bounds import confine, offset
 from animat.space.lines import walkable
-from animat.space.neighborhoods import Neighborhood, neighborhood
+from animat.space.stencils import Stencil, stencil_at
 from animat.space.survey import STEP_X, STEP_Y, exits_of
 from animat.space.tiles import Blocks, around, cost_at, stops
 
@@ -78,10 +78,8 @@ class Tile(OverTiles):
             raise ValueError("a radius is negative or NaN")
         steps = int(min(radius, FARTHEST))
         if self._is_inner and steps == 1:
-            return Surroundings(self, Neighborhood(1, 1, 1, 1, 1, diagonal))
-        return Surroundings(
-            self, neighborhood(self._s, self.x, self.y, steps if self.exists else 0, diagonal)
-        )
+            return Surroundings(self, Stencil(1, 1, 1, 1, 1, diagonal))
+        return Surroundings(self, stencil_at(self._s, self.x, self.y, steps if self.exists else 0, diagonal))
 
     @property
     def solid(self) -> bool:
@@ -134,7 +132,7 @@ class Surroundings:
     """Tiles to loop over, count with `len` or pick from by index."""
 
     _middle: Tile
-    _steps: Neighborhood
+    _steps: Stencil
 
     def __len__(self) -> int:
         return len(self._steps)

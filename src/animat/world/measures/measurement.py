@@ -71,7 +71,7 @@ class Measurement:
             f"{name} count" if name == "tick" else name: Measure.model_construct(count=name)
             for name in runner.engine.model.templates
         }
-        columns = self._plan.columns or counts or usual_measures(Terrain(self._state))
+        columns = self._plan.columns or counts or usual_measures(model, Terrain(self._state))
         self._panels = {MEASURES: MeasureSet(runner, columns, calls)}
         if self._output and self._declared:
             self._panels[POPULATION] = MeasureSet(runner, counts, calls)

@@ -9,7 +9,9 @@ import numpy as np
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError, unknown
+from animat.model.domains import NUMERIC
 from animat.model.measures import TILES, Bounds, Measure
+from animat.model.model import Model
 from animat.space.terrain import Terrain
 
 
@@ -52,9 +54,10 @@ def tile_reader(terrain: Terrain, measure: Measure) -> Callable[[], Any]:
     return partial(_read, terrain, measure)
 
 
-def usual_measures(terrain: Terrain) -> dict[str, Measure]:
-    """For a world with no templates: each layer's mean, or the count of its flag or of each word."""
-    found = {}
+def usual_measures(model: Model, terrain: Terrain) -> dict[str, Measure]:
+    """For a world with no templates: its global numbers, and each layer's mean or counts."""
+    numbers = (name for name, each in model.globals.items() if each.domain.type in NUMERIC and name != "tick")
+    found = {name: Measure.model_construct(global_=name) for name in numbers}
     for name, layer in terrain._layers.items():
         if layer.kind == "number":
             found[f"mean {name}"] = Measure.model_construct(mean=name, of=TILES)

@@ -50,9 +50,10 @@ def draw(scenery: Scenery, size: tuple[float, float], tick: int, width: int) -> 
 def _backdrop(scenery: Scenery, size: tuple[float, float], pixels: tuple[int, int]) -> Image.Image:
     area = np.s_[:: math.ceil(size[1] / pixels[1]), :: math.ceil(size[0] / pixels[0])]
     canvas = Image.fromarray(scenery.ground(area)[..., :3]).resize(pixels, Image.Resampling.NEAREST)
-    for type, id, color in scenery.overlays:
+    for at, (type, id, color) in enumerate(scenery.overlays):
         if type != "layer" or scenery.ground_layer is None:
-            mask = Image.fromarray((scenery.overlay(type, id, area) * OVERLAY_OPACITY).astype(np.uint8))
+            opacity = OVERLAY_OPACITY if at or scenery.looks else 1  # with no figures to hide
+            mask = Image.fromarray((scenery.overlay(type, id, area) * opacity).astype(np.uint8))
             smoothing = Image.Resampling.NEAREST if type == "layer" else Image.Resampling.BILINEAR
             canvas.paste(color, mask=mask.resize(pixels, smoothing))
     return canvas

@@ -6,7 +6,7 @@ from animat.space.tiles import Tiles
 
 
 @struct
-class Neighborhood:
+class Stencil:
     """The offsets in a square or, with no diagonal steps, a diamond. Each side may be cut short."""
 
     radius: int
@@ -57,6 +57,6 @@ def _reach(s: Tiles, at: int, extent: int, radius: int) -> tuple[int, int]:
 
 
 @inlined
-def neighborhood(s: Tiles, x: int, y: int, radius: int, diagonal: bool) -> Neighborhood:
+def stencil_at(s: Tiles, x: int, y: int, radius: int, diagonal: bool) -> Stencil:
     (west, east), (north, south) = _reach(s, x, s.tiles_across, radius), _reach(s, y, s.tiles_down, radius)
-    return Neighborhood(radius, west, east, north, south, diagonal)
+    return Stencil(radius, west, east, north, south, diagonal)
