@@ -22,7 +22,7 @@ TYPES = {"bool": np.bool_, "float": np.float64}
 
 def unfold_layers(tree: Map, mapped: dict[str, Array]) -> None:
     """Add them to the map's layers, so that nothing later needs their files."""
-    declared = tree["layers"] if isinstance(tree.get("layers"), Map) else {}
+    declared = tree["layers"] if isinstance(tree.get("layers"), Map) else Map(tree.origin)
     for name, given in list(declared.items()):
         keys = given if isinstance(given, Map) else {"value": given}
         if "file" not in keys and not isinstance(keys.get("value"), list):
@@ -61,7 +61,7 @@ def _values(name: str, keys: dict[str, Any], folder: Path) -> Array:
         raise AnimatError(
             "a layer's file is a table of numbers, a picture or .npy; a Tiled map goes in world.map"
         )
-    found = read_map(MapSpec(file=file, layer="numbers"), folder)
+    found = read_map(validate(MapSpec, {"file": file, "layer": "numbers"}), folder)
     return found.layers.get("numbers", np.zeros(found.size[::-1]))
 
 

@@ -12,7 +12,7 @@ from animat.engine.engine import Engine
 from animat.features.globals.plugin import Globals, SetGlobals
 from animat.model.data import encode
 from animat.model.problems import validate
-from animat.world.entity import plain
+from animat.world.arguments import plain
 from animat.world.guard import Guard
 
 

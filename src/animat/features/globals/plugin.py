@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from pydantic import Field
@@ -65,7 +65,7 @@ class Globals(Plugin):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._state, self._globals = engine.state, engine.model.globals
+        self._state, self._globals = cast(GlobalValues, engine.state), engine.model.globals
         # Text and collections as they were when last checked. Live code changes `global_objects` in place.
         self._checked: dict[str, Any] = {}
 
@@ -76,7 +76,7 @@ class Globals(Plugin):
 
     def _draw(self, name: str, declared: UserTrait) -> None:
         """With neither a value nor a draw, it is zero or empty."""
-        seed, label, parts = self._state.seed, -1 - zlib.crc32(name.encode()), declared.parts
+        seed, label, parts = self.engine.state.seed, -1 - zlib.crc32(name.encode()), declared.parts
         cells = self._state.global_cells[self._globals[name].cells]
         if declared.start:
             value = Draw(declared.start, declared.domain, label).values(seed, 0, np.zeros(1, np.int64))[0]
@@ -140,7 +140,7 @@ class Globals(Plugin):
             try:
                 value = self._globals[name].domain.check(encode(self._state.global_objects[name]))
             except ValueError as error:
-                failures.append(AnimatError(f"on tick {self._state.tick}, the global {name}: {error}"))
+                failures.append(AnimatError(f"on tick {self.engine.state.tick}, the global {name}: {error}"))
             self._store(name, value)
         return failures
 

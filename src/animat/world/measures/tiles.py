@@ -37,7 +37,7 @@ def _numbers(terrain: Terrain, name: str) -> Array:
 
 def _read(terrain: Terrain, measure: Measure) -> Any:
     tests = [_passing(terrain, name, bounds) for name, bounds in measure.where.items()]
-    chosen = np.logical_and.reduce(tests) if tests else ...
+    chosen: Any = np.logical_and.reduce(tests) if tests else ...
     if measure.count:
         return int(np.count_nonzero(chosen)) if tests else math.prod(terrain.shape)
     numbers = _numbers(terrain, measure.subject)[chosen]
@@ -63,5 +63,7 @@ def usual_measures(model: Model, terrain: Terrain) -> dict[str, Measure]:
             found[f"mean {name}"] = Measure.model_construct(mean=name, of=TILES)
         choices: dict[str, Any] = {f"{name}.{word}": word for word in layer.categories if word}
         for column, value in ({name: True} if layer.kind == "flag" else choices).items():
-            found[column] = Measure.model_construct(count=TILES, where={name: Bounds(equals=value)})
+            found[column] = Measure.model_construct(
+                count=TILES, where={name: Bounds.model_construct(equals=value)}
+            )
     return found
