@@ -7,7 +7,7 @@ import numpy as np
 import tcod.path
 
 from animat.space.terrain import Terrain
-from animat.space.tiles import Tiles
+from animat.space.walkers import Walkers
 
 SIDE, TRIPS, TARGET = 512, 40, 2
 
@@ -43,7 +43,7 @@ def seconds_each(find, trips):
 
 
 def compare(name, walls, rng):
-    state = Tiles()
+    state = Walkers()
     state.width = state.height = state.tiles_across = state.tiles_down = SIDE
     terrain = Terrain(state)
     terrain.set("solid", walls)

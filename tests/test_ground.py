@@ -204,7 +204,7 @@ def test_why_gives_the_route():
     world = drawn("a....", "####.", ".....")
     world["a"].go_to((0.5, 2.5))
     world.step()
-    assert "by way of (4.5, 0.5, 0), (4.5, 2.5, 0)" in str(world.why("a"))
+    assert "by way of (4.01, 0.99, 0), (4.01, 2.01, 0)" in str(world.why("a"))
 
 
 @pytest.mark.parametrize(

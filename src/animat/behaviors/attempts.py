@@ -53,7 +53,7 @@ def was_submitted(s: Turns, row: int, tag: int) -> bool:
 def reaches(s: Turns, row: int, other: int, reach: float) -> bool:
     if reach == OWN_REACH or reach == np.inf:
         return reach == np.inf or within_reach(s, row, other)
-    return spans(s, read(s.position, row), read(s.position, other), reach + radii(s, row, other))
+    return spans(s, row, read(s.position, row), read(s.position, other), reach + radii(s, row, other))
 
 
 @compiled

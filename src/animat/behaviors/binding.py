@@ -15,7 +15,7 @@ from animat.behaviors.calling import Compiled, Interpreted
 from animat.behaviors.freezing import bind_globals
 from animat.behaviors.functions import Behavior, Interaction
 from animat.behaviors.ground import Tile
-from animat.behaviors.inspection import strings_in
+from animat.behaviors.inspection import SET, strings_in
 from animat.behaviors.lint import Linter, check_layers
 from animat.behaviors.names import SymbolTable, TraitShape, Vocabulary
 from animat.behaviors.params import divide_params
@@ -112,6 +112,11 @@ class Library:
 
     def mentions(self, *words: str) -> bool:
         return any(not program.words.isdisjoint(words) for program in self.programs.values())
+
+    def attributes_set(self) -> set[str]:
+        """The attributes that any function sets, other than traits, layers and globals."""
+        mentions = (each for program in self.programs.values() for each in program.mentions)
+        return {each.name for each in mentions if each.what == SET}
 
     def looks(self, behavior: Behavior) -> bool:
         """Whether a function, or any interaction that it might lead to, may use sight."""

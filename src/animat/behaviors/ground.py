@@ -18,11 +18,14 @@ from animat.core.vec import Vec, VecLike
 from animat.model.scenario import LONGEST_SIDE
 from animat.space.bearings import can_reach, toward
 from animat.space.bounds import confine, offset
+from animat.space.building import set_blocks, set_cost
+from animat.space.layers import RANGES
 from animat.space.lines import walkable
 from animat.space.stencils import Stencil, stencil_at
 from animat.space.survey import STEP_X, STEP_Y, exits_of
-from animat.space.tiles import Blocks, around, cost_at, stops
+from animat.space.tiles import Blocks, around, bars, cost_at, door_at, stops
 
+LEAST_COST, MOST_COST, _ = RANGES["cost"]
 FARTHEST = 2 * LONGEST_SIDE
 # For each set of exits: its directions in order, and last how many there are.
 _LISTED = [[direction for direction in range(8) if exits >> direction & 1] for exits in range(256)]
@@ -83,23 +86,79 @@ class Tile(OverTiles):
 
     @property
     def solid(self) -> bool:
-        """Whether it stops feet, sight, sound and scent alike."""
+        """Whether it stops feet, sight, sound and scent alike. Live code may set this, and the next five."""
         return self.exists and len(self._s.blocks) > 0 and bool(self._s.blocks[self.y, self.x] == Blocks.ALL)
+
+    @solid.setter
+    def solid(self, value: bool) -> None:
+        self._block(Blocks.ALL, value)
 
     @property
     def blocks_feet(self) -> bool:
         """Whether nothing can walk onto it."""
         return not self.exists or bool(stops(self._s, self.x, self.y, Blocks.FEET))
 
+    @blocks_feet.setter
+    def blocks_feet(self, value: bool) -> None:
+        self._block(Blocks.FEET, value)
+
     @property
     def blocks_sight(self) -> bool:
         """Whether it hides what lies behind."""
         return self.exists and bool(stops(self._s, self.x, self.y, Blocks.SIGHT))
 
+    @blocks_sight.setter
+    def blocks_sight(self, value: bool) -> None:
+        self._block(Blocks.SIGHT, value)
+
+    @property
+    def blocks_sound(self) -> bool:
+        """Whether no sound passes."""
+        return self.exists and bool(stops(self._s, self.x, self.y, Blocks.SOUND))
+
+    @blocks_sound.setter
+    def blocks_sound(self, value: bool) -> None:
+        self._block(Blocks.SOUND, value)
+
+    @property
+    def blocks_scent(self) -> bool:
+        """Whether no scent or pheromone passes."""
+        return self.exists and bool(stops(self._s, self.x, self.y, Blocks.SCENT))
+
+    @blocks_scent.setter
+    def blocks_scent(self, value: bool) -> None:
+        self._block(Blocks.SCENT, value)
+
     @property
     def cost(self) -> float:
         """How many times longer than plain ground it takes to cross."""
         return float(cost_at(self._s, self.x, self.y)) if self.exists else 1.0
+
+    @cost.setter
+    def cost(self, value: float) -> None:
+        self._check_settable(len(self._s.tile_cost))
+        if not LEAST_COST <= value <= MOST_COST:
+            raise ValueError(
+                "a tile's cost must be from 0.001 to 1,000,000; for no way through, set blocks_feet"
+            )
+        set_cost(self._s, self.x, self.y, value)
+
+    def _block(self, what: int, value: bool) -> None:
+        self._check_settable(len(self._s.blocks))
+        if door_at(self._s, self.x, self.y):
+            raise ValueError("that tile is a door; use me.open_door or me.shut_door")
+        set_blocks(self._s, self.x, self.y, what, value)
+
+    def _check_settable(self, rows: int) -> None:
+        if not self._s.live:
+            raise AttributeError(
+                "only live code may change walls and costs; "
+                "give the phase an `order`, or do it in an @animat.interaction"
+            )
+        if not self.exists:
+            raise IndexError("that tile is outside the world; test tile.exists")
+        if rows == 0:
+            raise AttributeError("write the assignment out, as in `tile.solid = True`")
 
     @property
     def resonance(self) -> float:
@@ -193,18 +252,24 @@ class OnGround(Other, OverTiles):
         return self._tile(int(position[self._row, 0]), int(position[self._row, 1]), True)
 
     def can_reach(self, place: VecLike) -> bool:
-        """Whether there is any way to walk to a place."""
-        inside = confine(self._s, finite(place))
-        return not self.tile_at(inside).blocks_feet and bool(can_reach(self._s, self.position, inside))
+        """Whether it knows of any way to walk to a place."""
+        s, inside = self._s, confine(self._s, finite(place))
+        x, y = int(inside.x), int(inside.y)
+        is_wall = bars(s, self._mobility, x, y) and not door_at(s, x, y)
+        return not is_wall and bool(can_reach(s, self._worker, self._row, self.position, inside))
+
+    @property
+    def _mobility(self) -> int:
+        return int(self._s.mobility[self._s.kind[self._row]])
 
     def toward(self, place: VecLike) -> Vec:
         """The place itself or, if walls are in the way, where a short walk toward it along them would end."""
-        return toward(self._s, self.position, finite(place))
+        return toward(self._s, self._worker, self._row, self.position, finite(place))
 
     def tiles_around(self) -> Neighbors:
         """Those of the eight tiles around that it can step to: in the world, and past no wall's corner."""
         here = self.tile
-        return Neighbors(here, int(exits_of(self._s, here.x, here.y)))
+        return Neighbors(here, int(exits_of(self._s, here.x, here.y, self._mobility)))
 
     def step_to(self, tile: Tile) -> None:
         """Step to the center of a tile next to this one, whatever its speed, if no wall is in the way."""
@@ -214,7 +279,7 @@ class OnGround(Other, OverTiles):
             raise ValueError(
                 "step_to takes a tile next to the one underfoot; for others, use go_to or jump_to"
             )
-        if tile.exists and (s.blocks.shape[0] == 0 or walkable(s, here, there, np.inf)):
+        if tile.exists and (s.blocks.shape[0] == 0 or walkable(s, here, there, self._mobility)):
             self._hop(there)
         else:
             intend(s, self._row, Verb.MOVE, Vec(), NOBODY)

@@ -24,6 +24,8 @@ MEMBER = "member of Agent"
 PART = "part of a vector"
 # An attribute that the code sets on the handle itself, as in `me.speed = 2`.
 ASSIGNED = "assigned member"
+# An attribute that the code sets on anything else, as in `tile.cost = 3`.
+SET = "attribute that is set"
 # A method of the handle whose result the code uses, as in `if me.do(buy)`.
 ASKED = "result of a member"
 # A global that the code sets, or sets items of.
@@ -210,6 +212,8 @@ def _misuses(steps: list[dis.Instruction], me: tuple[str, ...]) -> Iterator[tupl
             is_trait = (owner.opname, owner.argval) == ("LOAD_ATTR", "traits")
             if is_trait or (_local_read(owner) and step.argval in ("position", "velocity", "heading")):
                 yield PART, f"{_local_read(owner) or 'traits'}.{step.argval}", step
+        if (name := _attribute_set(steps, at)) and owner.argval not in (*HAS_ATTRIBUTES, "globals"):
+            yield SET, name, step
         if _local_read(owner) in me:
             if name := _attribute_set(steps, at):
                 yield ASSIGNED, name, step

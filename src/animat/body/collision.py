@@ -20,9 +20,10 @@ from animat.core.vec import Vec, read
 from animat.model.traits import Trait, trait
 from animat.space.bounds import offset
 from animat.space.lines import afford, sweep
-from animat.space.routes import RouteState, Way, walk
+from animat.space.routes import RouteState, has_route
 from animat.space.scatter import free_point
-from animat.space.tiles import Blocks, stops
+from animat.space.tiles import bars
+from animat.space.walking import Way, walk
 
 # A follower with turns still ahead keeps its route until the target has strayed by this share of the gap.
 STRAYING = 0.25
@@ -31,21 +32,22 @@ STRAYING = 0.25
 @inlined
 def _end_of_move(s: Motion, row: int) -> Vec:
     here, wanted = read(s.position, row), read(s.intent_place, row)
+    mobility = s.mobility[s.kind[row]]
     if s.intent_target[row] == ONTO_TILE:
         there = tile_center(s, here + wanted)
-        return here if stops(s, int(there.x), int(there.y), Blocks.FEET) else there
+        return here if bars(s, mobility, int(there.x), int(there.y)) else there
     step = capped(wanted, trait(s, row, Trait.SPEED))
     # The ground scales a step as it does speed: mud shortens it and a road lengthens it.
     if s.tile_cost.shape[0]:
-        far = step * (1 / min(s.cheapest, 1.0))
-        step = far * afford(s, here, far, step.length)[0]
-    return sweep(s, here, here + step)
+        far = step * (1 / min(s.cheapest[mobility], 1.0))
+        step = far * afford(s, here, far, step.length, mobility)[0]
+    return sweep(s, here, here + step, mobility)
 
 
 @inlined
 def _aim(s: Motion, row: int, target: Vec) -> Vec:
     route = s.route[row, 0]
-    if route.count > 1 and route.plan != RouteState.NONE and route.version == s.ground_version:
+    if route.count > 1 and has_route(route) and route.version == s.ground_version:
         earlier = Vec(route.goal_x, route.goal_y, target.z)
         if offset(s, earlier, target).length < STRAYING * offset(s, read(s.position, row), target).length:
             return earlier

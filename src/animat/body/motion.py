@@ -12,10 +12,10 @@ from animat.core.vec import Vec, read, write
 from animat.model.traits import Trait, trait
 from animat.runtime.schedule import Stage, System
 from animat.space.bounds import confine, distance_squared, offset
-from animat.space.lines import nothing_between
+from animat.space.lines import in_touch
 from animat.space.places import touch, turn
 from animat.space.routes import RouteState
-from animat.space.tiles import Blocks, has_ground, stops
+from animat.space.tiles import bars, has_ground
 
 # Rounding must not add a step to a trip of a whole number of steps.
 SLACK = 1 + 1e-9
@@ -118,8 +118,9 @@ def stop_short(s: Motion, row: int) -> float:
 def has_arrived(s: Motion, row: int, here: Vec) -> bool:
     """Whether a place is near enough to the destination, and not across a wall from it."""
     goal, within = read(s.destination, row), max(near_enough(s, row), INSIDE)
+    mobility = s.mobility[s.kind[row]]
     return distance_squared(s, here, goal) <= within * within and (
-        stops(s, int(goal.x), int(goal.y), Blocks.FEET) or nothing_between(s, here, goal, Blocks.FEET)
+        bars(s, mobility, int(goal.x), int(goal.y)) or in_touch(s, here, goal, mobility)
     )
 
 
@@ -213,10 +214,10 @@ def radii(s: Actions, row: int, other: int) -> float:
 
 
 @inlined
-def spans(s: Actions, here: Vec, there: Vec, distance: float) -> bool:
-    """Whether two places are at most this far apart, with no wall between them."""
-    return distance_squared(s, here, there) <= distance * distance and nothing_between(
-        s, here, there, Blocks.FEET
+def spans(s: Actions, row: int, here: Vec, there: Vec, distance: float) -> bool:
+    """Whether two places are at most this far apart, with nothing between them that stops an entity."""
+    return distance_squared(s, here, there) <= distance * distance and in_touch(
+        s, here, there, s.mobility[s.kind[row]]
     )
 
 
@@ -224,7 +225,7 @@ def spans(s: Actions, here: Vec, there: Vec, distance: float) -> bool:
 def within_reach(s: Actions, row: int, other: int) -> bool:
     """Whether one entity can touch another. Reach counts from the edge of one body to that of the other."""
     reach = trait(s, row, Trait.REACH) + radii(s, row, other)
-    return spans(s, read(s.position, row), read(s.position, other), reach)
+    return spans(s, row, read(s.position, row), read(s.position, other), reach)
 
 
 @inlined
@@ -237,7 +238,7 @@ def end_pursuit(s: Motion, row: int) -> None:
     """After a follower's step, end its action if it has caught up or never will."""
     other = living_row(s, s.target[row])
     reach = trait(s, row, Trait.REACH) + radii(s, row, other)
-    if not spans(s, wished_place(s, row), wished_place(s, other), reach):
+    if not spans(s, row, wished_place(s, row), wished_place(s, other), reach):
         end_if_hopeless(s, row)
     elif s.verb[row] == Verb.FOLLOW:
         finish(s, row, Reason.NONE)

@@ -42,9 +42,10 @@ def step_aside(s: Motion, row: int, step: Vec, part: int) -> None:
         # Its walk ends where it really gets to, so a steady push would keep it from ever arriving.
         if taken and s.verb[row] == Verb.GO_TO and has_arrived(s, row, here):
             return
-    cost = cost_at(s, int(here.x), int(here.y))
+    mobility = s.mobility[s.kind[row]]
+    cost = cost_at(s, int(here.x), int(here.y), mobility)
     total = capped(taken + step * (1 / cost), max(trait(s, row, Trait.SPEED) / cost, taken.length))
-    there = sweep(s, here, here + (total - taken))
+    there = sweep(s, here, here + (total - taken), mobility)
     total = taken + offset(s, here, there)
     if mover == Mover.ENGINE:
         write(s.position, row, there)

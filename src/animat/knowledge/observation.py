@@ -19,7 +19,7 @@ from animat.senses.sight import Sight, can_see, look
 from animat.space.bounds import distance_squared, offset
 from animat.space.places import heading
 from animat.space.survey import STEP_X, STEP_Y
-from animat.space.tiles import Blocks, around, stops
+from animat.space.tiles import around, bars
 
 UNWATCHED = -1
 # A stimulus has strength 1 at this many powers of ten above the creature's threshold.
@@ -68,7 +68,7 @@ def _wall(s: ObservedColumns, row: int, dx: int, dy: int, most: int) -> float:
     x, y = int(here.x), int(here.y)
     for step in range(1, steps if s.blocks.shape[0] else 0):
         x, y = around(x + dx, s.tiles_across), around(y + dy, s.tiles_down)
-        if stops(s, x, y, Blocks.FEET):
+        if bars(s, s.mobility[s.kind[row]], x, y):
             steps = step
             break
     if steps > most or (steps > 1 and not can_see(s, row, here + Vec(float(dx), float(dy)) * steps)):

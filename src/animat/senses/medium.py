@@ -7,12 +7,13 @@ import numpy as np
 from animat.core.columns import Array, Role, column, scalar
 from animat.core.jit import compiled, inlined, kernel
 from animat.space.tiles import Tiles
+from animat.space.walkers import Walkers
 
 # Resonance is summarized by square zones of this many tiles a side.
 ZONE = 16
 
 
-class Medium(Tiles):
+class Medium(Walkers):
     air_summarized = scalar(int, "1 + `air_changed` when the summaries below were made", Role.DERIVED)
     even_air = scalar(int, "1 if all tiles have one draft and one resonance", Role.DERIVED)
     fastest_axis = scalar(float, "the strongest draft along x or y", Role.DERIVED)

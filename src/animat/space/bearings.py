@@ -7,8 +7,9 @@ import numpy as np
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec
 from animat.space.bounds import confine, offset
-from animat.space.survey import STEP_X, STEP_Y, connected
-from animat.space.tiles import PATCH, Tiles, around, prefetch_trip
+from animat.space.survey import STEP_X, STEP_Y
+from animat.space.tiles import PATCH, around, prefetch_trip
+from animat.space.walkers import Walker, Walkers, connected, exits_for, stand, walker_of
 
 MOST_STEPS = 256
 # By a step's y + 1 and x + 1: its direction, and the exits that are at most a right angle from it.
@@ -19,20 +20,26 @@ NOT_BACK = np.array(
 )
 
 
+@compiled
+def _has_way(s: Walkers, walker: Walker, here: Vec, place: Vec) -> bool:
+    (can_start, start), (can_end, end) = stand(s, walker, here), stand(s, walker, place)
+    return can_start and can_end and connected(s, walker, int(start.x), int(start.y), int(end.x), int(end.y))
+
+
 @inlined
-def can_reach(s: Tiles, here: Vec, place: Vec) -> bool:
-    """Whether a place of the world is not cut off by walls. It may say so of a place that is in one."""
+def can_reach(s: Walkers, worker: int, row: int, here: Vec, place: Vec) -> bool:
+    """Whether an entity knows of a way to a place of the world. It may say so of one that is in a wall."""
     if s.blocks.shape[0] == 0:
         return True
-    x, y, other_x, other_y = int(here.x), int(here.y), int(place.x), int(place.y)
-    region = s.patch_region[y // PATCH, x // PATCH]
-    if region >= 0 and region == s.patch_region[other_y // PATCH, other_x // PATCH]:
-        return True
-    return connected(s, x, y, other_x, other_y)
+    if s.mobility[s.kind[row]] == 0:
+        region = s.patch_region[0, int(here.y) // PATCH, int(here.x) // PATCH]
+        if region >= 0 and region == s.patch_region[0, int(place.y) // PATCH, int(place.x) // PATCH]:
+            return True
+    return _has_way(s, walker_of(s, worker, row), here, place)
 
 
 @inlined
-def best_step(exits: int, east: int, south: int, last_x: int, last_y: int) -> int:
+def _best_step(exits: int, east: int, south: int, last_x: int, last_y: int) -> int:
     """The exit that leaves least of a trip and is no turn back from the last step, or -1."""
     choices = exits & int(NOT_BACK[last_y + 1, last_x + 1])
     best = int(HEADING[min(max(south, -1), 1) + 1, min(max(east, -1), 1) + 1])
@@ -47,13 +54,14 @@ def best_step(exits: int, east: int, south: int, last_x: int, last_y: int) -> in
 
 
 @compiled
-def _feel_along(s: Tiles, here: Vec, aim: Vec) -> Vec:
-    x, y, trip = int(here.x), int(here.y), offset(s, here, aim)
-    east, south = math.floor(here.x + trip.x) - x, math.floor(here.y + trip.y) - y
+def _feel_along(s: Walkers, walker: Walker, here: Vec, aim: Vec) -> Vec:
+    start = stand(s, walker, here)[1] if s.girth[walker.mobility] else here
+    x, y, trip = int(start.x), int(start.y), offset(s, here, aim)
+    east, south = math.floor(start.x + trip.x) - x, math.floor(start.y + trip.y) - y
     last_x = last_y = 0
-    prefetch_trip(s.exits, here, aim)
+    prefetch_trip(s.exits[walker.mobility], here, aim)
     for _ in range(min(int(abs(east) + abs(south)), MOST_STEPS)):
-        best = best_step(int(s.exits[y, x]), east, south, last_x, last_y)
+        best = _best_step(exits_for(s, walker, x, y), east, south, last_x, last_y)
         if best < 0 or (max(abs(east), abs(south)) <= 1 and (STEP_X[best] != east or STEP_Y[best] != south)):
             break
         last_x, last_y = int(STEP_X[best]), int(STEP_Y[best])
@@ -61,13 +69,16 @@ def _feel_along(s: Tiles, here: Vec, aim: Vec) -> Vec:
         east, south = east - last_x, south - last_y
     if x == int(aim.x) and y == int(aim.y):
         return aim
-    return confine(s, Vec(x + 0.5, y + 0.5, aim.z)) if last_x or last_y else here
+    return (
+        confine(s, Vec(x + 0.5 + walker.shift, y + 0.5 + walker.shift, aim.z)) if last_x or last_y else here
+    )
 
 
 @inlined
-def toward(s: Tiles, here: Vec, aim: Vec) -> Vec:
+def toward(s: Walkers, worker: int, row: int, here: Vec, aim: Vec) -> Vec:
     """Where one gets by heading for a place for about as long as the straight way would take.
 
     It steps around rocks and follows walls but never turns back, so it is a short walk from `here`.
     """
-    return _feel_along(s, here, confine(s, aim)) if s.blocks.shape[0] else confine(s, aim)
+    aim = confine(s, aim)
+    return _feel_along(s, walker_of(s, worker, row), here, aim) if s.blocks.shape[0] else aim

@@ -9,7 +9,7 @@ import math
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec
 from animat.space.bounds import JUST_UNDER, confine
-from animat.space.tiles import Blocks, Tiles, around, cost_at, stops
+from animat.space.tiles import Blocks, Tiles, around, bars, cost_at, stops
 
 # A line that passes this near to a corner goes through it, so that rounding decides nothing.
 CORNER = 1e-7
@@ -35,7 +35,12 @@ def _shortest_axis(start: float, end: float, extent: int, wraps: int) -> tuple[i
 
 
 @inlined
-def _is_clear(s: Tiles, a: Vec, b: Vec, what: int, walking: bool, max_cost: float) -> bool:
+def _stops(s: Tiles, x: int, y: int, what: int, mobility: int) -> bool:
+    return bars(s, mobility, x, y) if mobility else stops(s, x, y, what)
+
+
+@inlined
+def _is_clear(s: Tiles, a: Vec, b: Vec, what: int, walking: bool, mobility: int) -> bool:
     across, down, x, y = s.tiles_across, s.tiles_down, int(a.x), int(a.y)
     step_x, columns, gap_x, run = _shortest_axis(a.x, b.x, across, s.wraps)
     step_y, rows, gap_y, rise = _shortest_axis(a.y, b.y, down, s.wraps)
@@ -47,8 +52,8 @@ def _is_clear(s: Tiles, a: Vec, b: Vec, what: int, walking: bool, max_cost: floa
         if abs(lag) <= CORNER:
             sideways, onward = columns > 0, rows > 0
             if sideways and onward:
-                one = stops(s, around(x + step_x, across), y, what)
-                other = stops(s, x, around(y + step_y, down), what)
+                one = _stops(s, around(x + step_x, across), y, what, mobility)
+                other = _stops(s, x, around(y + step_y, down), what, mobility)
                 if (one or other) if walking else (one and other):
                     return False
             lag += rise * sideways - run * onward
@@ -58,25 +63,29 @@ def _is_clear(s: Tiles, a: Vec, b: Vec, what: int, walking: bool, max_cost: floa
         if s.wraps:
             x, y = around(x, across), around(y, down)
         columns, rows = columns - sideways, rows - onward
-        if stops(s, x, y, what):
+        if _stops(s, x, y, what, mobility):
             return not walking and columns + rows == 0
-        if walking and cost_at(s, x, y) > max_cost:
-            return False
     return True
 
 
 @compiled
-def _trace(s: Tiles, a: Vec, b: Vec, what: int) -> bool:
+def _trace(s: Tiles, a: Vec, b: Vec, what: int, mobility: int) -> bool:
     # Both ends follow the same line from the same end, so they can't disagree.
     if (b.x, b.y) < (a.x, a.y):
         a, b = b, a
-    return _is_clear(s, a, b, what, False, math.inf)
+    return _is_clear(s, a, b, what, False, mobility)
 
 
 @inlined
 def nothing_between(s: Tiles, a: Vec, b: Vec, what: int) -> bool:
     """Whether no tile between two points of the world has these `Blocks`. Their own tiles don't count."""
-    return s.blocks.shape[0] == 0 or _trace(s, a, b, what)
+    return s.blocks.shape[0] == 0 or _trace(s, a, b, what, 0)
+
+
+@inlined
+def in_touch(s: Tiles, a: Vec, b: Vec, mobility: int) -> bool:
+    """Whether no tile between two points stops a mobility, or else none stops plain feet."""
+    return nothing_between(s, a, b, Blocks.FEET) or (mobility > 0 and _trace(s, a, b, Blocks.FEET, mobility))
 
 
 @inlined
@@ -85,9 +94,9 @@ def in_sight(s: Tiles, a: Vec, b: Vec) -> bool:
 
 
 @compiled
-def walkable(s: Tiles, a: Vec, b: Vec, max_cost: float) -> bool:
-    """Whether the line from `a` to `b` touches no wall and enters no tile that costs over `max_cost`."""
-    return _is_clear(s, a, b, Blocks.FEET, True, max_cost)
+def walkable(s: Tiles, a: Vec, b: Vec, mobility: int) -> bool:
+    """Whether the line from `a` to `b` touches no tile that stops a mobility."""
+    return _is_clear(s, a, b, Blocks.FEET, True, mobility)
 
 
 @inlined
@@ -110,7 +119,7 @@ def _as_wrapped(coordinate: float, extent: int) -> float:
 
 
 @compiled
-def _slide(s: Tiles, start: Vec, end: Vec) -> Vec:
+def _slide(s: Tiles, start: Vec, end: Vec, mobility: int) -> Vec:
     across, down, x, y = s.tiles_across, s.tiles_down, int(start.x), int(start.y)
     laps = max(abs(end.x - start.x), abs(end.y - start.y)) / (across + down)
     if laps > 1:
@@ -123,9 +132,9 @@ def _slide(s: Tiles, start: Vec, end: Vec) -> Vec:
     while columns + rows > 0:
         next_x, next_y = around(x + step_x, across), around(y + step_y, down)
         sideways = rows == 0 or (columns > 0 and lag <= CORNER)
-        if sideways and not stops(s, next_x, y, Blocks.FEET):
+        if sideways and not bars(s, mobility, next_x, y):
             x, columns, crossed_x, lag = next_x, columns - 1, crossed_x + step_x, lag + rise
-        elif rows > 0 and (columns == 0 or lag >= -CORNER) and not stops(s, x, next_y, Blocks.FEET):
+        elif rows > 0 and (columns == 0 or lag >= -CORNER) and not bars(s, mobility, x, next_y):
             y, rows, crossed_y, lag = next_y, rows - 1, crossed_y + step_y, lag - run
         elif sideways:
             columns = 0
@@ -135,25 +144,25 @@ def _slide(s: Tiles, start: Vec, end: Vec) -> Vec:
 
 
 @inlined
-def sweep(s: Tiles, start: Vec, end: Vec) -> Vec:
+def sweep(s: Tiles, start: Vec, end: Vec, mobility: int = 0) -> Vec:
     """Where a body ends up that moves straight from `start` toward `end`, sliding along walls.
 
     `end` must be finite, and may lie outside the world: the body stops at an edge, or wraps.
     """
     if s.blocks.shape[0] == 0:
         return confine(s, end)
-    return _slide(s, start, end if s.wraps else confine(s, end))
+    return _slide(s, start, end if s.wraps else confine(s, end), mobility)
 
 
 @compiled
-def _afford(s: Tiles, start: Vec, step: Vec, effort: float) -> tuple[float, float]:
+def _afford(s: Tiles, start: Vec, step: Vec, effort: float, mobility: int) -> tuple[float, float]:
     x, y, length = int(start.x), int(start.y), step.length
     step_x, _, gap_x, run = _axis(start.x, start.x + step.x, x)
     step_y, _, gap_y, rise = _axis(start.y, start.y + step.y, y)
     done = 0.0
     for _ in range(2 * (s.tiles_across + s.tiles_down)):
         column_at, row_at = gap_x / run if run else math.inf, gap_y / rise if rise else math.inf
-        until, rate = min(column_at, row_at, 1.0), cost_at(s, x, y) * length
+        until, rate = min(column_at, row_at, 1.0), cost_at(s, x, y, mobility) * length
         if (until - done) * rate > effort:
             return done + effort / rate, 0.0
         effort, done = effort - (until - done) * rate, until
@@ -172,9 +181,9 @@ def _next(tile: int, step: int, extent: int, wraps: int) -> int:
 
 
 @inlined
-def afford(s: Tiles, start: Vec, step: Vec, effort: float) -> tuple[float, float]:
+def afford(s: Tiles, start: Vec, step: Vec, effort: float, mobility: int = 0) -> tuple[float, float]:
     """The fraction of a step that `effort` pays for, and the effort left. A plain tile takes 1."""
     if s.tile_cost.shape[0]:
-        return _afford(s, start, step, effort)
+        return _afford(s, start, step, effort, mobility)
     length = step.length
     return (1.0, effort - length) if length <= effort else (effort / length, 0.0)

@@ -1,279 +1,234 @@
-"""Each walker's way around walls and costly ground, as a few waypoints.
+"""Each walker's way around walls and costly ground, as the corners that it turns at.
 
-A trip takes the first of these that works: a straight line; stepping around rocks; a small search in the
-thread's own scratch space; a search of the whole map, shared by all with that goal (see `router`). Which
-one, and the route it gives, follow from the map and the trip's two ends alone.
+A trip takes the first of these that works: a straight line; a small search on the walker's thread; a search
+of the whole map, shared by all with that goal (see `router`). Which one, and the route it gives, follow from
+the map, the walker and the trip's two ends alone. A route is planned whole. Its next few waypoints are in
+its record, and the rest in `route_tails`.
 """
 
 import math
-from typing import Any, Protocol
 
 import numpy as np
 
-from animat.core.columns import Record, Role, column, field, records
+from animat.core.columns import Array, Record, Role, column, field, records, scalar
 from animat.core.jit import Code, compiled, inlined
 from animat.core.vec import Vec
-from animat.space.bearings import best_step, can_reach
 from animat.space.bounds import confine, offset
-from animat.space.lines import CORNER, afford, sweep, walkable
-from animat.space.search import HALF_LENGTH, ROOT_2, Aim, Search, apart, begin, spread
-from animat.space.survey import STEP_X, STEP_Y
-from animat.space.tiles import (
-    PATCH,
-    Blocks,
-    FrontierTile,
-    Tiles,
-    Visit,
-    around,
-    cost_at,
-    prefetch_trip,
-    stops,
-)
+from animat.space.planning import NEAR, Found, Planning, find, near_search, trace
+from animat.space.taut import Peg, pegged, point_of, put, tighten
+from animat.space.tiles import PATCH, changed_since
+from animat.space.walkers import Walker, connected, is_clear, line_cost, stand
 
 WAYPOINTS = 10
-LONGEST_LEG = 24
-# A small search sees this many tiles each way from the goal, settles at most this many, and hurries.
-NEAR, NEAR_TILES, NEAR_GREED = 90, 1500, 1.3
+# Waypoints are fetched from the tail up to this many, which leaves room for corners that a push adds.
+IN_HAND = 6
+TILE_BITS = 29
 ANYWHERE = 1e30
-# This much of a leg counts as all of it, so that rounding adds no tick to a trip.
-ALMOST = 1 - 1e-9
-LINE = 16  # words between the counters of two workers, so that they share no cache line
-
-
-class Way(Code):
-    OPEN = 0
-    UNREACHABLE = 1
-    WAIT = 2  # ask again after `Router.serve`
+# One who is found farther than this from where it last was has been placed there, and plans afresh.
+FARTHEST_PUSH = 8
 
 
 class RouteState(Code):
     NONE = 0
-    WHOLE = 1  # the waypoints lead to the goal
-    PART = 2  # there is more after the last
-    WANTED = 3  # the router is to add more
+    GOOD = 1
+    STALE = 2  # it can be walked, but there may be a better one by now
+    WANTED = 3  # the router is to find it
     LOST = 4  # there is no way
 
 
 class Route(Record):
-    x = field(np.float64, doc="where the walker should be; anywhere else, it plans again")
+    x = field(np.float64, doc="where the walker means to be after its step")
     y = field(np.float64, doc="with x")
     z = field(np.float64, doc="with x")
     goal_x = field(np.float64, doc="where it leads")
     goal_y = field(np.float64, doc="with goal_x")
+    anchor_x = field(np.float64, doc="the last place known to have a clear line to the next waypoint")
+    anchor_y = field(np.float64, doc="with anchor_x")
     version = field(np.int64, doc="the `ground_version` that it is good for")
     radius = field(np.float32, doc="changes farther than this from the goal don't matter to it")
-    waypoints = field(np.uint32, WAYPOINTS, doc="tiles, y * tiles_across + x, the next one first")
+    patience = field(np.float32, doc="the effort to spend before it looks for a better route")
+    waypoints = field(np.uint32, WAYPOINTS, doc="y * tiles_across + x, under a `Peg`; the next one first")
+    more = field(np.uint32, doc="how many follow those, in `route_tails`")
     count = field(np.uint16, doc="how many waypoints are left", below=WAYPOINTS + 1)
-    plan = field(np.uint16, doc="a `RouteState`", below=len(RouteState))
+    plan = field(np.uint8, doc="a `RouteState`", below=len(RouteState))
+    strayed = field(np.bool_, doc="it has been pushed since it was at its anchor")
 
 
-class Routes(Tiles):
+class Routes(Planning):
     route = records(Route, "entities", "routes_each", doc="none until the world has walls or costs")
-    near_visits = records(
-        Visit, "route_workers", 2 * NEAR + 1, 2 * NEAR + 1, doc="see `Search`", role=Role.SCRATCH
+    # The router saves these in order of id, since where a tail lies depends on the order of rows.
+    tail_at = column(np.int64, "entities", "routes_each", doc="where its tail starts", role=Role.DERIVED)
+    tails_used = scalar(int, "how much of `route_tails` has been given out", Role.DERIVED)
+    route_tails = column(np.uint32, "tail_slots", doc="the later waypoints of all routes", role=Role.DERIVED)
+
+
+@inlined
+def has_route(route: Route) -> bool:
+    return route.plan == RouteState.GOOD or route.plan == RouteState.STALE
+
+
+@inlined
+def encoded(s: Routes, band: Array, at: int) -> int:
+    x, y = math.floor(band[at, 0]) % s.tiles_across, math.floor(band[at, 1]) % s.tiles_down
+    return int(band[at, 2]) << TILE_BITS | y * s.tiles_across + x
+
+
+@inlined
+def _decoded(s: Routes, walker: Walker, waypoint: int) -> Vec:
+    y, x = divmod(waypoint & (1 << TILE_BITS) - 1, s.tiles_across)
+    return pegged(walker, x, min(y, s.tiles_down - 1), waypoint >> TILE_BITS)
+
+
+@inlined
+def waypoint(s: Routes, walker: Walker, at: int, z: float) -> Vec:
+    """A place of the world that a route turns at, counting from the next. After the last comes the goal."""
+    route = s.route[walker.row, 0]
+    if at >= int(route.count) + int(route.more):
+        return Vec(float(route.goal_x), float(route.goal_y), z)
+    code = (
+        route.waypoints[at]
+        if at < route.count
+        else s.route_tails[s.tail_at[walker.row, 0] + at - route.count]
     )
-    near_frontier = records(FrontierTile, "route_workers", NEAR_TILES, doc="see `Search`", role=Role.SCRATCH)
-    near_searches = column(np.int64, "route_workers", LINE, doc="how many, at [worker, 0]", role=Role.DERIVED)
-
-
-class Steps(Protocol):
-    def direction(self, s: Tiles, x: int, y: int) -> int: ...
-
-
-@inlined
-def center(s: Tiles, tile: int, z: float) -> Vec:
-    row = tile // s.tiles_across
-    return confine(s, Vec(tile - row * s.tiles_across + 0.5, row + 0.5, z))
-
-
-@inlined
-def route_end(s: Tiles, route: Route) -> Vec:
-    """The point from which more waypoints would lead on."""
-    return center(s, route.waypoints[route.count - 1], 0.0) if route.count else Vec(route.x, route.y)
+    return confine(s, _decoded(s, walker, int(code)) + Vec(walker.shift, walker.shift, z))
 
 
 @compiled
-def extend(s: Tiles, route: Route, steps: Steps) -> None:
-    """Follow a search's steps from the end of a route, adding only the turns that can't be cut."""
-    across, down = s.tiles_across, s.tiles_down
-    # On a torus, a leg must be the short way between its ends.
-    longest = min(LONGEST_LEG, max(1, (min(across, down) - 3) // 2)) if s.wraps else LONGEST_LEG
-    anchor, goal = route_end(s, route), Vec(route.goal_x, route.goal_y)
-    x, y, goal_x, goal_y = int(anchor.x), int(anchor.y), int(goal.x), int(goal.y)
-    # A shortcut may cross nothing costlier than the cheapest tile that it replaces.
-    turn, leg, max_cost = y * across + x, 0, cost_at(s, x, y)
-    route.plan = RouteState.WHOLE
-    while x != goal_x or y != goal_y:
-        direction, run, cheapest = steps.direction(s, x, y), 0, cost_at(s, x, y)
-        while run < longest and (x != goal_x or y != goal_y) and steps.direction(s, x, y) == direction:
-            x, y = around(x + STEP_X[direction], across), around(y + STEP_Y[direction], down)
-            run, cheapest = run + 1, min(cheapest, cost_at(s, x, y))
-        point = goal if x == goal_x and y == goal_y else center(s, y * across + x, 0.0)
-        leg, max_cost = leg + run, min(max_cost, cheapest)
-        if leg > longest or not walkable(s, anchor, point, max_cost if leg > run else np.inf):
-            route.waypoints[route.count] = turn
-            route.count += 1
-            if route.count == WAYPOINTS:
-                route.plan = RouteState.PART
-                return
-            anchor, leg, max_cost = center(s, turn, 0.0), run, cheapest
-        turn = y * across + x
-    if longest == 1 and not walkable(s, anchor, goal, np.inf):
-        route.waypoints[route.count] = turn
-        route.count += 1
-
-
-@inlined
-def _window_edge(goal: int, extent: int, wraps: int) -> int:
-    if extent <= 2 * NEAR + 1:
-        return 0
-    return around(goal - NEAR, extent) if wraps else max(goal - NEAR, 0)
-
-
-@inlined
-def _head_for(s: Tiles, search: Search, x: int, y: int, goal_x: int, goal_y: int) -> bool:
-    """Step around each rock as it comes, marking the way. Say whether that is as short as a search's."""
-    trip = offset(s, Vec(float(x), float(y)), Vec(float(goal_x), float(goal_y)))
-    east, south = int(trip.x), int(trip.y)
-    left = NEAR_GREED * (max(abs(east), abs(south)) + (ROOT_2 - 1) * min(abs(east), abs(south)))
-    last_x = last_y = 0
-    while (east or south) and left > 0:
-        direction = best_step(int(s.exits[y, x]), east, south, last_x, last_y)
-        if direction < 0 or not search.covers(s, x, y):
-            return False
-        search.visit(s, x, y).mark = direction
-        last_x, last_y, left = (
-            int(STEP_X[direction]),
-            int(STEP_Y[direction]),
-            left - 2 * HALF_LENGTH[direction],
-        )
-        x, y = around(x + last_x, s.tiles_across), around(y + last_y, s.tiles_down)
-        east, south = east - last_x, south - last_y
-    return not (east or south) and left >= 0
-
-
-@compiled
-def _plan(s: Routes, worker: int, route: Route, here: Vec, goal: Vec) -> None:
-    x, y, goal_x, goal_y = int(here.x), int(here.y), int(goal.x), int(goal.y)
-    distance = max(apart(x, goal_x, s.tiles_across, s.wraps), apart(y, goal_y, s.tiles_down, s.wraps))
+def plan(s: Routes, walker: Walker, here: Vec, goal: Vec) -> None:
+    route, band = s.route[walker.row, 0], s.band[walker.worker]
+    # The router scales this by the route's length.
+    route.patience = route.plan == RouteState.STALE and (route.goal_x, route.goal_y) == (goal.x, goal.y)
     route.x, route.y, route.goal_x, route.goal_y = here.x, here.y, goal.x, goal.y
-    route.count, route.plan, route.radius, route.version = 0, RouteState.WHOLE, distance, s.ground_version
-    prefetch_trip(s.blocks, here, goal)
-    prefetch_trip(s.exits, here, goal)
-    if walkable(s, here, goal, s.cheapest):
-        return
-    if stops(s, x, y, Blocks.FEET) or stops(s, goal_x, goal_y, Blocks.FEET) or not can_reach(s, here, goal):
-        route.plan = RouteState.LOST
-        return
-    route.plan, route.radius = RouteState.WANTED, ANYWHERE
-    if distance < NEAR:
-        s.near_searches[worker, 0] += 1
-        left, top = _window_edge(goal_x, s.tiles_across, s.wraps), _window_edge(goal_y, s.tiles_down, s.wraps)
-        visits: Any = s.near_visits[worker]
-        frontier: Any = s.near_frontier[worker]
-        search = Search(visits, frontier, s.near_searches[worker, 0], left, top)
-        if not s.tile_cost.shape[0] and _head_for(s, search, x, y, goal_x, goal_y):
-            route.radius = NEAR_GREED * ROOT_2 * distance
-        else:
-            spread(s, search, begin(s, search, goal_x, goal_y), Aim(x, y, 0, 0, NEAR_GREED), x, y, NEAR_TILES)
-            if not search.has_settled(s, x, y):
-                return
-            route.radius = search.visit(s, x, y).spent / s.cheapest
-        extend(s, route, search)
+    route.anchor_x, route.anchor_y, route.strayed = here.x, here.y, False
+    route.count, route.more, route.version = 0, 0, s.ground_version
+    found, start, end, cost = find(s, walker, here, goal)
+    size = 2 if found == Found.STRAIGHT else 0
+    if found == Found.SEARCHED:
+        size = trace(s, walker, near_search(s, walker.worker, end), start, end, band)
+        size = tighten(s, walker, band, size) if size else 0
+    if 0 < size <= WAYPOINTS + 2:
+        route.plan, route.patience, route.radius = RouteState.GOOD, 0.0, cost / s.cheapest[walker.mobility]
+        route.count = size - 2
+        for at in range(size - 2):
+            route.waypoints[at] = encoded(s, band, at + 1)
+    else:
+        route.plan, route.radius = (
+            RouteState.LOST if found == Found.NO_WAY else RouteState.WANTED,
+            ANYWHERE,
+        )
 
 
 @compiled
-def changed_since(s: Tiles, version: int, left: int, top: int, width: int, height: int) -> bool:
-    """Whether the ground may have changed in a box of tiles, which wraps around the world's edges."""
-    y = top
-    while y < top + height:
-        x, row = left, y % s.tiles_down
-        while x < left + width:
-            tile = x % s.tiles_across
-            if s.patch_version[row // PATCH, tile // PATCH] > version:
-                return True
-            x += min(PATCH - tile % PATCH, s.tiles_across - tile)
-        y += min(PATCH - row % PATCH, s.tiles_down - row)
-    return False
+def replace_next(s: Routes, row: int, count: int, room: int) -> None:
+    """Take so many waypoints off the front of a route, and leave room for others in their place."""
+    route, moved = s.route[row, 0], room - count
+    for step in range(int(route.count) - count):
+        at = int(route.count) - 1 - step if moved > 0 else count + step
+        route.waypoints[at + moved] = route.waypoints[at]
+    route.count = int(route.count) + moved
+    while route.more and route.count < IN_HAND:
+        route.waypoints[route.count] = s.route_tails[s.tail_at[row, 0]]
+        route.count, route.more, s.tail_at[row, 0] = route.count + 1, route.more - 1, s.tail_at[row, 0] + 1
+        if route.plan == RouteState.STALE:
+            route.version = 0  # so that the new leg is checked
 
 
 @inlined
-def _still_good(s: Tiles, route: Route, here: Vec, goal: Vec) -> bool:
-    if route.plan == RouteState.NONE or route.plan == RouteState.LOST:
+def _is_touched(s: Routes, walker: Walker, route: Route) -> bool:
+    """Whether the ground has changed anywhere that could matter to a route."""
+    if not 0 <= route.radius < 4 * NEAR:
+        return True
+    reach = int(route.radius) + 2 + 2 * s.girth[walker.mobility]
+    left, top = int(route.goal_x) - reach, int(route.goal_y) - reach
+    return changed_since(s, route.version, left, top, 2 * reach + 1, 2 * reach + 1)
+
+
+@compiled
+def _can_go_on(s: Routes, walker: Walker, here: Vec, goal: Vec) -> bool:
+    """Whether the goal can still be reached, and the legs to the waypoints in hand are clear."""
+    route = s.route[walker.row, 0]
+    (can_start, last), (can_end, end) = stand(s, walker, here), stand(s, walker, goal)
+    if not (can_start and can_end and connected(s, walker, int(last.x), int(last.y), int(end.x), int(end.y))):
         return False
-    if (route.x, route.y, route.goal_x, route.goal_y) != (here.x, here.y, goal.x, goal.y):
-        return False
-    if route.version != s.ground_version:
-        if not 0 <= route.radius < 4 * NEAR:
+    for at in range(int(route.count) + (route.more == 0)):
+        point = _decoded(s, walker, int(route.waypoints[at])) if at < route.count else end
+        if not is_clear(s, walker, last, last + offset(s, last, point), math.inf):
             return False
-        reach = int(route.radius) + 2
-        left, top = int(goal.x) - reach, int(goal.y) - reach
-        if changed_since(s, route.version, left, top, 2 * reach + 1, 2 * reach + 1):
-            return False
-        route.version = s.ground_version
+        last = point
     return True
 
 
 @inlined
-def next_waypoint(s: Routes, worker: int, row: int, here: Vec, goal: Vec) -> tuple[int, Vec]:
-    """A `Way`, and if it is open, the point to head straight for. Both points must be in the world."""
-    route = s.route[row, 0]
-    if not _still_good(s, route, here, goal):
-        _plan(s, worker, route, here, goal)
-    if route.plan == RouteState.PART and route.count <= WAYPOINTS // 2:
-        route.plan = RouteState.WANTED
-    if route.plan == RouteState.LOST:
-        return Way.UNREACHABLE, here
-    if route.plan == RouteState.WANTED:
-        return Way.WAIT, here
-    return Way.OPEN, center(s, route.waypoints[0], here.z) if route.count else goal
+def _elbow(s: Routes, walker: Walker, start: Vec, end: Vec) -> tuple[bool, Vec]:
+    """Whether one line links two points, or two do as after a slide along a wall; and the bend."""
+    for elbow in (start, Vec(start.x, end.y), Vec(end.x, start.y)):
+        if (
+            line_cost(s, walker, elbow, end, math.inf) + line_cost(s, walker, start, elbow, math.inf)
+            < math.inf
+        ):
+            return True, elbow
+    return False, start
+
+
+@compiled
+def _follow_push(s: Routes, walker: Walker, here: Vec, goal: Vec) -> bool:
+    """Drag a route's start from its anchor to the walker: it catches on corners, and slips off others."""
+    route, band = s.route[walker.row, 0], s.band[walker.worker]
+    can_start, start = stand(s, walker, here)
+    last = stand(s, walker, Vec(float(route.anchor_x), float(route.anchor_y)))[1]
+    point = start + offset(s, start, last)
+    if not can_start or (point - start).length > FARTHEST_PUSH:
+        return False
+    is_linked, elbow = _elbow(s, walker, start, point)
+    if not is_linked:
+        return False
+    put(band, 0, start, Peg.CENTER)
+    put(band, 1, elbow, Peg.LOOSE)
+    put(band, 2, point, Peg.LOOSE)
+    # These may go. The point after them stays, and is the goal if there is no other.
+    movable = min(int(route.count) - (route.more > 0), 2)
+    for at in range(movable + 1):
+        code = int(route.waypoints[at])
+        turn = _decoded(s, walker, code) if at < route.count else stand(s, walker, goal)[1]
+        point, last, peg = point + offset(s, last, turn), turn, code >> TILE_BITS
+        is_reached = peg < Peg.CORNER and (int(turn.x), int(turn.y)) == (int(start.x), int(start.y))
+        put(band, at + 3, point, Peg.LOOSE if is_reached else peg)
+    turns = tighten(s, walker, band, movable + 4) - 2
+    if int(route.count) - movable + turns > WAYPOINTS:
+        return False
+    replace_next(s, walker.row, movable, turns)
+    for at in range(turns):
+        route.waypoints[at] = encoded(s, band, at + 1)
+    leg = point_of(band, 1) - start
+    return line_cost(s, walker, start, start + leg * (2 / max(leg.length, 2)), math.inf) < math.inf
 
 
 @inlined
-def _near_an_edge(coordinate: float) -> bool:
-    return abs(coordinate - math.floor(coordinate) - 0.5) > 0.5 - CORNER
+def _is_harmless(s: Routes, walker: Walker, route: Route, here: Vec, effort: float) -> bool:
+    """Whether a push has left a slow walker on its anchor's tile, with no corner there to catch on."""
+    x, y = math.floor(here.x - walker.shift), math.floor(here.y - walker.shift)
+    if x != math.floor(route.anchor_x - walker.shift) or y != math.floor(route.anchor_y - walker.shift):
+        return False
+    is_slow = effort < s.cheapest[walker.mobility]
+    return is_slow and min(x, y) >= 0 and s.corners[walker.mobility, y, x // PATCH] >> x % PATCH & 1 == 0
 
 
 @inlined
-def walk(
-    s: Routes, worker: int, row: int, here: Vec, goal: Vec, effort: float, short: float = 0.0
-) -> tuple[int, Vec]:
-    """A `Way`, and where a walker gets on its way to `goal` with the effort of this many plain tiles.
-
-    It stops `short` of the goal. The place is also left in its route.
-    """
-    way, target = next_waypoint(s, worker, row, here, goal)
-    route = s.route[row, 0]
-    while way == Way.OPEN:
-        step = offset(s, here, target)
-        fraction, effort = afford(s, here, step, effort)
-        if short > 0 and route.count == 0:
-            fraction = min(fraction, 1 - short / max(step.length, short))
-        if fraction < ALMOST:
-            start, end = here, here + step * fraction
-            here = confine(s, end)
-            # Legs are clear, but one that runs along a wall could stray into it by rounding.
-            if _near_an_edge(end.x) or _near_an_edge(end.y):
-                here = sweep(s, start, end)
-                if offset(s, here, end).length > CORNER:
-                    route.plan = RouteState.NONE
-            break
-        here = target
-        if route.count == 0:
-            break
-        route.count -= 1
-        for at in range(WAYPOINTS - 1):
-            route.waypoints[at] = route.waypoints[at + 1]
-        if route.count == 0 and route.plan == RouteState.PART:
-            break
-        target = center(s, route.waypoints[0], here.z) if route.count else goal
-    route.x, route.y, route.z = here.x, here.y, here.z
-    return way, here
-
-
-def waypoints(s: Routes, row: int) -> list[Vec]:
-    """The turns that a walker has planned so far."""
-    if not s.route.shape[1] or s.route[row, 0].plan not in (RouteState.WHOLE, RouteState.PART):
-        return []
-    route = s.route[row, 0]
-    return [center(s, tile, float(route.z)) for tile in route.waypoints[: route.count].tolist()]
+def keep_up(s: Routes, walker: Walker, here: Vec, goal: Vec, effort: float) -> bool:
+    """Adapt a route to pushes and to changes of the ground. Returns whether it still serves."""
+    route = s.route[walker.row, 0]
+    if not has_route(route) or (route.goal_x, route.goal_y) != (goal.x, goal.y):
+        return False
+    is_pushed = (route.x, route.y) != (here.x, here.y)
+    if is_pushed and _is_harmless(s, walker, route, here, effort):
+        route.strayed = True
+    elif (is_pushed or route.strayed) and not _follow_push(s, walker, here, goal):
+        return False
+    else:
+        route.anchor_x, route.anchor_y, route.strayed = here.x, here.y, False
+    if route.version != s.ground_version and _is_touched(s, walker, route):
+        route.plan = RouteState.STALE
+        if route.patience > 0 and not _can_go_on(s, walker, here, goal):
+            return False
+    route.version = s.ground_version
+    return route.plan == RouteState.GOOD or route.patience > 0

@@ -6,7 +6,7 @@ from animat.core.jit import compiled, inlined
 from animat.core.random import uniform
 from animat.core.vec import Vec
 from animat.space.bounds import JUST_UNDER
-from animat.space.tiles import Blocks, Tiles, stops
+from animat.space.tiles import Tiles, bars
 
 
 @inlined
@@ -21,20 +21,20 @@ def _point(key: int, draw: int, low: Vec, high: Vec) -> Vec:
 
 
 @compiled
-def free_point(s: Tiles, key: int, low: Vec, high: Vec) -> tuple[bool, Vec]:
+def free_point(s: Tiles, key: int, low: Vec, high: Vec, mobility: int = 0) -> tuple[bool, Vec]:
     """Whether a box within the world has free ground, and a point drawn uniformly from that ground."""
     left, top = int(low.x), int(low.y)
     right, bottom = max(math.ceil(high.x), left + 1), max(math.ceil(high.y), top + 1)
     draws = (right - left) * (bottom - top)
     for draw in range(draws):
         point = _point(key, draw, low, high)
-        if not stops(s, int(point.x), int(point.y), Blocks.FEET):
+        if not bars(s, mobility, int(point.x), int(point.y)):
             return True, point
     # Free ground is scarce, if there is any. Each piece takes over in proportion to its area.
     total, chosen = 0.0, low
     for y in range(top, bottom):
         for x in range(left, right):
-            if not stops(s, x, y, Blocks.FEET):
+            if not bars(s, mobility, x, y):
                 near, far = (
                     Vec(max(low.x, x), max(low.y, y), low.z),
                     Vec(min(high.x, x + 1), min(high.y, y + 1)),

@@ -1,7 +1,8 @@
 """A* on eight neighbors, the one search behind paths and routes.
 
 It spreads from the goal, so each tile that it settles learns its next step toward the goal, and one
-search can serve any number of walkers. A step costs its length times the mean cost of its two tiles.
+search can serve any number of walkers. A step costs its length times the mean cost of its two tiles,
+and one into a doorway adds that door's toll.
 """
 
 import math
@@ -11,8 +12,9 @@ import numpy as np
 from animat.core.columns import Records
 from animat.core.jit import compiled, inlined
 from animat.core.structs import struct
-from animat.space.survey import STEP_X, STEP_Y
+from animat.space.survey import STEP_X, STEP_Y, doorway_at
 from animat.space.tiles import FrontierTile, Tiles, Visit, around, cost_at
+from animat.space.walkers import Walker, Walkers, toll
 
 ROOT_2 = math.sqrt(2)
 BACK = np.array([2, 3, 0, 1, 6, 7, 4, 5])
@@ -89,10 +91,10 @@ def apart(one: float, other: float, extent: int, wraps: int) -> float:
 
 
 @inlined
-def _estimate(s: Tiles, aim: Aim, x: int, y: int) -> float:
+def _estimate(s: Tiles, aim: Aim, cheapest: float, x: int, y: int) -> float:
     across = max(apart(x, aim.x, s.tiles_across, s.wraps) - aim.half_width, 0.0)
     down = max(apart(y, aim.y, s.tiles_down, s.wraps) - aim.half_height, 0.0)
-    return (max(across, down) + (ROOT_2 - 1) * min(across, down)) * (aim.greed * s.cheapest)
+    return (max(across, down) + (ROOT_2 - 1) * min(across, down)) * (aim.greed * cheapest)
 
 
 @inlined
@@ -140,15 +142,18 @@ def begin(s: Tiles, search: Search, goal_x: int, goal_y: int) -> int:
 
 
 @compiled
-def spread(s: Tiles, search: Search, size: int, aim: Aim, to_x: int, to_y: int, most: int) -> tuple[int, int]:
+def spread(
+    s: Walkers, walker: Walker, search: Search, size: int, aim: Aim, to_x: int, to_y: int, most: int
+) -> tuple[int, int]:
     """Settle tiles until (to_x, to_y) is one of them, `most` have been, or none is left.
 
     Returns the size of the frontier, or OUT_OF_SPACE if the search outgrew its space, and the tiles settled.
     """
     across, down, heap, visits = s.tiles_across, s.tiles_down, search.frontier, search.visits
     seen, settled = search.number * NUMBER, 0
-    even = s.tile_cost.shape[0] == 0
-    strides = aim.jump if even else 1
+    even, mobility = s.tile_cost.shape[0] == 0, walker.mobility
+    all_exits, cheapest, has_doors = s.exits[mobility], s.cheapest[mobility], s.tile_door.shape[0] > 0
+    strides = aim.jump if even and not (has_doors and mobility) else 1
     while size > 0 and settled < most:
         x, y = int(heap[1].x), int(heap[1].y)
         here, heap[1].rank = search.visit(s, x, y), TAKEN
@@ -159,7 +164,7 @@ def spread(s: Tiles, search: Search, size: int, aim: Aim, to_x: int, to_y: int, 
             return OUT_OF_SPACE, settled
         here.mark |= SETTLED
         settled += 1
-        exits, cost, so_far = int(s.exits[y, x]), cost_at(s, x, y), here.spent
+        exits, cost, so_far = int(all_exits[y, x]), cost_at(s, x, y, mobility), here.spent
         if even and so_far > 0:
             exits = int(ONWARD[here.mark & DIRECTION, exits])
         while exits:
@@ -174,7 +179,12 @@ def spread(s: Tiles, search: Search, size: int, aim: Aim, to_x: int, to_y: int, 
                 if row >= visits.shape[0] or column >= visits.shape[1]:
                     return OUT_OF_SPACE, settled
                 there = visits[row, column]
-                spent += (cost + cost_at(s, next_x, next_y)) * HALF_LENGTH[direction]
+                spent += (cost + cost_at(s, next_x, next_y, mobility)) * HALF_LENGTH[direction]
+                door = doorway_at(s, mobility, next_x, next_y) if has_doors else 0
+                if door:
+                    spent += toll(s, walker, door) if door != doorway_at(s, mobility, x, y) else 0.0
+                    if spent == math.inf:
+                        break
                 if there.mark >= seen + SETTLED:
                     break
                 if there.mark >= seen and spent >= there.spent:
@@ -182,9 +192,11 @@ def spread(s: Tiles, search: Search, size: int, aim: Aim, to_x: int, to_y: int, 
                         there.mark = min(there.mark, mark)
                     break
                 there.spent, there.mark = spent, mark
-                onward = int(ONWARD[BACK[direction], s.exits[next_y, next_x]])
+                onward = int(ONWARD[BACK[direction], all_exits[next_y, next_x]])
                 if stride == 1 or onward & ~(1 << direction) or (next_x == to_x and next_y == to_y):
-                    size = _add(heap, size, spent + _estimate(s, aim, next_x, next_y), next_x, next_y)
+                    size = _add(
+                        heap, size, spent + _estimate(s, aim, cheapest, next_x, next_y), next_x, next_y
+                    )
                     break
                 if not onward:
                     break

@@ -14,10 +14,13 @@ from animat.core.readonly import frozen, read_only
 from animat.space.layers import BLOCKING, DEFAULTS, TileLayer, as_array, built_in
 from animat.space.paths import Path, cheapest_path
 from animat.space.tiles import PATCH, Blocks, Tiles
+from animat.space.walkers import Walkers
 
 Area = tuple[slice, slice]
 
 MOST_TILES = 1 << 31
+# A waypoint keeps its tile in 29 bits.
+MOST_WALKED_TILES = 1 << 29
 LEGEND = TypeAdapter(list[TileLayer], config=ConfigDict(defer_build=True))
 COLUMNS = {
     **dict.fromkeys(BLOCKING, "blocks"),
@@ -41,7 +44,7 @@ class Terrain:
     `cost`, `resonance`, `draft` and `draft_direction`. Setting any other name makes a new layer.
     """
 
-    def __init__(self, state: Tiles) -> None:
+    def __init__(self, state: Walkers) -> None:
         self._state = state
 
     @property
@@ -76,7 +79,10 @@ class Terrain:
 
     def set_tile(self, x: float, y: float, /, **values: Any) -> None:
         """Set some of one tile's values: `set_tile(4, 2, solid=True)`."""
-        self._change(self._area_of(x, y), values, ())
+        area, doors = self._area_of(x, y), self._state.tile_door
+        if doors.size and doors[area].any() and values.keys() & BLOCKING.keys():
+            raise AnimatError(f"the tile ({x:g}, {y:g}) is a door; open or shut it through world.doors")
+        self._change(area, values, ())
 
     def path(self, start: Iterable[float], goal: Iterable[float]) -> Path:
         """The cheapest way between two tiles, in steps to any of eight neighbors that cut no corner."""
@@ -147,7 +153,7 @@ class Terrain:
             s.tile_data[list(layers).index(name)][area] = values
         self._write_blocks(area, standard)
         if "cost" in standard:
-            self._date_changes(area, s.tile_cost[area] != standard["cost"])
+            date_changes(s, area, s.tile_cost[area] != standard["cost"])
             s.tile_cost[area] = standard["cost"]
         self._write_air(area, standard)
 
@@ -163,6 +169,8 @@ class Terrain:
         for name in sorted(needed):
             sizes.update(zip(s.columns[name].shape, self.shape, strict=False))
         if needed & {"blocks", "tile_cost"}:
+            if down * across > MOST_WALKED_TILES:
+                raise AnimatError(f"walls and costs need a world of at most {MOST_WALKED_TILES:,} tiles")
             sizes.update(patch_rows=-(-down // PATCH), patch_columns=-(-across // PATCH))
         if layers:
             try:
@@ -188,18 +196,12 @@ class Terrain:
         for name, bits in BLOCKING.items():
             if name in standard:
                 after = after & ~np.uint8(bits) | standard[name] * np.uint8(bits)
+        if after is not before and s.tile_door.size:
+            after = np.where(s.tile_door[area], before, after)
         if after is not before and (flipped := before ^ after).any():
             s.blocks[area] = after
             s.walls_changed += 1
-            self._date_changes(area, flipped & Blocks.FEET.value != 0)
-
-    def _date_changes(self, area: Area, changed: Array) -> None:
-        if changed.any():
-            self._state.ground_version += 1
-            for axis in (0, 1):
-                changed = np.logical_or.reduceat(changed, np.arange(0, changed.shape[axis], PATCH), axis)
-            patches = tuple(slice(side.start // PATCH, -(-side.stop // PATCH)) for side in area)
-            self._state.patch_version[patches][changed] = self._state.ground_version
+            date_changes(s, area, flipped != 0 if s.tile_word.size else flipped & Blocks.FEET.value != 0)
 
     def _write_air(self, area: Area, standard: Mapping[str, Array]) -> None:
         s = self._state
@@ -214,6 +216,23 @@ class Terrain:
             for axis, part in enumerate((np.cos, np.sin)):
                 # Rounded, so that a wind along one axis has nothing along the other.
                 s.draft[area][..., axis] = strength * part(angle).round(12) + 0.0
+
+
+def date_changes(s: Tiles, area: Area, changed: Array) -> None:
+    """As `date_change`, for the tiles that are marked in one tile's area or in the whole world's."""
+    if changed.any():
+        s.ground_version += 1
+        for axis in (0, 1):
+            changed = np.logical_or.reduceat(changed, np.arange(0, changed.shape[axis], PATCH), axis)
+        rows, columns = (slice(side.start // PATCH, -(-side.stop // PATCH)) for side in area)
+        s.patch_version[rows, columns][changed] = s.ground_version
+        if s.patch_surveyed.size:
+            s.patch_surveyed[:, rows, columns] &= ~changed
+
+
+def allocate_layers(terrain: Terrain, names: Iterable[str]) -> None:
+    """Give built-in layers their memory now, for code that writes to it directly."""
+    terrain._reserve({name: np.asarray(DEFAULTS[name]) for name in names}, [])
 
 
 def add_layers(terrain: Terrain, given: Mapping[str, Array]) -> None:

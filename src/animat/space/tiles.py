@@ -12,8 +12,8 @@ from animat.space.bounds import Extent
 PATCH = 32
 TILES_IN_CACHE = 1 << 19
 MOST_PREFETCHED = 48
-SURVEY = ("survey_rows", "survey_columns")
-PATCHES = ("survey_patch_rows", "survey_patch_columns")
+SURVEY = ("mobilities", "survey_rows", "survey_columns")
+PATCHES = ("mobilities", "survey_patch_rows", "survey_patch_columns")
 
 
 class Blocks(Code):
@@ -24,6 +24,14 @@ class Blocks(Code):
     SOUND = 4
     SCENT = 8
     ALL = 15
+
+
+class Passage(Code):
+    """How a kind of ground treats a mobility."""
+
+    USUAL = 0
+    CROSSES = 1  # even where it blocks feet, if it blocks nothing else
+    NEVER = 2
 
 
 class Visit(Record):
@@ -42,7 +50,11 @@ class FrontierTile(Record):
 
 
 class Tiles(Extent):
-    """Each layer has dimensions of its own: zero, or (tiles_down, tiles_across)."""
+    """Each layer has dimensions of its own: zero, or (tiles_down, tiles_across).
+
+    Templates that are as wide and cross the same ground at the same costs share a *mobility*. Mobility 0 is
+    a point that takes the tiles as they are, shut doors included.
+    """
 
     tiles_across = scalar(int, "the width, rounded up", Role.MODEL)
     tiles_down = scalar(int, "the height, rounded up", Role.MODEL)
@@ -73,16 +85,53 @@ class Tiles(Extent):
         np.int64, "patch_rows", "patch_columns", doc="`ground_version` when the patch last changed"
     )
 
+    walls_built = scalar(int, "live code may have built a wall on somebody", Role.DERIVED)
+
+    mobility = column(np.int64, "templates", doc="its row in the tables of mobilities", role=Role.MODEL)
+    girth = column(np.int64, "mobilities", doc="its width in whole tiles, less 1", role=Role.MODEL)
+    passes_walls = column(np.bool_, "mobilities", doc="no wall or door stops it", role=Role.MODEL)
+    passage = column(np.uint8, "mobilities", "ground_words", doc="a `Passage`", role=Role.MODEL)
+    word_cost = column(np.float64, "mobilities", "ground_words", doc="0 for the tile's own", role=Role.MODEL)
+    tile_word = column(
+        np.uint16,
+        "word_rows",
+        "word_columns",
+        doc="its `terrain` among the words that templates mention, or 0",
+        role=Role.DERIVED,
+    )
+    tile_door = column(np.int16, "door_rows", "door_columns", doc="its door, from 1, or 0", role=Role.MODEL)
+
     # What `survey` works out for searches, once something asks the way.
-    surveyed = scalar(int, "the `ground_version` that these describe", Role.DERIVED)
-    cheapest = scalar(float, "the lowest cost of any tile", Role.DERIVED)
+    patch_surveyed = column(np.bool_, *PATCHES, doc="these are up to date in it", role=Role.DERIVED)
+    cheapest = column(np.float64, "mobilities", doc="the lowest cost of any tile", role=Role.DERIVED)
     exits = column(np.uint8, *SURVEY, doc="a bit for each step that feet can take", role=Role.DERIVED)
     area = column(np.int16, *SURVEY, doc="its connected part of the patch; -1 for a wall", role=Role.DERIVED)
+    doorway = column(
+        np.int16, "mobilities", "door_rows", "door_columns", doc="the door under the body", role=Role.DERIVED
+    )
+    corners = column(
+        np.uint32,
+        "mobilities",
+        "survey_rows",
+        "survey_patch_columns",
+        doc="a bit for each tile that touches the outer corner of a wall or door",
+        role=Role.DERIVED,
+    )
+    patch_corners = column(np.bool_, *PATCHES, doc="it has had such a tile", role=Role.DERIVED)
     patch_areas = column(np.int64, *PATCHES, doc="how many areas it has", role=Role.DERIVED)
     patch_first_area = column(np.int64, *PATCHES, doc="where they start in `region`", role=Role.DERIVED)
     patch_cheapest = column(np.float64, *PATCHES, doc="the lowest cost in it", role=Role.DERIVED)
     patch_region = column(np.int32, *PATCHES, doc="that of all its areas, or else -1", role=Role.DERIVED)
-    region = column(np.int32, "areas", doc="the same for areas that are connected", role=Role.DERIVED)
+    region = column(np.int32, "mobilities", "areas", doc="the same for connected areas", role=Role.DERIVED)
+    joint_count = column(np.int64, "mobilities", doc="how many of `joints` are in use", role=Role.DERIVED)
+    joints = column(
+        np.int32,
+        "mobilities",
+        "joint_slots",
+        4,
+        doc="a doorway's region, one beside it, and the door of each",
+        role=Role.DERIVED,
+    )
 
     searches = scalar(int, "how many searches of the whole map there have been", Role.DERIVED)
     visits = records(Visit, "search_rows", "search_columns", doc="the last one's tiles", role=Role.DERIVED)
@@ -90,7 +139,9 @@ class Tiles(Extent):
 
 
 @inlined
-def cost_at(s: Tiles, x: int, y: int) -> float:
+def cost_at(s: Tiles, x: int, y: int, mobility: int = 0) -> float:
+    if mobility and s.tile_word.shape[0] and s.word_cost[mobility, s.tile_word[y, x]]:
+        return s.word_cost[mobility, s.tile_word[y, x]]
     return s.tile_cost[y, x] if s.tile_cost.shape[0] else 1.0
 
 
@@ -98,6 +149,56 @@ def cost_at(s: Tiles, x: int, y: int) -> float:
 def stops(s: Tiles, x: int, y: int, what: int) -> bool:
     """Whether a tile has any of these `Blocks` bits."""
     return s.blocks.shape[0] > 0 and s.blocks[y, x] & what != 0
+
+
+@inlined
+def door_at(s: Tiles, x: int, y: int) -> int:
+    return s.tile_door[y, x] if s.tile_door.shape[0] else 0
+
+
+@compiled
+def ground_bars(s: Tiles, mobility: int, x: int, y: int) -> bool:
+    """Whether a tile would stop a mobility with any door on it open."""
+    passage = s.passage[mobility, s.tile_word[y, x]] if s.tile_word.shape[0] else Passage.USUAL
+    if passage == Passage.NEVER:
+        return True
+    if not stops(s, x, y, Blocks.FEET) or s.passes_walls[mobility] or door_at(s, x, y):
+        return False
+    return passage != Passage.CROSSES or s.blocks[y, x] != Blocks.FEET
+
+
+@inlined
+def bars(s: Tiles, mobility: int, x: int, y: int) -> bool:
+    """Whether a tile stops a mobility now."""
+    if mobility == 0 or s.tile_word.shape[0] == 0:
+        return stops(s, x, y, Blocks.FEET)
+    if door_at(s, x, y) and stops(s, x, y, Blocks.FEET) and not s.passes_walls[mobility]:
+        return True
+    return ground_bars(s, mobility, x, y)
+
+
+@compiled
+def date_change(s: Tiles, x: int, y: int) -> None:
+    """Record that a tile has changed in who can cross it or in what that costs."""
+    s.ground_version += 1
+    s.patch_version[y // PATCH, x // PATCH] = s.ground_version
+    for mobility in range(len(s.patch_surveyed) if s.patch_surveyed.size else 0):
+        s.patch_surveyed[mobility, y // PATCH, x // PATCH] = False
+
+
+@compiled
+def changed_since(s: Tiles, version: int, left: int, top: int, width: int, height: int) -> bool:
+    """Whether the ground may have changed in a box of tiles, which wraps around the world's edges."""
+    y = top
+    while y < top + height:
+        x, row = left, y % s.tiles_down
+        while x < left + width:
+            tile = x % s.tiles_across
+            if s.patch_version[row // PATCH, tile // PATCH] > version:
+                return True
+            x += min(PATCH - tile % PATCH, s.tiles_across - tile)
+        y += min(PATCH - row % PATCH, s.tiles_down - row)
+    return False
 
 
 @inlined

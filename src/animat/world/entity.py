@@ -29,7 +29,7 @@ from animat.model.starts.initializers import Stage as LifeStage
 from animat.model.values import point
 from animat.senses.sight import can_see, sightings
 from animat.senses.views import Sensation, sensations_of
-from animat.space.routes import waypoints
+from animat.space.walking import waypoints
 from animat.world.actions import Action, Intended, action_name, spelled_intention
 from animat.world.arguments import Identified, plain, text
 from animat.world.guard import Guard

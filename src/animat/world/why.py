@@ -13,7 +13,7 @@ from animat.engine.engine import Engine
 from animat.engine.journal import describe_death
 from animat.features.players.plugin import Players
 from animat.senses.views import Sensation, sensations_of
-from animat.space.routes import waypoints
+from animat.space.walking import waypoints
 
 
 @read_only("it is a report; change the entity, with set, place or an order")

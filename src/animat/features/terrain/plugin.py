@@ -9,23 +9,25 @@ import numpy as np
 
 from animat.body.collision import draw_free_places, plan_steps
 from animat.core.columns import Array, ensure_memory
-from animat.core.entities import rows_by_id
+from animat.core.entities import NOBODY, rows_by_id
 from animat.core.errors import AnimatError, unknown
 from animat.core.jit import Kernel
 from animat.core.random import Stream, key_for, tie_key
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
 from animat.features.terrain.commands import SetLayers, SetTile
+from animat.features.terrain.mobility import LAYER, GroundKeys, Mobilities
 from animat.model.layers import TileRecipe
 from animat.model.problems import Invalid
 from animat.runtime.plugin import Plugin
 from animat.runtime.schedule import Stage, System
-from animat.space.layers import DEFAULTS, WALL_PARTS, as_array
+from animat.space import tails
+from animat.space.layers import BLOCKING, DEFAULTS, WALL_PARTS, as_array
 from animat.space.places import touch_all
 from animat.space.router import KERNELS, Router
-from animat.space.terrain import Terrain, add_categories, add_layers
-from animat.space.tiles import Blocks, has_ground
-from animat.space.walls import in_walls
+from animat.space.terrain import Terrain, add_categories, add_layers, allocate_layers
+from animat.space.tiles import has_ground
+from animat.space.walls import barred_tiles, in_walls
 
 EVERYONE = np.empty(0, np.int64)
 # How far to look for free ground beside one who was walled in: first nearby, as most need no more.
@@ -35,17 +37,22 @@ ESCAPE_RADII = (1, 6)
 class TerrainPlugin(Plugin):
     name = "terrain"
     always = True
+    template_keys = GroundKeys
     command_specs = {"set_tile": SetTile, "set_layers": SetLayers}
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self._state, self._workers, self._library = engine.state, engine.workers, engine.phase_table.library
         self.terrain, self._router = Terrain(engine.state), Router(engine.state, engine.workers.threads)
+        self._mobilities = Mobilities(engine.state, engine.model, self.terrain)
 
     def systems(self) -> Iterator[System]:
         s = self._state
         system = partial(System, idle=lambda: not s.sizes["routes_each"], order=-1)
         yield system("surveying terrain", Stage.TIMELINE, self.survey, order=2)
+        if self._layers_written or (self._mobilities.differ and self._library.mentions(LAYER)):
+            for stage, order in ((Stage.MOVE, -2), (Stage.REVIEW, 0), (Stage.CLOSE, 0)):
+                yield system("surveying terrain", stage, self._catch_up, order=order)
         yield system("moving", Stage.MOVE, lambda: self.plan_steps(s.phase), when="acting")
         yield system(
             "moving",
@@ -53,6 +60,19 @@ class TerrainPlugin(Plugin):
             lambda: self.plan_steps(s.phase, s.following[: s.followers]),
             when="followers",
         )
+
+    @property
+    def _layers_written(self) -> set[str]:
+        """The built-in layers that live code may set."""
+        return {*BLOCKING, "cost"} & self._library.attributes_set()
+
+    def _catch_up(self) -> None:
+        """Follow what live code has done to the ground."""
+        s = self._state
+        if (self._library.mentions(LAYER) and self._mobilities.read_words()) or s.walls_built:
+            s.walls_built = 0
+            self._after_new_walls()
+        self.survey()
 
     def commands(self) -> Handlers:
         return {
@@ -75,9 +95,13 @@ class TerrainPlugin(Plugin):
         else:
             self.terrain.set_tile(*tile, **values)
         s.resize(routes_each=int(has_ground(s)))
-        if s.walls_changed != walls:
-            s.last_change, s.alert[: s.entities] = s.tick, True
-            self._free_the_walled_in()
+        if (LAYER in values and self._mobilities.read_words()) or s.walls_changed != walls:
+            self._after_new_walls()
+
+    def _after_new_walls(self) -> None:
+        s = self._state
+        s.last_change, s.alert[: s.entities] = s.tick, True
+        self._free_the_walled_in()
 
     def start(self) -> None:
         """Apply the scenario's `layers`, then what its map marks, then the exact layers of a state file."""
@@ -94,10 +118,25 @@ class TerrainPlugin(Plugin):
         try:
             marked = {name: self._over_drawn(name, v) if recipes else v for name, v in mapped.items()}
             add_layers(self.terrain, marked | exact)
+            allocate_layers(self.terrain, [*self._mobilities.layers_needed, *self._layers_written])
             self._change(marked | exact)
         except AnimatError as error:
             raise Invalid([(("world", "size"), str(error))]) from None
+        self._mobilities.read_words()
+        if faults := list(self._mobilities.problems()):
+            raise Invalid(faults)
         self._library.check_layers()
+
+    def save(self, strict: bool = True) -> str | None:
+        return tails.as_text(self._state)
+
+    def restore(self, stored: str | None) -> None:
+        s = self._state
+        tails.restore(s, stored)
+        if needed := [*self._mobilities.layers_needed, *self._layers_written]:  # the code may be new
+            allocate_layers(self.terrain, needed)
+            s.resize(routes_each=1)
+        self._mobilities.read_words(dated=False)
 
     def _draw(self, name: str, recipe: TileRecipe) -> None:
         s, otherwise = self._state, DEFAULTS.get(name)
@@ -157,7 +196,10 @@ class TerrainPlugin(Plugin):
         """Move each to the center of the nearest free tile or, with none near, of any free tile."""
         s = self._state
         rows = rows_by_id(s)
-        rows = stuck = rows[in_walls(s, s.position[: s.entities])[rows]]
+        rows = rows[in_walls(s, s.position[: s.entities], s.kind[: s.entities])[rows]]
+        if s.holder.size and s.tile_word.size:  # what a swimmer carries goes where the swimmer does
+            rows = rows[s.holder[rows, 0] == NOBODY]
+        stuck = rows
         if not len(rows):
             return
         extent = np.array([s.width, s.height])
@@ -171,14 +213,15 @@ class TerrainPlugin(Plugin):
                 distance += lots.random(len(stuck)) * 1e-9  # which only settles ties
                 better = (
                     (bool(s.wraps) or (there == beside).all(axis=1))
-                    & ~in_walls(s, there)
+                    & ~in_walls(s, there, s.kind[stuck])
                     & (distance < nearest)
                 )
                 s.position[stuck[better], :2], nearest[better] = there[better], distance[better]
             stuck = stuck[np.isinf(nearest)]
-        if len(stuck) and len(free := np.flatnonzero(s.blocks & Blocks.FEET.value == 0)):
-            y, x = np.divmod(free[s.id[stuck] * len(free) // (s.last_id + 1)], s.tiles_across)
-            s.position[stuck, :2] = (
-                np.column_stack([(x + np.minimum(x + 1, s.width)), (y + np.minimum(y + 1, s.height))]) / 2
-            )
+        for kind in np.unique(s.kind[stuck]).tolist():
+            members, free = stuck[s.kind[stuck] == kind], np.flatnonzero(~barred_tiles(s, kind))
+            if len(free):
+                y, x = np.divmod(free[s.id[members] * len(free) // (s.last_id + 1)], s.tiles_across)
+                far = np.minimum(np.column_stack([x, y]) + 1, extent)
+                s.position[members, :2] = (np.column_stack([x, y]) + far) / 2
         touch_all(s, rows)

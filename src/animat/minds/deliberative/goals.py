@@ -40,7 +40,7 @@ def sought(me: Deliberator, goal: int) -> int:
 
 @compiled
 def _has_way_to(me: Deliberator, lead: KnownThing) -> bool:
-    return can_reach(me.s, me.position, confine(me.s, unpack(lead.place)))
+    return can_reach(me.s, me.worker, me.row, me.position, confine(me.s, unpack(lead.place)))
 
 
 @compiled

@@ -104,7 +104,9 @@ def _aim(me: Deliberator, trip: Vec) -> Vec:
     """Where a trip leads. On a torus it stops short of halfway around, or the walk would go the other way."""
     s = me.s
     laps = max(abs(trip.x) / s.width, abs(trip.y) / s.height) if s.wraps else 0.0
-    return toward(s, me.position, me.position + trip * (NEARLY_HALF / max(laps, NEARLY_HALF)))
+    return toward(
+        s, me.worker, me.row, me.position, me.position + trip * (NEARLY_HALF / max(laps, NEARLY_HALF))
+    )
 
 
 @compiled

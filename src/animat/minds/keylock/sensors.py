@@ -41,7 +41,7 @@ def _feel_tile(me: KeyHolder) -> None:
     draft(me).cells[BuiltInField.X], draft(me).cells[BuiltInField.Y] = x + 0.5, y + 0.5
     for field in range(len(s.field_layer)):
         if s.field_layer[field] == COST:
-            draft(me).cells[field] = cost_at(s, x, y)
+            draft(me).cells[field] = cost_at(s, x, y, s.mobility[s.kind[me.row]])
         elif s.field_layer[field] >= 0:
             value = s.tile_data[s.field_layer[field], y, x]
             is_word = s.field_words[field, 0] == 0 and 0 <= value < s.field_words.shape[1]

@@ -10,7 +10,7 @@ from animat.core.columns import Array
 from animat.scenario.xml.markup import Element, Misplaced, refuse_stray_parts
 from animat.space.layers import DEFAULTS, WALL_PARTS
 from animat.space.terrain import COLUMNS, Terrain
-from animat.space.tiles import Tiles
+from animat.space.walkers import Walkers
 
 
 def read_layer(element: Element) -> tuple[str, Array]:
@@ -31,7 +31,7 @@ def read_layer(element: Element) -> tuple[str, Array]:
     return name, values != 0 if element.get("type") == "bool" else values
 
 
-def write_layers(root: Element, s: Tiles) -> None:
+def write_layers(root: Element, s: Walkers) -> None:
     terrain = Terrain(s)
     layers = {name: terrain.get(name) for name in DEFAULTS if s.arrays[COLUMNS[name]].size}
     if "solid" in layers:
