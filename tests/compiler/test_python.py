@@ -113,12 +113,15 @@ def test_generators_and_keys():
 
 
 def test_loops_over_generators():
+    several = "def g():\n    yield b\n    for k in range(a):\n        yield k\n        if k == b: yield -k\n"
     bodies = [
         "for k in (k * b for k in range(a) if k != 2): b += k\nreturn b",
         "for k in (9 // (3 - k) for k in range(a)):\n    if k > b: break\nelse: return -1\nreturn k",
         "for x, y in ((x, y) for x in range(a) for y in range(x)):\n    if y == 1: continue\n"
         "    b += x * y\nreturn b",
         "for x in range(a):\n    for y in (x * y for y in range(3)): b += y\nreturn b",
+        several + "for k in g(): a = a * 2 + k\nreturn a",
+        several + "return sum(g()) + max(k * k for k in g()) + next(g()) + len([k for k in g() if k])",
         "for k in (k for k in range(a)): return k\nreturn k",
         "odd = (k for k in range(a) if k % 2)\nreturn sum([k * b for k in odd])",
         "sum(k * b for k in (k + 1 for k in range(a))) + max(map(abs, (k - b for k in range(3))))",
@@ -254,7 +257,6 @@ def test_numpy():
             "g = (k for k in range(a))\nfor _ in range(b):\n    for k in g: a += k\nreturn a",
             "generator twice",
         ),
-        ("def g():\n    yield a\n    yield b\nfor k in g(): pass\nreturn a", "yields in several places"),
         ("len(f'{a:03}')", "syntax"),
     ],
 )

@@ -17,84 +17,48 @@ from animat.core.jit import guarded
 ABSENT: Any = object()
 
 
-def each(items: Any, step: Callable[[Any], bool]) -> None:
-    """Call `step` with one item after another, until it returns True. A generator is inlined in its place."""
-    for item in items:
-        if step(item):
-            return
-
-
 def _sum(items: Any, start: Any = 0) -> Any:
-    def step(item: Any) -> bool:
-        nonlocal start
+    for item in items:
         start = start + item
-        return False
-
-    each(items, step)
     return start
 
 
 def _product(items: Any, start: Any = 1) -> Any:
-    def step(item: Any) -> bool:
-        nonlocal start
+    for item in items:
         start = start * item
-        return False
-
-    each(items, step)
     return start
 
 
 def _mean(items: Any) -> float:
     total, count = 0.0, 0
-
-    def step(item: Any) -> bool:
-        nonlocal total, count
+    for item in items:
         total, count = total + item, count + 1
-        return False
-
-    each(items, step)
     if count == 0:
         raise ValueError("a mean needs at least one number")
     return total / count
 
 
 def _any(items: Any) -> bool:
-    found = False
-
-    def step(item: Any) -> bool:
-        nonlocal found
-        found = bool(item)
-        return found
-
-    each(items, step)
-    return found
+    for item in items:
+        if item:
+            return True
+    return False
 
 
 def _all(items: Any) -> bool:
-    failed = False
-
-    def step(item: Any) -> bool:
-        nonlocal failed
-        failed = not item
-        return failed
-
-    each(items, step)
-    return not failed
+    for item in items:
+        if not item:
+            return False
+    return True
 
 
 def _first_by(items: Any, beats: Callable[[Any, Any], bool], key: Any, default: Any) -> Any:
     found = False
-    best: Any
     best_score: Any
-
-    def step(item: Any) -> bool:
-        nonlocal found, best, best_score
+    for item in items:
         score = item if key is ABSENT else key(item)
-        if not found or beats(score, best_score):
+        if not found or beats(score, best_score):  # noqa: F821
             found, best, best_score = True, item, score
-        return False
-
-    each(items, step)
     if found:
         return best
     if default is ABSENT:
@@ -119,32 +83,15 @@ def _larger(first: Any, second: Any) -> Any:
 
 
 def _next(items: Any, default: Any = ABSENT) -> Any:
-    found = False
-    first: Any
-
-    def step(item: Any) -> bool:
-        nonlocal found, first
-        found, first = True, item
-        return True
-
-    each(items, step)
-    if found:
-        return first
+    for item in items:
+        return item
     if default is ABSENT:
         raise StopIteration
     return default
 
 
 def _list(items: Any = ABSENT) -> list[Any]:
-    listed: list[Any] = []
-
-    def step(item: Any) -> bool:
-        listed.append(item)
-        return False
-
-    if items is not ABSENT:
-        each(items, step)
-    return listed
+    return [] if items is ABSENT else [item for item in items]  # noqa: C416
 
 
 @guarded
@@ -210,12 +157,8 @@ def _dict(pairs: Any) -> dict[Any, Any]:
 
 
 def _reduce(function: Any, items: Any, initial: Any) -> Any:
-    def step(item: Any) -> bool:
-        nonlocal initial
+    for item in items:
         initial = function(initial, item)
-        return False
-
-    each(items, step)
     return initial
 
 
@@ -249,7 +192,7 @@ FOLDS: dict[Any, Any] = {
     statistics.fmean: _mean,
     functools.reduce: _reduce,
     np.fromiter: _from_iterable,
-    **{own: own for own in (each, _first_by, _list, _sorted)},
+    **{own: own for own in (_first_by, _list, _sorted)},
 }
 # With several arguments.
 PAIRWISE: dict[Any, Any] = {min: _smaller, max: _larger}

@@ -125,10 +125,7 @@ class Inliner:
         callee = self._callee(call)
         if callee is None or _is_generator(callee):
             return False
-        if callee is folds.each and (made := self._generator(call.args[0])):
-            self._call_at_yields(label, at, made, step=call.args[1])
-        else:
-            self._splice(label, at, callee, call)
+        self._splice(label, at, callee, call)
         return True
 
     def _pair_up(self, label: int, at: int, pair: FunctionType, call: Any) -> None:
@@ -148,8 +145,8 @@ class Inliner:
         body[at].value = reduce(lambda *both: hold(ir.Expr.call(function, both, (), call.loc)), call.args)
         body[at:at] = added
 
-    def _splice(self, label: int, at: int, callee: Any, call: Any) -> int:
-        """Replace a statement with a function's body, and return the label of what follows."""
+    def _splice(self, label: int, at: int, callee: Any, call: Any) -> None:
+        """Replace a statement with a function's body."""
         closure = callee if isinstance(callee, Closure) else Closure.of(callee)
         block, new = self.blocks[label], self.translator
         result, loc = block.body[at].target, block.body[at].loc
@@ -169,15 +166,8 @@ class Inliner:
                 returned = inner.body[-2].value.value
                 inner.body[-2:] = [ir.Assign(returned, result, last.loc), ir.Jump(after, last.loc)]
         self.blocks |= body
-        return after
 
     # Generators
-
-    def _consume(self, made: Any) -> Any:
-        if any(made is each for each in self._consumed):
-            raise Unsupported("it uses a generator twice", made.loc)
-        self._consumed.append(made)
-        return self._callee(made)
 
     def _split_at_yields(self) -> Iterator[tuple[Any, Any, int]]:
         """End a block at each yield. Gives that block, the value, and the label of what follows."""
@@ -192,13 +182,18 @@ class Inliner:
                     yield block, each.value.value, rest
                     break
 
-    def _call_at_yields(self, label: int, at: int, made: Any, step: Any) -> None:
-        """Replace a statement with a generator's body, which calls `step` until that returns True."""
-        done = self._splice(label, at, self._consume(made), made)
-        for block, value, rest in self._split_at_yields():
-            stop = self.translator.temporary(loc := self.blocks[rest].loc)
-            stepped = ir.Assign(ir.Expr.call(step, [value], (), loc), stop, loc)
-            block.body += [stepped, ir.Branch(stop, done, rest, loc)]
+    def _yield_to(self, body: int, item: Any, loc: Any) -> int:
+        """Make each yield assign `item` and go to a loop's body. Return the label that resumes after it."""
+        new, yields = self.translator, list(self._split_at_yields())
+        resume = yields[0][2] if yields else body
+        flags = {rest: new.temporary(loc) for *_, rest in yields[1:]}  # which of them was the last to run
+        for block, value, rest in yields:
+            block.body += [ir.Assign(ir.Const(at == rest, loc), flag, loc) for at, flag in flags.items()]
+            block.body += [ir.Assign(value, item, loc), ir.Jump(body, loc)]
+        for rest, flag in flags.items():
+            otherwise, resume = resume, next(new.labels)
+            self.blocks[resume] = new.block(loc, ir.Branch(flag, rest, otherwise, loc))
+        return resume
 
     def _inline_looped(self) -> bool:
         for label, block in self.blocks.items():
@@ -219,8 +214,10 @@ class Inliner:
         header, flow = self.blocks[label], analysis.compute_cfg_from_blocks(self.blocks)
         new, branch, loc = self.translator, header.terminator, header.terminator.loc
         birth = next(at for at, each in self.blocks.items() if any(one is made for one in each.find_exprs()))
-        if any(birth not in loop.body for loop in flow.in_loops(label) if loop.header != label):
+        is_repeated = any(birth not in loop.body for loop in flow.in_loops(label) if loop.header != label)
+        if is_repeated or any(made is each for each in self._consumed):
             raise Unsupported("it uses a generator twice", loc)
+        self._consumed.append(made)
         dominators = flow.dominators()
         repeating = [
             self.blocks[at].terminator for at, _ in flow.predecessors(label) if label in dominators[at]
@@ -231,11 +228,10 @@ class Inliner:
         passed = [each for each in turn if each is not item and item.target not in reads(each)]
         start = ir.Assign(made, new.temporary(loc), loc)
         header.body = [start, *map(copy, passed), ir.Jump(branch.falsebr, loc)]
-        self._splice(label, 0, self._consume(made), made)
-        if len(yields := list(self._split_at_yields())) != 1:
-            raise Unsupported("it loops over a generator that yields in several places", loc)
-        block, item.value, rest = yields[0]
-        block.body += [*turn, ir.Jump(branch.truebr, loc)]
+        self._splice(label, 0, self._callee(made), made)
+        item.value, body = new.temporary(loc), next(new.labels)
+        self.blocks[body] = new.block(loc, *turn, ir.Jump(branch.truebr, loc))
+        rest = self._yield_to(body, item.value, loc)
         for last in repeating:
             for edge in ("target", "truebr", "falsebr"):
                 if getattr(last, edge, None) == label:
