@@ -70,6 +70,8 @@ def _add_to_population(tree: Map, names: Collection[str], template: str, origin:
 
 def _edge_list(text: str, traits: Collection[str], file: str) -> dict[str, Any]:
     rows, data = _rows(text)
+    if not rows:
+        raise AnimatError("it is empty")
     header, (source, target), rows = _header(rows, traits)
     by_key = {_key(name): name for name in traits}
     columns = {
@@ -133,6 +135,10 @@ def _header(rows: list[Row], traits: Collection[str]) -> tuple[list[str], tuple[
     if named or (are_titles and not any(key.isdecimal() for key in top[worded[-1]][:2])):
         at = named[0] if named else worded[-1]
         return top[at] if len(top[at]) > 1 else [], (0, 1), rows[at + 1 :]
+    (line, first), *rest = rows
+    if rest and 0 in worded and {*first[:2]}.isdisjoint(cell for _, cells in rest for cell in cells[:2]):
+        fix = "name the columns source and target, in this line or in one above it"
+        raise BadTable(line, f"{' '.join(first)!r:.60} could be a header or a link; {fix}")
     return [], (0, 1), rows
 
 
