@@ -88,7 +88,8 @@ class GraphImport:
                     "two entities have at most one link of a kind; merge them with nx.Graph(graph)"
                 )
             graph = simple
-        self._engine, self._kind, self._graph, self.nodes = engine, kind, graph, list(graph)
+        self._engine, self._kind, self.nodes = engine, kind, list(graph)
+        self._data = [data for _, data in graph.nodes(data=True)]
         spec = kinds_of(engine.model)[kind]
         self._pairs, given = networks.adjacent(graph, once=not spec.directed, traits=spec.traits)
         bulk.check_count(len(self._pairs))
@@ -126,7 +127,7 @@ class GraphImport:
     def attributes(self, template: str) -> dict[str, dict[int, Any]]:
         """For each trait or need of a template, the values that nodes have for it, by their places."""
         model, found = self._engine.model, dict[str, dict[int, Any]]()
-        kind, data = model.templates[template], list(self._graph.nodes.values())
+        kind, data = model.templates[template], self._data
         known = {"speed", "reach", "lifespan", *model.specs[kind].needs, *model.specs[kind].traits}
         for name in sorted(known & set().union(*data)):
             domain = model.domain(kind, name)[1]
@@ -143,7 +144,7 @@ class GraphImport:
     def names(self) -> dict[str, int]:
         """The places of the nodes that are text, or have a `name`, that no living entity has yet."""
         lookup = self._engine.lookup
-        given = ((data.get("name", node), at) for at, (node, data) in enumerate(self._graph.nodes.items()))
+        given = ((data.get("name", node), at) for at, (node, data) in enumerate(zip(self.nodes, self._data, strict=True)))
         return {
             str(name): at
             for name, at in given
@@ -156,7 +157,7 @@ class GraphImport:
     def places(self) -> tuple[Array, Array]:
         """Which nodes have a `pos`, and where they go. A layout not in tiles is scaled to fit."""
         s = self._engine.state
-        given = {at: data["pos"] for at, data in enumerate(self._graph.nodes.values()) if "pos" in data}
+        given = {at: data["pos"] for at, data in enumerate(self._data) if "pos" in data}
         places = np.zeros((len(given), 3))
         if given:
             try:

@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from animat.core.columns import Array
+from animat.core.directory import prefetch
 from animat.core.entities import find_rows, rows_by_id
 from animat.core.errors import AnimatError
 from animat.core.jit import Ints, array, kernel
@@ -13,6 +14,7 @@ from animat.features.links.storage import INCOMING, OUTGOING, LinkColumns, make_
 
 # Cells that one turn can always take. The system gives them memory only once they are written.
 TURN_CELLS = 1 << 22
+AHEAD = 8  # links, in prefetching
 
 Values = Annotated[Array, array(np.float64, 2)]
 
@@ -82,7 +84,12 @@ def repack(s: LinkColumns, *, for_behaviors: bool, added: Array | int = 0) -> No
 
 @kernel
 def _link_all(s: LinkColumns, kind: int, sources: Ints, targets: Ints, values: Values) -> None:
+    back, last = s.list_of[kind, INCOMING], len(sources) - 1
     for at in range(len(sources)):
+        far, near = targets[min(at + 2 * AHEAD, last)], s.adjacency[targets[min(at + AHEAD, last)], back]
+        prefetch(s.adjacency, far)
+        prefetch(s.id, far)
+        prefetch(s.neighbors, near.start + near.count)
         cell = make_link(s, kind, sources[at], targets[at])
         for trait in range(values.shape[1]):
             if not np.isnan(values[at, trait]):

@@ -61,7 +61,7 @@ class Link:
     @property
     def other(self) -> Other:
         """The entity at its far end."""
-        return self._symbols.Handle(self._s, self._far, self._worker, self._symbols)  # type: ignore[no-any-return]
+        return self._symbols.Handle(self._s, self._far, self._worker, self._symbols)
 
     if TYPE_CHECKING:
 

@@ -1,8 +1,9 @@
 """Generates and lays out a scenario's `network`, and takes the edges out of NetworkX's graphs."""
 
 import math
-from collections.abc import Iterable, Mapping
-from itertools import chain, product
+from array import array
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice, product
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from animat.features.links.spec import Network
 from animat.features.links.storage import LinkColumns
 
 BYTES_IN_NETWORKX = 400  # for each edge
+# Listing scattered objects and then converting them in the cache is faster than doing both for each.
+BATCH = 2048
 MARGIN = 0.04  # the share of the world that a layout leaves free on each side
 
 
@@ -22,10 +25,15 @@ def adjacent(graph: Any, *, once: bool, traits: Iterable[str] = ()) -> tuple[Arr
 
     An edge without direction is listed both ways, unless `once`.
     """
-    place = {node: at for at, node in enumerate(graph)}
-    rows = list(map(dict(graph.adjacency()).__getitem__, graph))
+    nodes = list(graph)
+    rows = list(map(dict(graph.adjacency()).__getitem__, nodes))
     sources = np.repeat(np.arange(len(rows)), list(map(len, rows)))
-    targets = np.fromiter(map(place.__getitem__, chain.from_iterable(rows)), np.int64, len(sources))
+    ends: Iterator[Any] = chain.from_iterable(rows)
+    if {*map(type, nodes)} != {int} or nodes != list(range(len(nodes))):
+        ends = map({node: at for at, node in enumerate(nodes)}.__getitem__, ends)
+    targets = np.empty(len(sources), np.int64)
+    for start in range(0, len(targets), BATCH):
+        targets[start : start + BATCH] = array("d", list(islice(ends, BATCH)))  # an end may be 1.0 for 1
     kept = np.flatnonzero(sources <= targets) if once and not graph.is_directed() else np.arange(len(sources))
     values = {}
     for name in traits:

@@ -38,7 +38,7 @@ MOST_EXPORTED_VALUES = 1_500_000
 
 
 @dataclass(frozen=True)
-class Neighborhood:
+class LinkReport:
     """For each kind of link that it has, how many and the names at the first few ends."""
 
     degrees: dict[str, int]
@@ -87,7 +87,7 @@ class LinksPlugin(Plugin):
 
     @classmethod
     def extend_schema(cls, deriver: Any) -> None:
-        deriver.validators["_pair"] = lambda _: {"type": "array", "minItems": 2, "maxItems": 3}
+        deriver.validators["_pair"] = lambda _: {"type": "array", "items": {}, "minItems": 2, "maxItems": 3}
 
     @classmethod
     def configure(cls, s: LinkColumns, model: Model) -> None:
@@ -165,7 +165,7 @@ class LinksPlugin(Plugin):
             except AnimatError as error:
                 raise BadLink(f"{error} (with `template:`, new names join the population)", at) from None
         self._add(
-            kind_number(self._model, kind), Edges(*ends, trait_values(self._model, kind, at + 1, traits))
+            kind_number(self._model, kind), Edges(ends[0], ends[1], trait_values(self._model, kind, at + 1, traits))
         )
 
     def _add(self, kind: int, new: Edges) -> None:
@@ -208,7 +208,7 @@ class LinksPlugin(Plugin):
 
     def _make(self, command: MakeLink) -> None:
         ends = np.array([[self._lookup.id_of(who)] for who in (command.who, command.to)], np.int64)
-        self._add(kind_number(self._model, command.link), Edges(*ends, command.values(self._model)))
+        self._add(kind_number(self._model, command.link), Edges(ends[0], ends[1], command.values(self._model)))
 
     def _cut(self, command: CutLink) -> None:
         kind, ends = kind_number(self._model, command.unlink), (command.who, command.to)
@@ -238,14 +238,14 @@ class LinksPlugin(Plugin):
         }
         return [{name: next(each) for name, each in shown.items()} for _ in values]
 
-    def explain(self, row: int) -> Neighborhood | None:
+    def explain(self, row: int) -> LinkReport | None:
         found = {}
         for number, (kind, spec) in enumerate(self._kinds.items()):
             found[kind] = self.linked(row, number, OUTGOING)
             found |= {f"{kind}, incoming": self.linked(row, number, INCOMING)} if spec.directed else {}
         label, found = self._lookup.label, {kind: ids for kind, ids in found.items() if len(ids)}
         names = {kind: [*map(label, ids[:MOST_EXPLAINED].tolist())] for kind, ids in found.items()}
-        return Neighborhood({kind: len(ids) for kind, ids in found.items()}, names) if found else None
+        return LinkReport({kind: len(ids) for kind, ids in found.items()}, names) if found else None
 
     def save(self, strict: bool = True) -> dict[str, Array]:
         return {
@@ -255,7 +255,7 @@ class LinksPlugin(Plugin):
         }
 
     def digested(self) -> dict[str, str]:
-        return {name: hashlib.sha256(each).hexdigest() for name, each in self.save().items() if each.size}
+        return {name: hashlib.sha256(each.data).hexdigest() for name, each in self.save().items() if each.size}
 
     def restore(self, stored: dict[str, Array]) -> None:
         for kind in range(len(self._kinds)):
