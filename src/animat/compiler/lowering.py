@@ -1,7 +1,6 @@
 """Emits users' code with the checks that make it raise where Python would."""
 
 import operator
-from collections.abc import Callable
 from typing import Any
 
 from numba import types
@@ -25,7 +24,7 @@ class Checking(Locating):
     def _load(self, variable: Any) -> Operand:
         return self.typeof(variable.name), self.loadvar(variable.name)
 
-    def _call(self, function: Callable[..., Any], *operands: Operand, result: Any = None) -> Any:
+    def _call(self, function: Any, *operands: Operand, result: Any = None) -> Any:
         callee, context = callee_of(function), self.context
         signature = callee.signature([kind for kind, _ in operands], {})
         pairs = zip(operands, signature.args, strict=True)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from functools import cache
-from typing import cast
+from typing import Any, cast
 
 from animat.behaviors.turns import Turns
 from animat.body import containers, food, needs
@@ -42,16 +42,14 @@ def build_state(model: Model, workers: int, plugins: Sequence[type[Plugin]]) -> 
         part.configure(s, model)
     for plugin in plugins:
         plugin.configure(s, model)
-        _check_dimensions(plugin)
+        _check_dimensions(plugin.name, plugin.columns)
     return s
 
 
 @cache
-def _check_dimensions(plugin: type[Plugin]) -> None:
+def _check_dimensions(plugin: str, declared: Any) -> None:
     """A misspelled dimension would stay empty, and kernels don't check their indices."""
-    for name, column in plugin.columns.columns.items() if plugin.columns else ():
+    for name, column in declared.columns.items() if declared else ():
         for size in () if name in State.columns else {*column.shape} - {*SIZED.values()}:
             for close in get_close_matches(str(size).lower(), SIZED, 1, 0.85):
-                raise AnimatError(
-                    f"the plugin {plugin.name}: {name} has {size!r}; did you mean {SIZED[close]!r}?"
-                )
+                raise AnimatError(f"the plugin {plugin}: {name} has {size!r}; did you mean {SIZED[close]!r}?")

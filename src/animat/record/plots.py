@@ -61,7 +61,7 @@ def number(value: float, _: object) -> str:
     return f"{value:,.10g}".replace("-", "\N{MINUS SIGN}")
 
 
-def dress(axes: Axes, x: str, y: str) -> Axes:
+def style_axes(axes: Axes, x: str, y: str) -> Axes:
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["left", "bottom"]].set_color(INK)
     axes.tick_params(color=INK, labelsize=9)
@@ -91,7 +91,7 @@ def panels(
     grid: list[Axes] = []
     for at, label in enumerate(labels):
         shared = {"sharex": grid[0], "sharey": grid[at - 1] if at % across else None} if facets and at else {}
-        grid.append(dress(figure.add_subplot(down, across, at + 1, **shared), x, label))
+        grid.append(style_axes(figure.add_subplot(down, across, at + 1, **shared), x, label))
         if facets:
             grid[at].set_title(literal(facets[at]) if at < across else "", fontsize=10)
             grid[at].label_outer()

@@ -58,7 +58,7 @@ def _is_number(column: "pd.Series[Any]") -> bool:
     return column.dtype.kind in "if" and bool(column.notna().all())
 
 
-class Ruler:
+class XAxis:
     """Where on the x axis each value of a path lies. Those that are not numbers are evenly spaced."""
 
     def __init__(self, values: "pd.Series[Any]") -> None:
@@ -100,7 +100,7 @@ def responses(table: pd.DataFrame, paths: list[str], x: str | None, measures: li
     distinct = {path: table[path].nunique(dropna=False) for path in paths}
     x = x or max(paths, key=distinct.__getitem__, default=None)
     others = [path for path in paths if path != x and distinct[path] > 1]
-    ruler, sound = Ruler(table[x] if x else pd.Series("", table.index)), table["error"].isna()
+    x_axis, succeeded = XAxis(table[x] if x else pd.Series("", table.index)), table["error"].isna()
     ordered = len(others) == 1 and _is_number(table[others[0]])
     groups = table.groupby(others or np.zeros(len(table)), dropna=False, sort=ordered).ngroup()
     scattered = groups.max() >= MOST_LINES
@@ -110,23 +110,23 @@ def responses(table: pd.DataFrame, paths: list[str], x: str | None, measures: li
     intervals = table["replicate"].max() > 1 and not scattered
     caption = f"Means{' with 95% confidence intervals' * int(intervals)}; dots are runs"
     caption = caption if table["replicate"].max() else "One run a point"
-    caption += f"; {(~sound).sum():,} failed" * (not sound.all())
-    caption += "; empty cells are left out" * bool(table.loc[sound, measures].isna().any(axis=None))
+    caption += f"; {(~succeeded).sum():,} failed" * (not succeeded.all())
+    caption += "; empty cells are left out" * bool(table.loc[succeeded, measures].isna().any(axis=None))
     caption += f"; also varied: {', '.join(_short(each, paths) for each in others[:3])}" * int(scattered)
     titles = ["Last tick" if name == "tick" else name for name in measures]
     figure, grid = panels(titles, _short(x, paths) if x else "", caption)
     looks = styles(lines.max() + 1, ordered=ordered)
     for axes, name in zip(grid, measures, strict=False):
         for line, look in enumerate(looks):
-            runs = sound & (lines == line)
+            runs = succeeded & (lines == line)
             marks = {
                 "marker": MARKERS[line % len(MARKERS)],
                 "label": _label(table[lines == line].iloc[0][others]),
             }
-            marks |= {} if ruler.numeric and not scattered else {"linestyle": ""}
-            xs, ys = ruler.places(line, len(looks))[runs], table[name][runs].astype(float)
+            marks |= {} if x_axis.numeric and not scattered else {"linestyle": ""}
+            xs, ys = x_axis.places(line, len(looks))[runs], table[name][runs].astype(float)
             _respond(axes, xs, ys, groups[runs], look | marks, intervals)
-        ruler.mark(axes)
+        x_axis.mark(axes)
     _legend(figure, grid, _title(others, paths))
     return figure
 
@@ -141,7 +141,9 @@ def _respond(axes: Axes, xs: Any, ys: Any, groups: Any, look: dict[str, Any], in
     axes.plot(at, found["mean"], linewidth=1.4, markersize=4.5 if len(found) <= 40 else 2.5, **look)
 
 
-def courses(settings: list[Setting], runs: Iterable[Iterator[pd.DataFrame]], measures: list[str]) -> Figure:
+def time_series(
+    settings: list[Setting], runs: Iterable[Iterator[pd.DataFrame]], measures: list[str]
+) -> Figure:
     """Each setting's mean course, in a column of panels for each value of one path if several vary.
 
     A setting's `runs` come longest first, and the first sets the ticks to draw.

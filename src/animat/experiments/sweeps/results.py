@@ -116,12 +116,15 @@ class Sweep:
     def summary(self) -> pd.DataFrame:
         """A row for each setting and measure, over the runs that gave it a value."""
         table, measures = self.table, self.measures
-        settings, sound = np.array([run.setting for run in self._runs if run.facts]), table["error"].isna()
-        numbers = table[measures].astype(float).where(sound, axis=0).groupby(settings)
+        settings, succeeded = (
+            np.array([run.setting for run in self._runs if run.facts]),
+            table["error"].isna(),
+        )
+        numbers = table[measures].astype(float).where(succeeded, axis=0).groupby(settings)
         counts, places = numbers.count(), np.unique(settings).repeat(len(measures))
         columns = {path: column.take(places).to_pandas() for path, column in self._values.items()}
         columns |= {"measure": measures * len(counts), "runs": counts.to_numpy(np.int64).ravel()}
-        columns["failed"] = (~sound).groupby(settings).sum().to_numpy().repeat(len(measures))
+        columns["failed"] = (~succeeded).groupby(settings).sum().to_numpy().repeat(len(measures))
         columns |= {
             name: getattr(numbers, name)().to_numpy().ravel() for name in ("mean", "std", "min", "max")
         }
@@ -214,7 +217,7 @@ class Sweep:
         longest_first = (sorted(runs, key=lambda run: -run.facts["tick"]) for runs in groups)
         chosen = [name for name in self._chosen(measures) if name != "tick"]
         return save(
-            figures.courses(self.settings, (map(course, runs) for runs in longest_first), chosen), file
+            figures.time_series(self.settings, (map(course, runs) for runs in longest_first), chosen), file
         )
 
     def _write_results(self) -> None:

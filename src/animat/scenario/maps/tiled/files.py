@@ -81,7 +81,7 @@ def _by_id(tiles: Any) -> Any:
     return [{"id": key} | dict(tile) for key, tile in tiles.items()] if isinstance(tiles, dict) else tiles
 
 
-class Described(BaseModel):
+class TiledPart(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
     name: str = ""
@@ -94,7 +94,7 @@ class Point(BaseModel):
     y: Pixels = 0
 
 
-class Shape(Described):
+class Shape(TiledPart):
     id: int = 0
     kind: str = Field(default="", validation_alias=AliasChoices("class", "type"))
     x: Pixels = 0
@@ -112,7 +112,7 @@ class Shape(Described):
     template: str = ""
 
 
-class TiledLayer(Described):
+class TiledLayer(TiledPart):
     type: Literal["tilelayer", "objectgroup", "imagelayer", "group"] = "objectgroup"
     # Only early versions of Tiled give a tile layer a place and a size of its own, in cells.
     x: Pixels = 0
@@ -128,7 +128,7 @@ class TiledLayer(Described):
     layers: list["TiledLayer"] = []
 
 
-class TiledTile(Described):
+class TiledTile(TiledPart):
     id: Count
     kind: str = Field(default="", validation_alias=AliasChoices("class", "type"))
     objectgroup: TiledLayer | None = None
@@ -139,7 +139,7 @@ class TiledTile(Described):
     height: Count = 0
 
 
-class Tileset(Described):
+class Tileset(TiledPart):
     firstgid: Count = 1
     source: str = ""
     tilewidth: Count = 0
@@ -166,7 +166,7 @@ class TiledTemplate(BaseModel):
     tileset: Tileset | None = None
 
 
-class TiledMap(Described):
+class TiledMap(TiledPart):
     orientation: str = "orthogonal"
     infinite: bool = False
     width: Count

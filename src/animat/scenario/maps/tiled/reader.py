@@ -12,7 +12,7 @@ from animat.model.maps import Entry, MapSpec
 from animat.scenario.maps.canvas import Canvas, MapObject, TileMap, blamed_on, check_size
 from animat.scenario.maps.tiled import shapes
 from animat.scenario.maps.tiled.classes import Classes, classes_for
-from animat.scenario.maps.tiled.files import Described, Shape, TiledLayer, TiledMap, cells, read_tiled
+from animat.scenario.maps.tiled.files import Shape, TiledLayer, TiledMap, TiledPart, cells, read_tiled
 from animat.scenario.maps.tiled.layout import Hexes, Layout, Squares
 from animat.scenario.maps.tiled.meanings import HEX_LAYERS, Meanings, Values, merged, settled
 from animat.scenario.maps.tiled.raster import covered, within
@@ -83,7 +83,7 @@ class _MapReader:
         across, down = (np.arange(extent) + 0.5 for extent in self.layout.size)
         return self.layout.cell_at(across - offset.real, down[:, None] - offset.imag)
 
-    def _properties(self, holder: Described, use: str) -> Entry:
+    def _properties(self, holder: TiledPart, use: str) -> Entry:
         return self.meanings.renamed(self.classes.properties(holder.kind, use, holder.properties))
 
     def _layers(self, layers: list[TiledLayer], inherited: Values, origin: complex) -> None:
