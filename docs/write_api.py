@@ -29,7 +29,7 @@ RETURNED = """
     senses.views:Sensation  engine.timeline:Appointment  space.terrain:Terrain  space.paths:Path
     world.initializing:Initializer  world.players:AgentOrder  world.players:Courses
     behaviors.senses:Sound  behaviors.recollection:Recollection  minds.deliberative.advice:Option
-    world.pictures.scenery:Scenery
+    world.pictures.scenery:Scenery  features.links.handles:Linking  features.links.handles:Link
 """.split()  # noqa: SIM905
 CONSTRUCTED = {"Action", "ArrayEnv", "Mind", "Net", "SenseScape"}
 

@@ -20,6 +20,7 @@ from animat.model.domains import TraitType
 from animat.model.starts.batches import LONGEST_NAME
 from animat.model.values import LARGEST
 from animat.space.walls import refuse_walls
+from animat.world.arguments import name_or_id
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -113,15 +114,20 @@ class GraphImport:
             )
         )
 
-    def existing(self, given: Iterable[str | int]) -> Array:
-        """The ids of the entities that stand for the nodes."""
+    def link_existing(self, given: Iterable[Any]) -> Array:
+        """Link the entities that stand for the nodes, and return their ids."""
+        if not isinstance(given, Iterable):
+            raise AnimatError(f"ids must list an entity for each node, got {given!r:.60}")
         try:
-            ids = np.array([self._engine.lookup.id_of(who) for who in given], np.int64)
+            ids = np.array(
+                [self._engine.lookup.id_of(name_or_id(who, self._engine)) for who in given], np.int64
+            )
         except AnimatError as error:
             fix = "give template= to make an entity for each node, or ids= to say which each stands for"
             raise AnimatError(f"{error}; {fix}") from None
         if len(ids) != len(self.nodes) or len(np.unique(ids)) < len(ids):
             raise AnimatError(f"each of the graph's {len(self.nodes):,} nodes needs an entity of its own")
+        self.link(ids)
         return ids
 
     def attributes(self, template: str) -> dict[str, dict[int, Any]]:
@@ -144,7 +150,10 @@ class GraphImport:
     def names(self) -> dict[str, int]:
         """The places of the nodes that are text, or have a `name`, that no living entity has yet."""
         lookup = self._engine.lookup
-        given = ((data.get("name", node), at) for at, (node, data) in enumerate(zip(self.nodes, self._data, strict=True)))
+        given = (
+            (data.get("name", node), at)
+            for at, (node, data) in enumerate(zip(self.nodes, self._data, strict=True))
+        )
         return {
             str(name): at
             for name, at in given
@@ -179,11 +188,12 @@ def add_with_nodes(world: Any, graph: GraphImport, template: str) -> Array:
     """Make an entity for each node, and link them."""
     attributes, names, (placed, places) = graph.attributes(template), graph.names(), graph.places()
     whole = {name: list(each.values()) for name, each in attributes.items() if len(each) == len(graph.nodes)}
-    ids: Array = world.scatter(template, len(graph.nodes), traits=whole)
+    all_placed = 0 < len(placed) == len(graph.nodes)
+    ids: Array = world.scatter(template, len(graph.nodes), at=places if all_placed else None, traits=whole)
     for name in (name for name in attributes if name not in whole):
         for at, value in attributes[name].items():
             world[ids[at]].set(name, value)
-    if len(placed):
+    if len(placed) and not all_placed:
         world._engine.apply(PlaceAll(ids=ids[placed], positions=places))
     graph.link(ids, {name: int(ids[at]) for name, at in names.items()})
     return ids

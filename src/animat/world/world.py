@@ -383,10 +383,7 @@ class World:
             checked = graphs.GraphImport(self._engine, kind, graph)
             if template is not None:
                 return graphs.add_with_nodes(self, checked, text("template", template))
-            ends = checked.nodes if ids is None else ids
-            found = checked.existing(name_or_id(who, self._engine) for who in np.fromiter(ends, object))
-            checked.link(found)
-            return found
+            return checked.link_existing(checked.nodes if ids is None else ids)
 
     def graph(self, kind: str, template: str | None = None) -> "nx.Graph[int]":
         """The living, by id, and their links of one kind. Attributes hold traits, and each node's `pos`."""

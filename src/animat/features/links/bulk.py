@@ -8,9 +8,17 @@ from animat.core.columns import Array
 from animat.core.directory import prefetch
 from animat.core.entities import find_rows, rows_by_id
 from animat.core.errors import AnimatError
-from animat.core.jit import Ints, array, kernel
+from animat.core.jit import Ints, array, inlined, kernel
 from animat.features.links.spec import MOST_LINKS
-from animat.features.links.storage import INCOMING, OUTGOING, LinkColumns, make_link, new_capacity, sweep
+from animat.features.links.storage import (
+    INCOMING,
+    OUTGOING,
+    Adjacency,
+    LinkColumns,
+    make_link,
+    new_capacity,
+    sweep,
+)
 
 # Cells that one turn can always take. The system gives them memory only once they are written.
 TURN_CELLS = 1 << 22
@@ -96,13 +104,18 @@ def _link_all(s: LinkColumns, kind: int, sources: Ints, targets: Ints, values: V
                 s.link_values[cell, trait] = values[at, trait]
 
 
+@inlined
+def _cells_to_grow(listed: Adjacency, added: int) -> int:
+    return new_capacity(listed) + 2 * added if listed.count + added > listed.capacity else 0
+
+
 @kernel
 def _fits(s: LinkColumns, kind: int, sources: Ints, targets: Ints) -> bool:
-    """Whether the free cells would do even if each link moved both of its lists."""
+    """Whether the free cells would do even if all these links went into the same lists."""
     needed = s.cells_used
     for at in range(len(sources)):
-        needed += new_capacity(s.adjacency[sources[at], s.list_of[kind, OUTGOING]]) + 2 * at
-        needed += new_capacity(s.adjacency[targets[at], s.list_of[kind, INCOMING]]) + 2 * at
+        needed += _cells_to_grow(s.adjacency[sources[at], s.list_of[kind, OUTGOING]], at + 1)
+        needed += _cells_to_grow(s.adjacency[targets[at], s.list_of[kind, INCOMING]], at + 1)
         if needed > s.cells_allowed:
             return False
     return True
@@ -121,5 +134,7 @@ def add_edges(s: LinkColumns, kind: int, new: Edges, *, for_behaviors: bool) -> 
         added = np.zeros((s.entities, s.sizes["link_lists"]), np.int64)
         for way, rows in ((OUTGOING, sources), (INCOMING, targets)):
             added[:, s.list_of[kind, way]] += np.bincount(rows, minlength=s.entities)
-        repack(s, for_behaviors=for_behaviors, added=added)
+        # A long list gets room to spare, or adding to it link by link would repack each time.
+        spare = s.arrays["adjacency"]["count"][: s.entities] // 2 * (added > 0)
+        repack(s, for_behaviors=for_behaviors, added=np.maximum(added, spare))
     _link_all(s, kind, sources, targets, new.values[order])

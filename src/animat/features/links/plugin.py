@@ -165,7 +165,8 @@ class LinksPlugin(Plugin):
             except AnimatError as error:
                 raise BadLink(f"{error} (with `template:`, new names join the population)", at) from None
         self._add(
-            kind_number(self._model, kind), Edges(ends[0], ends[1], trait_values(self._model, kind, at + 1, traits))
+            kind_number(self._model, kind),
+            Edges(ends[0], ends[1], trait_values(self._model, kind, at + 1, traits)),
         )
 
     def _add(self, kind: int, new: Edges) -> None:
@@ -208,7 +209,9 @@ class LinksPlugin(Plugin):
 
     def _make(self, command: MakeLink) -> None:
         ends = np.array([[self._lookup.id_of(who)] for who in (command.who, command.to)], np.int64)
-        self._add(kind_number(self._model, command.link), Edges(ends[0], ends[1], command.values(self._model)))
+        self._add(
+            kind_number(self._model, command.link), Edges(ends[0], ends[1], command.values(self._model))
+        )
 
     def _cut(self, command: CutLink) -> None:
         kind, ends = kind_number(self._model, command.unlink), (command.who, command.to)
@@ -255,9 +258,13 @@ class LinksPlugin(Plugin):
         }
 
     def digested(self) -> dict[str, str]:
-        return {name: hashlib.sha256(each.data).hexdigest() for name, each in self.save().items() if each.size}
+        return {
+            name: hashlib.sha256(each.data).hexdigest() for name, each in self.save().items() if each.size
+        }
 
     def restore(self, stored: dict[str, Array]) -> None:
+        if len(stored) != len(self._kinds) * len(Edges._fields):
+            raise ValueError("its kinds of link are not those of its scenario")
         for kind in range(len(self._kinds)):
             self._add(kind, Edges(*(stored[f"{kind}.{part}"] for part in Edges._fields)))
 
