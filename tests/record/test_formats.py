@@ -75,12 +75,13 @@ def test_a_kept_run_opens_whole_and_resumes(kept):
 
 
 @pytest.mark.parametrize("format", FORMATS[1:])
-def test_every_tick_of_a_kept_run_replays(kept, caplog):
+def test_every_tick_of_a_kept_run_replays(kept, format, caplog):
     past = animat.replay(kept / "run")
     food = past.seek(205).count("Food")
     for tick in [*range(205, 230), 227, 213]:
         assert past.seek(tick)[2].position.x == tick - 205
     assert past.seek(229).count("Food") > food + 20 and "unchecked" not in caplog.text
+    assert ("some memories may not be as they were" in caplog.text) == (format < 3)
 
 
 @pytest.mark.parametrize("format", [FORMAT])
@@ -109,7 +110,7 @@ def test_an_older_run_is_checked_against_its_next_snapshot(kept):
 
     rewrite(kept / "run/inputs/000000000210.jsonl", elsewhere)
     past = animat.replay(kept / "run")
-    with pytest.raises(animat.Diverged, match="agree on tick 210, but on tick 220"):
+    with pytest.raises(animat.Diverged, match=r"agree on tick 210, but on tick 220.*An older animat"):
         past.seek(212)
     assert [past.seek(tick).tick for tick in (209, 210, 220, 225)] == [209, 210, 220, 225]
 
@@ -124,6 +125,20 @@ def test_an_older_run_that_was_killed_resumes_with_a_warning(kept, caplog):
         expected = world.digest()
         world.step()
     assert animat.replay(kept / "run").seek(233).digest() == expected
+
+
+@pytest.mark.parametrize("format", [2])
+def test_what_an_older_run_scattered_faces_east(kept):
+    def scatter_last(entries):
+        last = {"tick": 230, "do": "Spawn", "with": {"spawn": "Food", "count": 5}}
+        later = {"tick": 230, "do": "Schedule", "with": {"tick": 231, "command": last["with"]}}
+        return [*entries, last, later]
+
+    (log := kept / "run/inputs/000000000230.jsonl").touch()
+    rewrite(log, scatter_last)
+    world = animat.load(kept / "run")
+    world.step()
+    assert (world.headings("Food")[-10:] == (1, 0, 0)).all()
 
 
 def test_fields_go_by_name():

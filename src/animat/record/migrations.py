@@ -12,28 +12,13 @@ from typing import Any
 import numpy as np
 
 from animat.core.columns import Array
-from animat.engine.engine import Engine
 from animat.engine.state import State
-from animat.record.contents import FORMAT, Arrays, saved_columns
-from animat.record.digest import digest
+from animat.record.contents import FORMAT, Arrays
 from animat.senses.fields import has_weights
 
 # Minds' working notes, which versions that wrote format 2 filled in differently for the same actions.
 # A replay of an older format is not compared in these.
 UNCOMPARED = ("cells", "key_effects", "intake")
-
-
-def is_like_older(engine: Engine, saved: Engine) -> bool:
-    """Whether a replay has reached a snapshot of an older format. Memories may be in other slots."""
-
-    def remembered(each: Engine) -> Array:
-        memories = saved_columns(each.state).get("memories")
-        return np.empty(0) if memories is None else np.sort(memories["who"])
-
-    without = (*UNCOMPARED, "memories")
-    return digest(engine, without) == digest(saved, without) and np.array_equal(
-        remembered(engine), remembered(saved)
-    )
 
 
 def upgrade_header(header: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ from animat.features.rng.plugin import Rng
 from animat.model.commands import Command
 from animat.record.contents import FORMAT
 from animat.record.digest import digest
-from animat.record.migrations import is_like_older
+from animat.record.migrations import UNCOMPARED
 from animat.record.restoring import fork
 from animat.record.runs.log import SCRIPT, Entry, Mark, RunLog
 from animat.record.snapshot import reading
@@ -76,10 +76,21 @@ class Replayer:
             return entry["digest"] == digest(engine)
         if (tick := log.snapshot_at(mark)) is not None:
             saved = log.restore_exactly(tick, dict(engine.phase_table.library.known), 1)
-            return is_like_older(engine, saved)
+            return self._is_like_older(saved)
         if entry["tick"] > (last := log.snapshots[-1]):
             log.warn_once(f"an older animat recorded it, so the ticks after {last:,} are replayed unchecked")
         return True
+
+    def _is_like_older(self, saved: Engine) -> bool:
+        """Older versions forgot the first of equal memories. That is let pass while it changes nothing else."""
+        if digest(saved, UNCOMPARED) == digest(self._engine, UNCOMPARED):
+            return True
+        without = (*UNCOMPARED, "memories")
+        if is_like := digest(saved, without) == digest(self._engine, without):
+            self._log.warn_once(
+                "an older animat recorded it, so between its snapshots some memories may not be as they were"
+            )
+        return is_like
 
     def _look_ahead(self, tick: int) -> None:
         if not self._next_digest(tick):
