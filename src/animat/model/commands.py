@@ -104,7 +104,7 @@ class Scatter(Spawn):
     """Each array has a row for each newcomer. `placing` may have those of at, facing and z."""
 
     arrays: dict[Name, InstanceOf[np.ndarray]]
-    placing: dict[Literal["at", "facing", "z"], InstanceOf[np.ndarray]]
+    placing: dict[str, InstanceOf[np.ndarray]]
 
     @property
     def has_z(self) -> bool:

@@ -12,7 +12,7 @@ from animat.features.spawning.placing import DOMAINS
 from animat.model.commands import PlaceAll
 from animat.model.data import encode
 from animat.model.starts.arrays import rows_of
-from animat.world.entity import plain
+from animat.world.arguments import plain
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -12,14 +12,13 @@ from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
 from animat.features.scripts.plugin import script_of
 from animat.model.commands import Command
-from animat.model.model import Model
 from animat.model.problems import Invalid, Problem
 from animat.model.values import Name, Spec, flag, number
 from animat.runtime.plugin import Plugin
 
 # These sections only say how a world begins, so what `$name` put there is never out of date.
 BEGINNINGS = ("population", "layers", "globals")
-KINDS = {str: "text", list: "a list", dict: "keys and values"}
+KINDS: dict[type, str] = {str: "text", list: "a list", dict: "keys and values"}
 
 
 class ParamKeys(Spec):
@@ -76,7 +75,7 @@ class Params(Plugin):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._model: Model = engine.model
+        self._model: Any = engine.model
         self._library = engine.phase_table.library
         self.values = dict(self._model.scenario.params)
 

@@ -1,7 +1,7 @@
 """`world.rng`. Its draws can't be intercepted, so a recording notes the state that they leave."""
 
 import zlib
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -64,9 +64,8 @@ class Rng(Plugin):
         if position != self.position:
             bits: Any = self.generator.bit_generator
             state = bits.state
-            state["state"]["state"], state["has_uint32"], state["uinteger"], spawned = (
-                position or self._first or ()
-            )
+            goal = position or cast(Position, self._first)
+            state["state"]["state"], state["has_uint32"], state["uinteger"], spawned = goal
             bits.__setstate__((state, self._seeds(spawned)))
 
     def unrecorded(self) -> SetRng | None:
