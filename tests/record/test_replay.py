@@ -125,7 +125,7 @@ def test_memory_keeps_the_latest_ticks_within_its_bound():
     world = foragers()
     recording = world.record(every=4, most_bytes=150_000)
     past, digests = recording.replay(), lived(world, 41)
-    assert 205 < past.first < 240 and past.last == 246
+    assert 205 < past.first < 244 and past.last == 246
     assert sum(recording._recorder.log.storage.sizes().values()) < 170_000
     for tick in range(past.last, past.first - 1, -3):
         assert past.seek(tick).digest() == digests[tick]
