@@ -139,6 +139,8 @@ def _can_wait(me: Deliberator, goal: int) -> bool:
     """A need that nothing known would meet gives way to other goals, until it is about to kill."""
     if not me.is_need(goal) or (is_critical(me, goal) and me.s.fatal[me.s.kind[me.row], goal - Goal.NEED]):
         return False
+    if goal < me.s.plannable.shape[1] and me.s.plannable[me.m, goal]:
+        return False
     for lead in me:
         if appeal(me, lead, goal) > 0:
             return False

@@ -33,7 +33,7 @@ def _learn_from_flight(me: Deliberator, option: OptionRecord) -> None:
 
 
 @compiled
-def _learn_from_meal(me: Deliberator, goal: int, option: OptionRecord, result: Result) -> None:
+def learn_from_meal(me: Deliberator, goal: int, option: OptionRecord, result: Result) -> None:
     s, who, kind = me.s, option.who, option.kind
     if result.status == Status.FAILED and result.reason != Reason.NOT_FOOD:
         return
@@ -85,4 +85,4 @@ def resolve(me: Deliberator) -> None:
     elif option.source == OptionSource.PERCEPT:
         _remember_task(me, option, result)
         if result.verb == Verb.EAT:
-            _learn_from_meal(me, plan.goal, option, result)
+            learn_from_meal(me, plan.goal, option, result)

@@ -116,7 +116,7 @@ def _intend(me: Deliberator, goal: int, option: OptionRecord) -> None:
         intend(me.s, me.row, Verb.EAT, Vec(), option.who)
     elif option.source == OptionSource.OFFER_TO_WAIT:
         intend(me.s, me.row, Verb.WAIT, Vec(), int(option.age))
-    else:
+    elif option.source != OptionSource.PLAN:
         intend(me.s, me.row, Verb.GO_TO, confine(me.s, unpack(option.place)), NOBODY)
 
 
