@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent
-# The first two are no benchmarks, the third redraws the manual's pictures, and the last needs PyTorch.
-LEFT_OUT = {"run_all", "mesa_models", "validation", "ppo"}
+# The first two are no benchmarks, the next two redraw the manual's pictures, and the last needs PyTorch.
+LEFT_OUT = {"run_all", "mesa_models", "validation", "pedestrians", "ppo"}
 
 if __name__ == "__main__":
     names = sys.argv[1:] or sorted({script.stem for script in FOLDER.glob("*.py")} - LEFT_OUT)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from animat import keylock as keylock
     from animat import rl as rl
+    from animat import steering as steering
     from animat import subsumption as subsumption
     from animat.behaviors.agent import Agent as Agent
     from animat.behaviors.custom import action as action
@@ -75,7 +76,7 @@ _HOMES = {
     "measure": "behaviors.functions",
     "sweep": "experiments.sweeps.sweeping",
 }
-_MODULES = ("keylock", "rl", "subsumption")
+_MODULES = ("keylock", "rl", "steering", "subsumption")
 __all__ = [*_HOMES, *_MODULES]
 
 

@@ -22,6 +22,7 @@ BUILT_IN = (
     "animat.features.senses.plugin:SensesPlugin",
     "animat.features.inventory.plugin:Inventory",
     "animat.features.physics.plugin:Physics",
+    "animat.features.bodies.plugin:BodiesPlugin",
     "animat.features.spawning.plugin:Spawning",
     "animat.features.links.plugin:LinksPlugin",
     "animat.features.questions.plugin:Questions",

@@ -84,7 +84,7 @@ def test_a_walk_ends_as_soon_as_it_is_within_the_distance(walled):
     for each, within in (unit, 2), (ordered, 3.3):
         assert each.outcome.done and within - 1e-5 < (each.position - Vec(15.5, 5.5)).length <= within
     assert {event.text for event in outcomes} == {"has arrived"}
-    with pytest.raises(AnimatError, match="within.*at least 0"):
+    with pytest.raises(AnimatError, match=r"within.*at least 0"):
         ordered.order(go_to=(1, 1), within=-1)
 
 

@@ -3,7 +3,7 @@
 from animat.core.jit import Code, compiled, inlined
 from animat.core.vec import Vec
 from animat.space.bounds import confine, offset
-from animat.space.lines import CORNER, afford, sweep
+from animat.space.lines import CORNER, afford, sweep, walkable
 from animat.space.routes import Routes, RouteState, has_route, keep_up, plan, replace_next, waypoint
 from animat.space.tiles import Blocks, door_at, stops
 from animat.space.walkers import walker_of
@@ -50,7 +50,7 @@ def walk(
 
     It stops `short` of the goal. The place is also left in its route. Both points must be in the world.
     """
-    route, walker = s.route[row, 0], walker_of(s, worker, row)
+    route, walker, first = s.route[row, 0], walker_of(s, worker, row), here
     if not keep_up(s, walker, here, goal, effort):
         plan(s, walker, here, goal)
     way = Way.OPEN if has_route(route) else Way.WAIT if route.plan == RouteState.WANTED else Way.UNREACHABLE
@@ -63,6 +63,13 @@ def walk(
         if short > 0 and route.count == 0:
             fraction = min(fraction, 1 - short / max(step.length, short))
         start, end = here, here + step * fraction
+        # A body takes its step in a straight line, so that ends at a corner which hides the rest.
+        if (
+            here != first
+            and s.radius[s.kind[row]]
+            and not walkable(s, first, confine(s, end), walker.mobility)
+        ):
+            break
         here = sweep(s, start, end, walker.mobility)
         # Legs are clear of what the walker knows of, but for rounding.
         if _is_stopped(s, end, here):

@@ -27,6 +27,7 @@ from animat.model.domains import TraitType
 from animat.model.problems import validate
 from animat.model.starts.initializers import Stage as LifeStage
 from animat.model.values import point
+from animat.senses.field_of_view import field_of_view
 from animat.senses.sight import can_see, sightings
 from animat.senses.views import Sensation, sensations_of
 from animat.space.walking import waypoints
@@ -249,6 +250,11 @@ class Entity(Identified):
         with self._guard:
             return bool(can_see(self._engine.state, self._row, at))
 
+    def field_of_view(self) -> np.ndarray:
+        """The polygon that it sees now, as a row of x and y for each corner. Empty if it is blind."""
+        with self._guard:
+            return field_of_view(self._engine.state, self._row)
+
     def _order(self, **given: Any) -> None:
         spec = c.timeline_specs()[next(iter(given))]
         with self._guard:
@@ -271,9 +277,13 @@ class Entity(Identified):
         """0 is east and 90 is south."""
         self._order(face=degrees)
 
-    def go_to(self, place: Place) -> None:
-        """Order it to walk somewhere. Like all orders, this overrules its mind until it has an outcome."""
-        self._order(go_to=place)
+    def go_to(self, place: Place, within: float = 0) -> None:
+        """Order it to walk to a place, or that near. An order overrules its mind until it has an outcome."""
+        self._order(go_to=place, within=within)
+
+    def steer(self, push: Place) -> None:
+        """Add to whatever step it takes on the next tick. The sum is cut to its speed."""
+        self._order(steer=push)
 
     def follow(self, other: "Who") -> None:
         """Order it to go after another until that is within reach."""

@@ -33,7 +33,7 @@ OUTLINES: dict[str, Outline] = {
     "drop": [(1, 0), *((x - 0.25, y) for x, y in _ring(lambda _: 0.6, 24)[4:21])],
     "dart": [(1, 0), (-0.75, 0.65), (-0.38, 0), (-0.75, -0.65)],
     "bush": _ring(lambda turn: 0.72 + 0.26 * abs(math.sin(2.5 * turn)), 40),
-    "disk": _ring(lambda _: 0.9, 24),
+    "disk": _ring(lambda _: 1, 24),
     "diamond": _ring(lambda _: 1, 4),
     "square": [(0.68, 0.68), (-0.68, 0.68), (-0.68, -0.68), (0.68, -0.68)],
 }
@@ -41,7 +41,10 @@ OUTLINES: dict[str, Outline] = {
 
 @dataclass(frozen=True)
 class Look:
-    """`size` is its width in tiles. A creature turns with its heading, and is drawn above things."""
+    """`size` is its width in tiles. A creature turns with its heading, and is drawn above things.
+
+    One that is `to_scale` has a body, and is not enlarged to be legible.
+    """
 
     template: str
     color: str
@@ -49,6 +52,7 @@ class Look:
     size: float
     creature: bool
     drawn: bool = True
+    to_scale: bool = False
 
     @property
     def outline(self) -> Outline:
@@ -83,9 +87,12 @@ def looks_of(model: Model) -> list[Look]:
             )
         return Look(name, next(things), "square", 1.1, False)
 
+    def sized(look: Look, spec: Template) -> Look:
+        return replace(look, shape="disk", size=2 * spec.radius, to_scale=True) if spec.radius else look
+
     return [
         replace(
-            usual(name, spec),
+            sized(usual(name, spec), spec),
             **(spec.look.model_dump(exclude_none=True, exclude={"symbol"}) if spec.look else {}),
         )
         for name, spec in scenario.templates.items()

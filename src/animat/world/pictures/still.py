@@ -16,6 +16,7 @@ NARROWEST, WIDEST = 64, 4096
 # Shapes are drawn this much larger and then shrunk, which smooths their edges.
 OVERSAMPLING = 2
 SMALLEST_SHAPE, LARGEST_SHAPE = 7, 26  # in pixels
+SMALLEST_BODY = 4  # in pixels; a smaller one is a dot
 SHARE_OF_SPACING = 0.35  # where they are packed closely, shapes shrink
 MOST_SHAPES = 5000
 OVERLAY_OPACITY = 0.55
@@ -35,7 +36,12 @@ def draw(scenery: Scenery, size: tuple[float, float], tick: int, width: int) -> 
     present = [(kind, look) for kind, look in enumerate(scenery.looks) if counts[kind] and look.drawn]
     for kind, look in sorted(present, key=lambda each: (each[1].creature, -counts[each[0]])):
         mine = kinds == kind
-        if len(kinds) > MOST_SHAPES:
+        if look.to_scale and look.size * scale >= SMALLEST_BODY:
+            radius = look.size * scale * OVERSAMPLING / 2
+            _shapes(canvas, look, places[mine], figures.headings[mine], figures.postures[mine], radius)
+        elif look.to_scale:
+            canvas = _dots(canvas, look, places[mine], max(round(look.size * scale * OVERSAMPLING), 2))
+        elif len(kinds) > MOST_SHAPES:
             canvas = _dots(canvas, look, places[mine], max(round(look.size * scale * OVERSAMPLING / 1.5), 1))
         else:
             span = look.size * min(scale, math.sqrt(across * down / len(kinds)) * SHARE_OF_SPACING)

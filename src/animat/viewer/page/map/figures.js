@@ -53,6 +53,7 @@ const PAINT = `
 
 /** In CSS pixels: about a tile from close by, and from afar large enough to see, as far as there is room. */
 export function widthOf(look, { scale, world }, crowd) {
+  if (look.to_scale) return Math.min(Math.max(look.size * scale, 2), 255); // it is sent as a byte
   const spacing = scale * Math.sqrt((world[0] * world[1]) / (crowd.size || 1));
   const near = Math.min(0.55 * scale, 0.3 * spacing);
   const legible = Math.min(Math.max(scale, 8), 12, 0.42 * spacing);

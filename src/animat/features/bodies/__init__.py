@@ -1,0 +1,1 @@
+"""Bodies that take up room, and that take time to turn."""
