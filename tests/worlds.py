@@ -8,6 +8,7 @@ import numpy as np
 
 import animat
 from animat.core.entities import permute
+from animat.space.places import rows_moved
 
 HUNGRY = {"sustenance": {"value": 0.35, "decay": 0.0001}}
 
@@ -49,7 +50,7 @@ def shuffle_rows(world, rng):
     for kind in range(len(s.living)):
         rows = np.flatnonzero(s.kind[: s.entities] == kind)
         permute(s, rows, rng.permutation(rows))
-    s.stale[:] = True
+    rows_moved(s)
 
 
 def belief(entity, about, that):

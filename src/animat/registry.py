@@ -33,6 +33,8 @@ BUILT_IN = (
     "animat.features.scripts.plugin:Scripts",
     "animat.features.orders.plugin:Orders",
     "animat.features.players.plugin:Players",
+    "animat.features.ordering.plugin:Ordering",
+    "animat.features.exclusive.plugin:Exclusive",
     "animat.features.turns.plugin:TurnsPlugin",
     "animat.minds.behavior:BehaviorPlugin",
     "animat.minds.deliberative.plugin:DeliberativePlugin",

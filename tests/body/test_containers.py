@@ -7,6 +7,7 @@ import pytest
 import animat
 from animat import AnimatError, Vec
 from animat.core.entities import permute
+from animat.space.places import rows_moved
 
 NOTHING, TAKE, DROP, GIVE, EAT, WALK, CHAOS = range(7)
 CAPACITY = {"Porter": 2, "Bag": 3, "Chest": 5, "Cat": 0, "Apple": 0, "Anvil": 0, "Tree": 0}
@@ -214,7 +215,7 @@ def test_one_digest_however_it_is_run():
     worlds[2] = animat.load(io.BytesIO(file.getvalue()), behaviors=[porter])
     s = worlds[2]._engine.state
     permute(s, np.random.default_rng(0).permutation(s.entities), np.arange(s.entities))
-    s.stale[:] = True
+    rows_moved(s)
     for world in worlds:
         world.step(20)
     assert len({world.digest() for world in worlds}) == 1

@@ -3,14 +3,16 @@
 from typing import Any
 
 from animat.behaviors.attempts import give_reason
-from animat.behaviors.ground import OnGround, Tile
+from animat.behaviors.effects import spawnable
+from animat.behaviors.ground import OnGround
 from animat.behaviors.hands import Handling
+from animat.behaviors.lists import list_seen, list_within
 from animat.behaviors.names import meaning
 from animat.behaviors.other import Other, Others, finite
 from animat.behaviors.queue import enqueue
 from animat.behaviors.recollection import Knowing
 from animat.behaviors.senses import Sensing
-from animat.behaviors.turns import ANY_KIND, Turn, find_nearest, list_seen
+from animat.behaviors.turns import Turn, find_nearest
 from animat.body.actions import IntentFlag, Reason, Status, Verb, as_target, intend, intend_bite
 from animat.body.needs import change_need, need_value
 from animat.body.steering import intend_push
@@ -77,12 +79,12 @@ class Queued:
     """What `me.do` gives, so that a helper which returns that can't be taken for a failure."""
 
     def __bool__(self) -> bool:
-        raise TypeError("me.do gives no result, since it runs later; test inside the interaction")
+        raise TypeError("me.do gives no result; test inside the interaction")
 
 
 @struct
 class Agent(OnGround, Sensing, Handling, Knowing):
-    """One creature, as its own behavior sees it. What it intends happens once everyone has thought."""
+    """One creature, as its own behavior sees it. In live code, every entity is one."""
 
     # Knowing
 
@@ -90,6 +92,11 @@ class Agent(OnGround, Sensing, Handling, Knowing):
     def traits(self) -> Any:
         """Its traits, as attributes to read and set. They last from tick to tick."""
         return self._symbols.OwnTraits(self._s, self._row, self._worker, self._symbols)
+
+    @property
+    def heading(self) -> Vec:
+        """The unit vector that it faces along, or that it has just been told to."""
+        return self._effects.heading
 
     @property
     def age(self) -> int:
@@ -127,11 +134,6 @@ class Agent(OnGround, Sensing, Handling, Knowing):
             raise ValueError("its template does not have that need")
         return need
 
-    def _kind(self, template: str | None) -> int:
-        if template is None:
-            return ANY_KIND
-        return meaning(self._symbols, "template", template)
-
     def _check_sight(self) -> None:
         if self._s.no_sight[self._s.kind[self._row]] and trait(self._s, self._row, Trait.SIGHT) == 0:
             raise ValueError("it can't see, since its template gives it no sight; add `senses: {sight: 5}`")
@@ -143,9 +145,13 @@ class Agent(OnGround, Sensing, Handling, Knowing):
     def seen(self, template: str | None = None) -> Others:
         """Everything in sight, or all of one template, in an order fixed by place and id."""
         self._check_sight()
-        kind = self._kind(template)
-        count = list_seen(self._s, self._row, self._worker, kind)
-        return Others(self._s.lists[self._worker, kind - ANY_KIND, :count], self)
+        return self._last_list(list_seen(self._s, self._row, self._worker, self._kind(template)))
+
+    def within(self, radius: float, template: str | None = None) -> Others:
+        """The others within a radius, or those of one template, whatever its sight and the walls."""
+        if not radius >= 0:
+            raise ValueError("a radius is negative or NaN")
+        return self._last_list(list_within(self._s, self._row, self._worker, self._kind(template), radius))
 
     def nearest(self, template: str | None = None) -> Other | None:
         """The closest thing in sight, or the closest of one template. Ties go by lot, once a tick."""
@@ -165,16 +171,9 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         """How far another entity is, by the shortest way."""
         return self.offset(other).length
 
-    # Chance
-
-    def random_tile(self) -> Tile:
-        """Any tile of the world, wall or not, each as likely as the next."""
-        x = self._below(self._s.tiles_across)
-        return self._tile(x, self._below(self._s.tiles_down), True)
-
     # Intending
 
-    def _set_out(self, verb: int, place: Vec, target: int) -> None:
+    def _claim_legs(self, verb: int) -> None:
         """A step and a walk in one call of a behavior are refused, since one would be lost."""
         s, row = self._s, self._row
         self._check_speed()
@@ -186,11 +185,19 @@ class Agent(OnGround, Sensing, Handling, Knowing):
                     "and to change its mind, call me.stop() between them"
                 )
         s.turn[self._worker, Turn.LEGS] = row + 1
-        intend(s, row, verb, place, target)
 
     def move(self, step: VecLike) -> None:
-        """Take one step this tick, cut to `speed` if it is longer."""
-        self._set_out(Verb.MOVE, finite(step), NOBODY)
+        """Take one step, cut to `speed`. In code that runs together, a second `move` replaces the first."""
+        self._claim_legs(Verb.MOVE)
+        self._effects.move(finite(step), NOBODY)
+
+    def forward(self, distance: float) -> None:
+        """Go this far along its heading, whatever its speed. Such steps add up."""
+        self._effects.forward(_amount(distance, LARGEST))
+
+    def turn(self, degrees: float) -> None:
+        """Turn to its right, or by a negative angle to its left. Such turns add up."""
+        self._effects.face(self.heading.rotated(_amount(degrees, LARGEST)))
 
     def steer(self, push: VecLike) -> None:
         """Add to whatever step its legs take on this tick. The sum is cut to `speed`."""
@@ -201,11 +208,13 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         """Walk to a place, or until it is `within` so far. One outside the world means the nearest inside."""
         if not within >= 0:
             raise ValueError("within must be 0 or more")
-        self._set_out(Verb.GO_TO, confine(self._s, finite(place)), as_target(within))
+        self._claim_legs(Verb.GO_TO)
+        intend(self._s, self._row, Verb.GO_TO, confine(self._s, finite(place)), as_target(within))
 
     def follow(self, other: Other) -> None:
         """Go after an entity until it is within reach."""
-        self._set_out(Verb.FOLLOW, Vec(), other.id)
+        self._claim_legs(Verb.FOLLOW)
+        intend(self._s, self._row, Verb.FOLLOW, Vec(), other.id)
 
     def wait(self, ticks: float) -> None:
         """Stand still, and be `busy`, for this many ticks."""
@@ -220,19 +229,20 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         intend_bite(self._s, self._row, other.id)
 
     def face(self, direction: VecLike) -> None:
-        """Turn this way, after any step."""
-        way = finite(direction)
-        self._s.intent_flags[self._row] |= IntentFlag.FACE
-        self._s.intent_heading[self._row, 0] = way.x
-        self._s.intent_heading[self._row, 1] = way.y
+        """Turn this way. In code that runs together, that comes after any step."""
+        self._effects.face(finite(direction))
 
-    def reproduce(self) -> None:
-        """Have one child here, which inherits the traits as they are at the end of the phase."""
-        self._s.intent_flags[self._row] |= IntentFlag.BREED
+    def reproduce(self) -> Any:
+        """Have a child here, which inherits its traits. Live code gets the child."""
+        return self._effects.reproduce(self)
+
+    def spawn(self, template: str) -> Any:
+        """Make a new entity of any template here. Live code gets the newcomer."""
+        return self._effects.spawn(self, spawnable(self._s, meaning(self._symbols, "template", template)))
 
     def die(self) -> None:
-        """End its life in this phase."""
-        self._s.intent_flags[self._row] |= IntentFlag.DIE
+        """End its life: in live code at once, and otherwise in this phase."""
+        self._effects.die()
 
     def sleep(self, ticks: float) -> None:
         """Let its behaviors next run this many ticks from now. An action under way goes on."""
@@ -243,14 +253,14 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         change_need(self._s, self._row, self._need(name), max(-1.0, min(_amount(amount, LARGEST), 1.0)))
 
     def do(self, interaction: Any, other: Other | None = None, amount: float | None = None) -> Queued:
-        """Ask for an `@animat.interaction` or an `@animat.action`, which runs once everyone has thought."""
+        """Run an interaction or an action: at once in live code, and otherwise once all have thought."""
         s, way = self._s, meaning(self._symbols, "request", interaction)
         row, given = self._row if other is None else other._valid_row, 0.0
         if amount is not None:
             given = amount
         elif len(s.usual_amount):
             given = s.usual_amount[way]
-        enqueue(s, self._worker, self._row, row, way, given)
+        self._effects.do(row, way, given)
         return Queued()
 
     def refuse(self, reason: str) -> None:
@@ -259,4 +269,6 @@ class Agent(OnGround, Sensing, Handling, Knowing):
 
     def signal(self, name: str, value: float = 0.0) -> None:
         """Send the host game a "signal" event."""
-        enqueue(self._s, self._worker, self._row, self._row, meaning(self._symbols, "signal", name), value)
+        enqueue(
+            self._s, self._worker, self._row, self._row, meaning(self._symbols, "signal", name), value, False
+        )

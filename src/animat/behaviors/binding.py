@@ -2,13 +2,13 @@
 
 import keyword
 from collections.abc import Callable, Mapping
-from types import FunctionType
+from functools import partial
+from types import CodeType, FunctionType
 from typing import Any
 from weakref import WeakSet
 
 from numba import typeof, types
 
-from animat.behaviors import queue, turns
 from animat.behaviors.agent import Agent
 from animat.behaviors.attempts import Refusals
 from animat.behaviors.calling import Compiled, Interpreted
@@ -17,13 +17,14 @@ from animat.behaviors.functions import Behavior, Interaction
 from animat.behaviors.ground import Tile
 from animat.behaviors.inspection import SET, strings_in
 from animat.behaviors.lint import Linter, check_layers
+from animat.behaviors.modes import spawning
 from animat.behaviors.names import SymbolTable, TraitShape, Vocabulary
 from animat.behaviors.params import divide_params
 from animat.behaviors.program import Program
-from animat.behaviors.queue import SPARE_SLOTS
 from animat.behaviors.reach import reading_of
+from animat.behaviors.resources import EVERY_WORD, SEARCHES, fit_tables, prepare_kernels
 from animat.behaviors.traits import symbol_table_for
-from animat.behaviors.turns import Turns
+from animat.behaviors.turns import NO_WAY, Turn, Turns
 from animat.core import cache, jit
 from animat.core.errors import AnimatError
 from animat.model.definitions import Names, TraitInfo
@@ -49,7 +50,8 @@ class Library:
         self.state, self.model, self.known = state, model, bind_globals(known)
         self.programs: dict[Behavior, Program] = {}
         self.interactions: list[Interaction] = []
-        self._together: set[Behavior] = set()
+        self.ways: list[Behavior] = []  # what `call_live` calls: the interactions, then behaviors
+        self._modes: dict[bool, set[Behavior]] = {False: set(), True: set()}  # by whether they run live
         self.refused: set[Behavior] = set()  # by the compiler
         self.signals: list[str] = []
         self.refusals = Refusals()
@@ -72,18 +74,20 @@ class Library:
         for kind, spec in enumerate(model.specs):
             state.no_speed[kind] = "speed" not in spec.model_fields_set
             state.no_sight[kind] = "sight" not in spec.senses.model_fields_set
+            is_settled = all(trait.settled for trait in spec.traits.values())
+            state.can_spawn[kind] = is_settled and not (spec.contents or spec.initializer)
 
     def register(self, behavior: Behavior, *, live: bool = False, handle: type = Agent) -> None:
         """Check a function's names and allocate its columns. A mind registers its own as it is made."""
         live, was_live = live or isinstance(behavior, Interaction), self.is_live(behavior)
-        if not live:
-            self._together.add(behavior)
+        self._modes[live].add(behavior)
         if behavior in self.programs:
             if (other := self.programs[behavior].handle) is not handle:
                 both = f"both for {other.__name__} and for {handle.__name__}"
                 raise AnimatError(f"{behavior.name} is used {both}; write a function for each")
             if was_live and not live:
                 self._linter.check(self.programs[behavior], live=False)
+                self._register_spawning(behavior)
             return
         self.programs[behavior] = program = Program(behavior, handle)
         program.words.update(strings_in([self.params[name] for name in program.words & self.params.keys()]))
@@ -100,15 +104,28 @@ class Library:
             self.refusals.learn(program.words)
         for interaction in program.interactions.values():
             self.register(interaction)
+        self._register_spawning(behavior)
+
+    def _register_spawning(self, behavior: Behavior) -> None:
+        if not self.is_live(behavior) and "spawn" in self.programs[behavior].words:
+            self.register(spawning)
+
+    @property
+    def spawn_way(self) -> int:
+        return self.interactions.index(spawning) if spawning in self.interactions else NO_WAY
 
     def is_live(self, behavior: Behavior) -> bool:
         """Whether a function never runs together with others."""
-        return behavior not in self._together
+        return behavior not in self._modes[False]
 
     def _mixins_of(self, program: Program) -> list[type]:
         return [
             each for each in self._mixins if any(name[0] != "_" for name in program.words & {*vars(each)})
         ]
+
+    @property
+    def has_mixins(self) -> bool:
+        return any(map(self._mixins_of, self.programs.values()))
 
     def mentions(self, *words: str) -> bool:
         return any(not program.words.isdisjoint(words) for program in self.programs.values())
@@ -118,22 +135,35 @@ class Library:
         mentions = (each for program in self.programs.values() for each in program.mentions)
         return {each.name for each in mentions if each.what == SET}
 
+    def words(self, *, live: bool) -> set[str]:
+        """All that the functions of one mode mention. What uncompiled code may use can't be told."""
+        if self.in_python and self._modes[live]:
+            return {*EVERY_WORD}
+        return {word for each in self._modes[live] for word in self.programs[each].words}
+
     def looks(self, behavior: Behavior) -> bool:
-        """Whether a function, or any interaction that it might lead to, may use sight."""
-        program = self.programs[behavior]
-        reached = [program, *(self.programs[each] for each in self.interactions if program.interactions)]
-        return self.in_python or any(not each.words.isdisjoint(("seen", "nearest")) for each in reached)
+        """Whether a function that runs together may use the spatial index."""
+        return self.in_python or not self.programs[behavior].words.isdisjoint(SEARCHES)
 
     def fit(self) -> None:
         """Size the scratch space of behaviors to the population."""
-        s, capacity = self.state, self.state.sizes["entities"]
-        s.resize(
-            shown_rows=capacity if self.in_python or self.mentions("traits") else 0,
-            sight_lists=len(self.model.templates) + 1 if self.in_python or self.mentions("seen") else 0,
-            listed_rows=capacity,
-        )
-        if self.in_python or self.mentions("do", "signal") or self.interactions:
-            s.grow(queue_slots=2 * (capacity + SPARE_SLOTS))
+        kinds = self.model.templates
+        listed = (each.words for each in self.programs.values() if "all" in each.words)
+        named = set(kinds) if self.in_python else set(kinds).intersection(set().union(*listed))
+        together, live = (self.words(live=False), self.words(live=True))
+        together |= {"do"} if together and self.interactions else set()  # a plugin may ask for one
+        fit_tables(self.state, together, live, sorted(kinds[name] for name in named))
+
+    def python_callee(self, behavior: Behavior) -> Behavior | None:
+        """An uncompiled interaction that a live function may call, which machine code can't."""
+        words = self.programs[behavior].words
+        called = (each for each in self.interactions if "do" in words and each.name in words)
+        return next((each for each in called if not each.compiled or each in self.refused), None)
+
+    def live_line(self, site: int, caller: Program | None = None) -> tuple[CodeType, int]:
+        """The line of a failure in live code, which may be that of a function that it called."""
+        callee = self.state.turn[0, Turn.CALLEE]
+        return (self.programs[self.ways[callee - 1]] if callee or not caller else caller).sites[site]
 
     def _traits_of(self, program: Program) -> dict[str, TraitInfo]:
         """The user's traits, and the built-in ones that are mentioned."""
@@ -240,18 +270,19 @@ class Library:
         """Make `loop(function)` ready to call with the state, the returned table, integers and arrays."""
         program = self.programs[behavior]
         allocate_trait_columns(self.state, [info.index for info in self._traits_of(program).values()])
-        if behavior.compiled:
+        if behavior.compiled and live and (callee := self.python_callee(behavior)):
+            self._linter.warn_of_callee(program, callee.name)
+            self.refused.add(behavior)
+        elif behavior.compiled:
             symbols = self.symbols(program, compiled=True, live=live)
             if kernel := self._compile(
                 program, loop, [typeof(self.state), typeof(symbols), *[types.int64] * numbers, *arrays]
             ):
-                return Compiled(kernel, program.sites), symbols
+                line_at = partial(self.live_line, caller=program) if live else program.sites.__getitem__
+                return Compiled(kernel, line_at), symbols
             self.refused.add(behavior)
         self.in_python = True
-        for module in (turns, queue):
-            for each in vars(module).values():
-                if isinstance(each, jit.Kernel):
-                    each.prepare(self.state)
+        prepare_kernels(self.state, program.words, live=live)
         self.fit()
         return Interpreted(loop(behavior.function)), self.symbols(program, compiled=False, live=live)
 

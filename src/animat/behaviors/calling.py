@@ -16,15 +16,15 @@ def _raise(error: BaseException) -> NoReturn: raise error  # fmt: skip
 class Compiled:
     """Its errors have the user's line in their tracebacks, as Python's would."""
 
-    def __init__(self, kernel: Callable[..., Any], lines: list[tuple[CodeType, int]]) -> None:
-        self._kernel, self._lines = kernel, lines
+    def __init__(self, kernel: Callable[..., Any], line_at: Callable[[int], tuple[CodeType, int]]) -> None:
+        self._kernel, self._line_at = kernel, line_at
 
     def prepare(self, state: Columns) -> Callable[..., Any]:
         return self._kernel
 
     def replay(self, outcome: int | BaseException) -> Any:
         """Return or raise what the driver got when it called this kernel."""
-        return outcome if isinstance(outcome, int) else Compiled(_raise, self._lines)(outcome)
+        return outcome if isinstance(outcome, int) else Compiled(_raise, self._line_at)(outcome)
 
     def __call__(self, *args: Any) -> Any:
         try:
@@ -32,7 +32,7 @@ class Compiled:
         except BaseException as error:
             if (site := sites.take()) is None:
                 raise
-            code, line = self._lines[site]
+            code, line = self._line_at(site)
             there = _raise.__code__.replace(
                 co_filename=code.co_filename, co_name=code.co_name, co_firstlineno=line
             )

@@ -1,10 +1,12 @@
-"""What every handle has, whether of a creature, a tile or the world: time, params, globals and chance."""
+"""What every handle has, of a creature, a tile or the world: time, params, globals, chance and `all`."""
 
 import math
 from typing import Any, Protocol, TypeVar
 
-from animat.behaviors.names import SymbolTable
-from animat.behaviors.turns import Turns, next_key, next_uniform
+from animat.behaviors.lists import list_all, roster_for
+from animat.behaviors.names import SymbolTable, meaning
+from animat.behaviors.other import Other, Others
+from animat.behaviors.turns import ANY_KIND, Turn, Turns, next_key, next_uniform
 from animat.core.entities import NO_ROW
 from animat.core.random import normal
 from animat.model.values import LARGEST
@@ -45,6 +47,28 @@ class Context:
     def seconds(self) -> float:
         """The simulated time so far."""
         return self._s.tick * self._s.tick_seconds
+
+    def _kind(self, template: str | None) -> int:
+        if template is None:
+            return ANY_KIND
+        return meaning(self._symbols, "template", template)
+
+    @property
+    def _nobody(self) -> Other:
+        return Other(self._s, NO_ROW, self._worker, self._symbols)
+
+    def _last_list(self, count: int) -> Others:
+        s, worker = self._s, self._worker
+        stop = s.turn[worker, Turn.LISTED]
+        return Others(s.lists[worker, stop - count : stop], self._nobody, int(s.turn[worker, Turn.LAP]))
+
+    def all(self, template: str | None = None) -> Others:
+        """All the living, or all of one template, wherever they are. `me` is among them."""
+        r = roster_for(self._s, self._kind(template))
+        copied = list_all(self._s, r)
+        if copied >= 0:
+            return self._last_list(copied)
+        return Others(self._s.roster[r, : self._s.roster_size[r]], self._nobody, 0)
 
     def random(self) -> float:
         """A seeded draw from 0 up to but not including 1."""

@@ -8,7 +8,8 @@ from animat.behaviors.program import Program
 from animat.core.diagnostics import COLOR, PLACE, missing_in, reason_in, type_name
 
 OWNERS = {"OwnTraits": "trait", "ShownTraits": "trait", "Params": "param", "Globals": "global"}
-OWNERS |= {"Agent": MEMBER, "TileLayers": "tile layer"}
+OF_OTHER = "member of Other"
+OWNERS |= {"Agent": MEMBER, "Other": OF_OTHER, "TileLayers": "tile layer"}
 READ_ONLY = "it changes an array that is read-only here"
 
 

@@ -41,6 +41,7 @@ class FailureHandler:
                 s: Any = self._lookup.state
                 turn = s.turn[worker]
                 turn[Turn.QUEUED] = turn[Turn.QUEUED_BEFORE]
+                turn[Turn.CALLEE] = turn[Turn.DEPTH] = 0
                 at, who = int(turn[self._cursor]), int(s.id[turn[Turn.ROW]])
                 failure = failure_of(
                     self._recover(at), error, f"for {self._lookup.label(who)} on tick {s.tick}"

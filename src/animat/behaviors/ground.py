@@ -7,20 +7,19 @@ from typing import Any
 import numpy as np
 
 from animat.behaviors.context import Context
+from animat.behaviors.lists import list_on_tile
 from animat.behaviors.names import SymbolTable
-from animat.behaviors.other import Other, finite
-from animat.behaviors.turns import Turns
-from animat.body.actions import Verb, intend
-from animat.body.motion import ONTO_TILE
-from animat.core.entities import NOBODY
+from animat.behaviors.other import Other, Others, finite
+from animat.behaviors.turns import Turns, next_key
+from animat.body.exclusion import random_vacancy
+from animat.core.entities import NO_ROW
 from animat.core.structs import struct
 from animat.core.vec import Vec, VecLike
 from animat.model.scenario import LONGEST_SIDE
 from animat.space.bearings import can_reach, toward
-from animat.space.bounds import confine, offset
+from animat.space.bounds import confine
 from animat.space.building import set_blocks, set_cost
 from animat.space.layers import RANGES
-from animat.space.lines import walkable
 from animat.space.stencils import Stencil, stencil_at
 from animat.space.survey import STEP_X, STEP_Y, exits_of
 from animat.space.tiles import Blocks, around, bars, cost_at, door_at, stops
@@ -39,6 +38,21 @@ class OverTiles(Context):
 
     def _tile(self, x: int, y: int, exists: bool) -> "Tile":
         return Tile(self._s, x, y, self._symbols, self._worker, exists, False, False)
+
+    @property
+    def _mobility(self) -> int:
+        return 0
+
+    def random_tile(self, empty: bool = False) -> "Tile":
+        """Any tile, each as likely as the next. If `empty`, one with no wall and no exclusive entity."""
+        s = self._s
+        if not empty:
+            x = self._below(s.tiles_across)
+            return self._tile(x, self._below(s.tiles_down), True)
+        number = random_vacancy(s, self._mobility, next_key(s, self._worker))
+        if number < 0:
+            raise ValueError("no tile is empty: each has a wall or an exclusive entity")
+        return self._tile(number % s.tiles_across, number // s.tiles_across, True)
 
     def tile_at(self, place: VecLike) -> "Tile":
         """The tile at any place. Past the edge of a bounded world, its `exists` is false."""
@@ -74,6 +88,13 @@ class Tile(OverTiles):
     def layers(self) -> Any:
         """The scenario's own layers, as attributes. Live code may set them, and a tile rule its own."""
         return self._symbols.TileLayers(self._s, self.x, self.y, self.exists, self._is_own, self._symbols)
+
+    def here(self, template: str | None = None) -> Others:
+        """The entities on it, or those of one template, in order of id."""
+        kind = self._kind(template)
+        return self._last_list(
+            list_on_tile(self._s, self.x, self.y, self._worker, kind, NO_ROW) if self.exists else 0
+        )
 
     def around(self, radius: float = 1, diagonal: bool = True) -> "Surroundings":
         """The other tiles that exist within so many steps, row by row. Walls make no difference."""
@@ -271,26 +292,19 @@ class OnGround(Other, OverTiles):
         here = self.tile
         return Neighbors(here, int(exits_of(self._s, here.x, here.y, self._mobility)))
 
+    def here(self, template: str | None = None) -> Others:
+        """The others on its tile, or those of one template, in order of id."""
+        tile, kind = self.tile, self._kind(template)
+        return self._last_list(list_on_tile(self._s, tile.x, tile.y, self._worker, kind, self._row))
+
     def step_to(self, tile: Tile) -> None:
-        """Step to the center of a tile next to this one, whatever its speed, if no wall is in the way."""
-        s, here, there = self._s, self.tile.center, tile.center
-        step = offset(s, here, there)
-        if abs(step.x) > 1 or abs(step.y) > 1:
-            raise ValueError(
-                "step_to takes a tile next to the one underfoot; for others, use go_to or jump_to"
-            )
-        if tile.exists and (s.blocks.shape[0] == 0 or walkable(s, here, there, self._mobility)):
-            self._hop(there)
-        else:
-            intend(s, self._row, Verb.MOVE, Vec(), NOBODY)
+        """Step to the center of a tile next to this one, whatever its speed, if nothing is in the way."""
+        self._effects.step(self.tile.center, tile.center, tile.exists)
 
     def jump_to(self, tile: Tile) -> None:
-        """Be at the center of any tile by the end of this phase, unless it is a wall or doesn't exist."""
-        if tile.exists:
-            self._hop(tile.center)
-        else:
-            intend(self._s, self._row, Verb.MOVE, Vec(), NOBODY)
+        """Go to the center of any tile in one step, unless it is a wall, is taken or doesn't exist."""
+        self._effects.hop(tile.center, tile.exists)
 
-    def _hop(self, center: Vec) -> None:
-        step = offset(self._s, self.position, center)
-        intend(self._s, self._row, Verb.MOVE, Vec(step.x, step.y), ONTO_TILE)
+    @property
+    def _effects(self) -> Any:
+        return self._symbols.Effects(self._s, self._row, self._worker)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 # What the first argument of each of these methods names. For any other, it is an "argument of" the method.
 TAKES_NAME = {
-    **dict.fromkeys(("seen", "nearest", "is_a", "held"), "template"),
+    **dict.fromkeys(("seen", "nearest", "is_a", "held", "here", "all", "spawn"), "template"),
     **dict.fromkeys(("need", "change_need"), "need"),
     **dict.fromkeys(("smell", "gradient", "hear", "emit", "is_of"), "stimulus"),
     "diffuse": "layer of numbers",

@@ -1,11 +1,12 @@
 """Finds what is amiss in a user's function before it runs: unknown names, and what can't be compiled."""
 
 import logging
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from animat.behaviors.agent import REASONS, STATUSES, VERBS, Agent
-from animat.behaviors.diagnostics import READ_ONLY, obstacle
+from animat.behaviors.diagnostics import OF_OTHER, READ_ONLY, obstacle
 from animat.behaviors.ground import Tile
 from animat.behaviors.inspection import (
     ASKED,
@@ -180,10 +181,18 @@ class Linter:
             _warn(program, *found)
         return not found
 
+    def warn_of_callee(self, program: Program, callee: str) -> None:
+        code = program.behavior.code
+        _warn(program, f"{code.co_filename}:{code.co_firstlineno}", f"it calls {callee}, which does")
+
     def report(self, program: Program, error: Exception) -> None:
         """Warn of what stopped the compiler, unless it is a misspelling, which Python would meet too."""
         where, reason, missing = obstacle(program, error)
         self._check_name(program, where, *missing)
+        if refusal := re.search(r"this [\w ]+ is read-only here; [^\n\x1b]*", str(error)):
+            raise _mistake(program, where, refusal[0])
+        if missing[0] == OF_OTHER and missing[1] in MEMBERS:
+            raise _mistake(program, where, f"only live code can use another's `{missing[1]}`; {GO_LIVE}")
         if reason == READ_ONLY:
             shared = "code that runs together only reads globals and others' traits"
             raise _mistake(program, where, f"{reason}: {shared}; take a .copy(), or {GO_LIVE}")

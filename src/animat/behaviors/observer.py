@@ -1,11 +1,17 @@
 """The handle that a world rule gets."""
 
 from collections.abc import Iterator
+from typing import Any
 
+from animat.behaviors.effects import spawn_now, spawnable
 from animat.behaviors.ground import OverTiles, Tile
 from animat.behaviors.names import SymbolTable, meaning
+from animat.behaviors.other import finite
 from animat.behaviors.turns import Turns
+from animat.core.entities import NO_ROW
 from animat.core.structs import struct
+from animat.core.vec import Vec, VecLike
+from animat.space.bounds import confine
 from animat.space.diffusion import diffuse
 
 
@@ -46,9 +52,18 @@ class Observer(OverTiles):
         """Every tile, row by row."""
         return EveryTile(self)
 
-    def random_tile(self) -> Tile:
-        """Any tile of the world, wall or not, each as likely as the next."""
-        return self.choice(self.tiles)
+    def spawn(self, template: str, at: VecLike | None = None) -> Any:
+        """A new entity at a place, or else at a random one. None if it is exclusive and finds no room."""
+        s, kind = self._s, spawnable(self._s, meaning(self._symbols, "template", template))
+        if at is None:
+            tile = self.random_tile(True) if s.exclusive[kind] or len(s.blocks) else self.random_tile()
+            place = confine(s, Vec(tile.x + self.random(), tile.y + self.random()))
+        else:
+            place = confine(s, finite(at))
+        if self.tile_at(place).blocks_feet:
+            raise ValueError("that place is in a wall")
+        row = spawn_now(s, kind, place.x, place.y, place.z)
+        return None if row == NO_ROW else self._nobody._at(row)
 
     def diffuse(self, layer: str, share: float, diagonal: bool = True) -> None:
         """Each tile gives this share of a layer's number to its eight neighbors, or four, in equal parts.

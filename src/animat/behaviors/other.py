@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from animat.behaviors.names import SymbolTable, meaning
-from animat.behaviors.turns import Turns
+from animat.behaviors.turns import Turn, Turns
 from animat.body.food import is_empty
 from animat.core.entities import NO_ROW
 from animat.core.jit import inlined
@@ -89,7 +89,7 @@ class Other:
 
     def _at(self, row: int) -> "Other":
         """The handle of another row, which in live code is an `Agent`."""
-        return self._symbols.Handle(self._s, row, self._worker, self._symbols)  # type: ignore[no-any-return]
+        return self._symbols.Handle(self._s, row, self._worker, self._symbols)
 
     def is_a(self, template: str) -> bool:
         """Whether it is of this template, or of one that extends it."""
@@ -124,7 +124,8 @@ class Others:
     """Entities to loop over, count with `len` or pick from by index."""
 
     _rows: Any
-    _viewer: Other
+    _viewer: Any
+    _lap: int = 0  # see `behaviors.lists`
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -132,6 +133,8 @@ class Others:
     def __getitem__(self, at: int) -> Other:
         if not -len(self._rows) <= at < len(self._rows):
             raise IndexError("no entity at that index")
+        if self._lap and self._viewer._s.turn[self._viewer._worker, Turn.LAP] > self._lap + 1:
+            raise ValueError("this turn has listed too many entities since; keep it with list(...)")
         row = int(self._rows[at + len(self._rows) if at < 0 else at])
         return self._viewer._at(row)
 

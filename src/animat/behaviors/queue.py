@@ -1,12 +1,15 @@
 """The interactions and signals that behaviors ask for, from each worker's list to the order of their lots."""
 
 from animat.behaviors.turns import Turn, Turns
-from animat.body.claims import draw_lots, fill_claim
+from animat.body.actions import first_actor, last_actor
+from animat.body.claims import BATCH_BITS, Batch, draw_lots, fill_claim
+from animat.body.death import die_if_intended
 from animat.core.jit import compiled, kernel
 
 # One turn may ask for an interaction with everyone there is, and this many more.
 SPARE_SLOTS = 1024
-LAST_WAY_BIT = 62
+# Labels of lots from here down are the phases'.
+FIRST_PHASE = -16
 
 
 @kernel
@@ -15,14 +18,15 @@ def queue_has_space(s: Turns, worker: int) -> bool:
 
 
 @kernel
-def enqueue(s: Turns, worker: int, row: int, other: int, way: int, amount: float) -> None:
+def enqueue(s: Turns, worker: int, row: int, other: int, way: int, amount: float, after_step: bool) -> None:
+    """All that a creature asks for has one lot. What follows a request that waits for its step waits too."""
     at = s.turn[worker, Turn.QUEUED]
-    number = at - s.turn[worker, Turn.QUEUED_BEFORE]
-    if at == s.queue.shape[1] or number == s.entities + SPARE_SLOTS:
+    if at == s.queue.shape[1] or at - s.turn[worker, Turn.QUEUED_BEFORE] == s.entities + SPARE_SLOTS:
         raise ValueError("too many interactions and signals in one turn")
-    # With the label, no two of a creature's turns in one tick draw the same lots.
-    fill_claim(s, s.queue[worker, at], row, other, way, number ^ s.turn[worker, Turn.LABEL] << 32)
-    s.queue[worker, at].amount = amount
+    request = s.queue[worker, at]
+    fill_claim(s, request, row, other, way, FIRST_PHASE - s.phase)
+    s.last_rank[row] = (s.last_rank[row] + 1) | (Batch.AFTER_MOVING << BATCH_BITS) * after_step
+    request.amount, request.rank = amount, s.last_rank[row] | (Batch.SIGNALS << BATCH_BITS) * (way < 0)
     s.turn[worker, Turn.QUEUED] = at + 1
 
 
@@ -36,33 +40,32 @@ def _queued(s: Turns) -> int:
 
 @kernel
 def gather_queues(s: Turns) -> bool:
-    """Move every worker's queue to `requests`. Say whether that is too short, or there are signals.
-
-    In `ways_asked`, bit 0 stands for signals, and bit 62 for all the interactions from there on.
-    """
-    s.asked = s.ways_asked = s.drawn = asked = ways = 0
+    """Move every worker's queue to `requests`. Say whether that is too short, or there are signals."""
+    s.asked = s.batches = asked = batches = 0
     if _queued(s) >= max(len(s.by_lot), 1):
         return True
     for worker in range(len(s.turn)):
         for at in range(s.turn[worker, Turn.QUEUED]):
-            request = s.queue[worker, at]
-            s.requests[asked] = request
+            s.requests[asked] = request = s.queue[worker, at]
             asked += 1
-            ways |= 1 << max(0, min(request.way + 1, LAST_WAY_BIT))
+            batches |= 1 << (request.rank >> BATCH_BITS)
         s.turn[worker, Turn.QUEUED] = 0
-    s.asked, s.ways_asked = asked, ways
-    return ways & 1 != 0
+    s.asked, s.batches = asked, batches
+    return batches >> Batch.SIGNALS != 0
 
 
 @kernel
-def order_requests(s: Turns, way: int) -> None:
-    """Draw lots among those who asked for one interaction."""
-    wanted = s.ways_asked >> min(way + 1, LAST_WAY_BIT) & 1
-    s.drawn, s.live = draw_lots(s, s.requests, s.asked, way) if wanted else 0, 1
+def order_requests(s: Turns, batch: int) -> None:
+    s.drawn = draw_lots(s, s.requests, s.asked, batch) if s.batches >> batch & 1 else 0
+    s.has_moved = batch == Batch.AFTER_MOVING
 
 
 @kernel
-def end_round(s: Turns) -> bool:
-    """Say whether the interactions have asked for more."""
-    s.live = 0
-    return _queued(s) > 0
+def close_requests(s: Turns) -> None:
+    """Those who meant to die, but had an interaction still to come, do so now."""
+    if s.batches or s.reprieved:
+        for row in range(first_actor(s), last_actor(s)):
+            s.last_rank[row] = 0
+    for row in s.active[: s.acting if s.reprieved else 0]:
+        die_if_intended(s, row)
+    s.has_moved = s.reprieved = 0

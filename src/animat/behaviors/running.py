@@ -53,9 +53,15 @@ class Loop:
     """Takes `run(state, *args, worker, start, stop)` to its last row, past failures and a full queue."""
 
     def __init__(
-        self, s: Turns, run: Callable[..., int], args: tuple[Any, ...], safeguard: FailureHandler
+        self,
+        s: Turns,
+        run: Callable[..., int],
+        args: tuple[Any, ...],
+        safeguard: FailureHandler,
+        make_room: Callable[[], object] = tuple,
     ) -> None:
         self._state, self._run, self._args, self._safeguard = s, run, args, safeguard
+        self._make_room = make_room
 
     def __call__(self, workers: Workers, rows: int) -> list[AnimatError]:
         failures: list[AnimatError] = []
@@ -74,9 +80,12 @@ class Loop:
         return self._safeguard.run(loop, failures, worker, start, stop), stop
 
     def _finish(self, failures: list[AnimatError], start: int, stop: int) -> None:
-        """A batch stops early when its queue is nearly full, and only one thread may grow that."""
+        """A batch stops early when a table is nearly full, and only one thread may grow that."""
+        s = self._state
         while start < stop:
-            self._state.grow(queue_slots=self._state.sizes["queue_slots"] + 1)
+            self._make_room()
+            if not queue_has_space(s, 0):
+                s.grow(queue_slots=s.sizes["queue_slots"] + 1)
             start, stop = self._batch(failures, 0, start, stop)
 
     def _resume(self, outcome: int | BaseException) -> list[AnimatError]:

@@ -10,6 +10,7 @@ from animat.behaviors.modes import classes_of_mode
 from animat.behaviors.names import SymbolTable, TraitShape, Vocabulary, meaning, position, symbol_table_class
 from animat.behaviors.other import Other
 from animat.behaviors.turns import Turns
+from animat.body.births import inherit_objects
 from animat.compiler.constants import frozen
 from animat.core import readonly
 from animat.core.columns import Array
@@ -24,7 +25,7 @@ from animat.model.globals import GlobalValues
 from animat.model.object_traits import OrderedSet, fresh
 from animat.space.layers import LayerCopies
 
-BY_INTERACTION = "change it in an @animat.interaction, and ask for that with me.do"
+BY_INTERACTION = "give its phase an `order`, or do it in an @animat.interaction"
 
 
 @struct
@@ -201,6 +202,7 @@ def _object_accessors(trait: TraitShape) -> tuple[Any, Any]:
     name, domain = trait.name, Domain(trait.type)
 
     def value(view: Any) -> Any:
+        inherit_objects(view._s)
         object_traits, who = view._s.object_traits, int(view._s.id[view._row])
         if trait.type is TraitType.AGENT_ORDER:
             return object_traits.agent_order()
@@ -209,6 +211,7 @@ def _object_accessors(trait: TraitShape) -> tuple[Any, Any]:
         return readonly.frozen(object_traits.shown(who, name, domain), f"another's {name}", BY_INTERACTION)
 
     def set_value(view: Any, given: Any) -> None:
+        inherit_objects(view._s)
         view._s.object_traits.redraft(int(view._s.id[view._row]), name, domain, given)
 
     return value, set_value
@@ -235,6 +238,7 @@ def _view(title: str, base: type, what: str, members: dict[str, property], fix: 
     def refuse(view: Any, value: Any) -> None:
         raise AttributeError(refusal)
 
+    refuse.refusal = refusal  # type: ignore[attr-defined]
     if fix:
         members = {name: each.setter(refuse) for name, each in members.items()}
     return struct(type(title, (base,), {**members, "__getattr__": missing}))

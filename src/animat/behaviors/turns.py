@@ -1,5 +1,8 @@
 """One creature's turn to think, and what it leaves for the acting stage."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from animat.behaviors.mind import BATCH, RunCondition, Thinking, may_think
@@ -7,6 +10,7 @@ from animat.body.claims import Claim
 from animat.body.containers import Containers
 from animat.body.food import is_empty
 from animat.core.columns import Record, Role, column, field, optional, records, scalar
+from animat.core.directory import MOST_ARGUMENTS
 from animat.core.entities import NO_ROW
 from animat.core.jit import Code, compiled, inlined, kernel
 from animat.core.random import Stream, fork, tick_key, uniform, wins_tie
@@ -15,7 +19,7 @@ from animat.senses.sight import look
 from animat.space.bounds import distance_squared
 from animat.space.places import ALL_LAYERS
 
-ANY_KIND = -1
+ANY_KIND = NO_WAY = -1
 
 
 class Turn(Code):
@@ -29,6 +33,13 @@ class Turn(Code):
     TICK_KEY = 7
     LABEL = 8
     LEGS = 9  # the last row whose legs were told something in this turn, plus 1
+    LISTED = 10  # where the next list goes in `lists`
+    LAP = 11
+    HAS_ROSTER = 12  # the turn may be looping over one
+    ENTITIES = 13  # how many rows were in use as it began
+    WAY = 14  # the live function that it began with
+    CALLEE = 15  # the innermost one under way, plus 1
+    DEPTH = 16  # how many are under way
 
 
 class Attempt(Record):
@@ -53,20 +64,30 @@ class Turns(Thinking, Containers):
         Claim, "workers", "queue_slots", doc="interactions and signals asked for", role=Role.DERIVED
     )
     asked = scalar(int, "how many of `requests` are in use", Role.DERIVED)
-    ways_asked = scalar(int, "a bit for each kind of request among those", Role.DERIVED)
-    drawn = scalar(int, "how many of those are for the interaction under way", Role.DERIVED)
+    batches = scalar(int, "a bit for each Batch among those", Role.DERIVED)
+    drawn = scalar(int, "how many of those are in the batch under way", Role.DERIVED)
     requests = records(Claim, "lots", doc="the queues of all workers", role=Role.DERIVED)
     attempt = records(Attempt, "entities", "attempting", doc="allocated only with users' actions")
     arguments = column(np.float64, "entities", "argument_cells", doc="the parameters of the one intended")
     usual_amount = column(np.float64, "ways", doc="what `me.do` gives each by default", role=Role.DERIVED)
-    lists = column(
-        np.int32,
-        "workers",
-        "sight_lists",
-        "listed_rows",
-        doc="what `seen` gave for any template, then for each",
-        role=Role.SCRATCH,
+    lists = column(np.int32, "workers", "list_entries", doc="see `behaviors.lists`", role=Role.BUFFER)
+
+    takes_turns = column(np.bool_, "templates", doc="each member has a turn alone", role=Role.MODEL)
+    is_players = column(np.bool_, "templates", doc="a member's turn may have to wait", role=Role.MODEL)
+    turns_passed = scalar(int, "in a run of turns, how many have been played or skipped", Role.DERIVED)
+    turns_played = scalar(int, "how many of those were played", Role.DERIVED)
+    can_spawn = column(np.bool_, "templates", doc="a member needs no initializer", role=Role.MODEL)
+    live_job = column(np.int64, "phases", "templates", doc="its live behavior's job, plus 1", role=Role.MODEL)
+    job_way = column(np.int64, "jobs", doc="the way of a live job's behavior", role=Role.DERIVED)
+    spawn_way = scalar(int, "the way of what `me.spawn` asks for", Role.DERIVED)
+    live_calls = column(
+        np.int64, "live_ways", 1 + MOST_ARGUMENTS, doc="machine code, and its arguments", role=Role.DERIVED
     )
+    amount = scalar(float, "what the live function that is being called is given", Role.DERIVED)
+    headroom = scalar(int, "how many newcomers a live call may make", Role.DERIVED)
+    agenda = column(np.int32, "agenda_slots", doc="the rows of an ordered phase, in order", role=Role.DERIVED)
+    on_agenda = scalar(int, "how many of those are in use", Role.DERIVED)
+    live_functions: list[tuple[Callable[..., Any], Any]]  # by way, what Python calls and its symbol table
 
 
 @inlined
@@ -96,7 +117,8 @@ def list_thinkers(s: Turns, job: int, worker: int, start: int, stop: int) -> int
 def begin_turn(s: Turns, worker: int, row: int, label: int) -> None:
     s.turn[worker, Turn.ROW], s.turn[worker, Turn.KEY], s.turn[worker, Turn.DRAWS] = row, label, 0
     s.turn[worker, Turn.QUEUED_BEFORE], s.turn[worker, Turn.LABEL] = s.turn[worker, Turn.QUEUED], label
-    s.turn[worker, Turn.LEGS] = 0
+    s.turn[worker, Turn.LEGS] = s.turn[worker, Turn.LISTED] = s.turn[worker, Turn.LAP] = 0
+    s.turn[worker, Turn.HAS_ROSTER], s.turn[worker, Turn.ENTITIES] = 0, s.entities
 
 
 @kernel
@@ -117,35 +139,28 @@ def next_uniform(s: Turns, worker: int) -> float:
     return uniform(next_key(s, worker), 0)
 
 
+@inlined
+def layers_for(s: Turns, kind: int) -> int:
+    return ALL_LAYERS if kind == ANY_KIND else s.layers_of[kind]
+
+
 @compiled
-def _look_for(s: Turns, row: int, worker: int, kind: int) -> int:
-    return look(s, row, worker, ALL_LAYERS if kind == ANY_KIND else s.layers_of[kind])
+def look_for(s: Turns, row: int, worker: int, kind: int) -> int:
+    return look(s, row, worker, layers_for(s, kind))
 
 
 @inlined
-def _is_wanted(s: Turns, other: int, kind: int) -> bool:
+def is_wanted(s: Turns, other: int, kind: int) -> bool:
     return s.alive[other] & (kind == ANY_KIND or s.is_a[s.kind[other], kind])
-
-
-@kernel
-def list_seen(s: Turns, row: int, worker: int, kind: int) -> int:
-    """Each template has a list of its own, so loops over what is seen can be nested."""
-    rows, count = s.lists[worker, kind - ANY_KIND], 0
-    for at in range(_look_for(s, row, worker, kind)):
-        other = s.found[worker, at]
-        if _is_wanted(s, other, kind):
-            rows[count] = other
-            count += 1
-    return count
 
 
 @kernel
 def find_nearest(s: Turns, row: int, worker: int, kind: int, skip_empty: bool) -> int:
     nearest, least = NO_ROW, np.inf
-    for at in range(_look_for(s, row, worker, kind)):
+    for at in range(look_for(s, row, worker, kind)):
         other = s.found[worker, at]
         distance = distance_squared(s, read(s.position, row), read(s.position, other))
-        if distance <= least and _is_wanted(s, other, kind) and not (skip_empty and is_empty(s, other)):
+        if distance <= least and is_wanted(s, other, kind) and not (skip_empty and is_empty(s, other)):
             if distance < least or wins_tie(s.seed, s.tick, s.id[row], s.id[other], s.id[nearest]):
                 nearest, least = other, distance
     return nearest

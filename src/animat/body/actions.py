@@ -8,12 +8,11 @@ import numpy as np
 
 from animat.body.needs import Needs
 from animat.core.columns import Record, Role, column, field, optional, records, scalar
-from animat.core.driver import Driver
 from animat.core.entities import NOBODY
 from animat.core.jit import Code, compiled, inlined
 from animat.core.log import EventKind, note
 from animat.core.vec import Vec, read, write
-from animat.space.places import Places
+from animat.space.occupants import Occupants
 from animat.space.routes import Routes
 
 
@@ -108,8 +107,10 @@ class HandIntent(Record):
     into = field(np.int64, doc="the id of its new holder, or NOBODY for the ground")
 
 
-class Actions(Driver, Needs, Places, Routes):
+class Actions(Needs, Occupants, Routes):
     part = column(np.uint8, "phases", "templates", doc="a PhaseRole", role=Role.MODEL)
+    last_phase = column(np.int64, "templates", doc="the one in which its role is LAST", role=Role.MODEL)
+    has_moved = scalar(int, "1 for interactions that follow the moving stage", Role.DERIVED)
 
     intent_flags = column(np.uint8, "entities", doc="the IntentFlag bits that are set", stored="wishes")
     intent_verb = column(np.uint8, "entities", doc="what the legs should do", below=len(Verb))
@@ -117,6 +118,10 @@ class Actions(Driver, Needs, Places, Routes):
     intent_target = column(np.int64, "entities", doc="the target's id, ticks to wait, or see `as_target`")
     has_long_actions = scalar(int, "actions can last, and have outcomes", Role.DERIVED)
     intent_bite = optional("has_long_actions", column(np.int64, "entities", doc="the id of what to eat"))
+    has_births = scalar(int, "entities can have children", Role.DERIVED)
+    litter = optional(
+        "has_births", column(np.uint16, "entities", doc="the children that it intends", role=Role.DERIVED)
+    )
     has_turning = scalar(int, "entities can turn on the spot", Role.DERIVED)
     intent_heading = optional("has_turning", column(np.float64, "entities", 2, doc="the way to face"))
     has_steering = scalar(int, "entities can add to their legs' steps", Role.DERIVED)
@@ -186,6 +191,7 @@ def intend_bite(s: Actions, row: int, food: int) -> None:
 def withdraw(s: Actions, row: int) -> None:
     """Drop all that a mind proposed. An order stands."""
     s.intent_flags[row] &= IntentFlag.LEGS.value if s.ordered[row] else 0
+    s.litter[row] = 0
 
 
 @compiled

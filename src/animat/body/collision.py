@@ -7,8 +7,8 @@ from animat.body.actions import IntentFlag, PhaseRole, Verb, first_actor, last_a
 from animat.body.motion import (
     ONTO_TILE,
     Motion,
-    capped,
     following_distance,
+    intended_step,
     stop_short,
     tile_center,
     wished_place,
@@ -36,12 +36,18 @@ def _end_of_move(s: Motion, row: int) -> Vec:
     if s.intent_target[row] == ONTO_TILE:
         there = tile_center(s, here + wanted)
         return here if bars(s, mobility, int(there.x), int(there.y)) else there
-    step = capped(wanted, trait(s, row, Trait.SPEED))
+    step = intended_step(s, row)
     # The ground scales a step as it does speed: mud shortens it and a road lengthens it.
     if s.tile_cost.shape[0]:
         far = step * (1 / min(s.cheapest[mobility], 1.0))
         step = far * afford(s, here, far, step.length, mobility)[0]
     return sweep(s, here, here + step, mobility)
+
+
+@inlined
+def plan_move(s: Motion, row: int) -> None:
+    there, route = _end_of_move(s, row), s.route[row, 0]
+    route.x, route.y, route.z, route.plan = there.x, there.y, there.z, RouteState.NONE
 
 
 @inlined
@@ -70,8 +76,7 @@ def plan_steps(s: Motion, phase: int, rows: Ints, waiting: Ints, worker: int, st
         if part == PhaseRole.NONE or not s.alive[row] or not first_actor(s) <= row < last_actor(s):
             continue
         if moving:
-            there, route = _end_of_move(s, row), s.route[row, 0]
-            route.x, route.y, route.z, route.plan = there.x, there.y, there.z, RouteState.NONE
+            plan_move(s, row)
         elif part == PhaseRole.LAST:
             goal, short = read(s.destination, row), stop_short(s, row)
             if verb != Verb.GO_TO:

@@ -6,15 +6,17 @@ from functools import partial
 import numpy as np
 
 from animat.body.actions import ALL_INTENTS, IntentFlag, cancel, interrupt
+from animat.body.claims import BATCH_BITS, Claims
 from animat.body.motion import Motion
 from animat.body.needs import freeze_needs
-from animat.core.columns import column
-from animat.core.entities import prepare_moves, release
+from animat.core.columns import Role, column, scalar
+from animat.core.entities import NOBODY, prepare_moves, release
 from animat.core.jit import Code, Ints, compiled, inlined, kernel
 from animat.core.log import EventKind, note
+from animat.core.rosters import note_death
 from animat.core.timers import cancel_timers
 from animat.runtime.schedule import Stage, System
-from animat.space.places import touch
+from animat.space.places import rows_moved, touch
 
 FEWEST_KEPT = 1024
 MOST_KEPT = 3 * FEWEST_KEPT  # in a small world
@@ -29,10 +31,11 @@ class Cause(Code):
     NEED = 4  # the first of one cause for each need
 
 
-class Deaths(Motion):
+class Deaths(Motion, Claims):
     died = column(np.int64, "entities", doc="the tick of its death")
     cause = column(np.int16, "entities", doc="a Cause")
     killer = column(np.int64, "entities", doc="the id of who ate it")
+    reprieved = scalar(int, "1 if someone who means to die has an interaction to come", Role.DERIVED)
 
 
 @compiled
@@ -49,14 +52,18 @@ def kill(s: Deaths, row: int, cause: int, killer: int) -> None:
     s.momentum[row] = s.intent_flags[row] = 0
     s.living[s.kind[row]] -= 1
     s.dead += 1
+    note_death(s, row)
     note(s, EventKind.DEATH, row, killer, 0.0, cause, 0, 0)
 
 
 @inlined
-def die_if_intended(s: Deaths, row: int, killer: int) -> None:
-    """A parent dies only after giving birth."""
-    if s.intent_flags[row] & (IntentFlag.DIE | IntentFlag.BREED) == IntentFlag.DIE:
-        kill(s, row, Cause.BEHAVIOR, killer)
+def die_if_intended(s: Deaths, row: int) -> None:
+    """A parent first gives birth, and what it asked to do after its step comes first too."""
+    if s.intent_flags[row] & (IntentFlag.DIE | IntentFlag.BREED | IntentFlag.DUE) == IntentFlag.DIE:
+        if len(s.last_rank) and s.last_rank[row] >> BATCH_BITS:
+            s.reprieved = 1
+        else:
+            kill(s, row, Cause.BEHAVIOR, NOBODY)
 
 
 @kernel
@@ -88,7 +95,7 @@ def release_dead(s: Deaths) -> None:
         rows, ticks = np.empty((2, s.dead + 1), np.int64)
         if (expired := _list_expired(s, kept, rows, ticks)) >= kept // 2:
             release(s, rows[:expired])
-            s.stale[:] = True
+            rows_moved(s)
 
 
 def systems(s: Deaths) -> Iterator[System]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from animat.body.actions import Actions, IntentFlag, PhaseRole, Reason, Verb, finish, near_enough
 from animat.core.columns import Role, column, scalar
-from animat.core.entities import NO_ROW, living_row
+from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import Code, compiled, inlined, kernel
 from animat.core.vec import Vec, read, write
 from animat.model.traits import Trait, trait
@@ -21,6 +21,8 @@ from animat.space.tiles import bars, has_ground
 SLACK = 1 + 1e-9
 # As the target of a move: it ends at a tile's center, whatever the speed.
 ONTO_TILE = -1
+# Or it is as long as was asked for.
+AT_ANY_SPEED = -2
 # Walking is so quick that only a great many walkers are worth a second thread.
 WALKERS_WORTH_SHARING = 16384
 # A walk aims this far inside `within`, so that rounding never leaves it just outside.
@@ -155,7 +157,13 @@ def _walk(s: Motion, row: int) -> None:
 
 
 @inlined
-def _move(s: Motion, row: int, part: int) -> None:
+def intended_step(s: Motion, row: int) -> Vec:
+    step = read(s.intent_place, row)
+    return capped(step, trait(s, row, Trait.SPEED)) if s.intent_target[row] == NOBODY else step
+
+
+@inlined
+def take_step(s: Motion, row: int, part: int) -> None:
     here, step, onto_tile = (
         read(s.position, row),
         read(s.intent_place, row),
@@ -164,7 +172,7 @@ def _move(s: Motion, row: int, part: int) -> None:
     if has_ground(s):
         step = offset(s, here, _planned_step(s, row))
     elif not onto_tile:
-        step = capped(step, trait(s, row, Trait.SPEED))
+        step = intended_step(s, row)
         step = step if s.wraps else _shortened(s, here, step)
     _step(s, row, step, part, onto_tile)
 
@@ -197,7 +205,7 @@ def move_active(s: Motion, worker: int, start: int, stop: int) -> int:
                 if s.progress[row] >= s.target[row]:
                     finish(s, row, Reason.NONE)
         if flags & IntentFlag.LEGS and s.intent_verb[row] == Verb.MOVE:
-            _move(s, row, part)
+            take_step(s, row, part)
         if flags & IntentFlag.FACE:
             turn(s, row, Vec(s.intent_heading[row, 0], s.intent_heading[row, 1]))
             touch(s, row)

@@ -144,10 +144,10 @@ def list_active(s: Body) -> None:
     s.claimed = s.followers = expecting = steerers = 0
     s.acting = _list_active(s)
     for row in s.active[: s.acting]:
-        die_if_intended(s, row, NOBODY)
+        die_if_intended(s, row)
         breeds = s.intent_flags[row] & IntentFlag.BREED != 0
         s.intent_flags[row] |= IntentFlag.DUE * breeds
-        expecting += breeds
+        expecting += max(s.litter[row], 1) if breeds else 0
         steerers += s.intent_flags[row] & IntentFlag.STEER != 0
     s.expecting, s.steerers = expecting, steerers
 

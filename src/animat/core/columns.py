@@ -35,6 +35,10 @@ class Role(Enum):
     MODEL = auto()  # filled from the scenario at load, then read-only
     DERIVED = auto()  # rebuilt from the rest, or used within a tick
     SCRATCH = auto()  # the same, but lost in a resize, so that pages never used cost no memory
+    BUFFER = auto()  # the same, and not even cleared
+
+
+LOST_IN_A_RESIZE = Role.SCRATCH, Role.BUFFER
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,8 @@ class Records(Protocol[T]):
 
     @property
     def shape(self) -> tuple[int, ...]: ...
+
+    def __len__(self) -> int: ...
 
     def __getitem__(self, index: Any) -> T: ...
 
@@ -272,7 +278,9 @@ class Columns:
 
     @property
     def nbytes(self) -> int:
-        return sum(array.nbytes for array in self.arrays.values() if _held(array))
+        """Of a buffer, only a few pages are ever used."""
+        arrays = (array for name, array in self.arrays.items() if self.columns[name].role is not Role.BUFFER)
+        return sum(array.nbytes for array in arrays if _held(array))
 
     def _allocate(self, names: Iterable[str], sizes: dict[str, int], absent: set[str]) -> None:
         columns, words, shapes, lacking, needed = self.columns, self._words, {}, {}, 0
@@ -287,14 +295,17 @@ class Columns:
                 needed += math.prod(shape) * declared.dtype.itemsize
         ensure_memory(needed)
         try:
-            fresh = {name: np.zeros(shape, dtype) for name, (shape, dtype) in shapes.items()} | lacking
+            fresh = {
+                name: (np.empty if columns[name].role is Role.BUFFER else np.zeros)(shape, dtype)
+                for name, (shape, dtype) in shapes.items()
+            } | lacking
         except MemoryError as error:
             raise AnimatError(f"that does not fit in memory: {error}") from None
         self.sizes, self.absent, self._layouts = sizes, absent, {}
         for name, array in fresh.items():
             old, slot = self.arrays[name], self.slots[name]
             words[slot] = array.ctypes.data if array.size else self.address
-            if old.size and name not in lacking and _held(old) and columns[name].role is not Role.SCRATCH:
+            if old.size and name not in lacking and _held(old) and columns[name].role not in LOST_IN_A_RESIZE:
                 kept = tuple(map(slice, map(min, old.shape, array.shape)))
                 opaque(array)[kept] = opaque(old)[kept]
             for size in array.shape:

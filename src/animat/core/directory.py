@@ -179,6 +179,14 @@ def scalar_at(_: Any, columns: Any, slot: Any) -> Any:
 
 
 @intrinsic
+def set_scalar_at(_: Any, columns: Any, slot: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], builder.gep(values[0], [values[1]]))
+
+    return types.void(columns, types.intp, types.int64), emit
+
+
+@intrinsic
 def call_kernel(_: Any, entry: Any, columns: Any, words: Any) -> Any:
     """Call the kernel at an address, with the state and MOST_ARGUMENTS words. It ignores those it lacks."""
 
@@ -213,6 +221,17 @@ def copy_row(_: Any, columns: Any, slot: Any, width: Any, source: Any, target: A
         cgutils.raw_memcpy(builder, to, of, values[2], 1)
 
     return types.void(columns, *[types.intp] * 4), emit
+
+
+@intrinsic
+def set_cell(_: Any, columns: Any, slot: Any, row: Any, value: Any) -> Any:
+    """Set one row of the column of 32-bit integers in a slot."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        cell = _row(builder, values[0], values[1], cgutils.intp_t(4), values[2])
+        builder.store(values[3], builder.bitcast(cell, cgutils.int32_t.as_pointer()))
+
+    return types.void(columns, types.intp, types.intp, types.int32), emit
 
 
 @intrinsic

@@ -4,8 +4,8 @@ import numpy as np
 
 from animat.core.columns import Role, column, scalar
 from animat.core.directory import MOST_ARGUMENTS, call_kernel, scalar_at
-from animat.core.entities import Entities
 from animat.core.jit import Code, kernel
+from animat.core.rosters import Rosters
 
 NOT_CALLED = -1
 
@@ -27,9 +27,10 @@ class CallPart(Code):
 WIDTH = CallPart.ARGUMENTS.value + MOST_ARGUMENTS
 
 
-class Driver(Entities):
+class Driver(Rosters):
     phase = scalar(int, "the phase under way", Role.DERIVED)
     solo = scalar(int, "in a turn, the one row that acts, plus 1; otherwise 0", Role.DERIVED)
+    live = scalar(int, "1 while live code runs, which may change others, tiles and globals", Role.DERIVED)
     system = scalar(int, "the row of `calls` that the driver has reached", Role.DERIVED)
     last_row = scalar(int, "where the rows of that system end", Role.DERIVED)
     calls = column(np.int64, "systems", WIDTH, doc="the tick's systems in order", role=Role.DERIVED)

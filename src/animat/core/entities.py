@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from animat.core.columns import Array, Columns, Role, column, scalar
+from animat.core.columns import Array, Columns, Record, Role, column, field, records, scalar
+from animat.core.directory import scalar_at, set_cell, set_scalar_at
 from animat.core.jit import Ints, compiled, inlined, kernel
 from animat.core.random import key_for
 from animat.core.rows import compact, fill_holes, shuffle
@@ -29,6 +30,14 @@ class ComponentTable(NamedTuple):
     members: str
 
 
+class TableEntry(Record):
+    """A component table, as compiled code finds it in the directory."""
+
+    used = field(np.int64, doc="the slot of its count")
+    slots = field(np.int64, doc="the slot of the entities' column")
+    capacity = field(np.int64, doc="how many it has room for")
+
+
 class Entities(Columns):
     seed = scalar(int, "what every random draw derives from")
     tick = scalar(int, "the tick under way, or between ticks the last one finished")
@@ -45,6 +54,8 @@ class Entities(Columns):
     by_id = column(np.int32, "ranks", doc="the rows in order of id", role=Role.DERIVED)
     bucket = column(np.int32, "buckets", doc="by an id's low bits: its first row, plus 1", role=Role.DERIVED)
     chain = column(np.int32, "entities", doc="the next row in the same bucket, plus 1", role=Role.DERIVED)
+    tables = records(TableEntry, "tables", doc="each of `component_tables`", role=Role.DERIVED)
+    has_table = column(np.bool_, "tables", "templates", doc="its members have a slot", role=Role.DERIVED)
 
     @cached_property
     def component_tables(self) -> list[ComponentTable]:
@@ -112,29 +123,46 @@ def find_rows(s: Entities, ids: Ints) -> None:
         ids[k] = row_of(s, ids[k])
 
 
-def reserve(s: Entities, newcomers: Array, spare: int = 0) -> None:
-    """Reserve rows for this many more entities of each template, and for spare rows."""
-    needed = {"entities": s.entities + sum(newcomers.tolist()) + spare}
+def reserve(s: Entities, newcomers: Array, more: int = 0, spare: int = 0) -> None:
+    """Reserve rows for this many more entities of each template, for `more` of any, and for spare rows."""
+    needed = {"entities": s.entities + sum(newcomers.tolist()) + more + spare}
     for component in s.component_tables:
-        needed[component.table] = getattr(s, component.table) + int(
-            newcomers[s.arrays[component.members]].sum()
+        needed[component.table] = (
+            getattr(s, component.table) + more + int(newcomers[s.arrays[component.members]].sum())
         )
     s.grow(**needed)
+    describe_tables(s)
     capacity = s.sizes["entities"]
     if s.sizes["ranks"] != capacity or not len(s.bucket):
         s.resize(ranks=capacity, buckets=1 << capacity.bit_length())
         rehash(s)
 
 
+def describe_tables(s: Entities) -> None:
+    s.resize(tables=len(s.component_tables))
+    for at, (table, slots, members) in enumerate(s.component_tables):
+        s.arrays["tables"][at] = s.slots[table], s.slots[slots], s.sizes[table]
+        s.has_table[at] = s.arrays[members]
+
+
+@kernel
 def assign_slots(s: Entities, start: int) -> None:
     """Give the rows from `start` on their slots in each component."""
-    for component in s.component_tables:
-        members = s.arrays[component.members].take(s.kind[start : s.entities])
-        used = getattr(s, component.table)
-        s.arrays[component.slots][start : s.entities] = np.where(
-            members, members.cumsum() + (used - 1), NO_ROW
-        )
-        setattr(s, component.table, used + int(members.sum()))
+    for at in range(len(s.tables)):
+        table, used = s.tables[at], scalar_at(s, s.tables[at].used)
+        for row in range(start, s.entities):
+            set_cell(s, table.slots, row, used if s.has_table[at, s.kind[row]] else NO_ROW)
+            used += s.has_table[at, s.kind[row]]
+        set_scalar_at(s, table.used, used)
+
+
+@inlined
+def spare_rows(s: Entities) -> int:
+    """How many more entities of any template there is room for."""
+    spare = len(s.id) - s.entities
+    for at in range(len(s.tables)):
+        spare = min(spare, s.tables[at].capacity - scalar_at(s, s.tables[at].used))
+    return spare
 
 
 def rows_by_id(s: Entities, kind: int | None = None) -> Array:

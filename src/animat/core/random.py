@@ -29,6 +29,7 @@ class Stream(Code):
     LIFE = 5
     EXPLORE = 6
     BEHAVIOR = 7
+    ORDER = 20
 
 
 def _times(one: int, other: int) -> int:

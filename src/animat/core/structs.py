@@ -194,6 +194,8 @@ def _set_property(context: Any, builder: Any, signature: Any, values: Any, name:
     member = getattr(signature.args[0].cls, name)
     if getattr(member, "fset", None) is None:
         raise TypingError(f"{name!r} is read-only here")
+    if refusal := getattr(member.fset, "refusal", None):
+        raise TypingError(refusal)
     setter = _callee(member.fset)
     takes = setter.signature(signature.args, {})
     value = context.cast(builder, values[1], signature.args[1], takes.args[1])

@@ -10,10 +10,10 @@ from animat.core.timers import NEVER, Timer
 # The members of `Agent` that write to each component.
 WRITERS = {
     "has_long_actions": ("go_to", "follow", "wait", "stop", "eat"),
-    "has_turning": ("face",),
+    "has_turning": ("face", "turn", "forward"),
     "has_steering": ("steer",),
     "has_sleep": ("sleep",),
-    "has_births": ("reproduce",),
+    "has_births": ("reproduce", "spawn"),
 }
 
 
@@ -32,7 +32,10 @@ def drop_unused_components(engine: Any) -> None:
     used |= {name for name in s.components.keys() - s.absent if _is_written(s, name)}
     can_breed = s.mutates.any() or _has_timer(s, Timer.BREED)
     implied = {
-        "has_timers": "has_long_actions" in used or s.sizes["needs"] or can_breed,
+        "has_timers": "has_long_actions" in used
+        or s.sizes["needs"]
+        or can_breed
+        or library.mentions("spawn"),
         "has_births": can_breed,
         "has_sensers": s.has_organs.any(),
         "has_knowers": s.knows.any(),

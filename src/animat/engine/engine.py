@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from typing import Protocol
 
 from animat.behaviors.functions import Behavior
-from animat.behaviors.interactions import Interactions
+from animat.behaviors.live import LiveCode
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.workers import Workers
@@ -31,6 +31,8 @@ log = logging.getLogger("animat")
 class CommandInterceptor(Protocol):
     """A recorder or a replayer. It stands between a world and the outside, and passes on to `perform`."""
 
+    is_replay: bool  # it has inputs of its own to apply between turns
+
     def apply(self, command: Command) -> None: ...
 
     def before_tick(self) -> None: ...
@@ -55,10 +57,10 @@ class Engine:
         self.phase_table = PhaseTable(s, model, self.lookup, behaviors)
         s.read_property = partial(read_property, self.phase_table.library)
         self.actions = ActionTable(self.phase_table.library)
-        self.interactions = Interactions(self.phase_table.library, self.lookup)
         self.journal = Journal(s, self.lookup, self.actions.outcome)
         self.actions.collect = self.journal.collect
         self.population = Population(s, self.phase_table.library, self.journal)
+        self.live = LiveCode(self.phase_table.library, self.lookup, self.population.make_room)
         self.handlers = Dispatcher()
         self.interceptor: CommandInterceptor | None = None
         self.refusal: str | None = None  # why it takes no commands for now
@@ -135,8 +137,7 @@ class Engine:
         self.drawn = ()
         sort_rows(self.state)
         self.phase_table.prepare()
-        self.interactions.prepare()
-        self.phase_table.skip_unused_sight(self.actions.looks)
+        self.live.prepare(self.phase_table.live_jobs)
         for plugin in self.plugins.values():
             plugin.prepare()
         self.tick.prepare()

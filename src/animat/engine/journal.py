@@ -265,7 +265,7 @@ class Journal:
                     **party,
                 }
             case EventKind.BIRTH:
-                return f"is born to {other}", party
+                return f"is born to {other}" if entry.other else "is spawned", party
             case EventKind.DEATH:
                 cause, phrase = describe_death(self._lookup, first, int(entry.other))
                 return f"dies, {phrase}", {"cause": cause, **party}

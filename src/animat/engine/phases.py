@@ -3,13 +3,13 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Protocol, cast
-
-import numpy as np
+from operator import and_, sub
+from typing import Any, NamedTuple, Protocol, cast
 
 from animat.behaviors.binding import Library
 from animat.behaviors.functions import Behavior
 from animat.behaviors.ground import Tile
+from animat.behaviors.live import LiveBehavior
 from animat.behaviors.mind import MindRunner, Nesting, RunCondition
 from animat.behaviors.observer import Observer
 from animat.body.actions import PhaseRole
@@ -34,6 +34,7 @@ class MindKey:
     type: str
     variety: Hashable
     spec: AnyMind = field(compare=False)
+    live: bool = False
 
     @property
     def name(self) -> str:
@@ -49,38 +50,45 @@ Conditions = dict[tuple[int, MindKey], dict[int, RunCondition]]  # by phase and 
 
 
 @lru_cache(maxsize=1024)
-def _behavior(name: str) -> MindKey:
-    return next(_keys(BehaviorMind(type="behavior", run=name)))[0]
+def _behavior(name: str, alone: bool) -> MindKey:
+    return next(_keys(BehaviorMind(type="behavior", run=name), alone))[0]
 
 
-def _keys(spec: AnyMind) -> Iterator[tuple[MindKey, RunCondition]]:
-    yield MindKey(spec.type, spec.variety, spec), RunCondition.ALWAYS
+def _keys(spec: AnyMind, alone: bool = False) -> Iterator[tuple[MindKey, RunCondition]]:
+    """The behavior of a creature that acts `alone` is live, unless it only proposes to another mind."""
+    yield MindKey(spec.type, spec.variety, spec, alone and spec.type == "behavior"), RunCondition.ALWAYS
     if idle := getattr(spec, "idle", None):
-        yield _behavior(idle), RunCondition.WHEN_IDLE
+        yield _behavior(idle, alone), RunCondition.WHEN_IDLE
     for inner in spec.nested:
         yield from _keys(inner)
+
+
+class PhaseMembers(NamedTuple):
+    who: set[int]
+    mind: str | None
+    order: Any
 
 
 @dataclass
 class Phase:
     number: int
     perceives: bool
-    looks: bool = True
+    order: Any  # as the scenario gives it
+    is_turn: bool
     jobs: list[tuple[int, str, MindRunner]] = field(default_factory=list)
+
+    @property
+    def looks(self) -> bool:
+        """Asked once the minds are prepared."""
+        return self.perceives or any(mind.looks for *_, mind in self.jobs)
 
 
 class PhaseTable:
     def __init__(self, s: State, model: Model, lookup: EntityLookup, behaviors: dict[str, Behavior]) -> None:
-        members, conditions = self._assign(model, set())
+        self._state, self._model, self._lookup = s, model, lookup
         self.library = Library(s, model, behaviors)
-        plugins = {plugin.name: plugin for plugin in registered()}
-        self.minds: dict[MindKey, MindRunner] = {
-            each: plugins[each.type].make_mind(each.spec, self.library, lookup)
-            for each in dict.fromkeys(key for _, key in conditions)
-        }
-        for key, mind in self.minds.items():
-            for inner in key.spec.nested:
-                cast(Nesting, mind).enclose(self.minds[next(_keys(inner))[0]])
+        self.minds: dict[MindKey, MindRunner] = {}
+        self.lay_out()
         for phase in model.scenario.phases:
             if phase.rule:
                 rule = self.library.known[phase.rule]
@@ -88,27 +96,48 @@ class PhaseTable:
         self.steppers = [
             cast(SideStepper, mind) for mind in self.minds.values() if hasattr(mind, "add_steps")
         ]
-        self._lay_out(s, members, conditions)
 
-    def schedule(self, s: State, model: Model, first: np.ndarray) -> None:
-        """Lay out the phases again, so that the templates that go `first` have phases of their own."""
-        self._lay_out(s, *self._assign(model, {*np.flatnonzero(first).tolist()}))
+    def _make_minds(self, keys: list[MindKey]) -> None:
+        plugins, library = {plugin.name: plugin for plugin in registered()}, self.library
+        for key in keys:
+            self.minds[key] = (
+                LiveBehavior(library.known[key.name], library)
+                if key.live
+                else plugins[key.type].make_mind(key.spec, library, self._lookup)
+            )
+        for key in keys:
+            for inner in key.spec.nested:
+                cast(Nesting, self.minds[key]).enclose(self.minds[next(_keys(inner))[0]])
 
-    def _lay_out(self, s: State, members: list[set[int]], conditions: Conditions) -> None:
-        s.resize(phases=len(members), jobs=len(conditions))
-        knows = s.knows.tolist()
-        self.phases = [Phase(number, any(knows[kind] for kind in who)) for number, who in enumerate(members)]
-        s.part[:], s.run_when[:] = PhaseRole.NONE, 0
-        last = {kind: number for number, who in enumerate(members) for kind in who}
-        for number, who in enumerate(members):
-            for kind in who:
+    def lay_out(self) -> None:
+        """Those who take turns have the first phases to themselves, and the rest have the same ones after."""
+        s, knows, takers = (
+            self._state,
+            self._state.knows.tolist(),
+            {*self._state.takes_turns.nonzero()[0].tolist()},
+        )
+        groups, conditions = self._assign(self._model, takers)
+        self._make_minds([key for key in {key: None for _, key in conditions} if key not in self.minds])
+        s.resize(phases=len(groups), jobs=len(conditions))
+        self.phases = [
+            Phase(number, any(knows[kind] for kind in who), order, bool(who & takers))
+            for number, (who, _, order) in enumerate(groups)
+        ]
+        s.part[:] = s.run_when[:] = s.live_job[:] = 0
+        last = {kind: number for number, group in enumerate(groups) for kind in group.who}
+        for number, group in enumerate(groups):
+            for kind in group.who:
                 s.part[number, kind] = PhaseRole.LAST if number == last[kind] else PhaseRole.EARLY
+                s.last_phase[kind] = number
         self.minds_of: list[list[MindRunner]] = [[] for _ in knows]
+        self.live_jobs: dict[int, Behavior] = {}
         for job, (number, key) in enumerate(sorted(conditions, key=lambda job: job[1].rank)):
             self.phases[number].jobs.append((job, key.name, mind := self.minds[key]))
             for kind, run_when in conditions[number, key].items():
                 s.run_when[job, kind] = run_when
                 self.minds_of[kind] += [mind] * (run_when is RunCondition.ALWAYS)
+                if key.live:
+                    s.live_job[number, kind], self.live_jobs[job] = job + 1, self.library.known[key.name]
 
     def learners(self) -> Iterator[tuple[str, MindRunner]]:
         """A behavior reads `me.outcome` for itself."""
@@ -118,32 +147,31 @@ class PhaseTable:
         for mind in self.minds.values():
             mind.prepare()
 
-    def skip_unused_sight(self, actions_look: bool) -> None:
-        for phase in self.phases:
-            phase.looks = phase.perceives or actions_look or any(mind.looks for *_, mind in phase.jobs)
-
-    def _assign(self, model: Model, first: set[int]) -> tuple[list[set[int]], Conditions]:
-        """Each phase's members, and each job's conditions, by template. Those left out share a last phase."""
+    def _assign(self, model: Model, takers: set[int]) -> tuple[list[PhaseMembers], Conditions]:
+        """Each phase's members, and each job's conditions. Those left out share a last phase."""
         lineages = [{*model.lineage(name)} for name in model.templates]
-        own = [dict(_keys(spec.mind)) if spec.mind else {} for spec in model.specs]
-        phases: list[tuple[set[int], MindKey | None]] = []
+        groups = []
         for phase in model.scenario.phases:
-            named, key = (
-                {model.templates[name] for name in phase.who},
-                _behavior(phase.mind) if phase.mind else None,
-            )
-            phases.append((who := {kind for kind, lineage in enumerate(lineages) if lineage & named}, key))
-            # A template's own behavior that a phase names runs only there.
-            for kind in who if key else ():
-                own[kind].pop(key, None)
-        placed = {kind for who, key in phases for kind in who if key is None or not own[kind]}
-        if waiting := {*range(len(own))} - placed:
-            phases.append((waiting, None))
-        if first:
-            phases = [(who & first, key) for who, key in phases] + [(who - first, key) for who, key in phases]
+            listed = {model.templates[name] for name in phase.who}
+            who = {kind for kind, lineage in enumerate(lineages) if lineage & listed}
+            groups.append(PhaseMembers(who, phase.mind, phase.order))
+        # A template's own behavior that a phase names runs only there.
+        named = {(mind, kind) for who, mind, _ in groups for kind in who}
+
+        def keys(kind: int, mind: str | None, alone: bool) -> list[tuple[MindKey, RunCondition]]:
+            if mind:
+                return [(_behavior(mind, alone), RunCondition.ALWAYS)]
+            found = _keys(own, alone) if (own := model.specs[kind].mind) else ()
+            return [each for each in found if each[0].type != "behavior" or (each[0].name, kind) not in named]
+
+        served = {kind for who, mind, _ in groups for kind in who if not (mind and keys(kind, None, False))}
+        if waiting := {*range(len(lineages))} - served:
+            groups.append(PhaseMembers(waiting, None, None))
+        if takers:
+            groups = [each._replace(who=side(each.who, takers)) for side in (and_, sub) for each in groups]
         conditions: Conditions = {}
-        for number, (who, key) in enumerate(phases):
+        for number, (who, mind, order) in enumerate(groups):
             for kind in sorted(who):
-                for each, run_when in ({key: RunCondition.ALWAYS} if key else own[kind]).items():
-                    conditions.setdefault((number, each), {})[kind] = run_when
-        return [who for who, _ in phases], conditions
+                for key, run_when in keys(kind, mind, bool(order) or kind in takers):
+                    conditions.setdefault((number, key), {})[kind] = run_when
+        return groups, conditions

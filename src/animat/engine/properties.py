@@ -13,6 +13,7 @@ from animat.behaviors.names import SymbolTable
 from animat.behaviors.turns import Turns
 from animat.core.columns import Array
 from animat.core.jit import Floats, array
+from animat.core.rosters import refresh_rosters
 from animat.core.structs import mixin_with
 from animat.model.model import Model
 from animat.registry import registered
@@ -51,5 +52,7 @@ def read_property(library: Library, name: str) -> Array:
     library.fit()
     if library.looks(getter):
         refresh_index(s)
+    if len(s.roster):
+        refresh_rosters(s)
     read(s, symbols, values := np.zeros(s.entities))
     return values

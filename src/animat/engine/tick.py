@@ -33,11 +33,11 @@ class Tick:
         drop_unused_components(engine)
         systems = [system for plugin in engine.plugins.values() for system in plugin.systems()]
         phases = engine.state.sizes["phases"]
-        self._schedule = Schedule(engine.state, engine.workers, systems, phases, self._failures)
+        self.schedule = Schedule(engine.state, engine.workers, systems, phases, self._failures)
         import_module("numpy.ma")  # or the first `np.unique` would, which takes a frame
 
     def lay_out(self, timed: Timing | None = None) -> None:
-        self._schedule.time_with(timed)
+        self.schedule.time_with(timed)
 
     def __call__(self) -> list[AnimatError]:
         self._failures.clear()
@@ -46,14 +46,14 @@ class Tick:
 
     def _play_whole(self) -> None:
         self.begin()  # a command that is due may replace the schedule
-        self._schedule.run(1, -1)
+        self.schedule.run(1, -1)
 
     def begin(self) -> None:
         self._engine.state.tick += 1
-        self._schedule.run(0, 0)
+        self.schedule.run(0, 0)
 
     def run(self, phase: int) -> None:
-        self._schedule.run(phase + 1, phase + 1)
+        self.schedule.run(phase + 1, phase + 1)
 
     def end(self) -> None:
-        self._schedule.run(-1, -1)
+        self.schedule.run(-1, -1)

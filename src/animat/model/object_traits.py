@@ -45,6 +45,7 @@ class ObjectTraits:
         self.written: dict[int, frozenset[str]] = {}
         self.written_for_groups: list[tuple[range, frozenset[str]]] = []
         self.agent_order: Callable[[], list[str]] = list
+        self.last_heir = 0  # the id up to which children have inherited
         self._drafts: dict[tuple[int, str], tuple[Any, Domain]] = {}
 
     def explicit(self, who: int) -> frozenset[str]:
@@ -87,12 +88,11 @@ class ObjectTraits:
             del self.asked[who]
 
     def inherit(self, children: list[int], parents: list[int]) -> None:
-        for held in self.values.values():
-            held.update(
-                (child, held[parent])
-                for child, parent in zip(children, parents, strict=True)
-                if parent in held
-            )
+        for name, held in self.values.items():
+            for child, parent in zip(children, parents, strict=True):
+                if parent in held and child not in held:
+                    draft = self._drafts.get((parent, name))
+                    held[child] = fresh(draft[0]) if draft else held[parent]
 
     def keep_only(self, ids: Iterable[int]) -> None:
         """Forget those whose rows have been released."""

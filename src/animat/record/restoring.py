@@ -19,6 +19,7 @@ from animat.registry import registered
 from animat.scenario.bundled import behaviors_of
 from animat.scenario.reader import build_model
 from animat.space.order import sorting_moves
+from animat.space.places import rows_moved
 from animat.space.tiles import has_ground
 
 
@@ -150,5 +151,5 @@ def _recount(s: State) -> None:
     alive = s.alive[: s.entities]
     s.living[:] = np.bincount(s.kind[: s.entities][alive], minlength=len(s.living))
     s.dead = s.entities - int(s.living.sum())
-    s.stale[:] = True
+    rows_moved(s)
     rehash(s)

@@ -9,6 +9,9 @@ from itertools import accumulate, takewhile
 from operator import attrgetter
 from typing import Any, Protocol
 
+import numpy as np
+
+from animat.core.columns import Array
 from animat.core.compiler import native_address
 from animat.core.driver import NOT_CALLED, Driver, drive, fill_calls
 from animat.core.errors import AnimatError, unknown
@@ -142,6 +145,7 @@ class Schedule:
         self._phases = [number for number, part in enumerate(parts, -1) for _ in part]
         self._stops = [*accumulate(map(len, parts))]
         self._starts = [0, *self._stops[:-1]]
+        self._start_array = np.array(self._starts, np.int64)
         self._drive = drive.prepare(state)
         # The driver is told which tests of `idle` hold, by a bit each. Python makes any beyond those itself.
         tests = dict.fromkeys(each.idle for each in ordered if each.idle)
@@ -179,8 +183,26 @@ class Schedule:
 
     def run(self, first: int, last: int) -> None:
         """Run these parts: 0 is the opening, n + 1 is phase n, and -1 is the closing."""
-        s, at, stop = self._state, self._starts[first], self._stops[last]
-        stretches = self._stretches[last]
+        self._run_from(self._starts[first], last)
+
+    def drive_with(self, kernel: Callable[[Array, int, bool], int]) -> int | BaseException:
+        """Let a kernel call the driver. It gets where parts start, the idle bits, and whether it may."""
+        idle = sum(bit for test, bit in self._bits.items() if test())
+        try:
+            return kernel(self._start_array, idle, self._state.calls is self._calls)
+        except (Exception, KeyboardInterrupt) as error:
+            if not self._systems[self._state.system].resume:
+                raise
+            return error
+
+    def resume(self, outcome: int | BaseException) -> None:
+        """Finish the phase in which such a kernel stopped."""
+        at = self._state.system
+        self._finish(at, outcome)
+        self._run_from(at + 1, self._phases[at] + 1)
+
+    def _run_from(self, at: int, last: int) -> None:
+        s, stop, stretches = self._state, self._stops[last], self._stretches[last]
         while at < stop:
             outcome: int | BaseException = NOT_CALLED
             tests = stretches[at] if at in stretches else stretches.setdefault(at, self._stretch(at, stop))
@@ -199,14 +221,17 @@ class Schedule:
                     outcome = error
                 if (at := s.system) == stop:
                     return
-            if outcome == NOT_CALLED:
-                failures = self._steps[at]()
-            else:
-                system = self._systems[at]
-                failures = system.resume(outcome) if system.resume else system.run and system.run()
-            if failures and type(failures) is list:
-                self._failures += failures
+            self._finish(at, outcome)
             at += 1
+
+    def _finish(self, at: int, outcome: int | BaseException) -> None:
+        if outcome == NOT_CALLED:
+            failures = self._steps[at]()
+        else:
+            system = self._systems[at]
+            failures = system.resume(outcome) if system.resume else system.run and system.run()
+        if failures and type(failures) is list:
+            self._failures += failures
 
     def _stretch(self, start: int, stop: int) -> Tests | None:
         """The tests that the driver needs until Python has to run. None if it has no kernel to call."""

@@ -14,15 +14,15 @@ from animat.model.model import Model
 from animat.model.traits import Trait, Traits, trait
 from animat.model.values import Distribution
 from animat.space.bounds import confine, distance_squared, offset
-from animat.space.index import Index, refresh_index, search
+from animat.space.index import refresh_index
 from animat.space.lines import in_sight
+from animat.space.occupants import Occupants, nearby
 from animat.space.places import ALL_LAYERS, LAYERS, heading, holder_of
-from animat.space.tiles import Tiles
 
 FULL_CIRCLE = 360
 
 
-class Sight(Traits, Index, Tiles):
+class Sight(Traits, Occupants):
     layers_of = column(np.uint8, "templates", doc="the layers of it and its heirs, as bits", role=Role.MODEL)
     bodiless = column(np.bool_, "bodiless_templates", doc="nobody can see it", role=Role.MODEL)
     found = column(np.int32, "workers", "found_rows", doc="what a thread last looked at", role=Role.SCRATCH)
@@ -79,19 +79,24 @@ def look(s: Sight, row: int, worker: int, layers: int) -> int:
         return 0
     found = s.found[worker]
     all_around = trait(s, row, Trait.CONE) >= FULL_CIRCLE and s.blocks.shape[0] == 0
-    count = search(s, eye, radius, layers, found)
+    count = nearby(s, eye, radius, layers, found)
     if not all_around or layers >> (s.kind[row] & (LAYERS - 1)) & 1:
         in_range, count = count, 0
         for k in range(in_range):
             other = found[k]
             found[count] = other
             count += other != row and (all_around or _unobstructed(s, row, read(s.position, other)))
+    return in_the_open(s, worker, count)
+
+
+@inlined
+def in_the_open(s: Sight, worker: int, count: int) -> int:
+    """Keep those of `found[worker]` that are not held and have a body, and count them."""
     return _in_the_open(s, worker, count) if s.holder.shape[1] or len(s.bodiless) else count
 
 
 @compiled
 def _in_the_open(s: Sight, worker: int, count: int) -> int:
-    """What is held, or has no body, is out of sight."""
     kept = 0
     for k in range(count):
         s.found[worker, kept] = s.found[worker, k]

@@ -12,6 +12,7 @@ from animat.core.columns import Array
 from animat.core.entities import permute
 from animat.runtime.schedule import Stage, System
 from animat.space.index import Index
+from animat.space.places import rows_moved
 
 # Smaller worlds fit in the cache in any order.
 FEWEST_ROWS = 16384
@@ -36,7 +37,7 @@ def sorting_moves(s: Index, first: int = 0, step: int = 1) -> tuple[Array, Array
 def sort_rows(s: Index, first: int = 0, step: int = 1) -> None:
     if moves := sorting_moves(s, first, step):
         permute(s, *moves)
-        s.stale[:] = True
+        rows_moved(s)
 
 
 def tidy(s: Index) -> None:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from animat.core.columns import Array, Role, column, optional, scalar
-from animat.core.entities import NO_ROW, NOBODY, Entities, living_row
+from animat.core.driver import Driver
+from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec
 from animat.space.bounds import Extent
@@ -11,9 +12,10 @@ from animat.space.bounds import Extent
 # Templates are spread over this many grids, so that a search for a few kinds passes over the rest.
 LAYERS = 8
 ALL_LAYERS = (1 << LAYERS) - 1
+TOO_MANY = 1 << 40
 
 
-class Places(Entities, Extent):
+class Places(Driver, Extent):
     position = column(np.float64, "entities", 3, doc="x, y and z")
     velocity = column(np.float64, "entities", 3, doc="the last step, or zero at rest")
     heading = column(np.float64, "entities", 2, doc="the unit vector that it faces along")
@@ -31,6 +33,8 @@ class Places(Entities, Extent):
     )
     last_change = scalar(int, "the latest of those ticks")
     stale = column(np.bool_, LAYERS, doc="the layer must be indexed again", role=Role.DERIVED)
+    touched = column(np.int32, "touch_slots", doc="rows that live code or turns changed", role=Role.DERIVED)
+    touches = scalar(int, "how many; past the end of `touched`, any row may have changed", Role.DERIVED)
 
 
 @inlined
@@ -43,12 +47,23 @@ def touch(s: Places, row: int) -> None:
         s.last_change = s.tick
     if not s.stale[s.kind[row] & (LAYERS - 1)]:
         s.stale[s.kind[row] & (LAYERS - 1)] = True
+    if s.touches <= len(s.touched):
+        if s.touches < len(s.touched) and (s.live or s.solo):
+            s.touched[s.touches] = row
+            s.touches += 1
+        else:
+            s.touches = TOO_MANY
 
 
 def touch_all(s: Places, rows: Array) -> None:
     if s.is_perceived:
         s.changed[rows] = s.tick
-    s.stale[s.kind[rows] % LAYERS] = True
+    s.stale[s.kind[rows] % LAYERS], s.touches = True, TOO_MANY
+
+
+def rows_moved(s: Places) -> None:
+    """All that lists rows must be made anew."""
+    s.stale[:], s.touches, s.enrolled = True, TOO_MANY, 0
 
 
 @compiled

@@ -78,8 +78,6 @@ class Tiles(Extent):
     )
     tile_legend = column(np.uint8, "legend_bytes", doc="the name, kind and categories of each layer, as JSON")
 
-    live = scalar(int, "1 while live code runs, which may change others, tiles and globals", Role.DERIVED)
-
     ground_version = scalar(int, "counts changes to where feet can go and what it costs")
     patch_version = column(
         np.int64, "patch_rows", "patch_columns", doc="`ground_version` when the patch last changed"

@@ -7,6 +7,8 @@ import numpy as np
 
 from animat.behaviors.agent import Agent, Outcome
 from animat.behaviors.functions import Behavior
+from animat.behaviors.modes import BARE
+from animat.behaviors.other import Other
 from animat.behaviors.parameters import ActionType
 from animat.body.actions import Verb
 from animat.body.containers import contents_of
@@ -73,7 +75,9 @@ class Entity(Identified):
 
     def _read(self, name: str) -> Any:
         with self._guard:
-            value = getattr(Agent(self._engine.state, self._row, 0, None), name)  # type: ignore[arg-type]
+            value = getattr(
+                (Other if name in vars(Other) else Agent)(self._engine.state, self._row, 0, BARE), name
+            )
         return read_only_copy(value, FIXES[name]) if isinstance(value, Vec) else value
 
     def _others(self, ids: Any) -> list["Entity"]:

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from animat.behaviors.agent import Agent
 from animat.behaviors.attempts import open_attempt
 from animat.behaviors.custom import CustomAction
+from animat.behaviors.effects import Deferred
 from animat.behaviors.parameters import ActionType, Parameter
 from animat.behaviors.queue import enqueue
 from animat.behaviors.turns import Turns, begin_turn
@@ -28,6 +28,7 @@ from animat.body.actions import (
     last_actor,
 )
 from animat.body.containers import reach_for
+from animat.body.motion import tile_center
 from animat.core.columns import Array
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import Ints, array, compiled, inlined, kernel
@@ -125,7 +126,7 @@ def propose(s: Turns, verb: int, rows: Ints, values: Table) -> None:
     """Write a built-in action into each row's intention."""
     is_vector = values.shape[1] == 3
     for at in range(len(rows)):
-        row, me = rows[at], Agent(s, rows[at], 0, None)  # type: ignore[arg-type]
+        row = rows[at]
         vector = Vec(values[at, 0], values[at, 1], values[at, 2]) if is_vector else Vec()
         first = int(values[at, 0]) if values.shape[1] and not is_vector else NOBODY
         aim = confine(s, vector) if is_vector else vector
@@ -133,9 +134,11 @@ def propose(s: Turns, verb: int, rows: Ints, values: Table) -> None:
         if verb == Verb.MOVE or verb == Verb.GO_TO:
             intend(s, row, verb, vector if verb == Verb.MOVE else aim, NOBODY)
         elif verb == Verb.STEP:
-            me.step_to(me.tile_at(me.tile.center + _one_of_eight(vector)))
+            here = tile_center(s, Vec(s.position[row, 0], s.position[row, 1]))
+            there = here + _one_of_eight(vector)
+            Deferred(s, row, 0).step(here, tile_center(s, there), True)
         elif verb == Verb.FACE:
-            me.face(vector)
+            Deferred(s, row, 0).face(vector)
         elif verb == Verb.EAT:
             intend_bite(s, row, first)
         elif verb == Verb.EMIT:
@@ -163,4 +166,4 @@ def ask_for_actions(s: Turns, phase: int, tags: Ints, ways: Ints) -> None:
         for at in range(len(tags)):
             if tags[at] == tag and other != NO_ROW:
                 begin_turn(s, 0, row, LABEL)
-                enqueue(s, 0, row, other, ways[at], 0.0)
+                enqueue(s, 0, row, other, ways[at], 0.0, False)

@@ -118,11 +118,6 @@ class ActionTable(dict[str, ActionDefinition]):
             self._tags = np.array([each.tag for each in self.custom.values()], np.int64)
             self._ways = np.array([ways.index(each) for each in self.custom.values()], np.int64)
 
-    @property
-    def looks(self) -> bool:
-        """Whether any of them needs the spatial index."""
-        return any(map(self._library.looks, self.custom.values()))
-
     def __missing__(self, name: str) -> ActionDefinition:
         if name in self._templates:
             raise AnimatError(f"{name} is a whole intention, not one action; give it to an entity's `intend`")

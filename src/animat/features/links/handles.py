@@ -6,10 +6,10 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from animat.behaviors.agent import Agent
+from animat.behaviors.effects import Deferred
 from animat.behaviors.functions import Interaction
 from animat.behaviors.names import SymbolTable, TraitShape, meaning
 from animat.behaviors.other import Other
-from animat.behaviors.queue import enqueue
 from animat.behaviors.traits import _accessors, _view
 from animat.behaviors.turns import Turn
 from animat.core.entities import row_of
@@ -212,7 +212,7 @@ class Linking(Other):
             _change(s, change, self._row, other._valid_row)
         elif self._row == s.turn[self._worker, Turn.ROW]:
             way = meaning(self._symbols, "request", "changing links")
-            enqueue(s, self._worker, self._row, other._valid_row, way, change)
+            Deferred(s, self._row, self._worker).do(other._valid_row, way, change)
         else:
             raise ValueError("another's links are read-only here; give the phase an `order`")
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from animat.behaviors.mind import show_traits
 from animat.behaviors.names import TraitShape
 from animat.behaviors.signatures import Known
 from animat.core.columns import Array
@@ -194,12 +193,6 @@ class LinksPlugin(Plugin):
         # Before the dead give up their rows, and before anyone thinks.
         for stage in (Stage.TIDY, Stage.INDEX):
             yield System("tidying links", stage, self.repack, sweep, order=-1)
-        library = self.engine.phase_table.library
-        if library.in_python or any(
-            each.words & {"linked", "links"} and not library.is_live(each.behavior)
-            for each in library.programs.values()
-        ):
-            yield System("showing traits", Stage.THINK, kernel=show_traits, order=-1)
 
     def repack(self) -> None:
         bulk.repack(self.state, for_behaviors=self._for_behaviors)

@@ -13,9 +13,10 @@ from animat.core.columns import Array
 from animat.core.entities import NOBODY, find_rows
 from animat.core.errors import AnimatError
 from animat.core.rows import whole_rows
-from animat.core.vec import Vec, write
+from animat.core.vec import Vec
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
+from animat.features.exclusive.placing import keep_apart
 from animat.features.orders.actions import ACTION_ORDERS, ActionOrder, Steer, Walk
 from animat.features.players.plugin import Players
 from animat.knowledge.beliefs import NO_BELIEF, BeliefOrigin, Subject, about_stimulus, find_or_add_belief
@@ -59,8 +60,9 @@ class Orders(Plugin):
 
     def _place(self, row: int, command: c.Place) -> None:
         s, place = self._state, self._inside(command.place)
-        refuse_walls(s, np.array([place[:]]))
-        write(s.position, row, place)
+        refuse_walls(s, positions := np.array([place[:]]))
+        keep_apart(s, np.array([row]), positions)
+        s.position[row] = positions[0]
         touch(s, row)
         self._take_out(np.array([row]))
 
@@ -155,6 +157,7 @@ class Orders(Plugin):
                 self._inside(Vec(*positions[outside[0]].tolist()))
             along[outside] = along[outside] % extent % extent  # as `confine` does
         refuse_walls(s, positions)
+        keep_apart(s, rows, positions)
         whole_rows(s.position).put(rows, whole_rows(positions))
         s.last_change = s.tick
         touch_all(s, rows)

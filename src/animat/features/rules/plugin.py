@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from animat.behaviors.calling import Compiled
+from animat.behaviors.effects import MOST_FROM_A_RULE
 from animat.behaviors.failures import failure_of
 from animat.behaviors.ground import Tile
 from animat.behaviors.names import SymbolTable
 from animat.behaviors.observer import Observer
+from animat.behaviors.resources import BIRTHS
 from animat.behaviors.signatures import call_problems
-from animat.behaviors.turns import Turn, Turns
+from animat.behaviors.turns import Turn, Turns, begin_turn
+from animat.core.entities import NO_ROW
 from animat.core.errors import AnimatError
 from animat.core.jit import inlined
 from animat.core.random import Stream, key_for
@@ -60,6 +63,7 @@ def _tile_loop(function: Any) -> Callable[..., int]:
 
 def _world_call(function: Any) -> Callable[..., None]:
     def observe(s: Turns, symbols: SymbolTable) -> None:
+        begin_turn(s, 0, NO_ROW, 0)
         _begin_draws(s, 0, _phase_key(s))
         function(Observer(s, 0, symbols))
 
@@ -104,21 +108,29 @@ class WorldRule:
     """If it fails, what it has done so far stands."""
 
     def __init__(self, engine: Engine, name: str) -> None:
-        self._state, self._library = engine.state, engine.phase_table.library
+        self._state, self._library, self._population = (
+            engine.state,
+            engine.phase_table.library,
+            engine.population,
+        )
         self._behavior = self._library.known[name]
 
     def prepare(self) -> None:
         self._run, self._symbols = self._library.bind(self._behavior, _world_call, 0, live=True)
+        self._may_spawn = not BIRTHS.isdisjoint(self._library.programs[self._behavior].words)
 
     def __call__(self) -> list[AnimatError]:
         s = self._state
-        s.live = 1
+        usual, s.headroom = s.headroom, MOST_FROM_A_RULE if self._may_spawn else s.headroom
         try:
+            self._population.make_room()
+            s.live = 1
             self._run(s, self._symbols)
         except (Exception, KeyboardInterrupt) as error:
             return [failure_of(self._behavior, error, f"on tick {s.tick}")]
         finally:
-            s.live = 0
+            s.live = s.turn[0, Turn.CALLEE] = s.turn[0, Turn.DEPTH] = 0
+            s.headroom = usual
         return []
 
 

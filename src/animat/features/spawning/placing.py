@@ -9,7 +9,6 @@ import numpy as np
 
 from animat.body.collision import draw_free_places
 from animat.core.columns import Array
-from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError
 from animat.core.random import Stream, key_for
 from animat.core.vec import Vec
@@ -38,13 +37,13 @@ def free_ground(s: State, count: int, near: Vec, far: Vec) -> Array:
     return places
 
 
-def free_tiles(s: State, count: int, near: Vec, far: Vec) -> Array:
-    """The centers of random whole tiles of a region that are free of walls and of entities."""
+def free_tiles(s: State, count: int, near: Vec, far: Vec, places: Array, key_name: str) -> Array:
+    """The centers of random whole tiles of a region that are free of walls and of these places."""
     corner = np.array([math.ceil(near.x), math.ceil(near.y)])
     across, down = (
         max(math.floor(end) - start, 0) for end, start in zip(far[:2], corner.tolist(), strict=True)
     )
-    x, y = (s.position[rows_by_id(s), :2].astype(np.int64) - corner).T
+    x, y = (places.astype(np.int64) - corner).T
     taken = (y * across + x)[(x >= 0) & (x < across) & (y >= 0) & (y < down)]
     walls = s.blocks[corner[1] :, corner[0] :][:down, :across] & Blocks.FEET.value
     # Sorting is many times faster than np.unique.
@@ -52,7 +51,7 @@ def free_tiles(s: State, count: int, near: Vec, far: Vec) -> Array:
     taken = taken[np.diff(taken, prepend=-1) > 0]
     free = across * down - len(taken)
     if count > free:
-        raise AnimatError(f"one_per_tile needs {count:,} free tiles, and there are {free:,}")
+        raise AnimatError(f"{key_name} needs {count:,} free tiles, and there are {free:,}")
     key = key_for(s.seed, Stream.PLACE, s.tick, -s.last_id) % 2**64
     picks = np.random.Generator(np.random.Philox(key)).choice(free, count, replace=False)
     picks += np.searchsorted(taken - np.arange(len(taken)), picks, side="right")

@@ -42,7 +42,7 @@ class Spawning(Plugin):
     def systems(self) -> Iterator[System]:
         objects = self._object_traits
         yield System(
-            "interactions", Stage.INTERACT, self.adopt_drafts, idle=lambda: not objects.values, order=1
+            "interactions", Stage.BREED, self.adopt_drafts, idle=lambda: not objects.values, order=-1
         )
 
     def commands(self) -> Handlers:

@@ -10,11 +10,12 @@ import numpy as np
 from animat.body.births import scatter
 from animat.body.containers import carry, contents_of
 from animat.core.columns import Array
-from animat.core.entities import NO_ROW, find_rows, row_of
+from animat.core.entities import NO_ROW, find_rows, row_of, rows_by_id
 from animat.core.vec import Vec
 from animat.engine.numbers import TraitWriter
 from animat.engine.population import Population
 from animat.engine.state import State
+from animat.features.exclusive.placing import draw_places, promised_places
 from animat.features.spawning.placing import free_ground, free_tiles, given_places, poses
 from animat.model.commands import Placement, Scatter
 from animat.model.domains import TraitType
@@ -96,8 +97,9 @@ class Spawner:
                     counts[kind] += count
             with blaming(("population",) if founding else ()):
                 self._population.reserve(np.array(counts, np.int64))
+        promised = promised_places(self._state, batches) if self._state.exclusive.any() else None
         for batch in batches:
-            self._create(batch)
+            self._create(batch, promised)
         if self._state.tick == 0 and (plan.entries or founding):
             # The grid must be the same whether a file lists the first entities or code spawns them.
             size_cells(self._state, self._model, self._state.living.tolist())
@@ -136,8 +138,8 @@ class Spawner:
                 batch.writes.extend(poses(self._state, self._model, where, each, rows))
         return SpawnBatch(*batch[:4], scattered, where.within, where.one_per_tile)
 
-    def _create(self, batch: SpawnBatch) -> None:
-        """Every entity but a child is created here. Its row must be reserved."""
+    def _create(self, batch: SpawnBatch, promised: Array | None) -> None:
+        """Its rows must be reserved."""
         s, start, drawn = self._state, self._state.entities, None
         near, far = batch.within or (Vec(), Vec(s.width, s.height))
         s.last_id = batch.groups[0][1] - 1
@@ -145,17 +147,22 @@ class Spawner:
             walled = np.flatnonzero(in_walls(s, np.array([place[:2] for _, place in batch.places])))
             if faults := [batch.places[at] for at in walled[:MOST_PROBLEMS]]:
                 raise Invalid((path, "({:g}, {:g}) is in a wall".format(*place)) for path, place in faults)
-        if batch.one_per_tile or (batch.scattered and s.blocks.size):
-            with blaming(batch.path):
-                draw = free_tiles if batch.one_per_tile else free_ground
-                drawn = draw(s, sum(count for *_, count in batch.groups), near, far)
+        count, writes = sum(count for *_, count in batch.groups), batch.writes
+        with blaming(batch.path):
+            if promised is not None:
+                members, places = draw_places(s, batch, near, far, promised)
+                writes = [*writes, ("position", (members, slice(2)), places)]
+            if batch.one_per_tile:
+                drawn = free_tiles(s, count, near, far, s.position[rows_by_id(s), :2], "one_per_tile")
+            elif batch.scattered and s.blocks.size:
+                drawn = free_ground(s, count, near, far)
         for kind, first, count in _runs(batch):
             s.last_id = first - 1
             scatter(s, kind, count, near.x, near.y, far.x, far.y)
         self._population.init_rows(start)
         if drawn is not None:
             s.position[start : s.entities, :2] = drawn
-        for column, rows, values in batch.writes:
+        for column, rows, values in writes:
             s.arrays[column][start : s.entities][rows] = values
         if any(column == "holder" for column, *_ in batch.writes):
             carry(s)

@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,19 +13,23 @@ from animat.behaviors.signatures import Known
 from animat.core.columns import Array
 from animat.core.entities import NO_ROW, find_rows, living_row, rows_by_id
 from animat.core.errors import AnimatError
+from animat.core.random import Stream, key_for
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
-from animat.engine.numbers import values
 from animat.engine.state import State
 from animat.engine.tick import Moment
+from animat.features.ordering.plugin import highest_first, ranking_problems
 from animat.features.players.plugin import Players
 from animat.features.terrain.plugin import TerrainPlugin
+from animat.features.turns.driving import drive_turns
 from animat.features.turns.spec import TurnKeys, TurnTaking, rules_of
 from animat.model.commands import Command, Who
-from animat.model.domains import NUMERIC
+from animat.model.minds import ExternalMind
 from animat.model.model import Model
 from animat.model.problems import Problem, blaming, if_unknown
 from animat.runtime.plugin import Plugin
+
+MOST_TURNS_AT_ONCE = 4096
 
 
 class TurnOrder(Command):
@@ -56,11 +62,12 @@ class TurnsPlugin(Plugin):
         turns = rules_of(model)
         for name in turns.who or ():
             yield from if_unknown(("turns", "who"), "template", name, model.templates)
-        try:
-            if turns.by and turns.by not in model.needs and model.trait(turns.by).type not in NUMERIC:
-                yield ("turns", "by"), f"{turns.by} is not a number"
-        except AnimatError as error:
-            yield ("turns", "by"), str(error)
+        yield from ranking_problems(("turns", "by"), turns.by, model)
+
+    @classmethod
+    def configure(cls, s: State, model: Model) -> None:
+        s.takes_turns[:] = _takers(s, model, rules_of(model))
+        s.is_players[:] = [isinstance(spec.mind, ExternalMind) for spec in model.specs]
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
@@ -68,26 +75,36 @@ class TurnsPlugin(Plugin):
         self._state.resize(gated=1)
         self._players, self._ground, self._tick = Players.of(engine), TerrainPlugin.of(engine), engine.tick
         self._tick.play = self.play
-        self.split_phases()
+        self._sort_phases()
         self._order: list[int] = []
         self._to_play: deque[int] = deque()
         self._until: Moment | None = None
+        self._at_once = 1
         self._state.object_traits.agent_order = lambda: [*map(engine.lookup.label, self.circle())]
+
+    def prepare(self) -> None:
+        drive_turns.prepare(self._state)
 
     def commands(self) -> Handlers:
         return {TurnOrder: lambda command: self.arrange(command.turn_order)}
 
-    def split_phases(self) -> None:
+    def admit_templates(self) -> None:
+        """The model has gained a template, or its turns."""
+        self.configure(self._state, self.engine.model)
+        self.engine.phase_table.lay_out()
+        self._sort_phases()
+
+    def _sort_phases(self) -> None:
         """Those who take no turns have the same phases together, once all turns are over."""
-        model, phase_table = self.engine.model, self.engine.phase_table
-        self._takers = _takers(self._state, model, self._rules)
-        phase_table.schedule(self._state, model, self._takers)
-        phases = phase_table.phases
+        self._takers, phases = self._state.takes_turns, self.engine.phase_table.phases
         self._phases = [
             [phase for phase in phases if self._state.part[phase.number, kind]]
             for kind in range(len(self._takers))
         ]
-        self._shared_phases = [each for each in phases if self._state.part[each.number, ~self._takers].any()]
+        # A rule keeps its place among the scenario's phases, and runs once a round.
+        rules = {at for at, each in enumerate(self.engine.model.scenario.phases) if each.rule}
+        shared = [n for n, part in enumerate(self._state.part) if n in rules or part[~self._takers].any()]
+        self._shared_phases = sorted(shared, key=lambda n: n % (len(phases) // (1 + self._takers.any())))
 
     def start(self) -> None:
         with blaming(("turns", "order")):
@@ -99,18 +116,21 @@ class TurnsPlugin(Plugin):
 
     # The order
 
-    def order(self) -> list[int]:
+    def order(self, *, begun: bool = False) -> list[int]:
         """The ids of the living who take turns, from the first of a round to the last."""
         s = self._state
         rows = rows_by_id(s)
-        members = dict.fromkeys(s.id[rows[self._takers[s.kind[rows]]]].tolist())
-        order = list(dict.fromkeys([*(who for who in self._order if who in members), *members]))
+        members = s.id[rows[self._takers[s.kind[rows]]]]
+        if self._rules.shuffle and not self._tick.stage:
+            key = key_for(s.seed, Stream.ORDER, s.tick + (not begun), 0) % 2**64
+            order = np.random.Generator(np.random.Philox(key)).permutation(members)
+        else:
+            kept = np.array(self._order, np.int64)
+            order = np.append(kept[np.isin(kept, members)], members[~np.isin(members, kept)])
         if self._rules.by and not self._tick.stage:
-            rows = np.array(order, np.int64)
-            find_rows(s, rows)
-            ranks = values(s, self.engine.lookup, rows, self._rules.by).astype(np.float64)
-            order = [order[at] for at in np.argsort(-ranks, kind="stable")]
-        return order
+            find_rows(s, rows := order.copy())
+            order = order[highest_first(self.engine, rows, self._rules.by)]
+        return order.tolist()
 
     def head(self) -> int | None:
         due = (who for who in self._to_play if living_row(self._state, who) != NO_ROW)
@@ -165,28 +185,27 @@ class TurnsPlugin(Plugin):
 
     def play(self) -> None:
         """Play to the end of the round, or to a turn that has to wait."""
-        engine, s = self.engine, self._state
+        engine, interceptor = self.engine, self.engine.interceptor
         if not self._tick.stage:
             engine.tick.begin()
-            self._order, self._tick.stage = self.order(), 1
+            self._order, self._tick.stage = self.order(begun=True), 1
             # Only a scenario's `head` leaves anyone due before a round begins.
             self._to_play = self._to_play if self._is_anyone_due() else deque(self._order)
         elif who := self.waiting():
             name = engine.lookup.label(who)
             raise AnimatError(f"it is {name}'s turn, which waits for an intention; `wait` lets it pass")
         while self._is_anyone_due():
-            if engine.interceptor and not engine.interceptor.may_continue():
+            if interceptor and not interceptor.may_continue():
                 return
             # A game may have changed the ground, or the order, while the round stood still.
             self._ground.survey()
             if self._is_anyone_due():
                 if (self._until and engine.moment >= self._until) or self._waits(self._to_play[0]):
                     return
-                self._take_turn(living_row(s, self._to_play.popleft()))
-                self._tick.stage += 1
+                self._take_turns(alone=bool(self._until or (interceptor and interceptor.is_replay)))
         self._ground.survey()
         for phase in self._shared_phases:
-            engine.tick.run(phase.number)
+            engine.tick.run(phase)
         self._tick.stage = 0
         engine.tick.end()
 
@@ -195,13 +214,26 @@ class TurnsPlugin(Plugin):
             self._to_play.popleft()
         return bool(self._to_play)
 
-    def _take_turn(self, row: int) -> None:
-        self._state.solo = row + 1
+    def _take_turns(self, *, alone: bool) -> None:
+        """Play the head's turn and, unless `alone`, as many more as need no Python."""
+        s, schedule, asked = self._state, self._tick.schedule, 1 if alone else self._at_once
+        ids = np.fromiter(islice(self._to_play, asked), np.int64)
         try:
-            for phase in self._phases[self._state.kind[row]]:
-                self.engine.tick.run(phase.number)
+            outcome = schedule.drive_with(partial(drive_turns, s, ids))
+            for _ in range(s.turns_passed):
+                self._to_play.popleft()
+            self._tick.stage += s.turns_played - bool(s.solo)
+            if s.solo:
+                stopped_in = s.phase
+                schedule.resume(outcome)
+                for phase in self._phases[s.kind[s.solo - 1]]:
+                    if phase.number > stopped_in:
+                        self._tick.run(phase.number)
+                self._tick.stage += 1
         finally:
-            self._state.solo = 0
+            s.solo = 0
+        # Asking for about as many as were played keeps a round's cost in proportion to its turns.
+        self._at_once = min(2 * s.turns_passed, MOST_TURNS_AT_ONCE)
 
     # Saving
 

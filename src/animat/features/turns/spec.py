@@ -20,6 +20,7 @@ class TurnTaking(Spec):
         default=None, description="Whose turn it is at the start. Those before it have had theirs."
     )
     by: Name | None = Field(default=None, description="A trait by which each round is sorted, highest first.")
+    shuffle: bool = Field(default=False, description="Whether each round has a new order, drawn by lot.")
     wait: bool = Field(default=True, description="Whether a player's turn waits until it has an intention.")
 
 

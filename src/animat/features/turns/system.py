@@ -43,10 +43,9 @@ def add_built_in_template(engine: Engine, command: Spawn) -> None:
     # Every part of the engine holds this one model.
     vars(engine.model).update(vars(model))
     Players.of(engine).read_templates(model)
-    if TurnsPlugin.name in engine.plugins:
-        TurnsPlugin.of(engine).split_phases()
-    else:
+    if TurnsPlugin.name not in engine.plugins:
         engine.add(TurnsPlugin)
+    TurnsPlugin.of(engine).admit_templates()
     engine.phase_table.library.fit()
     if not engine.drawn:
         engine.prepare()

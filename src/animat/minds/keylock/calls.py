@@ -9,9 +9,8 @@ from animat.behaviors.functions import Behavior
 from animat.behaviors.names import SymbolTable
 from animat.behaviors.queue import queue_has_space
 from animat.behaviors.running import Scripted
-from animat.behaviors.turns import Turn, begin_turn
+from animat.behaviors.turns import begin_turn
 from animat.core.jit import kernel
-from animat.core.random import fork
 from animat.minds.keylock.handle import Key, Neuron
 from animat.minds.keylock.keys import holder, is_held, ring_of
 from animat.minds.keylock.state import KeyLocks
@@ -32,12 +31,8 @@ def next_caller(s: KeyLocks, call: int, worker: int, start: int, stop: int) -> i
 
 
 @kernel
-def end_call(s: KeyLocks, worker: int, row: int) -> None:
-    """Each function numbers its interactions from 0, so without the node their lots would tie."""
-    cursor = s.key_cursors[s.neuron[row]]
-    cursor.awaited = 0
-    for at in range(s.turn[worker, Turn.QUEUED_BEFORE], s.turn[worker, Turn.QUEUED]):
-        s.queue[worker, at].lot = fork(s.queue[worker, at].lot, cursor.node)
+def end_call(s: KeyLocks, row: int) -> None:
+    s.key_cursors[s.neuron[row]].awaited = 0
 
 
 def _firing_loop(parameters: int) -> Callable[[Any], Callable[..., int]]:
@@ -50,7 +45,7 @@ def _firing_loop(parameters: int) -> Callable[[Any], Callable[..., int]]:
                         :parameters
                     ]
                 )
-                end_call(s, worker, row)
+                end_call(s, row)
                 row = next_caller(s, call, worker, row + 1, stop)
             return row
 
@@ -69,7 +64,7 @@ def _testing_loop(function: Any) -> Callable[..., int]:
                 if is_held(me, ring_of(me, node.key), copy):
                     passed = function(Agent(s, row, worker, symbols), Key(me, int(node.key), copy, symbols))
                     s.key_cells[me.m, node.cells[0] + copy] = 1.0 if passed else 0.0
-            end_call(s, worker, row)
+            end_call(s, row)
             row = next_caller(s, call, worker, row + 1, stop)
         return row
 

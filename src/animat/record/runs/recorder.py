@@ -22,6 +22,8 @@ WAIT_PER_COST = 80
 class Recorder:
     """An engine's interceptor. The clock decides only what is kept, never what happens."""
 
+    is_replay = False
+
     def __init__(
         self,
         engine: Engine,

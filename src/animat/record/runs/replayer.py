@@ -30,6 +30,8 @@ class Replayer:
     `matched` has the digests that any replayer of this log has reached. Ticks before `goal` are not shown.
     """
 
+    is_replay = True
+
     def __init__(self, engine: Engine, log: RunLog, mark: Mark, matched: set[str]) -> None:
         self._engine, self._log, self._mark, self._matched = engine, log, mark, matched
         self._rng = Rng.of(engine)

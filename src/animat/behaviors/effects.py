@@ -1,0 +1,167 @@
+"""What the handle's actions do in each mode: `Deferred` records an intention, and `Immediate` acts."""
+
+from typing import Any
+
+from animat.behaviors.calls import call_live
+from animat.behaviors.queue import enqueue
+from animat.behaviors.turns import Turn, Turns
+from animat.body.actions import IntentFlag, Verb, intend
+from animat.body.births import MOST_NEWCOMERS, bear, create_at
+from animat.body.motion import AT_ANY_SPEED, ONTO_TILE, intended_step
+from animat.body.stepping import die_now, face_now, step_now
+from animat.core.entities import NO_ROW, NOBODY, assign_slots
+from animat.core.jit import compiled, inlined, kernel
+from animat.core.structs import struct
+from animat.core.vec import Vec, read
+from animat.knowledge.beliefs import init_beliefs
+from animat.space.bounds import offset
+from animat.space.lines import walkable
+from animat.space.places import heading
+
+MOST_FROM_A_RULE = 32768
+TOO_MANY_NEWCOMERS = f"one turn may make {MOST_NEWCOMERS:,} newcomers, and a world rule {MOST_FROM_A_RULE:,}"
+NOT_SPAWNABLE = (
+    "a template with contents, an initializer, or a trait of text or a collection can't be spawned here; "
+    "use world.spawn in an `after_tick` script"
+)
+
+
+@struct
+class Effects:
+    _s: Turns
+    _row: int
+    _worker: int
+
+    def move(self, step: Vec, how: int) -> None:
+        raise NotImplementedError
+
+    def hop(self, center: Vec, is_open: bool) -> None:
+        step = offset(self._s, read(self._s.position, self._row), center) if is_open else Vec()
+        self.move(Vec(step.x, step.y), ONTO_TILE if is_open else NOBODY)
+
+    def step(self, here: Vec, there: Vec, exists: bool) -> None:
+        """From the center of the tile underfoot to that of another."""
+        step = offset(self._s, here, there)
+        if abs(step.x) > 1 or abs(step.y) > 1:
+            raise ValueError(
+                "step_to takes a tile next to the one underfoot; for others, use go_to or jump_to"
+            )
+        mobility = self._s.mobility[self._s.kind[self._row]]
+        self.hop(there, exists and (len(self._s.blocks) == 0 or walkable(self._s, here, there, mobility)))
+
+
+@struct
+class Deferred(Effects):
+    @property
+    def heading(self) -> Vec:
+        s, row = self._s, self._row
+        if s.intent_flags[row] & IntentFlag.FACE:
+            return Vec(float(s.intent_heading[row, 0]), float(s.intent_heading[row, 1])).unit()
+        return heading(s, row)
+
+    @property
+    def _is_moving(self) -> bool:
+        s, row = self._s, self._row
+        return bool(s.intent_flags[row] & IntentFlag.LEGS and s.intent_verb[row] == Verb.MOVE)
+
+    def move(self, step: Vec, how: int) -> None:
+        intend(self._s, self._row, Verb.MOVE, step, how)
+
+    def forward(self, distance: float) -> None:
+        facing, so_far = self.heading, intended_step(self._s, self._row) if self._is_moving else Vec()
+        self.move(so_far + facing * distance, AT_ANY_SPEED)
+        self.face(facing)
+
+    def face(self, way: Vec) -> None:
+        if way.x or way.y:
+            self._s.intent_flags[self._row] |= IntentFlag.FACE
+            self._s.intent_heading[self._row, 0], self._s.intent_heading[self._row, 1] = way.x, way.y
+
+    def die(self) -> None:
+        self._s.intent_flags[self._row] |= IntentFlag.DIE
+
+    def reproduce(self, me: Any) -> None:
+        if self._s.litter[self._row] == MOST_NEWCOMERS:
+            raise ValueError(TOO_MANY_NEWCOMERS)
+        self._s.intent_flags[self._row] |= IntentFlag.BREED
+        self._s.litter[self._row] += 1
+
+    def spawn(self, me: Any, kind: int) -> None:
+        self.do(self._row, self._s.spawn_way, float(kind))
+
+    def do(self, other: int, way: int, amount: float) -> None:
+        has_stepped = self._is_moving and self._s.intent_target[self._row] != NOBODY
+        enqueue(self._s, self._worker, self._row, other, way, amount, has_stepped)
+
+
+@inlined
+def _check_room(s: Turns) -> None:
+    if s.entities - s.turn[0, Turn.ENTITIES] >= s.headroom:
+        raise ValueError(TOO_MANY_NEWCOMERS)
+
+
+@compiled
+def _add_components(s: Turns, row: int) -> None:
+    assign_slots(s, row)
+    if s.knows[s.kind[row]]:
+        init_beliefs(s, row)
+
+
+@inlined
+def _completed(s: Turns, row: int) -> int:
+    if len(s.tables) and row != NO_ROW:
+        _add_components(s, row)
+    return row
+
+
+@kernel
+def reproduce_now(s: Turns, row: int) -> int:
+    _check_room(s)
+    return _completed(s, bear(s, row))
+
+
+@kernel
+def spawn_now(s: Turns, kind: int, x: float, y: float, z: float) -> int:
+    _check_room(s)
+    return _completed(s, create_at(s, kind, Vec(x, y, z)))
+
+
+@inlined
+def spawnable(s: Turns, kind: int) -> int:
+    if not s.can_spawn[kind]:
+        raise ValueError(NOT_SPAWNABLE)
+    return kind
+
+
+@struct
+class Immediate(Effects):
+    @property
+    def heading(self) -> Vec:
+        return heading(self._s, self._row)
+
+    def move(self, step: Vec, how: int) -> None:
+        step_now(self._s, self._row, step.x, step.y, step.z, how)
+
+    def forward(self, distance: float) -> None:
+        facing = self.heading
+        self.move(facing * distance, AT_ANY_SPEED)
+        self.face(facing)
+
+    def face(self, way: Vec) -> None:
+        face_now(self._s, self._row, way.x, way.y)
+
+    def die(self) -> None:
+        die_now(self._s, self._row, self._s.turn[0, Turn.ROW])
+
+    def reproduce(self, me: Any) -> Any:
+        row = reproduce_now(self._s, self._row)
+        return None if row == NO_ROW else me._at(row)
+
+    def spawn(self, me: Any, kind: int) -> Any:
+        here = read(self._s.position, self._row)
+        row = spawn_now(self._s, kind, here.x, here.y, here.z)
+        return None if row == NO_ROW else me._at(row)
+
+    def do(self, other: int, way: int, amount: float) -> None:
+        if self._s.alive[self._row] and self._s.alive[other]:
+            call_live(self._s, way, self._row, other, amount)

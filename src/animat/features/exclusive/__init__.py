@@ -1,0 +1,1 @@
+"""Templates whose members never share a tile."""

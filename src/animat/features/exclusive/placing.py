@@ -1,0 +1,62 @@
+"""Places for exclusive entities that are spawned or put somewhere. What is refused has changed nothing."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from animat.core.columns import Array
+from animat.core.entities import rows_by_id
+from animat.core.errors import AnimatError
+from animat.core.vec import Vec
+from animat.engine.state import State
+from animat.features.spawning.placing import free_tiles
+from animat.model.starts.batches import SpawnBatch
+
+
+def _standing(s: State, but: Array | None = None) -> Array:
+    rows = rows_by_id(s)
+    rows = rows[s.exclusive[s.kind[rows]]]
+    return s.position[rows if but is None else np.setdiff1d(rows, but), :2]
+
+
+def _centers(s: State, places: Array, others: Array) -> Array:
+    """The centers of these places' tiles, which neither they nor the others may share."""
+    tiles = np.sort(np.vstack([places, others]).astype(np.int64) @ (1, s.tiles_across))
+    for tile in tiles[1:][tiles[1:] == tiles[:-1]][:1].tolist():
+        y, x = divmod(tile, s.tiles_across)
+        raise AnimatError(f"two exclusive entities can't share the tile ({x}, {y})")
+    return np.minimum(np.floor(places) + 0.5, np.nextafter((s.width, s.height), 0))
+
+
+def keep_apart(s: State, rows: Array, positions: Array) -> None:
+    """Center the positions of the exclusive among these rows."""
+    if s.exclusive.any() and len(picked := np.flatnonzero(s.exclusive[s.kind[rows]])):
+        positions[picked, :2] = _centers(s, positions[picked, :2], _standing(s, rows))
+
+
+def _given(s: State, batch: SpawnBatch) -> tuple[Array, Array]:
+    """Which of a batch's members are exclusive, and their x and y, or NaN if they are scattered."""
+    kinds, _, counts = np.array(batch.groups).T
+    places = np.full((counts.sum(), 3), np.nan)
+    for column, rows, values in batch.writes:
+        if column == "position":
+            places[rows] = values
+    members = np.flatnonzero(s.exclusive[kinds.repeat(counts)])
+    return members, places[members, :2]
+
+
+def promised_places(s: State, batches: Iterable[SpawnBatch]) -> Array:
+    """Those that scattering must leave for later batches."""
+    places = np.vstack([np.empty((0, 2)), *(_given(s, batch)[1] for batch in batches)])
+    return places[~np.isnan(places[:, 0])]
+
+
+def draw_places(s: State, batch: SpawnBatch, near: Vec, far: Vec, promised: Array) -> tuple[Array, Array]:
+    """Which of a batch's members are exclusive, and where they stand."""
+    members, places = _given(s, batch)
+    standing, is_open = _standing(s), np.isnan(places[:, 0])
+    places[~is_open] = _centers(s, places[~is_open], standing)
+    if count := int(is_open.sum()):
+        taken = np.vstack([s.position[rows_by_id(s), :2] if batch.one_per_tile else standing, promised])
+        places[is_open] = free_tiles(s, count, near, far, taken, "exclusive")
+    return members, places

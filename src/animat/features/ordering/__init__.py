@@ -1,0 +1,1 @@
+"""Phases in which creatures act one at a time."""

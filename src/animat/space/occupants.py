@@ -1,0 +1,207 @@
+"""Who stands on each tile, as linked lists that can follow one change at a time.
+
+Live code and turns search these, since sorting the spatial index again after each step would take too long.
+What a search gives is in order of tile and then of id, so it doesn't depend on how the lists came to be.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from animat.core.columns import Record, Role, column, field, records, scalar
+from animat.core.entities import NO_ROW
+from animat.core.jit import compiled, inlined, kernel
+from animat.core.vec import Vec, read
+from animat.space.bounds import distance_squared
+from animat.space.index import Index, search
+from animat.space.places import LAYERS, TOO_MANY
+from animat.space.tiles import Tiles, around
+
+NOWHERE = -1
+CELLS_PER_ROW = 4
+# Once more than one row in this many has changed, listing all anew is quicker than following the changes.
+ROWS_PER_CHANGE = 8
+# A search that would visit this many tiles for each living entity tests every entity instead.
+TILES_PER_ENTITY = 2
+
+
+class Occupant(Record):
+    tile = field(np.int64, doc="the number of the tile that it is listed on, or NOWHERE")
+    before = field(np.int32, doc="the row before it in its cell, or NO_ROW")
+    after = field(np.int32, doc="the row after it, or NO_ROW")
+
+
+class Occupants(Index, Tiles):
+    """A cell is a tile or, in a world with many more tiles than entities, all the tiles that hash alike."""
+
+    exclusive = column(np.bool_, "templates", doc="no two of these share a tile", role=Role.MODEL)
+    occupants = records(Occupant, "occupant_rows", doc="each row's place in the lists", role=Role.DERIVED)
+    first_occupant = column(np.int32, "occupant_cells", doc="a row, or NO_ROW", role=Role.DERIVED)
+    tile_stride = scalar(int, "a tile's number is x + y * this", Role.DERIVED)
+    listed_rows = scalar(int, "how many of `occupants` are in use", Role.DERIVED)
+
+
+def fit_occupants(s: Occupants) -> None:
+    rows = s.sizes["entities"]
+    if s.sizes["occupant_rows"] != rows or not len(s.first_occupant):
+        tiles = s.tiles_across * s.tiles_down
+        cells = 1 << max(min(tiles - 1, CELLS_PER_ROW * rows), 0).bit_length()
+        s.resize(occupant_rows=rows, occupant_cells=cells, touch_slots=rows // ROWS_PER_CHANGE + 8)
+        # With the golden ratio in its low bits, neither a row nor a column of tiles piles up in one cell.
+        folded = (s.tiles_across // cells + 1) * cells + (int(cells * (math.sqrt(5) - 1) / 2) | 1)
+        s.tile_stride, s.touches = s.tiles_across if tiles <= cells else folded, TOO_MANY
+
+
+@inlined
+def _cell(s: Occupants, tile: int) -> int:
+    return tile & (len(s.first_occupant) - 1)
+
+
+@inlined
+def first_on(s: Occupants, tile: int) -> int:
+    """Where the list starts that has those on a tile, and perhaps others."""
+    return s.first_occupant[_cell(s, tile)]
+
+
+@inlined
+def _enter(s: Occupants, row: int, tile: int) -> None:
+    it, after = s.occupants[row], first_on(s, tile)
+    it.tile, it.before, it.after = tile, NO_ROW, after
+    s.first_occupant[_cell(s, tile)] = row
+    if after != NO_ROW:
+        s.occupants[after].before = row
+
+
+@inlined
+def _leave(s: Occupants, row: int) -> None:
+    it = s.occupants[row]
+    if it.before == NO_ROW:
+        s.first_occupant[_cell(s, it.tile)] = it.after
+    else:
+        s.occupants[it.before].after = it.after
+    if it.after != NO_ROW:
+        s.occupants[it.after].before = it.before
+    it.tile = NOWHERE
+
+
+@inlined
+def tile_under(s: Occupants, row: int) -> int:
+    return int(s.position[row, 0]) + int(s.position[row, 1]) * s.tile_stride
+
+
+@inlined
+def relist(s: Occupants, row: int) -> None:
+    while s.listed_rows <= row:
+        s.occupants[s.listed_rows].tile = NOWHERE
+        s.listed_rows += 1
+    tile = tile_under(s, row) if s.alive[row] else NOWHERE
+    if tile != s.occupants[row].tile:
+        if s.occupants[row].tile != NOWHERE:
+            _leave(s, row)
+        if tile != NOWHERE:
+            _enter(s, row, tile)
+
+
+@compiled
+def _list_all(s: Occupants) -> None:
+    for cell in range(len(s.first_occupant)):
+        s.first_occupant[cell] = NO_ROW
+    s.listed_rows = s.entities
+    for rank in range(s.entities - 1, -1, -1):
+        row = s.by_id[rank]
+        s.occupants[row].tile = NOWHERE
+        if s.alive[row]:
+            _enter(s, row, tile_under(s, row))
+
+
+@kernel
+def refresh_occupants(s: Occupants) -> None:
+    """Follow the changes since the last call. With none, it writes nothing, so threads may call it."""
+    if s.touches:
+        if s.touches > len(s.touched):
+            _list_all(s)
+        else:
+            for at in range(s.touches):
+                relist(s, s.touched[at])
+        s.touches = 0
+
+
+@compiled
+def _sort_by_id(s: Occupants, found: Any, start: int, stop: int) -> None:
+    """Shell's sort. Live code also lists them anew in that order, which leaves less to do next time."""
+    gap = 1 if stop - start < 256 else (stop - start) // 3
+    while gap:
+        for at in range(start + gap, stop):
+            row = found[at]
+            while at - gap >= start and s.id[found[at - gap]] > s.id[row]:
+                found[at], at = found[at - gap], at - gap
+            found[at] = row
+        gap = (gap + 1) // 3
+    for at in range(stop - 1, start - 1, -1 if (s.live or s.solo) and stop - start > 8 else 1):
+        tile = s.occupants[found[at]].tile
+        _leave(s, found[at])
+        _enter(s, found[at], tile)
+
+
+@inlined
+def list_tile(s: Occupants, tile: int, layers: int, found: Any, count: int) -> int:
+    """Add to the `count` rows in `found` those on a tile that are in these layers, and count all."""
+    row, start, is_sorted = first_on(s, tile), count, True
+    while row != NO_ROW:
+        found[count] = row
+        count += (s.occupants[row].tile == tile) & (layers >> (s.kind[row] & (LAYERS - 1)) & 1)
+        row = s.occupants[row].after
+    for at in range(start + 1, count):
+        is_sorted &= s.id[found[at - 1]] < s.id[found[at]]
+    if not is_sorted:
+        _sort_by_id(s, found, start, count)
+    return count
+
+
+@inlined
+def exclusive_on(s: Occupants, tile: int, but: int) -> int:
+    """The row of an exclusive entity on a tile, other than `but`, or NO_ROW."""
+    row = first_on(s, tile)
+    while row != NO_ROW and not (s.exclusive[s.kind[row]] and s.occupants[row].tile == tile and row != but):
+        row = s.occupants[row].after
+    return row
+
+
+@inlined
+def _tiles_along(s: Occupants, center: float, reach: float, extent: float, tiles: int) -> tuple[int, int]:
+    """The first tile that a search touches along one axis, and how many. On a torus, the last may be cut."""
+    low, high, gap = center - min(reach, extent), center + min(reach, extent), tiles - extent
+    if not s.wraps:
+        return int(max(low, 0.0)), min(int(high), tiles - 1) - int(max(low, 0.0)) + 1
+    first = math.floor(low - gap if low < 0 else low)
+    return around(first, tiles), min(math.floor(high + gap if high >= extent else high) - first + 1, tiles)
+
+
+@compiled
+def _search_tiles(s: Occupants, center: Vec, radius: float, layers: int, found: Any) -> int:
+    refresh_occupants(s)
+    reach, listed, count = radius + (s.width + s.height) * 1e-14, 0, 0
+    west, across = _tiles_along(s, center.x, reach, s.width, s.tiles_across)
+    north, down = _tiles_along(s, center.y, reach, s.height, s.tiles_down)
+    if across * down > TILES_PER_ENTITY * (s.entities - s.dead) + 16:
+        for row in s.by_id[: s.entities]:
+            found[listed] = row
+            listed += s.alive[row] & (layers >> (s.kind[row] & (LAYERS - 1)) & 1)
+    else:
+        for y in range(north, north + down):
+            line = around(y, s.tiles_down) * s.tile_stride
+            for x in range(west, west + across):
+                listed = list_tile(s, line + around(x, s.tiles_across), layers, found, listed)
+    for at in range(listed):
+        found[count] = row = found[at]
+        count += distance_squared(s, center, read(s.position, row)) <= radius * radius
+    return count
+
+
+@inlined
+def nearby(s: Occupants, center: Vec, radius: float, layers: int, found: Any) -> int:
+    """Write the rows within `radius` to `found`, which needs one spare element, and count them."""
+    if len(s.occupants) and (s.live or s.solo):
+        return _search_tiles(s, center, radius, layers, found)
+    return search(s, center, radius, layers, found)
