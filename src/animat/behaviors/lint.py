@@ -24,6 +24,7 @@ from animat.core.errors import AnimatError, unknown
 from animat.model.definitions import TraitInfo
 from animat.model.domains import PYTHON_ONLY
 from animat.model.model import Model
+from animat.registry import registered
 from animat.space.layers import TileLayer
 from animat.space.terrain import Terrain
 
@@ -201,4 +202,8 @@ class Linter:
 
     def _check_name(self, program: Program, where: str, what: str, name: str) -> None:
         if what in self._known and name not in self._known[what]:
+            for plugin in registered() if what == MEMBER else ():
+                if plugin.members and plugin.scenario_keys and name in vars(plugin.members):
+                    keys = " or ".join(f"`{key}`" for key in plugin.scenario_keys.model_fields)
+                    raise _mistake(program, where, f"me.{name} needs the scenario to have {keys}")
             raise _mistake(program, where, unknown(what, name, self._known[what]))

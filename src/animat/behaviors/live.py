@@ -47,7 +47,7 @@ def _entry(parameters: int) -> Callable[[Any], Callable[..., int]]:
 @inlined
 def _begin(s: Turns, at: int, row: int, way: int, label: int) -> int:
     """Tables can't grow during a call, so each must begin with room for all that it may add."""
-    if not queue_has_space(s, 0) or (s.headroom and spare_rows(s) < s.headroom):
+    if s.turn[0, Turn.NEEDS_ROOM] or not queue_has_space(s, 0) or (s.headroom and spare_rows(s) < s.headroom):
         return NO_ROOM
     begin_turn(s, 0, row, label)
     s.turn[0, Turn.CURSOR], s.turn[0, Turn.WAY] = at, way

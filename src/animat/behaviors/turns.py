@@ -40,6 +40,7 @@ class Turn(Code):
     WAY = 14  # the live function that it began with
     CALLEE = 15  # the innermost one under way, plus 1
     DEPTH = 16  # how many are under way
+    NEEDS_ROOM = 17  # a plugin's table must grow before the next live call
 
 
 class Attempt(Record):

@@ -60,7 +60,7 @@ class Engine:
         self.journal = Journal(s, self.lookup, self.actions.outcome)
         self.actions.collect = self.journal.collect
         self.population = Population(s, self.phase_table.library, self.journal)
-        self.live = LiveCode(self.phase_table.library, self.lookup, self.population.make_room)
+        self.live = LiveCode(self.phase_table.library, self.lookup, self._make_room)
         self.handlers = Dispatcher()
         self.interceptor: CommandInterceptor | None = None
         self.refusal: str | None = None  # why it takes no commands for now
@@ -73,6 +73,11 @@ class Engine:
     def add(self, plugin: type[Plugin]) -> None:
         self.plugins[plugin.name] = instance = plugin(self)
         self.handlers.update(instance.commands())
+
+    def _make_room(self) -> None:
+        self.population.make_room()
+        for plugin in self.plugins.values():
+            plugin.make_room()
 
     @cached_property
     def timeline(self) -> TimelinePlugin:

@@ -112,6 +112,9 @@ class Plugin:
         """Each `System` that it adds to the tick."""
         return ()
 
+    def make_room(self) -> None:
+        """Between two live calls, grow its tables and clear `Turn.NEEDS_ROOM`, if its members set that."""
+
     def commands(self) -> Mapping[type, Callable[[Any], object]]:
         """The handler of each type of command."""
         return {}

@@ -1,7 +1,7 @@
 """One entity, as the program that owns the world sees it."""
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Never
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Never
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from animat.body.containers import contents_of
 from animat.body.needs import Threshold, due_tick, need_value
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.errors import AnimatError
-from animat.core.readonly import frozen_array, read_only, read_only_copy
+from animat.core.readonly import frozen, frozen_array, read_only, read_only_copy
 from animat.core.timers import NEVER, Timer
 from animat.core.vec import Vec, read
 from animat.engine.engine import Engine
@@ -33,8 +33,9 @@ from animat.senses.field_of_view import field_of_view
 from animat.senses.sight import can_see, sightings
 from animat.senses.views import Sensation, sensations_of
 from animat.space.walking import waypoints
+from animat.world import graphs
 from animat.world.actions import Action, Intended, action_name, spelled_intention
-from animat.world.arguments import Identified, plain, text
+from animat.world.arguments import Identified, name_or_id, plain, text
 from animat.world.guard import Guard
 
 Place = Vec | Sequence[float] | np.ndarray
@@ -317,6 +318,29 @@ class Entity(Identified):
             tell={"about": about, "that": that, "strength": strength, "confidence": confidence, "of": of},
         )
 
+    def linked(self, kind: str, incoming: bool = False) -> list["Entity"]:
+        """Those that it links to or, with `incoming`, those that link to it, in order of id."""
+        with self._guard:
+            return self._others(graphs.linked(self._engine, kind, self._row, incoming))
+
+    def link_with(self, kind: str, other: "Who") -> "LinkTo | None":
+        """Its link to another, with that link's `traits`, or None if there is none."""
+        with self._guard:
+            far = self._engine.lookup.id_of(name_or_id(other, self._engine))
+            traits = graphs.link_traits(self._engine, kind, self.id, far)
+        fix = "call entity.link(kind, other, trait=value)"
+        return (
+            None if traits is None else LinkTo(self._others([far])[0], frozen(traits, "a link's traits", fix))
+        )
+
+    def link(self, kind: str, other: "Who", /, **traits: Any) -> None:
+        """Link it to another, unless it is. Keywords set the link's traits."""
+        self._order(link=kind, to=other, traits=traits)
+
+    def unlink(self, kind: str, other: "Who") -> None:
+        """Cut its link to another, if there is one."""
+        self._order(unlink=kind, to=other)
+
     @property
     def controlled(self) -> bool:
         """Whether it takes intentions: its mind is `external`, or it has been taken over."""
@@ -396,3 +420,8 @@ class Entity(Identified):
 
 
 Who = Entity | str | int
+
+
+class LinkTo(NamedTuple):
+    other: Entity
+    traits: Mapping[str, Any]

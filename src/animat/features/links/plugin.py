@@ -10,6 +10,7 @@ import numpy as np
 
 from animat.behaviors.names import TraitShape
 from animat.behaviors.signatures import Known
+from animat.behaviors.turns import Turn
 from animat.core.columns import Array
 from animat.core.entities import NO_ROW, rows_by_id
 from animat.core.errors import AnimatError
@@ -187,15 +188,20 @@ class LinksPlugin(Plugin):
             raise BadLink(f"{self._lookup.label(int(sources[at]))} can't be linked to itself", at)
         bulk.add_edges(s, kind, new, for_behaviors=self._for_behaviors)
 
+    def prepare(self) -> None:
+        if self._for_behaviors and not len(self.state.neighbors):
+            bulk.repack(self.state, for_behaviors=True)
+
     def systems(self) -> Iterator[System]:
-        if not self.state.cells_allowed:
-            self.repack()
         # Before the dead give up their rows, and before anyone thinks.
         for stage in (Stage.TIDY, Stage.INDEX):
-            yield System("tidying links", stage, self.repack, sweep, order=-1)
+            yield System("tidying links", stage, self.make_room, sweep, order=-1)
 
-    def repack(self) -> None:
-        bulk.repack(self.state, for_behaviors=self._for_behaviors)
+    def make_room(self) -> None:
+        s = self.state
+        s.turn[0, Turn.NEEDS_ROOM] = 0
+        if s.cells_used > s.cells_allowed:
+            bulk.repack(s, for_behaviors=self._for_behaviors)
 
     def commands(self) -> Handlers:
         return {MakeLink: self._make, CutLink: self._cut, AddLinks: self._add_all}

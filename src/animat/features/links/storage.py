@@ -7,6 +7,7 @@ pool, as does one that a behavior may be looping over. `bulk.repack` reclaims wh
 
 import numpy as np
 
+from animat.behaviors.turns import Turn
 from animat.core.columns import Record, Role, column, field, records, scalar
 from animat.core.entities import NO_ROW, living_row
 from animat.core.jit import compiled, inlined, kernel
@@ -96,6 +97,7 @@ def _make_writable(s: LinkColumns, listed: Adjacency, added: int) -> None:
             _copy_cell(s, listed.start + at, start + at)
         listed.start, listed.capacity, listed.shared = start, capacity, False
         s.cells_used += capacity
+        s.turn[0, Turn.NEEDS_ROOM] |= s.cells_used > s.cells_allowed
 
 
 @compiled
