@@ -134,6 +134,10 @@ def diffuses_words(world):
     world.diffuse("soil", 0.5)
 
 
+def builds(tile):
+    tile.solid = True
+
+
 def digs(me):
     me.tile.layers.heat = 1
 
@@ -148,6 +152,7 @@ def digs(me):
         (misspells, "tiles", 1, "did you mean 'heat'"),
         (invents_a_word, "tiles", 1, "unknown choice of soil 'peat'"),
         (diffuses_words, "world", 1, "only numbers diffuse"),
+        (builds, "tiles", 1, "the layer solid is read-only .* world rule"),
         (digs, "mind", 1, "the layer heat is read-only .* give its phase an `order`"),
     ],
 )
@@ -213,6 +218,51 @@ def test_a_world_rule_that_fails_names_its_line(params, message):
     with pytest.raises(AnimatError, match=rf"test_rules.py:\d+: spread failed on tick 1: .*{message}"):
         world.step()
     assert world.tick == 1
+
+
+@animat.behavior
+def weigh(tile):
+    tile.layers.load = sum(each.traits.mass for each in tile.here("Seed"))
+
+
+@animat.behavior
+def sow(world):
+    for seed in world.all("Seed"):
+        seed.traits.mass += 1
+        if seed.traits.mass > 5:
+            seed.die()
+    for _ in range(300):
+        world.spawn("Seed").traits.mass = 3
+
+
+@pytest.mark.parametrize("turns", [{}, {"turns": {"who": ["Seed"]}}])
+def test_rules_reach_entities(turns):
+    digests = set()
+    for threads in (1, 3):
+        parts = {"phases": [{"world": "sow"}, {"tiles": "weigh"}], "layers": {"load": 0}, "threads": threads}
+        world = make({"Seed": {"traits": {"mass": 0}}}, None, (150, 150), [sow, weigh], **parts, **turns)
+        world.step(6)
+        masses, (x, y, _) = world.values("Seed", "mass"), world.positions().T
+        assert masses.tolist() == [5] * 300 + [4] * 300 + [3] * 300
+        assert (world.terrain.get("load") == np.histogram2d(y, x, [range(151)] * 2, weights=masses)[0]).all()
+        digests.add(world.digest())
+    assert len(digests) == 1
+
+
+def test_el_farol_settles_near_its_seats(caplog):
+    means = [animat.load("el_farol", seed=seed).run()["attendance"][1:].mean() for seed in range(8)]
+    assert 55 < min(means) <= max(means) < 67 and "uncompiled" not in caplog.text
+
+
+def test_el_farol_equals_numpy():
+    world = animat.load("el_farol", seed=1)
+    weights, history = world.values("Patron", "weights"), world.globals["history"]
+    for _ in range(30):
+        forecasts = 50 + weights @ (np.lib.stride_tricks.sliding_window_view(history, 5) - 50).T
+        best = abs(forecasts[..., 1:] - history[:5]).sum(axis=2).argmin(axis=1)
+        history = np.r_[(forecasts[np.arange(100), best, 0] <= 60).sum(), history[:-1]]
+    world.step(30)
+    assert world.globals["history"].tolist() == history.tolist()
 
 
 @animat.behavior

@@ -174,6 +174,17 @@ def test_mistakes_are_errors_at_load(function, line, message):
         town([animat.behavior(function)], phases=[{"who": "Buyer", "mind": function.__name__}])
 
 
+@pytest.mark.parametrize("function", [sets_items, scales_anothers])
+def test_an_ordered_phase_may_make_those_writes(function, caplog):
+    phases = [{"who": "Buyer", "mind": function.__name__, "order": "random"}]
+    world = town([animat.behavior(function)], phases=phases)
+    genes = world["ann"].get("genes")
+    world.step()
+    assert world.globals["payoffs"][0, 1] == (5 if function is sets_items else 0)
+    assert (world["ann"].get("genes") == genes * (1 if function is sets_items else 32)).all()
+    assert "uncompiled" not in caplog.text
+
+
 def test_uncompiled_code_cannot_change_anothers_array():
     function = animat.behavior(compiled=False)(scales_anothers)
     world = town([function], phases=[{"who": "Buyer", "mind": "scales_anothers"}])

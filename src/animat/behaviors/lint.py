@@ -14,6 +14,7 @@ from animat.behaviors.inspection import (
     MADE_UP,
     MEMBER,
     PART,
+    SET,
     SET_FOUND_LAYER,
     SET_GLOBAL,
     SET_LAYER,
@@ -25,7 +26,7 @@ from animat.model.definitions import TraitInfo
 from animat.model.domains import PYTHON_ONLY
 from animat.model.model import Model
 from animat.registry import registered
-from animat.space.layers import TileLayer
+from animat.space.layers import BLOCKING, TileLayer
 from animat.space.terrain import Terrain
 
 log = logging.getLogger("animat")
@@ -79,13 +80,14 @@ def _layer_misuse(what: str, name: str, layers: Mapping[str, TileLayer]) -> str 
 
 def _forbidden_write(program: Program, what: str, name: str) -> str | None:
     """For code that runs together."""
-    if what == SET_GLOBAL:
-        fix = "do it in a world rule" if program.handle is Tile else GO_LIVE_OR_RULE
-        return f"the global {name} is read-only in code that runs together; {fix}"
-    if program.handle is Tile:
+    is_tile_rule = program.handle is Tile
+    fix = "do it in a world rule" if is_tile_rule else GO_LIVE_OR_RULE
+    if is_tile_rule and what in (SET_LAYER, SET_FOUND_LAYER):
         return OWN_TILE_ONLY if what == SET_FOUND_LAYER else None
-    if what in (SET_LAYER, SET_FOUND_LAYER) and _uses_tiles(program):
-        return f"the layer {name} is read-only in code that runs together; {GO_LIVE_OR_RULE}"
+    is_ground = what == SET and (name in BLOCKING or (is_tile_rule and name == "cost"))
+    if what == SET_GLOBAL or ((is_ground or what in (SET_LAYER, SET_FOUND_LAYER)) and _uses_tiles(program)):
+        owner = "global" if what == SET_GLOBAL else "layer"
+        return f"the {owner} {name} is read-only in code that runs together; {fix}"
     return None
 
 

@@ -42,6 +42,7 @@ def _begin_draws(s: Turns, worker: int, key: int) -> None:
 @inlined
 def _begin_tile(s: Turns, symbols: SymbolTable, worker: int, key: int, x: int, y: int, inner: bool) -> Tile:
     s.turn[worker, Turn.CURSOR] = number = y * s.tiles_across + x
+    s.turn[worker, Turn.LISTED] = s.turn[worker, Turn.LAP] = 0
     _begin_draws(s, worker, key ^ number << 32)  # the low bits count its draws
     return Tile(s, x, y, symbols, worker, True, True, inner)
 
@@ -108,11 +109,8 @@ class WorldRule:
     """If it fails, what it has done so far stands."""
 
     def __init__(self, engine: Engine, name: str) -> None:
-        self._state, self._library, self._population = (
-            engine.state,
-            engine.phase_table.library,
-            engine.population,
-        )
+        self._state, self._library = engine.state, engine.phase_table.library
+        self._population = engine.population
         self._behavior = self._library.known[name]
 
     def prepare(self) -> None:
