@@ -28,6 +28,7 @@ def shop(me):
     if me.globals.open and me.globals.season == "wet":
         me.traits.paid += me.globals.price * me.globals.payoffs[1, 0] + me.globals.wind.x
     me.traits.copied = me.globals.mayor.traits.genes[0].sum()
+    me.traits.genes[0, me.globals.sales % 3] += 0  # the global is only an index
     me.traits.genes *= 2
     me.traits.genes[1] = me.globals.history
     me.do(sell)

@@ -178,7 +178,9 @@ def _sets_item(steps: list[dis.Instruction], at: int) -> bool:
     """Whether the attribute that is read at one step has an item set, as in `history[0][1:] += 1`."""
     depth = 1
     for step, after in pairwise(steps[at + 1 :]):
-        if depth < 1 or step.opcode in dis.hasjrel:
+        is_index = step.opname in ("COPY", "SWAP") and (step.arg or 0) > depth
+        is_used_up = depth < 1 or (depth == 1 and (_is_attribute(step) or "STORE_FAST" in step.opname))
+        if is_index or is_used_up or step.opcode in dis.hasjrel:
             break
         # `+=` first copies the array and its index.
         copied = step.arg if step.opname == after.opname == "COPY" and step.arg != 1 else None
