@@ -30,6 +30,7 @@ RETURNED = """
     world.initializing:Initializer  world.players:AgentOrder  world.players:Courses
     behaviors.senses:Sound  behaviors.recollection:Recollection  minds.deliberative.advice:Option
     world.pictures.scenery:Scenery  features.links.handles:Linking  features.links.handles:Link
+    world.doors:Doors  features.doors.plugin:Door  features.doors.handles:WorkingDoors
 """.split()  # noqa: SIM905
 CONSTRUCTED = {"Action", "ArrayEnv", "Mind", "Net", "SenseScape"}
 

@@ -19,6 +19,7 @@ BUILT_IN = (
     "animat.engine.systems:CorePlugin",
     "animat.engine.timeline:TimelinePlugin",
     "animat.features.terrain.plugin:TerrainPlugin",
+    "animat.features.doors.plugin:DoorsPlugin",
     "animat.features.senses.plugin:SensesPlugin",
     "animat.features.inventory.plugin:Inventory",
     "animat.features.physics.plugin:Physics",

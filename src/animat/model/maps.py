@@ -8,10 +8,13 @@ from animat.model.values import Name, Spec
 
 Value = bool | float | str
 Entry = dict[str, Value]
+# The layer that marks doors by name, and the name of those that have none.
+DOOR = "door"
 
 
 def _entry(given: Any) -> Any:
-    return {} if given is None else {given: True} if isinstance(given, str) else given
+    entry = {} if given is None else {given: True} if isinstance(given, str) else given
+    return entry | {DOOR: DOOR} if isinstance(entry, dict) and entry.get(DOOR) is True else entry
 
 
 def _lines(given: Any) -> Any:

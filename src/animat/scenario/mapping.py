@@ -30,6 +30,7 @@ def unfold_map(tree: Map) -> dict[str, Array]:
     if not isinstance(world, Map) or world.get("map") is None:
         return {}
     from animat.scenario.maps import read_map
+    from animat.scenario.maps.doors import take_doors
 
     try:
         spec = validate(MapSpec, canonical(world["map"], "map"))
@@ -40,6 +41,7 @@ def unfold_map(tree: Map) -> dict[str, Array]:
     templates = list(map(str, given)) if isinstance(given := tree.get("templates"), Map) else []
     try:
         found = read_map(spec, origin.source.file.parent if origin.source.file else Path(), templates)
+        doors = take_doors(found.layers)
     except AnimatError as error:
         raise Invalid([(path, str(error))]) from None
     # A size that is inherited gives way to the map.
@@ -52,7 +54,23 @@ def unfold_map(tree: Map) -> dict[str, Array]:
     del world["map"]
     if objects and isinstance(listed := tree.get("population", Map(origin)), Map):
         tree.put("population", _with_objects(listed, objects, origin), listed.origin)
+    if doors and isinstance(listed := tree.get("doors") or Map(origin), Map):
+        tree.put("doors", _with_doors(listed, doors, origin), listed.origin)
     return found.layers
+
+
+def _with_doors(listed: Map, doors: dict[str, dict[str, Any]], origin: Origin) -> Map:
+    """What the scenario says of a door overrides the map, and its tiles add to the map's."""
+    for name, door in doors.items():
+        if listed.get(name) is None:
+            listed.put(name, Map(origin), origin)
+        if isinstance(given := listed[name], Map):
+            if isinstance(more := given.get("at"), list):
+                door["at"] += more if all(isinstance(each, list) for each in more) else [more]
+                del given["at"]
+            for key in door.keys() - given.keys() - ({"open_at"} if "open" in given else set()):
+                given.put(key, grow_tree(door[key], origin), origin)
+    return listed
 
 
 def _with_traits(

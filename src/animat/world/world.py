@@ -36,6 +36,7 @@ from animat.record.snapshot import reading
 from animat.space.terrain import Terrain
 from animat.world import bulk, exporting, graphs, pickling, restarting, timeline
 from animat.world.arguments import name_or_id, plain, text, whole_number
+from animat.world.doors import Doors
 from animat.world.entity import Entity, Place, Who
 from animat.world.event_bus import Callback, Subscription
 from animat.world.globals import WorldGlobals
@@ -68,6 +69,7 @@ FIXES = {
     "params": 'assign to world.params["name"]',
     "rng": 'call world.restarted({"world.seed": seed})',
     "terrain": "call world.terrain.set(layer, values)",
+    "doors": "call world.doors.open(which) or world.doors.shut(which)",
     "senses": "call world.senses.apply_stimulus(x, y, stimulus)",
     "positions": "call world.place(ids, positions)",
     "timeline": timeline.RESCHEDULE,
@@ -84,6 +86,7 @@ class World:
     """Made by `animat.load`. All that it returns is a copy, which later ticks leave alone."""
 
     terrain: Terrain
+    doors: Doors
     senses: WorldSenses
     measured: Measurement | None = None  # of the last `run`
 
@@ -93,6 +96,7 @@ class World:
         self._recording: Recording[World] | None = None
         self._loader: partial[Any] | None = None  # the call of `load` that made it, if that can be repeated
         self.terrain = WorldTerrain(engine, self._guard)
+        self.doors = Doors(engine, self._guard)
         self.senses = WorldSenses(engine, self._guard, self.terrain)
 
     # Time

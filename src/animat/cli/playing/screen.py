@@ -14,7 +14,7 @@ from animat.body.actions import Limb
 from animat.core.errors import AnimatError
 from animat.engine.actions.builtin import BUILT_IN
 from animat.engine.journal import Event
-from animat.space.tiles import Blocks, stops
+from animat.space.tiles import Blocks, door_at, stops
 from animat.world.entity import Entity
 from animat.world.world import World
 
@@ -23,6 +23,8 @@ BY_HAND = {name for name, action in BUILT_IN.items() if action.limb == Limb.HAND
 NEWS_LINES = 4
 LOWEST_MAP = 5
 HELD = 2  # a figure's posture
+# By whether a tile is a door, then by whether it blocks feet.
+GROUND = ((". ", "##"), ("/ ", "++"))
 
 
 def spoken(text: str) -> str:
@@ -125,7 +127,7 @@ class Screen:
         for y in down:
             line = Text()
             for x in across:
-                ground = "  " if (x, y) not in self._known else "##" if (x, y) in walls else ". "
+                ground = "  " if (x, y) not in self._known else GROUND[door_at(s, x, y) > 0][(x, y) in walls]
                 shown = marks.get((x, y)) or [Text(ground, "" if (x, y) in lit else "bright_black")]
                 cell = Text().join(shown[::-1])
                 cell.truncate(2, overflow="crop", pad=True)

@@ -91,7 +91,7 @@ class Mobilities:
     def layers_needed(self) -> list[str]:
         """Only a world that has walls or costs looks for them."""
         has_costs = any(each.cost for each in self._grounds.values())
-        return ["solid"] * self.differ + ["cost"] * has_costs
+        return ["solid"] * bool(self.differ or self._state.tile_door.size) + ["cost"] * has_costs
 
     def read_words(self, *, dated: bool = True) -> bool:
         """Catch up with the layer. Returns whether any tile's word has changed."""

@@ -12,17 +12,17 @@ import numpy as np
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
-from animat.model.maps import Entry, MapSpec
+from animat.model.maps import DOOR, Entry, MapSpec
 from animat.scenario.maps.canvas import Canvas, TileMap, check_size
 from animat.scenario.maps.files import read_bytes
 from animat.scenario.spreadsheets import BadTable, NumberReader, Row, rows_of, stated_separator
 
 SOLID: Entry = {"solid": True}
-ASCII: dict[str, Entry] = {"#": SOLID, ".": {}, " ": {}}
+ASCII: dict[str, Entry] = {"#": SOLID, "+": {DOOR: DOOR}, ".": {}, " ": {}}
 MOVING_AI: dict[str, Entry] = {
     **{symbol: {} for symbol in ".GS"},
     **dict.fromkeys("@OT", SOLID),
-    "W": {"blocks_feet": True},
+    "W": {"blocks_feet": True, "terrain": "water"},
 }
 NUMBERS: dict[str, Entry] = {"0": {}, "1": SOLID}
 COLORS: dict[str, Entry] = {"black": SOLID, "white": {}, "transparent": {}}

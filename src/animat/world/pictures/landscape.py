@@ -9,6 +9,7 @@ from animat.space.terrain import Area, Terrain
 from animat.space.tiles import Blocks, Tiles
 
 PLAIN, WALL, FENCE = "#22382f", "#69717b", "#4f6f8c"
+SHUT_DOOR, OPEN_DOOR = "#b9783a", "#54452f"
 # Ground is named by the scenario, and these are the words that people tend to use.
 WORDS_BY_COLOR = {
     "#3c6340": "grass meadow field pasture lawn",
@@ -61,4 +62,7 @@ def paint_ground(s: Tiles, terrain: Terrain, area: Area) -> Array:
         pixels[sight & ~feet] = pixels[sight & ~feet] * 0.7
         pixels[feet & (pixels[..., :3] == rgb(PLAIN)).all(-1)] = (*rgb(FENCE), 0)
         pixels[feet & sight] = (*rgb(WALL), 255)
+        if s.tile_door.size:
+            doors = s.tile_door[area] > 0
+            pixels[doors & feet], pixels[doors & ~feet] = (*rgb(SHUT_DOOR), 255), (*rgb(OPEN_DOOR), 0)
     return pixels

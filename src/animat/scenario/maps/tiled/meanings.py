@@ -10,7 +10,7 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 
 from animat.core.errors import AnimatError
-from animat.model.maps import Entry, MapSpec, Value
+from animat.model.maps import DOOR, Entry, MapSpec, Value
 from animat.scenario.maps.canvas import Canvas, blamed_on, of_ground
 from animat.space.layers import BLOCKING, DEFAULTS, WALL_PARTS, TileLayer, as_array, built_in
 
@@ -31,6 +31,8 @@ class Meanings:
                 trial.paint(..., of_ground(entry))
         self._ids = {key: entry for key, entry in spec.legend.items() if key.isdecimal()}
         self._names: dict[str, Entry] = {word: {"solid": True} for word in WALL_WORDS}
+        if DOOR not in map(_folded, templates):
+            self._names |= {word: {DOOR: DOOR} for word in (DOOR, "doors")}
         self._names |= {_folded(key): entry for key, entry in spec.legend.items() if key not in self._ids}
         self._renames = {_folded(name): new for name, new in spec.properties.items()}
         self._templates, self._reserved = templates, reserved

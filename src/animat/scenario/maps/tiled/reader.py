@@ -8,7 +8,7 @@ import numpy as np
 
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
-from animat.model.maps import Entry, MapSpec
+from animat.model.maps import DOOR, Entry, MapSpec
 from animat.scenario.maps.canvas import Canvas, MapObject, TileMap, blamed_on, check_size
 from animat.scenario.maps.tiled import shapes
 from animat.scenario.maps.tiled.classes import Classes, classes_for
@@ -202,6 +202,8 @@ class _MapReader:
             # Of a class that only its game knows, nothing counts but its walls: its `cost` may be a price.
             elif not (entry := settled(merged(shaped, meanings.of_properties(own, BLOCKING)))):
                 meanings.skip(kind)
+            if entry.get(DOOR) in (DOOR, True) and shape.name and not meanings.knows(shape.name):
+                entry[DOOR] = shape.name
             rest, walls = _walls_apart(entry) if solids else (entry, {})
             for part, outlines in ((rest, [whole]), (walls, solids)):
                 if part:

@@ -1,0 +1,1 @@
+"""Doors, which open and shut, and what creatures believe of them."""
