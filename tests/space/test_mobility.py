@@ -50,7 +50,8 @@ def test_each_template_crosses_its_own_ground_at_its_own_cost(row, ticks):
 
 def test_a_fish_is_put_in_water_keeps_to_it_and_follows_a_change_of_it():
     world = drawn("~.~", "~.~", "~~~", ",..")
-    x, y = world.positions()[np.isin(world.ids(), world.scatter("Fish", 60)), :2].astype(int).T
+    world.scatter("Fish", 60)
+    x, y = world.positions()[:, :2].astype(int).T
     assert len({*zip(x, y, strict=True)}) == 7 and (world.terrain.get("terrain")[y, x] == "water").all()
     with pytest.raises(AnimatError, match="ground that it cannot cross"):
         world.spawn("Fish", at=(1.5, 0.5))

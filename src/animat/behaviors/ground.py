@@ -49,7 +49,11 @@ class OverTiles(Context):
         if not empty:
             x = self._below(s.tiles_across)
             return self._tile(x, self._below(s.tiles_down), True)
-        number = random_vacancy(s, self._mobility, next_key(s, self._worker))
+        return self._vacancy(self._mobility)
+
+    def _vacancy(self, mobility: int) -> "Tile":
+        s = self._s
+        number = random_vacancy(s, mobility, next_key(s, self._worker))
         if number < 0:
             raise ValueError("no tile is empty: each has a wall or an exclusive entity")
         return self._tile(number % s.tiles_across, number // s.tiles_across, True)

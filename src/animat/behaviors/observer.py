@@ -13,6 +13,7 @@ from animat.core.structs import struct
 from animat.core.vec import Vec, VecLike
 from animat.space.bounds import confine
 from animat.space.diffusion import diffuse
+from animat.space.tiles import bars
 
 
 @struct
@@ -56,11 +57,12 @@ class Observer(OverTiles):
         """A new entity at a place, or else at a random one. None if it is exclusive and finds no room."""
         s, kind = self._s, spawnable(self._s, meaning(self._symbols, "template", template))
         if at is None:
-            tile = self.random_tile(True) if s.exclusive[kind] or len(s.blocks) else self.random_tile()
+            is_limited = s.exclusive[kind] or len(s.blocks)
+            tile = self._vacancy(int(s.mobility[kind])) if is_limited else self.random_tile()
             place = confine(s, Vec(tile.x + self.random(), tile.y + self.random()))
         else:
             place = confine(s, finite(at))
-        if self.tile_at(place).blocks_feet:
+        if bars(s, s.mobility[kind], int(place.x), int(place.y)):
             raise ValueError("that place is in a wall")
         row = spawn_now(s, kind, place.x, place.y, place.z)
         return None if row == NO_ROW else self._nobody._at(row)

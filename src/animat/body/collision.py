@@ -91,11 +91,11 @@ def plan_steps(s: Motion, phase: int, rows: Ints, waiting: Ints, worker: int, st
 
 
 @kernel
-def draw_free_places(s: Motion, box: Floats, places: Floats) -> int:
-    """Fill `places` with x and y for the next ids, in a box given by two corners. 0 if it is all wall."""
+def draw_free_places(s: Motion, box: Floats, kinds: Ints, places: Floats) -> int:
+    """Fill `places` with x and y for the next ids, of these templates, in a box. 0 if none is free."""
     for at in range(len(places) // 2):
         key = key_for(s.seed, Stream.PLACE, s.tick, s.last_id + 1 + at)
-        found, place = free_point(s, key, Vec(box[0], box[1]), Vec(box[2], box[3]))
+        found, place = free_point(s, key, Vec(box[0], box[1]), Vec(box[2], box[3]), s.mobility[kinds[at]])
         if not found:
             return 0
         places[2 * at], places[2 * at + 1] = place.x, place.y

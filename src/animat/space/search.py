@@ -12,8 +12,8 @@ import numpy as np
 from animat.core.columns import Records
 from animat.core.jit import compiled, inlined
 from animat.core.structs import struct
-from animat.space.survey import STEP_X, STEP_Y, doorway_at
-from animat.space.tiles import FrontierTile, Tiles, Visit, around, cost_at
+from animat.space.survey import STEP_X, STEP_Y, cost_under, doorway_at
+from animat.space.tiles import FrontierTile, Tiles, Visit, around
 from animat.space.walkers import Walker, Walkers, toll
 
 ROOT_2 = math.sqrt(2)
@@ -164,7 +164,7 @@ def spread(
             return OUT_OF_SPACE, settled
         here.mark |= SETTLED
         settled += 1
-        exits, cost, so_far = int(all_exits[y, x]), cost_at(s, x, y, mobility), here.spent
+        exits, cost, so_far = int(all_exits[y, x]), cost_under(s, mobility, x, y), here.spent
         if even and so_far > 0:
             exits = int(ONWARD[here.mark & DIRECTION, exits])
         while exits:
@@ -179,7 +179,7 @@ def spread(
                 if row >= visits.shape[0] or column >= visits.shape[1]:
                     return OUT_OF_SPACE, settled
                 there = visits[row, column]
-                spent += (cost + cost_at(s, next_x, next_y, mobility)) * HALF_LENGTH[direction]
+                spent += (cost + cost_under(s, mobility, next_x, next_y)) * HALF_LENGTH[direction]
                 door = doorway_at(s, mobility, next_x, next_y) if has_doors else 0
                 if door:
                     spent += toll(s, walker, door) if door != doorway_at(s, mobility, x, y) else 0.0

@@ -70,6 +70,21 @@ def doorway_at(s: Tiles, mobility: int, x: int, y: int) -> int:
     return s.doorway[mobility, y, x] if s.tile_door.shape[0] else 0
 
 
+@compiled
+def _costliest_of_four(s: Tiles, mobility: int, x: int, y: int) -> float:
+    east, south = around(x + 1, s.tiles_across), around(y + 1, s.tiles_down)
+    top = max(cost_at(s, x, y, mobility), cost_at(s, east, y, mobility))
+    return max(top, cost_at(s, x, south, mobility), cost_at(s, east, south, mobility))
+
+
+@inlined
+def cost_under(s: Tiles, mobility: int, x: int, y: int) -> float:
+    """What a tile of the survey costs. A body of even width has its center where four tiles meet."""
+    if s.tile_cost.shape[0] == 0:
+        return 1.0
+    return _costliest_of_four(s, mobility, x, y) if s.girth[mobility] % 2 else cost_at(s, x, y, mobility)
+
+
 @inlined
 def _area_number(s: Tiles, mobility: int, x: int, y: int) -> int:
     return s.patch_first_area[mobility, y // PATCH, x // PATCH] + s.area[mobility, y, x]
@@ -187,7 +202,7 @@ def _number_areas(s: Tiles, mobility: int, patch: int, parents: Ints) -> None:
             tile = (y - top) * PATCH + x - left
             parents[tile] = tile
             if area[y, x] != WALL:
-                cheapest = min(cheapest, cost_at(s, x, y, mobility))
+                cheapest = min(cheapest, cost_under(s, mobility, x, y))
                 if x > left and _are_joined(s, mobility, x, y, x - 1, y):
                     parents[tile] = parents[tile - 1]
                 if y > top and _are_joined(s, mobility, x, y, x, y - 1):

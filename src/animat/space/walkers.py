@@ -17,6 +17,7 @@ from animat.space.survey import (
     STEP_X,
     STEP_Y,
     WALL,
+    cost_under,
     doorway_at,
     is_inside,
     outer_corners,
@@ -24,7 +25,7 @@ from animat.space.survey import (
     root_of,
     unite,
 )
-from animat.space.tiles import Tiles, around, cost_at
+from animat.space.tiles import Tiles, around
 
 # Even a point passes corners this far off, so that rounding decides nothing.
 LEAST_MARGIN = 2**-7
@@ -172,7 +173,7 @@ def line_cost(s: Walkers, walker: Walker, start: Vec, end: Vec, most: float) -> 
         sideways = rows == 0 or (columns > 0 and column_at <= row_at)
         until = min(column_at if sideways else row_at, 1.0) if columns + rows else 1.0
         door = doorway_at(s, mobility, x, y)
-        cost += (until - done) * length * cost_at(s, x, y, mobility)
+        cost += (until - done) * length * cost_under(s, mobility, x, y)
         cost += toll(s, walker, door) if door != last_door else 0.0
         if cost > most:
             break

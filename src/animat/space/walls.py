@@ -37,7 +37,11 @@ def barred_tiles(s: Tiles, kind: int) -> Array:
     return in_walls(s, np.moveaxis(np.indices(s.blocks.shape)[::-1], 0, -1), kind)
 
 
+def why_barred(s: Tiles, x: float, y: float) -> str:
+    is_wall = s.blocks[int(y), int(x)] & Blocks.FEET.value
+    return f"({x:g}, {y:g}) is {'in a wall' if is_wall else 'on ground that it cannot cross'}"
+
+
 def refuse_walls(s: Tiles, places: Array, kinds: Array | int | None = None) -> None:
     for x, y in places[in_walls(s, places, kinds), :2][:1]:
-        is_wall = s.blocks[int(y), int(x)] & Blocks.FEET.value
-        raise AnimatError(f"({x:g}, {y:g}) is {'in a wall' if is_wall else 'on ground that it cannot cross'}")
+        raise AnimatError(why_barred(s, x, y))

@@ -36,12 +36,12 @@ def keep_apart(s: State, rows: Array, positions: Array) -> None:
 
 def _given(s: State, batch: SpawnBatch) -> tuple[Array, Array]:
     """Which of a batch's members are exclusive, and their x and y, or NaN if they are scattered."""
-    kinds, _, counts = np.array(batch.groups).T
-    places = np.full((counts.sum(), 3), np.nan)
+    kinds = batch.kinds
+    places = np.full((len(kinds), 3), np.nan)
     for column, rows, values in batch.writes:
         if column == "position":
             places[rows] = values
-    members = np.flatnonzero(s.exclusive[kinds.repeat(counts)])
+    members = np.flatnonzero(s.exclusive[kinds])
     return members, places[members, :2]
 
 
@@ -56,7 +56,7 @@ def draw_places(s: State, batch: SpawnBatch, near: Vec, far: Vec, promised: Arra
     members, places = _given(s, batch)
     standing, is_open = _standing(s), np.isnan(places[:, 0])
     places[~is_open] = _centers(s, places[~is_open], standing)
-    if count := int(is_open.sum()):
+    if is_open.any():
         taken = np.vstack([s.position[rows_by_id(s), :2] if batch.one_per_tile else standing, promised])
-        places[is_open] = free_tiles(s, count, near, far, taken, "exclusive")
+        places[is_open] = free_tiles(s, batch.kinds[members[is_open]], near, far, taken, "exclusive")
     return members, places

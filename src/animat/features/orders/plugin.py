@@ -60,7 +60,7 @@ class Orders(Plugin):
 
     def _place(self, row: int, command: c.Place) -> None:
         s, place = self._state, self._inside(command.place)
-        refuse_walls(s, positions := np.array([place[:]]))
+        refuse_walls(s, positions := np.array([place[:]]), s.kind[row])
         keep_apart(s, np.array([row]), positions)
         s.position[row] = positions[0]
         touch(s, row)
@@ -156,7 +156,7 @@ class Orders(Plugin):
             if len(outside) and not s.wraps:
                 self._inside(Vec(*positions[outside[0]].tolist()))
             along[outside] = along[outside] % extent % extent  # as `confine` does
-        refuse_walls(s, positions)
+        refuse_walls(s, positions, s.kind[rows])
         keep_apart(s, rows, positions)
         whole_rows(s.position).put(rows, whole_rows(positions))
         s.last_change = s.tick

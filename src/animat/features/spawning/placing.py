@@ -22,30 +22,39 @@ from animat.model.starts.batches import headings
 from animat.model.starts.initializers import named
 from animat.model.starts.plan import SpawnEntry
 from animat.model.values import Distribution, initializer
-from animat.space.tiles import Blocks
-from animat.space.walls import refuse_walls
+from animat.space.walls import barred_tiles, refuse_walls
 
 EAST = (1.0, 0.0)
 DOMAINS = {"at": Domain(TraitType.VECTOR), "facing": Domain(TraitType.NUMBER), "z": Domain(TraitType.NUMBER)}
 
 
-def free_ground(s: State, count: int, near: Vec, far: Vec) -> Array:
-    """Random points of a region that are outside walls."""
-    places = np.empty((count, 2))
-    if not draw_free_places(s, np.array([near.x, near.y, far.x, far.y]), places.ravel()):
+def free_ground(s: State, kinds: Array, near: Vec, far: Vec) -> Array:
+    """Random points of a region on which these templates can stand, one for each."""
+    places = np.empty((len(kinds), 2))
+    if not draw_free_places(s, np.array([near.x, near.y, far.x, far.y]), kinds, places.ravel()):
         raise AnimatError("there is no free ground to put it on")
     return places
 
 
-def free_tiles(s: State, count: int, near: Vec, far: Vec, places: Array, key_name: str) -> Array:
-    """The centers of random whole tiles of a region that are free of walls and of these places."""
+def free_tiles(s: State, kinds: Array, near: Vec, far: Vec, places: Array, key_name: str) -> Array:
+    """For each template, the center of a random whole tile that is free of walls and of `places`."""
+    drawn, mobilities = np.empty((len(kinds), 2)), s.mobility[kinds]
+    for mobility in np.unique(mobilities):
+        alike = mobilities == mobility
+        drawn[alike] = _free_tiles(s, kinds[alike], near, far, places, key_name)
+        places = np.vstack([places, drawn[alike]])
+    return drawn
+
+
+def _free_tiles(s: State, kinds: Array, near: Vec, far: Vec, places: Array, key_name: str) -> Array:
+    count = len(kinds)
     corner = np.array([math.ceil(near.x), math.ceil(near.y)])
     across, down = (
         max(math.floor(end) - start, 0) for end, start in zip(far[:2], corner.tolist(), strict=True)
     )
     x, y = (places.astype(np.int64) - corner).T
     taken = (y * across + x)[(x >= 0) & (x < across) & (y >= 0) & (y < down)]
-    walls = s.blocks[corner[1] :, corner[0] :][:down, :across] & Blocks.FEET.value
+    walls = barred_tiles(s, kinds[0])[corner[1] :, corner[0] :][:down, :across]
     # Sorting is many times faster than np.unique.
     taken = np.sort(np.append(taken, np.flatnonzero(walls)))
     taken = taken[np.diff(taken, prepend=-1) > 0]
@@ -64,7 +73,7 @@ def _given(where: Scatter, key: str) -> Array:
     return np.array(checked(key, rows, DOMAINS[key]), np.float64)
 
 
-def given_places(s: State, where: Scatter) -> Array:
+def given_places(s: State, where: Scatter, kind: int) -> Array:
     """The places that an array gives, (n, 3), once they are known to be free ground."""
     places, extent = _given(where, "at").reshape(-1, 3), np.array([s.width, s.height])
     if where.within or where.one_per_tile or (where.has_z and places[:, 2].any()):
@@ -74,7 +83,7 @@ def given_places(s: State, where: Scatter) -> Array:
         flat[:] = flat % extent % extent  # as `confine` does
     for at in np.flatnonzero(((flat < 0) | (flat >= extent)).any(axis=1))[:1]:
         raise AnimatError(f"at[{at}]: ({flat[at, 0]:g}, {flat[at, 1]:g}) is outside the world")
-    refuse_walls(s, places)
+    refuse_walls(s, places, kind)
     return places
 
 

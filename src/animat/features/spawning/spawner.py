@@ -28,7 +28,7 @@ from animat.model.starts.rules import Draw
 from animat.senses.sight import size_cells
 from animat.space.bounds import confine
 from animat.space.places import holder_of
-from animat.space.walls import in_walls
+from animat.space.walls import in_walls, why_barred
 
 ANYWHERE = Placement.model_construct()
 
@@ -129,9 +129,9 @@ class Spawner:
             elif given := where.places if where.at is None else [where.at]:
                 places = [confine(self._state, place)[:] for place in given]
                 batch.writes.append(("position", rows, places))
-                batch.places.extend((each.path, place) for place in places)
+                batch.places.extend((each.path, place, each.kind) for place in places)
             elif isinstance(where, Scatter) and "at" in where.placing:
-                batch.writes.append(("position", rows, given_places(self._state, where)))
+                batch.writes.append(("position", rows, given_places(self._state, where, each.kind)))
             else:
                 scattered = True
             with blaming(each.path):
@@ -144,18 +144,19 @@ class Spawner:
         near, far = batch.within or (Vec(), Vec(s.width, s.height))
         s.last_id = batch.groups[0][1] - 1
         if s.blocks.size and batch.places:
-            walled = np.flatnonzero(in_walls(s, np.array([place[:2] for _, place in batch.places])))
-            if faults := [batch.places[at] for at in walled[:MOST_PROBLEMS]]:
-                raise Invalid((path, "({:g}, {:g}) is in a wall".format(*place)) for path, place in faults)
-        count, writes = sum(count for *_, count in batch.groups), batch.writes
+            paths, given, kinds = zip(*batch.places, strict=True)
+            walled = np.flatnonzero(in_walls(s, np.array([place[:2] for place in given]), np.array(kinds)))
+            if len(walled):
+                raise Invalid((paths[at], why_barred(s, *given[at][:2])) for at in walled[:MOST_PROBLEMS])
+        writes = batch.writes
         with blaming(batch.path):
             if promised is not None:
                 members, places = draw_places(s, batch, near, far, promised)
                 writes = [*writes, ("position", (members, slice(2)), places)]
             if batch.one_per_tile:
-                drawn = free_tiles(s, count, near, far, s.position[rows_by_id(s), :2], "one_per_tile")
+                drawn = free_tiles(s, batch.kinds, near, far, s.position[rows_by_id(s), :2], "one_per_tile")
             elif batch.scattered and s.blocks.size:
-                drawn = free_ground(s, count, near, far)
+                drawn = free_ground(s, batch.kinds, near, far)
         for kind, first, count in _runs(batch):
             s.last_id = first - 1
             scatter(s, kind, count, near.x, near.y, far.x, far.y)

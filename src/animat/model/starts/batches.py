@@ -87,11 +87,17 @@ class SpawnBatch(NamedTuple):
     groups: list[tuple[int, int, int]]  # each one's template, first id and count
     # What is given outright: a column's name, rows counted from the batch's first, and their values.
     writes: list[tuple[str, Any, Any]]
-    # The places among those values, each with its path.
-    places: list[tuple[Path, Any]]
+    # The places among those values, each with its path and its template.
+    places: list[tuple[Path, Any, int]]
     scattered: bool  # whether any has neither a place nor a holder
     within: tuple[Vec, Vec] | None = None
     one_per_tile: bool = False
+
+    @property
+    def kinds(self) -> Array:
+        """The template of each entity."""
+        kinds, _, counts = np.array(self.groups, np.int64).T
+        return kinds.repeat(counts)
 
 
 def by_column(batch: Batch, rules: Rules, last_id: int) -> tuple[SpawnBatch, list[Assignment]] | None:
@@ -125,7 +131,7 @@ def by_column(batch: Batch, rules: Rules, last_id: int) -> tuple[SpawnBatch, lis
         paths[0],
         list(zip(kinds, ids.tolist(), repeat(1))),
         [("position", placed, places[placed]), ("heading", turned, headings(facings[turned]))],
-        [(paths[at], entries[at]["at"]) for at in placed.tolist()],
+        [(paths[at], entries[at]["at"], kinds[at]) for at in placed.tolist()],
         len(placed) < len(ids),
     ), assignments
 
