@@ -118,7 +118,5 @@ def test_code_that_runs_together_may_not_build():
     def builder(me):
         me.tile.solid = True
 
-    world = drawn("..", templates={"Mason": {"mind": "builder"}}, behaviors=[builder])
-    world.spawn("Mason", at=(0, 0))
-    with pytest.raises(AnimatError, match="only live code may change walls"):
-        world.step()
+    with pytest.raises(AnimatError, match="read-only in code that runs together"):
+        drawn("..", templates={"Mason": {"mind": "builder"}}, behaviors=[builder])

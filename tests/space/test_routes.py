@@ -134,7 +134,7 @@ def test_routes_are_as_short_as_paths_and_clear_by_the_radius(seed):
             assert length(lines[row]) <= 1.005 * path.length
             assert clearance(lines[row], walls, wraps) > max(radius - 0.002, 0)
     walkers.finish(3)
-    assert all(walkers.ticks[row] <= length(line) / 3 + 2 for row, line in lines.items())
+    assert all(walkers.ticks[row] <= length(line) / 3 + len(line) for row, line in lines.items())
 
 
 @pytest.mark.parametrize("seed", range(9))

@@ -64,11 +64,8 @@ def walk(
             fraction = min(fraction, 1 - short / max(step.length, short))
         start, end = here, here + step * fraction
         # A body takes its step in a straight line, so that ends at a corner which hides the rest.
-        if (
-            here != first
-            and s.radius[s.kind[row]]
-            and not walkable(s, first, confine(s, end), walker.mobility)
-        ):
+        is_body = s.margin[s.kind[row]] > 0
+        if is_body and here != first and not walkable(s, first, confine(s, end), walker.mobility):
             break
         here = sweep(s, start, end, walker.mobility)
         # Legs are clear of what the walker knows of, but for rounding.

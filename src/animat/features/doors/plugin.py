@@ -70,6 +70,11 @@ class DoorsPlugin(Plugin):
         return spec.problems(model)
 
     @classmethod
+    def extend_schema(cls, deriver: Any) -> None:
+        deriver.validators["_place_or_places"] = lambda places: {"anyOf": [places["items"], places]}
+        deriver.validators["_name_or_place"] = lambda either: either
+
+    @classmethod
     def configure(cls, s: DoorColumns, model: Any) -> None:
         doors, size, stop = laid_out(model), model.scenario.world.size, 0
         s.resize(

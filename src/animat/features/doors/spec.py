@@ -18,12 +18,12 @@ Cell = tuple[int, int]
 Sense = Literal["sight", "sound", "scent"]
 
 
-def _one_or_more(given: Any) -> Any:
+def _place_or_places(given: Any) -> Any:
     is_one = isinstance(given, list | tuple | Vec) and len(given) and not hasattr(given[0], "__len__")
     return [given] if is_one else given
 
 
-Places = Annotated[list[Point], BeforeValidator(_one_or_more), Field(max_length=16 * MOST_DOORS)]
+Places = Annotated[list[Point], BeforeValidator(_place_or_places), Field(max_length=16 * MOST_DOORS)]
 
 
 class DoorSpec(Spec):
@@ -46,7 +46,7 @@ class DoorKeys(Spec):
 
 
 class OpenerKeys(Spec):
-    opens: Annotated[bool | list[Name], BeforeValidator(listed)] = Field(
+    opens: bool | Annotated[list[Name], BeforeValidator(listed)] = Field(
         False, description="The names of the doors that it may open and shut, or true for all."
     )
 

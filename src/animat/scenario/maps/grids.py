@@ -18,11 +18,11 @@ from animat.scenario.maps.files import read_bytes
 from animat.scenario.spreadsheets import BadTable, NumberReader, Row, rows_of, stated_separator
 
 SOLID: Entry = {"solid": True}
-ASCII: dict[str, Entry] = {"#": SOLID, "+": {DOOR: DOOR}, ".": {}, " ": {}}
+ASCII: dict[str, Entry] = {"#": SOLID, ".": {}, " ": {}}
 MOVING_AI: dict[str, Entry] = {
     **{symbol: {} for symbol in ".GS"},
     **dict.fromkeys("@OT", SOLID),
-    "W": {"blocks_feet": True, "terrain": "water"},
+    "W": {"blocks_feet": True},
 }
 NUMBERS: dict[str, Entry] = {"0": {}, "1": SOLID}
 COLORS: dict[str, Entry] = {"black": SOLID, "white": {}, "transparent": {}}
@@ -42,7 +42,8 @@ def from_text(text: str, spec: MapSpec, *, numbers: bool = False) -> TileMap:
     if numbers or spec.layer or (" " not in spec.legend and all(map(ROW_OF_NUMBERS.fullmatch, filled))):
         return _from_table(text, spec)
     rows, first_line = _rows(text, spaces_count=" " in spec.legend)
-    return _from_characters(rows, first_line, ASCII | spec.legend)
+    doors: dict[str, Entry] = {"+": {DOOR: DOOR}} if "+" in text else {}
+    return _from_characters(rows, first_line, ASCII | doors | spec.legend)
 
 
 def from_numbers(
