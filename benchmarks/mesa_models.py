@@ -1,4 +1,4 @@
-"""The bundled flocking and wolf_sheep, written in idiomatic Mesa with the same rules."""
+"""Bundled models, written in idiomatic Mesa with the same rules."""
 
 import mesa
 import numpy as np
@@ -87,3 +87,52 @@ class WolfSheep(mesa.Model):
         self.tick += 1
         self.agents_by_type[Sheep].shuffle_do("step")
         self.agents_by_type[Wolf].shuffle_do("step")
+
+
+class Trader(CellAgent):
+    def __init__(self, model, cell):
+        super().__init__(model)
+        self.cell, self.wealth = cell, 1
+
+    def step(self):
+        self.cell = self.cell.neighborhood.select_random_cell()
+        company = [other for other in self.cell.agents if other is not self]
+        if company and self.wealth > 0:
+            self.random.choice(company).wealth += 1
+            self.wealth -= 1
+
+
+class Boltzmann(mesa.Model):
+    def __init__(self, seed, side, traders):
+        super().__init__(rng=seed)
+        grid = OrthogonalMooreGrid([side, side], torus=False, random=self.random)
+        for cell in self.random.choices(grid.all_cells.cells, k=traders):
+            Trader(self, cell)
+
+    def step(self):
+        self.agents.shuffle_do("step")
+
+
+class Resident(CellAgent):
+    def __init__(self, model, cell):
+        super().__init__(model)
+        self.cell, self.group, self.alike = cell, self.random.choice(("red", "blue")), 0
+
+    def step(self):
+        neighbors = list(self.cell.neighborhood.agents)
+        alike = sum(other.group == self.group for other in neighbors)
+        self.alike = alike / len(neighbors) if neighbors else 1.0
+        if self.alike < self.model.wanted:
+            self.cell = self.model.grid.select_random_empty_cell()
+
+
+class Schelling(mesa.Model):
+    def __init__(self, seed, side, residents, wanted=0.3):
+        super().__init__(rng=seed)
+        self.wanted = wanted
+        self.grid = OrthogonalMooreGrid([side, side], torus=True, capacity=1, random=self.random)
+        for cell in self.random.sample(self.grid.all_cells.cells, residents):
+            Resident(self, cell)
+
+    def step(self):
+        self.agents.shuffle_do("step")

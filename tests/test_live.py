@@ -332,7 +332,7 @@ def test_a_write_that_the_mode_forbids_is_refused_at_load(function, line):
 @pytest.mark.parametrize(
     ("rest", "cause"),
     [
-        ({"order": {"by": "x"}}, "phases.*order.by.*unknown trait 'x'"),
+        ({"order": {"by": "x"}}, "phases.*order.by.*unknown trait or need 'x'$"),
         ({"turns": {}}, "give it `shuffle: true`"),
         ({"order": "shuffled"}, "phases.*order.*random"),
     ],

@@ -62,12 +62,21 @@ class SortedOrder(Spec):
     by: Name = Field(description="A trait or a need. The highest goes first, and ties go by lot.")
 
 
+def _order(given: Any) -> Any:
+    """One error, in place of one for each member of the union."""
+    if isinstance(given, dict) and given.keys() == {"by"} and isinstance(given["by"], str):
+        return SortedOrder(by=given["by"])
+    if not (given in (None, "random", "id") or isinstance(given, SortedOrder)):
+        raise ValueError(f"expected random, id or {{by: TRAIT}}, got {given!r:.60}")
+    return given
+
+
 class PhaseSpec(Spec):
     who: Annotated[list[Name], BeforeValidator(listed)] = []
     mind: Name | None = None
     tiles: Name | None = Field(None, description="In place of `who`: a function to run on each tile.")
     world: Name | None = Field(None, description="In place of `who`: a function to run once, on the world.")
-    order: Literal["random", "id"] | SortedOrder | None = Field(
+    order: Annotated[Literal["random", "id"] | SortedOrder | None, BeforeValidator(_order)] = Field(
         None, description="With this they act one at a time, and each sees what those before it did."
     )
     name: Name | None = None
