@@ -120,7 +120,7 @@ def test_others_are_seen_as_the_phase_began_and_are_read_only():
         world.spawn("Critter", at=(5, 5), energy=energy)
     world.step()
     assert world.values("Critter", "energy").tolist() == [2, 1]
-    with pytest.raises(AnimatError, match="read-only here; change it in an"):
+    with pytest.raises(AnimatError, match="read-only here; give its phase an"):
         world.step()
 
 

@@ -19,7 +19,14 @@ def test_a_profile_names_each_behavior_and_changes_nothing():
     world, twin = (animat.load("wolf_sheep", seed=3) for _ in range(2))
     with world.profile() as seconds:
         world.step(5)
-    names = {"thinking: roam", "thinking: hunt", "interaction: devour", "moving", "births", "indexing"}
+    names = {
+        "thinking: roam",
+        "thinking: hunt",
+        "interactions: devour, graze",
+        "moving",
+        "births",
+        "indexing",
+    }
     assert all(seconds[name] > 0 for name in names)
     kept = dict(seconds)
     world.step(5)

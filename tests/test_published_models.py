@@ -31,7 +31,9 @@ def gini(wealth):
 
 
 def test_boltzmanns_gini_agrees_with_mesa():
-    ours = [gini(stepped(animat.load("boltzmann", seed=n), 100).values("Trader", "wealth")) for n in range(60)]
+    ours = [
+        gini(stepped(animat.load("boltzmann", seed=n), 100).values("Trader", "wealth")) for n in range(60)
+    ]
     theirs = [gini(stepped(MESA.Boltzmann(n, 10, 100), 100).agents.get("wealth")) for n in range(30)]
     assert_agree(ours, theirs, 0.05)
 

@@ -34,7 +34,7 @@ BUILT_IN = (
     "animat.features.scripts.plugin:Scripts",
     "animat.features.orders.plugin:Orders",
     "animat.features.players.plugin:Players",
-    "animat.features.ordering.plugin:Ordering",
+    "animat.features.ordering.plugin:OrderedPhases",
     "animat.features.exclusive.plugin:Exclusive",
     "animat.features.turns.plugin:TurnsPlugin",
     "animat.minds.behavior:BehaviorPlugin",

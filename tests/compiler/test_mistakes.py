@@ -91,7 +91,7 @@ def test_wandering_needs_a_speed():
     [
         ("if me.do(buy): pass", "me.do gives no result.*inside the interaction"),
         ("x = 1 if not me.do(buy, me.nearest() if me.age else None) else 2", "me.do gives no result"),
-        ("child = me.reproduce()", "me.reproduce gives no result"),
+        ("child = me.reproduce()", "me.reproduce gives the newcomer only in live"),
         ("while me.eat(me.nearest()): pass", "me.outcome"),
         ("me.speed = 2", r"set me\.traits\.speed"),
         ("me.score += 2", r"set me\.traits\.score"),
@@ -178,7 +178,7 @@ def test_a_tile_may_be_kept():
 def test_writing_into_anothers_list_is_refused():
     sheep = SHEEP | {"traits": {"inbox": {"type": "list", "value": []}}}
     world = farm("def act(me):\n    me.nearest().traits.inbox.append(me.id)", False, sheep)
-    with pytest.raises(AnimatError, match=r"read-only; change it in an @animat\.interaction"):
+    with pytest.raises(AnimatError, match=r"read-only; give its phase an `order`"):
         world.step()
 
 

@@ -8,7 +8,7 @@ from animat.behaviors.turns import Turn, Turns
 from animat.body.actions import IntentFlag, Verb, intend
 from animat.body.births import MOST_NEWCOMERS, bear, create_at
 from animat.body.motion import AT_ANY_SPEED, ONTO_TILE, intended_step
-from animat.body.stepping import die_now, face_now, step_now
+from animat.body.stepping import die_now, face_now, hop_now, step_now
 from animat.core.entities import NO_ROW, NOBODY, assign_slots
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.structs import struct
@@ -27,7 +27,7 @@ NOT_SPAWNABLE = (
 
 
 @struct
-class Effects:
+class Mode:
     _s: Turns
     _row: int
     _worker: int
@@ -51,7 +51,7 @@ class Effects:
 
 
 @struct
-class Deferred(Effects):
+class Deferred(Mode):
     @property
     def heading(self) -> Vec:
         s, row = self._s, self._row
@@ -134,13 +134,17 @@ def spawnable(s: Turns, kind: int) -> int:
 
 
 @struct
-class Immediate(Effects):
+class Immediate(Mode):
     @property
     def heading(self) -> Vec:
         return heading(self._s, self._row)
 
     def move(self, step: Vec, how: int) -> None:
         step_now(self._s, self._row, step.x, step.y, step.z, how)
+
+    def hop(self, center: Vec, is_open: bool) -> None:
+        if is_open:
+            hop_now(self._s, self._row, center.x, center.y)
 
     def forward(self, distance: float) -> None:
         facing = self.heading

@@ -18,11 +18,13 @@ from animat.behaviors.queue import close_requests, gather_queues, order_requests
 from animat.behaviors.running import Loop, Scripted
 from animat.behaviors.turns import NO_WAY, Turn, Turns, begin_turn, should_think
 from animat.body.actions import withdraw
-from animat.body.claims import Batch, reserve_lots
+from animat.body.claims import ClaimGroup, reserve_lots
 from animat.core.compiler import native_address
+from animat.core.directory import prefetch
 from animat.core.entities import spare_rows
 from animat.core.errors import AnimatError
 from animat.core.jit import Kernel, inlined, kernel
+from animat.core.random import Stream, fork, key_for
 from animat.core.rosters import refresh_rosters
 from animat.core.workers import Workers
 from animat.model.lookup import EntityLookup
@@ -31,6 +33,7 @@ from animat.senses.organs import clear_emissions
 
 QUEUED = Turn.QUEUED.value
 NO_ROOM = -2
+LOOKAHEAD = 3
 
 
 def _entry(parameters: int) -> Callable[[Any], Callable[..., int]]:
@@ -54,11 +57,31 @@ def _begin(s: Turns, at: int, row: int, way: int, label: int) -> int:
     return way
 
 
+@inlined
+def _prefetch(s: Turns, row: int) -> None:
+    prefetch(s.position[row], 1)
+    prefetch(s.own[row], 0)
+    prefetch(s.id, row)
+    prefetch(s.kind, row)
+
+
 @kernel
 def begin_behavior(s: Turns, at: int, row: int) -> int:
     """Return the way of a creature's behavior in this phase, or NO_WAY, or NO_ROOM."""
     job = s.live_job[s.phase, s.kind[row]] - 1
-    return _begin(s, at, row, s.job_way[job], job) if job >= 0 and should_think(s, job, row) else NO_WAY
+    if job < 0 or not should_think(s, job, row):
+        return NO_WAY
+    if at + LOOKAHEAD < s.on_agenda and not s.solo:
+        _prefetch(s, s.agenda[at + LOOKAHEAD])
+    way = _begin(s, at, row, s.job_way[job], job)
+    # Made now, the key is ready by the time of the first draw.
+    s.turn[0, Turn.KEY], s.turn[0, Turn.DRAWS] = fork(s.phase_key, s.id[row]), 1
+    return way
+
+
+@kernel
+def begin_behaviors(s: Turns) -> None:
+    s.live, s.phase_key = 1, key_for(s.seed, Stream.ORDER, s.tick, -1 - s.phase)
 
 
 @kernel
@@ -73,7 +96,7 @@ def begin_request(s: Turns, at: int) -> int:
 @kernel
 def run_behaviors(s: Turns, worker: int, start: int, stop: int) -> int:
     """For those on the agenda or, in a turn, for the one row."""
-    s.live = 1
+    begin_behaviors(s)
     for at in range(start, stop):
         row = at if s.solo else s.agenda[at]
         way = begin_behavior(s, at, row)
@@ -172,15 +195,15 @@ class LiveCode:
             return
         gather = partial(system, run=partial(self._gather, announce), kernel=gather_queues)
         yield gather(Stage.INTERACT)
-        if self._library.interactions:
-            for batch, stage, order in (
-                (Batch.BEFORE_MOVING, Stage.INTERACT, 0),
-                (Batch.AFTER_MOVING, Stage.PURSUE, 9),
+        if names := ", ".join(each.name for each in self._library.interactions):
+            for group, stage, order in (
+                (ClaimGroup.BEFORE_MOVING, Stage.INTERACT, 0),
+                (ClaimGroup.AFTER_MOVING, Stage.PURSUE, 9),
             ):
                 if s.sizes["rosters"]:
                     yield system(stage, kernel=refresh_rosters, when="asked", order=order)
-                yield system(stage, kernel=order_requests, args=(batch.value,), order=order)
-                yield self.system("interactions", stage, run_requests, "drawn", order=order)
+                yield system(stage, kernel=order_requests, args=(group.value,), order=order)
+                yield self.system(f"interactions: {names}", stage, run_requests, "drawn", order=order)
         yield system(Stage.PURSUE, kernel=close_requests, order=9)
         yield gather(Stage.PURSUE, order=9)  # the signals of interactions
 

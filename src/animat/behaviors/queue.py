@@ -2,7 +2,7 @@
 
 from animat.behaviors.turns import Turn, Turns
 from animat.body.actions import first_actor, last_actor
-from animat.body.claims import BATCH_BITS, Batch, draw_lots, fill_claim
+from animat.body.claims import GROUP_BITS, ClaimGroup, draw_lots, fill_claim
 from animat.body.death import die_if_intended
 from animat.core.jit import compiled, kernel
 
@@ -25,8 +25,8 @@ def enqueue(s: Turns, worker: int, row: int, other: int, way: int, amount: float
         raise ValueError("too many interactions and signals in one turn")
     request = s.queue[worker, at]
     fill_claim(s, request, row, other, way, FIRST_PHASE - s.phase)
-    s.last_rank[row] = (s.last_rank[row] + 1) | (Batch.AFTER_MOVING << BATCH_BITS) * after_step
-    request.amount, request.rank = amount, s.last_rank[row] | (Batch.SIGNALS << BATCH_BITS) * (way < 0)
+    s.last_rank[row] = (s.last_rank[row] + 1) | (ClaimGroup.AFTER_MOVING << GROUP_BITS) * after_step
+    request.amount, request.rank = amount, s.last_rank[row] | (ClaimGroup.SIGNALS << GROUP_BITS) * (way < 0)
     s.turn[worker, Turn.QUEUED] = at + 1
 
 
@@ -41,29 +41,29 @@ def _queued(s: Turns) -> int:
 @kernel
 def gather_queues(s: Turns) -> bool:
     """Move every worker's queue to `requests`. Say whether that is too short, or there are signals."""
-    s.asked = s.batches = asked = batches = 0
+    s.asked = s.groups_asked = asked = groups_asked = 0
     if _queued(s) >= max(len(s.by_lot), 1):
         return True
     for worker in range(len(s.turn)):
         for at in range(s.turn[worker, Turn.QUEUED]):
             s.requests[asked] = request = s.queue[worker, at]
             asked += 1
-            batches |= 1 << (request.rank >> BATCH_BITS)
+            groups_asked |= 1 << (request.rank >> GROUP_BITS)
         s.turn[worker, Turn.QUEUED] = 0
-    s.asked, s.batches = asked, batches
-    return batches >> Batch.SIGNALS != 0
+    s.asked, s.groups_asked = asked, groups_asked
+    return groups_asked >> ClaimGroup.SIGNALS != 0
 
 
 @kernel
-def order_requests(s: Turns, batch: int) -> None:
-    s.drawn = draw_lots(s, s.requests, s.asked, batch) if s.batches >> batch & 1 else 0
-    s.has_moved = batch == Batch.AFTER_MOVING
+def order_requests(s: Turns, group: int) -> None:
+    s.drawn = draw_lots(s, s.requests, s.asked, group) if s.groups_asked >> group & 1 else 0
+    s.has_moved = group == ClaimGroup.AFTER_MOVING
 
 
 @kernel
 def close_requests(s: Turns) -> None:
     """Those who meant to die, but had an interaction still to come, do so now."""
-    if s.batches or s.reprieved:
+    if s.groups_asked or s.reprieved:
         for row in range(first_actor(s), last_actor(s)):
             s.last_rank[row] = 0
     for row in s.active[: s.acting if s.reprieved else 0]:

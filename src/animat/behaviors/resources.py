@@ -29,7 +29,8 @@ KERNELS: Uses = {
     queue.enqueue: ("do", "signal", "spawn"),
 }
 LIVE_KERNELS: Uses = {
-    stepping.step_now: ("move", "forward", "step_to", "jump_to"),
+    stepping.step_now: ("move", "forward"),
+    stepping.hop_now: ("step_to", "jump_to"),
     stepping.face_now: ("face", "turn", "forward"),
     stepping.die_now: ("die",),
     effects.reproduce_now: ("reproduce",),

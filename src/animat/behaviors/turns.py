@@ -65,8 +65,8 @@ class Turns(Thinking, Containers):
         Claim, "workers", "queue_slots", doc="interactions and signals asked for", role=Role.DERIVED
     )
     asked = scalar(int, "how many of `requests` are in use", Role.DERIVED)
-    batches = scalar(int, "a bit for each Batch among those", Role.DERIVED)
-    drawn = scalar(int, "how many of those are in the batch under way", Role.DERIVED)
+    groups_asked = scalar(int, "a bit for each ClaimGroup among those", Role.DERIVED)
+    drawn = scalar(int, "how many of those are in the group under way", Role.DERIVED)
     requests = records(Claim, "lots", doc="the queues of all workers", role=Role.DERIVED)
     attempt = records(Attempt, "entities", "attempting", doc="allocated only with users' actions")
     arguments = column(np.float64, "entities", "argument_cells", doc="the parameters of the one intended")
@@ -85,6 +85,7 @@ class Turns(Thinking, Containers):
         np.int64, "live_ways", 1 + MOST_ARGUMENTS, doc="machine code, and its arguments", role=Role.DERIVED
     )
     amount = scalar(float, "what the live function that is being called is given", Role.DERIVED)
+    phase_key = scalar(int, "what the draws of live behaviors derive from", Role.DERIVED)
     headroom = scalar(int, "how many newcomers a live call may make", Role.DERIVED)
     agenda = column(np.int32, "agenda_slots", doc="the rows of an ordered phase, in order", role=Role.DERIVED)
     on_agenda = scalar(int, "how many of those are in use", Role.DERIVED)

@@ -9,11 +9,11 @@ from animat.core.entities import Entities, random_key
 from animat.core.jit import Code, compiled, inlined
 from animat.core.random import Stream, fork
 
-# A claim's rank has its Batch above this many bits, which count its creature's claims.
-BATCH_BITS = 28
+# A claim's rank has its ClaimGroup above this many bits, which count its creature's claims.
+GROUP_BITS = 28
 
 
-class Batch(Code):
+class ClaimGroup(Code):
     BEFORE_MOVING = 0
     AFTER_MOVING = 1
     SIGNALS = 2
@@ -58,8 +58,8 @@ def _is_after(one: Claim, other: Claim) -> bool:
 
 
 @compiled
-def draw_lots(s: Claims, claims: Any, total: int, batch: int) -> int:
-    """List in `by_lot` the claims of one batch, and count them.
+def draw_lots(s: Claims, claims: Any, total: int, group: int) -> int:
+    """List in `by_lot` the claims of one group, and count them.
 
     Lots are spread evenly, so dealing them into as many buckets leaves little to sort.
     """
@@ -67,12 +67,12 @@ def draw_lots(s: Claims, claims: Any, total: int, batch: int) -> int:
     for bucket in range(total + 1):
         s.lot_buckets[bucket] = 0
     for at in range(total):
-        s.lot_buckets[_bucket(claims[at].lot, total) + 1] += claims[at].rank >> BATCH_BITS == batch
+        s.lot_buckets[_bucket(claims[at].lot, total) + 1] += claims[at].rank >> GROUP_BITS == group
     for bucket in range(total + 1):
         count += s.lot_buckets[bucket]
         s.lot_buckets[bucket] = count
     for at in range(total):
-        if claims[at].rank >> BATCH_BITS == batch:
+        if claims[at].rank >> GROUP_BITS == group:
             bucket = _bucket(claims[at].lot, total)
             s.by_lot[s.lot_buckets[bucket]] = at
             s.lot_buckets[bucket] += 1

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from animat.body.actions import ALL_INTENTS, IntentFlag, cancel, interrupt
-from animat.body.claims import BATCH_BITS, Claims
+from animat.body.claims import GROUP_BITS, Claims
 from animat.body.motion import Motion
 from animat.body.needs import freeze_needs
 from animat.core.columns import Role, column, scalar
@@ -60,7 +60,7 @@ def kill(s: Deaths, row: int, cause: int, killer: int) -> None:
 def die_if_intended(s: Deaths, row: int) -> None:
     """A parent first gives birth, and what it asked to do after its step comes first too."""
     if s.intent_flags[row] & (IntentFlag.DIE | IntentFlag.BREED | IntentFlag.DUE) == IntentFlag.DIE:
-        if len(s.last_rank) and s.last_rank[row] >> BATCH_BITS:
+        if len(s.last_rank) and s.last_rank[row] >> GROUP_BITS:
             s.reprieved = 1
         else:
             kill(s, row, Cause.BEHAVIOR, NOBODY)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from animat.body.actions import Limb, Reason, Status, Verb, conclude, finish
-from animat.body.claims import Batch, Claim, Claims, draw_lots, reserve_lots
+from animat.body.claims import Claim, ClaimGroup, Claims, draw_lots, reserve_lots
 from animat.body.death import Cause, Deaths, kill
 from animat.body.needs import NO_NEED, change_need
 from animat.core.columns import Record, Role, column, field, optional, records
@@ -143,7 +143,7 @@ def serve(s: Edibles) -> bool:
     """Apply the claims on food in the order of their lots. Say whether `by_lot` is too short."""
     if s.claimed >= len(s.by_lot):
         return True
-    for at in range(draw_lots(s, s.claims, s.claimed, Batch.BEFORE_MOVING)):
+    for at in range(draw_lots(s, s.claims, s.claimed, ClaimGroup.BEFORE_MOVING)):
         serve_one(s, s.claims[s.by_lot[at]])
     return False
 

@@ -25,6 +25,7 @@ from animat.body.death import Cause, die_if_intended, kill
 from animat.body.food import refusal, regrow
 from animat.body.motion import within_reach
 from animat.body.needs import cross_thresholds
+from animat.core.columns import Role, scalar
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.timers import Timer
@@ -38,6 +39,8 @@ BLOCK = 128
 
 class Body(Births):
     """All the columns of a body."""
+
+    is_ordered = scalar(int, "the members of this phase have acted live, one at a time", Role.DERIVED)
 
 
 @compiled
@@ -138,11 +141,25 @@ def _list_active(s: Body) -> int:
     return count
 
 
+@compiled
+def _slow_down(s: Body) -> int:
+    """Where nothing can have been left for the moving stage, list only those who come to rest in it."""
+    count, parts = 0, s.part[s.phase]
+    for row in range(s.entities):
+        momentum, is_last = s.momentum[row], parts[s.kind[row]] == PhaseRole.LAST
+        s.momentum[row] = momentum - (is_last & (momentum == 2))
+        if is_last & (momentum == 1):
+            s.active[count] = row
+            count += 1
+    return count
+
+
 @kernel
 def list_active(s: Body) -> None:
     """List who has something to do in this phase. Those who mean to die do so, and parents are counted."""
     s.claimed = s.followers = expecting = steerers = 0
-    s.acting = _list_active(s)
+    has_intentions = not s.is_ordered or s.has_timers or s.has_steering or s.wish.shape[1]
+    s.acting, s.is_ordered = _list_active(s) if has_intentions else _slow_down(s), 0
     for row in s.active[: s.acting]:
         die_if_intended(s, row)
         breeds = s.intent_flags[row] & IntentFlag.BREED != 0

@@ -5,10 +5,11 @@ from animat.body.births import Births
 from animat.body.collision import plan_move
 from animat.body.death import Cause, kill
 from animat.body.exclusion import settle_step
-from animat.body.motion import take_step
+from animat.body.motion import ONTO_TILE, note_step, take_step
 from animat.core.entities import NO_ROW, NOBODY
-from animat.core.jit import compiled, kernel
+from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import Vec, read
+from animat.space.bounds import offset
 from animat.space.places import holder_of, touch, turn
 from animat.space.tiles import has_ground
 
@@ -21,6 +22,12 @@ def _prepare_step(s: Births, row: int) -> None:
         plan_move(s, row)
 
 
+@inlined
+def _part(s: Births, row: int) -> int:
+    """A velocity must outlast the moving stage, if that is yet to come in this tick."""
+    return PhaseRole.LAST if s.last_phase[s.kind[row]] < s.phase + s.has_moved else PhaseRole.EARLY
+
+
 @kernel
 def step_now(s: Births, row: int, x: float, y: float, z: float, how: int) -> None:
     """A step replaces what the legs were doing or intended, unless that is an order."""
@@ -30,11 +37,27 @@ def step_now(s: Births, row: int, x: float, y: float, z: float, how: int) -> Non
         if s.verb[row] != Verb.NOTHING or has_ground(s):
             _prepare_step(s, row)
         s.intent_flags[row] ^= IntentFlag.LEGS
-        # Its velocity must outlast the moving stage, if that is yet to come in this tick.
-        is_late = s.last_phase[s.kind[row]] < s.phase + s.has_moved
-        take_step(s, row, PhaseRole.LAST if is_late else PhaseRole.EARLY)
+        take_step(s, row, _part(s, row))
         if s.exclusive[s.kind[row]]:
             settle_step(s, row, origin)
+
+
+@compiled
+def _hop_as_a_step(s: Births, row: int, step: Vec) -> None:
+    step_now(s, row, step.x, step.y, 0.0, ONTO_TILE)
+
+
+@kernel
+def hop_now(s: Births, row: int, x: float, y: float) -> None:
+    """To the center of a tile. Where nothing can hinder that, it needs no intention."""
+    step = offset(s, Vec(s.position[row, 0], s.position[row, 1]), Vec(x, y))
+    is_plain = not (has_ground(s) or s.holder.shape[1] or s.wish.shape[1] or s.exclusive[s.kind[row]])
+    if not (is_plain and s.alive[row] and s.verb[row] | s.intent_flags[row] == 0):
+        _hop_as_a_step(s, row, step)
+    elif step:
+        s.position[row, 0], s.position[row, 1] = x, y
+        turn(s, row, step)
+        note_step(s, row, step, _part(s, row))
 
 
 @kernel

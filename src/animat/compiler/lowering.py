@@ -11,6 +11,7 @@ from animat.compiler.exits import Locating
 from animat.compiler.facts import COMPARISONS, Facts, operator_of
 from animat.compiler.frontend import is_expression
 from animat.compiler.overloads import callee_of, is_number, is_whole, unwrapped
+from animat.compiler.text import emit_equality
 from animat.core.structs import WITH_NONE
 
 Operand = tuple[Any, Any]  # a type and a value
@@ -75,6 +76,11 @@ class Checking(Locating):
         if function in WITH_NONE and all(is_number(each) or each == types.unicode_type for each in kinds):
             if any(isinstance(self.typeof(each.name), types.Optional) for each in operands):
                 return self._call(WITH_NONE[function], *map(self._load, operands), result=resty)
+        if function in (operator.eq, operator.ne) and all(each == types.unicode_type for each in kinds):
+            texts = [self.context.cast(self.builder, *self._load(each)[::-1], kinds[0]) for each in operands]
+            is_equal = emit_equality(self.context, self.builder, *texts)
+            answer = is_equal if function is operator.eq else self.builder.not_(is_equal)
+            return self.context.cast(self.builder, answer, types.boolean, resty)
         may_be_whole = all(is_whole(facts.kind(each)) or each.name in facts.maybe_whole for each in operands)
         if types.float64 in kinds and (function in COMPARISONS or may_be_whole):
             for each in operands:

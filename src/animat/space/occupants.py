@@ -39,6 +39,7 @@ class Occupants(Index, Tiles):
     occupants = records(Occupant, "occupant_rows", doc="each row's place in the lists", role=Role.DERIVED)
     first_occupant = column(np.int32, "occupant_cells", doc="a row, or NO_ROW", role=Role.DERIVED)
     tile_stride = scalar(int, "a tile's number is x + y * this", Role.DERIVED)
+    is_lattice = scalar(int, "all who are listed stand at the centers of whole tiles", Role.DERIVED)
     listed_rows = scalar(int, "how many of `occupants` are in use", Role.DERIVED)
 
 
@@ -67,10 +68,10 @@ def first_on(s: Occupants, tile: int) -> int:
 @inlined
 def _enter(s: Occupants, row: int, tile: int) -> None:
     it, after = s.occupants[row], first_on(s, tile)
+    # In place of a branch, with nobody after it this sets what the next line sets again.
+    s.occupants[row if after == NO_ROW else after].before = row
     it.tile, it.before, it.after = tile, NO_ROW, after
     s.first_occupant[_cell(s, tile)] = row
-    if after != NO_ROW:
-        s.occupants[after].before = row
 
 
 @inlined
@@ -91,11 +92,19 @@ def tile_under(s: Occupants, row: int) -> int:
 
 
 @inlined
+def _is_centered(s: Occupants, row: int) -> bool:
+    x, y, z = s.position[row, 0], s.position[row, 1], s.position[row, 2]
+    return (x - np.floor(x) == 0.5) & (y - np.floor(y) == 0.5) & (z == 0)
+
+
+@inlined
 def relist(s: Occupants, row: int) -> None:
     while s.listed_rows <= row:
         s.occupants[s.listed_rows].tile = NOWHERE
         s.listed_rows += 1
     tile = tile_under(s, row) if s.alive[row] else NOWHERE
+    if s.is_lattice and not _is_centered(s, row):
+        s.is_lattice = 0
     if tile != s.occupants[row].tile:
         if s.occupants[row].tile != NOWHERE:
             _leave(s, row)
@@ -107,12 +116,15 @@ def relist(s: Occupants, row: int) -> None:
 def _list_all(s: Occupants) -> None:
     for cell in range(len(s.first_occupant)):
         s.first_occupant[cell] = NO_ROW
-    s.listed_rows = s.entities
-    for rank in range(s.entities - 1, -1, -1):
-        row = s.by_id[rank]
-        s.occupants[row].tile = NOWHERE
-        if s.alive[row]:
-            _enter(s, row, tile_under(s, row))
+    is_lattice = s.width == s.tiles_across and s.height == s.tiles_down
+    living, count = s.cell_of, 0  # which the spatial index uses only while it sorts
+    for at in range(s.entities):
+        s.occupants[at].tile, living[count] = NOWHERE, s.by_id[at]
+        count += s.alive[s.by_id[at]]
+    for at in range(count - 1, -1, -1):
+        _enter(s, living[at], tile_under(s, living[at]))
+        is_lattice &= _is_centered(s, living[at])
+    s.listed_rows, s.is_lattice = s.entities, is_lattice
 
 
 @kernel
@@ -145,17 +157,26 @@ def _sort_by_id(s: Occupants, found: Any, start: int, stop: int) -> None:
 
 
 @inlined
+def _belongs(s: Occupants, row: int, tile: int, layers: int) -> int:
+    return (s.occupants[row].tile == tile) & (layers >> (s.kind[row] & (LAYERS - 1)) & 1)
+
+
+@inlined
 def list_tile(s: Occupants, tile: int, layers: int, found: Any, count: int) -> int:
     """Add to the `count` rows in `found` those on a tile that are in these layers, and count all."""
-    row, start, is_sorted = first_on(s, tile), count, True
-    while row != NO_ROW:
-        found[count] = row
-        count += (s.occupants[row].tile == tile) & (layers >> (s.kind[row] & (LAYERS - 1)) & 1)
-        row = s.occupants[row].after
-    for at in range(start + 1, count):
-        is_sorted &= s.id[found[at - 1]] < s.id[found[at]]
-    if not is_sorted:
-        _sort_by_id(s, found, start, count)
+    # Whether there is a first can't be predicted, so it takes no branch.
+    found[count] = first = first_on(s, tile)
+    start, row = count, s.occupants[max(first, 0)].after | first >> 31
+    count += (first != NO_ROW) & _belongs(s, max(first, 0), tile, layers)
+    if row != NO_ROW:
+        is_sorted, before = True, s.id[first]
+        while row != NO_ROW:
+            found[count] = row
+            count += _belongs(s, row, tile, layers)
+            is_sorted &= before < s.id[row]
+            before, row = s.id[row], s.occupants[row].after
+        if not is_sorted and count - start > 1:
+            _sort_by_id(s, found, start, count)
     return count
 
 
@@ -169,33 +190,44 @@ def exclusive_on(s: Occupants, tile: int, but: int) -> int:
 
 
 @inlined
-def _tiles_along(s: Occupants, center: float, reach: float, extent: float, tiles: int) -> tuple[int, int]:
-    """The first tile that a search touches along one axis, and how many. On a torus, the last may be cut."""
-    low, high, gap = center - min(reach, extent), center + min(reach, extent), tiles - extent
+def _tiles_along(s: Occupants, center: float, radius: float, extent: float, tiles: int) -> tuple[int, int]:
+    """The first tile that a search touches along one axis, and how many."""
+    if s.wraps and 2 * radius + 4 >= extent:
+        return 0, tiles
+    # The small term covers rounding at the edges of tiles.
+    reach = max(min(radius, extent) + extent * 1e-14 - 0.5 * s.is_lattice, 0.0)
+    low, high = center - reach, center + reach
     if not s.wraps:
         return int(max(low, 0.0)), min(int(high), tiles - 1) - int(max(low, 0.0)) + 1
-    first = math.floor(low - gap if low < 0 else low)
-    return around(first, tiles), min(math.floor(high + gap if high >= extent else high) - first + 1, tiles)
+    # The last tile may be cut short.
+    first = math.floor(low - (tiles - extent) if low < 0 else low)
+    return around(first, tiles), math.floor(high + (tiles - extent) if high >= extent else high) - first + 1
 
 
 @compiled
 def _search_tiles(s: Occupants, center: Vec, radius: float, layers: int, found: Any) -> int:
     refresh_occupants(s)
-    reach, listed, count = radius + (s.width + s.height) * 1e-14, 0, 0
-    west, across = _tiles_along(s, center.x, reach, s.width, s.tiles_across)
-    north, down = _tiles_along(s, center.y, reach, s.height, s.tiles_down)
-    if across * down > TILES_PER_ENTITY * (s.entities - s.dead) + 16:
+    listed, limit, side = 0, radius * radius, 2 * radius + 1
+    if min(side, s.width) * min(side, s.height) > TILES_PER_ENTITY * (s.entities - s.dead) + 16:
         for row in s.by_id[: s.entities]:
             found[listed] = row
             listed += s.alive[row] & (layers >> (s.kind[row] & (LAYERS - 1)) & 1)
     else:
-        for y in range(north, north + down):
-            line = around(y, s.tiles_down) * s.tile_stride
-            for x in range(west, west + across):
-                listed = list_tile(s, line + around(x, s.tiles_across), layers, found, listed)
+        west, across = _tiles_along(s, center.x, radius, s.width, s.tiles_across)
+        north, down = _tiles_along(s, center.y, radius, s.height, s.tiles_down)
+        is_lattice = s.is_lattice
+        for south in range(down):
+            y = around(north + south, s.tiles_down)
+            for east in range(across):
+                x = around(west + east, s.tiles_across)
+                if not is_lattice or distance_squared(s, center, Vec(x + 0.5, y + 0.5)) <= limit:
+                    listed = list_tile(s, x + y * s.tile_stride, layers, found, listed)
+        if is_lattice:
+            return listed
+    count = 0
     for at in range(listed):
         found[count] = row = found[at]
-        count += distance_squared(s, center, read(s.position, row)) <= radius * radius
+        count += distance_squared(s, center, read(s.position, row)) <= limit
     return count
 
 

@@ -15,7 +15,7 @@ from animat.body.actions import (
     first_actor,
     last_actor,
 )
-from animat.body.claims import Batch, draw_lots, fill_claim, reserve_lots
+from animat.body.claims import ClaimGroup, draw_lots, fill_claim, reserve_lots
 from animat.body.containers import Containers, carry, index_contents, is_inside, transfer, why_not_fit
 from animat.body.food import is_withheld, serve_one
 from animat.body.motion import within_reach
@@ -103,7 +103,7 @@ def _stop_held(s: Containers) -> None:
 @kernel
 def settle(s: Containers) -> None:
     """Apply the claims of hands and mouths alike in the order of their lots."""
-    for at in range(draw_lots(s, s.claims, s.claimed, Batch.BEFORE_MOVING)):
+    for at in range(draw_lots(s, s.claims, s.claimed, ClaimGroup.BEFORE_MOVING)):
         claim = s.claims[s.by_lot[at]]
         if claim.way == Limb.HANDS:
             _hand_over(s, claim.row, claim.other)

@@ -49,10 +49,10 @@ def draw_up_agenda(s: Turns, shuffles: bool) -> None:
     for at in range(1, count if shuffles else 0):
         other = int(uniform(key, at) * (at + 1))
         s.agenda[at], s.agenda[other] = s.agenda[other], s.agenda[at]
-    s.on_agenda = count
+    s.on_agenda, s.is_ordered = count, 1
 
 
-class Ordering(Plugin):
+class OrderedPhases(Plugin):
     name = "ordering"
 
     @classmethod
