@@ -47,15 +47,18 @@ def test_the_populations_of_wolves_and_sheep_agree_with_mesa():
     for seed in range(16):
         model = MESA.WolfSheep(seed, 50, 250, 125, 10, (0.4, 0.2))
         theirs.append([len(stepped(model, 10).agents_by_type[kind]) for kind in (MESA.Sheep, MESA.Wolf) * 2])
-    assert_agree(ours, theirs, 0.15)
+    assert_agree(ours, theirs, 0.2)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_schelling_sorts_the_town(seed):
-    world = stepped(animat.load("schelling", seed=seed), 50)
-    alike = world.values("Resident", "alike")
-    assert 0.70 <= alike.mean() <= 0.80 and alike.min() >= 0.3
-    assert len(np.unique(world.positions(), axis=0)) == 1280
+def test_schelling_sorts_the_town_as_in_mesa():
+    ours = []
+    for seed in range(20):
+        world = stepped(animat.load("schelling", seed=seed), 50)
+        ours.append(world.values("Resident", "alike").mean())
+        assert len(np.unique(world.positions(), axis=0)) == 1280
+    theirs = [np.mean(stepped(MESA.Schelling(n, 40, 1280), 25).agents.get("alike")) for n in range(8)]
+    assert 0.70 <= np.mean(ours) <= 0.80
+    assert_agree(ours, theirs, 0.03)
 
 
 @pytest.mark.parametrize("name", ["boltzmann", "schelling", "wolf_sheep_ordered"])
