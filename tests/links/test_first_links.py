@@ -130,6 +130,14 @@ def test_a_world_with_no_space_is_drawn_with_its_links():
     assert linked.sum() > unlinked.sum()
 
 
+def test_with_no_space_children_are_drawn_apart():
+    fertile = {"Cell": {"reproduction": {"every": 1}}}
+    world = animat.load({"templates": fertile, "population": {"first": {"template": "Cell"}}})
+    world.step(8)
+    places = world.positions()[:, :2]
+    assert len(np.unique(places, axis=0)) == len(places) > 10 and 0 <= places.min() < places.max() < 100
+
+
 def test_what_needs_space_is_refused_without_it():
     @animat.behavior
     def hop(me):

@@ -311,7 +311,7 @@ def test_the_virus_spreads_as_in_mesa():
     virus = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "links.py"))["Virus"]
 
     def in_mesa(seed):
-        model, sick = virus(seed), []
+        model, sick = virus(seed, lists=True), []
         for _ in range(100):
             model.step()
             sick.append(sum(agent.health == "sick" for agent in model.agents))

@@ -91,6 +91,7 @@ class GraphImport:
             graph = simple
         self._engine, self._kind, self.nodes = engine, kind, list(graph)
         self._data = [data for _, data in graph.nodes(data=True)]
+        self._keys = set[Any]().union(*filter(None, self._data))
         spec = kinds_of(engine.model)[kind]
         self._pairs, given = networks.adjacent(graph, once=not spec.directed, traits=spec.traits)
         bulk.check_count(len(self._pairs))
@@ -135,7 +136,7 @@ class GraphImport:
         model, found = self._engine.model, dict[str, dict[int, Any]]()
         kind, data = model.templates[template], self._data
         known = {"speed", "reach", "lifespan", *model.specs[kind].needs, *model.specs[kind].traits}
-        for name in sorted(known & set().union(*data)):
+        for name in sorted(known & self._keys):
             domain = model.domain(kind, name)[1]
             found[name] = {at: each[name] for at, each in enumerate(data) if each.get(name) is not None}
             # Where every node has a value, scattering checks them.
@@ -149,6 +150,8 @@ class GraphImport:
 
     def names(self) -> dict[str, int]:
         """The places of the nodes that are text, or have a `name`, that no living entity has yet."""
+        if "name" not in self._keys and {*map(type, self.nodes)} == {int}:
+            return {}
         lookup = self._engine.lookup
         given = (
             (data.get("name", node), at)

@@ -41,7 +41,7 @@ def trait_values(model: Model, kind: str, count: int, given: Mapping[str, Sequen
 
 
 class _OfTwo(Order):
-    unhandled = NO_LINKS
+    unhandled, needs_components = NO_LINKS, False
     entity_keys: ClassVar[tuple[str, ...]] = ("who", "to")
 
     to: Who = Field(description="The other end.")
@@ -78,7 +78,7 @@ class CutLink(_OfTwo):
 class AddLinks(Command):
     """The arrays are those of `Edges`. `names` are given to the ids that stand for a graph's nodes."""
 
-    unhandled = NO_LINKS
+    unhandled, needs_components = NO_LINKS, False
 
     kind: Name
     sources: InstanceOf[np.ndarray]

@@ -1,7 +1,6 @@
 """Generates and lays out a scenario's `network`, and takes the edges out of NetworkX's graphs."""
 
 import math
-from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice, product
 from typing import Any
@@ -29,11 +28,11 @@ def adjacent(graph: Any, *, once: bool, traits: Iterable[str] = ()) -> tuple[Arr
     rows = list(map(dict(graph.adjacency()).__getitem__, nodes))
     sources = np.repeat(np.arange(len(rows)), list(map(len, rows)))
     ends: Iterator[Any] = chain.from_iterable(rows)
-    if {*map(type, nodes)} != {int} or nodes != list(range(len(nodes))):
+    if nodes != list(range(len(nodes))):
         ends = map({node: at for at, node in enumerate(nodes)}.__getitem__, ends)
     targets = np.empty(len(sources), np.int64)
     for start in range(0, len(targets), BATCH):
-        targets[start : start + BATCH] = array("d", list(islice(ends, BATCH)))  # an end may be 1.0 for 1
+        targets[start : start + BATCH] = np.fromiter(list(islice(ends, BATCH)), np.int64)
     kept = np.flatnonzero(sources <= targets) if once and not graph.is_directed() else np.arange(len(sources))
     values = {}
     for name in traits:

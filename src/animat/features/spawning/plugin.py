@@ -7,6 +7,7 @@ from animat.core.errors import AnimatError
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
 from animat.engine.numbers import value_of
+from animat.features.spawning.spaceless import spread_newcomers
 from animat.features.spawning.spawner import Spawner
 from animat.features.turns.system import add_built_in_template
 from animat.model import commands as c
@@ -40,6 +41,8 @@ class Spawning(Plugin):
         vars(self._model).pop("founding", None)  # it can be large
 
     def systems(self) -> Iterator[System]:
+        if not self._model.scenario.world.has_space:
+            yield System("births", Stage.CLOSE, kernel=spread_newcomers)
         objects = self._object_traits
         yield System(
             "interactions", Stage.BREED, self.adopt_drafts, idle=lambda: not objects.values, order=-1

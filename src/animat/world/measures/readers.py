@@ -175,10 +175,8 @@ class MeasureSet:
         if verb in ("count", "extinct"):
             return lambda: sample.count
         if verb in OF_LINKS:
-            links, number = (
-                LinksPlugin.of(self._runner.engine).state,
-                kind_number(self._model, measure.subject),
-            )
+            links = LinksPlugin.of(self._runner.engine).state
+            number = kind_number(self._model, measure.subject)
             return lambda: measure_links(links, verb, number, sample.values, measure.q)
         if verb in ("median", "quantile"):
             return lambda: sample.quantile(0.5 if measure.q is None else measure.q)
