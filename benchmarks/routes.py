@@ -56,6 +56,7 @@ def pushed(walls, count, rng):
         nudged = (places + rng.uniform(-0.1, 0.1, places.shape)).clip(0, SIDE - 0.01)
         world.place(ids, np.where(walls[tuple(nudged.astype(int).T[::-1])][:, None], places, nudged))
         shaken += seconds(world.step)
+    assert world[int(ids[0])].busy
     each = 1e8 / count
     print(
         f"{count:7,} to one goal: {plan / count * 1e6:.1f} µs a plan, then {calm * each:.0f} ns a walker, "
@@ -70,7 +71,8 @@ if __name__ == "__main__":
     (_, few), _, (lead, many) = (own_goals(walls, count, rng) for count in (250, 500, 1000))
     print(f"four times the walkers: {many / few:.2f}x the time for each")
     rooms = np.zeros((SIDE, SIDE), bool)
-    rooms[32::64], rooms[:, 32::64] = np.arange(SIDE) % 64 > 3, np.arange(SIDE)[:, None] % 64 > 3
+    wall = np.arange(SIDE) % 64 // 4 != 11  # with a gap of four tiles
+    rooms[32::64], rooms[:, 32::64] = wall, wall[:, None]
     for count in (10_000, 100_000):
         pushed(rooms, count, rng)
     raise SystemExit(many / few > MOST_GROWTH or lead < 1)
