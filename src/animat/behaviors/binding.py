@@ -15,8 +15,8 @@ from animat.behaviors.calling import Compiled, Interpreted
 from animat.behaviors.freezing import bind_globals
 from animat.behaviors.functions import Behavior, Interaction
 from animat.behaviors.ground import Tile
-from animat.behaviors.inspection import SET, strings_in
-from animat.behaviors.lint import Linter, check_layers
+from animat.behaviors.inspection import SET, SET_FOUND_LAYER, SET_LAYER, strings_in
+from animat.behaviors.lint import Linter, check_layers, uses_tiles
 from animat.behaviors.modes import spawning
 from animat.behaviors.names import SymbolTable, TraitShape, Vocabulary
 from animat.behaviors.params import divide_params
@@ -130,10 +130,12 @@ class Library:
     def mentions(self, *words: str) -> bool:
         return any(not program.words.isdisjoint(words) for program in self.programs.values())
 
-    def attributes_set(self) -> set[str]:
-        """The attributes that any function sets, other than traits, layers and globals."""
-        mentions = (each for program in self.programs.values() for each in program.mentions)
-        return {each.name for each in mentions if each.what == SET}
+    def layers_set(self) -> set[str]:
+        """The layers that any function may set, be they built in or the scenario's own."""
+        mentions = (
+            each for program in filter(uses_tiles, self.programs.values()) for each in program.mentions
+        )
+        return {each.name for each in mentions if each.what in (SET, SET_LAYER, SET_FOUND_LAYER)}
 
     def words(self, *, live: bool) -> set[str]:
         """All that the functions of one mode mention. What uncompiled code may use can't be told."""

@@ -56,17 +56,19 @@ def _warn(program: Program, where: str, reason: str) -> None:
 
 def check_layers(program: Program, terrain: Terrain) -> None:
     layers = terrain._layers
-    for what, name, file, line in program.mentions if _uses_tiles(program) else ():
+    for what, name, file, line in program.mentions if uses_tiles(program) else ():
         if cause := _layer_misuse(what, name, layers):
             raise _mistake(program, f"{file}:{line}", cause)
 
 
-def _uses_tiles(program: Program) -> bool:
+def uses_tiles(program: Program) -> bool:
     """Otherwise `layers` is an attribute of something else."""
     return program.handle is not Agent or not TILE_WORDS.isdisjoint(program.words)
 
 
 def _layer_misuse(what: str, name: str, layers: Mapping[str, TileLayer]) -> str | None:
+    if what == "tile layer" and name in (*BLOCKING, "cost"):
+        return f"{name} is built in; write tile.{name}, not tile.layers.{name}"
     if what in ("tile layer", "layer of numbers") and name not in layers:
         return f"{unknown('tile layer', name, layers)} (a scenario declares its own under `layers`)"
     if what == "layer of numbers" and layers[name].kind != "number":
@@ -85,7 +87,7 @@ def _forbidden_write(program: Program, what: str, name: str) -> str | None:
     if is_tile_rule and what in (SET_LAYER, SET_FOUND_LAYER):
         return OWN_TILE_ONLY if what == SET_FOUND_LAYER else None
     is_ground = what == SET and (name in BLOCKING or (is_tile_rule and name == "cost"))
-    if what == SET_GLOBAL or ((is_ground or what in (SET_LAYER, SET_FOUND_LAYER)) and _uses_tiles(program)):
+    if what == SET_GLOBAL or ((is_ground or what in (SET_LAYER, SET_FOUND_LAYER)) and uses_tiles(program)):
         owner = "global" if what == SET_GLOBAL else "layer"
         return f"the {owner} {name} is read-only in code that runs together; {fix}"
     return None

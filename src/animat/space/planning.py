@@ -9,11 +9,12 @@ from animat.core.columns import Array, Role, column, records
 from animat.core.jit import Code, compiled, inlined
 from animat.core.vec import Vec
 from animat.space.bounds import offset
+from animat.space.lines import walkable
 from animat.space.search import Aim, Search, apart, begin, spread
 from animat.space.survey import STEP_X, STEP_Y
 from animat.space.taut import Peg, pegged, put, room_for
 from animat.space.tiles import FrontierTile, Tiles, Visit, around, has_ground, prefetch_trip
-from animat.space.walkers import HAIR, Walker, Walkers, connected, is_clear, stand, walker_of
+from animat.space.walkers import HAIR, LEAST_MARGIN, Walker, Walkers, connected, is_clear, stand, walker_of
 
 # A small search sees this many tiles each way from the goal, and settles at most this many.
 NEAR, NEAR_TILES = 90, 2000
@@ -65,14 +66,18 @@ def near_search(s: Planning, worker: int, end: Vec) -> Search:
 @compiled
 def find(s: Planning, walker: Walker, here: Vec, goal: Vec) -> tuple[int, Vec, Vec, float]:
     """A `Found`, where the walker stands at the two ends, and the least that the way can cost."""
-    prefetch_trip(s.area[walker.mobility], here, goal)
+    # Most trips are a plain point's over even ground, and can do without margins.
+    is_plain = walker.mobility == 0 and walker.margin == LEAST_MARGIN and s.tile_cost.shape[0] == 0
+    prefetch_trip(s.blocks, here, goal)
     prefetch_trip(s.exits[walker.mobility], here, goal)
+    if is_plain and walkable(s, here, goal, 0):
+        return Found.STRAIGHT, here, goal, offset(s, here, Vec(goal.x, goal.y, here.z)).length
     (can_start, start), (can_end, end) = stand(s, walker, here), stand(s, walker, goal)
     x, y, goal_x, goal_y, trip = int(start.x), int(start.y), int(end.x), int(end.y), offset(s, start, end)
     if not (can_start and can_end):
         return Found.NO_WAY, start, end, math.inf
     least = trip.length * s.cheapest[walker.mobility]
-    if is_clear(s, walker, start, start + trip, least * (1 + HAIR)):
+    if not is_plain and is_clear(s, walker, start, start + trip, least * (1 + HAIR)):
         return Found.STRAIGHT, start, end, least
     if not connected(s, walker, x, y, goal_x, goal_y):
         return Found.NO_WAY, start, end, math.inf

@@ -16,7 +16,7 @@ from animat.core.vec import Vec
 from animat.space.bounds import confine, offset
 from animat.space.planning import NEAR, Found, Planning, find, near_search, trace
 from animat.space.taut import Peg, pegged, point_of, put, tighten
-from animat.space.tiles import PATCH, changed_since
+from animat.space.tiles import PATCH, changed_since, wrapped
 from animat.space.walkers import Walker, connected, is_clear, line_cost, stand
 
 WAYPOINTS = 10
@@ -49,9 +49,10 @@ class Route(Record):
     patience = field(np.float32, doc="the effort to spend before it looks for a better route")
     waypoints = field(np.uint32, WAYPOINTS, doc="y * tiles_across + x, under a `Peg`; the next one first")
     more = field(np.uint32, doc="how many follow those, in `route_tails`")
-    count = field(np.uint16, doc="how many waypoints are left", below=WAYPOINTS + 1)
+    count = field(np.uint8, doc="how many waypoints are left", below=WAYPOINTS + 1)
     plan = field(np.uint8, doc="a `RouteState`", below=len(RouteState))
     strayed = field(np.bool_, doc="it has been pushed since it was at its anchor")
+    was_pushed = field(np.bool_, doc="the same since it planned, so that a leg may graze a wall")
 
 
 class Routes(Planning):
@@ -69,7 +70,7 @@ def has_route(route: Route) -> bool:
 
 @inlined
 def encoded(s: Routes, band: Array, at: int) -> int:
-    x, y = math.floor(band[at, 0]) % s.tiles_across, math.floor(band[at, 1]) % s.tiles_down
+    x, y = wrapped(math.floor(band[at, 0]), s.tiles_across), wrapped(math.floor(band[at, 1]), s.tiles_down)
     return int(band[at, 2]) << TILE_BITS | y * s.tiles_across + x
 
 
@@ -100,7 +101,7 @@ def plan(s: Routes, walker: Walker, here: Vec, goal: Vec) -> None:
     route.patience = route.plan == RouteState.STALE and (route.goal_x, route.goal_y) == (goal.x, goal.y)
     route.x, route.y, route.goal_x, route.goal_y = here.x, here.y, goal.x, goal.y
     route.anchor_x, route.anchor_y, route.strayed = here.x, here.y, False
-    route.count, route.more, route.version = 0, 0, s.ground_version
+    route.count, route.more, route.version, route.was_pushed = 0, 0, s.ground_version, False
     found, start, end, cost = find(s, walker, here, goal)
     size = 2 if found == Found.STRAIGHT else 0
     if found == Found.SEARCHED:
@@ -220,6 +221,7 @@ def keep_up(s: Routes, walker: Walker, here: Vec, goal: Vec, effort: float) -> b
     if not has_route(route) or (route.goal_x, route.goal_y) != (goal.x, goal.y):
         return False
     is_pushed = (route.x, route.y) != (here.x, here.y)
+    route.was_pushed |= is_pushed
     if is_pushed and _is_harmless(s, walker, route, here, effort):
         route.strayed = True
     elif (is_pushed or route.strayed) and not _follow_push(s, walker, here, goal):

@@ -14,7 +14,7 @@ import numpy as np
 
 from animat.core.columns import Array
 from animat.core.jit import Ints, compiled, inlined, kernel
-from animat.space.tiles import PATCH, Tiles, around, bars, cost_at, door_at, ground_bars
+from animat.space.tiles import PATCH, Tiles, around, bars, cost_at, door_at, ground_bars, wrapped
 
 # Directions: east, south, west, north, then each one's diagonal with the next.
 STEP_X = np.array([1, 0, -1, 0, 1, -1, -1, 1])
@@ -139,7 +139,7 @@ def _under_body(s: Tiles, mobility: int, x: int, y: int) -> int:
     girth, door = s.girth[mobility], 0
     for row in range(y - girth // 2, y + (girth + 1) // 2 + 1):
         for column in range(x - girth // 2, x + (girth + 1) // 2 + 1):
-            at_x, at_y = column % s.tiles_across, row % s.tiles_down
+            at_x, at_y = wrapped(column, s.tiles_across), wrapped(row, s.tiles_down)
             if not is_inside(s, column, row) or ground_bars(s, mobility, at_x, at_y):
                 return WALL
             door = max(door, door_at(s, at_x, at_y))

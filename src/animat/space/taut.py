@@ -10,7 +10,7 @@ from animat.core.columns import Array
 from animat.core.jit import Code, compiled, inlined
 from animat.core.vec import Vec
 from animat.space.survey import STEP_X, STEP_Y, outer_corners
-from animat.space.tiles import PATCH
+from animat.space.tiles import PATCH, wrapped
 from animat.space.walkers import HAIR, Walker, Walkers, is_open, line_cost
 
 # Each cut shortens the way, so this many for each point are reached only if rounding goes in circles.
@@ -88,7 +88,7 @@ def _columns(s: Walkers, a: Vec, b: Vec, c: Vec, top: int, bottom: int) -> tuple
 @inlined
 def _may_have_corners(s: Walkers, mobility: int, first: int, last: int, row: int) -> bool:
     while first <= last:
-        tile = first % s.tiles_across
+        tile = wrapped(first, s.tiles_across)
         if s.patch_corners[mobility, row // PATCH, tile // PATCH]:
             return True
         first += min(PATCH - tile % PATCH, s.tiles_across - tile)
@@ -111,14 +111,14 @@ def _first_corner(s: Walkers, walker: Walker, a: Vec, b: Vec, c: Vec, side: floa
     mobility, best, best_peg = walker.mobility, c, int(Peg.CENTER)
     y, bottom = math.floor(min(a.y, b.y, c.y)), math.floor(max(a.y, b.y, c.y)) + 1
     while y < bottom:
-        row = y % s.tiles_down
+        row = wrapped(y, s.tiles_down)
         stop = min(y + min(PATCH - row % PATCH, s.tiles_down - row), bottom)
         first, last = _columns(s, a, b, c, y, stop)
         is_narrow = last - first < 8
         for line in range(y, stop if _may_have_corners(s, mobility, first, last, row) else y):
             x, end = (first, last) if is_narrow else _columns(s, a, b, c, line, line + 1)
             while x <= end:
-                tile = x % s.tiles_across
+                tile = wrapped(x, s.tiles_across)
                 marks = int(s.corners[mobility, row + line - y, tile // PATCH]) >> tile % PATCH
                 pegs = outer_corners(int(s.exits[mobility, row + line - y, tile])) if marks & 1 else 0
                 for peg in range(Peg.CORNER, 8 if pegs else 0):

@@ -211,6 +211,12 @@ def around(tile: int, extent: int) -> int:
     return tile + extent if tile < 0 else tile - extent if tile >= extent else tile
 
 
+@inlined
+def wrapped(tile: int, extent: int) -> int:
+    """The same from any distance, with no division for one that is inside."""
+    return tile if 0 <= tile < extent else tile % extent
+
+
 @compiled
 def prefetch_tiles(grid: Array, x: int, first_y: int, last_y: int) -> None:
     """Each row of a large map is far from the next in memory, so a walk over it would wait at every step."""

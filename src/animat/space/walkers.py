@@ -25,7 +25,7 @@ from animat.space.survey import (
     root_of,
     unite,
 )
-from animat.space.tiles import Tiles, around
+from animat.space.tiles import Tiles, around, wrapped
 
 # Even a point passes corners this far off, so that rounding decides nothing.
 LEAST_MARGIN = 2**-7
@@ -82,7 +82,7 @@ def is_open(s: Walkers, walker: Walker, x: int, y: int) -> bool:
     """Whether a walker expects to get onto a tile, which may lie outside the world."""
     if not is_inside(s, x, y):
         return False
-    x, y = x % s.tiles_across, y % s.tiles_down
+    x, y = wrapped(x, s.tiles_across), wrapped(y, s.tiles_down)
     door = doorway_at(s, walker.mobility, x, y)
     return s.area[walker.mobility, y, x] != WALL and toll(s, walker, door) < math.inf
 
@@ -143,7 +143,7 @@ def stand(s: Walkers, walker: Walker, point: Vec) -> tuple[bool, Vec]:
     if not is_open(s, walker, x, y):
         return False, Vec(point.x, point.y)
     east, south = point.x - walker.shift - x, point.y - walker.shift - y
-    x, y = x % s.tiles_across, y % s.tiles_down
+    x, y = wrapped(x, s.tiles_across), wrapped(y, s.tiles_down)
     exits = exits_for(s, walker, x, y)
     east, south = _held(east, margin, exits & 4, exits & 1), _held(south, margin, exits & 8, exits & 2)
     for direction in range(4, 8 if outer_corners(exits) else 4):
@@ -168,7 +168,7 @@ def line_cost(s: Walkers, walker: Walker, start: Vec, end: Vec, most: float) -> 
     each_x, each_y = 1 / max(abs(step.x), HAIR**2), 1 / max(abs(step.y), HAIR**2)
     column_at = (x + 1 - start.x if step.x > 0 else start.x - x) * each_x
     row_at = (y + 1 - start.y if step.y > 0 else start.y - y) * each_y
-    x, y, done, cost, last_door = x % s.tiles_across, y % s.tiles_down, 0.0, 0.0, 0
+    x, y, done, cost, last_door = wrapped(x, s.tiles_across), wrapped(y, s.tiles_down), 0.0, 0.0, 0
     while s.area[mobility, y, x] != WALL:
         sideways = rows == 0 or (columns > 0 and column_at <= row_at)
         until = min(column_at if sideways else row_at, 1.0) if columns + rows else 1.0

@@ -1,5 +1,7 @@
 """Takes a walker one tick along its route."""
 
+import math
+
 from animat.core.jit import Code, compiled, inlined
 from animat.core.vec import Vec
 from animat.space.bounds import confine, offset
@@ -18,6 +20,11 @@ class Way(Code):
     OPEN = 0
     UNREACHABLE = 1
     WAIT = 2  # ask again after `Router.serve`
+
+
+@inlined
+def _near_an_edge(coordinate: float) -> bool:
+    return abs(coordinate - math.floor(coordinate) - 0.5) > 0.5 - CORNER
 
 
 @inlined
@@ -56,6 +63,7 @@ def walk(
     way = Way.OPEN if has_route(route) else Way.WAIT if route.plan == RouteState.WANTED else Way.UNREACHABLE
     if way == Way.OPEN:
         route.patience = max(route.patience - effort, 0.0)
+    is_unsure = route.was_pushed or route.plan == RouteState.STALE or s.tile_door.shape[0] > 0
     while way == Way.OPEN:
         target = waypoint(s, walker, 0, here.z) if route.count else goal
         step = offset(s, here, target)
@@ -67,9 +75,10 @@ def walk(
         is_body = s.margin[s.kind[row]] > 0
         if is_body and here != first and not walkable(s, first, confine(s, end), walker.mobility):
             break
-        here = sweep(s, start, end, walker.mobility)
-        # Legs are clear of what the walker knows of, but for rounding.
-        if _is_stopped(s, end, here):
+        # Rounding could take a leg that runs along a wall into it.
+        may_stop = is_unsure or _near_an_edge(end.x) or _near_an_edge(end.y)
+        here = sweep(s, start, end, walker.mobility) if may_stop else confine(s, end)
+        if may_stop and _is_stopped(s, end, here):
             is_door, before = _up_to_door(s, walker.mobility, start, end - start)
             here, route.plan = (before, int(route.plan)) if is_door else (here, RouteState.NONE)
             break

@@ -11,7 +11,7 @@ from animat.senses.sight import can_see
 from animat.space.bounds import offset
 from animat.space.routes import RouteState, has_route, waypoint
 from animat.space.survey import is_inside
-from animat.space.tiles import PATCH
+from animat.space.tiles import PATCH, wrapped
 from animat.space.walkers import Walker, believes_open, walker_of
 
 # A creature feels a door this far from its body, and starts to open it there.
@@ -40,9 +40,9 @@ def doors_within(s: DoorColumns, here: Vec, radius: float, word: int) -> int:
         return -1
     doors, y, bottom = 0, math.floor(here.y - radius), math.floor(here.y + radius)
     while y <= bottom:
-        x, row = math.floor(here.x - radius), y % s.tiles_down
+        x, row = math.floor(here.x - radius), wrapped(y, s.tiles_down)
         while x <= here.x + radius:
-            tile = x % s.tiles_across
+            tile = wrapped(x, s.tiles_across)
             doors |= s.doors_in_patch[row // PATCH, tile // PATCH, word]
             x += min(PATCH - tile % PATCH, s.tiles_across - tile)
         y += min(PATCH - row % PATCH, s.tiles_down - row)
@@ -119,7 +119,9 @@ def _feel(s: DoorColumns, walker: Walker, here: Vec) -> None:
     is_walking = verb == Verb.GO_TO or verb == Verb.FOLLOW or verb == Verb.EAT
     for y in range(math.floor(here.y - span), math.floor(here.y + span) + 1):
         for x in range(math.floor(here.x - span), math.floor(here.x + span) + 1):
-            door = s.tile_door[y % s.tiles_down, x % s.tiles_across] if is_inside(s, x, y) else 0
+            door = (
+                s.tile_door[wrapped(y, s.tiles_down), wrapped(x, s.tiles_across)] if is_inside(s, x, y) else 0
+            )
             if door == 0 or door == last:
                 continue
             last, may_open = door, s.door_toll[s.kind[row], door] < math.inf

@@ -50,9 +50,10 @@ class TerrainPlugin(Plugin):
         s = self._state
         system = partial(System, idle=lambda: not s.sizes["routes_each"], order=-1)
         yield system("surveying terrain", Stage.TIMELINE, self.survey, order=2)
-        if self._layers_written or (self._mobilities.differ and self._library.mentions(LAYER)):
+        sets_words = self._mobilities.differ and LAYER in self._library.layers_set()
+        if self._layers_written or sets_words:
             for stage, order in ((Stage.MOVE, -2), (Stage.REVIEW, 0), (Stage.CLOSE, 0)):
-                yield system("surveying terrain", stage, self._catch_up, order=order)
+                yield system("surveying terrain", stage, partial(self._catch_up, sets_words), order=order)
         yield system("moving", Stage.MOVE, lambda: self.plan_steps(s.phase), when="acting")
         yield system(
             "moving",
@@ -64,12 +65,12 @@ class TerrainPlugin(Plugin):
     @property
     def _layers_written(self) -> set[str]:
         """The built-in layers that live code may set."""
-        return {*BLOCKING, "cost"} & self._library.attributes_set()
+        return {*BLOCKING, "cost"} & self._library.layers_set()
 
-    def _catch_up(self) -> None:
+    def _catch_up(self, sets_words: bool) -> None:
         """Follow what live code has done to the ground."""
         s = self._state
-        if (self._library.mentions(LAYER) and self._mobilities.read_words()) or s.walls_built:
+        if (sets_words and self._mobilities.read_words()) or s.walls_built:
             s.walls_built = 0
             self._after_new_walls()
         self.survey()
