@@ -17,7 +17,7 @@ LEGEND = {
 }
 
 
-def scene(drawing, sustenance=1.0, sight=8, seed=0, **mind):
+def scene(drawing, sustenance=1.0, sight=8, seed=0, overrides=None, **mind):
     hare = {
         "speed": 1,
         "senses": {"sight": sight},
@@ -26,7 +26,9 @@ def scene(drawing, sustenance=1.0, sight=8, seed=0, **mind):
     hare["needs"] = {"sustenance": {"value": sustenance, "decay": 0, "trigger": 0.4}}
     templates = {"Hare": hare, "Wolf": {"speed": 0.7}, "Bush": {"food": {"value": 0.5}}}
     world = animat.load(
-        {"world": {"map": {"text": drawing, "legend": LEGEND}}, "templates": templates}, seed=seed
+        {"world": {"map": {"text": drawing, "legend": LEGEND}}, "templates": templates},
+        seed=seed,
+        overrides=overrides,
     )
     return world, world["hare"]
 
@@ -131,3 +133,15 @@ def test_food_that_was_remembered_where_a_wall_now_stands_is_given_up():
     world.step(30)
     assert sum(each.reason == "unreachable" for each in outcomes) <= 1
     assert hare.position.x != 30.5
+
+
+@pytest.mark.parametrize("opens", [False, True])
+def test_food_behind_bars_is_fetched_by_one_who_may_open_them_or_sees_them_open(opens):
+    rest = {"doors.door.lets_through": "sight", "templates.Hare.opens": opens}
+    world, hare = scene("h..+.b\n", sustenance=0.3, overrides=rest)
+    meals = world.on("meal")
+    world.step(20)
+    assert len([*meals]) == opens
+    world.doors.open("door")
+    world.step(20)
+    assert hare.need("sustenance") == pytest.approx(0.8)

@@ -79,6 +79,7 @@ def test_a_door_opened_out_of_sight_is_shunned_until_it_is_seen():
     world.doors.open((10, 0))
     walk(world, "T", (12.5, 0.5))
     assert world["T"].outcome.reason == "unreachable" and world.terrain.path((0, 0), (12, 0))
+    assert "wrongly believes that the door at (10, 0) is shut" in str(world.why("T"))
     walk(world, "T", (7.5, 0.5))
     world = reloaded(world)
     walk(world, "T", (0.5, 0.5))

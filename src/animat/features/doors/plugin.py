@@ -30,6 +30,9 @@ from animat.model.values import Distribution, NumberSource
 from animat.runtime.plugin import Plugin
 from animat.runtime.schedule import Stage, System
 from animat.space.tiles import PATCH, Blocks
+from animat.space.walkers import believes_open
+
+MOST_TOLD = 3
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,23 @@ class Door:
     def is_open(self) -> bool:
         """Whether it can be passed, as it can until it has finished shutting."""
         return self.state in ("open", "shutting")
+
+
+@dataclass
+class MistakenDoors:
+    """The doors that are not as a creature believes, each as it really is."""
+
+    mistaken_doors: list[Door]
+
+    def __str__(self) -> str:
+        told = [
+            f"the {door.name} at {door.tiles[0]} is {'shut' if door.is_open else 'open'}"
+            for door in self.mistaken_doors[:MOST_TOLD]
+        ]
+        more = len(self.mistaken_doors) - len(told)
+        return f"It wrongly believes that {' and that '.join(told)}" + (
+            f", and {more} more." if more else "."
+        )
 
 
 def _usual(speed: NumberSource) -> float:
@@ -171,6 +191,13 @@ class DoorsPlugin(Plugin):
             data = {"door": name, "state": "open" if is_open else "shut", "x": x, "y": y}
             self.engine.journal.add("door", None if row == NO_ROW else int(row), text, data)
         s.door_swung[:] = False
+
+    def explain(self, row: int) -> MistakenDoors | None:
+        s = self._state
+        if not self.engine.model.specs[s.kind[row]].is_creature:
+            return None
+        wrong = [door for door in self._doors if believes_open(s, row, door) != is_door_open(s, door)]
+        return MistakenDoors([*map(self.describe, wrong)]) if wrong else None
 
     def export(self, scenario: dict[str, Any], gone: set[str]) -> None:
         doors = [self.describe(door) for door in self._doors]

@@ -27,15 +27,21 @@ Cost = Annotated[Number, Field(ge=RANGES["cost"][0], le=RANGES["cost"][1])]
 class GroundSpec(Spec):
     """How it takes each kind of ground, by the words of the tile layer `terrain`."""
 
-    crosses: Words = Field([], description="Ground that it crosses though it blocks feet; `solid` for walls.")
-    only: Words = Field([], description="The only ground that it can be on, even if that blocks feet.")
-    never: Words = Field([], description="Ground that it can't cross.")
+    crosses: Words = Field(
+        default=[], description="Ground that it crosses though it blocks feet; `solid` for walls."
+    )
+    only: Words = Field(
+        default=[], description="The only ground that it can be on, even if that blocks feet."
+    )
+    never: Words = Field(default=[], description="Ground that it can't cross.")
     cost: dict[Name, Cost] = Field(
-        {},
+        default={},
         max_length=MOST_WORDS,
         description="What a kind of ground costs it, in place of the tiles' `cost`.",
     )
-    flies: bool = Field(False, description="It crosses all that blocks only feet, and ignores tiles' costs.")
+    flies: bool = Field(
+        default=False, description="It crosses all that blocks only feet, and ignores tiles' costs."
+    )
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
