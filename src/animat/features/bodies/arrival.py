@@ -37,7 +37,7 @@ def _is_walking(s: Bodies, row: int) -> bool:
 @inlined
 def _gathering(s: Bodies, x: float, y: float) -> Gathering:
     """The entry for a destination. Its area is 0 if nobody is settled there."""
-    mask = s.gatherings.shape[0] - 1
+    mask = s.gathering_mask
     at = fork(int(x * 1024), int(y * 1024)) & mask
     while s.gatherings[at].area and (s.gatherings[at].x != x or s.gatherings[at].y != y):
         at = (at + 1) & mask
@@ -51,7 +51,10 @@ def _disk_radius(gathering: Gathering) -> float:
 
 @kernel
 def count_settled(s: Bodies) -> None:
-    for at in range(s.gatherings.shape[0]):
+    s.gathering_mask = s.gatherings.shape[0] - 1
+    while s.gathering_mask > 16 * s.settlers:
+        s.gathering_mask >>= 1
+    for at in range(s.gathering_mask + 1):
         s.gatherings[at].area = 0
     for row in range(s.entities):
         if s.has_body[s.kind[row]] and s.alive[row] and s.body[s.body_slot[row]].settled:

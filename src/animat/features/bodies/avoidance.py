@@ -22,6 +22,7 @@ STRIDE = 0.75  # the longest that steers well
 # These are fitted to the crowds of docs/validation.md.
 HEADWAY = 5.0  # the gap ahead at which it walks at full speed, and how far it looks
 CREEP = 0.18  # the share of its speed that is left with no gap
+ANTICIPATION = 3.3  # it acts on the gap as that will be after this far, if it is opening
 LANE = 1.5  # it sidesteps those less than this many touching distances from its line
 SIDESTEP = 3.0
 SPREAD = 1.0  # away from those close beside it
@@ -34,7 +35,7 @@ ELBOW_ROOM = 0.5  # the gap within which it gives way
 YIELDING = 0.35  # the share of its speed at which it does
 ASIDE, BACK = 0.5, 0.7  # out of the other's line, and back along its own, compared with straight away
 FADING, FAINTEST = 0.85, 0.2  # a request weakens each time that it is passed on, so it can't go in circles
-BLOCKED = 0.3  # the share of a stride below which it counts as blocked
+BLOCKED = 0.4  # the share of a stride below which it counts as blocked
 FIRST = -1.0  # the rank of a body that has to get clear, or that a game moves
 
 PILE = 12  # with more overlaps than this, their pushes cancel out
@@ -74,19 +75,22 @@ def _look_ahead(s: Bodies, worker: int, row: int, count: int, way: Vec, left: fl
     body, quarry = s.body[s.body_slot[row]], s.course[s.body_slot[row]].quarry
     scale, facing = 1 / (HEADWAY * s.radius[s.kind[row]]), _swerved(way, body.swerve)
     speed, free, swerve = read(s.wish, row).length, 1.0, 0.0
+    foresight = ANTICIPATION / HEADWAY * s.strides / speed
     for at in range(count):
         contact = s.contacts[worker, at]
         if contact.gap > left or contact.row == quarry:
             continue
         toward, gap = _toward(contact), min(max(contact.gap * scale, 0.0), 1.0)
         if gap < free * toward.dot(facing):
-            free = gap / toward.dot(facing)
+            theirs = s.body[s.body_slot[contact.row]]
+            opening = toward.dot(Vec(theirs.step_x - body.step_x, theirs.step_y - body.step_y))
+            free = min(free, (gap + max(opening, 0.0) * foresight) / toward.dot(facing))
         # Once blocked, it walks straight at those who are to give way.
         if body.blocked and not (is_fixed(s, contact.row) or _yields_to(s, row, contact.row)):
             continue
         near, ahead, beside = 1 - gap, max(toward.dot(way), 0.0), toward.dot(_right_of(way))
-        theirs = read(s.wish, contact.row)
-        closing = 1 - theirs.dot(way) / max(speed, abs(theirs.dot(way)))
+        along = read(s.wish, contact.row).dot(way)
+        closing = 1 - along / max(speed, abs(along))
         off_line = (beside * (contact.gap / contact.touching + 1) - KEEP_RIGHT * closing) * (1 / LANE)
         sidestep = math.copysign(max(1 - abs(off_line), 0.0), off_line) * SIDESTEP * closing
         swerve += near * ahead * (CIRCLE * min(3 * closing, 1.0) - sidestep)

@@ -13,6 +13,8 @@ class Body(Record):
     """What a body keeps from one stride to the next."""
 
     swerve = field(np.float64, doc="the tangent of the angle by which it walks to the right of its wish")
+    step_x = field(np.float64, doc="its last stride")
+    step_y = field(np.float64, doc="with step_x")
     press_x = field(np.float64, doc="the way that it asks others to clear; shorter if passed on; 0 at rest")
     press_y = field(np.float64, doc="with press_x")
     rank = field(np.float64, doc="of two that touch, the higher gives way")
@@ -90,6 +92,8 @@ class Bodies(Motion, Sight):
     course = records(Course, "bodies", doc="each one's movement in this phase", role=Role.SCRATCH)
     strides = scalar(int, "how many strides this phase's steps are split into", Role.DERIVED)
     may_settle = scalar(int, "some walker may be as near to its destination as it will get", Role.DERIVED)
+    settlers = scalar(int, "how many are settled", Role.DERIVED)
+    gathering_mask = scalar(int, "how many of `gatherings` are in use, less 1", Role.DERIVED)
     gatherings = records(Gathering, "gathering_slots", doc="a hash table by destination", role=Role.SCRATCH)
     contacts = records(Contact, "workers", "contact_slots", doc="of one body", role=Role.SCRATCH)
     limits = records(Limit, "workers", "contact_slots", doc="on one stride", role=Role.SCRATCH)

@@ -65,7 +65,7 @@ def _stays_settled(s: Bodies, row: int) -> bool:
 @kernel
 def set_courses(s: Bodies) -> None:
     """A body moves where it wishes to, and otherwise gives way once a tick, in its last phase."""
-    strides, walkers, settled, stalled = 0, False, False, False
+    strides, settlers, walkers, stalled = 0, 0, False, False
     has_changed = s.last_change >= s.tick - 1
     for row in range(s.entities):
         if not s.has_body[s.kind[row]]:
@@ -79,10 +79,10 @@ def set_courses(s: Bodies) -> None:
         course.moves, course.arrived = is_free and is_due and speed > 0, False
         course.drift_x = course.drift_y = 0.0
         body.settled = body.settled and _stays_settled(s, row)
-        walkers, settled = walkers | is_walking, settled | body.settled
-        stalled |= body.stalled > PATIENCE
+        walkers, settlers = walkers | is_walking, settlers + body.settled
+        stalled |= is_walking and body.stalled > PATIENCE
         if not (is_free and speed > 0):
-            body.press_x = body.press_y = 0.0
+            body.press_x = body.press_y = body.step_x = body.step_y = 0.0
         if course.moves:
             for axis in range(3):
                 course.start[axis] = s.position[row, axis]
@@ -90,7 +90,7 @@ def set_courses(s: Bodies) -> None:
             body.walked = s.tick if wishes else body.walked
             is_pressed = not wishes and (body.press_x != 0 or body.press_y != 0)
             strides = max(strides, 1, _strides_for(s, row, speed if is_pressed else wish.length))
-    s.strides, s.may_settle = strides, walkers and (settled or stalled)
+    s.strides, s.settlers, s.may_settle = strides, settlers, walkers and (settlers > 0 or stalled)
 
 
 @kernel
@@ -101,6 +101,7 @@ def take_strides(s: Bodies) -> None:
         body, course = s.body[s.body_slot[row]], s.course[s.body_slot[row]]
         is_pressing = course.press_x != 0 or course.press_y != 0
         body.press_x, body.press_y, body.blocked = course.press_x, course.press_y, course.blocked
+        body.step_x, body.step_y = course.step_x, course.step_y
         body.rank = course.rank if is_pressing else 0.0
         stride = Vec(course.step_x, course.step_y, s.wish[row, 2] / s.strides)
         if s.mover[s.kind[row]] == Mover.PLUGIN and (stride or is_pressing):
