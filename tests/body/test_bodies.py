@@ -20,6 +20,12 @@ def insist(me):
     me.go_to((15, 15))
 
 
+@animat.behavior
+def circle(me):
+    me.turn(90)
+    me.forward(0.5)
+
+
 def everyone(world, template=None):
     return [world[who] for who in world.ids(template)]
 
@@ -272,6 +278,24 @@ def test_with_a_turn_rate_an_order_to_face_takes_time():
     for degrees in -30, -60, -90, -100, -100:
         world.step()
         assert np.allclose(turret.heading, Vec(1).rotated(degrees))
+
+
+@pytest.mark.parametrize("phase", [{}, {"order": "id"}])
+def test_a_turtle_turns_no_faster_than_its_rate(phase):
+    phases = [{"who": "Turtle", "mind": "circle"} | phase]
+    world = make({"Turtle": {"speed": 1, "turn_rate": 20}}, behaviors=[circle], phases=phases)
+    turtle = world.spawn("Turtle", at=(50, 50), facing=0)
+    world.step(2)
+    assert np.allclose(turtle.heading, Vec(1).rotated(40))
+
+
+def test_a_body_that_is_carried_is_in_nobodys_way():
+    world = make({"Cart": PERSON | {"capacity": 1}, "Person": PERSON | {"bulk": 1}})
+    cart, rider = world.spawn("Cart", at=(5, 5)), world.spawn("Person", at=(9, 9))
+    rider.put_in(cart)
+    cart.go_to((6.34, 5))
+    world.step(10)
+    assert cart.position == rider.position == Vec(6.34, 5)
 
 
 def test_bodies_are_drawn_at_their_size():

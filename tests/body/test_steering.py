@@ -66,7 +66,7 @@ def test_pushes_add_to_a_walk_and_the_sum_is_cut_to_speed(walled):
 def test_an_order_to_steer_lasts_one_tick_survives_a_save_and_stops_at_walls():
     world, unit = field(("idle", 2.5, 5.5))
     world.terrain.set_tile(2, 6, solid=True)
-    unit.order(steer=(0, 5))
+    unit.steer((0, 5))
     twin = reloaded(world, behaviors=[act])
     world.step()
     assert 5.99 < unit.position.y < 6
@@ -78,7 +78,7 @@ def test_an_order_to_steer_lasts_one_tick_survives_a_save_and_stops_at_walls():
 @pytest.mark.parametrize("walled", [False, True])
 def test_a_walk_ends_as_soon_as_it_is_within_the_distance(walled):
     world, unit, ordered = field(("near", 2.2, 5.5), ("idle", 15.5, 20), walled=walled)
-    ordered.order(go_to=(15.5, 5.5), within=3.3)
+    ordered.go_to((15.5, 5.5), within=3.3)
     outcomes = world.on("outcome")
     world.step(15)
     for each, within in (unit, 2), (ordered, 3.3):
@@ -94,6 +94,17 @@ def test_within_does_not_count_across_a_wall():
         world.terrain.set_tile(14, y, solid=True)
     world.step(30)
     assert unit.outcome.done and unit.position.x > 15
+
+
+@pytest.mark.parametrize("radius", [0, 0.3])
+def test_within_lets_it_walk_up_to_a_place_in_a_wall(radius):
+    world, unit, hopeless = field(("near", 2.5, 9), ("idle", 2.5, 20), radius=radius)
+    for x, y in np.ndindex(3, 3):
+        world.terrain.set_tile(14 + x, 4 + y, solid=True)
+    hopeless.go_to((15.5, 5.5), within=1)
+    world.step(15)
+    assert unit.outcome.done and (unit.position - Vec(15.5, 5.5)).length <= 2
+    assert hopeless.outcome.reason == "unreachable"
 
 
 def test_a_step_beside_a_walk_is_refused_with_the_fix():

@@ -137,7 +137,9 @@ def spawnable(s: Turns, kind: int) -> int:
 class Immediate(Mode):
     @property
     def heading(self) -> Vec:
-        return heading(self._s, self._row)
+        s, row = self._s, self._row
+        aim = Vec(float(s.aim[row, 0]), float(s.aim[row, 1])) if s.aim.shape[1] else Vec()
+        return aim if aim else heading(s, row)
 
     def move(self, step: Vec, how: int) -> None:
         step_now(self._s, self._row, step.x, step.y, step.z, how)

@@ -4,12 +4,12 @@
 """
 
 from animat.body.actions import IntentFlag, PhaseRole, Verb, first_actor, last_actor
+from animat.body.approach import end_of_walk
 from animat.body.motion import (
     ONTO_TILE,
     Motion,
     following_distance,
     intended_step,
-    stop_short,
     tile_center,
     wished_place,
 )
@@ -78,8 +78,9 @@ def plan_steps(s: Motion, phase: int, rows: Ints, waiting: Ints, worker: int, st
         if moving:
             plan_move(s, row)
         elif part == PhaseRole.LAST:
-            goal, short = read(s.destination, row), stop_short(s, row)
-            if verb != Verb.GO_TO:
+            if verb == Verb.GO_TO:
+                goal, short = end_of_walk(s, worker, row)
+            else:
                 other = living_row(s, s.target[row])
                 if other == NO_ROW:
                     continue

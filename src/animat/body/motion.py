@@ -40,7 +40,7 @@ class Mover(Code):
 class Motion(Actions):
     momentum = column(np.uint8, "entities", doc="how many more ticks end before its velocity is cleared")
     mover = column(np.uint8, "templates", doc="a Mover", role=Role.MODEL)
-    wish = column(np.float64, "entities", "wish_axes", doc="the step that is left to its mover in this phase")
+    wish = column(np.float64, "entities", "wish_axes", doc="the step left to its mover", role=Role.DERIVED)
     steerers = scalar(int, "how many of `active` add a push to their step", Role.DERIVED)
     acting = scalar(int, "how many of `active` are in use", Role.DERIVED)
     active = column(np.uint32, "ranks", doc="the rows with something to do this phase", role=Role.DERIVED)

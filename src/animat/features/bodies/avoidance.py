@@ -158,7 +158,7 @@ def _get_clear(s: Bodies, worker: int, row: int, count: int, longest: float) -> 
 
 @inlined
 def _detour(s: Bodies, worker: int, row: int, count: int, way: Vec, length: float) -> Vec:
-    """Routes don't know of bodies, so one that fixed ones hold up goes sideways for a random distance."""
+    """Routes ignore bodies, so one that fixed ones hold up backs off and goes sideways, for a random distance."""
     body, radius = s.body[s.body_slot[row]], s.radius[s.kind[row]]
     for at in range(count if body.stalled > 2 * PATIENCE else 0):
         if s.contacts[worker, at].gap < ELBOW_ROOM * radius and is_fixed(s, s.contacts[worker, at].row):
@@ -170,7 +170,7 @@ def _detour(s: Bodies, worker: int, row: int, count: int, way: Vec, length: floa
         return way
     side = math.copysign(1.0, body.detour)
     body.detour = side * max(abs(body.detour) - length / radius, 0.0) + 0.0
-    return (_right_of(way) * side - way * 0.3).unit()
+    return (_right_of(way) * side - way * (0.3 + abs(body.detour) / PATIENCE)).unit()
 
 
 @compiled
