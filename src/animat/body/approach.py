@@ -15,7 +15,7 @@ FURTHEST = 16  # tiles from the place at which ground is sought
 
 @compiled
 def _nearest_ground(s: Motion, worker: int, row: int, goal: Vec, within: float) -> Vec:
-    """The nearest point within a distance that it has a way to, by choice on its own side; or else the goal."""
+    """The nearest point within a distance that it has a way to, by choice on its side; else the goal."""
     here, best, least, span = (
         read(s.position, row),
         goal,

@@ -10,9 +10,9 @@ import math
 from animat.body.motion import Mover, capped
 from animat.core.entities import NO_ROW
 from animat.core.jit import compiled, inlined, kernel
-from animat.core.random import Stream, key_for, uniform
 from animat.core.vec import Vec, read
 from animat.features.bodies.contacts import find_bodies, find_walls, is_fixed, nearest_allowed, overlaps
+from animat.features.bodies.detours import detour
 from animat.features.bodies.state import Bodies, Contact
 from animat.model.traits import Trait, trait
 from animat.space.bounds import offset
@@ -42,7 +42,6 @@ PILE = 12  # with more overlaps than this, their pushes cancel out
 PILE_SPACING = 1.35  # a pile of n spreads to a radius of this many times the root of n
 GOLDEN_ANGLE = 180 * (3 - math.sqrt(5))
 PATIENCE = 6.0  # how far it tries to walk in vain before it settles, or makes a detour
-LONGEST_DETOUR = 40.0
 
 
 @inlined
@@ -156,23 +155,6 @@ def _get_clear(s: Bodies, worker: int, row: int, count: int, longest: float) -> 
     return away
 
 
-@inlined
-def _detour(s: Bodies, worker: int, row: int, count: int, way: Vec, length: float) -> Vec:
-    """Routes ignore bodies, so one that fixed ones hold up backs off and goes sideways, for a random distance."""
-    body, radius = s.body[s.body_slot[row]], s.radius[s.kind[row]]
-    for at in range(count if body.stalled > 2 * PATIENCE else 0):
-        if s.contacts[worker, at].gap < ELBOW_ROOM * radius and is_fixed(s, s.contacts[worker, at].row):
-            body.detour = (
-                LONGEST_DETOUR * (2 * uniform(key_for(s.seed, Stream.PLACE, s.tick, -s.id[row]), 0) - 1) ** 3
-            )
-            body.stalled = 0.0
-    if not body.detour:
-        return way
-    side = math.copysign(1.0, body.detour)
-    body.detour = side * max(abs(body.detour) - length / radius, 0.0) + 0.0
-    return (_right_of(way) * side - way * (0.3 + abs(body.detour) / PATIENCE)).unit()
-
-
 @compiled
 def _plan_stride(s: Bodies, worker: int, row: int) -> None:
     body, course, radius = s.body[s.body_slot[row]], s.course[s.body_slot[row]], s.radius[s.kind[row]]
@@ -183,17 +165,21 @@ def _plan_stride(s: Bodies, worker: int, row: int) -> None:
     yielding = min(trait(s, row, Trait.SPEED) / s.strides, STRIDE * radius)
     longest, is_steering = max(length, yielding), length > 0 and left > radius
     others = find_bodies(s, worker, row, max((HEADWAY if is_steering else ELBOW_ROOM) * radius, 2 * longest))
-    count = find_walls(s, worker, row, here, longest, others)
+    count = find_walls(s, worker, row, here, max(longest, radius) if body.detour else longest, others)
 
     swerve, press = 0.0, way if body.blocked else Vec()
-    if is_steering:
-        way = _detour(s, worker, row, others, way, length) if left < math.inf else way
+    is_held_up = is_steering and left < math.inf and (body.detour != 0 or body.stalled > PATIENCE)
+    around = detour(s, worker, row, count, length, left) if is_held_up else Vec()
+    if around:
+        way, press, wanted = around, around, around * length
+    elif is_steering:
         pace, swerve = _look_ahead(s, worker, row, others, way, left)
         swerve = (
             body.swerve + AGILITY * (swerve - body.swerve) if abs(swerve - body.swerve) > 1e-3 else swerve
         )
         press = _swerved(way, swerve)
         wanted = press * (pace * length)
+    body.detour = body.detour if is_held_up else 0.0
     body.swerve, course.press_x, course.press_y, course.rank = swerve, press.x, press.y, course.own_rank
     away, urgency = _give_way(s, worker, row, others, way)
     wanted += Vec(course.drift_x, course.drift_y) * (YIELDING * yielding)

@@ -20,6 +20,7 @@ class Body(Record):
     rank = field(np.float64, doc="of two that touch, the higher gives way")
     stalled = field(np.float64, doc="how far it has lately tried to walk in vain, in radii")
     detour = field(np.float64, doc="how far it still goes around an obstacle, in radii; negative to the left")
+    detour_from = field(np.float64, doc="how far it had left to go when that began")
     goal_x = field(np.float64, doc="the destination that it is settled at")
     goal_y = field(np.float64, doc="with goal_x")
     goal_distance = field(

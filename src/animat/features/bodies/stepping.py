@@ -121,7 +121,7 @@ def _end_walk(s: Bodies, row: int) -> None:
     finish(s, row, Reason.NONE)
     if has_body:
         body = s.body[s.body_slot[row]]
-        body.settled, body.goal_x, body.goal_y, body.detour = True, destination.x, destination.y, 0.0
+        body.settled, body.goal_x, body.goal_y = True, destination.x, destination.y
         body.goal_distance = offset(s, read(s.position, row), destination).length
 
 
