@@ -197,7 +197,7 @@ def test_a_group_that_is_sent_anew_every_tick_stands_still_around_its_place():
     assert np.hypot(*away.mean(axis=0)) < 1 and np.hypot(*away.T).max() < 4.5
 
 
-@pytest.mark.parametrize("count", [2, 400])
+@pytest.mark.parametrize("count", [2, 1000])
 def test_newcomers_on_one_point_spread_out_and_then_rest(count):
     world = make({"Person": PERSON}, size=(30, 30))
     world.step(5)
@@ -217,6 +217,18 @@ def test_reach_counts_from_the_edges_for_any_mind():
     )
     world.step(15)
     assert world["deer"].need("sustenance") > 0.8
+
+
+@pytest.mark.parametrize("radius", [0.2, 0.45])
+def test_a_group_opens_a_door_that_shuts_by_itself_and_passes(radius):
+    unit = {"radius": radius, "speed": 0.25, "opens": True, "senses": {"sight": 5}}
+    rows = ["." * 10 + ("+" if y == 5 else "#") + "." * 14 for y in range(11)]
+    scenario = {"world": {"map": {"text": rows}}, "doors": {"door": {"takes": 4, "shuts_after": 2}}}
+    world = animat.load(scenario | {"templates": {"Unit": unit}})
+    for who in world.scatter("Unit", 15, within=[[1, 1], [8, 10]]):
+        world[who].go_to((20, 5))
+    run_until_idle(world, 800)
+    assert world.positions()[:, 0].min() > 15
 
 
 def test_a_faster_body_catches_one_that_runs():

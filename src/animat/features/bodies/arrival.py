@@ -13,7 +13,7 @@ from animat.core.random import fork
 from animat.core.vec import Vec, read, write
 from animat.features.bodies.avoidance import PATIENCE
 from animat.features.bodies.contacts import find_bodies, find_walls
-from animat.features.bodies.state import Bodies, Body, Gathering
+from animat.features.bodies.state import Bodies, Gait, Gathering
 from animat.space.bounds import offset
 
 PACKING = 0.6  # the share of their disk that the settled cover
@@ -23,7 +23,7 @@ PARTS = 1 << 24  # of a tile, or of a square tile
 
 
 @inlined
-def is_settled_at(body: Body, goal: Vec) -> bool:
+def is_settled_at(body: Gait, goal: Vec) -> bool:
     return bool(body.settled and body.goal_x == goal.x and body.goal_y == goal.y)
 
 

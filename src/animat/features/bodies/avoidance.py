@@ -37,6 +37,9 @@ ASIDE, BACK = 0.5, 0.7  # out of the other's line, and back along its own, compa
 FADING, FAINTEST = 0.85, 0.2  # a request weakens each time that it is passed on, so it can't go in circles
 BLOCKED = 0.4  # the share of a stride below which it counts as blocked
 FIRST = -1.0  # the rank of a body that has to get clear, or that a game moves
+IN_PILE = -2.0
+HOP = 0.01  # what each who passes on such a request adds to its rank
+FIRST_FADING = 0.97  # such a request has to reach the rim of a crowd
 
 PILE = 12  # with more overlaps than this, their pushes cancel out
 PILE_SPACING = 1.35  # a pile of n spreads to a radius of this many times the root of n
@@ -99,7 +102,7 @@ def _look_ahead(s: Bodies, worker: int, row: int, count: int, way: Vec, left: fl
 
 @inlined
 def _give_way(s: Bodies, worker: int, row: int, count: int, way: Vec) -> tuple[Vec, float]:
-    """Which way it moves for those who press it, and how urgent that is, from 0 to 1.
+    """Its step for those who press it, as a share of its speed, and how urgent that is, from 0 to 1.
 
     If it is urgent, its course passes the request on.
     """
@@ -119,11 +122,24 @@ def _give_way(s: Bodies, worker: int, row: int, count: int, way: Vec) -> tuple[V
         away += (aside - toward - way * (BACK * theirs.blocked)) * weight
         urgency = max(urgency, weight)
         if theirs.rank < rank:
-            rank, force = theirs.rank, press.length * FADING
+            rank, force = theirs.rank, press.length * (FIRST_FADING if theirs.rank < 0 else FADING)
     if urgency > 0.5 and away:
         press = away.unit() * force
-        course.press_x, course.press_y, course.rank = press.x, press.y, rank + room / 50
-    return capped(away, 1.0), urgency
+        course.press_x, course.press_y, course.rank = (
+            press.x,
+            press.y,
+            rank + (HOP if rank < 0 else room / 50),
+        )
+    return capped(away, 1.0) * (1.0 if rank < 0 else YIELDING), urgency
+
+
+@inlined
+def _ignore_pile(s: Bodies, worker: int, count: int) -> None:
+    """Those in a pile count as overlapping, since a gap between two would keep both from moving outward."""
+    for at in range(count):
+        contact = s.contacts[worker, at]
+        if contact.row != NO_ROW and s.body[s.body_slot[contact.row]].rank == IN_PILE:
+            contact.gap = -contact.touching
 
 
 @inlined
@@ -147,11 +163,12 @@ def _get_clear(s: Bodies, worker: int, row: int, count: int, longest: float) -> 
             min(body.spreading, longest),
         )
         away = Vec(growth * math.sqrt(share)).rotated(s.id[row] * GOLDEN_ANGLE % 360)
-        body.spreading = body.spreading - growth if pile > 1 else 0.0
+        body.spreading -= growth
+        _ignore_pile(s, worker, count)
     away += off_walls
     if away:
         course, press = s.course[s.body_slot[row]], away.unit()
-        course.press_x, course.press_y, course.rank = press.x, press.y, FIRST
+        course.press_x, course.press_y, course.rank = press.x, press.y, IN_PILE if body.spreading else FIRST
     return away
 
 
@@ -181,9 +198,9 @@ def _plan_stride(s: Bodies, worker: int, row: int) -> None:
         wanted = press * (pace * length)
     body.detour = body.detour if is_held_up else 0.0
     body.swerve, course.press_x, course.press_y, course.rank = swerve, press.x, press.y, course.own_rank
-    away, urgency = _give_way(s, worker, row, others, way)
+    away, urgency = _give_way(s, worker, row, 0 if body.spreading else others, way)
     wanted += Vec(course.drift_x, course.drift_y) * (YIELDING * yielding)
-    wanted = wanted * max(1 - 2 * urgency, 0.0) + away * (YIELDING * yielding)
+    wanted = wanted * max(1 - 2 * urgency, 0.0) + away * yielding
     wanted = capped(wanted + _get_clear(s, worker, row, count, yielding), longest)
 
     stride = nearest_allowed(s, worker, count, wanted)

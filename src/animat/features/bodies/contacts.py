@@ -80,7 +80,7 @@ def find_walls(s: Bodies, worker: int, row: int, here: Vec, within: float, count
     """Add to `contacts` the walls and edges of the world near its body, were that `here`. Count all."""
     radius = s.radius[s.kind[row]]
     radius *= TIGHT_FIT if 2 * radius % 1 == 0 else 1.0
-    reach, contacts = radius + within, s.contacts[worker]
+    reach = radius + within
     if not s.wraps and min(here.x, here.y, s.width - here.x, s.height - here.y) < reach:
         for x, y, distance in (
             (-1.0, 0.0, here.x),
@@ -88,7 +88,7 @@ def find_walls(s: Bodies, worker: int, row: int, here: Vec, within: float, count
             (0.0, -1.0, here.y),
             (0.0, 1.0, s.height - here.y),
         ):
-            _note(contacts[count], NO_ROW, x, y, distance - radius, radius)
+            _note(s.contacts[worker, count], NO_ROW, x, y, distance - radius, radius)
             count += distance < reach
     if not has_ground(s):
         return count
@@ -106,8 +106,8 @@ def find_walls(s: Bodies, worker: int, row: int, here: Vec, within: float, count
                 min(max(here.x, across), across + 1) - here.x, min(max(here.y, down), down + 1) - here.y
             )
             way = (away if away else Vec(float(east), float(south))).unit()
-            _note(contacts[count], NO_ROW, way.x, way.y, away.length - radius, radius)
-            count += away.length < reach and count + 1 < len(contacts)
+            _note(s.contacts[worker, count], NO_ROW, way.x, way.y, away.length - radius, radius)
+            count += away.length < reach and count + 1 < s.contacts.shape[1]
     return count
 
 

@@ -9,7 +9,7 @@ from animat.senses.sight import Sight
 from animat.space.places import LAYERS
 
 
-class Body(Record):
+class Gait(Record):
     """What a body keeps from one stride to the next."""
 
     swerve = field(np.float64, doc="the tangent of the angle by which it walks to the right of its wish")
@@ -39,7 +39,7 @@ class Course(Record):
     start = field(np.float64, 3, doc="where it began")
     step_x = field(np.float64, doc="the stride that it is about to take")
     step_y = field(np.float64, doc="with step_x")
-    press_x = field(np.float64, doc="what the field of `Body` becomes with that stride")
+    press_x = field(np.float64, doc="what the field of `Gait` becomes with that stride")
     press_y = field(np.float64, doc="likewise")
     rank = field(np.float64, doc="likewise")
     blocked = field(np.bool_, doc="likewise")
@@ -88,7 +88,7 @@ class Bodies(Motion, Sight):
     widest = column(np.float64, LAYERS, doc="the largest radius in each layer of the index", role=Role.MODEL)
     bodies = scalar(int, "how many slots are in use", Role.DERIVED)
     body_slot = column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
-    body = records(Body, "bodies", doc="what each keeps")
+    body = records(Gait, "bodies", doc="what each keeps")
 
     course = records(Course, "bodies", doc="each one's movement in this phase", role=Role.SCRATCH)
     strides = scalar(int, "how many strides this phase's steps are split into", Role.DERIVED)
