@@ -322,6 +322,12 @@ def test_a_corridor_slows_with_density_as_weidmann_found(density):
     assert lab.steady_speed(density, 1) == pytest.approx(lab.weidmann(density), abs=0.2)
 
 
+def test_newcomers_in_a_dense_stream_get_clear_of_its_walls():
+    world = lab.corridor(4, 1)
+    world.step(40)
+    assert abs(world.positions()[:, 1] - 2).max() < 1.8 + 1e-6
+
+
 def test_flow_through_a_door_rises_with_its_width():
     for width in 1, 2:
         assert 1.3 < lab.door_flow(width, 1, people=100) / width < 2

@@ -8,7 +8,6 @@ the one of higher rank gives way and passes the request on, which is what breaks
 import math
 
 from animat.body.motion import Mover, capped
-from animat.core.entities import NO_ROW
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import Vec, read
 from animat.features.bodies.contacts import find_bodies, find_walls, is_fixed, nearest_allowed, overlaps
@@ -138,20 +137,18 @@ def _ignore_pile(s: Bodies, worker: int, count: int) -> None:
     """Those in a pile count as overlapping, since a gap between two would keep both from moving outward."""
     for at in range(count):
         contact = s.contacts[worker, at]
-        if contact.row != NO_ROW and s.body[s.body_slot[contact.row]].rank == IN_PILE:
+        if s.body[s.body_slot[contact.row]].rank == IN_PILE:
             contact.gap = -contact.touching
 
 
 @inlined
 def _get_clear(s: Bodies, worker: int, row: int, count: int, longest: float) -> Vec:
-    """The stride by which a newcomer leaves the bodies and walls that it overlaps."""
+    """The stride by which a newcomer leaves the bodies that it overlaps."""
     body, radius = s.body[s.body_slot[row]], s.radius[s.kind[row]]
-    off_walls, away, pile, coincides = Vec(), Vec(), 1, False
+    away, pile, coincides = Vec(), 1, False
     for at in range(count):
         contact = s.contacts[worker, at]
-        if contact.row == NO_ROW and contact.gap < -1e-9:
-            off_walls += _toward(contact) * contact.gap
-        elif overlaps(contact):
+        if overlaps(contact):
             away -= _toward(contact) * min(0.2 * radius - 0.7 * contact.gap, longest)
             pile, coincides = pile + 1, coincides or (contact.x == 0 and contact.y == 0)
     if not body.spreading and (coincides or pile > PILE):
@@ -165,11 +162,23 @@ def _get_clear(s: Bodies, worker: int, row: int, count: int, longest: float) -> 
         away = Vec(growth * math.sqrt(share)).rotated(s.id[row] * GOLDEN_ANGLE % 360)
         body.spreading -= growth
         _ignore_pile(s, worker, count)
-    away += off_walls
     if away:
         course, press = s.course[s.body_slot[row]], away.unit()
         course.press_x, course.press_y, course.rank = press.x, press.y, IN_PILE if body.spreading else FIRST
     return away
+
+
+@inlined
+def _leave_walls(s: Bodies, worker: int, row: int, first: int, stop: int, wanted: Vec) -> Vec:
+    """Change a stride so that it leads out of each wall that a newcomer's body reaches into."""
+    course = s.course[s.body_slot[row]]
+    for at in range(first, stop):
+        contact = s.contacts[worker, at]
+        if contact.gap < -1e-9:
+            toward, depth = _toward(contact), 0.01 * contact.touching - contact.gap
+            wanted -= toward * max(wanted.dot(toward) + depth, 0.0)
+            course.press_x, course.press_y, course.rank = -toward.x, -toward.y, FIRST
+    return wanted
 
 
 @compiled
@@ -201,7 +210,8 @@ def _plan_stride(s: Bodies, worker: int, row: int) -> None:
     away, urgency = _give_way(s, worker, row, 0 if body.spreading else others, way)
     wanted += Vec(course.drift_x, course.drift_y) * (YIELDING * yielding)
     wanted = wanted * max(1 - 2 * urgency, 0.0) + away * yielding
-    wanted = capped(wanted + _get_clear(s, worker, row, count, yielding), longest)
+    wanted += _get_clear(s, worker, row, others, yielding)
+    wanted = capped(_leave_walls(s, worker, row, others, count, wanted), longest)
 
     stride = nearest_allowed(s, worker, count, wanted)
     course.step_x, course.step_y = stride.x, stride.y
