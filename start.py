@@ -32,7 +32,8 @@ def install(extras: str) -> None:
 def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         install("[dev]")
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        on_all_cores = ["--numprocesses=auto", "--dist=loadfile"]  # a file's tests share compiled behaviors
+        return subprocess.call([PYTHON, "-m", "pytest", *on_all_cores, *arguments[1:]], cwd=ROOT)
     install("")
     with subprocess.Popen([PYTHON, "-m", "animat", *arguments]) as command:
         try:
