@@ -169,6 +169,21 @@ def test_doors_are_recorded_exported_and_drawn(tmp_path):
     assert len({tuple(pixel) for pixel in world.scenery.ground()[0]}) == 3
 
 
+def test_a_legend_describes_doors_and_the_scenario_overrides_it():
+    legend = {"a": {"door": "bars", "lets_through": "sight, sound"}, "b": {"door": True, "open": True}}
+    world = drawn(["a.b.+."], legend=legend, doors={"bars": {"at": [5, 0]}})
+    assert [(door.name, door.state) for door in world.doors] == [
+        *[("bars", "shut")] * 2,
+        ("door", "open"),
+        ("door", "shut"),
+    ]
+    assert np.flatnonzero(world.terrain.get("blocks_sound")).tolist() == [4]
+    assert "open" not in world.terrain.tile(0, 0)
+    assert not any(
+        door.is_open for door in drawn(["b.+"], legend=legend, doors={"door": {"open": False}}).doors
+    )
+
+
 def test_a_tiled_map_has_doors(tmp_path):
     def door(x, name="", **properties):
         listed = [{"name": key, "value": value} for key, value in properties.items()]

@@ -8,7 +8,7 @@ from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.model.maps import DOOR
 
-SETTINGS = ("open", "takes", "shuts_after")
+SETTINGS = ("open", "takes", "shuts_after", "lets_through")
 
 
 def take_doors(layers: dict[str, Array]) -> dict[str, dict[str, Any]]:
@@ -19,9 +19,9 @@ def take_doors(layers: dict[str, Array]) -> dict[str, dict[str, Any]]:
     is_door = ~np.isin(marks, ("", "False", "false"))
     y, x = np.nonzero(is_door)
     names = np.where(np.isin(marks[y, x], ("True", "true")), DOOR, marks[y, x])
-    settings = {key: layers[key][y, x] for key in SETTINGS if key in layers and layers[key].dtype.kind != "U"}
+    settings = {key: layers[key][y, x] for key in SETTINGS if key in layers}
     for key in settings:
-        if not layers[key][~is_door].any():
+        if not np.count_nonzero(layers[key][~is_door]):
             del layers[key]
     doors: dict[str, dict[str, Any]] = {}
     for name in np.unique(names).tolist():
@@ -29,10 +29,10 @@ def take_doors(layers: dict[str, Array]) -> dict[str, dict[str, Any]]:
         doors[name] = door = {"at": places.tolist()}
         for key, values in settings.items():
             given = np.unique(values[names == name]).tolist()
-            if key == "open" and len(given) > 1:
+            if key == "open" and len(given) > 1 and values.dtype.kind != "U":
                 door["open_at"] = places[values[names == name] != 0].tolist()
             elif len(given) > 1:
                 raise AnimatError(f"the doors named {name!r} differ in `{key}`; give them different names")
             elif given[0]:
-                door[key] = True if key == "open" else given[0]
+                door[key] = str(given[0]).replace(",", " ").split() if key == "lets_through" else given[0]
     return doors
