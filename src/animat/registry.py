@@ -22,6 +22,7 @@ BUILT_IN = (
     "animat.features.doors.plugin:DoorsPlugin",
     "animat.features.senses.plugin:SensesPlugin",
     "animat.features.inventory.plugin:Inventory",
+    "animat.features.sharing.plugin:Sharing",
     "animat.features.physics.plugin:Physics",
     "animat.features.bodies.plugin:BodiesPlugin",
     "animat.features.spawning.plugin:Spawning",

@@ -2,15 +2,17 @@
 
 from animat.behaviors.agent import Agent
 from animat.behaviors.functions import behavior
+from animat.space.bounds import rebound
 
 STROLL_TICKS = 8, 24
 
 
 @behavior
 def wander(me: Agent) -> None:
-    """Stroll in legs, turning by up to a right angle between them, or further at an edge or a wall."""
+    """Stroll in legs, turning by up to a right angle between them. It rebounds from edges and walls."""
     me._check_speed()
     if not me.busy and me.speed > 0:
         leg = me.heading.rotated(me.uniform(-90, 90)) * (me.speed * me.uniform(*STROLL_TICKS))
-        end = me.toward(me.position + leg)
-        me.go_to(me.toward(me.position - leg) if me.offset_to(end).length < leg.length / 4 else end)
+        end = me.toward(rebound(me._s, me.position + leg))
+        stuck = me.offset_to(end).length < leg.length / 4
+        me.go_to(me.toward(rebound(me._s, me.position - leg)) if stuck else end)

@@ -8,7 +8,7 @@ import numpy as np
 from animat.behaviors.mind import BATCH, RunCondition, Thinking, may_think
 from animat.body.claims import Claim
 from animat.body.containers import Containers
-from animat.body.food import is_empty
+from animat.body.food import is_empty, is_taken
 from animat.core.columns import Record, Role, column, field, optional, records, scalar
 from animat.core.directory import MOST_ARGUMENTS
 from animat.core.entities import NO_ROW
@@ -162,7 +162,11 @@ def find_nearest(s: Turns, row: int, worker: int, kind: int, skip_empty: bool) -
     for at in range(look_for(s, row, worker, kind)):
         other = s.found[worker, at]
         distance = distance_squared(s, read(s.position, row), read(s.position, other))
-        if distance <= least and is_wanted(s, other, kind) and not (skip_empty and is_empty(s, other)):
+        if (
+            distance <= least
+            and is_wanted(s, other, kind)
+            and not (skip_empty and (is_empty(s, other) or is_taken(s, row, other)))
+        ):
             if distance < least or wins_tie(s.seed, s.tick, s.id[row], s.id[other], s.id[nearest]):
                 nearest, least = other, distance
     return nearest

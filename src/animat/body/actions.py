@@ -83,6 +83,16 @@ class Reason(Code):
     UNABLE = 13
     WRONG_TARGET = 14
     REFUSED = 15
+    LOST = 16
+
+
+class Pursuit(Code):
+    """How the legs know where their target is. By sight, `destination` is where it was last seen."""
+
+    NEW = 0
+    UNSIGHTED = 1  # it was begun on something out of sight, whose place is taken to be known
+    IN_SIGHT = 2
+    OUT_OF_SIGHT = 3
 
 
 class PhaseRole(Code):
@@ -138,6 +148,7 @@ class Actions(Needs, Occupants, Routes):
         "has_long_actions", column(np.int64, "entities", doc="as `intent_target`, for the action under way")
     )
     progress = optional("has_long_actions", column(np.int64, "entities", doc="ticks spent waiting or eating"))
+    pursuit = optional("has_long_actions", column(np.uint8, "entities", doc="a Pursuit", below=len(Pursuit)))
 
     results = optional(
         "has_long_actions", records(Result, "entities", "limbs", doc="each limb's last outcome")
@@ -256,8 +267,14 @@ def intends(s: Actions, row: int, verb: int, place: Vec, target: int) -> bool:
 
 
 @inlined
+def intended_place(s: Actions, row: int) -> Vec:
+    """The place that the action under way was given."""
+    return read(s.destination, row) if s.pursuit[row] < Pursuit.IN_SIGHT else Vec()
+
+
+@inlined
 def _repeats(s: Actions, row: int) -> bool:
-    return intends(s, row, s.verb[row], read(s.destination, row), s.target[row])
+    return intends(s, row, s.verb[row], intended_place(s, row), s.target[row])
 
 
 @inlined
@@ -290,6 +307,6 @@ def adopt(s: Actions, row: int) -> None:
     interrupt(s, row)
     if verb != Verb.MOVE and verb != Verb.STOP:
         flush(s, row, Limb.LEGS)
-        s.verb[row], s.target[row], s.progress[row] = verb, target, 0
+        s.verb[row], s.target[row], s.progress[row], s.pursuit[row] = verb, target, 0, Pursuit.NEW
         write(s.destination, row, place)
     s.ordered[row] = ordered and s.verb[row] != Verb.NOTHING

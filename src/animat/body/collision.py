@@ -10,8 +10,8 @@ from animat.body.motion import (
     Motion,
     following_distance,
     intended_step,
+    pursued_place,
     tile_center,
-    wished_place,
 )
 from animat.core.entities import NO_ROW, living_row
 from animat.core.jit import Floats, Ints, inlined, kernel
@@ -84,7 +84,7 @@ def plan_steps(s: Motion, phase: int, rows: Ints, waiting: Ints, worker: int, st
                 other = living_row(s, s.target[row])
                 if other == NO_ROW:
                     continue
-                goal, short = _aim(s, row, wished_place(s, other)), following_distance(s, row, other)
+                goal, short = _aim(s, row, pursued_place(s, row, other)), following_distance(s, row, other)
             way, _ = walk(s, worker, row, read(s.position, row), goal, trait(s, row, Trait.SPEED), short)
             if way == Way.WAIT:
                 waiting[listed], listed = row, listed + 1

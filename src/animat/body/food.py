@@ -16,7 +16,9 @@ from animat.core.timers import NEVER, Timer, set_timer
 from animat.model.model import Model
 from animat.model.traits import Trait, trait
 from animat.runtime.schedule import Stage, System
-from animat.space.places import holder_of, touch
+from animat.space.places import holder_of, show
+
+ENDLESS = 1 << 40
 
 
 class FoodKind(Code):
@@ -38,6 +40,11 @@ class Edibles(Deaths, Claims):
     )
     guards = column(np.bool_, "templates", doc="what it holds is safe from others", role=Role.MODEL)
     eaten = optional("has_long_actions", column(np.int32, "entities", doc="how many portions are missing"))
+    diminishes = column(np.bool_, "templates", doc="it gives less as it is eaten down", role=Role.MODEL)
+    users = column(np.int64, "templates", doc="how many can use it at once, or 0 for any", role=Role.MODEL)
+    # Only a world with things that can be claimed has `sharing`.
+    using = column(np.int64, "entities", "sharing", doc="the id of what it has a claim on, or NOBODY")
+    user_count = column(np.int32, "entities", "sharing", doc="how many have a claim on it")
     # Only a world with a sensor of meals has any `metered_needs`.
     intake = records(Intake, "entities", "metered_needs", doc="its meals since its mind last thought")
 
@@ -47,11 +54,40 @@ def configure(s: Edibles, model: Model) -> None:
         s.relieves[kind] = model.needs.get(spec.provision.need, NO_NEED) if spec.provision else NO_NEED
         if spec.provision:
             s.food_kind[kind] = FoodKind.PREY if spec.food and spec.is_creature else FoodKind.STOCK
+            s.users[kind], s.diminishes[kind] = spec.provision.users, spec.provision.diminishing
 
 
 @inlined
 def is_empty(s: Edibles, row: int) -> bool:
     return s.eaten[row] > 0 and s.eaten[row] >= int(trait(s, row, Trait.PORTIONS) + 0.5) > 0
+
+
+@inlined
+def portions_left(s: Edibles, row: int) -> int:
+    portions = int(trait(s, row, Trait.PORTIONS) + 0.5)
+    return max(portions - int(s.eaten[row]), 0) if portions else ENDLESS
+
+
+@inlined
+def portion_size(s: Edibles, row: int) -> float:
+    """The share of its `value` that the next portion gives."""
+    if not s.diminishes[s.kind[row]]:
+        return 1.0
+    return portions_left(s, row) / max(portions_left(s, row) + int(s.eaten[row]), 1)
+
+
+@inlined
+def takes_time(s: Edibles, row: int) -> bool:
+    return trait(s, row, Trait.TAKES) >= 1.5
+
+
+@compiled
+def is_taken(s: Edibles, row: int, other: int) -> bool:
+    """Whether others' claims on a thing leave no room for `row`."""
+    if s.user_count.shape[1] == 0 or s.user_count[other, 0] == 0 or s.using[row, 0] == s.id[other]:
+        return False
+    limit = s.users[s.kind[other]]
+    return bool(s.user_count[other, 0] >= min(limit if limit else ENDLESS, portions_left(s, other)))
 
 
 @compiled
@@ -64,7 +100,7 @@ def schedule_regrowth(s: Edibles, row: int) -> None:
 @compiled
 def regrow(s: Edibles, row: int) -> None:
     if is_empty(s, row):
-        touch(s, row)
+        show(s, row)
     s.eaten[row] -= 1
     schedule_regrowth(s, row)
 
@@ -90,7 +126,7 @@ def refusal(s: Edibles, row: int, other: int) -> int:
 
 @compiled
 def _consume(s: Edibles, row: int, other: int) -> float:
-    need, value = s.relieves[s.kind[other]], trait(s, other, Trait.VALUE)
+    need, value = s.relieves[s.kind[other]], trait(s, other, Trait.VALUE) * portion_size(s, other)
     change_need(s, row, need, value)
     if need != NO_NEED and s.intake.shape[1]:
         s.intake[row, need].ate = True
@@ -110,7 +146,7 @@ def take_portion(s: Edibles, row: int, other: int) -> None:
         if s.timer[other, Timer.REGROW] == NEVER:
             schedule_regrowth(s, other)
         if is_empty(s, other):
-            touch(s, other)
+            show(s, other)
             # Food eaten in one bite leaves nothing behind, unless it grows back.
             if s.bulk[s.kind[other]] and trait(s, other, Trait.REGROW) == 0:
                 kill(s, other, Cause.EATEN, s.id[row])

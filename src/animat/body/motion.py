@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from animat.body.actions import Actions, IntentFlag, PhaseRole, Reason, Verb, finish, near_enough
+from animat.body.actions import Actions, IntentFlag, PhaseRole, Pursuit, Reason, Verb, finish, near_enough
 from animat.core.columns import Role, column, scalar
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import Code, compiled, inlined, kernel
@@ -241,6 +241,12 @@ def following_distance(s: Actions, row: int, other: int) -> float:
     return trait(s, row, Trait.REACH) / 2 + radii(s, row, other)
 
 
+@inlined
+def pursued_place(s: Motion, row: int, other: int) -> Vec:
+    """Where a follower takes its target to be."""
+    return read(s.destination, row) if s.pursuit[row] == Pursuit.OUT_OF_SIGHT else wished_place(s, other)
+
+
 @compiled
 def end_pursuit(s: Motion, row: int) -> None:
     """After a follower's step, end its action if it has caught up or never will."""
@@ -265,7 +271,7 @@ def pursue(s: Motion) -> None:
         elif has_ground(s):
             write(s.velocity, row, offset(s, read(s.position, row), _planned_step(s, row)))
         else:
-            away = offset(s, read(s.position, row), wished_place(s, other))
+            away = offset(s, read(s.position, row), pursued_place(s, row, other))
             gap = max(away.length - following_distance(s, row, other), 0.0)
             write(s.velocity, row, capped(away, min(trait(s, row, Trait.SPEED), gap)))
     for k in range(s.followers):

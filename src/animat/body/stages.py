@@ -8,6 +8,7 @@ from animat.body.actions import (
     IntentFlag,
     Limb,
     PhaseRole,
+    Pursuit,
     Reason,
     Verb,
     adopt,
@@ -22,22 +23,23 @@ from animat.body.actions import (
 from animat.body.births import Births, consider_breeding
 from animat.body.claims import fill_claim
 from animat.body.death import Cause, die_if_intended, kill
-from animat.body.food import refusal, regrow
-from animat.body.motion import within_reach
+from animat.body.food import refusal, regrow, takes_time
+from animat.body.motion import following_distance, spans, within_reach
 from animat.body.needs import cross_thresholds
 from animat.core.columns import Role, scalar
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.timers import Timer
-from animat.core.vec import Vec
+from animat.core.vec import Vec, read, write
 from animat.model.traits import Trait, trait
 from animat.runtime.schedule import Stage, System
+from animat.senses.sight import Sight, is_visible
 
 # Rows are first tested this many at a time, which is nearly free where nothing happens.
 BLOCK = 128
 
 
-class Body(Births):
+class Body(Births, Sight):
     """All the columns of a body."""
 
     is_ordered = scalar(int, "the members of this phase have acted live, one at a time", Role.DERIVED)
@@ -53,6 +55,8 @@ def _fire(s: Body, row: int, timer: int) -> None:
         kill(s, row, Cause.OLD_AGE, NOBODY)
     elif cross_thresholds(s, row, timer - Timer.NEED):
         kill(s, row, Cause.NEED + timer - Timer.NEED, NOBODY)
+    elif s.is_perceived:
+        s.last_change = s.tick  # a need changes what is worth attending to, even in a still world
 
 
 @kernel
@@ -81,7 +85,7 @@ def _claim_food(s: Body, row: int, other: int, limb: int) -> None:
 @inlined
 def can_bite(s: Body, row: int, other: int) -> bool:
     """Whether the mouth can do without the legs."""
-    return other != NO_ROW and within_reach(s, row, other) and trait(s, other, Trait.TAKES) < 1.5
+    return other != NO_ROW and within_reach(s, row, other) and not takes_time(s, other)
 
 
 @compiled
@@ -108,10 +112,29 @@ def _bite(s: Body, row: int) -> bool:
 
 
 @compiled
+def _is_lost(s: Body, row: int, other: int) -> bool:
+    """Keep track of a target, and say whether it is not to be seen from where it was last seen."""
+    if s.pursuit[row] == Pursuit.UNSIGHTED:
+        return False
+    if is_visible(s, row, other) or (s.pursuit[row] != Pursuit.NEW and within_reach(s, row, other)):
+        s.pursuit[row] = Pursuit.IN_SIGHT
+        write(s.destination, row, read(s.position, other))
+        return False
+    if s.pursuit[row] == Pursuit.NEW:
+        s.pursuit[row] = Pursuit.UNSIGHTED
+        return False
+    s.pursuit[row] = Pursuit.OUT_OF_SIGHT
+    near = following_distance(s, row, other) + trait(s, row, Trait.REACH) / 4
+    return spans(s, row, read(s.position, row), read(s.destination, row), near)
+
+
+@compiled
 def _approach(s: Body, row: int, mouth_full: bool) -> None:
     other = living_row(s, s.target[row])
     if other == NO_ROW:
         finish(s, row, Reason.GONE)
+    elif _is_lost(s, row, other):
+        finish(s, row, Reason.LOST)
     elif s.verb[row] == Verb.FOLLOW or not within_reach(s, row, other):
         s.following[s.followers] = row
         s.followers += 1

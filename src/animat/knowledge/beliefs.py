@@ -2,19 +2,23 @@
 
 import numpy as np
 
+from animat.body.needs import Threshold, need_value
 from animat.body.stages import Body
 from animat.core.columns import Record, Role, column, field, optional, records, scalar
 from animat.core.entities import NO_ROW, NOBODY, ComponentTable, random_key
 from animat.core.jit import Code, compiled, inlined
 from animat.core.random import Stream, fork
 from animat.model.emissions import stimulus_id
-from animat.model.model import SELF, Model
+from animat.model.model import SELF, Model, Quality
 from animat.model.sampler import Recipe, recipe, sample
 from animat.senses.organs import NO_KIND, Organs
-from animat.senses.sight import Sight
 
 NO_BELIEF = -1
 UNDECIDED = 0.5
+# A belief this weak is as good as none.
+DISBELIEVED = 0.05
+# How many times as much a belief matters if it warns of harm, or leads to what is sought.
+WARNING_STAKES, LEAD_STAKES = 4.0, 2.0
 # Evidence moves a belief this far toward itself: most with no confidence, least with full confidence.
 MOST_RATE, LEAST_RATE = 0.5, 0.1
 CONFIDENCE_STEP = 0.2
@@ -46,7 +50,7 @@ class BeliefRecord(Record):
     origin = field(np.uint8, doc="where it came from", below=len(BeliefOrigin))
 
 
-class Beliefs(Body, Sight, Organs):
+class Beliefs(Body, Organs):
     """A creature with knowledge is a knower, and `k` is its slot in this table."""
 
     KNOWERS = ComponentTable("knowers", "knower", "knows")
@@ -58,6 +62,7 @@ class Beliefs(Body, Sight, Organs):
 
     depth = column(np.int16, "templates", doc="how many templates it is or extends", role=Role.MODEL)
     attracts = column(np.bool_, "qualities", doc="something with it is worth seeking", role=Role.MODEL)
+    seeks = column(np.int16, "templates", "needs", doc="the quality that meets the need", role=Role.MODEL)
     innate_count = column(np.int16, "templates", doc="how many beliefs it is born with", role=Role.MODEL)
     belief_capacity = column(np.int16, "templates", doc="how many it can hold", role=Role.MODEL)
     innate = records(BeliefRecord, "templates", "belief_slots", doc="those beliefs", role=Role.MODEL)
@@ -83,6 +88,8 @@ def configure(s: Beliefs, model: Model) -> None:
     s.depth[:] = s.is_a.sum(axis=1)
     s.attracts[[model.qualities[quality] for quality in model.attractive]] = True
     for kind, mind in minds.items():
+        for name, need in model.specs[kind].needs.items():
+            s.seeks[kind, model.needs[name]] = model.qualities[model.sought(name, need)]
         for at, spec in enumerate(mind.beliefs):
             belief = s.innate[kind, at]
             belief.that = model.qualities[spec.that]
@@ -156,13 +163,71 @@ def believed(s: Beliefs, k: int, who: int, kind: int, that: int, otherwise: floa
 
 
 @compiled
+def worth(s: Beliefs, k: int, who: int, kind: int, that: int) -> float:
+    """How strongly a thing is believed to have a quality that is sought, less the harm expected of it."""
+    strength = believed(s, k, who, kind, that, 0.0)
+    if strength > 0:
+        strength -= believed(s, k, who, kind, Quality.HARMFUL, 0.0)
+    return strength if strength > DISBELIEVED else 0.0
+
+
+@compiled
+def urgency(s: Beliefs, row: int, who: int, kind: int) -> float:
+    """The lack in the most pressing need that a thing is believed to meet; 0 if none of those presses."""
+    most = 0.0
+    for need in range(s.stage.shape[1]):
+        if s.stage[row, need] != Threshold.CONTENT and worth(
+            s, s.knower[row], who, kind, s.seeks[s.kind[row], need]
+        ):
+            most = max(most, 1 - need_value(s, row, need), 1e-6)
+    return most
+
+
+@compiled
+def _importance(
+    s: Beliefs, k: int, subject: int, kind: int, that: int, strength: float, confidence: float
+) -> float:
+    """What is at stake in a belief, times how far it is from what would be believed without it."""
+    general = believed(s, k, NOBODY, kind, that, 0.0) if subject == Subject.INDIVIDUAL else 0.0
+    warns = that == Quality.DANGEROUS or that == Quality.HARMFUL
+    stakes = WARNING_STAKES if warns else LEAD_STAKES if s.attracts[that] else 1.0
+    # To have learned that a kind is not what it seemed is as useful as the opposite.
+    news = (
+        abs(strength - general)
+        if subject == Subject.INDIVIDUAL
+        else max(strength, _doubt(s, k, kind, that, strength))
+    )
+    return stakes * news * (1 + confidence) / 2
+
+
+@compiled
+def _doubt(s: Beliefs, k: int, kind: int, that: int, strength: float) -> float:
+    """By how much a strength falls short of what is believed of a template's ancestors."""
+    most = 0.0
+    for at in range(s.belief_count[k]):
+        belief = s.beliefs[k, at]
+        if belief.subject == Subject.KIND and belief.that == that and s.is_a[kind, belief.kind]:
+            most = max(most, belief.strength - strength)
+    return most
+
+
+@compiled
 def find_or_add_belief(
-    s: Beliefs, row: int, subject: int, who: int, kind: int, that: int, origin: int
+    s: Beliefs,
+    row: int,
+    subject: int,
+    who: int,
+    kind: int,
+    that: int,
+    origin: int,
+    claim: float,
+    trust: float,
 ) -> int:
     """The belief about exactly this subject, or NO_BELIEF if there is no room for it.
 
-    A new one starts from the nearest more general belief. When the store is full, it replaces the least
-    confident of those that are not innate.
+    A new one starts from the nearest more general belief. When the store is full, the least important of
+    those that are not innate goes. That may be the new one, which is to have the strength `claim` and the
+    confidence `trust`.
     """
     k = s.knower[row]
     strength, confidence = UNDECIDED, 0.0
@@ -177,9 +242,12 @@ def find_or_add_belief(
         at = s.belief_count[k]
         s.belief_count[k] += 1
     else:
+        least = _importance(s, k, subject, kind, that, claim, trust) + 1e-6
         for each in range(s.innate_count[s.kind[row]], s.belief_count[k]):
-            if at == NO_BELIEF or s.beliefs[k, each].confidence < s.beliefs[k, at].confidence:
-                at = each
+            held = s.beliefs[k, each]
+            importance = _importance(s, k, held.subject, held.kind, held.that, held.strength, held.confidence)
+            if importance < least:
+                at, least = each, importance
     if at != NO_BELIEF:
         belief = s.beliefs[k, at]
         belief.subject, belief.who, belief.kind, belief.that, belief.origin = subject, who, kind, that, origin
@@ -197,8 +265,9 @@ def update_belief(
     at = find_belief(s, k, subject == Subject.SELF, who, kind, that)
     if subject == Subject.KIND and at != NO_BELIEF and s.beliefs[k, at].subject == Subject.INDIVIDUAL:
         subject = Subject.INDIVIDUAL
+    about = who if subject == Subject.INDIVIDUAL else NOBODY
     specific = find_or_add_belief(
-        s, row, subject, who if subject == Subject.INDIVIDUAL else NOBODY, kind, that, BeliefOrigin.LEARNED
+        s, row, subject, about, kind, that, BeliefOrigin.LEARNED, evidence, UNDECIDED
     )
     at = at if specific == NO_BELIEF else specific
     if at != NO_BELIEF:

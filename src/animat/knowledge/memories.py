@@ -7,12 +7,14 @@ from animat.core.columns import Record, Role, column, field, records
 from animat.core.jit import Code, compiled, inlined
 from animat.core.random import STEADY, wins_tie
 from animat.core.vec import Vec, read
-from animat.knowledge.beliefs import Beliefs
+from animat.knowledge.beliefs import Beliefs, urgency
 from animat.model.model import Model
 
 NO_MEMORY = -1
 # A thing found missing is the first to be forgotten.
 MISSING_SIGNIFICANCE = 0.01
+# What is left of the hold of a resource that no pressing need calls for.
+UNWANTED = 0.5
 
 
 class Episode(Code):
@@ -24,6 +26,7 @@ class Episode(Code):
     FLED = 3
     HEARD = 4
     SMELLED = 5
+    SAW_TAKEN = 6
 
 
 class Meaning(Code):
@@ -54,6 +57,12 @@ class Memories(Beliefs):
     memory_fade = column(np.float64, "templates", doc="the age that halves a memory's hold", role=Role.MODEL)
     memory_count = column(np.int16, "knowers", doc="how many it holds", below="memory_slots+1")
     memories = records(MemoryRecord, "knowers", "memory_slots", doc="in no order")
+    restless_layers = column(
+        np.uint8, "knowers", doc="it remembers nothing of these at rest", role=Role.DERIVED
+    )
+    memories_hold = column(
+        np.bool_, "knowers", doc="nothing that it left at rest can have gone", role=Role.DERIVED
+    )
 
 
 def configure(s: Memories, model: Model) -> None:
@@ -83,9 +92,11 @@ def find_memory(s: Memories, k: int, who: int, flight: bool) -> int:
 
 @inlined
 def _is_needed(s: Memories, row: int, at: int, new_kind: int) -> bool:
-    """Whether a memory is of the resource that it is walking to, or of the last that it knows of a kind."""
+    """Whether a memory is of a threat at rest, the resource that it is walking to, or the last of a kind."""
     k = s.knower[row]
     memory = s.memories[k, at]
+    if memory.role == Meaning.THREAT:
+        return memory.episode == Episode.SAW and unpack(memory.velocity) == Vec()
     if memory.role != Meaning.RESOURCE or memory.episode == Episode.MISSING:
         return False
     if s.verb[row] == Verb.GO_TO and unpack(memory.place) == read(s.destination, row):
@@ -103,6 +114,9 @@ def _to_forget(s: Memories, row: int, new_kind: int) -> int:
     for at in range(s.memory_count[k]):
         memory = s.memories[k, at]
         hold = memory.significance / (1 + (s.tick - memory.tick) / s.memory_fade[s.kind[row]])
+        if memory.role == Meaning.RESOURCE and hold * UNWANTED <= least:
+            is_wanted = memory.episode == Episode.SAW and urgency(s, row, memory.who, memory.kind) > 0
+            hold *= 1.0 if is_wanted else UNWANTED
         hold += hold <= least and _is_needed(s, row, at, new_kind)
         if hold < least or (
             hold == least and wins_tie(s.seed, STEADY, s.id[row], s.memories[k, weakest].who, memory.who)

@@ -7,21 +7,28 @@ from functools import partial
 
 import numpy as np
 
-from animat.body.food import is_empty
 from animat.body.needs import Threshold
 from animat.core.columns import Array, Record, Role, column, field, records
 from animat.core.directory import prefetch
 from animat.core.entities import NO_ROW, row_of
 from animat.core.jit import compiled, inlined, kernel
-from animat.core.random import STEADY, tie_key, uniform, wins_tie
-from animat.core.vec import read
+from animat.core.random import tie_key, uniform
+from animat.core.vec import Vec, read
 from animat.core.workers import Workers
-from animat.knowledge.beliefs import NO_BELIEF, Subject, believed, covers, find_belief, init_beliefs
+from animat.knowledge.attention import Attention, rank_percepts
+from animat.knowledge.beliefs import (
+    DISBELIEVED,
+    NO_BELIEF,
+    Subject,
+    covers,
+    find_belief,
+    init_beliefs,
+)
+from animat.knowledge.corrections import check_memories, has_doubts, moved_layers, note_sighting
 from animat.knowledge.memories import (
     NO_MEMORY,
     Episode,
     Meaning,
-    Memories,
     find_memory,
     mark_missing,
     remember,
@@ -29,11 +36,8 @@ from animat.knowledge.memories import (
 from animat.model.model import Model, Quality
 from animat.runtime.schedule import Stage, System
 from animat.senses.sight import can_see, look
-from animat.space.bounds import distance_squared
-from animat.space.places import LAYERS
+from animat.space.places import LAYERS, holder_of
 
-# A belief this weak is as good as none.
-DISBELIEVED = 0.05
 GLANCES = 256
 # How many creatures ahead to prefetch for, and for how many of the things that each attends to.
 LOOKAHEAD = 3
@@ -47,15 +51,11 @@ class Glance(Record):
     changed = field(np.bool_, doc="one of them has changed")
 
 
-class Knowledge(Memories):
-    attention = column(np.int16, "templates", doc="how many things it attends to", role=Role.MODEL)
+class Knowledge(Attention):
     percept_count = column(np.int16, "knowers", doc="how many it does now", below="percept_slots+1")
     percepts = column(np.int64, "knowers", "percept_slots", doc="their ids")
     glances = records(Glance, "workers", GLANCES, doc="the looks that found a change", role=Role.SCRATCH)
     noticed = column(np.int32, "workers", GLANCES, "percept_slots", doc="the rows in each", role=Role.SCRATCH)
-    ranks = column(
-        np.float64, "workers", "percept_slots", 2, doc="scratch: tier and distance", role=Role.DERIVED
-    )
 
 
 def configure(s: Knowledge, model: Model) -> None:
@@ -99,8 +99,8 @@ def record_sighting(s: Knowledge, row: int, other: int) -> bool:
     who, kind = s.id[other], s.kind[other]
     role, significance, valence = significance_of(s, s.knower[row], who, kind)
     if role != Meaning.NOTHING:
-        episode = Episode.SAW_EMPTY if is_empty(s, other) else Episode.SAW
-        memory = remember(s, row, episode, who, kind, read(s.position, other), read(s.velocity, other))
+        memory = remember(s, row, Episode.SAW, who, kind, Vec(), Vec())
+        note_sighting(s, row, memory, other)
         memory.role, memory.significance, memory.valence = role, significance, valence
     return _in_need(s, row) if role == Meaning.RESOURCE else role != Meaning.NOTHING
 
@@ -130,37 +130,17 @@ def _matters(s: Knowledge, k: int, other: int) -> bool:
 
 
 @compiled
-def _rank_percepts(s: Knowledge, row: int, worker: int, count: int) -> int:
-    """Keep the most pressing of a crowd at the front of `found`: threats first, then the nearest."""
-    found, ranks, room, kept = s.found[worker], s.ranks[worker], s.attention[s.kind[row]], 0
-    for k in range(count):
-        other = found[k]
-        danger = believed(s, s.knower[row], s.id[other], s.kind[other], Quality.DANGEROUS, 0.0)
-        tier = 0.0 if danger > DISBELIEVED else 2.0 if is_empty(s, other) else 1.0
-        distance, at = distance_squared(s, read(s.position, row), read(s.position, other)), kept
-        while at and tier <= ranks[at - 1, 0]:
-            if tier == ranks[at - 1, 0] and distance >= ranks[at - 1, 1]:
-                is_tie = distance == ranks[at - 1, 1]
-                if not (is_tie and wins_tie(s.seed, STEADY, s.id[row], s.id[other], s.id[found[at - 1]])):
-                    break
-            at -= 1
-        if at < room:
-            kept = min(kept + 1, room)
-            for later in range(kept - 1, at, -1):
-                found[later] = found[later - 1]
-                ranks[later, 0], ranks[later, 1] = ranks[later - 1, 0], ranks[later - 1, 1]
-            found[at], ranks[at, 0], ranks[at, 1] = other, tier, distance
-    return kept
-
-
-@compiled
 def _lose_sight(s: Knowledge, row: int, who: int) -> None:
     k = s.knower[row]
     at, other = find_memory(s, k, who, False), row_of(s, who)
     if at != NO_MEMORY:
-        s.memories[k, at].tick = s.tick - 1
-        if other != NO_ROW and not s.alive[other] and can_see(s, row, read(s.position, other)):
-            mark_missing(s, s.memories[k, at])
+        memory = s.memories[k, at]
+        memory.tick = s.tick - 1
+        if other != NO_ROW and s.changed[other] >= s.tick - 1 and can_see(s, row, read(s.position, other)):
+            if s.alive[other] and holder_of(s, other) == NO_ROW:
+                note_sighting(s, row, memory, other)
+            else:
+                mark_missing(s, memory)
 
 
 @inlined
@@ -219,7 +199,7 @@ def _glance(s: Knowledge, row: int, worker: int, glance: Glance, noticed: Array)
             found[count] = found[at]
             count += _matters(s, k, found[at])
     if count > s.attention[s.kind[row]]:
-        count = _rank_percepts(s, row, worker, count)
+        count = rank_percepts(s, row, worker, count)
     shifted, changed = count != s.percept_count[k], False
     for at in range(count):
         noticed[at] = found[at]
@@ -254,11 +234,13 @@ def prefetch_knowledge(s: Knowledge, k: int) -> None:
 @kernel
 def perceive(s: Knowledge, phase: int, worker: int, start: int, stop: int) -> None:
     """Two passes for each batch: look, then update those whose percepts changed, prefetching memories."""
+    moved = moved_layers(s)
     for first in range(start, stop, GLANCES):
         news = 0
         for row in range(first, min(first + GLANCES, stop)):
             if s.part[phase, s.kind[row]] and s.knows[s.kind[row]] and s.alive[row]:
-                news += _glance(s, row, worker, s.glances[worker, news], s.noticed[worker, news])
+                differs = _glance(s, row, worker, s.glances[worker, news], s.noticed[worker, news])
+                news += differs | has_doubts(s, s.knower[row], moved)
         for at in range(-LOOKAHEAD, news):
             if at + LOOKAHEAD < news:
                 prefetch_knowledge(s, s.knower[s.glances[worker, at + LOOKAHEAD].row])
@@ -268,6 +250,8 @@ def perceive(s: Knowledge, phase: int, worker: int, start: int, stop: int) -> No
                     _refresh_memories(s, glance.row, noticed, glance.count)
                 if glance.shifted:
                     _shift_attention(s, glance.row, noticed, glance.count)
+                if has_doubts(s, s.knower[glance.row], moved):
+                    check_memories(s, glance.row)
 
 
 def system(s: Knowledge, actors: Workers, phase: int) -> System:
@@ -275,5 +259,6 @@ def system(s: Knowledge, actors: Workers, phase: int) -> System:
         if s.last_change >= s.tick - 1:
             actors.share(partial(perceive, s, phase), s.entities)
 
+    s.last_move[:] = s.tick  # a restored world doesn't know of earlier moves
     perceive.prepare(s)
     return System("seeing", Stage.SENSE, see, phase=phase)

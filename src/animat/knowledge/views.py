@@ -3,17 +3,28 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from animat.body.actions import Status
+from animat.core.entities import NO_ROW, row_of
 from animat.core.readonly import read_only
 from animat.core.vec import Vec
 from animat.knowledge import beliefs, memories
 from animat.knowledge.beliefs import BeliefOrigin, Subject
+from animat.knowledge.corrections import look_of
 from animat.knowledge.memories import Episode, Meaning
-from animat.knowledge.perception import Knowledge
+from animat.knowledge.perception import Knowledge, significance_of
 from animat.model.emissions import stimulus_id
 from animat.model.lookup import EntityLookup
 from animat.model.model import SELF
 from animat.senses.organs import NO_KIND
+from animat.senses.sight import sightings
+
+SET_ASIDE: dict[int, str] = {
+    Episode.SAW: "less pressing",
+    Episode.SAW_EMPTY: "empty",
+    Episode.SAW_TAKEN: "taken",
+}
 
 
 def plain(stored: Any) -> float:
@@ -47,7 +58,7 @@ class Belief:
 @read_only("memories come from what it senses; entity.tell gives it a belief")
 @dataclass(frozen=True)
 class Memory:
-    """`kind` is "saw", "saw empty", "missing", "fled", "heard" or "smelled".
+    """`kind` is "saw", "saw empty", "saw taken", "missing", "fled", "heard" or "smelled".
 
     `outcome` is that of its last task with `who`. Where `who` is a stimulus, `id` is below zero, and
     `template` is what it is a sign of, if anything.
@@ -71,6 +82,7 @@ class Memory:
         story = {
             "saw": f"{self.who}, a {self.role}, at {self.place}{moving}",
             "saw empty": f"that {self.who} at {self.place} is empty",
+            "saw taken": f"that {self.who} at {self.place} is taken",
             "heard": f"hearing {self.who}, a {self.role}, from {self.place}",
             "smelled": f"smelling {self.who}, a {self.role}, from toward {self.place}",
             "missing": f"that {self.who} is no longer at {self.place}",
@@ -126,3 +138,19 @@ def memories_of(s: Knowledge, lookup: EntityLookup, row: int) -> list[Memory]:
     return sorted(
         (view_memory(s, lookup, s.memories[k, at]) for at in range(count)), key=lambda memory: memory.tick
     )
+
+
+def set_aside(s: Knowledge, lookup: EntityLookup, row: int) -> dict[str, str]:
+    """The things in sight that matter to a creature but are no use to it now, each with the reason."""
+    k, reasons = s.knower[row], {}
+    attended = s.percepts[k, : s.percept_count[k]].tolist() if s.alive[row] else []
+    is_full = len(attended) == s.attention[s.kind[row]]
+    for who in sorted(sightings(s, np.array([row]))[1].tolist() if is_full else attended):
+        other = row_of(s, who)
+        if other == NO_ROW or not s.alive[other]:
+            continue
+        if (look := look_of(s, row, other)) == Episode.SAW and who in attended:
+            continue
+        if significance_of(s, k, who, s.kind[other])[0] != Meaning.NOTHING:
+            reasons[lookup.label(who)] = SET_ASIDE[look]
+    return reasons

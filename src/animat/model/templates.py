@@ -43,6 +43,12 @@ class Provision(Spec):
     portions: NumberSource = varying(0, 0, 1e9)
     regrow: NumberSource = varying(0)
     takes: NumberSource = varying(1, 1, 1e9)
+    users: Whole = Field(
+        default=0, ge=0, le=MOST_BULK, description="How many can use it at once; 0 is any number."
+    )
+    diminishing: bool = Field(
+        default=False, description="A portion gives `value` times the share that is left."
+    )
 
 
 class Food(Provision):

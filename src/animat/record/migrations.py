@@ -66,6 +66,8 @@ def upgrade_columns(header: dict[str, Any], columns: Arrays, s: State) -> None:
                 del stored[name]
     if header["format"] < 3 and "chunk_level" in columns and "chunk_weight" not in columns:
         _weigh_fields(columns)
+    if header["format"] < 3 and "plan_threat" in columns:
+        _trim_threats(columns)
     if header["format"] < 3 and not s.is_perceived:
         columns.data.pop("changed", None)
     if "kind" in columns:
@@ -80,6 +82,15 @@ def _rows_of_members(columns: Arrays, name: str, members: Array) -> Array:
     """A column that has since moved to a component table has a row for every entity."""
     column = columns[name]
     return column[members] if len(column) == len(members) else column
+
+
+def _trim_threats(columns: Arrays) -> None:
+    """The threat in a decision's record was a whole lead."""
+    leads = columns["plan_threat"]
+    kept = [name for name in leads.dtype.names or () if name not in ("velocity", "empty", "visited")]
+    threats = np.zeros(leads.shape, [*((name, leads.dtype[name]) for name in kept), ("moving", np.bool_)])
+    threats[kept], threats["moving"] = leads[kept], leads["velocity"].any(axis=-1)
+    columns["plan_threat"] = threats
 
 
 def _weigh_fields(columns: Arrays) -> None:

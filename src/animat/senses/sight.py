@@ -53,22 +53,34 @@ def size_cells(s: Sight, model: Model, counts: Iterable[int]) -> None:
     s.stale[:] = True
 
 
+@inlined
+def within_cone(cone: float, facing: Vec, away: Vec) -> bool:
+    # The margin keeps the cone's edge inside it despite rounding.
+    return (
+        cone >= FULL_CIRCLE
+        or away.dot(facing) >= (math.cos(cone * (math.pi / FULL_CIRCLE)) - 1e-12) * Vec(away.x, away.y).length
+    )
+
+
 @compiled
 def _unobstructed(s: Sight, row: int, point: Vec) -> bool:
     """Whether a point that is within range can be seen."""
-    cone, eye = trait(s, row, Trait.CONE), read(s.position, row)
-    if cone < FULL_CIRCLE:
-        # The margin keeps the cone's edge inside it despite rounding.
-        away, edge = offset(s, eye, point), math.cos(cone * (math.pi / FULL_CIRCLE)) - 1e-12
-        if away.dot(heading(s, row)) < edge * Vec(away.x, away.y).length:
-            return False
-    return in_sight(s, eye, point)
+    eye = read(s.position, row)
+    return within_cone(trait(s, row, Trait.CONE), heading(s, row), offset(s, eye, point)) and in_sight(
+        s, eye, point
+    )
 
 
 @compiled
 def can_see(s: Sight, row: int, point: Vec) -> bool:
     radius, distance = trait(s, row, Trait.SIGHT), distance_squared(s, read(s.position, row), point)
     return radius > 0 and distance <= radius * radius and _unobstructed(s, row, confine(s, point))
+
+
+@compiled
+def is_visible(s: Sight, row: int, other: int) -> bool:
+    """Whether one entity sees another, which may be NO_ROW."""
+    return other != NO_ROW and can_see(s, row, read(s.position, other)) and holder_of(s, other) == NO_ROW
 
 
 @inlined

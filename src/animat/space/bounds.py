@@ -52,3 +52,14 @@ def _confined(coordinate: float, extent: float, wraps: int) -> float:
 def confine(s: Extent, point: Vec) -> Vec:
     """Bring a point into the world: around on a torus, otherwise to the nearest edge."""
     return Vec(_confined(point.x, s.width, s.wraps), _confined(point.y, s.height, s.wraps), point.z)
+
+
+@inlined
+def _rebounded(coordinate: float, extent: float) -> float:
+    return extent - abs(coordinate % (2 * extent) - extent) if not 0 <= coordinate < extent else coordinate
+
+
+@inlined
+def rebound(s: Extent, point: Vec) -> Vec:
+    """Mirror a point in the edges that it lies beyond. Unlike `confine`, this gathers nothing along them."""
+    return point if s.wraps else Vec(_rebounded(point.x, s.width), _rebounded(point.y, s.height), point.z)

@@ -32,19 +32,30 @@ class Places(Driver, Extent):
         column(np.int64, "entities", doc="the last tick on which onlookers could see it change"),
     )
     last_change = scalar(int, "the latest of those ticks")
+    last_move = column(
+        np.int64, LAYERS, doc="no entity of the layer has moved or gone since this tick", role=Role.DERIVED
+    )
     stale = column(np.bool_, LAYERS, doc="the layer must be indexed again", role=Role.DERIVED)
     touched = column(np.int32, "touch_slots", doc="rows that live code or turns changed", role=Role.DERIVED)
     touches = scalar(int, "how many; past the end of `touched`, any row may have changed", Role.DERIVED)
 
 
 @inlined
-def touch(s: Places, row: int) -> None:
-    """Record that onlookers would notice a change. Threads may call this at once."""
+def show(s: Places, row: int) -> None:
+    """Record that onlookers would notice a change in how it looks. Threads may call this at once."""
     if s.is_perceived:
         s.changed[row] = s.tick
     # Testing first keeps threads from fighting over these shared words.
     if s.last_change != s.tick:
         s.last_change = s.tick
+
+
+@inlined
+def touch(s: Places, row: int) -> None:
+    """The same for any change, such as to where it is."""
+    show(s, row)
+    if s.is_perceived and s.last_move[s.kind[row] & (LAYERS - 1)] != s.tick:
+        s.last_move[s.kind[row] & (LAYERS - 1)] = s.tick
     if not s.stale[s.kind[row] & (LAYERS - 1)]:
         s.stale[s.kind[row] & (LAYERS - 1)] = True
     if s.touches <= len(s.touched):
@@ -57,7 +68,7 @@ def touch(s: Places, row: int) -> None:
 
 def touch_all(s: Places, rows: Array) -> None:
     if s.is_perceived:
-        s.changed[rows] = s.tick
+        s.changed[rows] = s.last_move[s.kind[rows] % LAYERS] = s.tick
     s.stale[s.kind[rows] % LAYERS], s.touches = True, TOO_MANY
 
 

@@ -12,6 +12,7 @@ from animat.behaviors.other import Other
 from animat.behaviors.parameters import ActionType
 from animat.body.actions import Verb
 from animat.body.containers import contents_of
+from animat.body.motion import pursued_place
 from animat.body.needs import Threshold, due_tick, need_value
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.errors import AnimatError
@@ -193,7 +194,7 @@ class Entity(Identified):
             if s.verb[row] == Verb.GO_TO:
                 return [*waypoints(s, row), read(s.destination, row)]
             quarry = living_row(s, s.target[row]) if s.verb[row] in (Verb.FOLLOW, Verb.EAT) else NO_ROW
-            return [] if quarry == NO_ROW else [*waypoints(s, row), read(s.position, quarry)]
+            return [] if quarry == NO_ROW else [*waypoints(s, row), pursued_place(s, row, quarry)]
 
     @property
     def traits(self) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from animat.behaviors.agent import VERBS
 from animat.behaviors.mind import Reasons
-from animat.body.actions import Verb
+from animat.body.actions import Pursuit, Verb
 from animat.body.needs import need_value
 from animat.core.readonly import frozen, read_only
 from animat.core.vec import Vec, read
@@ -78,6 +78,8 @@ def _action(engine: Engine, row: int) -> str | None:
         "follow": f"following {engine.lookup.label(s.target[row])}",
         "eat": f"going for {engine.lookup.label(s.target[row])}",
     }.get(VERBS[s.verb[row]], "waiting")
+    if s.pursuit[row] == Pursuit.OUT_OF_SIGHT:
+        doing += f" to where it was last seen, at {read(s.destination, row)}"
     if doing != "waiting" and (turns := waypoints(s, row)):
         doing += f" by way of {', '.join(map(str, turns))}"
     return f"{doing}, as ordered" if s.ordered[row] else doing

@@ -131,9 +131,12 @@ class Orders(Plugin):
         else:
             other = lookup.row(tale.about)
             about = Subject.INDIVIDUAL, s.id[other], s.kind[other]
-        at = find_or_add_belief(s, row, *about, model.qualities[tale.that], BeliefOrigin.TOLD)
-        if at == NO_BELIEF:
+        that = model.qualities[tale.that]
+        at = find_or_add_belief(s, row, *about, that, BeliefOrigin.TOLD, tale.strength, tale.confidence)
+        if at == NO_BELIEF and s.belief_capacity[s.kind[row]] == s.innate_count[s.kind[row]]:
             raise AnimatError(f"{listener} has no room for a new belief; raise its mind's memory.lessons")
+        if at == NO_BELIEF:  # all that it holds matter more
+            return
         belief = s.beliefs[s.knower[row], at]
         belief.strength, belief.confidence, belief.origin = tale.strength, tale.confidence, BeliefOrigin.TOLD
         # What it already sees or smells may mean something else now, so it must notice it all afresh.

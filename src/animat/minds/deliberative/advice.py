@@ -22,11 +22,13 @@ from animat.core.jit import compiled, inlined
 from animat.core.structs import struct
 from animat.core.vec import Vec
 from animat.knowledge.memories import pack, unpack
+from animat.minds.deliberative.searching import held_priority
 from animat.minds.deliberative.spec import COMMITMENT, DeliberativeMind
 from animat.minds.deliberative.state import (
     MOST_OFFERS,
     Criterion,
     Deliberation,
+    Note,
     OptionSource,
     criterion_names,
     goal_names,
@@ -59,7 +61,7 @@ class Options:
         option = self._s.options[self._draft, deferred.count]
         option.scores[Criterion.SATISFACTION] = _share(satisfaction)
         option.source, option.who, option.kind, option.age = source, who, kind, ticks
-        option.strength = option.confidence = 0.0
+        option.strength, option.confidence, option.notes = 0.0, 0.0, 0
         pack(option.place, place)
         deferred.count += 1
 
@@ -110,8 +112,8 @@ class Option:
 
     @property
     def source(self) -> str:
-        """Such as "percept", "memory", "exploring", "directly away" or "offer"."""
-        return SOURCES[self._stored.source]
+        """Such as "percept", "memory", "guess", "exploring", "directly away" or "offer"."""
+        return "guess" if self._stored.notes & Note.GUESS else SOURCES[self._stored.source]
 
     @property
     def target(self) -> Other | None:
@@ -132,6 +134,7 @@ def _begin_call(s: Deliberation, row: int, at: int, label: int) -> None:
 @compiled
 def _set_priority(s: Deliberation, row: int, goal: int, priority: float) -> None:
     """A change counts once it adds up to more than the commitment, or makes or ends the goal."""
+    priority = max(priority, held_priority(s, row, s.deliberator[row], goal))
     before = float(s.priorities[s.deliberator[row], goal])
     if (before > 0) != (priority > 0) or abs(priority - before) > trait(s, row, COMMITMENT):
         s.priorities[s.deliberator[row], goal], s.alert[row] = priority, True

@@ -1,7 +1,7 @@
 """Appraisal: each option is scored on need satisfaction, risk, time and its effect on other needs."""
 
 from animat.body.needs import need_value
-from animat.core.jit import compiled
+from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec
 from animat.knowledge.memories import unpack
 from animat.minds.deliberative.goals import is_critical, threat_priority
@@ -26,7 +26,7 @@ FIRST_STRETCH = 0.25
 
 
 @compiled
-def _nearness(radii: float) -> float:
+def nearness(radii: float) -> float:
     if radii <= 1:
         return 1 - (1 - AT_EDGE_OF_SIGHT) * radii
     return max(AT_EDGE_OF_SIGHT * (OUT_OF_HARM - radii) / (OUT_OF_HARM - 1), 0.0)
@@ -43,8 +43,8 @@ def risk(me: Deliberator, trip: Vec, ticks: float) -> float:
             closing = trip - unpack(lead.velocity) * ticks
             closest = apart.dot(closing) / closing.dot(closing) if closing else 1.0
             closest = min(max(closest, FIRST_STRETCH * me.sight / max(trip.length, 1e-9)), 1.0)
-            nearness = _nearness((apart - closing * closest).length / me.sight)
-            posed = threat_priority(lead) * certainty(me, lead) * nearness
+            near = nearness((apart - closing * closest).length / me.sight)
+            posed = threat_priority(lead) * certainty(me, lead) * near
             me.s.lead_risk[me.worker, at] = max(me.s.lead_risk[me.worker, at], posed)
             worst = max(worst, posed)
     return worst
@@ -62,24 +62,39 @@ def effect_on_other_needs(me: Deliberator, goal: int, ticks: float) -> float:
 
 
 @compiled
-def travel_ticks(me: Deliberator, trip: Vec) -> float:
+def travel_ticks(me: Deliberator, effort: float) -> float:
     speed = me.trait(Trait.SPEED)
-    return min(trip.length / speed, LARGEST) if speed > 0 else 0.0
+    return min(effort / speed, LARGEST) if speed > 0 else 0.0
+
+
+@inlined
+def _score_costs(me: Deliberator, goal: int, option: OptionRecord, ticks: float, danger: float) -> None:
+    option.scores[Criterion.RISK] = danger
+    # Nobody knows how long exploring will take.
+    option.scores[Criterion.TIME] = (
+        1.0 if option.source == OptionSource.EXPLORING else ticks / (ticks + LONG_TRIP_TICKS)
+    )
+    option.scores[Criterion.OTHER_NEEDS] = effect_on_other_needs(me, goal, ticks)
 
 
 @compiled
 def appraise(me: Deliberator, goal: int, option: OptionRecord, satisfaction: float) -> None:
+    """Score an option as the crow flies."""
     trip = offset(me.s, me.position, unpack(option.place))
-    ticks, scores = travel_ticks(me, trip), option.scores
-    ticks += option.age if option.source == OptionSource.OFFER_TO_WAIT else 0.0
-    scores[Criterion.SATISFACTION] = satisfaction
-    scores[Criterion.RISK] = risk(me, trip, ticks)
-    # Nobody knows how long a search will take.
-    scores[Criterion.TIME] = (
-        1.0 if option.source == OptionSource.EXPLORING else ticks / (ticks + LONG_TRIP_TICKS)
+    ticks = travel_ticks(me, trip.length) + (
+        option.age if option.source == OptionSource.OFFER_TO_WAIT else 0.0
     )
-    scores[Criterion.OTHER_NEEDS] = effect_on_other_needs(me, goal, ticks)
+    option.scores[Criterion.SATISFACTION], option.notes = satisfaction, 0
+    _score_costs(me, goal, option, ticks, risk(me, trip, ticks))
     option.total = weighted_total(me, goal, option, NO_JUDGMENTS)
+
+
+@compiled
+def rescore(me: Deliberator, goal: int, at: int, effort: float, danger: float) -> None:
+    """Score one of the draft by a route that takes the effort of this many plain tiles."""
+    option = me.s.options[me.worker, at]
+    _score_costs(me, goal, option, travel_ticks(me, effort), danger)
+    option.total = weighted_total(me, goal, option, at)
 
 
 @compiled

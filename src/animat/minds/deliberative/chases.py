@@ -4,7 +4,7 @@ from animat.body.actions import Status
 from animat.body.food import FoodKind
 from animat.core.jit import compiled, inlined
 from animat.knowledge.memories import NO_MEMORY, find_memory, unpack
-from animat.minds.deliberative.state import Deliberation, Deliberator, KnownThing, OptionSource
+from animat.minds.deliberative.state import Deliberation, Deliberator, OptionSource
 from animat.model.traits import Trait, trait
 from animat.space.bounds import offset
 
@@ -36,9 +36,9 @@ def give_up_hopeless_chase(me: Deliberator) -> None:
 
 
 @compiled
-def got_away(me: Deliberator, lead: KnownThing) -> bool:
+def has_given_up(me: Deliberator, who: int, kind: int) -> bool:
     """Whether it is prey that the creature remembers failing to catch."""
-    if not lead.visited or lead.who < 0 or me.s.food_kind[lead.kind] != FoodKind.PREY:
+    if who < 0 or me.s.food_kind[kind] != FoodKind.PREY:
         return False
-    at = find_memory(me.s, me.k, lead.who, False)
+    at = find_memory(me.s, me.k, who, False)
     return at != NO_MEMORY and me.s.memories[me.k, at].outcome == Status.FAILED

@@ -1,21 +1,23 @@
 """A deliberating creature's goals and latest decision, as data and as text."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from animat.behaviors.mind import Remark
 from animat.core.entities import NOBODY
 from animat.core.vec import Vec
-from animat.knowledge.perception import DISBELIEVED
-from animat.knowledge.views import beliefs_of, plain, plain_vector
+from animat.knowledge.beliefs import DISBELIEVED
+from animat.knowledge.views import beliefs_of, plain, plain_vector, set_aside
 from animat.minds.deliberative import state
 from animat.minds.deliberative.advice import SOURCES
+from animat.minds.deliberative.foraging import pay
 from animat.minds.deliberative.spec import DeliberativeMind
 from animat.minds.deliberative.state import (
     Criterion,
     Deliberation,
     Goal,
+    Note,
     OptionSource,
     criterion_names,
     goal_names,
@@ -23,6 +25,8 @@ from animat.minds.deliberative.state import (
 from animat.model.lookup import EntityLookup
 from animat.model.model import Quality
 from animat.model.templates import SUSTENANCE
+
+MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -83,11 +87,29 @@ class Decision:
 
 
 @dataclass(frozen=True)
+class Place:
+    """Where it has eaten. `pay`, in the long run, and `lately` are gains for each tick spent on the need."""
+
+    place: Vec
+    need: str
+    pay: float
+    lately: float
+    average: float  # its pay anywhere, travel included
+    left: bool
+
+    def __str__(self) -> str:
+        verb, paid = ("left", "had fallen to") if self.left else ("eaten at", "has lately paid")
+        pays = f"{self.lately:.2g} of {self.need} a tick; its average is now {self.average:.2g}"
+        return f"It has {verb} the place around {self.place}, which {paid} {pays}."
+
+
+@dataclass(frozen=True)
 class Deliberations:
     """The present goals with their priorities, and the latest decision as it was made.
 
     `idle` is the behavior that runs while it has no goal. `unknown` maps each need that is a goal, but
-    that it believes nothing to meet, to the quality that the need seeks.
+    that it believes nothing to meet, to the quality that the need seeks. `set_aside` maps each thing in
+    sight that it passes over to the reason.
     """
 
     goals: dict[str, float]
@@ -95,6 +117,8 @@ class Deliberations:
     decision: Decision | None
     idle: str | None
     unknown: dict[str, str]
+    set_aside: dict[str, str]
+    places: list[Place]
 
     def __str__(self) -> str:
         lines = [
@@ -106,6 +130,11 @@ class Deliberations:
             f"It knows of no kind of thing that meets {need}: it has no belief with `that: {quality}`."
             for need, quality in self.unknown.items()
         ]
+        for reason in dict.fromkeys(self.set_aside.values()):
+            names = [name for name, each in self.set_aside.items() if each == reason]
+            more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
+            lines.append(f"It sees {', '.join(names[:MOST_NAMED])}{more}, set aside as {reason}.")
+        lines += map(str, self.places)
         return "\n".join([*lines, str(self.decision)] if self.decision else lines)
 
     def changes_since(self, before: "Deliberations") -> Iterator[Remark]:
@@ -166,7 +195,25 @@ def explain(s: Deliberation, lookup: EntityLookup, row: int) -> Deliberations:
         {each.that for each in beliefs_of(s, lookup, row) if each.strength > DISBELIEVED} if sought else ()
     )
     unknown = {name: quality for name, quality in sought.items() if quality not in believed}
-    return Deliberations(present, names[s.focus[m].goal] or None, decision, mind.idle, unknown)
+    return Deliberations(
+        present,
+        names[s.focus[m].goal] or None,
+        decision,
+        mind.idle,
+        unknown,
+        set_aside(s, lookup, row),
+        list(_places(s, lookup, m)),
+    )
+
+
+def _places(s: Deliberation, lookup: EntityLookup, m: int) -> Iterator[Place]:
+    for at in range(s.haunts.shape[1]):
+        if (haunt := s.haunts[m, at]).who != NOBODY:
+            pays = map(plain, (pay(s.haunt_takings[m, at]), haunt.lately, pay(s.takings[m, haunt.need])))
+            need, (long_run, lately, average) = lookup.model.needs.order[haunt.need], pays
+            yield Place(
+                plain_vector(haunt.place), need, long_run, lately, average, bool(s.tick < haunt.shunned_until)
+            )
 
 
 class Sense(NamedTuple):
@@ -238,10 +285,42 @@ def _option(s: Deliberation, lookup: EntityLookup, row: int, at: int) -> Apprais
     )
     scores |= {name: plain(score) for name, score, weight in judged if weight}
     whence = sense.name if sense and source is OptionSource.MEMORY else SOURCES[source]
-    return AppraisedOption(actions[source], whence, target, place, scores, plain(option.total), evidence)
+    appraised = AppraisedOption(actions[source], whence, target, place, scores, plain(option.total), evidence)
+    return _with_notes(appraised, option, plan.tick - int(option.age))
 
 
-def _threat(lookup: EntityLookup, lead: state.KnownThing, plan: state.PlanRecord) -> str | None:
+def _with_notes(plainly: AppraisedOption, option: state.OptionRecord, tick: int) -> AppraisedOption:
+    """`tick` is that of the memory behind the option."""
+    action, source, evidence, target, place = (
+        plainly.action,
+        plainly.source,
+        plainly.evidence,
+        plainly.target,
+        plainly.place,
+    )
+    if option.notes & Note.GUESS:
+        verb = "search for" if option.notes & Note.SEARCH else "look for"
+        action, source = f"{verb} {target} at {place}, a guess", "guess"
+        guessed = (
+            f"it last saw {target} on tick {tick}, on the move, and guessed that it might get to {place}"
+        )
+        evidence = [guessed, *evidence[1:] * (not option.notes & Note.SEARCH)]
+    elif option.notes & Note.SEARCH:
+        action, evidence = f"look for {target} at {place}, where it was last seen", evidence[:1]
+    elif option.notes & Note.PAID and option.who == NOBODY:
+        action, evidence = f"wait for more about {place}", ["this place was still paying as well as most"]
+    elif option.notes & Note.PAID:
+        action = f"go back to the place around {place}"
+        evidence = [
+            f"it last ate there on tick {tick}, and the place had paid {option.strength:.2f} of its average"
+        ]
+    if option.notes & Note.RIVALS:
+        evidence = [*evidence, f"it saw that others would get to {target} first"]
+    action += ", by a way that keeps clear of danger" if option.notes & Note.DETOUR else ""
+    return replace(plainly, action=action, source=source, evidence=evidence)
+
+
+def _threat(lookup: EntityLookup, lead: state.ThreatRecord, plan: state.PlanRecord) -> str | None:
     if lead.who == NOBODY:
         return None
     place, tick = plain_vector(lead.place), plan.tick
@@ -254,5 +333,5 @@ def _threat(lookup: EntityLookup, lead: state.KnownThing, plan: state.PlanRecord
     if sense := _sense(lookup, lead.who):
         noticed = f"was {sense.verb} on tick {tick - int(lead.age)}, {sense.whence} {place}"
         return f"{lookup.label(lead.who)}, {believed}, {noticed}"
-    motion = "approaching" if plan.threatened else "leaving" if lead.velocity.any() else "standing still"
+    motion = "approaching" if plan.threatened else "leaving" if lead.moving else "standing still"
     return f"{lookup.label(lead.who, lead.kind)}, {believed}, {when} at {place}, {motion}"

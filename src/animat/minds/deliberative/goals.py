@@ -4,10 +4,11 @@ from animat.body.needs import Threshold, need_value
 from animat.core.entities import NOBODY
 from animat.core.jit import compiled
 from animat.core.random import STEADY, wins_tie
-from animat.knowledge.beliefs import believed
+from animat.knowledge.beliefs import worth
 from animat.knowledge.memories import NO_MEMORY, Episode, find_memory, unpack
-from animat.knowledge.perception import DISBELIEVED
+from animat.minds.deliberative.foraging import has_left
 from animat.minds.deliberative.recall import approaches
+from animat.minds.deliberative.searching import held_priority
 from animat.minds.deliberative.spec import COMMITMENT
 from animat.minds.deliberative.state import Deliberator, Goal, KnownThing, OptionSource
 from animat.model.model import Quality
@@ -40,7 +41,7 @@ def sought(me: Deliberator, goal: int) -> int:
 
 @compiled
 def _has_way_to(me: Deliberator, lead: KnownThing) -> bool:
-    return can_reach(me.s, me.worker, me.row, me.position, confine(me.s, unpack(lead.place)))
+    return can_reach(me.s, me.thread, me.row, me.position, confine(me.s, unpack(lead.place)))
 
 
 @compiled
@@ -52,10 +53,10 @@ def appeal(me: Deliberator, lead: KnownThing, goal: int) -> float:
         return 0.0
     if goal >= Goal.NEED and lead.empty and lead.age < REFILL_TICKS:
         return 0.0
-    strength = believed(me.s, me.k, lead.who, lead.kind, sought(me, goal), 0.0)
-    if strength > 0:
-        strength -= believed(me.s, me.k, lead.who, lead.kind, Quality.HARMFUL, 0.0)
-    return strength if strength > DISBELIEVED and _has_way_to(me, lead) else 0.0
+    strength = worth(me.s, me.k, lead.who, lead.kind, sought(me, goal))
+    if strength == 0 or (goal >= Goal.NEED and has_left(me, goal - Goal.NEED, unpack(lead.place))):
+        return 0.0
+    return strength if _has_way_to(me, lead) else 0.0
 
 
 @compiled
@@ -114,7 +115,9 @@ def generate_curiosity_goal(me: Deliberator) -> None:
     interest = 0.0
     for lead in me:
         interest = max(interest, appeal(me, lead, Goal.CURIOSITY))
-    me.s.priorities[me.m, Goal.CURIOSITY] = MOST_CURIOUS * interest
+    me.s.priorities[me.m, Goal.CURIOSITY] = max(
+        MOST_CURIOUS * interest, held_priority(me.s, me.row, me.m, Goal.CURIOSITY)
+    )
 
 
 @compiled

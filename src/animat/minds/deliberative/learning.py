@@ -1,16 +1,20 @@
 """Goal resolution and belief update: what a creature makes of how its plan turned out."""
 
 from animat.body.actions import Limb, Reason, Result, Status, Verb
+from animat.body.food import FoodKind
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import compiled
 from animat.core.vec import Vec, read
 from animat.knowledge.beliefs import Subject, believed, update_belief
 from animat.knowledge.memories import NO_MEMORY, Episode, Meaning, find_memory, mark_missing, remember
 from animat.knowledge.perception import record_sighting
+from animat.minds.deliberative.foraging import note_meal
 from animat.minds.deliberative.goals import sought
-from animat.minds.deliberative.state import Deliberator, Goal, OptionRecord, OptionSource
+from animat.minds.deliberative.searching import begin_search, finish_leg
+from animat.minds.deliberative.state import Deliberator, Goal, Note, OptionRecord, OptionSource
 from animat.minds.deliberative.traces import finish_following
 from animat.model.model import Quality
+from animat.model.traits import Trait
 from animat.senses.sight import can_see
 from animat.space.bounds import offset
 
@@ -41,6 +45,8 @@ def learn_from_meal(me: Deliberator, goal: int, option: OptionRecord, result: Re
     update_belief(s, me.row, Subject.KIND, who, kind, sought(me, goal), 1.0 if gain > 0 else 0.0)
     if gain > 0:
         update_belief(s, me.row, Subject.KIND, who, kind, Quality.FILLING, gain)
+        if s.food_kind[kind] == FoodKind.STOCK and s.recipes[kind, Trait.PORTIONS].first > 0:
+            note_meal(me, goal - Goal.NEED, who, kind, gain)
     if result.amount < 0 or believed(s, me.k, who, kind, Quality.HARMFUL, 0.0) > 0:
         update_belief(s, me.row, Subject.KIND, who, kind, Quality.HARMFUL, 1.0 if result.amount < 0 else 0.0)
 
@@ -72,8 +78,13 @@ def resolve(me: Deliberator) -> None:
     """Close the plan whose action has just ended."""
     s, plan, option = me.s, me.s.plan[me.m], me.s.plan_options[me.m, 0]
     result = s.results[me.row, Limb.LEGS]
+    if result.status != Status.DONE or option.source == OptionSource.MEMORY:
+        begin_search(me)
     plan.underway = False
-    if option.source >= OptionSource.OFFER_TO_GO:
+    if option.source >= OptionSource.OFFER_TO_GO or option.notes & Note.DETOUR:
+        return
+    if option.notes & Note.SEARCH:
+        finish_leg(me)
         return
     if option.who < 0:
         if plan.goal != Goal.SAFETY:

@@ -8,6 +8,7 @@ from animat.behaviors.mind import BATCH, Reasons, may_think
 from animat.body.actions import Limb, Verb
 from animat.core.columns import Array
 from animat.core.directory import prefetch
+from animat.core.entities import NOBODY
 from animat.core.errors import AnimatError
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.workers import Workers
@@ -18,8 +19,11 @@ from animat.minds.deliberative.advice import Advisers
 from animat.minds.deliberative.appraisal import appraise, weighted_total
 from animat.minds.deliberative.chases import doubts_chase, give_up_hopeless_chase
 from animat.minds.deliberative.explanation import explain
+from animat.minds.deliberative.foraging import spend_time
 from animat.minds.deliberative.learning import resolve
 from animat.minds.deliberative.recall import with_memories, with_percepts
+from animat.minds.deliberative.rivals import watches_rivals
+from animat.minds.deliberative.searching import is_search_over, quarry_of, review_search
 from animat.minds.deliberative.selection import abandon_plan, decide, derive
 from animat.minds.deliberative.spec import DeliberativeMind
 from animat.minds.deliberative.state import (
@@ -27,6 +31,7 @@ from animat.minds.deliberative.state import (
     Deliberation,
     Deliberator,
     Goal,
+    Note,
     OptionSource,
     fit_records,
 )
@@ -42,6 +47,8 @@ def deliberate(me: Deliberator, advised: bool) -> None:
     if s.ordered[me.row] or s.verb[me.row] == Verb.NOTHING:
         plan.underway = False
     give_up_hopeless_chase(me)
+    spend_time(me)
+    review_search(me)
     me = with_percepts(me)
     goals.generate_safety_goal(me)
     goals.generate_need_goals(me)
@@ -80,7 +87,10 @@ def needs_to_think(s: Deliberation, row: int) -> bool:
     if not s.plan[m].underway or option.source > OptionSource.MEMORY:
         return False
     if option.source == OptionSource.PERCEPT:
-        return not attends_to(s, s.knower[row], option.who) or doubts_chase(s, row, m)
+        lost = not attends_to(s, s.knower[row], option.who)
+        return lost or doubts_chase(s, row, m) or watches_rivals(s, row, m)
+    if option.notes & Note.SEARCH:
+        return quarry_of(s, m) == NOBODY or is_search_over(s, row, m)
     return option.who > 0 and can_see(s, row, unpack(option.place))
 
 

@@ -3,6 +3,8 @@
 Each function appends appraised options to its worker's draft, and returns how many there now are.
 """
 
+import math
+
 from animat.body.needs import need_value
 from animat.core.entities import NOBODY, random_key
 from animat.core.jit import compiled
@@ -11,22 +13,25 @@ from animat.core.vec import Vec
 from animat.knowledge.beliefs import NO_BELIEF, UNDECIDED, believed, find_belief
 from animat.knowledge.memories import pack, unpack
 from animat.minds.deliberative.appraisal import NO_JUDGMENTS, appraise, risk, travel_ticks, weighted_total
-from animat.minds.deliberative.chases import got_away
+from animat.minds.deliberative.chases import has_given_up
+from animat.minds.deliberative.foraging import NO_PLACE, pay, place_at
 from animat.minds.deliberative.goals import appeal, is_critical, sought
-from animat.minds.deliberative.recall import certainty, expected_place
+from animat.minds.deliberative.recall import approaches, certainty, expected_place
+from animat.minds.deliberative.searching import likely_place, quarry_of
 from animat.minds.deliberative.state import (
     Criterion,
     Deliberator,
     Goal,
     KnownThing,
+    Note,
     OptionRecord,
     OptionSource,
 )
 from animat.model.model import Quality
 from animat.model.traits import Trait
 from animat.senses.sight import can_see
-from animat.space.bearings import toward
-from animat.space.bounds import confine, offset
+from animat.space.bearings import can_reach, toward
+from animat.space.bounds import confine, offset, rebound
 from animat.space.lines import in_sight
 from animat.space.places import heading
 
@@ -38,6 +43,14 @@ BEARINGS = 6
 NEARLY_HALF = 0.45
 # What is still hoped of prey that got away.
 LONG_SHOT = 0.1
+# What is hoped of a search as it begins.
+FRESH_TRAIL = 0.4
+# Waiting about a place that pays: how far it strays, in sight radii, and what that costs in time.
+STROLL, WAITING = 0.4, 0.5
+# In sight radii: how far from an edge of the world a trip ends, and how near two edges is a corner.
+BORDER, CORNER = 0.15, 0.5
+# In degrees: the steps by which a flight turns to keep to open ground, and the most that counts as no turn.
+VEER, STRAIGHT = 15, 10
 
 
 @compiled
@@ -57,12 +70,20 @@ def _offer(
 
 
 @compiled
+def _set_time(me: Deliberator, goal: int, option: OptionRecord, score: float) -> None:
+    """For what takes a time that no route would tell."""
+    option.scores[Criterion.TIME] = score
+    option.notes |= Note.ROUTED
+    option.total = weighted_total(me, goal, option, NO_JUDGMENTS)
+
+
+@compiled
 def _expected_satisfaction(me: Deliberator, lead: KnownThing, goal: int) -> float:
     expected = appeal(me, lead, goal)
     if goal >= Goal.NEED and expected > 0:
         meal = believed(me.s, me.k, lead.who, lead.kind, Quality.FILLING, UNDECIDED)
         lack = 1 - need_value(me.s, me.row, goal - Goal.NEED)
-        expected *= min(max(meal, 0.01) / max(lack, 0.01), 1.0) * (REFILLED if lead.empty else 1.0)
+        expected *= min(max(meal, 0.01) / max(lack, 0.01), 1.0) * (REFILLED if lead.empty else lead.share)
     return expected if lead.source == OptionSource.PERCEPT else expected * STILL_THERE * certainty(me, lead)
 
 
@@ -71,11 +92,11 @@ def targets(me: Deliberator, goal: int, count: int) -> int:
     """One option for each thing, seen or remembered, that is believed to serve the goal."""
     for lead in me:
         satisfaction, place = _expected_satisfaction(me, lead, goal), expected_place(me, lead)
-        if satisfaction <= 0:
+        if satisfaction <= 0 or (lead.source == OptionSource.MEMORY and lead.who == quarry_of(me.s, me.m)):
             continue
         distance, mobile = offset(me.s, me.position, place).length, me.trait(Trait.SPEED) > 0
         if distance > me.trait(Trait.REACH):
-            long_shot = got_away(me, lead)
+            long_shot = lead.visited and has_given_up(me, lead.who, lead.kind)
             feasible = mobile and (not long_shot or is_critical(me, goal))
         else:
             # What is within reach but behind its back is a step away, since that turns it around.
@@ -86,9 +107,10 @@ def targets(me: Deliberator, goal: int, count: int) -> int:
             option = _offer(me, count, lead.source, lead.who, lead.kind, place, belief)
             option.age = lead.age
             appraise(me, goal, option, satisfaction * (LONG_SHOT if long_shot else 1.0))
+            is_guess = lead.source == OptionSource.MEMORY and unpack(lead.velocity) != Vec()
+            option.notes = Note.GUESS * is_guess | Note.RIVALS * (lead.rivals > 0)
             if long_shot:
-                option.scores[Criterion.TIME] = 1.0
-                option.total = weighted_total(me, goal, option, NO_JUDGMENTS)
+                _set_time(me, goal, option, 1.0)
             count += 1
     return count
 
@@ -105,8 +127,94 @@ def _aim(me: Deliberator, trip: Vec) -> Vec:
     s = me.s
     laps = max(abs(trip.x) / s.width, abs(trip.y) / s.height) if s.wraps else 0.0
     return toward(
-        s, me.worker, me.row, me.position, me.position + trip * (NEARLY_HALF / max(laps, NEARLY_HALF))
+        s, me.thread, me.row, me.position, me.position + trip * (NEARLY_HALF / max(laps, NEARLY_HALF))
     )
+
+
+@compiled
+def _gaps(me: Deliberator, point: Vec) -> Vec:
+    """How far a point is from the nearer edge on each axis, in sight radii or quarters of a smaller world."""
+    s = me.s
+    across, down = min(point.x, s.width - point.x), min(point.y, s.height - point.y)
+    return (
+        Vec(1.0, 1.0)
+        if s.wraps
+        else Vec(across / min(me.sight, s.width / 2), down / min(me.sight, s.height / 2))
+    )
+
+
+@compiled
+def _is_corner(me: Deliberator, point: Vec) -> bool:
+    gaps = _gaps(me, point)
+    return max(gaps.x, gaps.y) < CORNER
+
+
+@compiled
+def _off_border(me: Deliberator, point: Vec) -> Vec:
+    s = me.s
+    across, down = BORDER * min(me.sight, s.width / 2), BORDER * min(me.sight, s.height / 2)
+    x, y = min(max(point.x, across), s.width - across), min(max(point.y, down), s.height - down)
+    return point if s.wraps else Vec(x, y, point.z)
+
+
+@compiled
+def searching(me: Deliberator, goal: int, count: int) -> int:
+    """The present or the next leg of a search for this goal."""
+    s, present = me.s, me.s.plan_options[me.m, 0]
+    if quarry_of(s, me.m) == NOBODY or s.search[me.m, 0].goal != goal:
+        return count
+    search, found, place = s.search[me.m, 0], True, unpack(present.place)
+    if not (s.plan[me.m].underway and present.notes & Note.SEARCH and present.who == search.who):
+        found, place = likely_place(me)
+    if not found:
+        search.until, s.alert[me.row] = s.tick, True
+        return count
+    option = _offer(me, count, OptionSource.MEMORY, search.who, search.kind, place, NO_BELIEF)
+    option.age = s.tick - search.since
+    appraise(me, goal, option, FRESH_TRAIL * (1 - option.age / max(search.until - search.since, 1) / 2))
+    option.notes = Note.SEARCH | Note.GUESS * (search.legs > 0)
+    return count + 1
+
+
+@compiled
+def _other_haunts(me: Deliberator, goal: int, count: int, here: int) -> int:
+    """One option for each other place that has fed it, as good as its pay is against the average."""
+    s, need = me.s, goal - Goal.NEED
+    for at in range(s.haunts.shape[1]):
+        haunt, takings = s.haunts[me.m, at], s.haunt_takings[me.m, at]
+        place = confine(s, unpack(haunt.place))
+        is_open = at != here and haunt.who != NOBODY and haunt.need == need and s.tick >= haunt.shunned_until
+        for each in range(count):
+            is_open &= s.options[me.worker, each].who != haunt.who
+        if is_open and can_reach(s, me.thread, me.row, me.position, place):
+            option = _offer(me, count, OptionSource.MEMORY, haunt.who, haunt.kind, place, NO_BELIEF)
+            option.age, option.strength = (
+                s.tick - haunt.tick,
+                pay(takings) / max(pay(s.takings[me.m, need]), 1e-30),
+            )
+            filling = takings.gain / max(takings.meals, 1.0) / max(1 - need_value(s, me.row, need), 0.01)
+            appraise(me, goal, option, STILL_THERE * min(filling * option.strength, 1.0))
+            option.notes, count = Note.PAID, count + 1
+    return count
+
+
+@compiled
+def elsewhere(me: Deliberator, goal: int, count: int, strolling: bool) -> int:
+    """With no food in sight, it waits about a place that still pays. Otherwise it may move on."""
+    s, here = me.s, place_at(me, goal - Goal.NEED, me.position)
+    stays = here != NO_PLACE and s.tick >= s.haunts[me.m, here].shunned_until
+    for at in range(count if stays else 0):
+        stays &= s.options[me.worker, at].source != OptionSource.PERCEPT
+    if not stays:
+        return exploring(me, goal, _other_haunts(me, goal, count, here))
+    if not strolling:
+        stray = Vec(STROLL * me.sight).rotated(360 * uniform(random_key(s, me.row, Stream.EXPLORE), 2))
+        aim = rebound(s, unpack(s.haunts[me.m, here].place) + stray)
+        count = search_at(me, goal, count, toward(s, me.thread, me.row, me.position, aim))
+    option = s.options[me.worker, 0 if strolling else count - 1]
+    _set_time(me, goal, option, WAITING)
+    option.notes |= Note.PAID
+    return exploring(me, goal, count)
 
 
 @compiled
@@ -119,9 +227,11 @@ def exploring(me: Deliberator, goal: int, count: int) -> int:
     turn = (360 if veer < 0 else -360) / BEARINGS
     best, least = me.position, 9.0
     for bearing in range(BEARINGS):
-        place = _aim(me, onward.rotated(bearing * turn))
+        aim = rebound(s, me.position + onward.rotated(bearing * turn))
+        place = _aim(me, _off_border(me, aim) - me.position)
         trip = offset(s, me.position, place)
-        objection = risk(me, trip, travel_ticks(me, trip)) + max(0.2 - 0.4 * trip.length / leg, 0.0)
+        objection = risk(me, trip, travel_ticks(me, trip.length)) + max(0.2 - 0.4 * trip.length / leg, 0.0)
+        objection += 0.05 * _is_corner(me, aim)
         if trip.length > NOT_WORTH_GOING * min(me.sight, s.width, s.height) and objection < least:
             best, least = place, objection
         if least == 0:
@@ -160,12 +270,38 @@ def _is_cut_off(me: Deliberator, away: Vec) -> bool:
 
 
 @compiled
+def _away_from(me: Deliberator, threat: KnownThing, away: Vec) -> Vec:
+    """The trip nearest to `away` that ends on open ground.
+
+    A threat that is moving off will corner nobody, so from that the edge will do, if it is far enough.
+    """
+    s, aim = me.s, me.position + away
+    if unpack(threat.velocity) and not approaches(me, threat):
+        end = confine(s, aim)
+        is_straight = (end - me.position).unit().dot(away.unit()) >= math.cos(math.radians(STRAIGHT))
+        if is_straight and offset(s, expected_place(me, threat), end).length >= me.sight:
+            return away
+    for steps in range(90 // VEER + 1):
+        best, most = Vec(), BORDER
+        side = 1 if steps == 0 or uniform(random_key(s, me.row, Stream.EXPLORE), 3) < 0.5 else -1
+        for sign in range(side, -2 * side if steps else 0, -2 * side):
+            trip = away.rotated(sign * steps * VEER) if steps else away
+            gaps = _gaps(me, me.position + trip)
+            if min(gaps.x, gaps.y) > most and max(gaps.x, gaps.y) >= CORNER:
+                best, most = trip, min(gaps.x, gaps.y)
+        if best:
+            return best
+    trip = _off_border(me, aim) - me.position
+    return trip if trip.dot(away) > 0 else Vec()
+
+
+@compiled
 def flights(me: Deliberator, threat: KnownThing, count: int) -> int:
     """Directly away, to each known safe place, and past the threat if the way back is short or cut off."""
     danger = expected_place(me, threat)
     away = offset(me.s, danger, me.position)
     away = (Vec(away.x, away.y).unit() if away.x or away.y else heading(me.s, me.row)) * me.sight
-    back = _aim(me, away)
+    back = _aim(me, _away_from(me, threat, away))
     cornered = offset(me.s, danger, back).length < me.sight or _is_cut_off(me, away)
     walled = me.s.blocks.shape[0] > 0
     # One that is breaking out of a dead end does not turn back into it.
@@ -173,7 +309,7 @@ def flights(me: Deliberator, threat: KnownThing, count: int) -> int:
         count = _flight_if_far(me, threat, count, OptionSource.DIRECTLY_AWAY, back)
     for turn in (-90, 90, 180):
         if cornered and (walled or turn != 180):
-            end = _aim(me, away.rotated(turn) * DETOUR)
+            end = _aim(me, _off_border(me, me.position + away.rotated(turn) * DETOUR) - me.position)
             if not walled or offset(me.s, danger, end).length >= me.sight or not in_sight(me.s, danger, end):
                 count = _flight_if_far(me, threat, count, OptionSource.GETTING_PAST, end)
     for lead in me:

@@ -55,12 +55,20 @@ function decision({ tick, goal, options, considered, threat, desperate }) {
 
 export const title = "Deliberative mind";
 
-export function draw({ goals, focus, decision: latest }) {
+function setAside(reasons) {
+  const counts = new Map();
+  for (const reason of Object.values(reasons)) counts.set(reason, (counts.get(reason) ?? 0) + 1);
+  const told = [...counts].map(([reason, count]) => `${count} ${reason}`).join(", ");
+  return told && html("p.note", { title: Object.keys(reasons).join(", ") }, `Seen and set aside: ${told}.`);
+}
+
+export function draw({ goals, focus, decision: latest, set_aside: reasons }) {
   const goal = ([name, priority]) =>
     html("span.chip", { class: name === focus && "lit" }, name, html("output", priority.toFixed(2)));
   const chips = Object.entries(goals).map(goal);
   return [
     html("div.chips", chips.length ? chips : html("span.chip", "content: no goal")),
     latest && decision(latest),
+    html("div", setAside(reasons) || null),
   ];
 }

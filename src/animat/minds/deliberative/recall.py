@@ -1,24 +1,29 @@
 """Gathers what a creature knows of into leads, the only things that its goals and options may use."""
 
 from animat.body.actions import Status
-from animat.body.food import is_empty
+from animat.body.food import portion_size
+from animat.body.motion import capped
 from animat.core.entities import NO_ROW, living_row
-from animat.core.jit import compiled
+from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec, read
-from animat.knowledge.beliefs import NO_BELIEF, find_belief, sign_of
+from animat.knowledge.beliefs import DISBELIEVED, NO_BELIEF, find_belief, sign_of
+from animat.knowledge.corrections import look_of, note_sighting
 from animat.knowledge.memories import NO_MEMORY, Episode, find_memory, mark_missing, pack, unpack
-from animat.knowledge.perception import DISBELIEVED, attends_to
+from animat.knowledge.perception import attends_to
 from animat.minds.deliberative.state import Deliberator, KnownThing, OptionSource
 from animat.minds.deliberative.traces import FADING_TICKS, is_sensed, worth_following
 from animat.model.emissions import stimulus_id
 from animat.model.model import Quality
 from animat.model.traits import Trait
 from animat.senses.organs import sensed, source_of
-from animat.senses.sight import can_see
+from animat.senses.sight import can_see, is_visible
+from animat.space.bearings import toward
 from animat.space.bounds import confine, offset
 
 # How long it takes before a thing last seen at rest is only half expected to be there.
 STAYS_PUT_TICKS = 5000
+# In sight radii.
+FARTHEST_GUESS = 2.0
 
 
 @compiled
@@ -26,8 +31,9 @@ def _add(me: Deliberator, source: int, who: int, kind: int, place: Vec, velocity
     s, lead = me.s, me[me.known]
     lead.source, lead.who, lead.kind = source, who, kind
     lead.age = lead.danger = lead.confidence = 0.0
-    lead.empty = lead.visited = False
+    lead.empty, lead.visited, lead.rivals, lead.share = False, False, 0, 1.0
     pack(lead.place, place)
+    pack(lead.expected, place)
     pack(lead.velocity, velocity)
     at = find_belief(s, me.k, False, who, kind, Quality.DANGEROUS)
     if source != OptionSource.SAFE_PLACE and at != NO_BELIEF and s.beliefs[me.k, at].strength > DISBELIEVED:
@@ -41,7 +47,7 @@ def _add_seen(me: Deliberator, other: int) -> Deliberator:
     lead = _add(
         me, OptionSource.PERCEPT, s.id[other], s.kind[other], read(s.position, other), read(s.velocity, other)
     )
-    lead.empty = is_empty(s, other)
+    lead.empty, lead.share = look_of(s, me.row, other) != Episode.SAW, portion_size(s, other)
     return Deliberator(s, me.row, me.worker, me.known + 1)
 
 
@@ -86,13 +92,17 @@ def with_memories(me: Deliberator) -> Deliberator:
             continue
         source = OptionSource.SAFE_PLACE if fled else OptionSource.MEMORY
         lead = _add(me, source, memory.who, memory.kind, unpack(memory.place), unpack(memory.velocity))
-        lead.age, lead.empty = s.tick - memory.tick, memory.episode == Episode.SAW_EMPTY
+        lead.age = s.tick - memory.tick
+        lead.empty = memory.episode == Episode.SAW_EMPTY or memory.episode == Episode.SAW_TAKEN
+        if unpack(memory.velocity):
+            _extrapolate(me, lead)
         if memory.who < 0:
             if not worth_following(me, lead):
                 continue
         elif not fled and can_see(s, me.row, expected_place(me, lead)):
             other = living_row(s, memory.who)
-            if other != NO_ROW and can_see(s, me.row, read(s.position, other)):
+            if is_visible(s, me.row, other):
+                note_sighting(s, me.row, memory, other)
                 _add_seen(me, other)
             elif _well_in_view(me, lead):
                 mark_missing(s, memory)
@@ -110,9 +120,18 @@ def _well_in_view(me: Deliberator, lead: KnownThing) -> bool:
 
 
 @compiled
+def _extrapolate(me: Deliberator, lead: KnownThing) -> None:
+    """Suppose that it kept going, along any walls, for as far as that is worth supposing."""
+    place, gone = (
+        confine(me.s, unpack(lead.place)),
+        capped(unpack(lead.velocity) * lead.age, FARTHEST_GUESS * me.sight),
+    )
+    pack(lead.expected, toward(me.s, me.thread, me.row, place, place + gone))
+
+
+@inlined
 def expected_place(me: Deliberator, lead: KnownThing) -> Vec:
-    """Where it would be by now, had it kept going."""
-    return confine(me.s, unpack(lead.place) + unpack(lead.velocity) * lead.age)
+    return confine(me.s, unpack(lead.expected))
 
 
 @compiled

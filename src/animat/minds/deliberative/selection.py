@@ -4,13 +4,15 @@ from animat.body.actions import Verb, intend
 from animat.core.entities import NOBODY
 from animat.core.jit import compiled
 from animat.core.random import STEADY, wins_tie
-from animat.core.vec import Vec
-from animat.knowledge.memories import unpack
+from animat.core.vec import Vec, read
+from animat.knowledge.memories import pack, unpack
+from animat.minds.deliberative.detours import judge_routes
 from animat.minds.deliberative.goals import is_critical
-from animat.minds.deliberative.options import exploring, flight_to, flights, search_at, targets
+from animat.minds.deliberative.options import elsewhere, flight_to, flights, search_at, searching, targets
 from animat.minds.deliberative.recall import approaches
+from animat.minds.deliberative.rivals import count_rivals
 from animat.minds.deliberative.spec import COMMITMENT
-from animat.minds.deliberative.state import Deliberator, Goal, OptionRecord, OptionSource
+from animat.minds.deliberative.state import Deliberator, Goal, Note, OptionRecord, OptionSource
 from animat.model.emissions import Occasion
 from animat.model.traits import Trait
 from animat.senses.organs import flag_occasion
@@ -18,6 +20,8 @@ from animat.space.bounds import confine
 
 NO_OPTION = -1
 TAKEN = -9.0
+# An option for the same thing is another plan if it differs in these.
+OTHER_WAY = Note.SEARCH | Note.DETOUR
 
 
 @compiled
@@ -33,7 +37,7 @@ def derive(me: Deliberator, goal: int) -> int:
     for at in range(len(me)):
         me.s.lead_risk[me.worker, at] = 0.0
     if goal > Goal.CURIOSITY and not me.is_need(goal):
-        return 0
+        return searching(me, goal, 0)
     if goal == Goal.SAFETY:
         for threat in me:
             if mobile and threat.who == me.s.focus[me.m].threat and threat.source != OptionSource.SAFE_PLACE:
@@ -41,11 +45,14 @@ def derive(me: Deliberator, goal: int) -> int:
                     count = flight_to(me, threat, count, present.source, unpack(present.place))
                 return flights(me, threat, count)
         return 0
-    searching = continuing and present.source == OptionSource.EXPLORING
-    if searching:
+    roaming = continuing and present.source == OptionSource.EXPLORING
+    if roaming:
         count = search_at(me, goal, count, unpack(present.place))
-    count = targets(me, goal, count)
-    return exploring(me, goal, count) if mobile and goal >= Goal.NEED else count
+    if goal >= Goal.NEED:
+        count_rivals(me)
+    count = targets(me, goal, searching(me, goal, count))
+    strolling = roaming and present.notes & Note.PAID != 0
+    return elsewhere(me, goal, count, strolling) if mobile and goal >= Goal.NEED else count
 
 
 @compiled
@@ -99,11 +106,24 @@ def _record(me: Deliberator, goal: int, count: int, chosen: int) -> None:
             )
         s.options[me.worker, chosen].total = TAKEN
         chosen = _best(me, count, NO_OPTION)
-    s.plan_threat[me.m].who, most = NOBODY, -1.0
+    _record_threat(me)
+
+
+@compiled
+def _record_threat(me: Deliberator) -> None:
+    s, threat, most = me.s, me.s.plan_threat[me.m], -1.0
+    threat.who = NOBODY
     for at in range(len(me)):
-        if me[at].danger > 0 and s.lead_risk[me.worker, at] > most:
-            s.plan_threat[me.m], most = me[at], s.lead_risk[me.worker, at]
-            plan.threatened = approaches(me, me[at])
+        lead = me[at]
+        if lead.danger > 0 and s.lead_risk[me.worker, at] > most:
+            threat.source, threat.who, threat.kind, threat.age = lead.source, lead.who, lead.kind, lead.age
+            threat.danger, threat.confidence, threat.moving = (
+                lead.danger,
+                lead.confidence,
+                unpack(lead.velocity) != Vec(),
+            )
+            pack(threat.place, unpack(lead.place))
+            s.plan[me.m].threatened, most = approaches(me, lead), s.lead_risk[me.worker, at]
 
 
 @compiled
@@ -141,10 +161,15 @@ def decide(me: Deliberator, goal: int, count: int) -> None:
         abandon_plan(me)
         return
     present = _present_option(me, count) if continuing else NO_OPTION
+    judge_routes(me, goal, count, present)
     chosen = _best(me, count, present)
-    if chosen != present or s.options[me.worker, chosen].source != s.plan_options[me.m, 0].source:
+    option, before = s.options[me.worker, chosen], s.plan_options[me.m, 0]
+    if chosen != present or option.source != before.source or (option.notes ^ before.notes) & OTHER_WAY:
         _record(me, goal, count, chosen)
-        _intend(me, goal, s.plan_options[me.m, 0])
+        if option.notes & Note.DETOUR:
+            intend(s, me.row, Verb.GO_TO, read(s.first_turns[me.worker], chosen), NOBODY)
+        else:
+            _intend(me, goal, s.plan_options[me.m, 0])
         plan.underway = True
         # Only what is seen raises the alarm, or each call would set off the next.
         if goal == Goal.SAFETY and s.plan_options[me.m, 0].who > 0 and not continuing:

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from animat.minds.deliberative.plans.spec import MOST_ACTIONS, JobSpec, PlannedActionSpec, memories_needed
 from animat.model.minds import MOST_SLOTS, AnyMind, MemorySpec
 from animat.model.traits import Trait
-from animat.model.values import Name, Number, NumberSource, Spec, listed, varying
+from animat.model.values import Name, Number, NumberSource, Spec, Whole, listed, varying
 
 # The traits that `numbers` become: one, and then the first of one for each criterion.
 COMMITMENT, WEIGHT = Trait.MIND.value, Trait.MIND + 1
@@ -30,6 +30,12 @@ class DeliberativeMind(AnyMind):
     weights: Weights = Field(default_factory=Weights, description="How much each built-in criterion counts.")
     commitment: NumberSource = varying(
         0.03, 0, 1, description="How much better another option must be for it to switch."
+    )
+    places: Whole | None = Field(
+        default=None,
+        ge=0,
+        le=MOST_SLOTS,
+        description="Of how many places it learns the pay: 0, or 4 if some food is `diminishing`.",
     )
     goals: dict[Name, Name] = Field(
         default={},

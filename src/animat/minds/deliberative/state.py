@@ -11,7 +11,7 @@ from animat.core.jit import Code
 from animat.core.structs import struct
 from animat.core.vec import Vec, read
 from animat.minds.deliberative.spec import DeliberativeMind
-from animat.model.model import Model
+from animat.model.model import Model, Quality
 from animat.model.traits import Trait, trait
 
 # In tiles: how far a flight or a search goes, at least, for a creature that hears or smells.
@@ -20,6 +20,9 @@ CROWD = 2000
 OPTIONS_KEPT_IN_A_CROWD = 3
 MOST_DEFERRED = 256
 MOST_OFFERS = 16
+LATTICE_SIDE = 129
+SEARCH_LEGS = 12
+USUAL_PLACES = 4
 
 
 class Goal(Code):
@@ -45,6 +48,17 @@ class OptionSource(Code):
     PLAN = 10  # of several steps, which the package `plans` offers and carries out
 
 
+class Note(Code):
+    """What else there is to say of an option, as bits."""
+
+    GUESS = 1  # its place was worked out, and not seen
+    SEARCH = 2  # it is a leg of a search
+    DETOUR = 4  # its way keeps clear of a threat, and the legs are given one turn at a time
+    RIVALS = 8  # others will get there first
+    PAID = 16  # it goes by how well the place has paid
+    ROUTED = 32  # its time and risk are those of a route
+
+
 class Criterion(Code):
     """The first is a benefit and the rest are costs, each from 0 to 1."""
 
@@ -52,6 +66,19 @@ class Criterion(Code):
     RISK = 1
     TIME = 2
     OTHER_NEEDS = 3
+
+
+class ThreatRecord(Record):
+    """What `why` tells of a threat. The fields are those of a lead."""
+
+    source = field(np.uint8, doc="PERCEPT or MEMORY", below=len(OptionSource))
+    who = field(np.int64, doc="its id")
+    kind = field(np.int16, doc="its template", below="templates")
+    place = field(np.float32, 3, doc="where it was seen")
+    moving = field(np.bool_, doc="it was on the move")
+    age = field(np.float32, doc="how many ticks ago")
+    danger = field(np.float32, doc="the strength of the belief that it is dangerous")
+    confidence = field(np.float32, doc="the confidence of that belief")
 
 
 class KnownThing(Record):
@@ -65,7 +92,10 @@ class KnownThing(Record):
     place = field(np.float32, 3, doc="where it was seen")
     velocity = field(np.float32, 3, doc="how it was moving")
     age = field(np.float32, doc="how many ticks ago")
-    empty = field(np.bool_, doc="it had nothing to give")
+    expected = field(np.float32, 3, doc="where it would be by now, had it kept going")
+    empty = field(np.bool_, doc="it had nothing to give, or was taken")
+    rivals = field(np.int32, doc="how many others stand in the way of having it")
+    share = field(np.float32, doc="how much of a usual meal is to be had of it")
     visited = field(np.bool_, doc="the creature has been to it")
     danger = field(np.float32, doc="the strength of the belief that it is dangerous")
     confidence = field(np.float32, doc="the confidence of that belief")
@@ -81,6 +111,7 @@ class OptionRecord(Record):
     confidence = field(np.float32, doc="that of the belief behind it")
     scores = field(np.float32, len(Criterion), doc="one for each Criterion")
     total = field(np.float32, doc="their weighted mean, with costs counted from 1 down")
+    notes = field(np.uint8, doc="its Note bits")
 
 
 class PlanRecord(Record):
@@ -98,6 +129,45 @@ class Focus(Record):
     since = field(np.int64, doc="the tick on which it got it")
     threat = field(np.int64, doc="the id of what the safety goal is about")
     pending = field(np.bool_, doc="it must think again next tick, whatever happens")
+
+
+class SearchRecord(Record):
+    who = field(np.int64, doc="the id of the quarry, or NOBODY")
+    kind = field(np.int16, doc="its template", below="templates")
+    place = field(np.float32, 3, doc="where it was last seen")
+    velocity = field(np.float32, 3, doc="how it was moving")
+    since = field(np.int64, doc="the tick of that")
+    until = field(np.int64, doc="the tick on which to give up")
+    goal = field(np.int16, doc="what the chase was for", below="goals")
+    priority = field(np.float32, doc="that goal's, when the chase began")
+    legs = field(np.uint8, doc="how many places it has been to", below="search_legs+1")
+
+
+class Takings(Record):
+    """Running sums, in which earlier meals count for less."""
+
+    gain = field(np.float32, doc="what meals gave")
+    ticks = field(np.float32, doc="the time spent on the need")
+    meals = field(np.float32, doc="how many they were")
+    wait = field(np.float32, doc="the ticks to a meal, as of the last one")
+
+
+class Haunt(Record):
+    """A place where it has eaten."""
+
+    need = field(np.int16, doc="what was met there", below="needs")
+    place = field(np.float32, 3, doc="its middle")
+    who = field(np.int64, doc="the id of the last meal, or NOBODY for a free slot")
+    kind = field(np.int16, doc="its template", below="templates")
+    tick = field(np.int64, doc="when that was")
+    lately = field(np.float32, doc="the gain for each tick, of late")
+    shunned_until = field(np.int64, doc="if it has left, the tick from which it would try again")
+
+
+class LatticeCell(Record):
+    cost = field(np.float32, doc="of the best way to it so far")
+    effort = field(np.float32, doc="the walking in that, in plain tiles")
+    parent = field(np.int32, doc="the cell before it")
 
 
 class DeferredDecision(Record):
@@ -118,7 +188,7 @@ class Deliberation(Turns):
     deliberators = scalar(int, "how many slots are in use", Role.DERIVED)
     deliberator = column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
     deliberates = column(np.bool_, "templates", doc="its members have this mind", role=Role.MODEL)
-    seeks = column(np.int16, "templates", "needs", doc="the quality that meets the need", role=Role.MODEL)
+    haunt_capacity = column(np.int16, "templates", doc="of how many places it learns", role=Role.MODEL)
     criterion_weight = column(
         np.float64, "templates", "criteria", doc="of each user's criterion", role=Role.MODEL
     )
@@ -133,10 +203,23 @@ class Deliberation(Turns):
     plan_options = records(
         OptionRecord, "deliberators", "option_slots", doc="the chosen option, then the next best"
     )
-    plan_threat = records(KnownThing, "deliberators", doc="the threat that weighed most on those options")
+    plan_threat = records(ThreatRecord, "deliberators", doc="the threat that weighed most on those options")
     plan_judgments = column(
         np.float32, "deliberators", "option_slots", "criteria", doc="their scores by users' criteria"
     )
+
+    # These are empty in a world where nobody would search, and where nobody learns of places.
+    search = records(SearchRecord, "deliberators", "searching", doc="what it has lost and is looking for")
+    vantages = column(
+        np.float32, "deliberators", "search_legs", 4, doc="where it has looked from, and which way"
+    )
+    haunts = records(Haunt, "deliberators", "haunt_slots", doc="the places where it has eaten")
+    haunt_takings = records(Takings, "deliberators", "haunt_slots", doc="what each has paid")
+    takings = records(Takings, "deliberators", "foraged_needs", doc="what it gets anywhere, travel included")
+    foraged_until = column(np.int64, "deliberators", "foraging", doc="the last tick that those account for")
+
+    lattice = records(LatticeCell, "workers", LATTICE_SIDE**2, doc="see `Lattice`", role=Role.SCRATCH)
+    lattice_heap = column(np.int64, "workers", LATTICE_SIDE**2, doc="its frontier", role=Role.SCRATCH)
 
     # A worker uses the draft with its own number; a mind that calls users' functions uses them all.
     drafted = scalar(int, "how many decisions are deferred", Role.DERIVED)
@@ -149,6 +232,9 @@ class Deliberation(Turns):
         np.float64, "drafts", "lead_slots", doc="the most risk that each posed", role=Role.DERIVED
     )
     options = records(OptionRecord, "drafts", "draft_slots", doc="the options so far", role=Role.DERIVED)
+    first_turns = column(
+        np.float64, "drafts", "draft_slots", 3, doc="of those that are detours", role=Role.DERIVED
+    )
 
 
 def _minds(model: Model) -> dict[int, DeliberativeMind]:
@@ -165,6 +251,12 @@ def criterion_names(model: Model) -> list[str]:
     return list(dict.fromkeys(name for mind in _minds(model).values() for name in mind.criteria))
 
 
+def _would_search(model: Model, mind: DeliberativeMind) -> bool:
+    """With nowhere to hide, one prey is as good as another, and exploring is search enough."""
+    is_curious = any(belief.that == Quality.INTERESTING.word for belief in mind.beliefs)
+    return bool(model.scenario.world.map or mind.options or is_curious)
+
+
 def configure(s: Deliberation, model: Model) -> None:
     minds, criteria = _minds(model), criterion_names(model)
     advised = any(mind.options or mind.criteria for mind in minds.values())
@@ -175,8 +267,17 @@ def configure(s: Deliberation, model: Model) -> None:
     for kind, mind in minds.items():
         s.deliberates[kind] = True
         s.criterion_weight[kind] = [mind.criteria.get(name, 0) for name in criteria]
-        for name, need in model.specs[kind].needs.items():
-            s.seeks[kind, model.needs[name]] = model.qualities[model.sought(name, need)]
+        s.haunt_capacity[kind] = USUAL_PLACES * s.diminishes.any() if mind.places is None else mind.places
+    places, searches = (
+        int(s.haunt_capacity.max()),
+        int(any(_would_search(model, each) for each in minds.values())),
+    )
+    s.resize(haunt_slots=places, foraging=int(places > 0), foraged_needs=len(model.needs) * (places > 0))
+    s.resize(
+        draft_slots=s.sizes["draft_slots"] + places + searches,
+        searching=searches,
+        search_legs=SEARCH_LEGS * searches,
+    )
 
 
 def fit_records(s: Deliberation) -> None:
@@ -205,6 +306,11 @@ class Deliberator:
     @property
     def m(self) -> int:
         return self.s.deliberator[self.row]
+
+    @property
+    def thread(self) -> int:
+        """Whose scratch space it may use. Drafts outnumber workers only while one thread thinks alone."""
+        return self.worker % self.s.found.shape[0]
 
     @property
     def position(self) -> Vec:

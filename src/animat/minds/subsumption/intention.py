@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from animat.body.actions import IntentFlag, Verb, intend, intend_bite
+from animat.body.actions import IntentFlag, Verb, intend, intend_bite, intended_place
 from animat.body.containers import reach_for
 from animat.core.entities import NOBODY
 from animat.core.jit import compiled
@@ -94,7 +94,7 @@ def _started_the_action(s: Any, row: int, earlier: Intention) -> bool:
     if s.verb[row] == Verb.EAT and s.target[row] == earlier._bite:
         return True
     same = s.verb[row] == earlier._verb and s.target[row] == earlier._target
-    return bool(same and read(s.destination, row) == earlier._place)
+    return bool(same and intended_place(s, row) == earlier._place)
 
 
 @compiled
@@ -106,7 +106,7 @@ def take_proposal(s: Any, row: int, earlier: Intention) -> Intention:
     if flags & IntentFlag.LEGS:
         verb, place, target = int(s.intent_verb[row]), read(s.intent_place, row), int(s.intent_target[row])
     elif not s.ordered[row] and _started_the_action(s, row, earlier):
-        verb, place, target = int(s.verb[row]), read(s.destination, row), int(s.target[row])
+        verb, place, target = int(s.verb[row]), intended_place(s, row), int(s.target[row])
     bite = int(s.intent_bite[row]) if flags & IntentFlag.BITE else NOBODY
     facing = Vec(s.intent_heading[row, 0], s.intent_heading[row, 1]) if flags & IntentFlag.FACE else Vec()
     if not flags & IntentFlag.HANDLE:

@@ -1,0 +1,1 @@
+"""Things that only so many can use at once."""
