@@ -18,4 +18,4 @@ def test_life_in_the_meadow():
     lives = {(kind, what) for kind in ("Herbivore", "Wolf") for what in ("sustenance", "thirst", "birth")}
     assert lives | {"Wolf", "musk", "alarm"} <= seen.keys()
     assert world.count("Herbivore") > 100
-    assert 3 <= world.count("Wolf") <= 25
+    assert 3 <= world.count("Wolf") <= 40

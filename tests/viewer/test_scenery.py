@@ -31,7 +31,7 @@ def test_the_census_and_shades_agree_with_values(meadow):
     scenery = meadow.scenery
     census = scenery.census()
     assert census.counts == {name: meadow.count(name) for name in meadow.templates}
-    assert census.needs["fatigue"] == {"Wolf": pytest.approx(meadow.values("Wolf", "fatigue").mean())}
+    assert census.needs["thirst"]["Wolf"] == pytest.approx(meadow.values("Wolf", "thirst").mean())
     codes = scenery.shades("thirst").codes[scenery.figures().ids.argsort()]
     expected = [0 if np.isnan(each) else min(int(each * 8), 7) + 1 for each in meadow.values(None, "thirst")]
     assert codes.tolist() == expected

@@ -7,7 +7,6 @@ world:
       ".": {terrain: grass, draft: 0.3, draft_direction: east}
       "~": {terrain: water, draft: 0.3, draft_direction: east, cost: 3}
       o: {terrain: water, draft: 0.3, draft_direction: east, spawn: Shallows}
-      D: {terrain: grass, draft: 0.3, draft_direction: east, spawn: Den}
       "#": {terrain: rock, solid: true}
 
 stimuli:
@@ -19,13 +18,11 @@ templates:
     food: {value: 0.35, regrow: 300}
   Shallows:
     provides: {need: thirst, value: 1}
-  Den:  # each has room for only so many, which keeps the pack from outgrowing the herd
-    provides: {need: fatigue, value: 1, portions: 1, regrow: 1500, takes: 30}
 
   Herbivore:
     speed: 0.5
     lifespan: {uniform: [3000, 5000]}
-    food: {value: 0.6}
+    food: {value: 0.15}
     senses:
       sight: 7
       hears: {alarm: 1}
@@ -35,7 +32,7 @@ templates:
     needs:
       sustenance: {value: {uniform: [0.5, 0.8]}, decay: 0.001, trigger: 0.65}
       thirst: {value: {uniform: [0.6, 1]}, decay: 0.0008, fatal: true}
-    reproduction: {every: 600, above: 0.6, cost: 0.3}
+    reproduction: {every: 450, above: 0.6, cost: 0.2}
     mind:
       type: deliberative
       idle: wander
@@ -47,28 +44,26 @@ templates:
         - {about: alarm, that: dangerous, strength: 0.5, confidence: 0.6}
 
   Wolf:
-    speed: 0.55
+    speed: 0.6
     lifespan: {uniform: [4000, 7000]}
-    senses: {sight: 9}
+    senses: {sight: 3}  # it has to stumble on its prey, so it eats in step with the herd's size
     emits: {musk: 1}
     needs:
-      sustenance: {value: {uniform: [0.5, 0.8]}, decay: 0.0008, trigger: 0.5}
-      thirst: {value: {uniform: [0.6, 1]}, decay: 0.0005, fatal: true}
-      fatigue: {decay: 0.0005, trigger: 0.5, fatal: true}
-    reproduction: {every: 2100, above: 0.5, cost: 0.3}
+      sustenance: {value: {uniform: [0.7, 1]}, decay: 0.001, trigger: 0.9}
+      thirst: {value: {uniform: [0.6, 1]}, decay: 0.0003, fatal: true}
+    reproduction: {every: 1200, above: 0.7, cost: 0.3}
     mind:
       type: deliberative
       idle: wander
       memory: {size: 16}
       beliefs:
         - {about: Herbivore, that: edible, strength: 0.9, confidence: 0.9}
-        - {about: Den, that: restful}
         - {about: Shallows, that: drinkable}
 
 population:
   bushes: {template: Berries, count: 160, one_per_tile: true}
-  herd: {template: Herbivore, count: 120}
-  pack: {template: Wolf, count: 5}
+  herd: {template: Herbivore, count: 150}
+  pack: {template: Wolf, count: 15}
   Clover: {template: Herbivore, at: [30, 30]}
   Ash: {template: Wolf, at: [10, 28]}
 
