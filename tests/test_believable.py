@@ -355,7 +355,7 @@ def test_it_leaves_a_place_that_has_stopped_paying_but_not_to_starve():
     )
     world.step(40)
     [place] = world.why("deer").places
-    assert place.left and place.lately < place.pay / 2 and not world["plant"].empty
+    assert place.left and place.lately < place.pay and not world["plant"].empty
     world["deer"].set("sustenance", 0.05)
     world.step(30)
     assert world["plant"].empty

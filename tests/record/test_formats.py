@@ -81,7 +81,7 @@ def test_every_tick_of_a_kept_run_replays(kept, format, caplog):
     for tick in [*range(205, 230), 227, 213]:
         assert past.seek(tick)[2].position.x == tick - 205
     assert past.seek(229).count("Food") > food + 20 and "unchecked" not in caplog.text
-    assert ("some memories may not be as they were" in caplog.text) == (format < 3)
+    assert ("creatures may not act as they did" in caplog.text) == (format < 3)
 
 
 @pytest.mark.parametrize("format", [FORMAT])

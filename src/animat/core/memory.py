@@ -1,5 +1,6 @@
 """How much more memory this process may take: the machine's, within the limits of any container."""
 
+import ctypes
 import gc
 import re
 from collections.abc import Iterator
@@ -85,3 +86,9 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def return_freed_memory() -> None:
+    """Hand back what large temporary arrays left in the heap, which glibc would keep. Others have no need."""
+    with suppress(AttributeError, OSError, TypeError):
+        ctypes.CDLL(None).malloc_trim(0)

@@ -19,7 +19,10 @@ def shuffle(s: Columns, table: str, sources: Array, targets: Array) -> None:
         rows = whole_rows(array)
         # Much of a new world is still zero, and not worth moving.
         if len(sources) < used // 2 or rows[:used].view(np.uint8).max(initial=0):
-            rows.put(targets, rows.take(sources))
+            moved = rows.take(sources)
+            # Pages that are never written take no memory.
+            if moved.view(np.uint8).any():
+                rows.put(targets, moved)
 
 
 def compact(s: Columns, table: str, sources: Array, holes: Array, remaining: int) -> None:

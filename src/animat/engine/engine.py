@@ -8,6 +8,7 @@ from animat.behaviors.functions import Behavior
 from animat.behaviors.live import LiveCode
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
+from animat.core.memory import return_freed_memory
 from animat.core.workers import Workers
 from animat.engine.actions.table import ActionTable
 from animat.engine.dispatch import Dispatcher
@@ -23,7 +24,7 @@ from animat.model.lookup import EntityLookup
 from animat.model.model import Model
 from animat.registry import registered
 from animat.runtime.plugin import Plugin
-from animat.space.order import sort_rows
+from animat.space.order import FEWEST_ROWS, sort_rows
 
 log = logging.getLogger("animat")
 
@@ -146,3 +147,5 @@ class Engine:
         for plugin in self.plugins.values():
             plugin.prepare()
         self.tick.prepare()
+        if self.state.entities >= FEWEST_ROWS:
+            return_freed_memory()

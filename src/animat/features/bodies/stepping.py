@@ -10,6 +10,7 @@ from animat.body.motion import (
     following_distance,
     has_arrived,
     note_step,
+    pursued_place,
     stop_short,
     wished_place,
 )
@@ -39,7 +40,9 @@ def _set_goal(s: Bodies, row: int, part: int) -> None:
     elif part == PhaseRole.LAST and (verb == Verb.FOLLOW or verb == Verb.EAT):
         course.quarry = other = living_row(s, s.target[row])
         if other != NO_ROW:
-            course.left = offset(s, here, wished_place(s, other)).length - following_distance(s, row, other)
+            course.left = offset(s, here, pursued_place(s, row, other)).length - following_distance(
+                s, row, other
+            )
     course.own_rank = min(max(course.left, 0.0), AIMLESS + s.id[row]) if read(s.wish, row) else math.inf
 
 

@@ -19,9 +19,9 @@ NO_PLACE = -1
 # How many meals the long run spans, and how many usual waits for one count as lately.
 LONG_RUN, LATELY = 20.0, 4.0
 # It leaves below this share of the average, so that one unlucky wait doesn't send it off.
-POOR = 0.6
+POOR = 0.85
 # How far it could walk, in sight radii, before it will try such a place again.
-ABSENCE = 6.0
+ABSENCE = 3.0
 DRIFT = 0.2
 
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
+from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError, Diverged
 from animat.engine.engine import Engine
 from animat.features.rng.plugin import Rng
@@ -21,6 +24,14 @@ OLDER_RULES = (
     "An older animat recorded it, and some rules have changed since, as the changelog says; that version can "
     "show the ticks between snapshots."
 )
+
+
+def _things_at_rest(engine: Engine) -> dict[int, list[float]]:
+    """By id, the place of each entity that is neither a creature nor held."""
+    s, is_thing = engine.state, np.array([not spec.is_creature for spec in engine.model.specs], np.bool_)
+    rows = rows_by_id(s)
+    rows = rows[is_thing[s.kind[rows]] & ~s.holder[rows].any(axis=1)]
+    return dict(zip(s.id[rows].tolist(), s.position[rows].tolist(), strict=True))
 
 
 class Replayer:
@@ -84,13 +95,13 @@ class Replayer:
         return True
 
     def _is_like_older(self, saved: Engine) -> bool:
-        """Older versions forgot the first of equal memories. That is let pass while it changes nothing else."""
+        """Minds had other rules then. That is let pass, with a warning, while things lie where they did."""
         if digest(saved, UNCOMPARED) == digest(self._engine, UNCOMPARED):
             return True
-        without = (*UNCOMPARED, "memories")
-        if is_like := digest(saved, without) == digest(self._engine, without):
+        then, now = _things_at_rest(saved), _things_at_rest(self._engine)
+        if is_like := all(then[who] == now[who] for who in then.keys() & now.keys()):
             self._log.warn_once(
-                "an older animat recorded it, so between its snapshots some memories may not be as they were"
+                "an older animat recorded it, so between its snapshots creatures may not act as they did"
             )
         return is_like
 
