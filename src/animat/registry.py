@@ -40,6 +40,7 @@ BUILT_IN = (
     "animat.features.turns.plugin:TurnsPlugin",
     "animat.minds.behavior:BehaviorPlugin",
     "animat.minds.deliberative.plugin:DeliberativePlugin",
+    "animat.minds.deliberative.plans.plugin:PlansPlugin",
     "animat.minds.keylock.plugin:KeyLockPlugin",
     "animat.minds.subsumption.plugin:SubsumptionPlugin",
     "animat.features.players.mind:ExternalPlugin",

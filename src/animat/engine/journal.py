@@ -178,6 +178,12 @@ class Journal:
                 Event(s.tick, kind, who, self._lookup.label(who, s.kind[row]), template, text, data)
             )
 
+    def concerned(self, kind: str, rows: Array) -> Array:
+        """Those of these rows whose events of a kind anyone wants."""
+        if kind in self._kinds:
+            return rows
+        return rows[np.isin(self._state.id[rows], list(self._watched))] if self._watched else rows[:0]
+
     def signal(self, row: int, name: str, value: float) -> None:
         self.add("signal", row, f"signals {name}", {"signal": name, "value": value})
 

@@ -25,6 +25,7 @@ class DeliberativePlugin(Plugin):
     mind = DeliberativeMind
     stock_minds = {"deliberative_forager": Path(__file__).with_name("forager.yaml")}
     columns = Deliberation
+    events = {"plan": {"status": str}}
     panels = {"Deliberations": Path(__file__).with_name("panel.js")}
 
     @classmethod
@@ -60,6 +61,10 @@ class DeliberativePlugin(Plugin):
 
     @classmethod
     def make_mind(cls, spec: DeliberativeMind, library: Library, lookup: EntityLookup) -> MindRunner:
+        if spec.plans:
+            from animat.minds.deliberative.plans.mind import Planning
+
+            return Planning(spec, library, lookup)
         from animat.minds.deliberative.mind import Deliberative
 
         return Deliberative(spec, library, lookup)

@@ -1,0 +1,181 @@
+"""Finds a creature's plan for one ending, and appraises it as one option."""
+
+from animat.body.needs import need_value
+from animat.core.entities import NO_ROW, NOBODY, living_row
+from animat.core.jit import compiled
+from animat.core.vec import read
+from animat.knowledge.beliefs import believed
+from animat.knowledge.memories import pack, unpack
+from animat.knowledge.perception import DISBELIEVED
+from animat.minds.deliberative.appraisal import (
+    LONG_TRIP_TICKS,
+    NO_JUDGMENTS,
+    appraise,
+    effect_on_other_needs,
+    weighted_total,
+)
+from animat.minds.deliberative.goals import sought
+from animat.minds.deliberative.plans.grounding import (
+    add_operator,
+    add_operators,
+    ground,
+    note_shortfall,
+    set_holding,
+    set_start,
+)
+from animat.minds.deliberative.plans.holdings import amount_of
+from animat.minds.deliberative.plans.search import ANYWHERE, NO_INDEX, Shortfall, solve, ticks_between
+from animat.minds.deliberative.plans.sites import is_shunned, shortlist_sites
+from animat.minds.deliberative.plans.state import Doing, Planner
+from animat.minds.deliberative.state import Criterion, Deliberator, Goal, OptionRecord, OptionSource
+from animat.model.model import Quality
+from animat.model.traits import OfNeed, Trait, need_trait
+from animat.model.values import LARGEST
+
+# To the search, a site with the greatest risk is as bad as one this many ticks further.
+TICKS_PER_RISK = 500.0
+
+
+@compiled
+def take_stock(me: Planner, thinker: Deliberator, goal: int) -> None:
+    """Set up all of a problem but how it ends."""
+    s, speed, stocking = me.s, me.trait(Trait.SPEED), NO_INDEX
+    if me.duty.active and me.ending(me.duty.ending).goal == goal and me.duty.store != NOBODY:
+        stocking = me.rule(me.ending(me.duty.ending).rule).thing
+    for n in range(me.counts.interests):
+        s.shortlisted[n], s.knows_any[n] = 0, False
+        if s.matters[me.r, goal, n]:
+            shortlist_sites(me, n, stocking, True)
+    for number in range(me.counts.resources):
+        set_holding(s, me.r, number, amount_of(me, number))
+    s.pace, s.most_load = min(1 / speed, LARGEST) if speed > 0 else 0.0, s.capacity[s.kind[me.row]]
+    ground(s, me.r)
+    threatened = False
+    for lead in thinker:
+        threatened |= lead.danger > 0
+    unfinished, trial = s.unfinished[me.p], s.trial_option[0]
+    for each in range(s.operators):
+        operator = s.operator[each]
+        if unfinished.rule == operator.rule and unfinished.site == operator.site:
+            operator.cost = max(operator.cost - unfinished.ticks, 1.0)
+        if threatened and operator.site > 0:
+            trial.source = OptionSource.PLAN
+            pack(trial.place, unpack(operator.place))
+            appraise(thinker, goal, trial, 1.0)
+            operator.cost += TICKS_PER_RISK * trial.scores[Criterion.RISK]
+        elif operator.site == ANYWHERE and me.rule(operator.rule).doing == Doing.CALL:
+            operator.cost += TICKS_PER_RISK * is_shunned(me, s.id[me.row])
+
+
+@compiled
+def _read_steps(me: Planner, state: int, last_times: int) -> None:
+    s, length = me.s, 0
+    while state:
+        operator, later = s.operator[s.search_state[state].operator], s.search_state[state].later
+        step = s.drafted_steps[max(length - 1, 0)]
+        if length and later and step.rule == operator.rule and step.site == operator.site:
+            step.times += 1
+        else:
+            step = s.drafted_steps[length]
+            step.rule, step.site, step.kind = operator.rule, operator.site, operator.kind
+            step.times = 1 if later else last_times
+            pack(step.place, unpack(operator.place))
+            length += 1
+        state = later
+    s.drafted_length = length
+
+
+@compiled
+def find_plan(me: Planner, ending: int) -> bool:
+    """Fill `drafted_steps`, or else the ending's rejection. A load that can't be brought is made smaller."""
+    s, rule = me.s, me.ending(ending).rule
+    storing = me.rule(rule).doing == Doing.STORE
+    store, times = living_row(s, me.duty.store), me.duty.amount if storing else 1
+    s.drafted_ending = NO_INDEX
+    if storing and (store == NO_ROW or times < 1):
+        return False
+    while times:
+        s.all_operators = s.operators
+        if storing:
+            add_operator(s, me.r, rule, times, s.id[store], s.kind[store], read(s.position, store))
+        else:
+            add_operators(s, me.r, rule)
+        set_start(s, me.position)
+        first = solve(s)
+        if first != NO_INDEX:
+            _read_steps(me, first, times)
+            s.rejections[me.p, ending].shortfall, s.drafted_ending = Shortfall.NONE, ending
+            return True
+        times = times * 3 // 4
+    note_shortfall(s, me.r, s.rejections[me.p, ending])
+    return False
+
+
+@compiled
+def satisfaction_of(me: Planner, thinker: Deliberator, ending: int) -> float:
+    """The share of a need's lack that the last step would fill, as far as it trusts the thing used."""
+    s, goal, rule = me.s, me.ending(ending).goal, me.rule(me.ending(ending).rule)
+    if not thinker.is_need(goal):
+        return 1.0
+    trust, amount = 1.0, me.ending(ending).amount
+    if rule.doing == Doing.USE:
+        trust = believed(s, thinker.k, NOBODY, rule.thing, sought(thinker, goal), 1.0)
+        trust -= believed(s, thinker.k, NOBODY, rule.thing, Quality.HARMFUL, 0.0)
+        amount = believed(s, thinker.k, NOBODY, rule.thing, Quality.FILLING, amount)
+    lack = 1 - need_value(s, me.row, goal - Goal.NEED)
+    return trust * min(max(amount, 0.01) / max(lack, 0.01), 1.0) if trust > DISBELIEVED else 0.0
+
+
+@compiled
+def draft_remainder(me: Planner) -> None:
+    """Put what is left of the present plan in `drafted_steps`."""
+    s, agenda = me.s, me.agenda
+    s.drafted_ending, s.drafted_length = NO_INDEX, max(agenda.length - agenda.step, 1)
+    for at in range(s.drafted_length):
+        s.drafted_steps[at] = s.agenda_steps[me.p, agenda.step + at]
+    s.drafted_steps[0].times -= agenda.done
+
+
+@compiled
+def drafted_ticks(me: Planner) -> float:
+    """How long the drafted plan would take, going in straight lines."""
+    s, here, ticks, speed = me.s, me.position, 0.0, me.trait(Trait.SPEED)
+    s.pace = min(1 / speed, LARGEST) if speed > 0 else 0.0
+    for at in range(s.drafted_length):
+        step = s.drafted_steps[at]
+        ticks += float(me.rule(step.rule).ticks) * step.times
+        if step.site != ANYWHERE:
+            ticks, here = ticks + ticks_between(s, here, unpack(step.place)), unpack(step.place)
+    return ticks
+
+
+@compiled
+def _would_come_too_late(me: Planner, thinker: Deliberator, goal: int, ticks: float) -> bool:
+    s, need = me.s, goal - Goal.NEED
+    if not (thinker.is_need(goal) and s.fatal[s.kind[me.row], need]):
+        return False
+    return need_trait(s, me.row, need, OfNeed.DECAY) * ticks >= need_value(s, me.row, need)
+
+
+@compiled
+def appraise_draft(me: Planner, thinker: Deliberator, ending: int, option: OptionRecord) -> None:
+    """Its risk is the worst of going to any of its sites. The option's `age` says how the plan ends."""
+    s, goal, scores, risk = me.s, me.ending(ending).goal, option.scores, 0.0
+    option.source, option.who, option.kind, option.age = OptionSource.PLAN, NOBODY, 0, ending
+    option.strength = option.confidence = 0.0
+    pack(option.place, me.position)
+    for at in range(s.drafted_length):
+        step = s.drafted_steps[at]
+        if step.site != ANYWHERE:
+            option.who, option.kind = step.site, step.kind
+            pack(option.place, unpack(step.place))
+        if step.site != ANYWHERE or at == s.drafted_length - 1:
+            appraise(thinker, goal, option, 1.0)
+            risk = max(risk, scores[Criterion.RISK])
+    ticks = drafted_ticks(me)
+    scores[Criterion.SATISFACTION], scores[Criterion.RISK] = satisfaction_of(me, thinker, ending), risk
+    if _would_come_too_late(me, thinker, goal, ticks):
+        scores[Criterion.SATISFACTION] = 0.0
+    scores[Criterion.TIME] = ticks / (ticks + LONG_TRIP_TICKS)
+    scores[Criterion.OTHER_NEEDS] = effect_on_other_needs(thinker, goal, ticks)
+    option.total = weighted_total(thinker, goal, option, NO_JUDGMENTS)
