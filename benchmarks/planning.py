@@ -131,6 +131,7 @@ def search():
             world, task = family(seed)
             if world.why("Ann").plan:  # whose problem is still in the search's columns
                 solved += 1
+                solve.prepare(world._state)
                 ours += seconds(partial(solve, world._state), 200)
                 for name, peer in OPTIMAL_SEARCHES.items():
                     theirs[name] += seconds(partial(peer, task))

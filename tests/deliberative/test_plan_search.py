@@ -41,7 +41,7 @@ def test_past_its_bound_the_search_settles_for_any_plan_and_then_gives_up():
     actions = {f"set{n}": {"gives": [flag, "noise"]} for n, flag in enumerate(flags)}
     assert len(lab.world_of(actions, [*flags], flags | {"noise": 0}).why("Ann").plan.steps) == 14
     why = lab.world_of({"beg": {"gives": "gold"}}, {"gold": 10**6}, {"gold": 0}).why("Ann")
-    assert "4,096 states" in why.rejected[0].lacked
+    assert "2,048 states" in why.rejected[0].lacked
 
 
 def test_a_debt_must_be_paid_off_first():

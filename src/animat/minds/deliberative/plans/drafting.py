@@ -71,7 +71,8 @@ def take_stock(me: Planner, thinker: Deliberator, goal: int) -> None:
 def _read_steps(me: Planner, state: int, last_times: int) -> None:
     s, length = me.s, 0
     while state:
-        operator, later = s.operator[s.search_state[state].operator], s.search_state[state].later
+        branch = s.branch[s.search_state[state].branch]
+        operator, later = s.operator[branch.operator], branch.later
         step = s.drafted_steps[max(length - 1, 0)]
         if length and later and step.rule == operator.rule and step.site == operator.site:
             step.times += 1

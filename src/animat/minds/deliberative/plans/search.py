@@ -13,8 +13,8 @@ from animat.space.bounds import Extent, distance_squared
 
 # Doing one thing several times in a row is one step.
 MOST_STEPS = 16
-MOST_STATES = 4096
-SLOTS = 2 * MOST_STATES
+MOST_STATES = 2048
+SLOTS, MOST_BRANCHES = 2 * MOST_STATES, 16 * MOST_STATES
 # What the estimate is multiplied by: at first just enough to break ties, and past the bound, for any plan.
 EXACT, GREEDY = 1 + 1e-9, 4.0
 PRICING_ROUNDS = 3
@@ -40,8 +40,10 @@ class Quantity(Record):
     most = field(np.float64, doc="the most that there can be")
     bulk = field(np.float64, doc="the room that one takes")
     ceiling = field(np.float64, doc="`most` if some usable operator gives it, or else `have`")
-    price = field(np.float64, doc="a lower bound on the cost of one more")
+    wait = field(np.float64, doc="a lower bound on the cost of the first one more, with all that it needs")
+    price = field(np.float64, doc="a lower bound on the cost of each one more")
     offer = field(np.float64, doc="the same, in the round of pricing under way")
+    touched = field(np.int64, doc="the last branch whose operator has a term about it")
 
 
 class Term(Record):
@@ -62,16 +64,21 @@ class Operator(Record):
     measured = field(np.bool_, doc="its rows of `travel` and `detour` are filled")
 
 
+class Branch(Record):
+    """An operator that could be done before a state. Most are never explored, so they have no demands."""
+
+    later = field(np.int32, doc="that state")
+    operator = field(np.int32, doc="what is done")
+    located = field(np.int32, doc="the first operator from here on that has a place, or NO_INDEX")
+    steps = field(np.int32, doc="how many there are from here on")
+    cost = field(np.float64, doc="theirs, with the ways between them")
+    load = field(np.float64, doc="the bulk of what they demand")
+
+
 class SearchState(Record):
+    branch = field(np.int32, doc="how it came about")
     key = field(np.int64, doc="a hash of its demands and its place")
     slot = field(np.int32, doc="its place in `state_table`")
-    later = field(np.int32, doc="the state after its operator, or NO_INDEX")
-    operator = field(np.int32, doc="what is done in it")
-    located = field(np.int32, doc="the first operator from here on that has a place, or NO_INDEX")
-    steps = field(np.int32, doc="how many follow")
-    cost = field(np.float64, doc="theirs, with the ways between them")
-    load = field(np.float64, doc="the bulk of its demands")
-    met = field(np.bool_, doc="its demands are met now")
 
 
 class PlanSearch(Extent):
@@ -98,12 +105,16 @@ class PlanSearch(Extent):
         role=Role.SCRATCH,
     )
     states = scalar(int, "how many have been made", Role.DERIVED)
-    search_state = records(SearchState, MOST_STATES + 1, doc="the first demands nothing", role=Role.SCRATCH)
-    demand = column(np.float64, MOST_STATES + 1, "quantity_slots", doc="each one's", role=Role.SCRATCH)
+    search_state = records(SearchState, MOST_STATES, doc="the first demands nothing", role=Role.SCRATCH)
+    demand = column(np.float64, MOST_STATES, "quantity_slots", doc="each one's", role=Role.SCRATCH)
     state_table = column(np.int32, SLOTS, doc="by key, the cheapest such state, or 0", role=Role.SCRATCH)
-    unexplored = scalar(int, "how many the heap holds", Role.DERIVED)
-    heap_state = column(np.int32, MOST_STATES, doc="those yet to be explored", role=Role.SCRATCH)
-    heap_cost = column(np.float64, MOST_STATES, doc="the estimate of each one's plan", role=Role.SCRATCH)
+    lacks = scalar(int, "how many demands of the newest state are not met now", Role.DERIVED)
+    lacking = column(np.int32, "quantity_slots", doc="their quantities", role=Role.SCRATCH)
+    branches = scalar(int, "how many have been made", Role.DERIVED)
+    branch = records(Branch, MOST_BRANCHES, doc="the first is that of the first state", role=Role.SCRATCH)
+    unexplored = scalar(int, "how many of them the heap holds", Role.DERIVED)
+    heap_branch = column(np.int32, MOST_BRANCHES, doc="those", role=Role.SCRATCH)
+    heap_cost = column(np.float64, MOST_BRANCHES, doc="the estimate of each one's plan", role=Role.SCRATCH)
 
     shortfall = scalar(int, "after a search that failed, the Shortfall", Role.DERIVED)
     short_quantity = scalar(int, "the quantity that was lacking", Role.DERIVED)
@@ -138,21 +149,25 @@ def _unobtainable(s: PlanSearch, operator: int) -> int:
 
 @compiled
 def _find_usable(s: PlanSearch) -> None:
-    """What could be had if nothing were used up."""
+    """What could be had if nothing were used up, and how soon: the heuristic h-max."""
     for q in range(s.quantities):
-        s.quantity[q].ceiling = s.quantity[q].have
-    for each in range(s.operators):
-        s.operator[each].usable = False
-    growing = True
-    while growing:
-        growing = False
+        s.quantity[q].ceiling, s.quantity[q].wait = s.quantity[q].have, np.inf
+    improving = True
+    while improving:
+        improving = False
         for each in range(s.operators):
-            if not s.operator[each].usable and _unobtainable(s, each) == NO_INDEX:
-                s.operator[each].usable = growing = True
-                for at in range(s.operator[each].terms):
-                    term = s.operator_terms[each, at]
-                    if term.change > 0:
-                        s.quantity[term.quantity].ceiling = s.quantity[term.quantity].most
+            operator, wait = s.operator[each], 0.0
+            for at in range(operator.terms):
+                term = s.operator_terms[each, at]
+                quantity = s.quantity[term.quantity]
+                if term.least > quantity.have + TOLERANCE:
+                    wait = max(wait, quantity.wait if term.least <= quantity.most + TOLERANCE else np.inf)
+            operator.usable = wait < np.inf
+            for at in range(operator.terms if operator.usable else 0):
+                term = s.operator_terms[each, at]
+                quantity = s.quantity[term.quantity]
+                if term.change > 0 and wait + operator.cost < quantity.wait:
+                    quantity.ceiling, quantity.wait, improving = quantity.most, wait + operator.cost, True
 
 
 @compiled
@@ -201,56 +216,89 @@ def _measure(s: PlanSearch, located: int) -> None:
 
 
 @inlined
-def _push(s: PlanSearch, state: int, estimate: float) -> None:
+def _push(s: PlanSearch, branch: int, estimate: float) -> None:
     at = s.unexplored
     s.unexplored += 1
     while at and s.heap_cost[(at - 1) >> 1] > estimate:
-        s.heap_cost[at], s.heap_state[at] = s.heap_cost[(at - 1) >> 1], s.heap_state[(at - 1) >> 1]
+        s.heap_cost[at], s.heap_branch[at] = s.heap_cost[(at - 1) >> 1], s.heap_branch[(at - 1) >> 1]
         at = (at - 1) >> 1
-    s.heap_cost[at], s.heap_state[at] = estimate, state
+    s.heap_cost[at], s.heap_branch[at] = estimate, branch
 
 
 @inlined
 def _pop(s: PlanSearch) -> int:
     s.unexplored -= 1
-    first, last, at = s.heap_state[0], s.unexplored, 0
+    first, last, at = s.heap_branch[0], s.unexplored, 0
     while 2 * at + 1 < last:
         child = 2 * at + 1
         child += child + 1 < last and s.heap_cost[child + 1] < s.heap_cost[child]
         if s.heap_cost[child] >= s.heap_cost[last]:
             break
-        s.heap_cost[at], s.heap_state[at] = s.heap_cost[child], s.heap_state[child]
+        s.heap_cost[at], s.heap_branch[at] = s.heap_cost[child], s.heap_branch[child]
         at = child
-    s.heap_cost[at], s.heap_state[at] = s.heap_cost[last], s.heap_state[last]
+    s.heap_cost[at], s.heap_branch[at] = s.heap_cost[last], s.heap_branch[last]
     return first
 
 
 @inlined
-def _fall_short(s: PlanSearch, shortfall: int, operator: int, quantity: int) -> bool:
+def _fall_short(s: PlanSearch, shortfall: int, operator: int, quantity: int) -> None:
     """The first dead end is the one to tell of."""
     if s.shortfall == Shortfall.NONE:
         s.shortfall, s.short_operator, s.short_quantity = shortfall, operator, quantity
-    return False
 
 
 @inlined
-def _regress(s: PlanSearch, later: int, operator: int) -> bool:
-    """Give the next free state its demands, and say whether they could be met."""
-    new, after = s.states, s.search_state[later]
-    for q in range(s.quantities):
-        s.demand[new, q] = s.demand[later, q]
-    load = load_after = after.load
+def _extend(s: PlanSearch, branch: Branch, after: Branch, operator: int) -> None:
+    branch.operator, branch.located = operator, after.located
+    branch.steps, branch.cost = (
+        after.steps + (operator != after.operator),
+        after.cost + s.operator[operator].cost,
+    )
+    if s.operator[operator].site != ANYWHERE:
+        branch.cost += 0.0 if after.located == NO_INDEX else s.travel[after.located, operator]
+        branch.located = operator
+        if not s.operator[operator].measured:
+            _measure(s, operator)
+
+
+@compiled
+def _add_branch(s: PlanSearch, later: int, operator: int, haste: float) -> None:
+    """Consider doing an operator before the newest state, unless its demands could then not be met."""
+    number, after = s.branches, s.branch[s.search_state[later].branch]
+    branch, load, load_after = s.branch[number], after.load, after.load
+    _extend(s, branch, after, operator)
+    located, work, wait = branch.located, 0.0, 0.0
+    way = 0.0 if located == NO_INDEX else s.operator[located].approach
+    s.branches += 1
     for at in range(s.operator[operator].terms):
         term = s.operator_terms[operator, at]
         quantity, wanted = s.quantity[term.quantity], s.demand[later, term.quantity]
-        s.demand[new, term.quantity] = before = demand_before(term, wanted)
+        before, quantity.touched = demand_before(term, wanted), number
         if before > quantity.ceiling + TOLERANCE:
-            return _fall_short(s, Shortfall.QUANTITY, operator, term.quantity)
+            _fall_short(s, Shortfall.QUANTITY, operator, term.quantity)
+            return
         load += (before - wanted) * quantity.bulk
         # A tool is still in hand when the products are.
         load_after += max(term.least + min(term.change, 0.0) - wanted, 0.0) * quantity.bulk
-    s.search_state[new].load = load
-    return max(load, load_after) <= s.most_load or _fall_short(s, Shortfall.ROOM, operator, NO_INDEX)
+        if before > quantity.have + TOLERANCE:
+            work, wait = work + (before - quantity.have) * quantity.price, max(wait, quantity.wait)
+            way = way if located == NO_INDEX else max(way, s.detour[located, term.quantity])
+    for at in range(s.lacks):
+        q = s.lacking[at]
+        quantity = s.quantity[q]
+        if quantity.touched != number:
+            work, wait = (
+                work + (s.demand[later, q] - quantity.have) * quantity.price,
+                max(wait, quantity.wait),
+            )
+            way = way if located == NO_INDEX else max(way, s.detour[located, q])
+    if max(load, load_after) > s.most_load:
+        _fall_short(s, Shortfall.ROOM, operator, NO_INDEX)
+    elif branch.steps > MOST_STEPS:
+        _fall_short(s, Shortfall.TOO_LONG, operator, NO_INDEX)
+    else:
+        branch.later, branch.load = later, load
+        _push(s, number, branch.cost + (max(work, wait) + way) * haste)
 
 
 @inlined
@@ -260,78 +308,64 @@ def _mix(key: int, number: int) -> int:
 
 
 @inlined
-def _register(s: PlanSearch) -> bool:
-    """Enter the next free state in the table, unless one like it is there that costs no more."""
-    state = s.search_state[s.states]
-    key = 0 if state.located == NO_INDEX else _mix(0, int(s.operator[state.located].site))
+def _add_state(s: PlanSearch, number: int) -> bool:
+    """Make the state of a branch, unless one like it has been reached that costs no more."""
+    new, branch, lacks = s.states, s.branch[number], 0
     for q in range(s.quantities):
-        if s.demand[s.states, q] > 0:
-            key = _mix(key, int(s.demand[s.states, q] * 1024) * 1024 + q)
+        s.demand[new, q] = s.demand[branch.later, q]
+    for at in range(s.operator[branch.operator].terms):
+        term = s.operator_terms[branch.operator, at]
+        s.demand[new, term.quantity] = demand_before(term, s.demand[new, term.quantity])
+    key = 0 if branch.located == NO_INDEX else _mix(0, int(s.operator[branch.located].site))
+    for q in range(s.quantities):
+        if s.demand[new, q] > 0:
+            key, s.lacking[lacks] = _mix(key, int(s.demand[new, q] * 1024) * 1024 + q), q
+            lacks += s.demand[new, q] > s.quantity[q].have + TOLERANCE
     slot = key & (SLOTS - 1)
     while s.state_table[slot] and s.search_state[s.state_table[slot]].key != key:
         slot = (slot + 1) & (SLOTS - 1)
-    if s.state_table[slot] and s.search_state[s.state_table[slot]].cost <= state.cost + TOLERANCE:
+    rival = s.state_table[slot]
+    if rival and s.branch[s.search_state[rival].branch].cost <= branch.cost + TOLERANCE:
         return False
-    state.key, state.slot, s.state_table[slot] = key, slot, s.states
+    state = s.search_state[new]
+    state.branch, state.key, state.slot = number, key, slot
+    s.state_table[slot], s.states, s.lacks = new, new + 1, lacks
     return True
-
-
-@compiled
-def _add_state(s: PlanSearch, later: int, operator: int, haste: float) -> None:
-    """The state in which `operator` is done, and then all that follows `later`."""
-    if s.states > MOST_STATES or not _regress(s, later, operator):
-        return
-    state, after = s.search_state[s.states], s.search_state[later]
-    state.later, state.operator, state.located = later, operator, after.located
-    state.steps, state.cost = (
-        after.steps + (operator != after.operator),
-        after.cost + s.operator[operator].cost,
-    )
-    if s.operator[operator].site != ANYWHERE:
-        state.cost += 0.0 if after.located == NO_INDEX else s.travel[after.located, operator]
-        state.located = operator
-    if state.steps > MOST_STEPS:
-        _fall_short(s, Shortfall.TOO_LONG, operator, NO_INDEX)
-    elif _register(s):
-        if state.located != NO_INDEX and not s.operator[state.located].measured:
-            _measure(s, state.located)
-        work, way = 0.0, 0.0 if state.located == NO_INDEX else s.operator[state.located].approach
-        state.met = True
-        for q in range(s.renewables):
-            lack = s.demand[s.states, q] - s.quantity[q].have
-            if lack > TOLERANCE:
-                work, state.met = work + lack * s.quantity[q].price, False
-                way = way if state.located == NO_INDEX else max(way, s.detour[state.located, q])
-        _push(s, s.states, state.cost + (work + way) * haste)
-        s.states += 1
 
 
 @inlined
 def _helps(s: PlanSearch, operator: int, state: int) -> bool:
-    for at in range(s.operator[operator].terms if s.operator[operator].usable else 0):
+    helps = False
+    for at in range(s.operator[operator].terms):
         term = s.operator_terms[operator, at]
-        if term.change > 0 and s.demand[state, term.quantity] > TOLERANCE:
-            return True
-    return False
+        helps |= (term.change > 0) & (s.demand[state, term.quantity] > TOLERANCE)
+    return helps and s.operator[operator].usable
+
+
+@inlined
+def _is_past_bound(s: PlanSearch) -> bool:
+    return s.states == MOST_STATES or s.branches + s.operators > MOST_BRANCHES
 
 
 @compiled
 def _search(s: PlanSearch, haste: float) -> int:
     for state in range(1, s.states):
         s.state_table[s.search_state[state].slot] = 0
-    s.states, s.unexplored, s.shortfall = 1, 0, Shortfall.NONE
-    s.search_state[0].operator = s.search_state[0].located = NO_INDEX
+    for q in range(s.quantities):
+        s.quantity[q].touched = 0
+    s.states, s.branches, s.unexplored, s.lacks, s.shortfall = 1, 1, 0, 0, Shortfall.NONE
+    s.branch[0].operator = s.branch[0].located = NO_INDEX
     for final in range(s.operators, s.all_operators):
-        _add_state(s, 0, final, haste)
-    while s.unexplored and s.states <= MOST_STATES:
-        state = _pop(s)
-        if s.state_table[s.search_state[state].slot] == state:
-            if s.search_state[state].met:
+        _add_branch(s, 0, final, haste)
+    while s.unexplored and not _is_past_bound(s):
+        if _add_state(s, _pop(s)):
+            state = s.states - 1
+            if not s.lacks:
                 return state
             for operator in range(s.operators):
                 if _helps(s, operator, state):
-                    _add_state(s, state, operator, haste)
-    if s.states > MOST_STATES or s.shortfall == Shortfall.NONE:
+                    _add_branch(s, state, operator, haste)
+    if _is_past_bound(s) or s.shortfall == Shortfall.NONE:
         s.shortfall, s.short_operator, s.short_quantity = Shortfall.TOO_LONG, s.operators, NO_INDEX
     return NO_INDEX
 
@@ -358,7 +392,7 @@ def solve(s: PlanSearch) -> int:
     for each in range(s.all_operators):
         s.operator[each].measured = False
     first = _search(s, EXACT)
-    if first == NO_INDEX and s.states > MOST_STATES:
+    if first == NO_INDEX and _is_past_bound(s):
         first = _search(s, GREEDY)
     if first == NO_INDEX and s.shortfall == Shortfall.QUANTITY:
         _trace_lack(s)
