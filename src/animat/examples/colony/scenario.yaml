@@ -18,7 +18,7 @@ world:
 templates:
   Tree: {provides: {portions: 3, regrow: 500}, look: {color: forestgreen, shape: bush}}
   PotatoPlant: {provides: {portions: 2, regrow: 350}, look: {color: yellowgreen, shape: bush, size: 0.7}}
-  Stove: {provides: {}, look: {color: firebrick, shape: square}}
+  Stove: {provides: {users: 1}, look: {color: firebrick, shape: square}}
   Bed: {look: {color: steelblue, shape: square}}
   Woodpile: {capacity: 40, look: {color: saddlebrown, shape: square}}
   Cellar: {capacity: 40, look: {color: tan, shape: square}}

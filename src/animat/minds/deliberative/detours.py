@@ -152,7 +152,7 @@ def _first_turn(lattice: Lattice, last: int, clearance: float) -> Vec:
 
 
 @compiled
-def _judge(me: Deliberator, goal: int, at: int) -> None:
+def judge_route(me: Deliberator, goal: int, at: int) -> None:
     s, option = me.s, me.s.options[me.worker, at]
     place = confine(s, unpack(option.place))
     effort, risk = route_cost(s, me.thread, me.row, me.position, place), float(option.scores[Criterion.RISK])
@@ -216,4 +216,4 @@ def judge_routes(me: Deliberator, goal: int, count: int, favored: int) -> None:
                 best, highest = at, hope
         if not _awaits_route(me.s.options[me.worker, best]):
             return
-        _judge(me, goal, best)
+        judge_route(me, goal, best)

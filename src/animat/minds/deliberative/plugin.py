@@ -62,9 +62,9 @@ class DeliberativePlugin(Plugin):
     @classmethod
     def make_mind(cls, spec: DeliberativeMind, library: Library, lookup: EntityLookup) -> MindRunner:
         if spec.plans:
-            from animat.minds.deliberative.plans.mind import Planning
+            from animat.minds.deliberative.plans.mind import PlanningMind
 
-            return Planning(spec, library, lookup)
+            return PlanningMind(spec, library, lookup)
         from animat.minds.deliberative.mind import Deliberative
 
         return Deliberative(spec, library, lookup)

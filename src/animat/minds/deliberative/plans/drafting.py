@@ -2,11 +2,10 @@
 
 from animat.body.needs import need_value
 from animat.core.entities import NO_ROW, NOBODY, living_row
-from animat.core.jit import compiled
-from animat.core.vec import read
-from animat.knowledge.beliefs import believed
+from animat.core.jit import compiled, inlined
+from animat.core.vec import Vec, read
+from animat.knowledge.beliefs import DISBELIEVED, believed
 from animat.knowledge.memories import pack, unpack
-from animat.knowledge.perception import DISBELIEVED
 from animat.minds.deliberative.appraisal import (
     LONG_TRIP_TICKS,
     NO_JUDGMENTS,
@@ -14,6 +13,7 @@ from animat.minds.deliberative.appraisal import (
     effect_on_other_needs,
     weighted_total,
 )
+from animat.minds.deliberative.detours import judge_route
 from animat.minds.deliberative.goals import sought
 from animat.minds.deliberative.plans.grounding import (
     add_operator,
@@ -37,6 +37,33 @@ TICKS_PER_RISK = 500.0
 
 
 @compiled
+def _is_threatened(thinker: Deliberator) -> bool:
+    for lead in thinker:
+        if lead.danger > 0:
+            return True
+    return False
+
+
+@inlined
+def trial_slot(me: Planner) -> int:
+    return me.s.options.shape[1] - 1
+
+
+@compiled
+def appraise_trip(me: Planner, thinker: Deliberator, goal: int, place: Vec) -> OptionRecord:
+    """A walk to one site as an option, which goes around what it fears if that is better."""
+    trip = me.s.options[thinker.worker, trial_slot(me)]
+    trip.source, trip.who, trip.age = OptionSource.OFFER_TO_GO, NOBODY, 0.0
+    pack(trip.place, place)
+    appraise(thinker, goal, trip, 1.0)
+    if _is_threatened(thinker) and me.trait(Trait.SPEED) > 0:
+        for criterion in range(me.s.judgments.shape[2]):
+            me.s.judgments[thinker.worker, trial_slot(me), criterion] = 0.0
+        judge_route(thinker, goal, trial_slot(me))
+    return trip
+
+
+@compiled
 def take_stock(me: Planner, thinker: Deliberator, goal: int) -> None:
     """Set up all of a problem but how it ends."""
     s, speed, stocking = me.s, me.trait(Trait.SPEED), NO_INDEX
@@ -50,19 +77,14 @@ def take_stock(me: Planner, thinker: Deliberator, goal: int) -> None:
         set_holding(s, me.r, number, amount_of(me, number))
     s.pace, s.most_load = min(1 / speed, LARGEST) if speed > 0 else 0.0, s.capacity[s.kind[me.row]]
     ground(s, me.r)
-    threatened = False
-    for lead in thinker:
-        threatened |= lead.danger > 0
-    unfinished, trial = s.unfinished[me.p], s.trial_option[0]
+    threatened, unfinished = _is_threatened(thinker), s.unfinished[me.p]
     for each in range(s.operators):
         operator = s.operator[each]
         if unfinished.rule == operator.rule and unfinished.site == operator.site:
             operator.cost = max(operator.cost - unfinished.ticks, 1.0)
         if threatened and operator.site > 0:
-            trial.source = OptionSource.PLAN
-            pack(trial.place, unpack(operator.place))
-            appraise(thinker, goal, trial, 1.0)
-            operator.cost += TICKS_PER_RISK * trial.scores[Criterion.RISK]
+            trip = appraise_trip(me, thinker, goal, unpack(operator.place))
+            operator.cost += TICKS_PER_RISK * trip.scores[Criterion.RISK]
         elif operator.site == ANYWHERE and me.rule(operator.rule).doing == Doing.CALL:
             operator.cost += TICKS_PER_RISK * is_shunned(me, s.id[me.row])
 
@@ -163,7 +185,7 @@ def appraise_draft(me: Planner, thinker: Deliberator, ending: int, option: Optio
     """Its risk is the worst of going to any of its sites. The option's `age` says how the plan ends."""
     s, goal, scores, risk = me.s, me.ending(ending).goal, option.scores, 0.0
     option.source, option.who, option.kind, option.age = OptionSource.PLAN, NOBODY, 0, ending
-    option.strength = option.confidence = 0.0
+    option.strength, option.confidence, option.notes = 0.0, 0.0, 0
     pack(option.place, me.position)
     for at in range(s.drafted_length):
         step = s.drafted_steps[at]
@@ -171,8 +193,7 @@ def appraise_draft(me: Planner, thinker: Deliberator, ending: int, option: Optio
             option.who, option.kind = step.site, step.kind
             pack(option.place, unpack(step.place))
         if step.site != ANYWHERE or at == s.drafted_length - 1:
-            appraise(thinker, goal, option, 1.0)
-            risk = max(risk, scores[Criterion.RISK])
+            risk = max(risk, appraise_trip(me, thinker, goal, unpack(option.place)).scores[Criterion.RISK])
     ticks = drafted_ticks(me)
     scores[Criterion.SATISFACTION], scores[Criterion.RISK] = satisfaction_of(me, thinker, ending), risk
     if _would_come_too_late(me, thinker, goal, ticks):

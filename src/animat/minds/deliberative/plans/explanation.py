@@ -15,10 +15,10 @@ from animat.minds.deliberative.plans.state import (
     Doing,
     Planner,
     Plans,
-    Progress,
     RejectionRecord,
     Setback,
     StepRecord,
+    StepStage,
     planner_at,
 )
 from animat.minds.deliberative.state import OptionSource, goal_names
@@ -152,10 +152,10 @@ def _step(step: StepRecord, lookup: EntityLookup, repertoire: Repertoire) -> Pla
 
 def _progress(me: Planner) -> str:
     agenda, ticks = me.agenda, me.rule(me.step.rule).ticks
-    if agenda.progress == Progress.WORKING:
+    if agenda.progress == StepStage.WORKING:
         words = f"{ticks - (agenda.until - me.s.tick)} of {ticks} ticks"
     else:
-        words = {Progress.WALKING: "on its way", Progress.WAITING: "waiting its turn"}.get(
+        words = {StepStage.WALKING: "on its way", StepStage.WAITING: "waiting its turn"}.get(
             agenda.progress, "at it"
         )
     return f"{agenda.done} done, {words}" if agenda.done else words

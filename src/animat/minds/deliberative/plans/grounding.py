@@ -5,7 +5,7 @@ import numpy as np
 from animat.core.jit import compiled
 from animat.core.vec import Vec
 from animat.knowledge.memories import pack, unpack
-from animat.minds.deliberative.plans.search import ANYWHERE, NO_INDEX, Operator, ticks_between
+from animat.minds.deliberative.plans.search import ANYWHERE, NO_INDEX, OperatorRecord, ticks_between
 from animat.minds.deliberative.plans.state import Absence, Doing, Plans, RejectionRecord
 
 # The id of the site that stands in for a sort of which none can be used, so that the search can name it.
@@ -22,7 +22,7 @@ def set_holding(s: Plans, r: int, number: int, amount: float) -> None:
 
 
 @compiled
-def add_operator(s: Plans, r: int, rule: int, times: int, who: int, kind: int, place: Vec) -> Operator:
+def add_operator(s: Plans, r: int, rule: int, times: int, who: int, kind: int, place: Vec) -> OperatorRecord:
     operator = s.operator[s.all_operators]
     operator.rule, operator.site, operator.kind, operator.terms = rule, who, kind, s.rule[r, rule].terms
     operator.cost = s.rule[r, rule].ticks * times

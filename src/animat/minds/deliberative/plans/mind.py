@@ -20,7 +20,7 @@ from animat.minds.deliberative.state import fit_records
 from animat.model.lookup import EntityLookup
 
 
-class Planning(Deliberative):
+class PlanningMind(Deliberative):
     def __init__(self, spec: DeliberativeMind, library: Library, lookup: EntityLookup) -> None:
         super().__init__(spec, library, lookup)
         self._plans, self._repertoires = cast(Plans, library.state), repertoires(library.model, library.known)

@@ -6,7 +6,7 @@ from typing import Any
 
 from animat.behaviors.signatures import Known
 from animat.core.errors import AnimatError
-from animat.minds.deliberative.plans.state import Plans, Progress, planner_at
+from animat.minds.deliberative.plans.state import Plans, StepStage, planner_at
 from animat.minds.deliberative.spec import DeliberativeMind
 from animat.model.model import Model
 from animat.model.problems import Problem
@@ -73,7 +73,7 @@ class PlansPlugin(Plugin):
         s, journal = self.engine.state, self.engine.journal
         for row in journal.concerned("work", s.finishing[: s.finishers]).tolist():
             me = planner_at(s, row)
-            if me.agenda.progress == Progress.PERFORMED:
+            if me.agenda.progress == StepStage.PERFORMED:
                 action, who = (
                     self._repertoires[s.kind[row]].rules[me.step.rule].name,
                     int(me.step.site) or None,

@@ -35,7 +35,7 @@ class Shortfall(Code):
     TOO_LONG = 3
 
 
-class Quantity(Record):
+class QuantityRecord(Record):
     have = field(np.float64, doc="how much there is now")
     most = field(np.float64, doc="the most that there can be")
     bulk = field(np.float64, doc="the room that one takes")
@@ -46,13 +46,13 @@ class Quantity(Record):
     touched = field(np.int64, doc="the last branch whose operator has a term about it")
 
 
-class Term(Record):
+class TermRecord(Record):
     quantity = field(np.int32, doc="what it is about")
     least = field(np.float64, doc="how much there must be before")
     change = field(np.float64, doc="what is added; below minus `least` for a value that is replaced")
 
 
-class Operator(Record):
+class OperatorRecord(Record):
     rule = field(np.int16, doc="what it is an instance of")
     site = field(np.int64, doc="the id of what it is done at, or ANYWHERE")
     kind = field(np.int16, doc="that thing's template")
@@ -90,9 +90,9 @@ class PlanSearch(Extent):
     all_operators = scalar(int, "how many it has with the final ones", Role.DERIVED)
     most_load = scalar(float, "the bulk that can be carried", Role.DERIVED)
     pace = scalar(float, "the ticks that a tile's walk takes", Role.DERIVED)
-    quantity = records(Quantity, "quantity_slots", doc="the problem's", role=Role.SCRATCH)
-    operator = records(Operator, "operator_slots", doc="the problem's", role=Role.SCRATCH)
-    operator_terms = records(Term, "operator_slots", "term_slots", doc="each one's", role=Role.SCRATCH)
+    quantity = records(QuantityRecord, "quantity_slots", doc="the problem's", role=Role.SCRATCH)
+    operator = records(OperatorRecord, "operator_slots", doc="the problem's", role=Role.SCRATCH)
+    operator_terms = records(TermRecord, "operator_slots", "term_slots", doc="each one's", role=Role.SCRATCH)
 
     travel = column(
         np.float64, "operator_slots", "operator_slots", doc="the ticks between places", role=Role.SCRATCH
@@ -122,7 +122,7 @@ class PlanSearch(Extent):
 
 
 @inlined
-def demand_before(term: Term, after: float) -> float:
+def demand_before(term: TermRecord, after: float) -> float:
     """How much there must be before an operator, for there to be this much after it."""
     return max(term.least, after - term.change) if after > TOLERANCE else term.least
 

@@ -5,17 +5,17 @@ It looks for them only when it plans and now and then on its way, so they take n
 
 import numpy as np
 
-from animat.body.food import FoodKind, is_empty
+from animat.body.food import ENDLESS, FoodKind, is_empty, portions_left
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec, read
+from animat.knowledge.corrections import is_at_rest, note_sighting
 from animat.knowledge.memories import (
     NO_MEMORY,
     Episode,
     Meaning,
     MemoryRecord,
     find_memory,
-    mark_missing,
     pack,
     remember,
     unpack,
@@ -24,7 +24,7 @@ from animat.minds.deliberative.plans.holdings import count_held, is_anothers
 from animat.minds.deliberative.plans.search import NO_INDEX
 from animat.minds.deliberative.plans.spec import SITES_REMEMBERED
 from animat.minds.deliberative.plans.state import MOST_SHUNNED, SHORTLIST, Doing, Planner, Plans, SiteRecord
-from animat.model.traits import Trait, trait
+from animat.model.traits import Trait
 from animat.senses.sight import can_see
 from animat.space.bearings import can_reach
 from animat.space.bounds import confine, distance_squared
@@ -56,12 +56,6 @@ def shun(me: Planner, who: int, ticks: int) -> None:
     shunned[first].who, shunned[first].until = who, me.s.tick + ticks
 
 
-@inlined
-def most_users(s: Plans, site: int) -> int:
-    """0 if there is no limit."""
-    return 0
-
-
 @compiled
 def _quota(me: Planner, depot: int, thing: int) -> float:
     """How many of a thing its jobs keep in a container."""
@@ -88,8 +82,9 @@ def _unbooked(me: Planner, n: int, site: int, seen: bool, stocking: int) -> floa
         return spare - (_quota(me, site, stocking) if stocking == interest.kind else 0.0)
     if interest.to_take or interest.used_up:
         return 1.0 - booked
-    portions = int(trait(s, site, Trait.PORTIONS) + 0.5) if s.food_kind[s.kind[site]] == FoodKind.STOCK else 0
-    return portions - booked - (s.eaten[site] if seen else 0) if portions else np.inf
+    if s.food_kind[s.kind[site]] != FoodKind.STOCK or portions_left(s, site) == ENDLESS:
+        return np.inf
+    return portions_left(s, site) + (0 if seen else s.eaten[site]) - booked
 
 
 @inlined
@@ -112,7 +107,7 @@ def _consider(me: Planner, n: int, who: int, kind: int, place: Vec, seen: bool, 
     s.knows_any[n] = True
     if site != NO_ROW:
         stock = _unbooked(me, n, site, seen, stocking)
-        queue = s.usage[site].booked // most_users(s, site) if most_users(s, site) else 0
+        queue = s.usage[site].booked // s.users[kind] if s.users[kind] else 0
     distance = distance_squared(s, me.position, place) ** 0.5
     rank = distance + TILES_PER_USE_AHEAD * queue
     if (
@@ -182,14 +177,17 @@ def _list_vacancies(me: Planner, n: int) -> None:
 
 @compiled
 def _recall(me: Planner, n: int, stocking: int) -> None:
-    """A memory that plain sight contradicts is corrected."""
     s, k, interest = me.s, me.s.knower[me.row], me.s.interest[me.r, n]
     for at in range(s.memory_count[k]):
         memory = s.memories[k, at]
         fits = s.is_a[memory.kind, interest.kind]
         if not (fits or (interest.to_take and s.is_depot[memory.kind])) or memory.who <= 0:
             continue
-        if memory.episode > Episode.SAW_EMPTY or _is_listed(s, n, memory.who):
+        if (
+            memory.episode == Episode.MISSING
+            or memory.episode == Episode.FLED
+            or _is_listed(s, n, memory.who)
+        ):
             continue
         place, site = confine(s, unpack(memory.place)), living_row(s, memory.who)
         if not can_see(s, me.row, place):
@@ -197,15 +195,13 @@ def _recall(me: Planner, n: int, stocking: int) -> None:
                 s.knows_any[n] |= fits
             elif fits or (site != NO_ROW and count_held(s, site, interest.kind)):
                 _consider(me, n, memory.who, memory.kind, place, False, stocking)
-        elif site == NO_ROW or holder_of(s, site) != NO_ROW or not can_see(s, me.row, read(s.position, site)):
-            mark_missing(s, memory)
-        elif is_empty(s, site):
+        elif site != NO_ROW and is_empty(s, site):
             memory.episode, memory.tick = Episode.SAW_EMPTY, s.tick
 
 
 @compiled
 def _is_outdated(me: Planner, memory: MemoryRecord) -> bool:
-    if memory.episode != Episode.SAW:
+    if memory.episode == Episode.SAW_EMPTY or not is_at_rest(memory):
         return True
     return (
         distance_squared(me.s, me.position, unpack(memory.place))
@@ -222,7 +218,7 @@ def _memorize(me: Planner, site: SiteRecord) -> None:
         alike, outdated = 0, NO_MEMORY
         for at in range(s.memory_count[k]):
             memory = s.memories[k, at]
-            if memory.kind == site.kind and memory.who > 0 and memory.episode <= Episode.MISSING:
+            if memory.kind == site.kind and memory.who > 0 and memory.episode != Episode.FLED:
                 alike += 1
                 outdated = at if outdated == NO_MEMORY and _is_outdated(me, memory) else outdated
         if alike >= SITES_REMEMBERED:
@@ -230,6 +226,7 @@ def _memorize(me: Planner, site: SiteRecord) -> None:
                 return
             s.memories[k, outdated].who = site.who
     memory = remember(s, me.row, Episode.SAW, site.who, site.kind, unpack(site.place), Vec(0.0, 0.0, 0.0))
+    note_sighting(s, me.row, memory, living_row(s, site.who))
     if is_new or memory.significance < SITE_SIGNIFICANCE:
         memory.role, memory.significance, memory.valence = Meaning.RESOURCE, SITE_SIGNIFICANCE, 0.0
 

@@ -7,8 +7,8 @@ from animat.core.entities import ComponentTable
 from animat.core.jit import Code, inlined
 from animat.core.structs import struct
 from animat.core.vec import Vec, read
-from animat.minds.deliberative.plans.search import MOST_STEPS, PlanSearch, Shortfall, Term
-from animat.minds.deliberative.state import Deliberation, OptionRecord
+from animat.minds.deliberative.plans.search import MOST_STEPS, PlanSearch, Shortfall, TermRecord
+from animat.minds.deliberative.state import Deliberation
 from animat.model.traits import trait
 
 # How many sites of each sort a search considers, and how many that have let it down it avoids.
@@ -35,7 +35,7 @@ class Doing(Code):
     KEEP = 5  # nothing: it only ends a plan whose aim is to have something
 
 
-class Progress(Code):
+class StepStage(Code):
     """How far a step has come."""
 
     READY = 0
@@ -132,7 +132,7 @@ class AgendaRecord(Record):
     ticks = field(np.float32, doc="how long it was expected to take")
     step = field(np.int8, doc="the present one", below=MOST_STEPS)
     done = field(np.int32, doc="how often that has been done")
-    progress = field(np.uint8, doc="how far it has come", below=len(Progress))
+    progress = field(np.uint8, doc="how far it has come", below=len(StepStage))
     walks = field(np.int8, doc="how often it has set out for it")
     until = field(np.int64, doc="the tick on which the work ends")
     setback = field(np.uint8, doc="why the plan was given up", below=len(Setback))
@@ -200,7 +200,7 @@ class Plans(Deliberation, PlanSearch):
     resource = records(ResourceRecord, "repertoires", "resource_slots", doc="its own", role=Role.MODEL)
     interest = records(InterestRecord, "repertoires", "interest_slots", doc="its own", role=Role.MODEL)
     rule = records(RuleRecord, "repertoires", "rule_slots", doc="its own", role=Role.MODEL)
-    rule_terms = records(Term, "repertoires", "rule_slots", "term_slots", doc="theirs", role=Role.MODEL)
+    rule_terms = records(TermRecord, "repertoires", "rule_slots", "term_slots", doc="theirs", role=Role.MODEL)
     ending = records(EndingRecord, "repertoires", "ending_slots", doc="its own", role=Role.MODEL)
     matters = column(
         np.bool_,
@@ -211,7 +211,7 @@ class Plans(Deliberation, PlanSearch):
         role=Role.MODEL,
     )
 
-    agenda = records(AgendaRecord, "planners", doc="its plan")
+    agendas = records(AgendaRecord, "planners", doc="its plan")
     agenda_steps = records(StepRecord, "planners", MOST_STEPS, doc="that plan's steps")
     unfinished = records(UnfinishedWork, "planners", doc="the work that it broke off last")
     duty = records(Duty, "planners", doc="its job")
@@ -233,7 +233,6 @@ class Plans(Deliberation, PlanSearch):
     knows_any = column(np.bool_, "interest_slots", doc="it knows one, if of no use", role=Role.SCRATCH)
     debt = column(np.float64, "resource_slots", doc="how far below zero each is", role=Role.SCRATCH)
     urgency = column(np.float64, "ending_slots", doc="that of each job", role=Role.SCRATCH)
-    trial_option = records(OptionRecord, 1, doc="for appraising one site", role=Role.SCRATCH)
     drafted_steps = records(StepRecord, MOST_STEPS, doc="the plan last found", role=Role.SCRATCH)
     drafted_length = scalar(int, "how many steps that has", Role.DERIVED)
     drafted_ending = scalar(int, "how it ends, or NO_INDEX if it is out of date", Role.DERIVED)
@@ -260,7 +259,7 @@ class Planner:
 
     @property
     def agenda(self) -> AgendaRecord:
-        return self.s.agenda[self.p]
+        return self.s.agendas[self.p]
 
     @property
     def duty(self) -> Duty:
@@ -268,7 +267,7 @@ class Planner:
 
     @property
     def step(self) -> StepRecord:
-        return self.s.agenda_steps[self.p, self.s.agenda[self.p].step]
+        return self.s.agenda_steps[self.p, self.s.agendas[self.p].step]
 
     @property
     def counts(self) -> RepertoireRecord:

@@ -9,9 +9,9 @@ from animat.body.food import is_empty
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec, read
-from animat.knowledge.memories import pack, unpack
+from animat.knowledge.memories import Meaning, pack, unpack
 from animat.minds.deliberative.learning import learn_from_meal
-from animat.minds.deliberative.plans.drafting import drafted_ticks
+from animat.minds.deliberative.plans.drafting import appraise_trip, drafted_ticks, trial_slot
 from animat.minds.deliberative.plans.holdings import (
     book,
     content,
@@ -23,9 +23,10 @@ from animat.minds.deliberative.plans.holdings import (
 )
 from animat.minds.deliberative.plans.jobs import leave_job, promise
 from animat.minds.deliberative.plans.search import ANYWHERE, NO_INDEX, demand_before
-from animat.minds.deliberative.plans.sites import most_users, shun
-from animat.minds.deliberative.plans.state import Doing, Holding, Planner, Progress, Setback
-from animat.minds.deliberative.state import Deliberator
+from animat.minds.deliberative.plans.sites import shun
+from animat.minds.deliberative.plans.state import Doing, Holding, Planner, Setback, StepStage
+from animat.minds.deliberative.recall import with_memories, with_percepts
+from animat.minds.deliberative.state import Deliberator, Note
 from animat.model.traits import Trait
 from animat.senses.sight import can_see
 from animat.space.bounds import confine
@@ -47,7 +48,7 @@ def adopt_draft(me: Planner) -> None:
     agenda.active, agenda.ending, agenda.length = True, s.drafted_ending, s.drafted_length
     agenda.ticks, agenda.setback = drafted_ticks(me), Setback.NONE
     agenda.step = agenda.done = agenda.walks = 0
-    agenda.progress = Progress.READY
+    agenda.progress = StepStage.READY
     for at in range(agenda.length):
         s.agenda_steps[me.p, at] = step = s.drafted_steps[at]
         book(me, step, step.times)
@@ -79,7 +80,7 @@ def drop_plan(me: Planner) -> None:
     """Free all that it had booked. Work that it breaks off is not lost."""
     s, agenda = me.s, me.agenda
     if agenda.active:
-        if agenda.progress == Progress.WORKING:
+        if agenda.progress == StepStage.WORKING:
             unfinished = s.unfinished[me.p]
             unfinished.rule, unfinished.site = me.step.rule, me.step.site
             unfinished.ticks = max(me.rule(me.step.rule).ticks - max(agenda.until - s.tick, 0) - 1, 0)
@@ -114,7 +115,7 @@ def _succeed(me: Planner) -> None:
     book(me, me.step, -1)
     if me.rule(me.step.rule).doing == Doing.STORE:
         promise(me, max(me.duty.amount - 1, 0))
-    agenda.done, agenda.progress, agenda.walks = agenda.done + 1, Progress.READY, 0
+    agenda.done, agenda.progress, agenda.walks = agenda.done + 1, StepStage.READY, 0
     if agenda.done < me.step.times:
         return
     if agenda.step + 1 < agenda.length:
@@ -134,12 +135,12 @@ def _read_outcome(me: Planner) -> None:
     result = s.results[me.row, min(limb, s.results.shape[1] - 1)]
     if result.status == Status.DONE:
         if doing == Doing.USE and result.amount <= 0:
-            meal = s.trial_option[0]
+            meal = s.options[s.drafted, trial_slot(me)]
             meal.who, meal.kind = result.target, me.rule(me.step.rule).thing
             learn_from_meal(Deliberator(s, me.row, 0, 0), me.ending(me.agenda.ending).goal, meal, result)
         _succeed(me)
     elif result.status == Status.INTERRUPTED or (result.reason == Reason.TAKEN and doing == Doing.TAKE):
-        me.agenda.progress = Progress.READY
+        me.agenda.progress = StepStage.READY
     elif result.reason == Reason.FULL:
         _fail(me, Setback.FULL)
         if doing == Doing.TAKE:
@@ -165,7 +166,7 @@ def _obstacle(me: Planner, site: int) -> int:
 @compiled
 def check_site(me: Planner) -> None:
     """On the way, it gives up as soon as it sees that there is no point."""
-    if me.agenda.active and me.agenda.progress == Progress.WALKING:
+    if me.agenda.active and me.agenda.progress == StepStage.WALKING:
         if can_see(me.s, me.row, unpack(me.step.place)):
             obstacle = _obstacle(me, living_row(me.s, me.step.site))
             if obstacle != Setback.NONE:
@@ -176,16 +177,16 @@ def check_site(me: Planner) -> None:
 def note_progress(me: Planner) -> None:
     """Take in what the last tick brought."""
     s, agenda, idle = me.s, me.agenda, me.s.verb[me.row] == Verb.NOTHING
-    if agenda.progress == Progress.WALKING and idle:
+    if agenda.progress == StepStage.WALKING and idle:
         if s.results[me.row, Limb.LEGS].reason == Reason.UNREACHABLE:
             _fail(me, Setback.UNREACHABLE)
         else:
-            agenda.progress = Progress.READY
-    elif agenda.progress == Progress.TRIED and (idle or me.rule(me.step.rule).doing != Doing.USE):
+            agenda.progress = StepStage.READY
+    elif agenda.progress == StepStage.TRIED and (idle or me.rule(me.step.rule).doing != Doing.USE):
         _read_outcome(me)
-    elif agenda.progress == Progress.PERFORMED:
+    elif agenda.progress == StepStage.PERFORMED:
         _succeed(me)
-    elif agenda.progress == Progress.SPOILED:
+    elif agenda.progress == StepStage.SPOILED:
         site = living_row(s, me.step.site)
         obstacle = Setback.NONE if me.step.site == ANYWHERE else _obstacle(me, site)
         _fail(me, Setback.LACKING if obstacle == Setback.NONE else obstacle)
@@ -235,7 +236,22 @@ def _makes_room(me: Planner) -> bool:
 
 
 @compiled
-def _set_out(me: Planner, site: int) -> None:
+def _takes_detour(me: Planner, draft: int, place: Vec) -> bool:
+    """Set out for the first turn of a way around what it fears, if it needs one."""
+    s, k, fears = me.s, me.s.knower[me.row], False
+    for at in range(s.memory_count[k]):
+        fears |= s.memories[k, at].role == Meaning.THREAT
+    if not fears:
+        return False
+    thinker = with_memories(with_percepts(Deliberator(s, me.row, draft, 0)))
+    trip = appraise_trip(me, thinker, me.ending(me.agenda.ending).goal, place)
+    if trip.notes & Note.DETOUR:
+        intend(s, me.row, Verb.GO_TO, read(s.first_turns[draft], trial_slot(me)), NOBODY)
+    return trip.notes & Note.DETOUR != 0
+
+
+@compiled
+def _set_out(me: Planner, draft: int, site: int) -> None:
     """Walk to where the site is thought to be, or after it if it is on the move in plain sight."""
     s, agenda, step, reach = me.s, me.agenda, me.step, me.rule(me.step.rule).reach
     visible = site != NO_ROW and can_see(s, me.row, read(s.position, site))
@@ -246,8 +262,10 @@ def _set_out(me: Planner, site: int) -> None:
         _fail(me, Setback.GONE)
     elif agenda.walks >= MOST_WALKS or me.trait(Trait.SPEED) == 0:
         _fail(me, Setback.UNREACHABLE)
+    elif _takes_detour(me, draft, place):
+        agenda.progress = StepStage.WALKING
     else:
-        agenda.progress, agenda.walks = Progress.WALKING, agenda.walks + 1
+        agenda.progress, agenda.walks = StepStage.WALKING, agenda.walks + 1
         if visible and s.momentum[site]:
             intend(s, me.row, Verb.FOLLOW, Vec(), step.site)
         else:
@@ -258,10 +276,10 @@ def _set_out(me: Planner, site: int) -> None:
 @compiled
 def _start_work(me: Planner, site: int) -> None:
     s, agenda, step, unfinished = me.s, me.agenda, me.step, me.s.unfinished[me.p]
-    if site != NO_ROW and 0 < most_users(s, site) <= s.usage[site].workers:
-        agenda.progress = Progress.WAITING
+    if site != NO_ROW and 0 < s.users[s.kind[site]] <= s.usage[site].workers:
+        agenda.progress = StepStage.WAITING
         return
-    agenda.progress, agenda.until = Progress.WORKING, s.tick + me.rule(step.rule).ticks - 1
+    agenda.progress, agenda.until = StepStage.WORKING, s.tick + me.rule(step.rule).ticks - 1
     if unfinished.rule == step.rule and unfinished.site == step.site:
         agenda.until, unfinished.ticks = agenda.until - unfinished.ticks, 0
     _occupy(me, 1)
@@ -273,7 +291,7 @@ def _act(me: Planner, site: int) -> None:
     if rule.doing <= Doing.CALL:
         _start_work(me, site)
         return
-    me.agenda.progress = Progress.TRIED
+    me.agenda.progress = StepStage.TRIED
     if rule.doing == Doing.TAKE:
         thing = site
         if not s.is_a[s.kind[site], rule.thing]:
@@ -289,7 +307,7 @@ def _act(me: Planner, site: int) -> None:
 
 
 @compiled
-def _begin(me: Planner) -> None:
+def _begin(me: Planner, draft: int) -> None:
     s, step, rule = me.s, me.step, me.rule(me.step.rule)
     site = living_row(s, step.site)
     if not is_equipped_for(me, step.rule):
@@ -297,7 +315,7 @@ def _begin(me: Planner) -> None:
     elif rule.doing == Doing.KEEP:
         _succeed(me)
     elif step.site != ANYWHERE and (site == NO_ROW or not reaches(s, me.row, site, rule.reach)):
-        _set_out(me, site)
+        _set_out(me, draft, site)
     elif site != NO_ROW and _obstacle(me, site) != Setback.NONE:
         _fail(me, _obstacle(me, site))
     else:
@@ -311,14 +329,14 @@ def _finish_work(me: Planner) -> None:
     s, step, rule = me.s, me.step, me.rule(me.step.rule)
     site = living_row(s, step.site)
     _occupy(me, -1)
-    me.agenda.progress = Progress.SPOILED
+    me.agenda.progress = StepStage.SPOILED
     if step.site != ANYWHERE and site == NO_ROW:
         return
     if rule.doing == Doing.WORK:
         s.finishing[s.finishers] = me.row
         s.finishers += 1
     elif is_equipped_for(me, step.rule):
-        me.agenda.progress, target = Progress.TRIED, site if rule.aimed and site != NO_ROW else me.row
+        me.agenda.progress, target = StepStage.TRIED, site if rule.aimed and site != NO_ROW else me.row
         # An interaction whose target dies first is dropped, and then this outcome stands.
         flush(s, me.row, Limb.CUSTOM)
         open_attempt(s, me.row, rule.tag, s.id[target], Reason.GONE)
@@ -327,11 +345,11 @@ def _finish_work(me: Planner) -> None:
 
 
 @compiled
-def proceed(me: Planner) -> None:
-    """Intend what the present step calls for on this tick."""
+def proceed(me: Planner, draft: int) -> None:
+    """Intend what the present step calls for on this tick. It may think in this draft."""
     agenda = me.agenda
-    if agenda.progress == Progress.READY or agenda.progress == Progress.WAITING:
-        _begin(me)
-    if agenda.active and agenda.progress == Progress.WORKING and me.s.tick >= agenda.until:
+    if agenda.progress == StepStage.READY or agenda.progress == StepStage.WAITING:
+        _begin(me, draft)
+    if agenda.active and agenda.progress == StepStage.WORKING and me.s.tick >= agenda.until:
         _finish_work(me)
     me.s.plan[me.m].underway = agenda.active

@@ -37,7 +37,7 @@ def fill_tables(s: Plans, repertoires: Sequence[Repertoire], interactions: Seque
         term_slots=1 + _most([*rule.terms, *rule.implied] for each in repertoires for rule in each.rules),
         quantity_slots=sizes["resource_slots"] + SHORTLIST * sizes["interest_slots"],
         operator_slots=SHORTLIST * (sizes["rule_slots"] + 1),
-        draft_slots=s.sizes["draft_slots"] + sizes["ending_slots"],
+        draft_slots=s.sizes["draft_slots"] + sizes["ending_slots"] + 1,  # the last is for `appraise_trip`
         planned_goals=s.sizes["goals"],
     )
     for r, each in enumerate(repertoires):

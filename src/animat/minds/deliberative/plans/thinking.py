@@ -23,7 +23,7 @@ from animat.minds.deliberative.plans.jobs import (
 )
 from animat.minds.deliberative.plans.search import NO_INDEX
 from animat.minds.deliberative.plans.sites import look_around
-from animat.minds.deliberative.plans.state import Planner, Plans, Progress, planner_at
+from animat.minds.deliberative.plans.state import Planner, Plans, StepStage, planner_at
 from animat.minds.deliberative.plans.steps import (
     adopt_draft,
     break_off,
@@ -197,9 +197,9 @@ def _think(me: Planner, advised: bool) -> None:
 def _is_undisturbed(me: Planner) -> bool:
     """Whether its step goes on by itself on this tick."""
     progress = me.agenda.progress
-    if progress == Progress.WORKING:
+    if progress == StepStage.WORKING:
         return me.s.tick < me.agenda.until
-    return me.s.verb[me.row] != 0 and (progress == Progress.WALKING or progress == Progress.TRIED)
+    return me.s.verb[me.row] != 0 and (progress == StepStage.WALKING or progress == StepStage.TRIED)
 
 
 @kernel
@@ -227,7 +227,7 @@ def think_and_plan(s: Plans, job: int, advised: bool, start: int) -> int:
                 _think(me, advised)
                 s.plan[me.m].underway |= me.agenda.active
             if me.agenda.active and s.drafted == drafted and not _is_undisturbed(me):
-                proceed(me)
+                proceed(me, drafted)
     return s.entities
 
 
@@ -241,7 +241,7 @@ def choose_as_advised(s: Plans) -> None:
         if not deferred.failed:
             _choose(me, thinker)
         if me.agenda.active:
-            proceed(me)
+            proceed(me, at)
         s.focus[me.m].pending |= not s.plan[me.m].underway
     s.drafted = 0
 

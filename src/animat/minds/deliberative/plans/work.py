@@ -1,17 +1,16 @@
 """What a scenario's action does to the world once its time is up. All of it happens, or none."""
 
 from animat.behaviors.attempts import reaches
-from animat.body.births import scatter
+from animat.body.births import create_at
 from animat.body.containers import transfer
 from animat.body.death import Cause, kill
 from animat.body.food import FoodKind, is_empty, take_portion
 from animat.body.needs import change_need
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import compiled, kernel
-from animat.core.vec import write
 from animat.minds.deliberative.plans.holdings import is_equipped_for, nth_held, room_in
-from animat.minds.deliberative.plans.search import ANYWHERE, Term
-from animat.minds.deliberative.plans.state import Holding, Planner, Plans, Progress, planner_at
+from animat.minds.deliberative.plans.search import ANYWHERE, TermRecord
+from animat.minds.deliberative.plans.state import Holding, Planner, Plans, StepStage, planner_at
 from animat.model.sampler import clamp_to
 
 
@@ -30,16 +29,13 @@ def count_products(s: Plans) -> None:
 @compiled
 def _make(me: Planner, kind: int) -> None:
     """What does not fit in its hands is left at its feet."""
-    s, thing = me.s, me.s.entities
-    scatter(s, kind, 1, 0.0, 0.0, 0.0, 0.0)
-    write(s.position, thing, me.position)
-    s.stock[thing, 0].count = s.stock[thing, 0].load = 0
-    if s.bulk[kind] <= room_in(s, me.row):
-        transfer(s, thing, me.row)
+    thing = create_at(me.s, kind, me.position)
+    if thing != NO_ROW and me.s.bulk[kind] <= room_in(me.s, me.row):
+        transfer(me.s, thing, me.row)
 
 
 @compiled
-def _apply(me: Planner, term: Term) -> None:
+def _apply(me: Planner, term: TermRecord) -> None:
     s, resource = me.s, me.s.resource[me.r, term.quantity]
     if resource.holding == Holding.NEED:
         change_need(s, me.row, resource.which, term.change)
@@ -77,7 +73,7 @@ def _perform(me: Planner) -> None:
             term = s.rule_terms[me.r, step.rule, at]
             if term.change and (term.change > 0) == gains:
                 _apply(me, term)
-    me.agenda.progress = Progress.PERFORMED
+    me.agenda.progress = StepStage.PERFORMED
 
 
 @kernel
