@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 from animat.behaviors.mind import Remark
 from animat.core.entities import NOBODY
@@ -135,7 +136,7 @@ def describe_lack(repertoire: Repertoire, rejection: RejectionRecord, unknown: s
 
 
 def _step(step: StepRecord, lookup: EntityLookup, repertoire: Repertoire) -> PlanStep:
-    rule, times = repertoire.rules[min(step.rule, len(repertoire.rules) - 1)], int(step.times)
+    rule, times = repertoire.rules[step.rule], int(step.times)
     site = None if step.site == ANYWHERE else lookup.label(step.site, step.kind)
     things = f"{times} " * (times > 1) + lookup.model.templates.order[rule.thing]
     if rule.doing is Doing.TAKE:
@@ -180,7 +181,7 @@ def with_plans(
 ) -> PlannedDeliberations:
     me, names = planner_at(s, row), goal_names(lookup.model)
     agenda, goals = me.agenda, [names[ending.goal] for ending in repertoire.endings]
-    records = [s.agenda_steps[me.p, at] for at in range(agenda.length if repertoire.rules else 0)]
+    records = [s.agenda_steps[me.p, at] for at in range(agenda.length)]
     steps = [_step(each, lookup, repertoire) for each in records if me.rule(each.rule).doing != Doing.KEEP]
     plan = setback = None
     if agenda.active:
@@ -194,7 +195,7 @@ def with_plans(
         for at, goal in enumerate(goals)
         if s.rejections[me.p, at].shortfall and (goal in reasons.goals or repertoire.endings[at].priority)
     ]
-    revised = {
+    revised: dict[str, Any] = {
         "decision": reasons.decision and _in_words(reasons.decision, me, repertoire, steps),
         "unknown": {need: quality for need, quality in reasons.unknown.items() if need not in goals},
     }

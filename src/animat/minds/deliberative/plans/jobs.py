@@ -129,5 +129,5 @@ def look_for_job(me: Planner, above: float) -> None:
                 me.duty.active = False
                 fallback = best if fallback == NO_INDEX and is_worth_scouting(me, best) else fallback
     if me.duty.active or (fallback != NO_INDEX and _take_job(me, fallback)):
-        ending = me.ending(me.duty.ending)
-        s.priorities[me.m, ending.goal], s.alert[me.row] = ending.priority, True
+        job = me.ending(me.duty.ending)
+        s.priorities[me.m, job.goal], s.alert[me.row] = job.priority, True

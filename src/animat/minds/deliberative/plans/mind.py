@@ -31,13 +31,11 @@ class PlanningMind(Deliberative):
     def prepare(self) -> None:
         fit_records(self._plans)
         self._advisers.prepare()
-        for each in (
-            think_and_plan,
-            learn,
-            set_plans_aside,
-            *[choose_as_advised] * self._advisers.defer_decisions,
-        ):
-            each.prepare(self._plans)
+        think_and_plan.prepare(self._plans)
+        learn.prepare(self._plans)
+        set_plans_aside.prepare(self._plans)
+        if self._advisers.defer_decisions:
+            choose_as_advised.prepare(self._plans)
 
     def think(self, job: int, workers: Workers) -> list[AnimatError]:
         s, rank, advised = self._plans, 0, self._advisers.defer_decisions

@@ -46,6 +46,11 @@ class PlansPlugin(Plugin):
         self._repertoires = repertoires(engine.model, library.known)
         fill_tables(engine.state, list(self._repertoires.values()), library.interactions)
 
+    def restore(self, stored: Any) -> None:
+        from animat.minds.deliberative.plans.validation import check_plans
+
+        check_plans(self.engine.state)
+
     def systems(self) -> Iterator[System]:
         from animat.minds.deliberative.plans.work import count_products, perform_work
 

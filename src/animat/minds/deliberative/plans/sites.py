@@ -50,10 +50,10 @@ def is_shunned(me: Planner, who: int) -> bool:
 
 @compiled
 def shun(me: Planner, who: int, ticks: int) -> None:
-    shunned, first = me.s.shunned[me.p], 0
+    s, first = me.s, 0
     for at in range(MOST_SHUNNED):
-        first = at if shunned[at].until < shunned[first].until else first
-    shunned[first].who, shunned[first].until = who, me.s.tick + ticks
+        first = at if s.shunned[me.p, at].until < s.shunned[me.p, first].until else first
+    s.shunned[me.p, first].who, s.shunned[me.p, first].until = who, s.tick + ticks
 
 
 @compiled

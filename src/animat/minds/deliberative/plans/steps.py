@@ -341,7 +341,7 @@ def _finish_work(me: Planner) -> None:
         flush(s, me.row, Limb.CUSTOM)
         open_attempt(s, me.row, rule.tag, s.id[target], Reason.GONE)
         begin_turn(s, 0, me.row, LABEL)
-        enqueue(s, 0, me.row, target, rule.way, s.usual_amount[rule.way])
+        enqueue(s, 0, me.row, target, rule.way, s.usual_amount[rule.way], False)
 
 
 @compiled

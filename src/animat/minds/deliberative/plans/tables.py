@@ -42,7 +42,7 @@ def fill_tables(s: Plans, repertoires: Sequence[Repertoire], interactions: Seque
     )
     for r, each in enumerate(repertoires):
         s.repertoire_of[each.kind] = r
-        counts = map(len, (each.resources, each.interests, each.rules, each.endings))
+        counts = len(each.resources), len(each.interests), len(each.rules), len(each.endings)
         s.arrays["repertoire"][r] = (*counts, max((ending.priority for ending in each.endings), default=0))
         for part in ("resource", "interest", "ending"):
             _write(s.arrays[part][r], getattr(each, f"{part}s"))
