@@ -146,6 +146,23 @@ def test_it_plans_again_when_a_step_fails():
     assert [each.text for each in news] == ["gives up its plan: can't bake at stove, as it is gone"]
 
 
+def test_it_finishes_its_meal_before_it_goes_to_bed_and_then_lies_in_it():
+    needs = HUNGRY | {"fatigue": {"value": 0.3, "decay": 0.01, "trigger": 0.2}}
+    sleep = {"sleep": {"at": "Bed", "gives": "fatigue"}}
+    world = village(FARM | {"bed": ("Bed", 5, 5)}, actions=BAKE | sleep, needs=needs, owns="Bed")
+    work = world.on("work")
+    until(world, lambda: world["Ann"].need("fatigue") > 0.9)
+    assert [each.action for each in work] == ["chop", "reap", "bake", "sleep"]
+    assert world["Ann"].position == world["bed"].position
+
+
+def test_it_walks_around_a_threat_that_stands_in_the_way():
+    places = {"pile": ("Pile", 10, 12), "tree": ("Tree", 45, 12), "wolf": ("Wolf", 27, 12)}
+    chop = {"chop": CHOP["chop"] | {"at": "tree"}}
+    world = village(places, ("Wolf", "dangerous"), actions=chop, jobs=stock(1), sight=6)
+    until(world, lambda: world["pile"].contents, 200)
+
+
 def test_no_two_take_the_same_job():
     world = village(WOODS, others=19, actions=CHOP, jobs=stock(7))
     world.step(3)

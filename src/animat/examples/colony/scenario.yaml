@@ -47,7 +47,7 @@ templates:
       jobs:
         firewood: {keep: {Wood: 20}, in: woodpile}
         harvest: {keep: {Potato: 30}, in: cellar}
-        meals: {keep: {Meal: 15}, in: pantry, priority: 0.4}
+        meals: {keep: {Meal: 24}, in: pantry, priority: 0.4}
 
 population:
   Ada: {template: Colonist, at: [30, 16]}

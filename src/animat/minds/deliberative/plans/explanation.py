@@ -83,17 +83,18 @@ class PlannedDeliberations(Deliberations):
     plan: Plan | None
     rejected: list[RejectedPlan]
     setback: str | None
+    setback_tick: int | None
     owns: list[str]
 
     def __str__(self) -> str:
         lines = [super().__str__(), *([str(self.plan)] if self.plan else [])]
-        lines += [f"It gave up its last plan: {self.setback}."] if self.setback and not self.plan else []
+        lines += [f"It gave up a plan on tick {self.setback_tick}: {self.setback}."] if self.setback else []
         lines += [f"It has {each}." for each in self.rejected]
         return "\n".join([*lines, *([f"It owns {', '.join(self.owns)}."] if self.owns else [])])
 
     def changes_since(self, before: Deliberations) -> Iterator[Remark]:
         assert isinstance(before, PlannedDeliberations)
-        if self.setback and self.setback != before.setback:
+        if self.setback and self.setback_tick != before.setback_tick:
             yield Remark("plan", f"gives up its plan: {self.setback}", {"status": "failed"})
         for each in self.rejected:
             if each not in before.rejected:
@@ -183,13 +184,14 @@ def with_plans(
     agenda, goals = me.agenda, [names[ending.goal] for ending in repertoire.endings]
     records = [s.agenda_steps[me.p, at] for at in range(agenda.length)]
     steps = [_step(each, lookup, repertoire) for each in records if me.rule(each.rule).doing != Doing.KEEP]
-    plan = setback = None
+    plan = setback = since = None
     if agenda.active:
         plan = Plan(
             names[me.ending(agenda.ending).goal], steps, int(agenda.step), _progress(me), plain(agenda.ticks)
         )
-    if agenda.setback and records:
-        setback = f"can't {_step(me.step, lookup, repertoire).text}, as {SETBACKS[Setback(agenda.setback)]}"
+    if agenda.setback:
+        failed, since = _step(s.failed_step[me.p], lookup, repertoire), int(agenda.setback_tick)
+        setback = f"can't {failed.text}, as {SETBACKS[Setback(agenda.setback)]}"
     rejected = [
         RejectedPlan(goal, describe_aim(repertoire, at), describe_lack(repertoire, s.rejections[me.p, at]))
         for at, goal in enumerate(goals)
@@ -201,5 +203,10 @@ def with_plans(
     }
     owns = [lookup.label(who) for who in s.belongings[me.p].tolist() if who != NOBODY]
     return PlannedDeliberations(
-        **vars(reasons) | revised, plan=plan, rejected=rejected, setback=setback, owns=owns
+        **vars(reasons) | revised,
+        plan=plan,
+        rejected=rejected,
+        setback=setback,
+        setback_tick=since,
+        owns=owns,
     )

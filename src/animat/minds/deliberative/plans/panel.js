@@ -23,7 +23,7 @@ function steps({ goal, steps: all, step: present, progress, ticks }) {
 export function draw(reasons) {
   const { plan, rejected, setback, owns } = reasons;
   const notes = [
-    !plan && setback && `it gave up its last plan: ${setback}`,
+    setback && `it gave up a plan: ${setback}`,
     ...rejected.map(({ aim, lacked }) => `no plan to ${aim}: it lacks ${lacked}`),
     owns.length > 0 && `it owns ${owns.join(", ")}`,
   ];

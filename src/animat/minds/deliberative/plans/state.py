@@ -135,7 +135,8 @@ class AgendaRecord(Record):
     progress = field(np.uint8, doc="how far it has come", below=len(StepStage))
     walks = field(np.int8, doc="how often it has set out for it")
     until = field(np.int64, doc="the tick on which the work ends")
-    setback = field(np.uint8, doc="why the plan was given up", below=len(Setback))
+    setback = field(np.uint8, doc="why it gave up a plan, until one succeeds", below=len(Setback))
+    setback_tick = field(np.int64, doc="when that was")
     review = field(np.int64, doc="when it next looks around, and for a job")
 
 
@@ -213,6 +214,7 @@ class Plans(Deliberation, PlanSearch):
 
     agendas = records(AgendaRecord, "planners", doc="its plan")
     agenda_steps = records(StepRecord, "planners", MOST_STEPS, doc="that plan's steps")
+    failed_step = records(StepRecord, "planners", doc="the one that led to its setback")
     unfinished = records(UnfinishedWork, "planners", doc="the work that it broke off last")
     duty = records(Duty, "planners", doc="its job")
     rejections = records(RejectionRecord, "planners", "ending_slots", doc="what it found no plan for")

@@ -1,6 +1,6 @@
 """Carrying out a plan: walking to each step's site, doing it there, and giving up when it can't be done."""
 
-from animat.behaviors.attempts import open_attempt, reaches
+from animat.behaviors.attempts import OWN_REACH, open_attempt, reaches
 from animat.behaviors.queue import enqueue
 from animat.behaviors.turns import begin_turn
 from animat.body.actions import IntentFlag, Limb, Reason, Status, Verb, as_target, flush, intend
@@ -31,6 +31,7 @@ from animat.model.traits import Trait
 from animat.senses.sight import can_see
 from animat.space.bounds import confine
 from animat.space.places import holder_of
+from animat.space.tiles import Blocks, has_ground, stops
 
 # A walk ends this far within reach.
 WELL_WITHIN = 0.9
@@ -46,7 +47,7 @@ def adopt_draft(me: Planner) -> None:
     """Make the drafted plan its own, book its sites, and become the owner of those that it should own."""
     s, agenda = me.s, me.agenda
     agenda.active, agenda.ending, agenda.length = True, s.drafted_ending, s.drafted_length
-    agenda.ticks, agenda.setback = drafted_ticks(me), Setback.NONE
+    agenda.ticks = drafted_ticks(me)
     agenda.step = agenda.done = agenda.walks = 0
     agenda.progress = StepStage.READY
     for at in range(agenda.length):
@@ -68,11 +69,14 @@ def _stop_legs(me: Planner) -> None:
         intend(me.s, me.row, Verb.STOP, Vec(), NOBODY)
 
 
-@inlined
-def _occupy(me: Planner, workers: int) -> None:
-    site = living_row(me.s, me.step.site)
-    if site != NO_ROW:
-        me.s.usage[site].workers += workers
+@compiled
+def _vacate(me: Planner) -> None:
+    """It counts among a site's workers from the start of its work until it has the outcome."""
+    if me.agenda.progress >= StepStage.WORKING and me.rule(me.step.rule).doing <= Doing.CALL:
+        site = living_row(me.s, me.step.site)
+        if site != NO_ROW:
+            me.s.usage[site].workers -= 1
+    me.agenda.progress = StepStage.READY
 
 
 @compiled
@@ -84,7 +88,7 @@ def drop_plan(me: Planner) -> None:
             unfinished = s.unfinished[me.p]
             unfinished.rule, unfinished.site = me.step.rule, me.step.site
             unfinished.ticks = max(me.rule(me.step.rule).ticks - max(agenda.until - s.tick, 0) - 1, 0)
-            _occupy(me, -1)
+        _vacate(me)
         for at in range(agenda.step, agenda.length):
             step = s.agenda_steps[me.p, at]
             book(me, step, (agenda.done if at == agenda.step else 0) - step.times)
@@ -101,7 +105,8 @@ def break_off(me: Planner) -> None:
 @compiled
 def _fail(me: Planner, setback: int) -> None:
     break_off(me)
-    me.agenda.setback, me.s.alert[me.row] = setback, True
+    me.agenda.setback, me.agenda.setback_tick, me.s.alert[me.row] = setback, me.s.tick, True
+    me.s.failed_step[me.p] = me.step
     if setback == Setback.UNREACHABLE or setback == Setback.REFUSED:
         who = me.s.id[me.row] if me.step.site == ANYWHERE else me.step.site
         shun(me, who, REFUSED_TICKS if setback == Setback.REFUSED else UNREACHABLE_TICKS)
@@ -115,14 +120,15 @@ def _succeed(me: Planner) -> None:
     book(me, me.step, -1)
     if me.rule(me.step.rule).doing == Doing.STORE:
         promise(me, max(me.duty.amount - 1, 0))
-    agenda.done, agenda.progress, agenda.walks = agenda.done + 1, StepStage.READY, 0
+    _vacate(me)
+    agenda.done, agenda.walks = agenda.done + 1, 0
     if agenda.done < me.step.times:
         return
     if agenda.step + 1 < agenda.length:
         agenda.step, agenda.done = agenda.step + 1, 0
         return
     drop_plan(me)
-    was_job = me.ending(agenda.ending).priority > 0
+    was_job, agenda.setback = me.ending(agenda.ending).priority > 0, Setback.NONE
     agenda.review, s.alert[me.row] = s.tick + (not was_job), True
     if was_job:
         leave_job(me)
@@ -140,7 +146,7 @@ def _read_outcome(me: Planner) -> None:
             learn_from_meal(Deliberator(s, me.row, 0, 0), me.ending(me.agenda.ending).goal, meal, result)
         _succeed(me)
     elif result.status == Status.INTERRUPTED or (result.reason == Reason.TAKEN and doing == Doing.TAKE):
-        me.agenda.progress = StepStage.READY
+        _vacate(me)
     elif result.reason == Reason.FULL:
         _fail(me, Setback.FULL)
         if doing == Doing.TAKE:
@@ -251,13 +257,24 @@ def _takes_detour(me: Planner, draft: int, place: Vec) -> bool:
 
 
 @compiled
+def _stopping_distance(me: Planner, place: Vec) -> float:
+    """It stops beside a site, but gets into one of its own, such as a bed, if it can."""
+    s, rule = me.s, me.rule(me.step.rule)
+    bodies = s.radius[s.kind[me.row]] + s.radius[me.step.kind]
+    if s.interest[me.r, rule.interest].owned != NO_INDEX and me.agenda.walks == 1 and bodies == 0:
+        if not (has_ground(s) and stops(s, int(place.x), int(place.y), Blocks.FEET)):
+            return 0.0
+    return (me.trait(Trait.REACH) if rule.reach == OWN_REACH else rule.reach) * WELL_WITHIN + bodies
+
+
+@compiled
 def _set_out(me: Planner, draft: int, site: int) -> None:
     """Walk to where the site is thought to be, or after it if it is on the move in plain sight."""
-    s, agenda, step, reach = me.s, me.agenda, me.step, me.rule(me.step.rule).reach
+    s, agenda, step = me.s, me.agenda, me.step
     visible = site != NO_ROW and can_see(s, me.row, read(s.position, site))
     if visible:
         pack(step.place, read(s.position, site))
-    place, own_reach = confine(s, unpack(step.place)), me.trait(Trait.REACH)
+    place = confine(s, unpack(step.place))
     if not visible and (agenda.walks or can_see(s, me.row, place)):
         _fail(me, Setback.GONE)
     elif agenda.walks >= MOST_WALKS or me.trait(Trait.SPEED) == 0:
@@ -269,8 +286,7 @@ def _set_out(me: Planner, draft: int, site: int) -> None:
         if visible and s.momentum[site]:
             intend(s, me.row, Verb.FOLLOW, Vec(), step.site)
         else:
-            within = (own_reach if reach < 0 else reach) * WELL_WITHIN + s.radius[s.kind[me.row]]
-            intend(s, me.row, Verb.GO_TO, place, as_target(within + s.radius[step.kind]))
+            intend(s, me.row, Verb.GO_TO, place, as_target(_stopping_distance(me, place)))
 
 
 @compiled
@@ -282,7 +298,8 @@ def _start_work(me: Planner, site: int) -> None:
     agenda.progress, agenda.until = StepStage.WORKING, s.tick + me.rule(step.rule).ticks - 1
     if unfinished.rule == step.rule and unfinished.site == step.site:
         agenda.until, unfinished.ticks = agenda.until - unfinished.ticks, 0
-    _occupy(me, 1)
+    if site != NO_ROW:
+        s.usage[site].workers += 1
 
 
 @compiled
@@ -328,7 +345,6 @@ def _begin(me: Planner, draft: int) -> None:
 def _finish_work(me: Planner) -> None:
     s, step, rule = me.s, me.step, me.rule(me.step.rule)
     site = living_row(s, step.site)
-    _occupy(me, -1)
     me.agenda.progress = StepStage.SPOILED
     if step.site != ANYWHERE and site == NO_ROW:
         return

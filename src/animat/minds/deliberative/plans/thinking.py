@@ -174,12 +174,22 @@ def _choose(me: Planner, thinker: Deliberator) -> None:
 
 
 @compiled
-def _think(me: Planner, advised: bool) -> None:
-    s, draft = me.s, me.s.drafted
+def _mark_plannable(me: Planner) -> None:
+    """It sees a plan for one need through before it makes one for another, unless that is about to kill."""
+    s = me.s
     for goal in range(s.plannable.shape[1]):
         s.plannable[me.m, goal] = False
+    if me.agenda.active and me.ending(me.agenda.ending).priority == 0:
+        s.plannable[me.m, me.ending(me.agenda.ending).goal] = True
+        return
     for ending in range(me.counts.endings):
         s.plannable[me.m, me.ending(ending).goal] |= not is_rejected(me, ending)
+
+
+@compiled
+def _think(me: Planner, advised: bool) -> None:
+    s, draft = me.s, me.s.drafted
+    _mark_plannable(me)
     s.alert[me.row] = False
     deliberate(Deliberator(s, me.row, draft, 0), True)
     if me.agenda.active and s.focus[me.m].goal != me.ending(me.agenda.ending).goal:

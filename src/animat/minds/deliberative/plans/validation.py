@@ -33,6 +33,7 @@ def check_plans(s: Plans) -> None:
     if (
         (odd_steps & (np.arange(MOST_STEPS) < agendas["length"][:, None])).any()
         or (odd_agendas & agendas["active"]).any()
+        or ((s.arrays["failed_step"]["rule"][slots] >= counts["rules"]) & (agendas["setback"] != 0)).any()
         or (odd_duties & duties["active"]).any()
         or ((rejections["rule"] >= counts["rules"][:, None]) & (rejections["shortfall"] != 0)).any()
     ):
