@@ -29,6 +29,7 @@ BUILT_IN = (
     "animat.features.links.plugin:LinksPlugin",
     "animat.features.questions.plugin:Questions",
     "animat.features.globals.plugin:Globals",
+    "animat.features.tracing.plugin:Tracing",
     "animat.features.rules.plugin:RulesPlugin",
     "animat.features.params.plugin:Params",
     "animat.features.rng.plugin:Rng",

@@ -7,6 +7,7 @@ from animat.behaviors.effects import spawnable
 from animat.behaviors.ground import OnGround
 from animat.behaviors.hands import Handling
 from animat.behaviors.lists import list_seen, list_within
+from animat.behaviors.marks import mark_calls
 from animat.behaviors.names import meaning
 from animat.behaviors.other import Other, Others, finite
 from animat.behaviors.queue import enqueue
@@ -272,3 +273,6 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         enqueue(
             self._s, self._worker, self._row, self._row, meaning(self._symbols, "signal", name), value, False
         )
+
+
+mark_calls(Agent)

@@ -2,9 +2,10 @@
 
 import keyword
 from collections.abc import Callable, Mapping
+from functools import cache as once
 from functools import partial
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, cast
 from weakref import WeakSet
 
 from numba import typeof, types
@@ -12,6 +13,7 @@ from numba import typeof, types
 from animat.behaviors.agent import Agent
 from animat.behaviors.attempts import Refusals
 from animat.behaviors.calling import Compiled, Interpreted
+from animat.behaviors.callsites import CallTable
 from animat.behaviors.freezing import bind_globals
 from animat.behaviors.functions import Behavior, Interaction
 from animat.behaviors.ground import Tile
@@ -20,6 +22,7 @@ from animat.behaviors.lint import Linter, check_layers, uses_tiles
 from animat.behaviors.modes import spawning
 from animat.behaviors.names import SymbolTable, TraitShape, Vocabulary
 from animat.behaviors.params import divide_params
+from animat.behaviors.pausing import pausing
 from animat.behaviors.program import Program
 from animat.behaviors.reach import reading_of
 from animat.behaviors.resources import EVERY_WORD, SEARCHES, fit_tables, prepare_kernels
@@ -55,6 +58,7 @@ class Library:
         self.refused: set[Behavior] = set()  # by the compiler
         self.signals: list[str] = []
         self.refusals = Refusals()
+        self.calls, self._first_call = CallTable(cast(Any, state)), dict[Program, int]()
         self.nouns: dict[str, Names] = {}  # names that a mind adds for its own handle
         # What uncompiled code does can't be told from the words in it, so every column is allocated.
         self.in_python = False
@@ -91,6 +95,7 @@ class Library:
             return
         self.programs[behavior] = program = Program(behavior, handle)
         program.words.update(strings_in([self.params[name] for name in program.words & self.params.keys()]))
+        self._first_call[program] = self.calls.add(program.calls.sites)
         for mixin in self._mixins_of(program):
             program.exposed.append(mixin)
             for function in (getattr(member, "fget", member) for member in vars(mixin).values()):
@@ -217,6 +222,7 @@ class Library:
             words["refusal"] = words["refusal"] if "refuse" in program.words else ()
             words["quality"] = words["quality"] if "believes" in program.words else ()
             words["layer of numbers"] = words["layer of numbers"] if "diffuse" in program.words else ()
+            words["call"] = ("first",) if program.calls.sites else ()
         shapes = (
             TraitShape(n, t.type, tuple(t.choices), t.least, t.most, t.shape)
             for n, t in sorted(traits.items())
@@ -232,6 +238,7 @@ class Library:
             program.handle is Tile,
         )
         numbers |= {"global": {name: each.cells.start for name, each in model.globals.items()}}
+        numbers |= {"call": program.calls.numbers(self._first_call[program])}
         numbers |= {"layer": Names("tile layer", layers)}
         numbers |= {"trait": {name: int(s.trait_slot[info.index]) for name, info in traits.items()}}
         self._tables.add(table := symbol_table_for(vocabulary)(numbers | {"param": self.params}))
@@ -267,10 +274,26 @@ class Library:
         )
 
     def bind(
-        self, behavior: Behavior, loop: Callable[[Any], Any], numbers: int, *arrays: Any, live: bool = False
+        self,
+        behavior: Behavior,
+        loop: Callable[[Any], Any],
+        numbers: int,
+        *arrays: Any,
+        live: bool = False,
+        is_turn: bool = True,
     ) -> tuple[Callable[..., Any], SymbolTable]:
-        """Make `loop(function)` ready to call with the state, the returned table, integers and arrays."""
+        """Make `loop(function)` ready to call with the state, the returned table, integers and arrays.
+
+        If a call of the function `is_turn` of a creature, the loop must be run by a `FailureHandler`.
+        """
         program = self.programs[behavior]
+        pauses = is_turn and program.handle is Agent and (live or bool(program.functions))
+        interpreted = Interpreted(loop(pausing(behavior.function) if pauses else behavior.function))
+        python_symbols = once(partial(self.symbols, program, compiled=False, live=live))
+
+        def in_python(state: Turns, _: SymbolTable, *args: Any) -> Any:
+            return interpreted(state, python_symbols(), *args)
+
         allocate_trait_columns(self.state, [info.index for info in self._traits_of(program).values()])
         if behavior.compiled and live and (callee := self.python_callee(behavior)):
             self._linter.warn_of_callee(program, callee.name)
@@ -278,28 +301,34 @@ class Library:
         elif behavior.compiled:
             symbols = self.symbols(program, compiled=True, live=live)
             if kernel := self._compile(
-                program, loop, [typeof(self.state), typeof(symbols), *[types.int64] * numbers, *arrays]
+                program,
+                loop,
+                [typeof(self.state), typeof(symbols), *[types.int64] * numbers, *arrays],
+                pauses,
             ):
                 line_at = partial(self.live_line, caller=program) if live else program.sites.__getitem__
-                return Compiled(kernel, line_at), symbols
+                return Compiled(kernel, line_at, in_python), symbols
             self.refused.add(behavior)
         self.in_python = True
         prepare_kernels(self.state, program.words, live=live)
         self.fit()
-        return Interpreted(loop(behavior.function)), self.symbols(program, compiled=False, live=live)
+        return interpreted, python_symbols()
 
-    def _compile(self, program: Program, loop: Callable[[Any], Any], args: Any) -> Callable[..., Any] | None:
+    def _compile(
+        self, program: Program, loop: Callable[[Any], Any], args: Any, pauses: bool
+    ) -> Callable[..., Any] | None:
         def specialize(_: object) -> jit.Specialized:
             from animat.compiler.pipeline import for_kernels
 
-            return jit.Specialized(loop(program.compilable()), for_kernels())
+            return jit.Specialized(loop(program.compilable(pauses=pauses)), for_kernels())
 
         if not self._linter.may_compile(program):
             return None
-        variant = (cache.SOURCE, program.fingerprint, program.exposed) if program.keyed else None
+        explained = pauses, [each.co_name for each in program.codes]
+        variant = (cache.SOURCE, program.fingerprint, program.exposed, explained) if program.keyed else None
         empty = loop(None)
         cells = (cell.cell_contents for cell in empty.__closure__)
-        identity = empty.__code__, *cells, *args, program.fingerprint, *program.exposed
+        identity = empty.__code__, *cells, *args, program.fingerprint, *program.exposed, repr(explained)
         try:
             if not variant:
                 return jit.load(empty, args, variant, specialize)

@@ -1,6 +1,7 @@
 """A loop of turns, to call with the state, a symbol table and some integers: compiled, or as Python."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cache
 from types import CodeType, FunctionType
 from typing import Any, NoReturn, cast
@@ -8,16 +9,26 @@ from typing import Any, NoReturn, cast
 from animat.core import sites
 from animat.core.columns import Columns
 
+interpreting = ContextVar("interpreting", default=False)
+
 
 # On one line, so that its first line is the one that raises.
 def _raise(error: BaseException) -> NoReturn: raise error  # fmt: skip
 
 
 class Compiled:
-    """Its errors have the user's line in their tracebacks, as Python's would."""
+    """Its errors have the user's line in their tracebacks, as Python's would.
 
-    def __init__(self, kernel: Callable[..., Any], line_at: Callable[[int], tuple[CodeType, int]]) -> None:
-        self._kernel, self._line_at = kernel, line_at
+    In a traced turn, `in_python` is called in place of the kernel.
+    """
+
+    def __init__(
+        self,
+        kernel: Callable[..., Any],
+        line_at: Callable[[int], tuple[CodeType, int]],
+        in_python: Callable[..., Any] | None = None,
+    ) -> None:
+        self._kernel, self._line_at, self._in_python = kernel, line_at, in_python
 
     def prepare(self, state: Columns) -> Callable[..., Any]:
         return self._kernel
@@ -27,6 +38,8 @@ class Compiled:
         return outcome if isinstance(outcome, int) else Compiled(_raise, self._line_at)(outcome)
 
     def __call__(self, *args: Any) -> Any:
+        if self._in_python and interpreting.get():
+            return self._in_python(*args)
         try:
             return self._kernel(*args)
         except BaseException as error:

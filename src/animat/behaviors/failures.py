@@ -2,12 +2,13 @@
 
 import traceback
 from collections.abc import Callable
-from types import CodeType
+from functools import partial
 from typing import Any, TypeVar
 
 from animat.behaviors.diagnostics import cause_of
 from animat.behaviors.functions import Behavior
-from animat.behaviors.origins import is_users_file
+from animat.behaviors.origins import is_generated, is_users_file
+from animat.behaviors.pausing import Paused
 from animat.behaviors.turns import Turn
 from animat.core.entities import NOBODY
 from animat.core.errors import AnimatError
@@ -26,6 +27,7 @@ class FailureHandler:
     """Takes a loop of turns to its end. `cursor` is where that loop notes how far it has come.
 
     After a failure, `recover` gets that place, undoes what it must and names the function to blame.
+    A turn that was paused, since its creature is traced, is taken again by itself.
     """
 
     def __init__(self, lookup: EntityLookup, cursor: Turn, recover: Callable[[int], Behavior]) -> None:
@@ -37,18 +39,20 @@ class FailureHandler:
         while True:
             try:
                 return loop(start, stop)
-            except (Exception, KeyboardInterrupt) as error:
-                s: Any = self._lookup.state
-                turn = s.turn[worker]
-                turn[Turn.QUEUED] = turn[Turn.QUEUED_BEFORE]
-                turn[Turn.CALLEE] = turn[Turn.DEPTH] = 0
-                at, who = int(turn[self._cursor]), int(s.id[turn[Turn.ROW]])
-                failure = failure_of(
-                    self._recover(at), error, f"for {self._lookup.label(who)} on tick {s.tick}"
-                )
+            except (Exception, KeyboardInterrupt) as raised:
+                error = raised
+            s: Any = self._lookup.state
+            turn = s.turn[worker]
+            turn[Turn.QUEUED] = turn[Turn.QUEUED_BEFORE]
+            turn[Turn.CALLEE] = turn[Turn.DEPTH] = 0
+            at, who = int(turn[self._cursor]), int(s.id[turn[Turn.ROW]])
+            if isinstance(error, Paused):
+                s.trace_turn(who, partial(self.run, loop, failures, worker, at, at + 1))
+            else:
+                when = f"for {self._lookup.label(who)} on tick {s.tick}"
+                failures.append(failure := failure_of(self._recover(at), error, when))
                 failure.who = who
-                failures.append(failure)
-                start = at + 1
+            start = at + 1
 
 
 def failure_of(behavior: Behavior, error: BaseException, when: str) -> BehaviorError:
@@ -61,15 +65,10 @@ def failure_of(behavior: Behavior, error: BaseException, when: str) -> BehaviorE
     return failure
 
 
-def _is_generated(code: CodeType) -> bool:
-    """Such as the `__init__` of a dataclass."""
-    return code.co_filename == "<string>" and code.co_name.startswith("__")
-
-
 def place_of(behavior: Behavior, error: BaseException) -> str:
     """The innermost line of the user's code."""
     codes = ((frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__))
-    places = [(code.co_filename, line) for code, line in codes if not _is_generated(code)]
+    places = [(code.co_filename, line) for code, line in codes if not is_generated(code)]
     own = behavior.code.co_filename, behavior.code.co_firstlineno
     file, line = next((each for each in reversed(places) if each[0] == own[0] or is_users_file(each[0])), own)
     return f"{file}:{line}"

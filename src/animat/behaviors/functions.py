@@ -21,6 +21,7 @@ class Behavior(PickledByValue):
     # A world's copy has its globals bound, apart from `variables`, each of which comes with the reason.
     bound = False
     variables: Sequence[tuple[Any, str]] = ()
+    proposes = False  # what it intends may be set aside, so no call in it is known to replace another
     is_seeded = False  # binding found no draw from outside the world, in it or in any other behavior
 
     def __init__(self, function: Callable[..., Any], compiled: bool = True) -> None:

@@ -68,11 +68,11 @@ class Reading(NamedTuple):
     mentions: tuple[Mention, ...]
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
+def nested(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _nested(constant)
+            yield from nested(constant)
 
 
 def strings_in(constant: Any) -> Iterator[str]:
@@ -269,7 +269,7 @@ def _mentions(
 def read_code(function_code: CodeType, file: str) -> Reading:
     digest, words = hashlib.sha256(), set[str]()
     steps, lines, uses, mentions = list[dis.Instruction](), list[int](), list[Use](), list[Mention]()
-    for code in _nested(function_code):
+    for code in nested(function_code):
         shape = code.co_names, code.co_varnames, code.co_freevars, code.co_argcount, code.co_kwonlyargcount
         digest.update(
             code.co_code + code.co_exceptiontable + repr((shape, [*map(_spelled, code.co_consts)])).encode()

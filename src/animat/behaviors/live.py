@@ -169,7 +169,8 @@ class LiveCode:
     def loop(self, kernel: Kernel[..., int]) -> Loop:
         """A kernel that calls live functions. It runs as Python if any of them does."""
         s, library = self._state, self._library
-        run = Compiled(kernel.prepare(s), library.live_line) if self.is_compiled else kernel.__wrapped__  # type: ignore[attr-defined]
+        plain = kernel.__wrapped__  # type: ignore[attr-defined]
+        run = Compiled(kernel.prepare(s), library.live_line, plain) if self.is_compiled else plain
         return Loop(s, run, (), FailureHandler(self._lookup, Turn.CURSOR, self._recover), self._make_room)
 
     def system(self, name: str, stage: Stage, kernel: Kernel[..., int], rows: str, **more: Any) -> System:

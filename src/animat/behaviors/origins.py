@@ -5,7 +5,7 @@ import site
 import sys
 import sysconfig
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 
 INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 # What the file of a function that animat wrote starts with.
@@ -18,10 +18,19 @@ def package_of(value: FunctionType | ModuleType | type) -> str:
     return module if module.startswith("animat.examples") else module.partition(".")[0]
 
 
+def is_generated(code: CodeType) -> bool:
+    """Such as the `__init__` of a dataclass."""
+    return code.co_filename == "<string>" and code.co_name.startswith("__")
+
+
+def is_animats_file(file: str) -> bool:
+    return file.startswith((_ANIMAT, COMPOSED)) and not file.startswith(f"{_ANIMAT}examples{os.sep}")
+
+
 def is_users_file(file: str) -> bool:
-    if file.startswith(_ANIMAT):
-        return file.startswith(f"{_ANIMAT}examples{os.sep}")
-    return not file.startswith((*INSTALLED, COMPOSED, "<frozen"))
+    return not is_animats_file(file) and (
+        file.startswith(_ANIMAT) or not file.startswith((*INSTALLED, "<frozen"))
+    )
 
 
 def is_users(value: FunctionType | ModuleType | type, home: str) -> bool:

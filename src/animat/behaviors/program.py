@@ -13,10 +13,12 @@ from typing import Any
 import numba
 import numpy as np
 
+from animat.behaviors.callsites import ProgramCalls
 from animat.behaviors.functions import Behavior, Interaction
 from animat.behaviors.inspection import MEMBER, Mention, read_code, strings_in
 from animat.behaviors.origins import COMPOSED, is_followed, is_users, package_of
-from animat.behaviors.reach import is_empty, reading_of
+from animat.behaviors.pausing import lower_pausing
+from animat.behaviors.reach import explained_functions, is_empty, reading_of
 from animat.core.jit import Callee, expose, is_exposed
 from animat.core.vec import Vec
 
@@ -50,24 +52,35 @@ class Program:
         self._jitted: dict[FunctionType, Any] = {}  # by its copy, the user's own `numba.njit`
         self._entry = self._copy(behavior.function, own=True)
         self.fingerprint = self._digest.hexdigest()
+        self.functions = explained_functions(behavior)
+        # Those that compile come first, so that their numbers follow from the fingerprint.
+        order = {function: at for at, function in enumerate(self._copies)}
+        self.functions.sort(key=lambda each: order.get(each, len(order)))
+        self.codes = [*{id(each.__code__): each.__code__ for each in self.functions}.values()]
+        self.calls = ProgramCalls(behavior.name, self.codes, proposes=behavior.proposes)
 
     def first_failure(self) -> tuple[CodeType, Exception] | None:
         """After a failure to compile: the innermost function that failed, and why."""
         failed = (each for each in reversed(self._callees) if each.errors)
         return next(((each.function.__code__, each.errors[-1]) for each in failed), None)
 
-    def compilable(self) -> FunctionType:
-        """The copy, made known to the compiler."""
+    def compilable(self, *, pauses: bool = False) -> FunctionType:
+        """The copy, made known to the compiler. If it `pauses`, it does so for a traced creature."""
         from animat.compiler.pipeline import for_users
 
-        pipeline = for_users({(code.co_filename, line): at for at, (code, line) in enumerate(self.sites)})
+        sites = {(code.co_filename, line): at for at, (code, line) in enumerate(self.sites)}
+        pipeline = for_users(sites, self.calls.hook)
         for copy in filter(None, self._copies.values()):
             is_checked = not copy.__code__.co_filename.startswith(COMPOSED) and copy not in self._jitted
             callee = Callee(
                 copy, guarded=True, inline=copy is self._entry, pipeline=pipeline if is_checked else None
             )
             self._callees.append(callee)
-            expose(copy, callee.signature, callee.lower)
+            expose(
+                copy,
+                callee.signature,
+                lower_pausing(callee) if pauses and copy is self._entry else callee.lower,
+            )
         for copy in reversed(self._jitted):
             original, twin = self._jitted[copy]
             if not original._can_compile:

@@ -9,7 +9,8 @@ import numpy as np
 
 from animat.behaviors.functions import Behavior
 from animat.behaviors.inspection import Reading, read_code
-from animat.behaviors.origins import is_users, package_of
+from animat.behaviors.origins import COMPOSED, is_animats_file, is_generated, is_users, package_of
+from animat.core.jit import is_exposed
 
 CONTAINERS = (list, dict, set, np.ndarray)
 # The items of a longer container are taken to be like its first.
@@ -48,6 +49,19 @@ def _wrapped(value: Any) -> list[Any]:
         return [value.__func__]
     own = getattr(value, "__dict__", {})
     return [own[name] for name in ("py_func", "__wrapped__", "func") if callable(own.get(name))]
+
+
+def explained_functions(behavior: Behavior) -> list[FunctionType]:
+    """Those that `why` looks into: the user's, or a stock behavior. Numba compiles some for itself."""
+    reach, code = Reach([behavior]), behavior.function.__code__
+    jitted = {id(getattr(value, "__dict__", {}).get("py_func")) for _, value, _ in reach.values.values()}
+    is_stock = type(behavior) is Behavior and not code.co_filename.startswith(COMPOSED)
+    return [
+        each
+        for each in reach.functions
+        if not (id(each) in jitted or is_exposed(each) or is_generated(each.__code__))
+        and (not is_animats_file(each.__code__.co_filename) or (is_stock and each is behavior.function))
+    ]
 
 
 class Reach:

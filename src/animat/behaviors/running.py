@@ -11,6 +11,7 @@ from animat.behaviors.binding import Library
 from animat.behaviors.calling import Compiled
 from animat.behaviors.failures import FailureHandler
 from animat.behaviors.functions import Behavior
+from animat.behaviors.marks import forget
 from animat.behaviors.mind import BATCH, Reasons, Remark
 from animat.behaviors.names import SymbolTable
 from animat.behaviors.queue import queue_has_space
@@ -133,6 +134,7 @@ class Scripted:
     def _recover(self, row: int) -> Behavior:
         withdraw(self._state, row)
         clear_emissions(self._state, row)
+        forget(self._state, row)
         return self.culprit(row)
 
     def culprit(self, row: int) -> Behavior:

@@ -232,12 +232,19 @@ def why(
     threads: Threads = None,
     modules: Modules = None,
     as_json: Json = False,
+    debug: Annotated[
+        bool, typer.Option("--debug", help="Stop in Python's debugger at the start of its turn.")
+    ] = False,
 ) -> None:
     """Explain one creature at one moment of a recorded run."""
 
     from animat.world.resuming import replay
 
-    explanation = replay(folder, threads=threads, behaviors=import_files(modules)).why(name, tick)
+    past = replay(folder, threads=threads, behaviors=import_files(modules))
+    if debug:
+        past.debug(name, tick)
+        return
+    explanation = past.why(name, tick)
     print(json.dumps(explanation.as_dict()) if as_json else explanation)
 
 

@@ -1,6 +1,7 @@
 """Emits users' code with the checks that make it raise where Python would."""
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 from numba import types
@@ -15,6 +16,9 @@ from animat.compiler.text import emit_equality
 from animat.core.structs import WITH_NONE
 
 Operand = tuple[Any, Any]  # a type and a value
+# Takes the type whose attribute is read, and the file, line and name. It may give a function to call first
+# with the owner, and the integers to pass after that.
+Hook = Callable[[Any, tuple[str, int, str]], tuple[Any, ...] | None]
 
 
 class Checking(Locating):
@@ -63,10 +67,17 @@ class Checking(Locating):
             self._check_index(expr.value, expr.index if expr.op == "getitem" else expr.index_var)
         elif expr.op == "getattr":
             self._check_not_none(expr.value, f"'NoneType' object has no attribute '{expr.attr}'")
+            self._run_hook(expr)
         elif expr.op == "build_list" and isinstance(getattr(resty, "dtype", None), types.Float):
             for item in expr.items:
                 self._check_exact(item)
         return super().lower_expr(resty, expr)
+
+    def _run_hook(self, read: Any) -> None:
+        kind = unwrapped(self.typeof(read.value.name))
+        if found := self.metadata["hook"](kind, (read.loc.filename, read.loc.line, read.attr)):
+            function, *numbers = found
+            self._call(function, self._load(read.value), *((types.int64, cgutils.intp_t(n)) for n in numbers))
 
     def _operate(self, resty: Any, expr: Any, operands: list[Any]) -> Any:
         function, facts = operator_of(expr), self._facts

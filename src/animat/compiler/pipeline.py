@@ -11,7 +11,7 @@ from numba.core.errors import NumbaTypeSafetyWarning
 from animat.compiler.exits import Reporting, Sites
 from animat.compiler.facts import Facts
 from animat.compiler.inlining import Inliner
-from animat.compiler.lowering import Checking
+from animat.compiler.lowering import Checking, Hook
 from animat.compiler.substitution import substitute
 from animat.compiler.unbound import check_reads
 from animat.compiler.vetting import vet
@@ -62,10 +62,10 @@ def _lowering_pass(name: str, lower: type) -> type:
     return register_pass(mutates_CFG=True, analysis_only=False)(Lowering)
 
 
-def _pipeline(replacements: dict[type, type | None], sites: Sites) -> type:
+def _pipeline(replacements: dict[type, type | None], **metadata: Any) -> type:
     class Pipeline(compiler.CompilerBase):
         def define_pipelines(self) -> list[Any]:
-            self.state.metadata["sites"] = sites
+            self.state.metadata.update(metadata)
             manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
             chosen = ((replacements.get(each, each), about) for each, about in manager.passes)
             manager.passes = [(each, about) for each, about in chosen if each]
@@ -80,7 +80,7 @@ def _pipeline(replacements: dict[type, type | None], sites: Sites) -> type:
     return Pipeline
 
 
-def for_users(sites: Sites) -> type:
+def for_users(sites: Sites, hook: Hook = lambda *_: None) -> type:
     """`sites` numbers the lines that errors may name, by file and line."""
     replacements = {
         untyped_passes.TranslateByteCode: _Translate,
@@ -89,9 +89,9 @@ def for_users(sites: Sites) -> type:
         typed_passes.NopythonRewrites: _VetPass,
         typed_passes.NativeLowering: _lowering_pass("animat_checking", Checking),
     }
-    return _pipeline(replacements, sites)
+    return _pipeline(replacements, sites=sites, hook=hook)
 
 
 def for_kernels() -> type:
     """For a kernel that calls users' code."""
-    return _pipeline({typed_passes.NativeLowering: _lowering_pass("animat_reporting", Reporting)}, {})
+    return _pipeline({typed_passes.NativeLowering: _lowering_pass("animat_reporting", Reporting)})

@@ -48,7 +48,7 @@ def read_property(library: Library, name: str) -> Array:
     """By row. The dead have 0."""
     s, getter = library.state, _getter(name)
     library.register(getter)
-    read, symbols = library.bind(getter, _reading_loop, 0, array(np.float64))
+    read, symbols = library.bind(getter, _reading_loop, 0, array(np.float64), is_turn=False)
     library.fit()
     if library.looks(getter):
         refresh_index(s)

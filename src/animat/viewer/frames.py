@@ -78,7 +78,9 @@ class FrameStream:
             header["charts"], self._charted = session.charts.lines(), time.perf_counter()
         if self._story:
             self._story.follow(session)
-            header["inspected"] = inspect(world, self._story.who) | {"story": self._story.lines()}
+            header["inspected"] = inspect(world, self._story.who, self._story.recalled_trace) | {
+                "story": self._story.lines()
+            }
         if whole or not session.busy or self._grid_throttle.due:
             with self._grid_throttle.spent():
                 arrays |= self._changed_grids()

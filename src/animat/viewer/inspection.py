@@ -11,7 +11,8 @@ from animat import AnimatError, Entity, Vec, World
 MOST_CONTENTS = 50
 
 
-def inspect(world: World, who: int) -> dict[str, Any]:
+def inspect(world: World, who: int, recalled_trace: Any = None) -> dict[str, Any]:
+    """`recalled_trace` stands in until the creature has been watched for a tick."""
     try:
         entity, why = world[who], world.why(who)
     except AnimatError as error:
@@ -22,6 +23,7 @@ def inspect(world: World, who: int) -> dict[str, Any]:
         account[key] = [data | {"type": type(part).__name__, "text": str(part)} for part, data in parts]
     return account | {
         "id": who,
+        "trace": account["trace"] or recalled_trace,
         "needs": [_need(entity, name, value) for name, value in why.needs.items()],
         "sensations": [str(each) for each in why.sensations],
         "heading": list(entity.heading),

@@ -4,7 +4,7 @@ from collections import deque
 from contextlib import suppress
 from typing import Any
 
-from animat import AnimatError, Event, Subscription, World
+from animat import AnimatError, Event, Explanation, Subscription, World
 from animat.plugins import registered
 from animat.viewer.session import Session
 
@@ -18,6 +18,10 @@ LEAST_TICKS_RECALLED, MOST_TICKS_RECALLED = 20, 300
 RECALL_SECONDS, SECONDS_AN_ENTITY = 0.2, 3e-7
 
 
+def _runs_functions(why: Explanation) -> bool:
+    return bool(why.calls) or hasattr(why, "behavior")
+
+
 class Story:
     def __init__(self, who: int) -> None:
         self.who = who
@@ -26,6 +30,7 @@ class Story:
         self._minor: deque[Event] = deque(maxlen=LINES)
         self._world: World | None = None
         self._subscription: Subscription | None = None
+        self.recalled_trace: dict[str, Any] | None = None  # of the tick on which it was selected
         self._position: tuple[int, int] | None = None
 
     def follow(self, session: Session) -> None:
@@ -35,6 +40,7 @@ class Story:
             self.close()
             self._news.clear()
             self._minor.clear()
+            self.recalled_trace = None
             self._recall(session)
         self._listen(session.world)
 
@@ -47,12 +53,19 @@ class Story:
         now, timeline = session.world.tick, session.timeline
         tick_seconds = max(session.quickest_tick, SECONDS_AN_ENTITY * (session.world.count() + 1))
         affordable = int(min(RECALL_SECONDS / tick_seconds, MOST_TICKS_RECALLED))
-        if affordable < LEAST_TICKS_RECALLED or now == timeline.first:
+        if now == timeline.first:
             return
         # A past that can't be replayed is reported to whoever goes there.
         with suppress(AnimatError):
+            if affordable < LEAST_TICKS_RECALLED:
+                # The path of its functions is worth a wait, if no tick is coming to show it.
+                if session.running or not timeline.live or not _runs_functions(session.world.why(self.who)):
+                    return
+                affordable = 0
             for world in timeline.leading_up(affordable):
                 self._listen(world)
+                if world.tick == now and timeline.live:
+                    self.recalled_trace = world.why(self.who).as_dict()["trace"]
 
     def _hear(self, event: Event) -> None:
         routine = event.kind == "outcome" and event.action in ROUTINE and event.status != "failed"

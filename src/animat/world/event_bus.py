@@ -10,6 +10,7 @@ from animat.core.errors import AnimatError
 from animat.core.readonly import read_only
 from animat.engine.engine import Engine
 from animat.engine.journal import Event, mind_event_kinds
+from animat.features.tracing.plugin import Tracing
 from animat.world.guard import Guard
 from animat.world.stories import StoryTeller
 
@@ -72,6 +73,7 @@ class EventBus:
         self._kinds = frozenset(each.kind for each in self.subscriptions if each.kind)
         self._watched = frozenset(each.who for each in self.subscriptions if each.who)
         self._engine.journal.listen(self._kinds, self._watched)
+        Tracing.of(self._engine).tracer.follow(self._watched)
         self._choose_minds()
 
     def _choose_minds(self) -> None:

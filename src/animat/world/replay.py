@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
 
 from animat.behaviors.functions import Behavior
 from animat.core.errors import AnimatError
 from animat.core.readonly import read_only
 from animat.engine.engine import Engine
+from animat.features.tracing.plugin import Tracing
+from animat.features.tracing.reports import Trace
 from animat.record.runs.log import Mark, RunLog
 from animat.record.runs.recorder import Recorder
 from animat.record.runs.replayer import Replayer
@@ -57,6 +59,7 @@ class Replay(Generic[AnyWorld]):
         self._log, self._behaviors, self._threads, self._live = log, behaviors, threads, live
         self._world_type, self._matched = world_type, set[str]()
         self._showing: tuple[AnyWorld, Replayer] | None = None
+        self._retracing: Replay[AnyWorld] | None = None
 
     @property
     def first(self) -> int:
@@ -82,6 +85,9 @@ class Replay(Generic[AnyWorld]):
         start, showing = self._log.nearest(tick), self._showing
         if not showing or showing[1].diverged or not start <= showing[0]._runner.engine.state.tick <= tick:
             showing = self._open(start)
+        return self._play(showing, tick)
+
+    def _play(self, showing: tuple[AnyWorld, Replayer], tick: int) -> AnyWorld:
         self._showing = None  # one that fails on the way is of no more use
         play(*showing, tick)
         self._showing = showing
@@ -96,6 +102,46 @@ class Replay(Generic[AnyWorld]):
         except AnimatError as error:
             cause = f"{who} has yet to appear" if self._comes_later(who, world) else error
             raise AnimatError(f"on tick {world._runner.tick:,}: {cause}") from None
+
+    def debug(self, who: Who, tick: int | None = None) -> None:
+        """Stop in Python's debugger as each of a creature's turns on a tick begins.
+
+        That happens in a world of its own, so nothing that is done there changes this replay.
+        """
+        from animat.features.tracing.debugging import Debugger
+
+        tick = self.last if tick is None else tick
+        again = Replay(self._world_type, self._log, self._behaviors, 1, self._live)
+        name, engine = again.why(who, tick).name, again.seek(tick)._runner.engine
+        number = engine.lookup.id_of(name_or_id(who.id if isinstance(who, Entity) else who, engine))
+        if tick == self.first:
+            raise AnimatError(
+                f"the recording starts after tick {tick:,}, so the first to debug is {tick + 1:,}"
+            )
+        engine = again.seek(tick - 1)._runner.engine
+        tracer = Tracing.of(engine).tracer
+        debugger = Debugger(tracer.functions)
+        tracer.follow([number])
+        tracer.debug = debugger.take_turn
+        engine.tick()
+        if not debugger.has_stopped:
+            raise AnimatError(f"on tick {tick:,}: {name} ran no function of yours to stop in")
+
+    def _retrace(self, who: int, tick: int) -> Trace | None:
+        """Play a tick again in another world, which is kept for the next time."""
+        if not self.first < tick <= self.last:
+            return None
+        again = self._retracing = self._retracing or self.copy()
+        again._matched = self._matched
+        try:
+            runner = again._showing and again._showing[0]._runner
+            if not (runner and runner.tick == tick and Tracing.of(runner.engine).tracer.covers(who, tick)):
+                runner = again.seek(tick - 1)._runner
+                Tracing.of(runner.engine).tracer.follow([who])
+                again._play(cast(Any, again._showing), tick)
+        except AnimatError as error:
+            return Trace(tick, [], [], [f"that tick can't be played again: {error}"])
+        return Tracing.of(runner.engine).tracer.trace(who)
 
     def copy(self) -> "Replay[AnyWorld]":
         """Another replay of the same run, whose `seek` never moves this one's world."""
@@ -114,7 +160,9 @@ class Replay(Generic[AnyWorld]):
         engine.interceptor = replayer = Replayer(engine, self._log, Mark(engine.state.tick), self._matched)
         if self._live:
             replayer.refresh = self._live.add_digest
-        return self._world_type(engine), replayer
+        world = self._world_type(engine)
+        world._runner.retrace = self._retrace
+        return world, replayer
 
     def __repr__(self) -> str:
         return f"<Replay of ticks {self.first} to {self.last}>"

@@ -15,6 +15,7 @@ from animat.record.runs.replayer import Replayer
 from animat.world.arguments import whole_number
 from animat.world.event_bus import EventBus
 from animat.world.guard import Guard
+from animat.world.why import Retrace
 
 ONLY_READS = (
     "a measuring function can only read the world; change it in an @animat.script, under `after_tick`"
@@ -40,6 +41,7 @@ class Runner:
         self._questions, self.rng = Questions.of(engine), Rng.of(engine)
         self._world, self._script = world, script_of(engine, "after_tick")
         self._in_script = False
+        self.retrace: Retrace | None = None  # in a replay
         self.measurements: list[OpenMeasurement] = []
 
     @property

@@ -1,5 +1,6 @@
 """The answer to `world.why`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
@@ -12,8 +13,13 @@ from animat.core.vec import Vec, read
 from animat.engine.engine import Engine
 from animat.engine.journal import describe_death
 from animat.features.players.plugin import Players
+from animat.features.tracing.plugin import Tracing
+from animat.features.tracing.reports import Call, Trace
 from animat.senses.views import Sensation, sensations_of
 from animat.space.walking import waypoints
+
+# Takes an id and a tick, and plays that tick again to trace that creature.
+Retrace = Callable[[int, int], Trace | None]
 
 
 @read_only("it is a report; change the entity, with set, place or an order")
@@ -23,6 +29,7 @@ class Explanation:
 
     `minds` has an account from each mind that thinks for it, and `features` those of other plugins. Their
     fields, such as a mind's `goals`, `focus` and `decision`, can be read from the explanation itself.
+    `calls` are those in its functions that made it act. `trace` is their path, if it is watched or replayed.
     """
 
     name: str
@@ -36,6 +43,8 @@ class Explanation:
     sensations: list[Sensation]
     questions: list[str]  # the ids of those that it waits for
     features: list[Any]
+    calls: list[Call]
+    trace: Trace | None
 
     def __getattr__(self, name: str) -> Any:
         for mind in () if name.startswith("_") else (*self.minds, *self.features):
@@ -55,7 +64,8 @@ class Explanation:
         lines += [f"It waits for an answer to {question}." for question in self.questions]
         lines += map(str, self.features)
         lines += [f"It is {self.action}."] if self.action else []
-        return "\n".join([*lines, *(map(str, self.minds) if self.minds else ["It has no mind."])])
+        lines += map(str, self.minds) if self.minds else ["It has no mind."]
+        return "\n".join([*lines, *map(str, filter(None, [*self.calls, self.trace]))])
 
     __repr__ = __str__
 
@@ -85,7 +95,16 @@ def _action(engine: Engine, row: int) -> str | None:
     return f"{doing}, as ordered" if s.ordered[row] else doing
 
 
-def explain(engine: Engine, row: int) -> Explanation:
+def _trace(engine: Engine, row: int, retrace: Retrace | None) -> Trace | None:
+    s, tracer = engine.state, Tracing.of(engine).tracer
+    who, tick = int(s.id[row]), engine.moment.tick if s.alive[row] else int(s.died[row])
+    thinks = engine.phase_table.minds_of[s.kind[row]]
+    if retrace and thinks and tracer.functions and not tracer.covers(who, tick):
+        return retrace(who, tick)
+    return tracer.trace(who)
+
+
+def explain(engine: Engine, row: int, retrace: Retrace | None = None) -> Explanation:
     s, kind = engine.state, engine.state.kind[row]
     players = Players.of(engine)
     minds = engine.phase_table.minds_of[kind]
@@ -108,4 +127,6 @@ def explain(engine: Engine, row: int) -> Explanation:
         sensations_of(s, engine.lookup, row),
         [f"{label}.{slot}" for slot in sorted(s.object_traits.asked.get(s.id[row], ())) if s.alive[row]],
         [part for plugin in engine.plugins.values() if (part := plugin.explain(row)) is not None],
+        Tracing.of(engine).calls(row),
+        _trace(engine, row, retrace),
     )

@@ -286,7 +286,8 @@ class World:
     def why(self, who: Who) -> Explanation:
         """Explain a creature that lives or died recently."""
         with self._guard:
-            return explain(self._engine, self._engine.lookup.row(name_or_id(who, self._engine)))
+            row = self._engine.lookup.row(name_or_id(who, self._engine))
+            return explain(self._engine, row, self._runner.retrace)
 
     # Changing
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from animat.behaviors.agent import Agent
 from animat.behaviors.effects import Deferred
 from animat.behaviors.functions import Interaction
+from animat.behaviors.marks import mark_calls
 from animat.behaviors.names import SymbolTable, TraitShape, meaning
 from animat.behaviors.other import Other
 from animat.behaviors.traits import _accessors, _view
@@ -229,3 +230,6 @@ class Linking(Other):
     def unlink(self, kind: str, other: Other) -> None:
         """Cut its link to another, if there is one. This takes effect when `link` would."""
         self._request(~meaning(self._symbols, "kind of link", kind), other)
+
+
+mark_calls(Linking)

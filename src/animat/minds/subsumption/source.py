@@ -58,7 +58,9 @@ class NetWriter:
 
     def behavior(self, name: str, circuit: Circuit) -> Behavior:
         lines = ["def composed(me):", *_indented(*self._thought(circuit))]
-        return compose(name, "\n".join(lines), self.scope)
+        net = compose(name, "\n".join(lines), self.scope)
+        net.proposes = True
+        return net
 
     def _thought(self, circuit: Circuit) -> Iterator[str]:
         yield "s, row, worker = with_nets(me._s), me._row, me._worker"

@@ -3,6 +3,7 @@
 import { byId, html, render } from "../dom.js";
 import { bar, glyph, heading, iconButton, short, tidy, whole } from "../widgets.js";
 import { Actions } from "./actions.js";
+import { codeOf } from "./code.js";
 
 // Plugins' modules, by the type of explanation that each draws. One that fails to load leaves the text.
 const PANELS = new Map();
@@ -128,6 +129,7 @@ export class Inspector {
       explanations("Features", creature.features),
       explanations("Mind", creature.minds),
       controlled && !death && this.actions.draw(creature),
+      codeOf(creature),
       storyOf(creature),
       section("Beliefs", beliefs.map(belief), "strength · confidence"),
       section("Memories", memories, "bracketed on the map"),

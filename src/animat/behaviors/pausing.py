@@ -1,0 +1,69 @@
+"""Stops a loop of turns before that of a traced creature, so that the interpreter can take that turn."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from animat.behaviors.marks import Marks
+from animat.behaviors.turns import Turn
+from animat.core.columns import Role, column, scalar
+from animat.core.entities import NO_ROW
+from animat.core.jit import Callee, compiled, inlined
+
+
+class Paused(Exception):
+    """Raised before a function has done anything."""
+
+
+class Traces(Marks):
+    traced = column(np.int64, "traced_ids", doc="whose turns are traced, in rising order", role=Role.DERIVED)
+    resumed = scalar(int, "the id whose traced turn is under way", Role.DERIVED)
+    trace_turn: Callable[[int, Callable[[], object]], None]  # takes an id, and what plays its turn
+
+
+@compiled
+def _is_traced(s: Traces, who: int) -> bool:
+    low, high = 0, len(s.traced) - 1
+    while low < high:
+        middle = (low + high) >> 1
+        if s.traced[middle] < who:
+            low = middle + 1
+        else:
+            high = middle
+    return bool(s.traced[low] == who)
+
+
+@inlined
+def _pause(s: Traces, worker: int) -> None:
+    if len(s.traced):
+        row = s.turn[worker, Turn.ROW]
+        if row != NO_ROW and s.id[row] != s.resumed and _is_traced(s, s.id[row]):
+            raise Paused
+
+
+def pause_if_traced(me: Any) -> None:
+    _pause(me._s, me._worker)
+
+
+_check = Callee(pause_if_traced, inline=True)
+
+
+def pausing(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For the interpreter."""
+
+    def take_turn(me: Any, *rest: Any) -> Any:
+        _pause(me._s, me._worker)
+        return function(me, *rest)
+
+    return take_turn
+
+
+def lower_pausing(callee: Callee) -> Callable[..., Any]:
+    """The same for the compiler: what emits a call."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        _check.lower(context, builder, _check.signature(signature.args[:1], {}), values[:1])
+        return callee.lower(context, builder, signature, values)
+
+    return lower
