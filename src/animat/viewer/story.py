@@ -4,7 +4,7 @@ from collections import deque
 from contextlib import suppress
 from typing import Any
 
-from animat import AnimatError, Event, Explanation, Subscription, World
+from animat import AnimatError, Event, Subscription, World
 from animat.plugins import registered
 from animat.viewer.session import Session
 
@@ -18,7 +18,7 @@ LEAST_TICKS_RECALLED, MOST_TICKS_RECALLED = 20, 300
 RECALL_SECONDS, SECONDS_AN_ENTITY = 0.2, 3e-7
 
 
-def _runs_functions(why: Explanation) -> bool:
+def _runs_functions(why: Any) -> bool:
     return bool(why.calls) or hasattr(why, "behavior")
 
 

@@ -49,7 +49,7 @@ class _Display(reprlib.Repr):
             return f"{type(value).__name__}.{value.name}"
         if type(value) is float:
             # 3.9999999 must not read as 4, since that may be what it is compared with.
-            return repr(value) if len(text := f"{value:.6g}") < 4 and float(text) != value else text
+            return text if len(text := f"{value:.6g}") > 4 else f"{value:.12g}"
         if type(value) is np.ndarray:
             return f"an array of shape {value.shape}"
         if isinstance(value, Vec):
