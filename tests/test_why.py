@@ -11,10 +11,10 @@ import sys
 import numpy as np
 import pytest
 from typer.testing import CliRunner
-from worlds import make, reloaded, shuffle_rows
+from worlds import make, reloaded, shuffle_rows, thinker
 
 import animat
-from animat import AnimatError
+from animat import AnimatError, keylock, subsumption
 from animat.cli.commands import app
 from animat.features.tracing.instrumenting import instrumented
 from animat.features.tracing.paths import TickPath, recording
@@ -350,3 +350,41 @@ def test_each_of_many_calls_is_kept_once_and_only_those_that_count():
         *("me.turn(1)", 'me.signal("hum")', "me.move((0, 1))"),
         *("me.steer((0.1, 0))", "me.reproduce()", "me.sleep(3)"),
     ]
+
+
+def test_it_reaches_into_criteria_modules_and_executables():
+    @animat.behavior(compiled=False)
+    def ripeness(me, option):
+        return 1.0 if option.target is not None else 0.0
+
+    @subsumption.module(settings={"after": 0}, compiled=False)
+    def shuffle(me, ports):
+        if me.tick > ports.after:
+            me.move((1, 0))
+
+    @animat.behavior(compiled=False)
+    def brood(me, neuron):
+        if neuron.key("itch") is not None:
+            me.turn(90)
+
+    net, locks = subsumption.Net("restless"), keylock.Mind("itchy")
+    net.layer("only").add(shuffle)
+    locks.key("itch", lasts="forever", from_game=True)
+    locks.action("Brood", brood, when="itch")
+    templates = {
+        "Bush": {"food": {"regrow": 5}},
+        "Deer": thinker(("Bush", "edible"), criteria={"ripeness": 2}),
+        "Robot": {"speed": 1, "mind": "restless"},
+        "Flea": {"speed": 1, "mind": "itchy"},
+    }
+    population = {name.lower(): {"template": name, "at": [3 * at, 5]} for at, name in enumerate(templates)}
+    world = make(templates, population, behaviors=[ripeness, net, locks])
+    world["flea"].give_key("itch")
+    for name in population:
+        world.watch(name)
+    world.step()
+    assert "option.target is not None: bush, yes" in path(world.why("deer"))
+    assert path(world.why("robot"))[0] == "me.tick > ports.after: 1, 0, yes"
+    assert calls(world, "robot") == [("me.move((1, 0))", ["me.tick > ports.after: yes"])]
+    assert calls(world, "flea") == [("me.turn(90)", ['neuron.key("itch") is not None: yes'])]
+    assert world.why("flea").trace.steps[0].held and world.why("bush").trace is None

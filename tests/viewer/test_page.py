@@ -239,3 +239,25 @@ def test_a_measures_caption_is_of_the_tick_that_is_shown(show):
         for tick in (0, 100):
             page.get_by_label("Timeline").fill(str(tick))
             expect(page.locator("figcaption", has_text="north")).to_have_text(f"north: {north[tick]:g}")
+
+
+@animat.behavior(compiled=False)
+def peck(me):
+    if me.tick < 0:
+        me.die()
+    elif me.tick > 0 and len("<img src=x>") > me.speed:
+        me.face((1, 0))
+
+
+def test_the_inspector_shows_a_function_with_the_path_that_it_took(show):
+    hens = {"Ada": {"template": "Hen", "at": [10.5, 5.5]}}
+    world = make({"Hen": HEN | {"mind": "peck"}}, hens, size=(40, 20), behaviors=[peck])
+    with show(world) as (_, page):
+        page.keyboard.press(".")
+        expect(page.locator("#tick")).to_have_text("1")
+        page.mouse.click(*point(page, world, 10.5, 5.5))
+        expect(page.locator(".call > code")).to_have_text("me.face((1, 0))")
+        expect(page.locator(".line.acted")).to_contain_text("me.face((1, 0))")
+        expect(page.locator(".line.ran")).to_have_count(3)
+        expect(page.locator(".line .step").last).to_have_text('len("<img src=x>") > me.speed11, 1yes')
+        assert page.locator("#inspector img").count() == 0

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from animat.behaviors.inspection import nested
-from animat.behaviors.marks import FIELDS, WORD_BITS, Acting, Field, Marks, mark
+from animat.behaviors.marks import FIELDS, WORD_BITS, Acting, MarkField, Marks, mark
 from animat.core.columns import Array
 from animat.core.structs import StructType
 
@@ -56,7 +56,7 @@ class ProgramCalls:
             for line, method in calls_in(code)
         ]
         self._marks = {
-            site.place: (at, (Field.OTHERS if proposes else FIELDS[site.method]).value)
+            site.place: (at, (MarkField.OTHERS if proposes else FIELDS[site.method]).value)
             for at, site in enumerate(self.sites)
         }
 
@@ -97,7 +97,7 @@ class CallTable:
     @staticmethod
     def capacity(bits: int) -> int:
         """How many other calls a word holds."""
-        return WORD_BITS // bits - Field.OTHERS.value
+        return WORD_BITS // bits - MarkField.OTHERS.value
 
     def renumbered(self, words: Array, bits: int, numbers: Array) -> Array:
         """Words whose fields had `bits` bits, at today's width and with each number looked up."""

@@ -19,7 +19,7 @@ from animat.core.jit import Code, inlined, kernel
 WORD_BITS = 63
 
 
-class Field(Code):
+class MarkField(Code):
     LEGS = 0
     MOUTH = 1
     OTHERS = 2  # the latest; earlier ones follow
@@ -27,11 +27,11 @@ class Field(Code):
 
 STEPS = ("move", "step_to", "jump_to")
 FIELDS = {
-    **dict.fromkeys(("go_to", "follow", "wait", "stop"), Field.LEGS),
-    "eat": Field.MOUTH,
-    **dict.fromkeys((*STEPS, "forward", "steer", "face", "turn", "sleep", "change_need"), Field.OTHERS),
-    **dict.fromkeys(("pick_up", "put_down", "give", "reproduce", "spawn", "die"), Field.OTHERS),
-    **dict.fromkeys(("do", "refuse", "signal", "emit", "link", "unlink"), Field.OTHERS),
+    **dict.fromkeys(("go_to", "follow", "wait", "stop"), MarkField.LEGS),
+    "eat": MarkField.MOUTH,
+    **dict.fromkeys((*STEPS, "forward", "steer", "face", "turn", "sleep", "change_need"), MarkField.OTHERS),
+    **dict.fromkeys(("pick_up", "put_down", "give", "reproduce", "spawn", "die"), MarkField.OTHERS),
+    **dict.fromkeys(("do", "refuse", "signal", "emit", "link", "unlink"), MarkField.OTHERS),
 }
 
 
@@ -53,7 +53,7 @@ def _replace(s: Marks, row: int, number: int, field: int) -> None:
 @inlined
 def _add(s: Marks, row: int, number: int) -> None:
     marks, bits, ones = s.marks.flat, s.mark_bits, s.mark_ones
-    shift = Field.OTHERS * bits
+    shift = MarkField.OTHERS * bits
     others = marks[row] >> shift
     unlike = others ^ number * ones
     # Only a field that is zero borrows, so this tests them all for the number at once.
@@ -65,9 +65,9 @@ def _add(s: Marks, row: int, number: int) -> None:
 def set_mark(s: Marks, row: int, worker: int, number: int, field: int) -> None:
     """Live code may act through any entity, on behalf of the one whose turn it is."""
     doer = s.turn[worker, Turn.ROW] if s.live and s.turn[worker, Turn.ROW] != NO_ROW else row
-    if field != Field.OTHERS:
+    if field != MarkField.OTHERS:
         _replace(s, row, number, field)
-    if field == Field.OTHERS or doer != row:
+    if field == MarkField.OTHERS or doer != row:
         _add(s, doer, number)
 
 

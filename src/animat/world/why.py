@@ -14,7 +14,7 @@ from animat.engine.engine import Engine
 from animat.engine.journal import describe_death
 from animat.features.players.plugin import Players
 from animat.features.tracing.plugin import Tracing
-from animat.features.tracing.reports import Call, Trace
+from animat.features.tracing.reports import ActingCall, Trace
 from animat.senses.views import Sensation, sensations_of
 from animat.space.walking import waypoints
 
@@ -43,7 +43,7 @@ class Explanation:
     sensations: list[Sensation]
     questions: list[str]  # the ids of those that it waits for
     features: list[Any]
-    calls: list[Call]
+    calls: list[ActingCall]
     trace: Trace | None
 
     def __getattr__(self, name: str) -> Any:

@@ -8,8 +8,8 @@ from types import CodeType
 from typing import Any
 
 from animat.behaviors.callsites import CallSite
-from animat.features.tracing.reports import Call, Condition
-from animat.features.tracing.source import NoSource, Source, definition, source_of
+from animat.features.tracing.reports import ActingCall, EnclosingTest
+from animat.features.tracing.source import FunctionSource, NoSource, definition, source_of
 
 LEAVING = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 Lineage = tuple[Any, ...]  # a node, after all that enclose it
@@ -21,17 +21,17 @@ def _lineages(node: ast.AST, above: Lineage = ()) -> Iterator[Lineage]:
         yield from _lineages(child, lineage)
 
 
-def loop_text(source: Source, loop: ast.For | ast.comprehension) -> str:
+def loop_text(source: FunctionSource, loop: ast.For | ast.comprehension) -> str:
     return f"for {source.text(loop.target)} in {source.text(loop.iter)}"
 
 
-def case_text(source: Source, match: ast.Match, case: ast.match_case) -> str:
+def case_text(source: FunctionSource, match: ast.Match, case: ast.match_case) -> str:
     return f"match {source.text(match.subject)}, case {source.text(case.pattern)}"
 
 
-def _around(source: Source, parent: Any, child: Any) -> Iterator[Condition]:
-    def test(node: ast.expr, held: bool) -> Condition:
-        return Condition(node.lineno, source.text(node), held)
+def _around(source: FunctionSource, parent: Any, child: Any) -> Iterator[EnclosingTest]:
+    def test(node: ast.expr, held: bool) -> EnclosingTest:
+        return EnclosingTest(node.lineno, source.text(node), held)
 
     field, block = next(
         (name, listed)
@@ -43,16 +43,16 @@ def _around(source: Source, parent: Any, child: Any) -> Iterator[Condition]:
         case (ast.If() | ast.IfExp(), "body" | "orelse") | (ast.While(), "body"):
             yield test(parent.test, field == "body")
         case ast.For(), "body":
-            yield Condition(parent.lineno, loop_text(source, parent), None)
+            yield EnclosingTest(parent.lineno, loop_text(source, parent), None)
         case ast.BoolOp(), "values":
             yield from (test(each, isinstance(parent.op, ast.And)) for each in earlier)
         case ast.Match(), "cases":
-            yield Condition(child.pattern.lineno, case_text(source, parent, child), None)
+            yield EnclosingTest(child.pattern.lineno, case_text(source, parent, child), None)
         case ast.match_case(guard=ast.expr() as guard), "body":
             yield test(guard, True)
         case _, "elt":
             for loop in parent.generators:
-                yield Condition(loop.iter.lineno, loop_text(source, loop), None)
+                yield EnclosingTest(loop.iter.lineno, loop_text(source, loop), None)
                 yield from (test(each, True) for each in loop.ifs)
     for each in earlier:  # what follows `if ...: return` is its `else`
         while isinstance(each, ast.If) and isinstance(each.body[-1], LEAVING):
@@ -60,7 +60,7 @@ def _around(source: Source, parent: Any, child: Any) -> Iterator[Condition]:
             each = each.orelse[0] if each.orelse else None
 
 
-def _conditions(source: Source, lineage: Sequence[Any], codes: list[CodeType]) -> list[Condition]:
+def _conditions(source: FunctionSource, lineage: Sequence[Any], codes: list[CodeType]) -> list[EnclosingTest]:
     """If only one place among `codes` names the function, those around that place come first."""
     own = [each for pair in pairwise(lineage) for each in _around(source, *pair)]
     codes = [each for each in codes if each is not source.code]
@@ -76,15 +76,15 @@ def _conditions(source: Source, lineage: Sequence[Any], codes: list[CodeType]) -
     return own
 
 
-def describe(site: CallSite, callers: list[CodeType]) -> Call:
+def describe(site: CallSite, callers: list[CodeType]) -> ActingCall:
     """`callers` are the functions that may have called the site's."""
     where = site.function, site.file, site.line, site.method
     if site.code is None:
-        return Call(*where, None, [], f"{site.function} has changed since the world was saved")
+        return ActingCall(*where, None, [], f"{site.function} has changed since the world was saved")
     try:
         source = source_of(site.code)
     except NoSource as cause:
-        return Call(*where, None, [], str(cause))
+        return ActingCall(*where, None, [], str(cause))
     found = [
         lineage[:-1] if getattr(lineage[-2], "func", None) is node else lineage
         for lineage in _lineages(definition(source))
@@ -95,4 +95,4 @@ def describe(site: CallSite, callers: list[CodeType]) -> Call:
     lineage = [nodes[0] for nodes in shared] or [definition(source)]
     is_expression = isinstance(lineage[-1], ast.expr)
     text = source.text(lineage[-1]) if is_expression else source.lines[site.line - 1].strip()
-    return Call(*where, text, _conditions(source, lineage, callers))
+    return ActingCall(*where, text, _conditions(source, lineage, callers))

@@ -7,8 +7,8 @@ from typing import Any
 
 from animat.behaviors.marks import FIELDS
 from animat.features.tracing.conditions import case_text, loop_text
-from animat.features.tracing.paths import Point, Probe
-from animat.features.tracing.source import Source, quietly
+from animat.features.tracing.paths import Probe, ProbePoint
+from animat.features.tracing.source import FunctionSource, quietly
 
 # A constant that is replaced by the probe, so that traced code needs no new global.
 PLACEHOLDER = "\0the probe"
@@ -30,11 +30,11 @@ def _is_literal(node: ast.AST) -> bool:
 
 
 class _Instrumenter(ast.NodeTransformer):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: FunctionSource) -> None:
         self._source, self.probe = source, Probe(source)
 
     def _point(self, node: Any, kind: str, text: str = "") -> int:
-        self.probe.points.append(Point(node.lineno, kind, text or self._source.text(node)))
+        self.probe.points.append(ProbePoint(node.lineno, kind, text or self._source.text(node)))
         return len(self.probe.points) - 1
 
     def _operand(self, point: int, node: ast.expr) -> Any:
@@ -129,7 +129,7 @@ def _with_probe(code: CodeType, probe: Probe) -> CodeType:
 
 
 @lru_cache(maxsize=512)
-def instrumented(source: Source) -> CodeType:
+def instrumented(source: FunctionSource) -> CodeType:
     """Code that can stand in for the function's own."""
     with quietly():
         (module, function), instrumenter = source.parse(), _Instrumenter(source)

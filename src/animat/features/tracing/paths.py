@@ -15,8 +15,8 @@ from animat.behaviors.ground import Neighbors, Surroundings
 from animat.behaviors.origins import package_of
 from animat.behaviors.other import Other, Others
 from animat.core.vec import Vec
-from animat.features.tracing.reports import Listing, Step, Trace
-from animat.features.tracing.source import NoSource, Source, definition, first_line, source_of
+from animat.features.tracing.reports import Listing, PathStep, Trace
+from animat.features.tracing.source import FunctionSource, NoSource, definition, first_line, source_of
 
 T = TypeVar("T")
 
@@ -58,7 +58,7 @@ class _Display(reprlib.Repr):
         return super().repr1(value, level) if has_text else f"<{type(value).__name__}>"
 
 
-class Point(NamedTuple):
+class ProbePoint(NamedTuple):
     """A place in a function that makes a step each time that it is passed."""
 
     line: int
@@ -70,21 +70,21 @@ class TickPath:
     """All the turns of one creature on one tick."""
 
     def __init__(self, tick: int, label: Callable[[int], str]) -> None:
-        self.tick, self.notes, self.lines = tick, dict[str, None](), dict[Source, set[int]]()
-        self._first, self._last, self._count = list[Step](), deque[Step](maxlen=MOST_STEPS), 0
-        self._values, self._display = dict[tuple[Source, int], list[str]](), _Display(label)
+        self.tick, self.notes, self.lines = tick, dict[str, None](), dict[FunctionSource, set[int]]()
+        self._first, self._last, self._count = list[PathStep](), deque[PathStep](maxlen=MOST_STEPS), 0
+        self._values, self._display = dict[tuple[FunctionSource, int], list[str]](), _Display(label)
 
-    def keep(self, source: Source, point: int, value: Any) -> None:
+    def keep(self, source: FunctionSource, point: int, value: Any) -> None:
         try:
             shown = self._display.repr(value)
         except ValueError:  # a handle that has expired
             shown = f"<{type(value).__name__}>"
         self._values.setdefault((source, point), []).append(shown)
 
-    def add(self, source: Source, number: int, point: Point, held: bool | None) -> None:
+    def add(self, source: FunctionSource, number: int, point: ProbePoint, held: bool | None) -> None:
         code, values = source.code, self._values.pop((source, number), [])
         self._count += 1
-        step = Step(code.co_name, code.co_filename, *point, values, held)
+        step = PathStep(code.co_name, code.co_filename, *point, values, held)
         (self._first if self._count <= MOST_STEPS else self._last).append(step)
         self.lines.setdefault(source, set()).add(point.line)
 
@@ -100,7 +100,7 @@ class TickPath:
         return Trace(self.tick, steps, [_listing(*each) for each in self.lines.items()], notes)
 
 
-def _listing(source: Source, ran: set[int]) -> Listing:
+def _listing(source: FunctionSource, ran: set[int]) -> Listing:
     node, code = definition(source), source.code
     text = dedent("".join(source.lines[first_line(node) - 1 : node.end_lineno]))
     return Listing(code.co_name, code.co_filename, first_line(node), text.rstrip().split("\n"), sorted(ran))
@@ -113,8 +113,8 @@ recording: ContextVar[TickPath | None] = ContextVar("recording", default=None)
 class Probe:
     """What the traced code of one function calls. `point` is an index into `points`."""
 
-    def __init__(self, source: Source) -> None:
-        self._source, self.points = source, list[Point]()
+    def __init__(self, source: FunctionSource) -> None:
+        self._source, self.points = source, list[ProbePoint]()
 
     def line(self, line: int) -> None:
         if path := recording.get():

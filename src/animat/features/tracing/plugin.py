@@ -10,14 +10,14 @@ import numpy as np
 from animat.behaviors.agent import VERBS
 from animat.behaviors.callsites import CallSite, calls_in, unpack
 from animat.behaviors.inspection import read_code
-from animat.behaviors.marks import FIELDS, STEPS, WORD_BITS, Field, Marks, set_mark
+from animat.behaviors.marks import FIELDS, STEPS, WORD_BITS, MarkField, Marks, set_mark
 from animat.behaviors.mind import may_think
 from animat.behaviors.pausing import Traces
 from animat.body.actions import PhaseRole, Verb, first_actor, last_actor
 from animat.core.jit import inlined, kernel
 from animat.engine.engine import Engine
 from animat.features.tracing.conditions import describe
-from animat.features.tracing.reports import Call
+from animat.features.tracing.reports import ActingCall
 from animat.features.tracing.tracer import Tracer
 from animat.runtime.plugin import Plugin
 from animat.runtime.schedule import Stage, System
@@ -86,7 +86,7 @@ class Tracing(Plugin):
         elif self._table.sites:
             yield System("marks for why", Stage.TIMELINE, kernel=expire_marks, order=9)
 
-    def calls(self, row: int) -> list[Call]:
+    def calls(self, row: int) -> list[ActingCall]:
         """Those of its last turns that still count, and that which began the action under way."""
         return [describe(site, self._callers(site)) for site in self._sites(row)]
 
@@ -109,7 +109,7 @@ class Tracing(Plugin):
             return False
         group = next((each for each in RIVALS if site.method in each), ())
         methods = (each.method for each in later if each.behavior == site.behavior)
-        return any(each in group or (group is STEPS and FIELDS[each] == Field.LEGS) for each in methods)
+        return any(each in group or (group is STEPS and FIELDS[each] == MarkField.LEGS) for each in methods)
 
     def _callers(self, site: CallSite) -> list[Any]:
         programs = (each for each in self._library.programs.values() if each.behavior.name == site.behavior)

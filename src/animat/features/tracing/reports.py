@@ -16,7 +16,7 @@ def _place(file: str, line: int) -> str:
 
 
 @dataclass(frozen=True)
-class Condition:
+class EnclosingTest:
     """A test that must have gone one way for a call to be reached. For a loop or a case, `held` is None."""
 
     line: int
@@ -28,7 +28,7 @@ class Condition:
 
 
 @dataclass(frozen=True)
-class Call:
+class ActingCall:
     """A call that made a creature act. If its source can't be shown, `note` says why."""
 
     function: str
@@ -36,7 +36,7 @@ class Call:
     line: int
     method: str
     text: str | None
-    conditions: list[Condition]
+    conditions: list[EnclosingTest]
     note: str | None = None
 
     def __str__(self) -> str:
@@ -46,7 +46,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Step:
+class PathStep:
     """A "test", "loop", "call" or "return" that a function went through, with the values in it as text."""
 
     function: str
@@ -78,13 +78,13 @@ class Trace:
     """The path that a creature's functions took on one tick. `notes` say what is missing from it."""
 
     tick: int
-    steps: list[Step]
+    steps: list[PathStep]
     listings: list[Listing]
     notes: list[str]
 
     def _lines(self) -> Iterator[str]:
         keys = [(step.file, step.line, step.text, step.held) for step in self.steps]
-        totals, seen, shown = Counter(keys), Counter[object](), list[tuple[Step, int]]()
+        totals, seen, shown = Counter(keys), Counter[object](), list[tuple[PathStep, int]]()
         for step, key in zip(self.steps, keys, strict=True):
             seen[key] += 1
             if seen[key] <= REPEATS_SHOWN or seen[key] > totals[key] - REPEATS_SHOWN:

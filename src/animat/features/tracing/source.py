@@ -20,7 +20,7 @@ class NoSource(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class FunctionSource:
     code: CodeType
     lines: tuple[str, ...]  # of the whole file
     ordinal: int  # among those of its name that start on its line
@@ -67,15 +67,17 @@ def _essence(code: CodeType) -> tuple[Any, ...]:
     return read_code(code, code.co_filename).digest, [[*each.co_positions()] for each in nested(code)]
 
 
-def _candidates(code: CodeType, lines: tuple[str, ...]) -> Iterator[Source]:
+def _candidates(code: CodeType, lines: tuple[str, ...]) -> Iterator[FunctionSource]:
     namesakes = "".join(lines[code.co_firstlineno - 1 : code.co_firstlineno]).count("lambda")
     for ordinal in range(namesakes if code.co_name == "<lambda>" else 1):
         for is_alone in (False, True):
-            yield from (Source(code, lines, ordinal, is_alone, rewritten) for rewritten in (False, True))
+            yield from (
+                FunctionSource(code, lines, ordinal, is_alone, rewritten) for rewritten in (False, True)
+            )
 
 
 @lru_cache(maxsize=512)
-def _match(code: CodeType, file: str, lines: tuple[str, ...]) -> Source | None:
+def _match(code: CodeType, file: str, lines: tuple[str, ...]) -> FunctionSource | None:
     """Code objects of different files can be equal, so `file` is part of the cache's key."""
     for source in _candidates(code, lines):
         try:
@@ -87,7 +89,7 @@ def _match(code: CodeType, file: str, lines: tuple[str, ...]) -> Source | None:
     return None
 
 
-def source_of(code: CodeType) -> Source:
+def source_of(code: CodeType) -> FunctionSource:
     """By the file as it is now."""
     linecache.checkcache(code.co_filename)
     if not (lines := linecache.getlines(code.co_filename)):
@@ -98,7 +100,7 @@ def source_of(code: CodeType) -> Source:
 
 
 @lru_cache(maxsize=512)
-def definition(source: Source) -> Definition:
+def definition(source: FunctionSource) -> Definition:
     """The function's tree, to be read and not changed."""
     with quietly():
         return source.parse()[1]
