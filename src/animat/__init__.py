@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from animat import rl as rl
     from animat import steering as steering
     from animat import subsumption as subsumption
+    from animat import tree as tree
     from animat.behaviors.agent import Agent as Agent
     from animat.behaviors.custom import action as action
     from animat.behaviors.functions import behavior as behavior
@@ -76,7 +77,7 @@ _HOMES = {
     "measure": "behaviors.functions",
     "sweep": "experiments.sweeps.sweeping",
 }
-_MODULES = ("keylock", "rl", "steering", "subsumption")
+_MODULES = ("keylock", "rl", "steering", "subsumption", "tree")
 __all__ = [*_HOMES, *_MODULES]
 
 

@@ -44,6 +44,7 @@ BUILT_IN = (
     "animat.minds.deliberative.plans.plugin:PlansPlugin",
     "animat.minds.keylock.plugin:KeyLockPlugin",
     "animat.minds.subsumption.plugin:SubsumptionPlugin",
+    "animat.minds.tree.plugin:TreePlugin",
     "animat.features.players.mind:ExternalPlugin",
 )
 ENTRY_POINTS = "animat.plugins"

@@ -1,7 +1,7 @@
 """Binds users' functions to one world: allocates their columns, resolves their names, loads their code."""
 
 import keyword
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache as once
 from functools import partial
 from types import CodeType, FunctionType
@@ -56,6 +56,7 @@ class Library:
         self.ways: list[Behavior] = []  # what `call_live` calls: the interactions, then behaviors
         self._modes: dict[bool, set[Behavior]] = {False: set(), True: set()}  # by whether they run live
         self.refused: set[Behavior] = set()  # by the compiler
+        self._used: set[str] = set()  # see `use`
         self.signals: list[str] = []
         self.refusals = Refusals()
         self.calls, self._first_call = CallTable(cast(Any, state)), dict[Program, int]()
@@ -111,6 +112,12 @@ class Library:
             self.register(interaction)
         self._register_spawning(behavior)
 
+    def use(self, members: Iterable[str]) -> None:
+        """Provide for these members of `me`, as if a function that runs together mentioned them."""
+        self._used.update(members)
+        if "spawn" in self._used:
+            self.register(spawning)
+
     def _register_spawning(self, behavior: Behavior) -> None:
         if not self.is_live(behavior) and "spawn" in self.programs[behavior].words:
             self.register(spawning)
@@ -133,7 +140,8 @@ class Library:
         return any(map(self._mixins_of, self.programs.values()))
 
     def mentions(self, *words: str) -> bool:
-        return any(not program.words.isdisjoint(words) for program in self.programs.values())
+        groups = (self._used, *(program.words for program in self.programs.values()))
+        return any(not each.isdisjoint(words) for each in groups)
 
     def layers_set(self) -> set[str]:
         """The layers that any function may set, be they built in or the scenario's own."""
@@ -146,7 +154,8 @@ class Library:
         """All that the functions of one mode mention. What uncompiled code may use can't be told."""
         if self.in_python and self._modes[live]:
             return {*EVERY_WORD}
-        return {word for each in self._modes[live] for word in self.programs[each].words}
+        words = {word for each in self._modes[live] for word in self.programs[each].words}
+        return words if live else words | self._used
 
     def looks(self, behavior: Behavior) -> bool:
         """Whether a function that runs together may use the spatial index."""

@@ -30,7 +30,8 @@ class Behavior(PickledByValue):
         update_wrapper(self, function)
         self.function, self.name, self.compiled = function, function.__name__, compiled
         self.code = function.__code__  # where to place an error, even if `function` comes to be wrapped
-        self.parameters = len(inspect.signature(function).parameters)
+        self.signature = inspect.signature(function)
+        self.parameters = len(self.signature.parameters)
         self._identity = uuid.uuid4().int
 
     def __call__(self, *args: Any) -> Any:

@@ -2,11 +2,12 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import and_, sub
 from typing import Any, NamedTuple, Protocol, cast
 
 from animat.behaviors.binding import Library
+from animat.behaviors.delegation import Delegated, Delegating
 from animat.behaviors.functions import Behavior
 from animat.behaviors.ground import Tile
 from animat.behaviors.live import LiveBehavior
@@ -43,6 +44,8 @@ class MindKey:
     @property
     def rank(self) -> int:
         """An idle behavior must know whether its mind found a goal, and a mind what those in it propose."""
+        if self.spec.nested and self.spec.delegates:
+            return -1
         return 2 if self.spec.nested else 1 if self.type == "behavior" else 0
 
 
@@ -132,12 +135,28 @@ class PhaseTable:
         self.minds_of: list[list[MindRunner]] = [[] for _ in knows]
         self.live_jobs: dict[int, Behavior] = {}
         for job, (number, key) in enumerate(sorted(conditions, key=lambda job: job[1].rank)):
-            self.phases[number].jobs.append((job, key.name, mind := self.minds[key]))
+            mind = self.minds[key]
+            self.phases[number].jobs.append((job, key.name, self._gated(key, number, conditions)))
             for kind, run_when in conditions[number, key].items():
                 s.run_when[job, kind] = run_when
                 self.minds_of[kind] += [mind] * (run_when is RunCondition.ALWAYS)
                 if key.live:
                     s.live_job[number, kind], self.live_jobs[job] = job + 1, self.library.known[key.name]
+
+    def _gated(self, key: MindKey, phase: int, conditions: Conditions) -> MindRunner:
+        """A mind as it thinks in a phase, in which others may delegate to it."""
+        withheld = [
+            partial(cast(Delegating, self.minds[outer]).withheld, inner)
+            for number, outer in conditions
+            if number == phase and outer.spec.delegates
+            for inner in outer.spec.nested
+            if any(key == each for each, _ in _keys(inner))
+        ]
+        return (
+            cast(MindRunner, Delegated(self._state, self.minds[key], [*withheld]))
+            if withheld
+            else self.minds[key]
+        )
 
     def learners(self) -> Iterator[tuple[str, MindRunner]]:
         """A behavior reads `me.outcome` for itself."""

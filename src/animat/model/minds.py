@@ -1,9 +1,9 @@
 """What a scenario may say of any mind, and of the two simplest. Plugins declare the others."""
 
 import operator
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cache, reduce
-from typing import Annotated, Any, ClassVar, Literal, cast
+from typing import Annotated, Any, ClassVar, Literal, Self, cast
 
 from pydantic import Field, PlainValidator, TypeAdapter
 
@@ -34,6 +34,9 @@ class AnyMind(Spec):
     open_sections: ClassVar[dict[str, str]] = {}
     ordered: ClassVar[str] = ""  # the section whose order is a fact
     nesting: ClassVar[tuple[str, ...]] = ()  # the sections that lead to entries with a `mind` of their own
+    # Its keys that name a file, each with the key that takes its place, holding the `name` and the `text`.
+    files: ClassVar[dict[str, str]] = {}
+    delegates: ClassVar[bool] = False  # it thinks before its nested minds, and says for whom they do
 
     type: str
     beliefs: list[BeliefSpec] = Field(default=[], max_length=MOST_SLOTS)
@@ -43,6 +46,29 @@ class AnyMind(Spec):
     @classmethod
     def variants(cls) -> list[Any]:
         return [*mind_types().values()] if cls is AnyMind else [cls]
+
+    @classmethod
+    def holders(cls, written: Mapping[str, Any]) -> Iterable[Any]:
+        """The mappings within a mind as it was written, and not yet checked, that may have a `mind`."""
+        found: list[Any] = [written] if cls.nesting else []
+        for section in cls.nesting:
+            parts = (each[section].values() for each in found if isinstance(each.get(section), dict))
+            found = [entry for part in parts for entry in part if isinstance(entry, dict)]
+        return found
+
+    @classmethod
+    def superseded(cls, written: Mapping[str, Any]) -> Iterable[tuple[str, ...]]:
+        """The paths within an inherited mind that this one replaces whole, where it would otherwise merge."""
+        return ()
+
+    def sharing_knowledge(self, inner: "list[AnyMind]") -> Self:
+        """A copy with the beliefs and memory of the minds within it, since a creature has one set of them."""
+        shared: dict[str, Any] = {}
+        for mind in (*inner, self):
+            shared |= {key: getattr(mind, key) for key in mind.model_fields_set & {"memory", "attention"}}
+        if beliefs := [belief for mind in inner for belief in mind.beliefs]:
+            shared["beliefs"] = self.beliefs + beliefs
+        return self.model_copy(update=shared)
 
     @property
     def variety(self) -> Hashable:
@@ -70,7 +96,7 @@ class AnyMind(Spec):
 
     @property
     def nested(self) -> "list[AnyMind]":
-        """The minds whose proposals this one may adopt."""
+        """The minds whose proposals this one may adopt, or to which it `delegates`, with those in them."""
         return []
 
     @property

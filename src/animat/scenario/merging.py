@@ -79,6 +79,9 @@ def merge(base: Any, over: Any, key: str = "", *, keep_nulls: bool = False) -> A
     )
     if not isinstance(base, Map) or other_mind or ((_draws(base) or _draws(over)) and not _holds_names(key)):
         base = Map(over.origin)
+    if kind := mind_types().get(str(base.get("type"))):
+        for path in kind.superseded(over):
+            base = _without(base, *path)
     merged = Map(over.origin)
     for name in {**base, **over}:
         if name not in over:
@@ -90,6 +93,17 @@ def merge(base: Any, over: Any, key: str = "", *, keep_nulls: bool = False) -> A
             inner = merge(base.get(name), over[name], name, keep_nulls=keep_nulls)
             merged.put(name, inner, over.origin_at(name))
     return merged
+
+
+def _without(node: Any, key: str, *rest: str) -> Any:
+    """A copy that lacks what lies at a path."""
+    if isinstance(node, Map) and key in node:
+        node = Map(node.origin, node)
+        if rest:
+            node[key] = _without(node[key], *rest)
+        else:
+            del node[key]
+    return node
 
 
 def without_used_nulls(node: Any) -> Any:

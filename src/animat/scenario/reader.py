@@ -22,6 +22,7 @@ from animat.scenario.edge_lists import unfold_edge_lists
 from animat.scenario.files import Files
 from animat.scenario.layer_values import unfold_layers
 from animat.scenario.mapping import unfold_map
+from animat.scenario.mind_files import unfold_mind_files
 from animat.scenario.report import MOST_REPORTED, Report
 from animat.scenario.resolve import resolve, with_minds
 from animat.scenario.spaceless import space_problems
@@ -59,6 +60,7 @@ def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behav
         def passes() -> Engine:
             layers.update(unfold_map(tree))
             unfold_edge_lists(tree)
+            unfold_mind_files(tree)
             unfold_layers(tree, layers)
             data = canonical(tree)
             optional = bundled.plugins_functions().values()

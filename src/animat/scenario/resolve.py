@@ -61,19 +61,12 @@ def _spell_out_mind(template: Map, minds: Map, done: set[int], within: tuple[str
         if not names_a_type(name):
             mind.put("run", name, origin)
     elif name is not None:
-        for kind in mind_types().values() if id(name) not in done else ():
-            for entry in _entries(name, kind.nesting) if kind.nesting else ():
-                _spell_out_mind(entry, minds, done, within)
+        for tag, kind in mind_types().items() if id(name) not in done and isinstance(name, Map) else ():
+            for entry in kind.holders(name) if name.get("type") in (None, tag) else ():
+                if isinstance(entry, Map):
+                    _spell_out_mind(entry, minds, done, within)
         template["mind"] = name
         done.add(id(name))
-
-
-def _entries(node: Any, sections: tuple[str, ...]) -> list[Map]:
-    """The entries of the last of these sections, each of which is in every entry of the one before."""
-    if not isinstance(node, Map) or not sections:
-        return [node] if isinstance(node, Map) else []
-    parts = node[sections[0]].values() if isinstance(node.get(sections[0]), Map) else ()
-    return [entry for part in parts for entry in _entries(part, sections[1:])]
 
 
 def _resolve_templates(templates: Map, minds: Map, overrides: list[Override], report: Report) -> Map:

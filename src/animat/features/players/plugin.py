@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from animat.behaviors.mind import MindRunner, Overrulable, RunCondition
+from animat.behaviors.delegation import hand_over
+from animat.behaviors.mind import MindRunner, RunCondition
 from animat.behaviors.signatures import Known
 from animat.body.actions import (
     ALL_INTENTS,
@@ -121,10 +122,8 @@ class Players(Plugin):
             return
         s.resize(gated=1)
         self.release(row)
-        s.taken[row], s.alert[row], s.occupied[row] = taken, True, False
-        for mind in self.engine.phase_table.minds_of[s.kind[row]]:
-            if isinstance(mind, Overrulable):
-                mind.overrule(np.array([row]), handed_over=True)
+        s.taken[row] = taken
+        hand_over(s, np.array([row]), self.engine.phase_table.minds_of[s.kind[row]])
 
     def _intend(self, command: Intend) -> None:
         """Replace a creature's intention. If it starts with the action under way, that goes on."""

@@ -103,7 +103,7 @@ class Circuit:
             for at, wire in enumerate(layer.wires):
                 with _at("layers", title, "wires", at):
                     self._lay(wire, level)
-        if len(spec.nested) > 1:
+        if sum(1 for part in self.all_parts() if part.nested) > 1:
             cause = "besides behaviors and other nets, a net can hold only one mind"
             raise Invalid([(("layers",), cause)])
 

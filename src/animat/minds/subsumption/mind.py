@@ -65,7 +65,7 @@ class Subsumption(Scripted):
 
     def __init__(self, spec: SubsumptionMind, library: Library, lookup: EntityLookup) -> None:
         self._nets = s = cast(Nets, library.state)
-        kinds = [kind for kind, each in enumerate(library.model.specs) if repr(each.mind) == repr(spec)]
+        kinds = [kind for kind, each in enumerate(library.model.specs) if repr(spec) in map(repr, each.minds)]
         self._circuit = Circuit(spec, library.known)
         self._layout = CellLayout(self._circuit)
         writer = NetWriter(self._layout)

@@ -106,11 +106,4 @@ class SubsumptionMind(AnyMind):
 
     @model_validator(mode="after")
     def _shares_knowledge(self) -> Self:
-        """A creature has one set of beliefs and memories, wherever in its net they are declared."""
-        shared: dict[str, Any] = {}
-        minds: list[AnyMind] = [*self.inner, self]
-        for mind in minds:
-            shared |= {key: getattr(mind, key) for key in mind.model_fields_set & {"memory", "attention"}}
-        if beliefs := [belief for mind in self.inner for belief in mind.beliefs]:
-            shared["beliefs"] = self.beliefs + beliefs
-        return self.model_copy(update=shared)
+        return self.sharing_knowledge(self.inner)

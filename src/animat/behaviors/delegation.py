@@ -1,0 +1,47 @@
+"""Minds that think only for the creatures that another mind hands to them."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Protocol
+
+import numpy as np
+
+from animat.behaviors.mind import MindRunner, Overrulable, Thinking
+from animat.core.columns import Array
+from animat.core.errors import AnimatError
+from animat.core.workers import Workers
+from animat.model.minds import AnyMind
+
+
+class Delegating(Protocol):
+    """A mind whose spec `delegates`."""
+
+    def withheld(self, inner: AnyMind) -> Array:
+        """The rows of its creatures that are not handed to one of its nested minds. It has just thought."""
+
+
+def hand_over(s: Thinking, rows: Array, minds: Iterable[Any]) -> None:
+    """These creatures have come into the hands of some minds, or left them, so those must think afresh."""
+    s.alert[rows], s.occupied[rows] = True, False
+    for mind in minds:
+        if isinstance(mind, Overrulable):
+            mind.overrule(rows, handed_over=True)
+
+
+class Delegated:
+    """A job that passes over the creatures that are withheld, as it does those that a game has taken over."""
+
+    def __init__(self, s: Thinking, mind: MindRunner, withheld: list[Callable[[], Array]]) -> None:
+        self._state, self._mind, self._withheld = s, mind, withheld
+        s.resize(gated=1)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._mind, name)
+
+    def think(self, job: int, workers: Workers) -> list[AnimatError]:
+        s, rows = self._state, np.concatenate([each() for each in self._withheld])
+        rows = rows[~s.taken[rows, 0]]
+        s.taken[rows] = True
+        try:
+            return self._mind.think(job, workers)
+        finally:
+            s.taken[rows] = False

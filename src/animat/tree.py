@@ -1,0 +1,62 @@
+"""Behavior trees: build a `Tree` from these nodes and your own functions."""
+
+from animat.minds.tree.builder import NodeMaker, Tree, leaf, mind, subtree
+from animat.minds.tree.functions import Out
+from animat.minds.tree.leaves import RUNNING as RUNNING
+
+SUCCESS, FAILURE = True, False
+
+sequence = NodeMaker("sequence")
+fallback = NodeMaker("fallback")
+reactive_sequence = NodeMaker("reactive_sequence")
+reactive_fallback = NodeMaker("reactive_fallback")
+sequence_with_memory = NodeMaker("sequence_with_memory")
+fallback_with_memory = NodeMaker("fallback_with_memory")
+parallel = NodeMaker("parallel")
+random = NodeMaker("random")
+utility = NodeMaker("utility")
+when = NodeMaker("when")
+if_then_else = NodeMaker("if_then_else")
+invert = NodeMaker("invert")
+force_success = NodeMaker("force_success")
+force_failure = NodeMaker("force_failure")
+repeat = NodeMaker("repeat")
+retry = NodeMaker("retry")
+timeout = NodeMaker("timeout")
+delay = NodeMaker("delay")
+cooldown = NodeMaker("cooldown")
+on_halt = NodeMaker("on_halt")
+score = NodeMaker("score")
+check = NodeMaker("check")
+see = NodeMaker("see")
+near = NodeMaker("near")
+hear = NodeMaker("hear")
+smell = NodeMaker("smell")
+holding = NodeMaker("holding")
+chance = NodeMaker("chance")
+time = NodeMaker("time")
+go_to = NodeMaker("go_to")
+follow = NodeMaker("follow")
+flee = NodeMaker("flee")
+move = NodeMaker("move")
+face = NodeMaker("face")
+stop = NodeMaker("stop")
+wait = NodeMaker("wait")
+eat = NodeMaker("eat")
+pick_up = NodeMaker("pick_up")
+put_down = NodeMaker("put_down")
+give = NodeMaker("give")
+emit = NodeMaker("emit")
+signal = NodeMaker("signal")
+spawn = NodeMaker("spawn")
+reproduce = NodeMaker("reproduce")
+die = NodeMaker("die")
+set = NodeMaker("set")
+add = NodeMaker("add")
+clear = NodeMaker("clear")
+succeed = NodeMaker("succeed")
+fail = NodeMaker("fail")
+idle = NodeMaker("idle")
+selector, weight = reactive_fallback, score
+
+__all__ = ["Out", "Tree", "leaf", "mind", "subtree"]
