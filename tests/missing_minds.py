@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 FOLDER = Path(find_spec("animat").origin).parent / "minds"
-MINDS = ("deliberative", "keylock", "subsumption")
+MINDS = ("deliberative", "keylock", "subsumption", "tree")
 MISSING = [mind for mind in MINDS if not any((FOLDER / mind).glob("*.py"))]
 # What is said on asking for a mind, and for an example, that isn't there.
 ABSENCES = (

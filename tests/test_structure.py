@@ -62,3 +62,9 @@ def test_no_two_classes_share_a_name(modules):
             if isinstance(node, ast.ClassDef):
                 homes[node.name].append(name)
     assert {name: found for name, found in homes.items() if len(found) > 1} == {}
+
+
+def test_the_tree_uses_only_the_documented_door(modules):
+    own = [name for name in modules if name.startswith("animat.minds.tree")]
+    used = {each for name in own for each in imported(modules[name], modules) if each.startswith("animat")}
+    assert used <= {"animat", "animat.plugins", *own}

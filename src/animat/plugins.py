@@ -2,7 +2,7 @@
 
 from animat.behaviors.arrangement import Spans
 from animat.behaviors.custom import CustomAction
-from animat.behaviors.delegation import hand_over
+from animat.behaviors.delegation import delegate
 from animat.behaviors.functions import Behavior, Design, Interaction, collect, compose
 from animat.behaviors.indexed import Indexed, IndexedState
 from animat.behaviors.mind import Remark
@@ -62,7 +62,7 @@ __all__ = [
     "compiled",
     "compose",
     "field",
-    "hand_over",
+    "delegate",
     "inlined",
     "kernel",
     "number",

@@ -6,8 +6,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from animat.behaviors.mind import MindRunner, Overrulable, Thinking
+from animat.body.actions import interrupt
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
+from animat.core.jit import Ints, kernel
 from animat.core.workers import Workers
 from animat.model.minds import AnyMind
 
@@ -19,6 +21,13 @@ class Delegating(Protocol):
         """The rows of its creatures that are not handed to one of its nested minds. It has just thought."""
 
 
+@kernel
+def _interrupt(s: Thinking, rows: Ints) -> None:
+    for row in rows:
+        if not s.ordered[row]:
+            interrupt(s, row)
+
+
 def hand_over(s: Thinking, rows: Array, minds: Iterable[Any]) -> None:
     """These creatures have come into the hands of some minds, or left them, so those must think afresh."""
     s.alert[rows], s.occupied[rows] = True, False
@@ -27,12 +36,19 @@ def hand_over(s: Thinking, rows: Array, minds: Iterable[Any]) -> None:
             mind.overrule(rows, handed_over=True)
 
 
+def delegate(s: Thinking, rows: Array, handed: Array, minds: Iterable[Any]) -> None:
+    """The same, where `handed` says which come. Their actions end now, so that the minds find the legs free."""
+    _interrupt(s, np.ascontiguousarray(rows[handed], np.int64))
+    hand_over(s, rows, minds)
+
+
 class Delegated:
     """A job that passes over the creatures that are withheld, as it does those that a game has taken over."""
 
     def __init__(self, s: Thinking, mind: MindRunner, withheld: list[Callable[[], Array]]) -> None:
         self._state, self._mind, self._withheld = s, mind, withheld
         s.resize(gated=1)
+        _interrupt.prepare(s)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._mind, name)

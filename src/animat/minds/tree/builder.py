@@ -199,4 +199,4 @@ class Tree(Design):
     def mermaid(self) -> str:
         """The tree as a Mermaid flowchart."""
         with self._written() as tree:
-            return mermaid((it.depth, it.label(), role_of(it), "") for it in Expansion(tree).root.walk())
+            return mermaid((it.depth, it.title, role_of(it), "") for it in Expansion(tree).root.walk())

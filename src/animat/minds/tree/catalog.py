@@ -1,6 +1,7 @@
 """The kinds of node: their ports, how many children they take, and their names in XML."""
 
 import re
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -50,7 +51,7 @@ class NodeKind:
             return range(2, 4)
         if self.op >= NodeOp.SUBTREE:
             return range(1)
-        return range(1, 2 if self.op >= NodeOp.INVERT else MOST_NODES)
+        return range(1, 2 if self.op >= NodeOp.INVERT else sys.maxsize)
 
     @property
     def is_condition(self) -> bool:

@@ -51,6 +51,10 @@ class BoundNode:
         for child in self.children:
             yield from child.walk()
 
+    @property
+    def title(self) -> str:
+        return f"{self.written.name} ({self.label()})" if self.written.name else self.label()
+
     def label(self, *, numbers: bool = True) -> str:
         """Its kind and the ports that it was given, as in "see Fox, within 4"."""
         given = {name: self.scope.resolve(each)[0] for name, each in self.written.values.items()}

@@ -195,9 +195,12 @@ def _act(me: TreeHandle, node: NodeRow, before: int) -> int:
         if before < NodeStatus.RUNNING:
             me.set_cell(node.cell, me.tick)
         return NodeStatus.SUCCESS if me.has_lasted(node) else NodeStatus.RUNNING
-    if op == NodeOp.STOP or op == NodeOp.MIND:
-        if op == NodeOp.STOP or before < NodeStatus.RUNNING:
-            me.stop()
+    if op == NodeOp.STOP:
+        me.stop()
+        _take_legs(me, node)
+    elif op == NodeOp.MIND:
+        if before < NodeStatus.RUNNING:
+            me.free_legs()
             _take_legs(me, node)
     elif op == NodeOp.EMIT:
         me.emit_of(me.name(node, 0), me.number(node, 1))

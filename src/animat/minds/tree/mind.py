@@ -15,7 +15,7 @@ from animat.minds.tree.restoring import carry_on
 from animat.minds.tree.spec import TreeMind
 from animat.minds.tree.state import NodeOp, NodeStatus, PortSource, Trees, ValueType
 from animat.minds.tree.ticking import tick_tree
-from animat.plugins import AnyMind, Behavior, TableDriven, compose, hand_over
+from animat.plugins import AnyMind, Behavior, TableDriven, compose, delegate
 
 # What a name is to `number_of`, by the source or the port's type.
 NUMBERED = {
@@ -135,7 +135,8 @@ class TreeRunner(TableDriven):
         if (changed := handed != (s.tree_cells[slots, cell] != 0)).any():
             s.tree_cells[slots[changed], cell] = handed[changed]
             minds = zip(self.spec.nested, self._inner, strict=False)
-            hand_over(s, rows[changed], (mind for it, mind in minds if it in (held, *held.nested)))
+            runners = [mind for it, mind in minds if it in (held, *held.nested)]
+            delegate(s, rows[changed], handed[changed], runners)
         return rows[~handed]
 
     def overrule(self, rows: Any, *, handed_over: bool = False) -> None:

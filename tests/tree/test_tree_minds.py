@@ -1,0 +1,139 @@
+"""Trees with other minds, and in saves."""
+
+import json
+
+import pytest
+from tree_worlds import members, LEAVES, alone, bot, history, refusal
+from worlds import reloaded
+
+from animat import Vec
+from animat.record.contents import Contents, as_json, capture
+from animat.record.restoring import rebuild
+from animat.world.world import World
+
+FORAGER = {"type": "deliberative", "beliefs": [{"about": "Bush", "that": "edible"}]}
+BUSH = {"Bush": {"food": {"value": 0.5}}}, {"B": {"template": "Bush", "at": [20, 10]}}
+HUNGRY = {"needs": {"sustenance": {"value": 0.3}}}
+
+
+def guard(mind):
+    return {"selector": [{"if": "alarmed", "do": {"go_to": "home"}}, {"mind": mind}]}
+
+
+def in_net(mind):
+    modules = {"think": {"mind": mind}, "act": "Act"}
+    layer = {"modules": modules, "wires": [{"from": "think", "to": "act"}]}
+    return {"type": "subsumption", "layers": {"plan": layer}}
+
+
+KEYLOCK = {
+    "type": "keylock",
+    "executables": {
+        "nose": {"sensor": "sight", "of": "Bush", "makes": "food"},
+        "graze": {"action": "eat", "of": "food", "when": "food"},
+    },
+}
+
+
+@pytest.mark.parametrize(
+    "mind",
+    [
+        {"type": "tree", "root": guard("forager")},
+        {"type": "tree", "root": guard(KEYLOCK)},
+        {"type": "tree", "root": guard(in_net(FORAGER))},
+        in_net({"type": "tree", "root": guard(FORAGER)}),
+        in_net(
+            {
+                "type": "tree",
+                "root": {"selector": [{"if": "alarmed", "do": {"go_to": "home"}}, {"eat": "Bush"}]},
+            }
+        ),
+    ],
+    ids=["deliberative", "keylock", "net in tree", "all three", "tree in net"],
+)
+def test_a_tree_hands_a_creature_over_and_takes_it_back(mind):
+    world = alone(bot() | HUNGRY | {"mind": mind}, *BUSH, minds={"forager": FORAGER})
+    meals = world.on("meal")
+    world.step(4)
+    assert world["A"].position == Vec(14, 10)
+    world["A"].set("alarmed", True)
+    world.step(3)
+    assert world["A"].position == Vec(11, 10) and not world["A"].taken_over
+    twin = reloaded(world, behaviors=LEAVES)
+    for each in (world, twin):
+        each["A"].set("alarmed", False)
+        each.step(10)
+    assert len(list(meals)) >= 1 and twin.digest() == world.digest()
+
+
+def test_a_mind_does_nothing_until_it_is_handed_the_creature():
+    world = alone({"selector": [{"if": "alarmed", "do": {"mind": "count_halt"}}, "idle"]})
+    for alarmed in (False, True, True, False, False):
+        world["A"].set("alarmed", alarmed)
+        world.step()
+    assert world["A"].get("halts") == 2
+
+
+def test_an_order_is_not_taken_for_the_end_of_a_walk():
+    world = alone({"sequence": [{"go_to": [20, 10]}, "idle"]})
+    world.step(2)
+    world["A"].go_to((10, 10))
+    world.step(14)
+    assert world["A"].position == Vec(20, 10)
+
+
+def test_a_creature_has_one_mind_of_a_type():
+    assert "one tree" in refusal(alone, guard({"type": "tree", "root": "idle"}))
+    two = {"selector": [{"mind": "deliberative"}, {"mind": FORAGER}]}
+    assert "one deliberative mind" in refusal(alone, two, *BUSH)
+
+
+ROUND = [{"add": "n"}, {"go_to": [12, 10]}, {"wait": {"ticks": 4}}, {"go_to": [12, 30]}, "idle"]
+
+
+def edited(world, root, **mind):
+    header, columns = capture(world._engine)
+    header = json.loads(as_json(header))
+    header["scenario"]["templates"]["Bot"]["mind"] = bot(root, **mind)["mind"]
+    engine = rebuild(Contents(header, columns), {each.name: each for each in LEAVES}, 1)
+    engine.prepare()
+    return World(engine)
+
+
+@pytest.mark.parametrize("ticks", [1, 4, 9])
+def test_a_save_in_mid_branch_carries_on(ticks):
+    world = alone({"sequence": ROUND})
+    world.step(ticks)
+    around = {"selector": [{"if": "alarmed", "do": "idle"}, {"timeout": 9, "do": [{"add": "m"}, *ROUND]}]}
+    same, changed = reloaded(world, behaviors=LEAVES), edited(world, around, blackboard={"m": 7})
+    places = [history(each, 12, lambda why: why.position) for each in (world, same, changed)]
+    assert places[0] == places[1] == places[2] and same.digest() == world.digest()
+    assert changed.why("A").blackboard == {"m": 7, "n": 1}
+
+
+def test_an_edited_number_applies_to_a_running_node():
+    world = alone({"sequence": ROUND})
+    world.step(4)
+    world = edited(world, {"sequence": [*ROUND[:2], {"wait": {"ticks": 8}}, *ROUND[3:]]})
+    assert history(world, 8, lambda why: why.position.y)[5:] == [10, 11, 12]
+
+
+def test_a_walk_whose_leaf_was_deleted_is_interrupted():
+    world = alone({"sequence": ROUND})
+    world.step(9)
+    place, world = world["A"].position, edited(world, {"sequence": [*ROUND[:3], "idle"]})
+    world.step(3)
+    assert (world["A"].position, world.why("A").blackboard) == (place, {"n": 1})
+
+
+def test_an_heir_replaces_a_root_or_a_subtree_whole():
+    parent = bot({"sequence": ["rest"]}, subtrees={"rest": {"repeat": "succeed"}})
+    for mind in ({"root": {"fallback": ["fail"]}}, {"subtrees": {"rest": {"not": "succeed"}}}):
+        heir = {"speed": 1, "extends": "Parent", "mind": mind}
+        assert history(alone(heir, {"Parent": parent}), 1) == ["failure"]
+
+
+def test_newborns_start_their_own_trees():
+    world = alone(bot([{"add": "n"}, {"wait": {"ticks": 2}}, "reproduce", "idle"], blackboard={"n": 5}))
+    world.step(8)
+    assert [world.why(each).blackboard["n"] for each in members(world, "Bot")] == [6, 6, 6]
