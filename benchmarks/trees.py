@@ -30,7 +30,7 @@ def design(danger=DANGER, *more):
             tree.sequence(tree.see("Wolf", within=danger, into="wolf"), tree.flee("wolf")),
             tree.reactive_sequence("stamina < 0.1", tree.invert(tree.near("home")), tree.go_to("home")),
             tree.reactive_sequence("sustenance < 0.4", tree.eat("Bush")),
-            tree.cooldown(tree.sequence(tree.chance(0.02), tree.wait(ticks=REST)), ticks=30),
+            tree.cooldown(tree.sequence("stamina < 0.9", tree.chance(0.02), tree.wait(ticks=REST)), ticks=30),
             *more,
             tree.sequence(pick, tree.go_to("spot")),
         ),
@@ -54,7 +54,7 @@ def by_hand(me):
             traits.roaming = False
             me.eat(bush)
             return
-    if me.tick >= traits.rested + 30 and me.random() < 0.02:
+    if me.tick >= traits.rested + 30 and traits.stamina < 0.9 and me.random() < 0.02:
         traits.rested, traits.roaming = me.tick + REST, False
         me.stop()
     if me.tick >= traits.rested and not (traits.roaming and me.busy):
@@ -109,7 +109,7 @@ def peer():
         sequence(condition(0.05), action()),
         sequence(condition(0.1), decorators.Inverter("not", condition(0)), action(), memory=False),
         sequence(condition(0.1), action(), memory=False),
-        decorators.PassThrough("cooldown", sequence(condition(0.02), action())),
+        decorators.PassThrough("cooldown", sequence(condition(0.9), condition(0.02), action())),
         sequence(condition(1), action()),
     ]
     return composites.Selector("selector", False, branches)

@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 from py_trees import behaviour, composites, decorators
 from py_trees.common import ParallelPolicy, Status
-from tree_worlds import members, LEAVES, PRIME, bot, script
+from tree_worlds import LEAVES, PRIME, bot, members, script
 from worlds import make
 
 import animat

@@ -3,7 +3,7 @@
 from collections import Counter
 
 import pytest
-from tree_worlds import members, LEAVES, alone, bot, history, note, refusal
+from tree_worlds import LEAVES, alone, bot, history, members, note, refusal
 from worlds import make
 
 import animat
@@ -218,6 +218,9 @@ def test_watching_changes_nothing_and_tells_the_story():
     )
     watched.watch("A")
     decisions = watched.on("decision")
+    for world in (watched, plain):
+        world.step()
+    assert "me.go_to(spot)" in str(plain.why("A")) and watched.why("A").trace
     for world in (watched, plain):
         world.step(20)
     assert watched.digest() == plain.digest()

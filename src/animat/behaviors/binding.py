@@ -296,7 +296,9 @@ class Library:
         If a call of the function `is_turn` of a creature, the loop must be run by a `FailureHandler`.
         """
         program = self.programs[behavior]
-        pauses = is_turn and program.handle is Agent and (live or bool(program.functions))
+        pauses = (
+            is_turn and program.handle is Agent and (live or behavior.dispatches or bool(program.functions))
+        )
         interpreted = Interpreted(loop(pausing(behavior.function) if pauses else behavior.function))
         python_symbols = once(partial(self.symbols, program, compiled=False, live=live))
 

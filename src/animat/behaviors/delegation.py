@@ -37,7 +37,7 @@ def hand_over(s: Thinking, rows: Array, minds: Iterable[Any]) -> None:
 
 
 def delegate(s: Thinking, rows: Array, handed: Array, minds: Iterable[Any]) -> None:
-    """The same, where `handed` says which come. Their actions end now, so that the minds find the legs free."""
+    """The same, where `handed` says which come. Their actions end now, so the minds find the legs free."""
     _interrupt(s, np.ascontiguousarray(rows[handed], np.int64))
     hand_over(s, rows, minds)
 

@@ -22,6 +22,7 @@ class Behavior(PickledByValue):
     bound = False
     variables: Sequence[tuple[Any, str]] = ()
     proposes = False  # what it intends may be set aside, so no call in it is known to replace another
+    dispatches = False  # it calls users' functions by number
     is_seeded = False  # binding found no draw from outside the world, in it or in any other behavior
 
     def __init__(self, function: Callable[..., Any], compiled: bool = True) -> None:

@@ -11,10 +11,11 @@ from numba import types
 
 from animat.behaviors.agent import Agent
 from animat.behaviors.effects import spawnable
+from animat.behaviors.marks import MarkField, Marks, set_mark
 from animat.behaviors.other import Other
 from animat.behaviors.queue import enqueue
 from animat.behaviors.senses import Sound
-from animat.behaviors.turns import Turns, find_nearest
+from animat.behaviors.turns import find_nearest
 from animat.body.actions import IntentFlag, Limb, Status, Verb, intend
 from animat.body.needs import need_value
 from animat.core.columns import Role, column
@@ -33,7 +34,7 @@ UNDER_WAY = MOST_ARGUMENTS
 LIMBS = IntentFlag.LEGS | IntentFlag.BITE | IntentFlag.HANDLE
 
 
-class IndexedState(Turns, GlobalValues):
+class IndexedState(Marks, GlobalValues):
     """The columns that such a mind extends. Rows for workers are wide, so that none share a cache line."""
 
     function_entries = column(
@@ -171,6 +172,8 @@ class Indexed(Agent):
         """Drop what the legs were told in this turn, so that they can be told otherwise, or go for a meal."""
         if not self.under_orders:
             self._s.intent_flags[self._row] &= 0xFF ^ IntentFlag.LEGS
+        if self._s.marks.shape[1]:  # so that `why` doesn't name the line that last told them
+            set_mark(self._s, self._row, self._worker, 0, MarkField.LEGS)
 
     def ending(self, verb: int) -> int:
         """How the last action with this `Verb` went: a `Status`, which is NONE while it is under way."""

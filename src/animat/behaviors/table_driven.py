@@ -36,13 +36,13 @@ def _entry(function: Any) -> Callable[..., int]:
 class _Dispatching(Compiled):
     """A loop whose failures lie in the function that the same worker was calling."""
 
-    def __init__(self, kernel: Callable[..., Any], line_at: Callable[..., tuple[CodeType, int]]) -> None:
-        super().__init__(kernel, partial(line_at, 0))
+    def __init__(self, loop: Compiled, line_at: Callable[..., tuple[CodeType, int]]) -> None:
+        super().__init__(loop._kernel, partial(line_at, 0), loop._in_python)
         self._line_on = line_at
 
     def __call__(self, *args: Any) -> Any:
         *_, worker, _, _ = args
-        return Compiled(self._kernel, partial(self._line_on, worker))(*args)
+        return Compiled(self._kernel, partial(self._line_on, worker), self._in_python)(*args)
 
 
 class TableDriven(Scripted):
@@ -51,6 +51,7 @@ class TableDriven(Scripted):
     def __init__(
         self, behavior: Behavior, library: Library, lookup: EntityLookup, members: Iterable[str]
     ) -> None:
+        behavior.dispatches = True
         super().__init__(behavior, library, lookup)
         self._tables, self._members = cast(IndexedState, library.state), set(members)
         self._functions: dict[int, Behavior] = {}
@@ -67,14 +68,14 @@ class TableDriven(Scripted):
     def prepare(self) -> None:
         s = self._tables
         for number, function in self._functions.items():
-            run, symbols = s.bound_functions[number] = self._library.bind(function, _entry, 2)
+            run, symbols = s.bound_functions[number] = self._library.bind(function, _entry, 2, is_turn=False)
             if isinstance(run, Compiled):
                 s.function_entries[number] = native_address(run.prepare(s)), symbols.address
             else:
                 self._behavior.compiled = False  # machine code can't call Python
         super().prepare()
         if isinstance(self._run, Compiled):
-            self._run = _Dispatching(self._run.prepare(s), self._line_at)
+            self._run = _Dispatching(self._run, self._line_at)
 
     def number_of(self, what: str, name: str) -> int:
         """Once it is prepared, that of a "template", "need", "stimulus", "layer", "signal" or "request"."""

@@ -78,7 +78,7 @@ class Blueprint:
     def _bind(self, node: BoundNode) -> None:
         ports, where, op = node.kind.ports, node.written.where, node.op
         if op in (NodeOp.SUBTREE, NodeOp.MIND):
-            return None
+            return
         if len(ports) > MOST_PORTS:
             raise TreeFault(where, f"a leaf may have at most {MOST_PORTS} ports")
         if op is NodeOp.CHECK:

@@ -21,7 +21,7 @@ from animat.minds.tree.xml_writing import XmlTreeWriter
 from animat.plugins import Behavior, Design, collect, unknown, validate, wander
 
 
-class Branch:
+class TreeBranch:
     """A node with all that lies under it. It remembers the line that made it, for errors."""
 
     def __init__(self, head: str, value: Any, rest: Mapping[str, Any], *holds: Any) -> None:
@@ -37,7 +37,7 @@ class Branch:
 def _spelled(part: Any) -> Any:
     if isinstance(part, list | tuple):
         return [_spelled(each) for each in part]
-    if isinstance(part, Branch | Design):
+    if isinstance(part, TreeBranch | Design):
         return part.as_dict()
     if isinstance(part, Behavior):
         return part.name
@@ -48,7 +48,7 @@ def _spelled(part: Any) -> Any:
 
 def _reached(part: Any) -> Iterator[Any]:
     """The functions, subtrees and minds in a part."""
-    if isinstance(part, Branch):
+    if isinstance(part, TreeBranch):
         part = [*part._parts.values(), *part._holds]
     if isinstance(part, Behavior | Design):
         yield part
@@ -66,10 +66,10 @@ class NodeMaker:
     def __init__(self, name: str) -> None:
         self._kind = STOCK[name]
 
-    def __call__(self, *given: Any, **ports: Any) -> Branch:
+    def __call__(self, *given: Any, **ports: Any) -> TreeBranch:
         kind = self._kind
         if kind.op < NodeOp.INVERT:
-            return Branch(kind.name, [*map(_as_node, given)], ports)
+            return TreeBranch(kind.name, [*map(_as_node, given)], ports)
         if kind.op < NodeOp.SUBTREE and given:
             given, ports = given[:-1], {**ports, "do": _as_node(given[-1])}
         return _with_ports(kind.name, [port.name for port in kind.ports], given, ports)
@@ -81,29 +81,29 @@ def _as_node(given: Any) -> Any:
     return subtree(given) if isinstance(given, Tree) else given
 
 
-def _with_ports(head: str, names: list[str], given: Any, ports: dict[str, Any], *holds: Any) -> Branch:
+def _with_ports(head: str, names: list[str], given: Any, ports: dict[str, Any], *holds: Any) -> TreeBranch:
     if len(given) > len(names):
         raise AnimatError(f"{head} has {len(names)} ports, and got {len(given)} values")
     ports = dict(zip(names, given, strict=False)) | ports
     outer = {key: ports.pop(key) for key in ("do", "name") if key in ports}
-    return Branch(head, ports, outer, *holds)
+    return TreeBranch(head, ports, outer, *holds)
 
 
-def leaf(function: Behavior, *given: Any, **ports: Any) -> Branch:
+def leaf(function: Behavior, *given: Any, **ports: Any) -> TreeBranch:
     """A function, an interaction or an action of your own, with values for its parameters after `me`."""
     if not isinstance(function, Behavior):
         raise AnimatError(f"a leaf is a function marked with @animat.behavior, got {function!r:.60}")
     return _with_ports(function.name, [*function.signature.parameters][1:], given, ports, function)
 
 
-def subtree(tree: "Tree", **remapped: Any) -> Branch:
+def subtree(tree: "Tree", **remapped: Any) -> TreeBranch:
     """Another tree, whose ports are given entries or constants. With `autoremap=True` it shares them all."""
-    return Branch("subtree", tree.name, remapped, tree)
+    return TreeBranch("subtree", tree.name, remapped, tree)
 
 
-def mind(mind: Any, name: str = "") -> Branch:
+def mind(mind: Any, name: str = "") -> TreeBranch:
     """Hands the creature to a mind while it runs: a design, a behavior, or what a scenario could say."""
-    return Branch("mind", mind, {"name": name})
+    return TreeBranch("mind", mind, {"name": name})
 
 
 class Tree(Design):
