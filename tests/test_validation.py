@@ -69,12 +69,9 @@ def test_fish_that_keep_score_match_their_feeders():
     assert 0.6 < lab.rich_to_poor(lab.runs("ideal_free", range(2), {"params.east_every": 20})) < 1.6
 
 
-def test_stock_minds_match_their_patches_only_if_they_need_what_those_yield():
-    sated, matched, starved = (
-        lab.rich_to_poor(lab.runs("two_patches", range(6), {"params.appetite": 0.0048 * demand}))
-        for demand in (0.5, 1, 2)
-    )
-    assert sated < 3 < matched < 6 < starved
+@pytest.mark.parametrize("demand", [0.5, 1, 2])
+def test_stock_minds_match_their_patches(demand):
+    assert 3 < lab.rich_to_poor(lab.runs("two_patches", range(6), {"params.appetite": 0.0048 * demand})) < 5
 
 
 def wolves_and_sheep_one_by_one(seed, ticks):

@@ -81,7 +81,7 @@ def takes_time(s: Edibles, row: int) -> bool:
     return trait(s, row, Trait.TAKES) >= 1.5
 
 
-@compiled
+@inlined
 def is_taken(s: Edibles, row: int, other: int) -> bool:
     """Whether others' claims on a thing leave no room for `row`."""
     if s.user_count.shape[1] == 0 or s.user_count[other, 0] == 0 or s.using[row, 0] == s.id[other]:

@@ -162,7 +162,7 @@ def believed(s: Beliefs, k: int, who: int, kind: int, that: int, otherwise: floa
     return otherwise if at == NO_BELIEF else float(s.beliefs[k, at].strength)
 
 
-@compiled
+@inlined
 def worth(s: Beliefs, k: int, who: int, kind: int, that: int) -> float:
     """How strongly a thing is believed to have a quality that is sought, less the harm expected of it."""
     strength = believed(s, k, who, kind, that, 0.0)

@@ -36,7 +36,7 @@ def is_at_rest(memory: MemoryRecord) -> bool:
     return seen and unpack(memory.velocity) == Vec()
 
 
-@compiled
+@inlined
 def note_sighting(s: Memories, row: int, memory: MemoryRecord, other: int) -> None:
     memory.episode, memory.tick = look_of(s, row, other), s.tick
     pack(memory.place, read(s.position, other))

@@ -2,11 +2,11 @@
 world: {size: [43, 20], seed: 1}
 
 params:
-  appetite: 0.0048  # at this rate of hunger, the herd needs just what the plants can yield
+  appetite: 0.0048  # at this rate of hunger, the herd needs about what the plants can yield
 
 templates:
   Plant:
-    food: {value: 0.2, regrow: 50}
+    food: {value: 0.29, portions: 2, regrow: 50, diminishing: true}  # so grazers learn how places pay
   Grazer:
     speed: 1
     senses: {sight: 10}
@@ -14,7 +14,6 @@ templates:
       sustenance: {value: 0.4, decay: $appetite, fatal: false}  # so that the counts come of choices alone
     mind:
       type: deliberative
-      places: 4  # it learns how well each has paid
       beliefs:
         - {about: Plant, that: edible}
 

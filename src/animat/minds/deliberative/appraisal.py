@@ -25,7 +25,7 @@ AT_EDGE_OF_SIGHT = 0.75
 FIRST_STRETCH = 0.25
 
 
-@compiled
+@inlined
 def nearness(radii: float) -> float:
     if radii <= 1:
         return 1 - (1 - AT_EDGE_OF_SIGHT) * radii
@@ -50,7 +50,7 @@ def risk(me: Deliberator, trip: Vec, ticks: float) -> float:
     return worst
 
 
-@compiled
+@inlined
 def effect_on_other_needs(me: Deliberator, goal: int, ticks: float) -> float:
     """The largest share of any other need that would run out meanwhile."""
     s, worst = me.s, 0.0
@@ -61,7 +61,7 @@ def effect_on_other_needs(me: Deliberator, goal: int, ticks: float) -> float:
     return min(worst, 1.0)
 
 
-@compiled
+@inlined
 def travel_ticks(me: Deliberator, effort: float) -> float:
     speed = me.trait(Trait.SPEED)
     return min(effort / speed, LARGEST) if speed > 0 else 0.0

@@ -204,11 +204,13 @@ def _best_hope(me: Deliberator, goal: int, at: int) -> float:
 @compiled
 def judge_routes(me: Deliberator, goal: int, count: int, favored: int) -> None:
     """Give routes to the draft's options until the best has one. `favored` is the one under way."""
+    # One that flees has no time to go around, and is in its threat's sight wherever it starts.
+    if goal == Goal.SAFETY or me.trait(Trait.SPEED) == 0:
+        return
     bends = has_ground(me.s)
     for lead in me:
         bends |= _stands(me, lead)
-    # One that flees has no time to go around, and stands in its threat's sight wherever it starts.
-    while bends and goal != Goal.SAFETY and me.trait(Trait.SPEED) > 0:
+    while bends:
         best, highest = 0, -math.inf
         for at in range(count):
             hope = _best_hope(me, goal, at) + (me.trait(COMMITMENT) if at == favored else 0.0)

@@ -11,7 +11,7 @@ from animat.core.entities import NOBODY
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec
 from animat.knowledge.memories import pack, unpack
-from animat.minds.deliberative.state import Deliberator, Goal, Takings
+from animat.minds.deliberative.state import Deliberator, Goal, Haunt, Takings
 from animat.model.traits import Trait
 from animat.space.bounds import confine, offset
 
@@ -19,7 +19,7 @@ NO_PLACE = -1
 # How many meals the long run spans, and how many usual waits for one count as lately.
 LONG_RUN, LATELY = 20.0, 4.0
 # It leaves below this share of the average, so that one unlucky wait doesn't send it off.
-POOR = 0.85
+POOR = 0.8
 # How far it could walk, in sight radii, before it will try such a place again.
 ABSENCE = 3.0
 DRIFT = 0.2
@@ -42,20 +42,19 @@ def place_at(me: Deliberator, need: int, point: Vec) -> int:
     return nearest
 
 
-@compiled
+@inlined
 def has_left(me: Deliberator, need: int, point: Vec) -> bool:
     """Whether it has given up on the place around a point. Nobody is so choosy as to die of it."""
-    s, at = me.s, place_at(me, need, point)
-    dying = s.fatal[s.kind[me.row], need] and s.stage[me.row, need] >= Threshold.CRITICAL
-    return at != NO_PLACE and s.tick < s.haunts[me.m, at].shunned_until and not dying
+    s, at = me.s, place_at(me, need, point) if me.s.haunts.shape[1] else NO_PLACE
+    if at == NO_PLACE or s.tick >= s.haunts[me.m, at].shunned_until:
+        return False
+    return not (s.fatal[s.kind[me.row], need] and s.stage[me.row, need] >= Threshold.CRITICAL)
 
 
 @compiled
 def spend_time(me: Deliberator) -> None:
     """Charge the ticks since its last thought to the need that had its focus, and to the place it is in."""
     s, goal = me.s, me.s.focus[me.m].goal
-    if s.haunts.shape[1] == 0:
-        return
     ticks, s.foraged_until[me.m, 0] = s.tick - s.foraged_until[me.m, 0], s.tick
     if not me.is_need(goal):
         return
@@ -69,7 +68,14 @@ def spend_time(me: Deliberator) -> None:
     s.haunt_takings[me.m, at].ticks += ticks
     haunt.lately *= math.exp(-ticks / _lately(average))
     if haunt.lately < POOR * pay(average):
-        haunt.shunned_until = s.tick + int(min(ABSENCE * me.sight / max(me.trait(Trait.SPEED), 1e-9), 1e9))
+        _leave(me, haunt)
+
+
+@inlined
+def _leave(me: Deliberator, haunt: Haunt) -> None:
+    """One that can't move has nowhere better to go."""
+    speed = me.trait(Trait.SPEED)
+    haunt.shunned_until = me.s.tick + int(min(ABSENCE * me.sight / speed, 1e9)) if speed > 0 else 0
 
 
 @inlined

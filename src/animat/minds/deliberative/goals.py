@@ -2,7 +2,7 @@
 
 from animat.body.needs import Threshold, need_value
 from animat.core.entities import NOBODY
-from animat.core.jit import compiled
+from animat.core.jit import compiled, inlined
 from animat.core.random import STEADY, wins_tie
 from animat.knowledge.beliefs import worth
 from animat.knowledge.memories import NO_MEMORY, Episode, find_memory, unpack
@@ -26,12 +26,12 @@ FAINTEST = 1e-6
 REFILL_TICKS = 200
 
 
-@compiled
+@inlined
 def threat_priority(lead: KnownThing) -> float:
     return (1 + float(lead.danger)) / 2
 
 
-@compiled
+@inlined
 def sought(me: Deliberator, goal: int) -> int:
     """The quality that a thing must be believed to have to serve a goal."""
     if goal >= Goal.NEED:

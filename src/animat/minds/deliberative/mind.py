@@ -47,8 +47,10 @@ def deliberate(me: Deliberator, advised: bool) -> None:
     if s.ordered[me.row] or s.verb[me.row] == Verb.NOTHING:
         plan.underway = False
     give_up_hopeless_chase(me)
-    spend_time(me)
-    review_search(me)
+    if s.haunts.shape[1]:
+        spend_time(me)
+    if s.search.shape[1]:
+        review_search(me)
     me = with_percepts(me)
     goals.generate_safety_goal(me)
     goals.generate_need_goals(me)

@@ -276,6 +276,8 @@ def _away_from(me: Deliberator, threat: KnownThing, away: Vec) -> Vec:
     A threat that is moving off will corner nobody, so from that the edge will do, if it is far enough.
     """
     s, aim = me.s, me.position + away
+    if s.wraps or min(aim.x, aim.y, s.width - aim.x, s.height - aim.y) > away.length:
+        return away
     if unpack(threat.velocity) and not approaches(me, threat):
         end = confine(s, aim)
         is_straight = (end - me.position).unit().dot(away.unit()) >= math.cos(math.radians(STRAIGHT))

@@ -26,7 +26,7 @@ STAYS_PUT_TICKS = 5000
 FARTHEST_GUESS = 2.0
 
 
-@compiled
+@inlined
 def _add(me: Deliberator, source: int, who: int, kind: int, place: Vec, velocity: Vec) -> KnownThing:
     s, lead = me.s, me[me.known]
     lead.source, lead.who, lead.kind = source, who, kind
@@ -78,8 +78,9 @@ def _with_traces(me: Deliberator) -> Deliberator:
 
 @compiled
 def with_memories(me: Deliberator) -> Deliberator:
-    """Add what is remembered and not attended to. A memory that plain sight contradicts is corrected."""
+    """Add what is remembered and not attended to. A guess that plain sight contradicts is dropped."""
     s = me.s
+    is_distracted = s.percept_count[me.k] == s.attention[s.kind[me.row]]
     for lead in me:
         at = find_memory(s, me.k, lead.who, False)
         lead.visited = lead.who > 0 and at != NO_MEMORY and s.memories[me.k, at].outcome != Status.NONE
@@ -94,12 +95,13 @@ def with_memories(me: Deliberator) -> Deliberator:
         lead = _add(me, source, memory.who, memory.kind, unpack(memory.place), unpack(memory.velocity))
         lead.age = s.tick - memory.tick
         lead.empty = memory.episode == Episode.SAW_EMPTY or memory.episode == Episode.SAW_TAKEN
-        if unpack(memory.velocity):
+        moving = unpack(memory.velocity) != Vec()
+        if moving:
             _extrapolate(me, lead)
         if memory.who < 0:
             if not worth_following(me, lead):
                 continue
-        elif not fled and can_see(s, me.row, expected_place(me, lead)):
+        elif not fled and (moving or is_distracted) and can_see(s, me.row, expected_place(me, lead)):
             other = living_row(s, memory.who)
             if is_visible(s, me.row, other):
                 note_sighting(s, me.row, memory, other)
@@ -119,14 +121,12 @@ def _well_in_view(me: Deliberator, lead: KnownThing) -> bool:
     return away.length < 0.95 * me.trait(Trait.SIGHT)
 
 
-@compiled
+@inlined
 def _extrapolate(me: Deliberator, lead: KnownThing) -> None:
     """Suppose that it kept going, along any walls, for as far as that is worth supposing."""
-    place, gone = (
-        confine(me.s, unpack(lead.place)),
-        capped(unpack(lead.velocity) * lead.age, FARTHEST_GUESS * me.sight),
-    )
-    pack(lead.expected, toward(me.s, me.thread, me.row, place, place + gone))
+    s, place = me.s, unpack(lead.place)
+    aim = place + capped(unpack(lead.velocity) * lead.age, FARTHEST_GUESS * me.sight)
+    pack(lead.expected, toward(s, me.thread, me.row, confine(s, place), aim) if s.blocks.shape[0] else aim)
 
 
 @inlined
@@ -134,13 +134,13 @@ def expected_place(me: Deliberator, lead: KnownThing) -> Vec:
     return confine(me.s, unpack(lead.expected))
 
 
-@compiled
+@inlined
 def certainty(me: Deliberator, lead: KnownThing) -> float:
     """How far to trust that: 1 in plain sight, and half once it could have gone a sight radius."""
     lasts = FADING_TICKS if lead.who < 0 else STAYS_PUT_TICKS
     return 1 / (1 + lead.age * (unpack(lead.velocity).length / me.sight + 1 / lasts))
 
 
-@compiled
+@inlined
 def approaches(me: Deliberator, lead: KnownThing) -> bool:
     return unpack(lead.velocity).dot(offset(me.s, unpack(lead.place), me.position)) > 0

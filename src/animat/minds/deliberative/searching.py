@@ -35,7 +35,7 @@ def is_search_over(s: Deliberation, row: int, m: int) -> bool:
     return spent or is_visible(s, row, living_row(s, search.who))
 
 
-@compiled
+@inlined
 def held_priority(s: Deliberation, row: int, m: int, goal: int) -> float:
     """A search keeps up the goal that it was begun for, though what raised that is out of sight."""
     is_held = quarry_of(s, m) != NOBODY and s.search[m, 0].goal == goal and not is_search_over(s, row, m)

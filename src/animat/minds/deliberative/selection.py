@@ -2,7 +2,7 @@
 
 from animat.body.actions import Verb, intend
 from animat.core.entities import NOBODY
-from animat.core.jit import compiled
+from animat.core.jit import compiled, inlined
 from animat.core.random import STEADY, wins_tie
 from animat.core.vec import Vec, read
 from animat.knowledge.memories import pack, unpack
@@ -109,7 +109,7 @@ def _record(me: Deliberator, goal: int, count: int, chosen: int) -> None:
     _record_threat(me)
 
 
-@compiled
+@inlined
 def _record_threat(me: Deliberator) -> None:
     s, threat, most = me.s, me.s.plan_threat[me.m], -1.0
     threat.who = NOBODY
