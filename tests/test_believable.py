@@ -348,16 +348,16 @@ def test_food_can_give_less_as_it_is_eaten_down():
 
 
 def test_it_leaves_a_place_that_has_stopped_paying_but_not_to_starve():
-    plant = {"food": {"value": 0.02, "portions": 12, "diminishing": True}}
+    plant = {"food": {"value": 0.002, "portions": 40, "diminishing": True}}
     deer = thinker(EATS, needs={"sustenance": {"value": 0.2, "critical": 0.1}}, sight=30)
     world = make(
         {"Meal": plant, "Deer": deer}, {"deer": at("Deer", 5, 5), "plant": at("Meal", 5, 5)}, (12, 12)
     )
-    world.step(40)
+    world.step(80)
     [place] = world.why("deer").places
     assert place.left and place.lately < place.pay and not world["plant"].empty
     world["deer"].set("sustenance", 0.05)
-    world.step(30)
+    world.step(25)
     assert world["plant"].empty
 
 
