@@ -32,7 +32,7 @@ templates:
     needs:
       sustenance: {value: {uniform: [0.5, 0.8]}, decay: 0.001, trigger: 0.65}
       thirst: {value: {uniform: [0.6, 1]}, decay: 0.0008, fatal: true}
-    reproduction: {every: 450, above: 0.6, cost: 0.2}
+    reproduction: {every: 600, above: 0.6, cost: 0.3}
     mind:
       type: deliberative
       idle: wander
@@ -49,9 +49,9 @@ templates:
     senses: {sight: 3}  # it has to stumble on its prey, so it eats in step with the herd's size
     emits: {musk: 1}
     needs:
-      sustenance: {value: {uniform: [0.7, 1]}, decay: 0.001, trigger: 0.9}
+      sustenance: {value: {uniform: [0.5, 0.8]}, decay: 0.001, trigger: 0.9}
       thirst: {value: {uniform: [0.6, 1]}, decay: 0.0003, fatal: true}
-    reproduction: {every: 1200, above: 0.7, cost: 0.3}
+    reproduction: {every: 1300, above: 0.7, cost: 0.3}
     mind:
       type: deliberative
       idle: wander
@@ -63,7 +63,7 @@ templates:
 population:
   bushes: {template: Berries, count: 160, one_per_tile: true}
   herd: {template: Herbivore, count: 150}
-  pack: {template: Wolf, count: 15}
+  pack: {template: Wolf, count: 10}
   Clover: {template: Herbivore, at: [30, 30]}
   Ash: {template: Wolf, at: [10, 28]}
 
