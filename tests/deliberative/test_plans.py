@@ -34,7 +34,7 @@ def stock(count):
     return {"firewood": {"keep": {"Wood": count}, "in": "Pile"}}
 
 
-def village(places, *beliefs, things=None, others=0, body=None, behaviors=(), **mind):
+def village(places, *beliefs, things=None, others=0, body=None, behaviors=(), rest=None, **mind):
     """Ann at (10, 10), perhaps with others. A place is a template, x and y."""
     population = {name: {"template": kind, "at": at} for name, (kind, *at) in places.items()}
     population["Ann"] = {"template": "Villager", "at": [10, 10]}
@@ -42,7 +42,7 @@ def village(places, *beliefs, things=None, others=0, body=None, behaviors=(), **
         population["others"] = {"template": "Villager", "count": others, "within": [[9, 9], [12, 12]]}
     villager = thinker(*beliefs, **{"needs": {} if "jobs" in mind else HUNGRY} | mind) | {"capacity": 3}
     templates = THINGS | (things or {}) | {"Villager": villager | (body or {})}
-    return make(templates, population, size=(60, 60), behaviors=behaviors)
+    return make(templates, population, size=(60, 60), behaviors=behaviors, **rest or {})
 
 
 def steps(world):
@@ -161,6 +161,19 @@ def test_it_walks_around_a_threat_that_stands_in_the_way():
     chop = {"chop": CHOP["chop"] | {"at": "tree"}}
     world = village(places, ("Wolf", "dangerous"), actions=chop, jobs=stock(1), sight=6)
     until(world, lambda: world["pile"].contents, 200)
+
+
+def test_it_keeps_up_with_a_site_that_walks_off():
+    world = village(WOODS, things={"Tree": {"speed": 0.4, "mind": "wander"}}, actions=CHOP, jobs=stock(3))
+    news = world.on("plan")
+    until(world, lambda: len(world["pile"].contents) == 3, 100)
+    assert not list(news)
+
+
+def test_it_plans_in_a_world_of_turns():
+    world = village(WOODS, others=2, actions=CHOP, jobs=stock(5), rest={"turns": {}})
+    world.step(60)
+    assert len(world["pile"].contents) == world.count("Wood") == 5
 
 
 def test_no_two_take_the_same_job():

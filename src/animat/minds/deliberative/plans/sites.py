@@ -28,7 +28,7 @@ from animat.model.traits import Trait
 from animat.senses.sight import can_see
 from animat.space.bearings import can_reach
 from animat.space.bounds import confine, distance_squared
-from animat.space.index import search
+from animat.space.occupants import nearby
 from animat.space.places import holder_of
 
 SITE_SIGNIFICANCE = 0.5
@@ -148,7 +148,7 @@ def _site_of(s: Plans, other: int, to_take: bool) -> int:
 @compiled
 def _look_for(me: Planner, n: int, stocking: int) -> None:
     s, interest, here, last = me.s, me.s.interest[me.r, n], me.position, NOBODY
-    for at in range(search(s, here, me.trait(Trait.SIGHT), s.layers_of[interest.kind], s.found[0])):
+    for at in range(nearby(s, here, me.trait(Trait.SIGHT), s.layers_of[interest.kind], s.found[0])):
         other = s.found[0, at]
         if not s.is_a[s.kind[other], interest.kind] or other == me.row:
             continue
@@ -168,7 +168,7 @@ def _list_vacancies(me: Planner, n: int) -> None:
     """What it is to own is allotted to it, so that the last free bed need not be hunted for."""
     s, kind = me.s, me.s.interest[me.r, n].kind
     for at in range(
-        search(s, me.position, NEIGHBORHOOD * me.trait(Trait.SIGHT), s.layers_of[kind], s.found[0])
+        nearby(s, me.position, NEIGHBORHOOD * me.trait(Trait.SIGHT), s.layers_of[kind], s.found[0])
     ):
         other = s.found[0, at]
         if s.is_a[s.kind[other], kind] and other != me.row:

@@ -79,15 +79,20 @@ def _vacate(me: Planner) -> None:
     me.agenda.progress = StepStage.READY
 
 
+@inlined
+def _keep_unfinished(me: Planner) -> None:
+    unfinished = me.s.unfinished[me.p]
+    unfinished.rule, unfinished.site = me.step.rule, me.step.site
+    unfinished.ticks = max(me.rule(me.step.rule).ticks - max(me.agenda.until - me.s.tick, 0) - 1, 0)
+
+
 @compiled
 def drop_plan(me: Planner) -> None:
     """Free all that it had booked. Work that it breaks off is not lost."""
     s, agenda = me.s, me.agenda
     if agenda.active:
         if agenda.progress == StepStage.WORKING:
-            unfinished = s.unfinished[me.p]
-            unfinished.rule, unfinished.site = me.step.rule, me.step.site
-            unfinished.ticks = max(me.rule(me.step.rule).ticks - max(agenda.until - s.tick, 0) - 1, 0)
+            _keep_unfinished(me)
         _vacate(me)
         for at in range(agenda.step, agenda.length):
             step = s.agenda_steps[me.p, at]
@@ -345,6 +350,11 @@ def _begin(me: Planner, draft: int) -> None:
 def _finish_work(me: Planner) -> None:
     s, step, rule = me.s, me.step, me.rule(me.step.rule)
     site = living_row(s, step.site)
+    if site != NO_ROW and not reaches(s, me.row, site, rule.reach):
+        # The site has moved off, so the last tick of the work waits until it has caught up.
+        _keep_unfinished(me)
+        _vacate(me)
+        return
     me.agenda.progress = StepStage.SPOILED
     if step.site != ANYWHERE and site == NO_ROW:
         return

@@ -1,6 +1,5 @@
 """What a scenario's action does to the world once its time is up. All of it happens, or none."""
 
-from animat.behaviors.attempts import reaches
 from animat.body.births import create_at
 from animat.body.containers import transfer
 from animat.body.death import Cause, kill
@@ -62,7 +61,7 @@ def _perform(me: Planner) -> None:
     if not (s.alive[me.row] and is_equipped_for(me, step.rule)):
         return
     if step.site != ANYWHERE:
-        if site == NO_ROW or is_empty(s, site) or not reaches(s, me.row, site, rule.reach):
+        if site == NO_ROW or is_empty(s, site):
             return
         if s.interest[me.r, rule.interest].used_up:
             kill(s, site, Cause.REMOVED, NOBODY)
