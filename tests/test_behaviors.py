@@ -113,7 +113,7 @@ def test_others_are_seen_as_the_phase_began_and_are_read_only():
     def swap(me):
         me.traits.energy = me.nearest().traits.energy
         if me.tick == 2:
-            me.nearest().traits.energy = 0
+            setattr(me.nearest().traits, "energy", 0)  # noqa: B010 (which no check at load can see)
 
     world = make({"Critter": {**CRITTER, "mind": "swap"}}, behaviors=[swap])
     for energy in (1, 2):

@@ -2,10 +2,12 @@
 
 import logging
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from animat.behaviors.agent import REASONS, STATUSES, VERBS, Agent
+from animat.behaviors.aliasing import uses_of_others
 from animat.behaviors.diagnostics import OF_OTHER, READ_ONLY, obstacle
 from animat.behaviors.ground import Tile
 from animat.behaviors.inspection import (
@@ -35,6 +37,7 @@ MEMBERS = dict.fromkeys(dir(Agent))
 INTENTS = frozenset(
     name for name in MEMBERS if getattr(getattr(Agent, name), "__annotations__", {}).get("return", 0) is None
 )
+ACTIONS = {name for name in INTENTS if name[0] != "_"} | {"reproduce", "spawn", "do"}
 CHANGED_BY = {"position": "use me.move or me.jump_to", "velocity": "use me.move", "heading": "use me.face"}
 GO_LIVE = "give its phase an `order`, or do it in an @animat.interaction"
 NEED_SPACE = frozenset(
@@ -93,6 +96,18 @@ def _forbidden_write(program: Program, what: str, name: str) -> str | None:
     return None
 
 
+def _changes_to_others(program: Program) -> Iterator[tuple[str, str]]:
+    """Where code that runs together makes one, and what to say."""
+    for code in dict.fromkeys(code for code, _ in program.sites):
+        me = code.co_varnames[0] if code is program.behavior.code and code.co_argcount else "me"
+        for name, is_set, line in uses_of_others(code, me):
+            fix = "do it in a world rule" if program.handle is Tile else GO_LIVE
+            if name == "traits" and is_set:
+                yield f"{code.co_filename}:{line}", f"another's trait is read-only here; {fix}"
+            elif name in ACTIONS:
+                yield f"{code.co_filename}:{line}", f"only live code can use another's `{name}`; {fix}"
+
+
 class Linter:
     def __init__(
         self, model: Model, traits: Mapping[str, TraitInfo], params: Mapping[str, Any], mixins: list[type]
@@ -136,7 +151,9 @@ class Linter:
                 cause = self._rule_misuse(program.handle, what, name)
             if cause := cause or (None if live else _forbidden_write(program, what, name)):
                 raise _mistake(program, f"{file}:{line}", cause)
-        for where, cause in unseeded_draws(program.behavior):
+        for where, cause in chain(
+            unseeded_draws(program.behavior), () if live else _changes_to_others(program)
+        ):
             raise _mistake(program, where, cause)
 
     def _rule_misuse(self, handle: type, what: str, name: str) -> str | None:
