@@ -3,7 +3,6 @@
 from typing import Any
 
 from animat.behaviors.attempts import give_reason
-from animat.behaviors.effects import spawnable
 from animat.behaviors.ground import OnGround
 from animat.behaviors.hands import Handling
 from animat.behaviors.lists import list_seen, list_within
@@ -239,7 +238,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
 
     def spawn(self, template: str) -> Any:
         """Make a new entity of any template here. Live code gets the newcomer."""
-        return self._effects.spawn(self, spawnable(self._s, meaning(self._symbols, "template", template)))
+        return self._effects.spawn(self, meaning(self._symbols, "template", template))
 
     def die(self) -> None:
         """End its life: in live code at once, and otherwise in this phase."""

@@ -19,8 +19,9 @@ from animat.behaviors.functions import Behavior, Interaction
 from animat.behaviors.ground import Tile
 from animat.behaviors.inspection import SET, SET_FOUND_LAYER, SET_LAYER, strings_in
 from animat.behaviors.lint import Linter, check_layers, uses_tiles
-from animat.behaviors.modes import spawning
+from animat.behaviors.modes import SPAWNING, SPAWNING_BY_PLAN
 from animat.behaviors.names import SymbolTable, TraitShape, Vocabulary
+from animat.behaviors.newcomers import needs_plan, planned_spawns
 from animat.behaviors.params import divide_params
 from animat.behaviors.pausing import pausing
 from animat.behaviors.program import Program
@@ -79,8 +80,7 @@ class Library:
         for kind, spec in enumerate(model.specs):
             state.no_speed[kind] = "speed" not in spec.model_fields_set
             state.no_sight[kind] = "sight" not in spec.senses.model_fields_set
-            is_settled = all(trait.settled for trait in spec.traits.values())
-            state.can_spawn[kind] = is_settled and not (spec.contents or spec.initializer)
+            state.can_spawn[kind] = not needs_plan(model, kind)
 
     def register(self, behavior: Behavior, *, live: bool = False, handle: type = Agent) -> None:
         """Check a function's names and allocate its columns. A mind registers its own as it is made."""
@@ -92,7 +92,7 @@ class Library:
                 raise AnimatError(f"{behavior.name} is used {both}; write a function for each")
             if was_live and not live:
                 self._linter.check(self.programs[behavior], live=False)
-                self._register_spawning(behavior)
+            self._register_spawning(behavior)
             return
         self.programs[behavior] = program = Program(behavior, handle)
         program.words.update(strings_in([self.params[name] for name in program.words & self.params.keys()]))
@@ -119,12 +119,17 @@ class Library:
             self.register(spawning)
 
     def _register_spawning(self, behavior: Behavior) -> None:
-        if not self.is_live(behavior) and "spawn" in self.programs[behavior].words:
-            self.register(spawning)
+        program = self.programs[behavior]
+        planned = [*planned_spawns(program, self.model)]
+        if behavior in self._modes[True]:
+            program.obstacles += planned
+        if not self.is_live(behavior) and "spawn" in program.words:
+            self.register(SPAWNING_BY_PLAN if planned else SPAWNING)
 
     @property
     def spawn_way(self) -> int:
-        return self.interactions.index(spawning) if spawning in self.interactions else NO_WAY
+        used = (each for each in (SPAWNING_BY_PLAN, SPAWNING) if each in self.interactions)
+        return next(map(self.interactions.index, used), NO_WAY)
 
     def is_live(self, behavior: Behavior) -> bool:
         """Whether a function never runs together with others."""

@@ -10,7 +10,7 @@ from animat.body.births import MOST_NEWCOMERS, bear, create_at
 from animat.body.motion import AT_ANY_SPEED, ONTO_TILE, intended_step
 from animat.body.stepping import die_now, face_now, hop_now, step_now
 from animat.core.entities import NO_ROW, NOBODY, assign_slots
-from animat.core.jit import compiled, inlined, kernel
+from animat.core.jit import Callee, compiled, expose, inlined, kernel
 from animat.core.structs import struct
 from animat.core.vec import Vec, read
 from animat.knowledge.beliefs import init_beliefs
@@ -20,10 +20,7 @@ from animat.space.places import heading
 
 MOST_FROM_A_RULE = 32768
 TOO_MANY_NEWCOMERS = f"one turn may make {MOST_NEWCOMERS:,} newcomers, and a world rule {MOST_FROM_A_RULE:,}"
-NOT_SPAWNABLE = (
-    "a template with contents, an initializer, or a trait of text or a collection can't be spawned here; "
-    "use world.spawn in an `after_tick` script"
-)
+NOT_SPAWNABLE = 'write that template\'s name out, as in spawn("Orc"), since spawning it takes Python'
 
 
 @struct
@@ -126,11 +123,18 @@ def spawn_now(s: Turns, kind: int, x: float, y: float, z: float) -> int:
     return _completed(s, create_at(s, kind, Vec(x, y, z)))
 
 
-@inlined
-def spawnable(s: Turns, kind: int) -> int:
+def spawn_at(s: Turns, kind: int, place: Vec) -> int:
+    return spawn_now(s, kind, *place[:]) if s.can_spawn[kind] else s.spawn_by_plan(kind, place)
+
+
+def _spawn_without_plan(s: Turns, kind: int, place: Vec) -> int:
     if not s.can_spawn[kind]:
         raise ValueError(NOT_SPAWNABLE)
-    return kind
+    return spawn_now(s, kind, place.x, place.y, place.z)
+
+
+_callee = Callee(_spawn_without_plan, inline=True)
+expose(spawn_at, _callee.signature, _callee.lower)
 
 
 @struct
@@ -164,8 +168,7 @@ class Immediate(Mode):
         return None if row == NO_ROW else me._at(row)
 
     def spawn(self, me: Any, kind: int) -> Any:
-        here = read(self._s.position, self._row)
-        row = spawn_now(self._s, kind, here.x, here.y, here.z)
+        row = spawn_at(self._s, kind, read(self._s.position, self._row))
         return None if row == NO_ROW else me._at(row)
 
     def do(self, other: int, way: int, amount: float) -> None:

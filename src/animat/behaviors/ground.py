@@ -205,7 +205,7 @@ class Tile(OverTiles):
         return not self == other
 
     def __hash__(self) -> int:
-        return hash((self.x, self.y))
+        return self.x + 1_000_003 * self.y
 
     def __repr__(self) -> str:
         return f"<tile ({self.x}, {self.y})>"

@@ -32,6 +32,8 @@ ASKED = "result of a member"
 SET_GLOBAL = "global that is set"
 # A layer that it sets on a tile that it was given, or on one that it found.
 SET_LAYER, SET_FOUND_LAYER = "layer that is set", "layer that is set on another tile"
+# The template in a call of `spawn`, or "" if that is not written out.
+SPAWNED = "template that is spawned"
 MADE_UP = "signal or refusal that is an f-string"
 CONSTANTS = ("LOAD_CONST", "LOAD_COMMON_CONSTANT")
 ASSIGNING = ("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_DEREF")
@@ -123,6 +125,8 @@ def _named_at(steps: list[dis.Instruction], at: int, me: tuple[str, ...]) -> Ite
         yield MEMBER, attribute
     if _is_word(after):
         yield TAKES_NAME.get(attribute, f"argument of {attribute}"), after.argval
+    if attribute == "spawn":
+        yield SPAWNED, after.argval if _is_word(after) else ""
     if attribute == "believes" and after.opname.startswith("LOAD_FAST") and _is_word(later[0]):
         yield "quality", later[0].argval
     if attribute in HAS_ATTRIBUTES and after.opname in ("LOAD_ATTR", "STORE_ATTR"):

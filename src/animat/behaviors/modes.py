@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 from typing import Any
 
+import animat.behaviors.keys  # noqa: F401
 from animat.behaviors.agent import Agent
 from animat.behaviors.effects import Deferred, Immediate
 from animat.behaviors.functions import Interaction
@@ -17,7 +18,9 @@ def classes_of_mode(*, live: bool) -> dict[str, type]:
 BARE: Any = SimpleNamespace(**classes_of_mode(live=False))
 
 
-@Interaction
 def spawning(me: Agent, other: Agent, kind: float) -> None:
     """What `me.spawn` asks for in code that runs together."""
     me._effects.spawn(me, int(kind))
+
+
+SPAWNING, SPAWNING_BY_PLAN = Interaction(spawning), Interaction(spawning, compiled=False)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from animat.behaviors.effects import spawn_now, spawnable
+from animat.behaviors.effects import spawn_at
 from animat.behaviors.ground import OverTiles, Tile
 from animat.behaviors.names import SymbolTable, meaning
 from animat.behaviors.other import finite
@@ -55,7 +55,7 @@ class Observer(OverTiles):
 
     def spawn(self, template: str, at: VecLike | None = None) -> Any:
         """A new entity at a place, or else at a random one. None if it is exclusive and finds no room."""
-        s, kind = self._s, spawnable(self._s, meaning(self._symbols, "template", template))
+        s, kind = self._s, meaning(self._symbols, "template", template)
         if at is None:
             is_limited = s.exclusive[kind] or len(s.blocks)
             tile = self._vacancy(int(s.mobility[kind])) if is_limited else self.random_tile()
@@ -64,7 +64,7 @@ class Observer(OverTiles):
             place = confine(s, finite(at))
         if bars(s, s.mobility[kind], int(place.x), int(place.y)):
             raise ValueError("that place is in a wall")
-        row = spawn_now(s, kind, place.x, place.y, place.z)
+        row = spawn_at(s, kind, place)
         return None if row == NO_ROW else self._nobody._at(row)
 
     def diffuse(self, layer: str, share: float, diagonal: bool = True) -> None:

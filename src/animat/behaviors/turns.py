@@ -14,7 +14,7 @@ from animat.core.directory import MOST_ARGUMENTS
 from animat.core.entities import NO_ROW
 from animat.core.jit import Code, compiled, inlined, kernel
 from animat.core.random import Stream, fork, tick_key, uniform, wins_tie
-from animat.core.vec import read
+from animat.core.vec import Vec, read
 from animat.senses.sight import look
 from animat.space.bounds import distance_squared
 from animat.space.places import ALL_LAYERS
@@ -90,6 +90,7 @@ class Turns(Thinking, Containers):
     agenda = column(np.int32, "agenda_slots", doc="the rows of an ordered phase, in order", role=Role.DERIVED)
     on_agenda = scalar(int, "how many of those are in use", Role.DERIVED)
     live_functions: list[tuple[Callable[..., Any], Any]]  # by way, what Python calls and its symbol table
+    spawn_by_plan: Callable[[int, Vec], int]  # for the templates that compiled code can't spawn
 
 
 @inlined

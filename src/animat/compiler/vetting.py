@@ -29,6 +29,12 @@ def _element(kind: Any) -> Any:
     return kind.dtype if isinstance(kind, types.Array) else kind
 
 
+def _is_tile_of_a_rule(kind: Any) -> bool:
+    """Numba's dicts compare keys by their bytes, in which the rule's own tile differs from an equal one."""
+    members = getattr(kind, "members", {})
+    return "_is_own" in members and members["_symbols"].owner.vocabulary.on_tiles
+
+
 def _is_narrow(kind: Any) -> bool:
     return isinstance(_element(kind), types.Number) and _element(kind) not in ORDINARY
 
@@ -58,6 +64,8 @@ class _Vet:
         elif isinstance(statement, ir.Assign):
             if isinstance(_element(self._kind(statement.target)), types.Complex):
                 yield "it has a complex number"
+            if _is_tile_of_a_rule(getattr(self._kind(statement.target), "key_type", None)):
+                yield "in a tile rule, a dict's keys compile as (tile.x, tile.y) and not as tiles"
             if isinstance(statement.value, ir.Expr):
                 yield from getattr(self, f"_{statement.value.op}", lambda _: ())(statement.value)
 

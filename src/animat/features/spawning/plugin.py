@@ -3,7 +3,12 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from animat.behaviors.effects import spawn_now
+from animat.behaviors.newcomers import plan_one
+from animat.body.containers import index_contents
+from animat.core.entities import NO_ROW
 from animat.core.errors import AnimatError
+from animat.core.vec import Vec
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
 from animat.engine.numbers import value_of
@@ -33,6 +38,7 @@ class Spawning(Plugin):
         )
         # Each may refuse a plan before it is carried out.
         self.checks: list[Callable[[SpawnPlan], None]] = []
+        engine.state.spawn_by_plan = self._spawn_for_live_code
 
     def start(self) -> None:
         self.spawner.carry_out(self._model.founding, founding=True)
@@ -56,6 +62,16 @@ class Spawning(Plugin):
             add_built_in_template(self.engine, command)
         self._forget_freed_rows()
         self.spawner.carry_out(self.plan(command))
+
+    def _spawn_for_live_code(self, kind: int, place: Vec) -> int:
+        """Make it as any other newcomer is made, and then give it its values and contents."""
+        s, plan = self._state, plan_one(self.spawner.plan(), self._model.templates.order[kind])
+        if (row := spawn_now(s, kind, *place[:])) != NO_ROW:
+            del plan.entries[0]
+            self.spawner.carry_out(plan)
+            if plan.entries:
+                index_contents(s)
+        return row
 
     def plan(self, command: c.Spawn | c.Set | c.Initialize) -> SpawnPlan:
         plan = self.spawner.plan(unfinished=isinstance(command, c.Spawn) and command.state == "creation")
