@@ -202,3 +202,20 @@ def test_a_replay_stops_at_the_turn_where_its_run_was_left(closed, tmp_path):
     with pytest.raises(AnimatError, match="ends on tick 2"):
         past.seek(3).step()
     recording.close()
+
+
+def test_a_given_order_takes_the_place_of_one_shuffle():
+    def play(world):
+        played, tick = "", world.tick
+        while world.tick == tick:
+            played += world.turns.waiting.name
+            world.turns.waiting.intend("move", step=(0, 1))
+            world.step()
+        return played
+
+    world, plain = game(*"ABCDEFG", shuffle=True, order=[*"GFE"]), game(*"ABCDEFG", shuffle=True)
+    assert play(world).startswith("GFE") and not play(plain).startswith("GFE")
+    assert play(world) == play(plain)
+    world.turns.order = [*"BADCFEG"]
+    assert play(reloaded(world, behaviors=[speak])) == play(world) == "BADCFEG" != play(plain)
+    assert play(world) == play(plain)

@@ -50,11 +50,15 @@ class _Own(_TraitView):
 
 @struct
 class _Shown(_TraitView):
+    """In a turn nobody else thinks, so their traits need no copy."""
+
     def _get(self, name: str, part: int) -> float:
-        return float(self._s.shown[self._row, meaning(self._symbols, "trait", name) + part])
+        s, slot = self._s, meaning(self._symbols, "trait", name) + part
+        return float(s.own[self._row, slot] if s.solo else s.shown[self._row, slot])
 
     def _cells(self, name: str) -> Array:
-        return self._s.shown[self._row, meaning(self._symbols, "trait", name) :]
+        s, slot = self._s, meaning(self._symbols, "trait", name)
+        return s.own[self._row, slot:] if s.solo else s.shown[self._row, slot:]
 
 
 @struct

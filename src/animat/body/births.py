@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from animat.body.actions import IntentFlag
+from animat.body.actions import IntentFlag, first_actor, last_actor
 from animat.body.death import Cause, kill
 from animat.body.exclusion import vacancy_near
 from animat.body.food import Edibles
@@ -131,8 +131,8 @@ def give_birth(s: Births) -> bool:
     if s.entities + s.expecting > len(s.id):
         return True
     s.expecting = parents = 0
-    for row in s.by_id[: s.entities]:
-        s.active[parents] = row
+    for at in range(first_actor(s), last_actor(s)):
+        s.active[parents] = row = at if s.solo else s.by_id[at]
         parents += s.intent_flags[row] & IntentFlag.DUE != 0
     for parent in s.active[:parents]:
         s.intent_flags[parent] ^= IntentFlag.DUE

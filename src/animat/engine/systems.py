@@ -56,8 +56,10 @@ def _minds(engine: Any) -> Iterator[System]:
             yield system("indexing", Stage.INDEX, kernel=refresh_occupants)
         if phase.perceives:
             yield perception.system(s, actors, phase.number)
-        if "traits" in words and (
-            phase.looks or reaches_others or any(type(mind) is not Scripted for *_, mind in together)
+        if (
+            "traits" in words
+            and not (phase.is_turn or phase.order)
+            and (phase.looks or reaches_others or any(type(mind) is not Scripted for *_, mind in together))
         ):
             yield system("showing traits", Stage.THINK, kernel=show_traits, order=-1)
         names = [name for _, name, mind in phase.jobs if isinstance(mind, LiveBehavior)]

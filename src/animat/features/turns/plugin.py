@@ -80,6 +80,7 @@ class TurnsPlugin(Plugin):
         self._to_play: deque[int] = deque()
         self._until: Moment | None = None
         self._at_once = 1
+        self._is_arranged = False  # an order that was given takes the place of the next shuffle
         self._state.object_traits.agent_order = lambda: [*map(engine.lookup.label, self.circle())]
 
     def prepare(self) -> None:
@@ -121,7 +122,7 @@ class TurnsPlugin(Plugin):
         s = self._state
         rows = rows_by_id(s)
         members = s.id[rows[self._takers[s.kind[rows]]]]
-        if self._rules.shuffle and not self._tick.stage:
+        if self._rules.shuffle and not (self._tick.stage or self._is_arranged):
             key = key_for(s.seed, Stream.ORDER, s.tick + (not begun), 0) % 2**64
             order = np.random.Generator(np.random.Philox(key)).permutation(members)
         else:
@@ -159,7 +160,9 @@ class TurnsPlugin(Plugin):
 
     def arrange(self, first: Iterable[str | int]) -> None:
         """Put these first. In the middle of a round, nobody gains or loses a turn."""
-        self._order, due = list(self._taking_turns(first) | dict.fromkeys(self.order())), set(self._to_play)
+        chosen = self._taking_turns(first)
+        self._order, due = list(chosen | dict.fromkeys(self.order())), set(self._to_play)
+        self._is_arranged |= bool(chosen) and self._rules.shuffle and not self._tick.stage
         self._to_play = deque(who for who in self._order if who in due)
 
     def _taking_turns(self, named: Iterable[str | int]) -> dict[int, None]:
@@ -188,7 +191,7 @@ class TurnsPlugin(Plugin):
         engine, interceptor = self.engine, self.engine.interceptor
         if not self._tick.stage:
             engine.tick.begin()
-            self._order, self._tick.stage = self.order(begun=True), 1
+            self._order, self._tick.stage, self._is_arranged = self.order(begun=True), 1, False
             # Only a scenario's `head` leaves anyone due before a round begins.
             self._to_play = self._to_play if self._is_anyone_due() else deque(self._order)
         elif who := self.waiting():
@@ -244,11 +247,12 @@ class TurnsPlugin(Plugin):
 
     def save(self, strict: bool = True) -> dict[str, Any]:
         due = [who for who in self._to_play if living_row(self._state, who) != NO_ROW]
-        return {"order": list(self._order), "to_play": due, "stage": self._tick.stage}
+        saved = {"order": list(self._order), "to_play": due, "stage": self._tick.stage}
+        return saved | ({"arranged": True} if self._is_arranged else {})
 
     def restore(self, stored: dict[str, Any]) -> None:
         self._order, self._tick.stage = [*map(int, stored["order"])], int(stored["stage"])
-        self._to_play = deque(map(int, stored["to_play"]))
+        self._to_play, self._is_arranged = deque(map(int, stored["to_play"])), bool(stored.get("arranged"))
         is_between_rounds = self._state.tick and not self._tick.stage
         if (
             self._tick.stage < 0

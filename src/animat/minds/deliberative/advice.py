@@ -16,6 +16,7 @@ from animat.behaviors.mind import may_think
 from animat.behaviors.names import SymbolTable
 from animat.behaviors.other import Other, finite
 from animat.behaviors.turns import Turn, begin_turn
+from animat.body.actions import first_actor, last_actor
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.errors import AnimatError
 from animat.core.jit import compiled, inlined
@@ -142,7 +143,7 @@ def _set_priority(s: Deliberation, row: int, goal: int, priority: float) -> None
 
 def _goal_loop(function: Any) -> Callable[..., None]:
     def weigh(s: Deliberation, symbols: SymbolTable, job: int, goal: int, start: int, stop: int) -> None:
-        for row in range(start, stop):
+        for row in range(max(start, first_actor(s)), min(stop, last_actor(s))):
             if s.run_when[job, s.kind[row]] and s.alive[row] and may_think(s, row):
                 _begin_call(s, row, row, -3 * goal - 1)
                 _set_priority(s, row, goal, _share(function(Agent(s, row, 0, symbols))))
