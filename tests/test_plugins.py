@@ -19,6 +19,7 @@ from worlds import make, python
 import animat
 from animat import AnimatError, registry
 from animat.core.jit import Kernel
+from animat.core.structs import struct
 from animat.plugins import Command, Plugin, Spec, Stage, State, System, column, compiled, kernel, register
 from animat.scenario.schema.derive import json_schema
 
@@ -419,3 +420,21 @@ def test_the_rest_works_without_a_minds_folder(mind, tmp_path):
     assert result.returncode == 0, result.stderr
     file, *explanations = result.stdout.split()
     assert Path(file).resolve().parent == copy.resolve() and len({*explanations} - {"Habit"}) == len(kept)
+
+
+def test_a_measured_property_sees_others_as_they_are_now(own_plugins):
+    @struct
+    class Ranked(animat.Agent):
+        @property
+        def richer(self) -> int:
+            count = 0
+            for other in self.all():
+                count += other.traits.gold > self.traits.gold
+            return count
+
+    register(type("Ranks", (Plugin,), {"name": "ranks", "always": True, "members": Ranked}))
+    world = make({"A": {"traits": {"gold": 0}}}, {"all": {"template": "A", "count": 3}})
+    world[2].set("gold", 5)
+    assert world.values("A", "richer").tolist() == [1, 0, 1]
+    world[3].set("gold", 9), world[1].remove()
+    assert world.values("A", "richer").tolist() == [1, 0]

@@ -9,6 +9,7 @@ import numpy as np
 from animat.behaviors.agent import Agent
 from animat.behaviors.binding import Library
 from animat.behaviors.functions import Behavior, compose
+from animat.behaviors.mind import show_traits
 from animat.behaviors.names import SymbolTable
 from animat.behaviors.turns import Turns
 from animat.core.columns import Array
@@ -18,6 +19,7 @@ from animat.core.structs import mixin_with
 from animat.model.model import Model
 from animat.registry import registered
 from animat.space.index import refresh_index
+from animat.space.occupants import refresh_occupants
 
 
 def property_type(model: Model, name: str) -> type | None:
@@ -52,6 +54,10 @@ def read_property(library: Library, name: str) -> Array:
     library.fit()
     if library.looks(getter):
         refresh_index(s)
+    if len(s.occupants):
+        refresh_occupants(s)
+    if len(s.shown):
+        show_traits(s)
     if len(s.roster):
         refresh_rosters(s)
     read(s, symbols, values := np.zeros(s.entities))
