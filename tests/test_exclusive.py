@@ -98,3 +98,15 @@ def test_the_last_empty_tile_is_found_and_a_full_grid_is_an_error():
 def test_scattering_leaves_the_tiles_that_later_entries_name():
     world = grid(rush, {"all": {"template": "A", "count": 107}, "last": {"template": "A", "at": [3, 4]}})
     assert tiles(world)[-1].tolist() == [3, 4]
+
+
+@pytest.mark.parametrize("wrap", [False, True])
+def test_those_who_are_walled_in_go_to_tiles_of_their_own(wrap):
+    world = make({"A": CELL}, {"all": {"template": "A", "count": 45}}, (12, 9), wrap=wrap)
+    before, walls = tiles(world), np.zeros((9, 12), bool)
+    walls[:, :7] = True
+    world.terrain.set("solid", walls)
+    after, stayed = tiles(world), before[:, 0] >= 7
+    assert (after[:, 0] >= 7).all() and (after[stayed] == before[stayed]).all()
+    world.terrain.set_tile(7, 0, solid=True)
+    assert (tiles(world) == after).all()  # with no tile left, it stays

@@ -4,6 +4,7 @@ import io
 from collections import Counter
 
 import pytest
+from worlds import make
 
 import animat
 from animat import AnimatError, Vec
@@ -193,3 +194,18 @@ def test_a_random_tile_is_any_tile_of_the_world():
     assert visits.keys() == {(x + 0.5, y + 0.5) for x in range(9) for y in range(7)}
     assert min(visits.values()) > 60 and max(visits.values()) < 140
     assert worlds[0].digest() == worlds[1].digest()
+
+
+def test_a_layer_can_be_drawn_from_a_choice_of_numbers_flags_or_words():
+    layers = {"vote": {"choice": [0, 4], "weights": [3, 1]}, "on": {"choice": [True, False]}}
+    terrain = make({}, layers=layers | {"soil": {"choice": ["sand", "clay"]}}).terrain
+    assert {*terrain.get("vote").flat} == {0, 4} and abs(terrain.get("vote").mean() - 1) < 0.1
+    assert terrain.get("on").dtype == bool and abs(terrain.get("on").mean() - 0.5) < 0.03
+    assert {*terrain.get("soil").flat} == {"sand", "clay"}
+
+
+def test_changing_the_ground_brings_back_no_components():
+    world = make({"A": {}}, {"a": {"template": "A"}}, layers={"heat": 0})
+    absent = {*world._state.absent}
+    world.terrain.set("heat", 2), world.terrain.set_tile(1, 1, heat=3)
+    assert absent and world._state.absent == absent

@@ -11,6 +11,7 @@ from animat.core.vec import Vec
 from animat.engine.state import State
 from animat.features.spawning.placing import free_tiles
 from animat.model.starts.batches import SpawnBatch
+from animat.space.walls import barred_tiles
 
 
 def _standing(s: State, but: Array | None = None) -> Array:
@@ -32,6 +33,33 @@ def keep_apart(s: State, rows: Array, positions: Array) -> None:
     """Center the positions of the exclusive among these rows."""
     if s.exclusive.any() and len(picked := np.flatnonzero(s.exclusive[s.kind[rows]])):
         positions[picked, :2] = _centers(s, positions[picked, :2], _standing(s, rows))
+
+
+def move_to_vacancies(s: State, rows: Array, lots: np.random.Generator) -> None:
+    """In an order drawn by lot, move each to the nearest vacant tile that it can stand on, if any."""
+    if not len(rows):
+        return
+    taken, extent = np.zeros(s.blocks.shape, np.bool_), np.array([s.tiles_across, s.tiles_down])
+    taken[*_standing(s).astype(np.int64).T[::-1]] = True
+    barred = {kind: barred_tiles(s, kind) for kind in {*s.kind[rows].tolist()}}
+    for row in lots.permutation(rows):
+        here, walls = s.position[row, :2].astype(np.int64), barred[s.kind[row]]
+        for reach in 2 ** np.arange(int(extent.max()).bit_length() + 1):
+            x, y = (
+                np.arange(at - min(reach, n), at + min(reach, n) + 1)
+                for at, n in zip(here, extent, strict=True)
+            )
+            near = np.stack(np.meshgrid(x, y), -1).reshape(-1, 2)
+            tiles = near % extent
+            is_free = ~(taken[*tiles.T[::-1]] | walls[*tiles.T[::-1]]) & (
+                s.wraps | (tiles == near).all(1) != 0
+            )
+            if is_free.any():
+                gaps = ((near[is_free] - here) ** 2).sum(1)
+                here = lots.choice(tiles[is_free][gaps == gaps.min()])
+                break
+        taken[here[1], here[0]] = True
+        s.position[row, :2] = _centers(s, here[None], np.empty((0, 2)))[0]
 
 
 def _given(s: State, batch: SpawnBatch) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from animat.space.layers import DEFAULTS, TileLayer, as_array, built_in
 
 
 class SetTile(Command):
-    place_keys = ("set_tile",)
+    needs_components, place_keys = False, ("set_tile",)
 
     set_tile: Point
     to: dict[Name, Any]
@@ -34,5 +34,7 @@ class SetTile(Command):
 
 class SetLayers(Command):
     """Each value is an array of the terrain's shape, or one value for all tiles."""
+
+    needs_components = False
 
     layers: dict[Any, Any]

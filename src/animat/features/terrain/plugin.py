@@ -15,12 +15,13 @@ from animat.core.jit import Kernel
 from animat.core.random import Stream, key_for, tie_key
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
+from animat.features.exclusive.placing import move_to_vacancies
 from animat.features.terrain.commands import SetLayers, SetTile
 from animat.features.terrain.mobility import LAYER, GroundKeys, Mobilities
 from animat.model.layers import TileRecipe
 from animat.model.problems import Invalid
 from animat.runtime.plugin import Plugin
-from animat.runtime.schedule import Stage, System
+from animat.runtime.schedule import Actors, Stage, System
 from animat.space import tails
 from animat.space.layers import BLOCKING, DEFAULTS, WALL_PARTS, as_array
 from animat.space.places import touch_all
@@ -44,6 +45,7 @@ class TerrainPlugin(Plugin):
         super().__init__(engine)
         self._state, self._workers, self._library = engine.state, engine.workers, engine.phase_table.library
         self.terrain, self._router = Terrain(engine.state), Router(engine.state, engine.workers.threads)
+        self._actors, self._waiting = Actors(engine.state, engine.workers), EVERYONE
         self._mobilities = Mobilities(engine.state, engine.model, self.terrain)
 
     def systems(self) -> Iterator[System]:
@@ -52,7 +54,7 @@ class TerrainPlugin(Plugin):
         yield system("surveying terrain", Stage.TIMELINE, self.survey, order=2)
         sets_words = self._mobilities.differ and LAYER in self._library.layers_set()
         if self._layers_written or sets_words:
-            for stage, order in ((Stage.MOVE, -2), (Stage.REVIEW, 0), (Stage.CLOSE, 0)):
+            for stage, order in ((Stage.MOVE, -10), (Stage.REVIEW, 0), (Stage.CLOSE, 0)):
                 yield system("surveying terrain", stage, partial(self._catch_up, sets_words), order=order)
         yield system("moving", Stage.MOVE, lambda: self.plan_steps(s.phase), when="acting")
         yield system(
@@ -185,12 +187,14 @@ class TerrainPlugin(Plugin):
             self._plan_steps(phase, waiting)
 
     def _plan_steps(self, phase: int, rows: Array) -> Array:
-        listed = np.empty(len(rows) or self._state.entities, np.int64)
+        if len(self._waiting) < (count := len(rows) or self._state.entities):
+            self._waiting = np.empty(self._state.sizes["entities"], np.int64)
+        listed = self._waiting
 
         def batch(worker: int, start: int, stop: int) -> Array:
-            return listed[start : plan_steps(self._state, phase, rows, listed, worker, start, stop)]
+            return listed[start : plan_steps(self._state, phase, rows, listed, worker, start, stop)].copy()
 
-        found = self._workers.share(batch, len(listed))
+        found = (self._workers if len(rows) else self._actors).share(batch, count)
         return found[0] if len(found) == 1 else np.sort(np.concatenate(found))
 
     def _free_the_walled_in(self) -> None:
@@ -200,9 +204,9 @@ class TerrainPlugin(Plugin):
         rows = rows[in_walls(s, s.position[: s.entities], s.kind[: s.entities])[rows]]
         if s.holder.size and s.tile_word.size:  # what a swimmer carries goes where the swimmer does
             rows = rows[s.holder[rows, 0] == NOBODY]
-        stuck = rows
         if not len(rows):
             return
+        stuck = rows[~s.exclusive[s.kind[rows]]]
         extent = np.array([s.width, s.height])
         lots = np.random.default_rng(tie_key(s.seed, s.tick, 0) % 2**64)
         for reach in ESCAPE_RADII:
@@ -225,4 +229,5 @@ class TerrainPlugin(Plugin):
                 y, x = np.divmod(free[s.id[members] * len(free) // (s.last_id + 1)], s.tiles_across)
                 far = np.minimum(np.column_stack([x, y]) + 1, extent)
                 s.position[members, :2] = (np.column_stack([x, y]) + far) / 2
+        move_to_vacancies(s, rows[s.exclusive[s.kind[rows]]], lots)
         touch_all(s, rows)
