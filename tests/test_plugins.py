@@ -436,5 +436,5 @@ def test_a_measured_property_sees_others_as_they_are_now(own_plugins):
     world = make({"A": {"traits": {"gold": 0}}}, {"all": {"template": "A", "count": 3}})
     world[2].set("gold", 5)
     assert world.values("A", "richer").tolist() == [1, 0, 1]
-    world[3].set("gold", 9), world[1].remove()
+    world[3].set("gold", 9), world.remove(1)
     assert world.values("A", "richer").tolist() == [1, 0]
