@@ -10,7 +10,6 @@ import numpy as np
 from numba import types
 
 from animat.behaviors.agent import Agent
-from animat.behaviors.effects import spawnable
 from animat.behaviors.marks import MarkField, Marks, set_mark
 from animat.behaviors.other import Other
 from animat.behaviors.queue import enqueue
@@ -155,7 +154,7 @@ class Indexed(Agent):
         intend_emission(self._s, self._row, stimulus, max(intensity, 0.0))
 
     def spawn_of(self, template: int) -> None:
-        self._effects.spawn(self, spawnable(self._s, template))
+        self._effects.spawn(self, template)
 
     def signal_of(self, signal: int, value: float) -> None:
         enqueue(self._s, self._worker, self._row, self._row, signal, value, False)
