@@ -134,6 +134,7 @@ OWN: dict[str, Schema] = {
 BY_NAME: dict[str, Callable[[Any], Schema]] = {
     "number": lambda _: NUMBER,
     "whole": lambda inner: inner,
+    "_order": lambda inner: inner,
     "point": lambda _: POINT,
     "region": lambda _: list_of(POINT, 2, 2),
     "listed": one_or_several,
