@@ -363,13 +363,17 @@ def test_it_reaches_into_criteria_modules_and_executables():
             me.move((1, 0))
 
     @animat.behavior(compiled=False)
+    def tingle(me, neuron):
+        neuron.make("itch")
+
+    @animat.behavior(compiled=False)
     def brood(me, neuron):
         if neuron.key("itch") is not None:
             me.turn(90)
 
     net, locks = subsumption.Net("restless"), keylock.Mind("itchy")
     net.layer("only").add(shuffle)
-    locks.key("itch", lasts="forever", from_game=True)
+    locks.key("itch").sensor("Skin", tingle, makes="itch")
     locks.action("Brood", brood, when="itch")
     templates = {
         "Bush": {"food": {"regrow": 5}},
@@ -379,12 +383,11 @@ def test_it_reaches_into_criteria_modules_and_executables():
     }
     population = {name.lower(): {"template": name, "at": [3 * at, 5]} for at, name in enumerate(templates)}
     world = make(templates, population, behaviors=[ripeness, net, locks])
-    world["flea"].give_key("itch")
     for name in population:
         world.watch(name)
-    world.step()
+    world.step(2)
     assert "option.target is not None: bush, yes" in path(world.why("deer"))
-    assert path(world.why("robot"))[0] == "me.tick > ports.after: 1, 0, yes"
+    assert path(world.why("robot"))[0] == "me.tick > ports.after: 2, 0, yes"
     assert calls(world, "robot") == [("me.move((1, 0))", ["me.tick > ports.after: yes"])]
     assert calls(world, "flea") == [("me.turn(90)", ['neuron.key("itch") is not None: yes'])]
     assert world.why("flea").trace.steps[0].held and world.why("bush").trace is None

@@ -17,7 +17,7 @@ const call = (made) =>
     "div.call",
     html("code", made.text ?? made.method),
     place(made),
-    made.conditions.map(({ text, held }) => html("div.step", html("code", text), verdict(held))),
+    made.conditions.map(({ text, held }) => html("div.step", html(held === null ? "span.note" : "code", text), verdict(held))),
     made.note && remark(made.note),
   );
 
