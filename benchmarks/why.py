@@ -1,10 +1,11 @@
-"""What it costs that every creature can say which calls made it act: python benchmarks/why.py
+"""What it costs that every creature can say which calls made it act: python benchmarks/why.py [CASE ...]
 
 Each world runs beside a twin that was compiled without marks and without the check for tracing. They tick in
 turn on one thread, and the figure is the median ratio of their processor times.
 """
 
 import statistics
+import sys
 import time
 from functools import partialmethod
 from unittest.mock import patch
@@ -12,7 +13,7 @@ from unittest.mock import patch
 import animat
 from animat.behaviors.binding import Library
 
-COUNT, ROUNDS = 100_000, 61
+COUNT, ROUNDS = 100_000, 41
 
 
 @animat.behavior
@@ -43,7 +44,7 @@ CASES = {
     "flocking": example("flocking", 1600, birds=COUNT),
     "wolf_sheep": example("wolf_sheep", 700, flock=COUNT // 2, pack=COUNT // 4),
     "wolf_sheep_ordered": example("wolf_sheep_ordered", 700, flock=COUNT // 2, pack=COUNT // 4),
-    "one move": herd(drift, COUNT),
+    "one_move": herd(drift, COUNT),
     "uncompiled": herd(stroll, 500),
 }
 
@@ -78,5 +79,5 @@ def compare(name, load):
 
 
 if __name__ == "__main__":
-    for case in CASES.items():
-        compare(*case)
+    for name in sys.argv[1:] or CASES:
+        compare(name, CASES[name])

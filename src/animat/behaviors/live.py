@@ -13,6 +13,7 @@ from animat.behaviors.calling import Compiled
 from animat.behaviors.calls import call_live
 from animat.behaviors.failures import FailureHandler
 from animat.behaviors.functions import Behavior, Interaction
+from animat.behaviors.marks import prefetch_mark
 from animat.behaviors.names import SymbolTable
 from animat.behaviors.queue import close_requests, gather_queues, order_requests, queue_has_space
 from animat.behaviors.running import Loop, Scripted
@@ -59,6 +60,7 @@ def _begin(s: Turns, at: int, row: int, way: int, label: int) -> int:
 
 @inlined
 def _prefetch(s: Turns, row: int) -> None:
+    prefetch_mark(s, row)  # type: ignore[arg-type]
     prefetch(s.position[row], 1)
     prefetch(s.own[row], 0)
     prefetch(s.id, row)

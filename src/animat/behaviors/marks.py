@@ -13,6 +13,7 @@ import numpy as np
 from animat.behaviors.names import meaning
 from animat.behaviors.turns import Turn, Turns
 from animat.core.columns import Role, column, scalar
+from animat.core.directory import prefetch
 from animat.core.entities import NO_ROW
 from animat.core.jit import Code, inlined, kernel
 
@@ -56,8 +57,10 @@ def _add(s: Marks, row: int, number: int) -> None:
     shift = MarkField.OTHERS * bits
     others = marks[row] >> shift
     unlike = others ^ number * ones
-    # Only a field that is zero borrows, so this tests them all for the number at once.
-    if not (unlike - ones) & ~unlike & ones << bits - 1:
+    # Only a field that is zero borrows, so one subtraction tests them all for the number.
+    if not others:
+        marks[row] |= number << shift
+    elif not (unlike - ones) & ~unlike & ones << bits - 1:
         marks[row] ^= (others ^ (others << bits | number) & (ones << bits) - ones) << shift
 
 
@@ -69,6 +72,11 @@ def set_mark(s: Marks, row: int, worker: int, number: int, field: int) -> None:
         _replace(s, row, number, field)
     if field == MarkField.OTHERS or doer != row:
         _add(s, doer, number)
+
+
+@inlined
+def prefetch_mark(s: Marks, row: int) -> None:
+    prefetch(s.marks[row], 0)
 
 
 @inlined

@@ -54,7 +54,9 @@ class _Display(reprlib.Repr):
             return f"an array of shape {value.shape}"
         if isinstance(value, Vec):
             return str(value)
-        has_text = _is_transparent(value) and type(value).__repr__ is not object.__repr__
+        has_text = _is_transparent(value) and any(
+            "__repr__" in vars(each) for each in type(value).__mro__[:-1]
+        )
         return super().repr1(value, level) if has_text else f"<{type(value).__name__}>"
 
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -40,9 +40,13 @@ def _lasting(s: Marks, row: int) -> int:
 
 @kernel
 def expire_marks(s: Marks) -> None:
-    marks = s.marks.flat
-    for row in range(s.entities):
-        marks[row] &= _lasting(s, row)
+    marks, alive = s.marks.flat, s.alive
+    if s.has_long_actions or s.has_sleep:
+        for row in range(s.entities):
+            marks[row] &= _lasting(s, row)
+    else:  # which compiles to vector instructions
+        for row in range(s.entities):
+            marks[row] &= int(alive[row]) - 1
 
 
 @kernel
@@ -72,7 +76,7 @@ class Tracing(Plugin):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._state: Any = engine.state
+        self._state = cast(Traces, engine.state)
         self._library = engine.phase_table.library
         self._table, self.tracer = self._library.calls, Tracer(engine, self._state)
 
