@@ -116,7 +116,7 @@ class Library:
         """Provide for these members of `me`, as if a function that runs together mentioned them."""
         self._used.update(members)
         if "spawn" in self._used:
-            self.register(spawning)
+            self.register(SPAWNING if self.state.can_spawn.all() else SPAWNING_BY_PLAN)
 
     def _register_spawning(self, behavior: Behavior) -> None:
         program = self.programs[behavior]
