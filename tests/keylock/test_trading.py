@@ -288,19 +288,17 @@ def test_other_scenarios_import_only_its_declarations():
 
 @animat.interaction(compiled=False)
 def sign(me, other, amount):
-    me.traits.last = amount
+    me.traits.last = 10 * me.traits.last + amount
 
 
 @animat.behavior(compiled=False)
 def ask(me, neuron):
-    me.do(sign, None, me.random())
-    me.traits.asked = me.traits.asked + 1
+    me.traits.asked += 1
+    me.do(sign, None, me.traits.asked)
 
 
-def test_interactions_of_two_executables_draw_lots_of_their_own():
-    executables = {name: {"action": "ask", "tandem": True} for name in "ab"}
+def test_interactions_of_two_executables_run_in_the_order_asked():
+    executables = {name: {"action": "ask", "tandem": True} for name in "abc"}
     world, _ = start(executables, body={"traits": {"last": 0, "asked": 0}}, behaviors=[ask])
     world.step()
-    first, second = world._state.arrays["requests"][world._state.by_lot[:2]]
-    assert first["lot"] < second["lot"]
-    assert (world["Ann"].get("asked"), world["Ann"].get("last")) == (2, second["amount"])
+    assert (world["Ann"].get("asked"), world["Ann"].get("last")) == (3, 123)

@@ -131,7 +131,20 @@ def record(folder):
     return world
 
 
+def record_flock(folder):
+    """A run whose rules are unlikely to change. Gives where everyone was on each tick."""
+    world, places = animat.load("flocking", overrides={"population.birds.count": 30}), []
+    with world.record(folder, every=10):
+        for tick in range(25):
+            world.place([2], [(tick, 1)])
+            world.spawn("Bird", at=(tick, 2))
+            places.append(world.positions().tolist())
+            world.step()
+    return places
+
+
 def keep(folder):
+    (folder / "flock.json").write_text(json.dumps(record_flock(folder / "flock")))
     for make in WORLDS[FORMAT]:
         world = make()
         world.save(folder / f"{make.__name__}.animat")

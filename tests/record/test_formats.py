@@ -75,13 +75,19 @@ def test_a_kept_run_opens_whole_and_resumes(kept):
 
 
 @pytest.mark.parametrize("format", FORMATS[1:])
-def test_every_tick_of_a_kept_run_replays(kept, format, caplog):
+def test_every_tick_of_a_kept_run_replays_where_its_rules_are_unchanged(kept, caplog):
+    past, places = animat.replay(kept / "flock"), json.loads((kept / "flock.json").read_text())
+    for tick in [*range(25), 22, 8]:
+        np.testing.assert_allclose(past.seek(tick).positions(), places[tick], rtol=1e-9)
+    assert "unchecked" not in caplog.text
+
+
+@pytest.mark.parametrize("format", [2])
+def test_a_run_whose_minds_had_other_rules_shows_its_snapshots_and_invents_no_tick(kept):
     past = animat.replay(kept / "run")
-    food = past.seek(205).count("Food")
-    for tick in [*range(205, 230), 227, 213]:
-        assert past.seek(tick)[2].position.x == tick - 205
-    assert past.seek(229).count("Food") > food + 20 and "unchecked" not in caplog.text
-    assert ("creatures may not act as they did" in caplog.text) == (format < 3)
+    with pytest.raises(animat.Diverged, match=r"agree on tick 210, but on tick 220.*An older animat"):
+        past.seek(212)
+    assert [past.seek(tick)[2].position.x for tick in (205, 210, 220)] == [0, 5, 15]
 
 
 @pytest.mark.parametrize("format", [FORMAT])
@@ -104,15 +110,15 @@ def rewrite(log, change):
 @pytest.mark.parametrize("format", [2])
 def test_an_older_run_is_checked_against_its_next_snapshot(kept):
     def elsewhere(entries):
-        spawn = next(each for each in entries if each["tick"] == 217 and each["do"] == "Spawn")
+        spawn = next(each for each in entries if each["tick"] == 17 and each["do"] == "Spawn")
         spawn["with"]["at"] = {"$Vec": [29.0, 29.0, 0.0]}
-        return [*entries[:9], {"tick": 213, "digest": "old"}, *entries[9:]]
+        return [*entries[:6], {"tick": 13, "digest": "old"}, *entries[6:]]
 
-    rewrite(kept / "run/inputs/000000000210.jsonl", elsewhere)
-    past = animat.replay(kept / "run")
-    with pytest.raises(animat.Diverged, match=r"agree on tick 210, but on tick 220.*An older animat"):
-        past.seek(212)
-    assert [past.seek(tick).tick for tick in (209, 210, 220, 225)] == [209, 210, 220, 225]
+    rewrite(kept / "flock/inputs/000000000010.jsonl", elsewhere)
+    past = animat.replay(kept / "flock")
+    with pytest.raises(animat.Diverged, match=r"agree on tick 10, but on tick 20.*An older animat"):
+        past.seek(12)
+    assert [past.seek(tick).tick for tick in (9, 10, 20, 23)] == [9, 10, 20, 23]
 
 
 @pytest.mark.parametrize("format", [2])

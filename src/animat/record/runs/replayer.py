@@ -2,9 +2,6 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
-from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError, Diverged
 from animat.engine.engine import Engine
 from animat.features.rng.plugin import Rng
@@ -24,14 +21,6 @@ OLDER_RULES = (
     "An older animat recorded it, and some rules have changed since, as the changelog says; that version can "
     "show the ticks between snapshots."
 )
-
-
-def _things_at_rest(engine: Engine) -> dict[int, list[float]]:
-    """By id, the place of each entity that is neither a creature nor held."""
-    s, is_thing = engine.state, np.array([not spec.is_creature for spec in engine.model.specs], np.bool_)
-    rows = rows_by_id(s)
-    rows = rows[is_thing[s.kind[rows]] & ~s.holder[rows].any(axis=1)]
-    return dict(zip(s.id[rows].tolist(), s.position[rows].tolist(), strict=True))
 
 
 class Replayer:
@@ -89,21 +78,10 @@ class Replayer:
             return entry["digest"] == digest(engine)
         if (tick := log.snapshot_at(mark)) is not None:
             saved = log.restore_exactly(tick, dict(engine.phase_table.library.known), 1)
-            return self._is_like_older(saved)
+            return digest(saved, UNCOMPARED) == digest(engine, UNCOMPARED)
         if entry["tick"] > (last := log.snapshots[-1]):
             log.warn_once(f"an older animat recorded it, so the ticks after {last:,} are replayed unchecked")
         return True
-
-    def _is_like_older(self, saved: Engine) -> bool:
-        """Minds had other rules then. That is let pass, with a warning, while things lie where they did."""
-        if digest(saved, UNCOMPARED) == digest(self._engine, UNCOMPARED):
-            return True
-        then, now = _things_at_rest(saved), _things_at_rest(self._engine)
-        if is_like := all(then[who] == now[who] for who in then.keys() & now.keys()):
-            self._log.warn_once(
-                "an older animat recorded it, so between its snapshots creatures may not act as they did"
-            )
-        return is_like
 
     def _look_ahead(self, tick: int) -> None:
         if not self._next_digest(tick):
