@@ -12,7 +12,7 @@ from animat.core.structs import StructType
 types.Hashable.register(StructType)
 
 
-@box(StructType)
+@box(StructType)  # type: ignore[untyped-decorator]
 def _missing_key(kind: StructType, value: Any, context: Any) -> Any:
     """What a KeyError says. A handle can't outlive its call, so it stands as words."""
     if not issubclass(kind.cls, Other | Tile):
