@@ -1,21 +1,23 @@
 """Times a tick of a tree of 20 nodes against the same logic as one behavior, and against py_trees.
 
-py_trees only decides, from facts that are ready for it. animat's times include sensing and moving.
+All three sense, decide and move. py_trees has fewer guards, at the same density.
 """
 
+import cmath
+import math
 import random
 import time
 
 import numpy as np
-from py_trees import behaviour, composites, decorators
-from py_trees.common import Status
+from py_trees import behaviour, blackboard, composites, decorators
+from py_trees.common import Access, Status
 
 import animat
 from animat import Vec, tree
 from animat.core import jit
 
 CREATURES, PEERS, TICKS = 100_000, 1_000, 10
-SIGHT, DANGER, REST = 6, 3, 5
+SIGHT, DANGER, REST, HOME = 6, 3, 5, 80 + 80j
 
 
 @animat.behavior
@@ -85,34 +87,109 @@ def build(mind, guard=None):
 
 
 class Leaf(behaviour.Behaviour):
-    """Has its usual status, or with some odds success."""
-
-    def __init__(self, usual, odds):
+    def __init__(self, function):
         super().__init__("leaf")
-        self.usual, self.odds = usual, odds
+        self.function = function
 
     def update(self):
-        return Status.SUCCESS if random.random() < self.odds else self.usual
+        result = self.function()
+        return Status.RUNNING if result is None else Status.SUCCESS if result else Status.FAILURE
 
 
-def peer():
-    def condition(odds):
-        return Leaf(Status.FAILURE, odds)
+class Cooldown(decorators.Decorator):
+    def __init__(self, child, guard):
+        super().__init__("cooldown", child)
+        self.guard, self.last = guard, -30
 
-    def action():
-        return Leaf(Status.RUNNING, 0.1)
+    def tick(self):
+        if self.status is Status.RUNNING or self.guard.now >= self.last + 30:
+            yield from super().tick()
+        else:
+            self.stop(Status.FAILURE)
+            yield self
 
-    def sequence(*children, memory=True):
-        return composites.Sequence("sequence", memory, children)
+    def update(self):
+        self.last = self.last if self.decorated.status is Status.FAILURE else self.guard.now
+        return self.decorated.status
 
-    branches = [
-        sequence(condition(0.05), action()),
-        sequence(condition(0.1), decorators.Inverter("not", condition(0)), action(), memory=False),
-        sequence(condition(0.1), action(), memory=False),
-        decorators.PassThrough("cooldown", sequence(condition(0.9), condition(0.02), action())),
-        sequence(condition(1), action()),
-    ]
-    return composites.Selector("selector", False, branches)
+
+class Guard:
+    """The same guard for py_trees. Places are complex numbers, and things are found in a grid."""
+
+    def __init__(self, number, side, things):
+        self.place, self.things = complex(random.uniform(0, side), random.uniform(0, side)), things
+        self.stamina, self.sustenance, self.now, self.rested = random.random(), random.uniform(0.3, 1), 0, 0
+        self.board = board = blackboard.Client(namespace=f"guard{number}")
+        for key in ("wolf", "spot"):
+            board.register_key(key, Access.WRITE)
+
+        def sequence(*children, memory=True):
+            leaves = [it if isinstance(it, behaviour.Behaviour) else Leaf(it) for it in children]
+            return composites.Sequence("sequence", memory, leaves)
+
+        away = decorators.Inverter("not", Leaf(lambda: abs(HOME - self.place) <= 1))
+        branches = [
+            sequence(self.see_wolf, lambda: self.go_to(2 * self.place - board.wolf) or True),
+            sequence(lambda: self.stamina < 0.1, away, lambda: self.go_to(HOME), memory=False),
+            sequence(lambda: self.sustenance < 0.4, self.eat, memory=False),
+            Cooldown(sequence(lambda: self.stamina < 0.9, self.feels_like_resting, self.rest), self),
+            sequence(self.pick, lambda: self.go_to(board.spot)),
+        ]
+        self.root = composites.Selector("selector", False, branches)
+
+    def nearest(self, kind, within):
+        x, y = cell_of(self.place)
+        near = [
+            it
+            for i in (x - 1, x, x + 1)
+            for j in (y - 1, y, y + 1)
+            for it in self.things.get((kind, i, j), ())
+        ]
+        best = min(near, key=lambda it: abs(it - self.place), default=None)
+        return best if best is not None and abs(best - self.place) <= within else None
+
+    def see_wolf(self):
+        if (wolf := self.nearest("Wolf", DANGER)) is not None:
+            self.board.wolf = wolf
+        return wolf is not None
+
+    def go_to(self, place):
+        distance = abs(place - self.place)
+        self.place = place if distance <= 0.5 else self.place + (place - self.place) * 0.5 / distance
+        return True if distance <= 0.5 else None
+
+    def eat(self):
+        bush = self.nearest("Bush", SIGHT)
+        arrived = bush is not None and self.go_to(bush)
+        self.sustenance += 0.2 * bool(arrived)
+        return arrived
+
+    def feels_like_resting(self):
+        self.rested = self.now + REST
+        return random.random() < 0.02
+
+    def rest(self):
+        return True if self.now >= self.rested else None
+
+    def pick(self):
+        self.board.spot = self.place + cmath.rect(8, random.uniform(0, math.tau))
+        return True
+
+    def step(self):
+        self.now, self.sustenance = self.now + 1, self.sustenance - 0.001
+        self.root.tick_once()
+
+
+def cell_of(place):
+    return int(place.real // SIGHT), int(place.imag // SIGHT)
+
+
+def peer_guards():
+    side, things = 5 * PEERS**0.5, {}
+    for kind in ["Wolf"] * (PEERS // 10) + ["Bush"] * (PEERS // 5):
+        place = complex(random.uniform(0, side), random.uniform(0, side))
+        things.setdefault((kind, *cell_of(place)), []).append(place)
+    return [Guard(number, side, things) for number in range(PEERS)]
 
 
 def each_takes(step, creatures):
@@ -123,10 +200,10 @@ def each_takes(step, creatures):
 
 
 def main():
-    plain, ours, peers = build("by_hand"), build("guard"), [peer() for _ in range(PEERS)]
+    plain, ours, peers = build("by_hand"), build("guard"), peer_guards()
     nodes = len(ours.why(int(ours.ids("Guard")[0])).nodes)
-    assert nodes == len([*peers[0].iterate()]) == 20
-    steps = (plain.step, CREATURES), (ours.step, CREATURES), (lambda: [it.tick_once() for it in peers], PEERS)
+    assert nodes == len([*peers[0].root.iterate()]) == 20
+    steps = (plain.step, CREATURES), (ours.step, CREATURES), (lambda: [it.step() for it in peers], PEERS)
     by_behavior, by_tree, by_peer = np.median([[each_takes(*it) for it in steps] for _ in range(7)], axis=0)
     print(f"ns a creature a tick: behavior {by_behavior:.0f}, tree {by_tree:.0f}, py_trees {by_peer:,.0f}")
     print(f"py_trees / tree: {by_peer / by_tree:.0f} (at least 300)")

@@ -26,6 +26,7 @@ from animat.core.vec import Vec, read
 from animat.model.globals import GlobalValues
 from animat.model.traits import trait
 from animat.senses.organs import bearing, intend_emission, loudness, smell
+from animat.space.bounds import confine
 
 MOST_INPUTS = 63
 # In a row of `function_calls`, the words of a call come first.
@@ -173,6 +174,10 @@ class Indexed(Agent):
             self._s.intent_flags[self._row] &= 0xFF ^ IntentFlag.LEGS
         if self._s.marks.shape[1]:  # so that `why` doesn't name the line that last told them
             set_mark(self._s, self._row, self._worker, 0, MarkField.LEGS)
+
+    def is_going_to(self, place: Vec) -> bool:
+        s, row = self._s, self._row
+        return bool(s.verb[row] == Verb.GO_TO and read(s.destination, row) == confine(s, place))
 
     def ending(self, verb: int) -> int:
         """How the last action with this `Verb` went: a `Status`, which is NONE while it is under way."""

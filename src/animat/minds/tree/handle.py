@@ -41,14 +41,18 @@ class TreeHandle(Indexed):
 
     def number(self, node: NodeRow, which: int) -> float:
         port = self.port(node, which)
-        return float(port.value[0]) if port.source == PortSource.CONSTANT else read_cell(self, port, 0)
+        return float(port.value[0]) if port.source == PortSource.CONSTANT else _read(self, port)
 
     def entity(self, node: NodeRow, which: int) -> Other | None:
         return self.by_id(self.number(node, which))
 
     def vector(self, node: NodeRow, which: int) -> Vec | None:
         """An entity stands for its position."""
-        return _read_vector(self, self.port(node, which))
+        port = self.port(node, which)
+        if port.source != PortSource.ENTRY or port.type != ValueType.VECTOR:
+            return _read_vector(self, port)
+        at = int(port.index)
+        return Vec(self.cell(at), self.cell(at + 1), self.cell(at + 2)) if self.cell(at + 3) else None
 
     def put(self, node: NodeRow, which: int, value: float) -> None:
         """Write a number, a flag or an id to an output, if that was given."""
@@ -74,7 +78,12 @@ def store_vector(s: Trees, slot: int, cell: int, value: Vec) -> None:
 
 
 @compiled
-def read_cell(me: TreeHandle, port: PortRow, part: int) -> float:
+def _read(me: TreeHandle, port: PortRow) -> float:
+    return read_port(me, port, 0)
+
+
+@inlined
+def read_port(me: TreeHandle, port: PortRow, part: int) -> float:
     """A number, a flag, an id or a part of a vector."""
     source, index = port.source, int(port.index) + part
     if source == PortSource.ENTRY or source == PortSource.OUTPUT:
@@ -106,8 +115,6 @@ def _read_from_world(me: TreeHandle, source: int, index: int) -> float:
 @compiled
 def _read_vector(me: TreeHandle, port: PortRow) -> Vec | None:
     if port.type == ValueType.ENTITY:
-        other = me.by_id(read_cell(me, port, 0))
+        other = me.by_id(_read(me, port))
         return None if other is None else other.position
-    if port.source == PortSource.ENTRY and read_cell(me, port, 3) == 0:
-        return None
-    return Vec(read_cell(me, port, 0), read_cell(me, port, 1), read_cell(me, port, 2))
+    return Vec(read_port(me, port, 0), read_port(me, port, 1), read_port(me, port, 2))

@@ -1,7 +1,7 @@
 """What each leaf does. Ports are read by their positions in `catalog`."""
 
 from animat import Vec
-from animat.minds.tree.handle import TreeHandle
+from animat.minds.tree.handle import TreeHandle, read_port
 from animat.minds.tree.state import NodeOp, NodeRow, NodeStatus, PortSource, Relation, ValueType
 from animat.plugins import Status, Verb, compiled, inlined
 
@@ -46,6 +46,16 @@ def _awaiting(me: TreeHandle, node: NodeRow, verb: int) -> int:
 
 @inlined
 def _check(me: TreeHandle, node: NodeRow) -> bool:
+    """Where all bounds are constants, the first port has the least and the most that pass them."""
+    port = me.port(node, 0)
+    if port.relation == 0:
+        return _compare(me, node)
+    value = read_port(me, port, 0)
+    return bool((port.value[1] <= value) & (value <= port.value[2]))
+
+
+@compiled
+def _compare(me: TreeHandle, node: NodeRow) -> bool:
     subject = me.port(node, 0).type
     if subject == ValueType.VECTOR:
         return me.vector(node, 0) is not None
@@ -76,8 +86,6 @@ def _sense(me: TreeHandle, node: NodeRow) -> bool:
     if op == NodeOp.NEAR:
         place = me.vector(node, 0)
         return place is not None and me.offset_to(place).length <= me.number(node, 1)
-    if op == NodeOp.CHANCE:
-        return me.random() < me.number(node, 0)
     if op == NodeOp.HEAR:
         sound = me.hear_of(me.name(node, 0))
         if sound is None or sound.loudness <= me.number(node, 1):
@@ -280,8 +288,25 @@ def tick_leaf(me: TreeHandle, node: NodeRow, before: int) -> int:
     """Return its status, given the one that it had."""
     if node.op == NodeOp.CHECK:
         return _verdict(_check(me, node))
+    if node.op == NodeOp.SEE:
+        return _verdict(_see(me, node))
+    if node.op == NodeOp.CHANCE:
+        return _verdict(me.random() < me.number(node, 0))
     if node.op < NodeOp.FUNCTION:
-        return _verdict(_see(me, node) if node.op == NodeOp.SEE else _sense(me, node))
+        return _verdict(_sense(me, node))
+    if node.op == NodeOp.GO_TO and before > NodeStatus.RUNNING and _walks_on(me, node):
+        return before
+    return _tick_action(me, node, before)
+
+
+@inlined
+def _walks_on(me: TreeHandle, node: NodeRow) -> bool:
+    place = me.vector(node, 0)
+    return place is not None and _has_legs(me, node) and me.is_going_to(place) and not me.under_orders
+
+
+@compiled
+def _tick_action(me: TreeHandle, node: NodeRow, before: int) -> int:
     status = NodeStatus.RUNNING
     if before > NodeStatus.RUNNING:
         status = _ending(me, node, before - NodeStatus.RUNNING)

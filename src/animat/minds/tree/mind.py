@@ -1,5 +1,6 @@
 """The behavior tree as the engine sees it: a blueprint written into tables."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from animat.minds.tree.loading import blueprint_of, mind_of_leaf, templates_with
 from animat.minds.tree.ports import Bound
 from animat.minds.tree.restoring import carry_on
 from animat.minds.tree.spec import TreeMind
-from animat.minds.tree.state import NodeOp, NodeStatus, PortSource, Trees, ValueType
+from animat.minds.tree.state import NodeOp, NodeStatus, PortSource, Relation, Trees, ValueType
 from animat.minds.tree.ticking import tick_tree
 from animat.plugins import AnyMind, Behavior, TableDriven, compose, delegate
 
@@ -30,6 +31,20 @@ NUMBERED = {
 
 def _wanted(port: PortType, bound: Bound) -> ValueType:
     return {"place": ValueType.VECTOR, "number": ValueType.NUMBER}.get(port.type, bound.type)
+
+
+def _span(check: BoundNode) -> tuple[float, float] | None:
+    """The least and the most that pass, if constant bounds tell that."""
+    least, most, bounds = -math.inf, math.inf, [*check.ports.items()][1:]
+    for port, bound in bounds:
+        if bound.source is not PortSource.CONSTANT or port.name == "is_not":
+            return None
+        relation, (value,) = RELATIONS[port.name], bound.value
+        if not relation & Relation.BELOW:
+            least = max(least, value if relation & Relation.EQUAL else math.nextafter(value, math.inf))
+        if not relation & Relation.ABOVE:
+            most = min(most, value if relation & Relation.EQUAL else math.nextafter(value, -math.inf))
+    return (least, most) if bounds else None
 
 
 class TreeRunner(TableDriven):
@@ -112,6 +127,9 @@ class TreeRunner(TableDriven):
                 row.value[: len(bound.value)] = bound.value
                 if port.type == "word":
                     row.source = PortSource.NOTHING
+            if node.op is NodeOp.CHECK and (span := _span(node)):
+                row = self._s.tree_ports[own.port]
+                row.relation, row.value[1:] = Relation.EQUAL, span
 
     def _index(self, port: PortType, bound: Bound) -> int:
         if bound.source in (PortSource.ENTRY, PortSource.OUTPUT):

@@ -144,9 +144,9 @@ class PortRow(Record):
     source = field(np.int16, doc="a PortSource")
     type = field(np.int16, doc="the ValueType that it gives")
     wanted = field(np.int16, doc="the ValueType that a function takes from it")
-    relation = field(np.int16, doc="for a bound of `check`, the Relation bits that pass")
+    relation = field(np.int16, doc="for a bound of `check`, the Relation bits that pass it")
     index = field(np.int64, doc="a cell, trait, need, layer, function or template, by the source")
-    value = field(np.float64, 3, doc="a constant")
+    value = field(np.float64, 3, doc="a constant; for what `check` reads, see `_check`")
 
 
 class Trees(IndexedState):

@@ -41,7 +41,7 @@ def _halt(me: TreeHandle, top: int) -> None:
         at = int(node.parent)
 
 
-@inlined
+@compiled
 def _reset(me: TreeHandle, first: int, stop: int) -> None:
     """Halt those of these siblings that run, and make the others idle."""
     for child in range(first, stop):
@@ -216,9 +216,11 @@ def _enter(me: TreeHandle, node: NodeRow, before: int) -> int:
 def _resume(me: TreeHandle, node: NodeRow, child: int, status: int) -> int:
     op = node.op
     if op <= NodeOp.FALLBACK_WITH_MEMORY:
-        if status == passes(op) and child + 1 < node.stop:
-            return child + 1
-        _reset(me, child + 1, node.stop)
+        if child + 1 < node.stop:
+            if status == passes(op):
+                return child + 1
+            if me.status(child + 1) != NodeStatus.IDLE:  # or the rest are idle too
+                _reset(me, child + 1, node.stop)
         return -status
     if op < NodeOp.INVERT:
         return _resume_choice(me, node, child, status)
