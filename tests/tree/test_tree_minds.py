@@ -1,15 +1,11 @@
 """Trees with other minds, and in saves."""
 
-import json
-
 import pytest
 from tree_worlds import LEAVES, alone, bot, history, members, refusal
 from worlds import reloaded
 
+import animat
 from animat import Vec
-from animat.record.contents import Contents, as_json, capture
-from animat.record.restoring import rebuild
-from animat.world.world import World
 
 FORAGER = {"type": "deliberative", "beliefs": [{"about": "Bush", "that": "edible"}]}
 BUSH = {"Bush": {"food": {"value": 0.5}}}, {"B": {"template": "Bush", "at": [20, 10]}}
@@ -92,12 +88,7 @@ ROUND = [{"add": "n"}, {"go_to": [12, 10]}, {"wait": {"ticks": 4}}, {"go_to": [1
 
 
 def edited(world, root, **mind):
-    header, columns = capture(world._engine)
-    header = json.loads(as_json(header))
-    header["scenario"]["templates"]["Bot"]["mind"] = bot(root, **mind)["mind"]
-    engine = rebuild(Contents(header, columns), {each.name: each for each in LEAVES}, 1)
-    engine.prepare()
-    return World(engine)
+    return reloaded(world, behaviors=LEAVES, overrides={"templates.Bot.mind": bot(root, **mind)["mind"]})
 
 
 @pytest.mark.parametrize("ticks", [1, 4, 9])
@@ -137,3 +128,9 @@ def test_newborns_start_their_own_trees():
     world = alone(bot([{"add": "n"}, {"wait": {"ticks": 2}}, "reproduce", "idle"], blackboard={"n": 5}))
     world.step(8)
     assert [world.why(each).blackboard["n"] for each in members(world, "Bot")] == [6, 6, 6]
+
+
+def test_the_guards_of_the_heist_lock_thieves_up():
+    world = animat.load("heist_tree")
+    world.step(2000)
+    assert any(cell.contents for cell in members(world, "Cell"))

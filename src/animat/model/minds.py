@@ -64,7 +64,8 @@ class AnyMind(Spec):
     def sharing_knowledge(self, inner: "list[AnyMind]") -> Self:
         """A copy with the beliefs and memory of the minds within it, since a creature has one set of them."""
         shared: dict[str, Any] = {}
-        for mind in (*inner, self):
+        minds: list[AnyMind] = [*inner, self]
+        for mind in minds:
             shared |= {key: getattr(mind, key) for key in mind.model_fields_set & {"memory", "attention"}}
         if beliefs := [belief for mind in inner for belief in mind.beliefs]:
             shared["beliefs"] = self.beliefs + beliefs

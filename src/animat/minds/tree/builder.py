@@ -85,7 +85,7 @@ def _with_ports(head: str, names: list[str], given: Any, ports: dict[str, Any], 
     if len(given) > len(names):
         raise AnimatError(f"{head} has {len(names)} ports, and got {len(given)} values")
     ports = dict(zip(names, given, strict=False)) | ports
-    outer = {key: ports.pop(key) for key in ("do", "name") if key in ports}
+    outer: dict[str, Any] = {key: ports.pop(key) for key in ("do", "name") if key in ports}
     return TreeBranch(head, ports, outer, *holds)
 
 

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from animat.minds.tree.state import NodeOp, Relation
@@ -167,7 +167,6 @@ SYNONYMS = {
     "weight": "score",
     "need": "check",
     "trait": "check",
-    "keep_running_until_failure": "repeat",
 }
 
 
@@ -179,10 +178,11 @@ class NodeKinds(dict[str, NodeKind]):
     """By name. A user's function takes the place of a stock leaf of its name."""
 
     def __init__(self, functions: Iterable[NodeKind]) -> None:
-        super().__init__(STOCK | {word: STOCK[name] for word, name in SYNONYMS.items()})
+        super().__init__(STOCK | {word: replace(STOCK[name], name=word) for word, name in SYNONYMS.items()})
         self.update((each.name, each) for each in functions if self.get(each.name, each).op >= NodeOp.CHECK)
         self._by_element = {folded(name): kind for name, kind in self.items()}
         self._by_element |= {folded(kind.xml): kind for kind in _KINDS if kind.xml}
+        self._by_element[folded("KeepRunningUntilFailure")] = STOCK["repeat"]
 
     def of_element(self, tag: str) -> NodeKind | None:
         """Case and underscores don't count, so <IsDoorOpen> finds is_door_open."""

@@ -126,7 +126,7 @@ def _blackboard(plan: Blueprint, me: TreeHandle, label: Callable[[int], str]) ->
 
 
 def _deciding(views: list[NodeView], nodes: list[BoundNode], last: int) -> int | None:
-    """The last condition to be tested before the node `last`, or the score by which that was chosen."""
+    """The last test or failed action before the node `last`, or the score by which that was chosen."""
     chosen = set[BoundNode]()
     node: BoundNode | None = nodes[last] if last < len(nodes) else None
     while node and node.parent:
@@ -135,6 +135,7 @@ def _deciding(views: list[NodeView], nodes: list[BoundNode], last: int) -> int |
     for at in reversed(range(last)):
         is_tested = views[at].role == "condition" and views[at].status in ("success", "failure")
         is_barred = nodes[at].op in (NodeOp.COOLDOWN, NodeOp.TIMEOUT) and views[at].status == "failure"
+        is_tested |= views[at].role == "action" and views[at].status == "failure"
         if is_tested or nodes[at] in chosen or (is_barred and views[at + 1].status in ("idle", "halted")):
             return at
     return None

@@ -307,7 +307,7 @@ def _walks_on(me: TreeHandle, node: NodeRow) -> bool:
 
 @compiled
 def _tick_action(me: TreeHandle, node: NodeRow, before: int) -> int:
-    status = NodeStatus.RUNNING
+    status: int = NodeStatus.RUNNING
     if before > NodeStatus.RUNNING:
         status = _ending(me, node, before - NodeStatus.RUNNING)
     if status == NodeStatus.RUNNING:

@@ -61,7 +61,7 @@ class TreeRunner(TableDriven):
         members |= {"nearest" for _, bound in bounds if bound.source is PortSource.NEAREST}
         behavior = compose("the tree", "def composed(me): tick_tree(me)", {"tick_tree": tick_tree})
         super().__init__(behavior, library, lookup, members)
-        self._callees: dict[tuple[Any, ...], int] = {}
+        self._callees: dict[Any, int] = {}
         for port, bound in bounds:
             if bound.source is PortSource.FUNCTION or port.type == "function":
                 self._callee(bound.name, library.known[bound.name])
@@ -138,7 +138,9 @@ class TreeRunner(TableDriven):
             return self._callees[bound.name]
         if bound.source is PortSource.NAME and port.type != "word":
             return self.number_of(NUMBERED.get(port.type, port.type), bound.name)
-        return self.number_of(NUMBERED[bound.source], bound.name) if bound.source in NUMBERED else bound.index
+        return (
+            self.number_of(NUMBERED[bound.source], bound.name) if bound.source in NUMBERED else bound.number
+        )
 
     # Other minds
 
@@ -149,7 +151,9 @@ class TreeRunner(TableDriven):
         s, rows = self._s, self.thinkers(self._kinds)
         held = next(it for it in self.spec.inner if any(each is inner for each in (it, *it.nested)))
         slots, cell = s.tree[rows], self._handed[repr(held)]
-        handed = (s.node_status[slots[:, None], self._leaves[repr(held)]] >= NodeStatus.RUNNING).any(axis=1)
+        handed: Any = (s.node_status[slots[:, None], self._leaves[repr(held)]] >= NodeStatus.RUNNING).any(
+            axis=1
+        )
         if (changed := handed != (s.tree_cells[slots, cell] != 0)).any():
             s.tree_cells[slots[changed], cell] = handed[changed]
             minds = zip(self.spec.nested, self._inner, strict=False)

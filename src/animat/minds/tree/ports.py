@@ -37,7 +37,7 @@ class Bound(NamedTuple):
     source: PortSource
     type: ValueType = ValueType.NUMBER
     name: str = ""
-    index: int = 0  # where the scenario alone tells it
+    number: int = 0  # where the scenario alone tells it
     value: tuple[float, ...] = ()
     choices: tuple[str, ...] = ()
 

@@ -4,7 +4,8 @@ A node's place in its work is told by its children's statuses alone. `_enter` an
 child to tick next or else, negated, the node's own status.
 """
 
-from animat import Agent
+from typing import Any
+
 from animat.minds.tree.handle import TreeHandle
 from animat.minds.tree.leaves import release_legs, tick_leaf
 from animat.minds.tree.state import NodeOp, NodeRow, NodeStatus, TreeStage, with_trees
@@ -239,7 +240,7 @@ def _begin(me: TreeHandle) -> None:
 
 
 @inlined
-def tick_tree(agent: Agent) -> None:
+def tick_tree(agent: Any) -> None:
     s, row = with_trees(agent._s), agent._row
     me = TreeHandle(s, row, agent._worker, agent._symbols, int(s.tree[row]), int(s.tree_root[s.kind[row]]))
     if s.tree_stage[me._slot] != TreeStage.TICKING:

@@ -51,7 +51,7 @@ class XmlTreeReader:
             root = etree.fromstring(text.lstrip().encode(errors="replace"), parser)
         except etree.XMLSyntaxError as error:
             cause = TOO_DEEP if "depth" in error.msg else f"it is not well-formed XML: {error.msg:.200}"
-            raise TreeFault(f"{self._name}:{error.lineno + self._skipped}", cause) from None
+            raise TreeFault(f"{self._name}:{(error.lineno or 1) + self._skipped}", cause) from None
         if root.getroottree().docinfo.internalDTD is not None:
             raise self._fault(root, "it has a DOCTYPE, and entities are never expanded")
         for element in root.iter():
