@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from animat.core.errors import Diverged as Diverged
     from animat.core.vec import Vec as Vec
     from animat.engine.journal import Event as Event
+    from animat.engine.patching.names import PatchRefused as PatchRefused
     from animat.experiments.sweeps.results import Sweep as Sweep
     from animat.experiments.sweeps.sweeping import sweep as sweep
     from animat.features.questions.question import OpenQuestions as OpenQuestions
@@ -48,6 +49,7 @@ _HOMES = {
     "Agent": "behaviors.agent",
     "AnimatError": "core.errors",
     "Diverged": "core.errors",
+    "PatchRefused": "engine.patching.names",
     "Entity": "world.entity",
     "Event": "engine.journal",
     "Measurement": "world.measures.measurement",

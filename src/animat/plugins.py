@@ -16,6 +16,8 @@ from animat.core.entities import ComponentTable
 from animat.core.errors import unknown
 from animat.core.jit import Code, compiled, inlined, kernel
 from animat.core.structs import struct
+from animat.engine.patching.names import Match
+from animat.engine.patching.patch import Patch
 from animat.engine.state import State
 from animat.model.commands import Command, Order
 from animat.model.minds import AnyMind, MindSpec
@@ -38,10 +40,12 @@ __all__ = [
     "IndexedState",
     "Interaction",
     "Invalid",
+    "Match",
     "MindSpec",
     "Name",
     "Number",
     "Order",
+    "Patch",
     "Plugin",
     "Record",
     "Remark",

@@ -7,7 +7,7 @@ from animat.core.errors import AnimatError
 from animat.experiments.learning.arrays import ArrayEnv, Step
 from animat.experiments.learning.learner import LinearPolicy, evaluate, random_policy, train
 from animat.experiments.learning.rewards import Transition, well_being
-from animat.world.loading import Scenario
+from animat.world.patching import Scenario
 
 if TYPE_CHECKING:
     from animat.experiments.learning.parallel import ZooEnv

@@ -142,6 +142,9 @@ def run(
         typer.Option(metavar="FILE", help="Write a snapshot at the end, or on Ctrl-C or an error."),
     ] = None,
     picture: viewing.Picture = None,
+    patch: saving.Patch = None,
+    rename: saving.Rename = None,
+    drop: saving.Drop = None,
     out: recording.Out = None,
     every: recording.Every = None,
     format: recording.Format = None,
@@ -165,6 +168,7 @@ def run(
     saving.check_destination(save)
     overrides, behaviors = parse_settings(settings), import_files(modules)
     options = {"seed": seed, "overrides": overrides, "threads": threads, "behaviors": behaviors}
+    options |= saving.patch_options(patch, rename, drop)
     answering = asking.TerminalAnswering(answers, defaults)
     world, until = recording.begin(
         scenario, answering.settle, ticks, out, every, format, overwrite, **options

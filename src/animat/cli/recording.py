@@ -49,6 +49,8 @@ def begin(
 
     if is_recording(source) and (out is None or out.resolve() == source.resolve()):
         refuse_changes(scenario, options.pop("seed"), options.pop("overrides"))
+        if options.keys() & {"patch", "rename", "drop"}:
+            raise AnimatError(f"{source}: a resumed run keeps its rules; give --out to record a patched one")
         if every or format or overwrite:
             raise AnimatError(f"{source}: a resumed run records as it did; give --out for a new recording")
         world = resume(source, **options)

@@ -5,7 +5,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
 
 from animat.core.errors import AnimatError
 
@@ -47,3 +49,26 @@ def saving(world: "World", path: Path | None) -> Iterator[None]:
 def _save(world: "World", path: Path) -> None:
     with world._guard.steps():  # so that a first Ctrl-C waits
         world.save(path)
+
+
+Patch = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Carry a saved world on under the rules of this scenario.")
+]
+Rename = Annotated[
+    list[str] | None,
+    typer.Option(metavar="PATH=NAME", help="In a patch, what is now called otherwise: templates.Wolf=Dog."),
+]
+Drop = Annotated[
+    list[str] | None, typer.Option(metavar="PATH", help="In a patch, saved data that may be lost: traits.hp.")
+]
+
+
+def patch_options(patch: str | None, rename: list[str] | None, drop: list[str] | None) -> dict[str, Any]:
+    """Those of `load` that are given."""
+    names = {}
+    for each in rename or ():
+        path, _, name = map(str.strip, each.partition("="))
+        if not name:
+            raise AnimatError(f"--rename takes PATH=NAME, as in templates.Wolf=Dog, got {each!r}")
+        names[path] = name
+    return {key: given for key, given in {"patch": patch, "rename": names, "drop": drop}.items() if given}

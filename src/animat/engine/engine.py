@@ -2,7 +2,7 @@
 
 import logging
 from functools import cached_property, partial
-from typing import Protocol
+from typing import Any, Protocol
 
 from animat.behaviors.functions import Behavior
 from animat.behaviors.live import LiveCode
@@ -67,6 +67,8 @@ class Engine:
         self.refusal: str | None = None  # why it takes no commands for now
         self.tick = Tick(self)
         self.drawn: tuple[dict[str, Array], ...] = ()  # what `start` was given, until `prepare`
+        self.first_map: Array | None = None  # the map's layers as they began, packed, if that is known
+        self.patches: list[dict[str, Any]] = []  # each change of rules so far
         self.plugins: dict[str, Plugin] = {}
         for plugin in plugins:
             self.add(plugin)

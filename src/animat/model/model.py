@@ -60,6 +60,8 @@ class Model(Definitions):
         except AnimatError:
             # Founding the world will say why. Until then, the names alone are needed.
             named = {name: (0, template) for name, template, _ in self.scenario.members() if name}
+        if (ids := self.scenario.founder_ids) is not None:  # type: ignore[attr-defined]
+            named = {name: (ids.get(name, 0), template) for name, (_, template) in named.items()}
         return named | {name: (0, of) for name, of in self.scenario.departed.items() if name not in named}
 
     @staticmethod

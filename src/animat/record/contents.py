@@ -1,5 +1,6 @@
 """A world's whole state in canonical form, which is what a snapshot is made of."""
 
+import base64
 import json
 from collections import UserDict
 from collections.abc import Callable
@@ -79,4 +80,18 @@ def capture(engine: Engine, *, strict: bool = True) -> Contents:
             columns.update({f"{name}/{key}": np.ascontiguousarray(each) for key, each in arrays.items()})
             plugins[name] = {key: each for key, each in saved.items() if key not in arrays}
     header |= {"code": behavior_code(engine), "scalars": saved_scalars(engine.state), "plugins": plugins}
+    if engine.first_map is not None:
+        header["first_map"] = base64.b64encode(engine.first_map.data).decode()
+    if engine.patches:
+        header["patches"] = engine.patches
     return Contents(header | {"layouts": layouts(engine)}, columns)
+
+
+def detached(engine: Engine) -> Contents:
+    """As if it had been saved and read, but with nothing refused. Its columns are good until it changes."""
+    header, columns = capture(engine, strict=False)
+    return Contents(json.loads(as_json(header)), columns)
+
+
+def first_map(header: dict[str, Any]) -> Array | None:
+    return np.frombuffer(base64.b64decode(header["first_map"]), np.uint8) if "first_map" in header else None

@@ -13,7 +13,7 @@ from animat.engine.engine import Engine
 Layouts = dict[str, Arrangement]
 
 
-def _arrangements(engine: Engine) -> Iterator[tuple[Arranged, int, Arrangement]]:
+def arrangements(engine: Engine) -> Iterator[tuple[Arranged, int, Arrangement]]:
     for mind in engine.phase_table.minds.values():
         if hasattr(mind, "arrangements"):
             arranged = cast(Arranged, mind)
@@ -22,7 +22,7 @@ def _arrangements(engine: Engine) -> Iterator[tuple[Arranged, int, Arrangement]]
 
 def layouts(engine: Engine) -> Layouts:
     found: Layouts = {}
-    for _, kind, arrangement in _arrangements(engine):
+    for _, kind, arrangement in arrangements(engine):
         found.setdefault(engine.model.templates.order[kind], {}).update(arrangement)
     return found
 
@@ -39,15 +39,21 @@ def rearranged(engine: Engine, name: str, stored: Array, before: Layouts, now: L
     moved = np.zeros((len(kinds), s.arrays[s.stored_columns[name]].shape[1]), stored.dtype)
     for template, spans in moving.items():
         members = kinds == engine.model.templates[template]
-        for each in spans.keys() & before[template][name].keys():
-            (start, stop), (first, end) = spans[each], before[template][name][each]
-            count = min(stop - start, end - first)
-            moved[members, start : start + count] = stored[members, first : first + count]
+        move_spans(stored, moved, members, before[template][name], spans)
     return moved
+
+
+def move_spans(
+    stored: Array, moved: Array, rows: Array, before: dict[str, list[int]], now: dict[str, list[int]]
+) -> None:
+    for each in now.keys() & before.keys():
+        (start, stop), (first, end) = now[each], before[each]
+        count = min(stop - start, end - first)
+        moved[rows, start : start + count] = stored[rows, first : first + count]
 
 
 def after_restore(engine: Engine, before: Layouts) -> None:
     s = engine.state
-    for mind, kind, _ in _arrangements(engine) if before else ():
+    for mind, kind, _ in arrangements(engine) if before else ():
         rows = np.flatnonzero(s.kind[: s.entities] == kind)
         mind.after_restore(kind, rows, before[engine.model.templates.order[kind]])

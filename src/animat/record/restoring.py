@@ -1,7 +1,7 @@
 """Builds a world from its contents. Columns and fields go by stored name, so layouts are free to change."""
 
-import json
 from collections.abc import Container, Iterable
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from animat.core.errors import AnimatError
 from animat.engine.engine import Engine
 from animat.engine.state import State
 from animat.record import migrations
-from animat.record.contents import FORMAT, Arrays, Contents, as_json, capture, rows_in_order
+from animat.record.contents import FORMAT, Arrays, Contents, detached, first_map, rows_in_order
 from animat.record.layouts import Layouts, after_restore, layouts, rearranged
 from animat.record.validation import check_column, check_world
 from animat.registry import registered
@@ -36,25 +36,34 @@ def refuse_unclaimed(what: str, stored: Iterable[str], claimed: Container[str]) 
         )
 
 
-def rebuild(contents: Contents, behaviors: dict[str, Behavior], threads: int) -> Engine:
-    """Contents that make no sense raise an error of any type."""
-    header, columns = contents
+def upgrade_header(header: dict[str, Any]) -> None:
     refuse_newer(header["format"])
     migrations.upgrade_header(header)
     if missing := header["plugins"].keys() - {plugin.name for plugin in registered()}:
         raise AnimatError(f"it needs the plugin {min(missing)!r:.80}; install or register that first")
-    known = behaviors_of(header["examples"]) | behaviors
-    engine = Engine(build_model(header["scenario"], known), known, threads, header["examples"])
-    migrations.upgrade_columns(header, columns, engine.state)
+
+
+def upgrade_columns(contents: Contents, s: State, plugins: Container[str]) -> None:
+    """Also give plugins their arrays, and refuse what nothing claims. `s` has nobody in it yet."""
+    header, columns = contents
+    migrations.upgrade_columns(header, columns, s)
     for name, saved in header["plugins"].items():
         for stored in [each for each in columns if each.startswith(f"{name}/")]:
             saved[stored.removeprefix(f"{name}/")] = columns.pop(stored)
-    refuse_unclaimed("column", columns, engine.state.stored_columns)
-    refuse_unclaimed("scalar", header["scalars"], engine.state.stored_scalars)
-    refuse_unclaimed("state of the plugin", header["plugins"], engine.plugins)
-    for stored, value in header["scalars"].items():
-        setattr(engine.state, engine.state.stored_scalars[stored], value)
-    _restore_columns(engine, columns, header["layouts"], may_widen=header["format"] < FORMAT)
+    refuse_unclaimed("column", columns, s.stored_columns)
+    refuse_unclaimed("scalar", header["scalars"], s.stored_scalars)
+    refuse_unclaimed("state of the plugin", header["plugins"], plugins)
+
+
+def rebuild(contents: Contents, behaviors: dict[str, Behavior], threads: int) -> Engine:
+    """Contents that make no sense raise an error of any type."""
+    header, columns = contents
+    upgrade_header(header)
+    known = behaviors_of(header["examples"]) | behaviors
+    engine = Engine(build_model(header["scenario"], known), known, threads, header["examples"])
+    engine.first_map, engine.patches = first_map(header), [*header.get("patches", ())]
+    upgrade_columns(contents, engine.state, engine.plugins)
+    restore_columns(engine, columns, header["scalars"], header["layouts"], header["format"] < FORMAT)
     after_restore(engine, header["layouts"])
     check_world(engine.state, engine.model)
     for name, plugin in engine.plugins.items():
@@ -64,9 +73,7 @@ def rebuild(contents: Contents, behaviors: dict[str, Behavior], threads: int) ->
 
 def fork(engine: Engine) -> Engine:
     """A copy that is ready to tick. What a snapshot can't hold, such as a game's own objects, is shared."""
-    header, columns = capture(engine, strict=False)
-    contents = Contents(json.loads(as_json(header)), columns)
-    twin = rebuild(contents, dict(engine.phase_table.library.known), engine.workers.threads)
+    twin = rebuild(detached(engine), dict(engine.phase_table.library.known), engine.workers.threads)
     for name, plugin in twin.plugins.items():
         plugin.adopt(engine.plugins[name])
     twin.prepare()
@@ -90,8 +97,12 @@ def _presort(s: State, columns: Arrays) -> dict[str | int, Array]:
     return taken
 
 
-def _restore_columns(engine: Engine, columns: Arrays, before: Layouts, may_widen: bool) -> None:
+def restore_columns(
+    engine: Engine, columns: Arrays, scalars: dict[str, Any], before: Layouts, may_widen: bool
+) -> None:
     s = engine.state
+    for key, value in scalars.items():
+        setattr(s, s.stored_scalars[key], value)
     kinds = columns.get("kind", s.kind[:0])
     check_column(s, "kind", kinds)
     engine.population.reserve(np.bincount(kinds, minlength=len(s.living)))

@@ -32,16 +32,20 @@ MUCH_BYTES = 1 << 24
 # Nor is a smaller column worth compressing.
 FEW_BYTES = 256
 
+Errors = tuple[type[Exception], ...]
+
 
 class Damaged(AnimatError):
     """A file is not as it was written."""
 
 
 @contextmanager
-def reading(name: object, what: str) -> Iterator[None]:
+def reading(name: object, what: str, passing: Errors = ()) -> Iterator[None]:
     """Report any error as damage to the file, since each library has its own errors for bad data."""
     try:
         yield
+    except passing:
+        raise
     except AnimatError as error:
         raise AnimatError(f"{name}: {error}") from None
     except Exception as error:
@@ -97,6 +101,23 @@ def save(engine: Engine, path: Path) -> None:
         write(capture(engine), stream)
 
 
+@contextmanager
+def opened(stream: IO[bytes], name: str, threads: int, passing: Errors = ()) -> Iterator[Contents]:
+    """Columns are read as they are asked for. Errors within this are damage, but for those `passing`."""
+    with (
+        reading(name, "snapshot", passing),
+        zipfile.ZipFile(stream) as archive,
+        ThreadPoolExecutor(threads) as pool,
+    ):
+        size = sum(entry.file_size for entry in archive.infolist())
+        ensure_memory(2 * size)
+        header = json.loads(archive.read(HEADER))
+        columns = Arrays({each: partial(_read, archive, each) for each in header.pop("columns", ())})
+        if threads > 1 and size > MUCH_BYTES:
+            columns = Arrays({each: pool.submit(read).result for each, read in columns.data.items()})
+        yield Contents(header, columns)
+
+
 def restore(
     stream: IO[bytes],
     name: str,
@@ -105,15 +126,9 @@ def restore(
     warn: Callable[[str], None] | None = None,
 ) -> Engine:
     """`warn` is told if the behaviors are not those that it was saved with. By default that is logged."""
-    with reading(name, "snapshot"), zipfile.ZipFile(stream) as archive, ThreadPoolExecutor(threads) as pool:
-        size = sum(entry.file_size for entry in archive.infolist())
-        ensure_memory(2 * size)
-        header = json.loads(archive.read(HEADER))
-        columns = Arrays({each: partial(_read, archive, each) for each in header.pop("columns", ())})
-        if threads > 1 and size > MUCH_BYTES:
-            columns = Arrays({each: pool.submit(read).result for each, read in columns.data.items()})
-        engine = rebuild(Contents(header, columns), behaviors, threads)
-        if changes := code_changes(header.get("code", {}), engine):
+    with opened(stream, name, threads) as contents:
+        engine = rebuild(contents, behaviors, threads)
+        if changes := code_changes(contents.header.get("code", {}), engine):
             warn(changes) if warn else log.warning("%s: %s", name, changes)
         return engine
 

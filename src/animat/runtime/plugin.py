@@ -136,6 +136,23 @@ class Plugin:
     def restore(self, stored: Any) -> None:
         """Take back what `save` gave, once the columns have been restored."""
 
+    @classmethod
+    def dimensions(cls, model: Any, behaviors: Mapping[str, Any]) -> Mapping[str, Any]:
+        """How a patch matches each dimension of its own that a saved column's axes or values index.
+
+        Give the names of its steps, a dict of such lists by template, or a `Match`.
+        """
+        return {}
+
+    @classmethod
+    def patch(cls, patch: Any, saved: Any) -> Any:
+        """Turn what `save` gave under the old rules into what `restore` is to get under the new.
+
+        It is called if either world uses the plugin. One that is new to the world is given None, and if it
+        returns that, it gets `start` in place of `restore`.
+        """
+        return saved
+
     def adopt(self, original: Self) -> None:
         """After `restore` in a copy of a world: share with the original the objects that `save` left out."""
 

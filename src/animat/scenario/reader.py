@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from animat.behaviors.functions import Behaviors, collect, designs
 from animat.behaviors.signatures import Known
@@ -41,7 +41,20 @@ def build_model(resolved: dict[str, Any], behaviors: Known) -> Model:
     return model
 
 
-def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behaviors, workers: int) -> Engine:
+class Successor(NamedTuple):
+    """Asks for a world that a saved one will fill, in place of its own population."""
+
+    examples: list[str]  # the saved one's
+    adjust: Callable[[dict[str, Any]], None]  # changes the resolved scenario
+
+
+def found(
+    read: Callable[[Files], Map],
+    changes: Mapping[str, Any],
+    given: Behaviors,
+    workers: int,
+    successor: Successor | None = None,
+) -> Engine:
     """A new world from the scenario that `read` takes from files. Raises `ScenarioError`."""
     report = Report()
     files = Files(report)
@@ -53,6 +66,7 @@ def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behav
             report.findings += error.findings
             raise report.error() from None
         examples = bundled.among(files.read) + [name for state in files.states for name in state.examples]
+        examples = [*dict.fromkeys(successor.examples + examples)] if successor else examples
         known = bundled.behaviors_of(examples) | collect(given)
         layers: dict[str, Array] = {}
         exact = {name: values for state in files.states for name, values in state.layers.items()}
@@ -69,6 +83,8 @@ def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behav
             world = data.setdefault("world", {})
             if report.findings and isinstance(world, dict) and "size" not in world:
                 data["world"], report.whole = ANY_WORLD, False
+            if successor:
+                successor.adjust(data)
             model = build_model(data, known)
             if problems := list(islice(references.value_problems(model), MOST_REPORTED)):
                 raise Invalid(problems)
@@ -77,6 +93,9 @@ def found(read: Callable[[Files], Map], changes: Mapping[str, Any], given: Behav
             if report.incomplete or not report.whole:
                 raise report.error()
             engine = Engine(model, known, workers, examples)
+            if successor:
+                engine.drawn = layers, exact
+                return engine
             engine.start(layers, exact)
             for state in () if report.findings else files.states:
                 state.check_states(engine)

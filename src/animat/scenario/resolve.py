@@ -150,7 +150,7 @@ def _override(override: Override, node: Map, steps: list[str], report: Report) -
 def _substitute(tree: Map, report: Report) -> Map:
     """Put each param's value in place of its `$name`. Only what changes is copied."""
     params, budget = section(tree, "params"), Budget()
-    places: dict[str, dict[str, str]] = {}  # by param, the first in each section
+    places: dict[str, list[str]] = {}  # by param
     trail: list[Any] = []  # the steps to the node being visited
 
     def visit(node: Any, owner: Map, path: tuple[Any, ...]) -> Any:
@@ -163,8 +163,7 @@ def _substitute(tree: Map, report: Report) -> Map:
                 return node
             budget.spend(params[node[1:]], origin)
             if trail[0] != "timeline" or trail[-2:] != ["params", node[1:]]:  # which only sets it back
-                first, place = places.setdefault(node[1:], {}), ".".join(map(str, trail))
-                first[trail[0]] = min(first.get(trail[0], place), place)
+                places.setdefault(node[1:], []).append(".".join(map(str, trail)))
             return params[node[1:]]
         changed = node
         for step, part in node.items() if type(node) is Map else enumerate(node):
@@ -180,7 +179,7 @@ def _substitute(tree: Map, report: Report) -> Map:
 
     whole: Map = visit(tree, tree, ())
     if places:
-        noted = section(whole, "substituted") | {name: sorted(each.values()) for name, each in places.items()}
+        noted = section(whole, "substituted") | {name: sorted(each) for name, each in places.items()}
         whole.put("substituted", Map(whole.origin, noted), whole.origin)
     return whole
 

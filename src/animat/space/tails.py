@@ -37,15 +37,26 @@ def make_room(s: Routes, needed: int) -> None:
 
 
 def as_text(s: Routes) -> str | None:
-    waypoints = gathered(s).astype("<u4")
+    return _encoded(gathered(s).astype("<u4"))
+
+
+def _encoded(waypoints: Array) -> str | None:
     return base64.b64encode(zlib.compress(waypoints.tobytes(), 1)).decode() if len(waypoints) else None
+
+
+def _decoded(text: str | None, count: int) -> Array:
+    stored = zlib.decompressobj().decompress(base64.b64decode(text), 4 * count + 1) if text else b""
+    if len(stored) != 4 * count:
+        raise ValueError("its routes are incomplete")
+    return np.frombuffer(stored, "<u4")
+
+
+def of_some(text: str, lengths: Array, wanted: Array) -> str | None:
+    """What `as_text` gave for tails of these lengths, with only those that are wanted."""
+    return _encoded(_decoded(text, int(lengths.sum()))[wanted.repeat(lengths)])
 
 
 def restore(s: Routes, text: str | None) -> None:
     """Take back what `as_text` gave. Raises ValueError if it doesn't fit the routes."""
-    size = 4 * int(_lengths(s)[1].sum())
-    stored = zlib.decompressobj().decompress(base64.b64decode(text), size + 1) if text else b""
-    if len(stored) != size:
-        raise ValueError("its routes are incomplete")
-    if size:
-        _lay(s, np.frombuffer(stored, "<u4"), 0)
+    if len(waypoints := _decoded(text, int(_lengths(s)[1].sum()))):
+        _lay(s, waypoints, 0)

@@ -57,6 +57,10 @@ class Terrain:
         """The layers that the user named, in the order of their numbers."""
         return {layer.name: layer for layer in _legend(self._state.tile_legend.tobytes())}
 
+    def _has(self, name: str) -> bool:
+        """Whether a layer exists. A built-in one does once it has been given values."""
+        return bool(self._state.arrays[COLUMNS[name]].size) if name in DEFAULTS else name in self._layers
+
     def get(self, name: str) -> Array:
         """A copy of one layer."""
         return self._read(name, self._everywhere)
@@ -244,6 +248,7 @@ def add_layers(terrain: Terrain, given: Mapping[str, Array]) -> None:
 
 
 def add_categories(terrain: Terrain, name: str, categories: Iterable[str]) -> None:
-    """Make a layer that can hold these words, with none of them on any tile yet."""
-    words = as_array(name, list(categories))
-    terrain._reserve({}, [*terrain._layers.values(), TileLayer.holding(name, words).encode(words)[0]])
+    """Let a layer hold these words, with none of them on any tile yet. It is made if it is new."""
+    words, layers = as_array(name, list(categories)), terrain._layers
+    layers[name] = (layers.get(name) or TileLayer.holding(name, words)).encode(words)[0]
+    terrain._reserve({}, [*layers.values()])

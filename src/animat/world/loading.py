@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -13,14 +13,14 @@ from animat.core.errors import AnimatError, file_errors
 from animat.engine.engine import Engine
 from animat.record import embedding, snapshot
 from animat.record.runs.storage import is_recording
-from animat.scenario.files import find
+from animat.scenario.document import Map
+from animat.scenario.files import Files, find
 from animat.scenario.reader import build_model, found
 from animat.world.arguments import thread_count, whole_number
+from animat.world.patching import Changes, Scenario, changes_of, from_engine, from_snapshot
 from animat.world.readiness import is_driven_by_a_game
 from animat.world.resuming import last_world
 from animat.world.world import World
-
-Scenario = str | os.PathLike[str] | IO[bytes] | Mapping[str, Any]
 
 
 def load(
@@ -30,13 +30,22 @@ def load(
     overrides: Mapping[str, Any] | None = None,
     threads: int | None = None,
     behaviors: Behaviors = (),
+    patch: Scenario | None = None,
+    rename: Mapping[str, str] | None = None,
+    drop: Iterable[str] = (),
 ) -> World:
     """Make a world from a bundled name, a dict, a scenario or snapshot file, or the end of a recorded run.
 
     `overrides` maps dotted paths to values, as in `{"population.herd.count": 5000}`. `behaviors` is a
     module, or a list of modules and of functions marked with `@animat.behavior`.
+
+    A saved world carries on under the rules of the scenario `patch`, or its own with `overrides`. What would
+    be lost is refused, unless it is in `rename`, as in `{"templates.Wolf": "Dog"}`, or in `drop`.
     """
-    world = load_for_ticks(scenario, seed=seed, overrides=overrides, threads=threads, behaviors=behaviors)
+    options: dict[str, Any] = {"patch": patch, "rename": rename, "drop": drop}
+    world = load_for_ticks(
+        scenario, seed=seed, overrides=overrides, threads=threads, behaviors=behaviors, **options
+    )
     if any(map(is_driven_by_a_game, world._engine.model.specs)):
         world.prepare()
     return world
@@ -49,12 +58,13 @@ def load_for_ticks(
     overrides: Mapping[str, Any] | None,
     threads: int | None,
     behaviors: Behaviors,
+    **patching: Any,
 ) -> World:
     """Compile what its ticks need, and leave the rest to the first call that needs it."""
-    world = ready(build_engine(scenario, seed, overrides, threads, behaviors))
-    if not hasattr(scenario, "read"):
+    world = ready(build_engine(scenario, seed, overrides, threads, behaviors, **patching))
+    if not hasattr(scenario, "read") and not hasattr(patching.get("patch"), "read"):
         options: dict[str, Any] = {"seed": seed, "overrides": dict(overrides or {}), "threads": threads}
-        world._loader = partial(load_for_ticks, scenario, behaviors=behaviors, **options)
+        world._loader = partial(load_for_ticks, scenario, behaviors=behaviors, **options, **patching)
     return world
 
 
@@ -78,20 +88,22 @@ def build_engine(
     overrides: Mapping[str, Any] | None,
     threads: int | None,
     behaviors: Behaviors,
+    patch: Scenario | None = None,
+    rename: Mapping[str, str] | None = None,
+    drop: Iterable[str] = (),
 ) -> Engine:
     """All of loading but for the script `setup` and compiling the tick."""
-    if not isinstance(overrides, Mapping | None):
-        raise AnimatError(f"overrides must be a dict from paths to values, got {_shown(overrides)}")
-    changes = {**(overrides or {}), **({} if seed is None else {"world.seed": seed})}
+    changes = changes_of(patch, overrides, rename, drop, seed)
     workers = thread_count(threads)
     given = list(unpack(behaviors))
     if isinstance(scenario, Mapping):
-        return found(lambda files: files.from_dict(scenario), changes, given, workers)
+        return _new(lambda files: files.from_dict(scenario), "scenario", changes, given, workers)
     if isinstance(scenario, str | os.PathLike):
         path = find(os.fspath(scenario))
         if is_recording(path):
-            refuse_changes(path, None, changes)
-            return last_world(path, given, workers)._engine
+            changes.refuse_seed(path)
+            engine = last_world(path, given, workers)._engine
+            return from_engine(engine, path, changes, given) if changes else engine
         try:
             with path.open("rb") as stream:
                 return _from_stream(stream, path, changes, given, workers)
@@ -118,13 +130,22 @@ def _shown(given: Any) -> str:
     return f"something of type {type(given).__name__}"
 
 
+def _new(read: Callable[[Files], Map], name: str, changes: Changes, given: Behaviors, workers: int) -> Engine:
+    if changes.scenario is not None or changes.rename or changes.drop:
+        raise AnimatError(f"{name}: patch, rename and drop are for a saved world, and this is a scenario")
+    return found(read, changes.overrides, given, workers)
+
+
 def refuse_changes(name: object, seed: int | None, overrides: Mapping[str, Any] | None) -> None:
     if seed is not None or overrides:
-        raise AnimatError(f"{name}: it carries on as it was saved, so it takes no seed or overrides")
+        raise AnimatError(
+            f"{name}: it carries on as it was saved, so it takes no seed or overrides; "
+            "`animat run` with --out records a changed copy"
+        )
 
 
 def _from_stream(
-    stream: IO[bytes], path: Path | None, changes: dict[str, Any], given: Behaviors, workers: int
+    stream: IO[bytes], path: Path | None, changes: Changes, given: Behaviors, workers: int
 ) -> Engine:
     name = str(path) if path else str(getattr(stream, "name", "file"))
     with file_errors(f"{name}: could not read"):
@@ -134,8 +155,10 @@ def _from_stream(
             f"{name}: nothing is left to read; after saving to it, seek back to where that began"
         )
     if start != snapshot.MAGIC and not name.lower().endswith(".animat"):
-        return found(lambda files: files.from_stream(stream, start, name, path), changes, given, workers)
-    refuse_changes(name, None, changes)
+        return _new(lambda files: files.from_stream(stream, start, name, path), name, changes, given, workers)
+    changes.refuse_seed(name)
     with snapshot.reading(name, "snapshot"):
         whole = stream if path and stream.seekable() else embedding.extract(start, stream)
+    if changes:
+        return from_snapshot(whole, name, changes, given, workers)
     return snapshot.restore(whole, name, collect(given), workers)

@@ -104,7 +104,13 @@ def record(
         if folder is None:
             return Recording(world, RunLog(MemoryStorage()), every, most_bytes)
         capture(world._runner.engine)  # a world that can't be saved must not cost an earlier run
-        manifest = {"every": every, "most_bytes": most_bytes, "tables": tables, "until": until}
+        manifest: dict[str, Any] = {
+            "every": every,
+            "most_bytes": most_bytes,
+            "tables": tables,
+            "until": until,
+        }
+        manifest |= {"patches": patches} if (patches := world._runner.engine.patches) else {}
         with ExitStack() as on_failure:
             with _new_run(as_path("record", folder), overwrite, manifest) as storage:
                 recording = on_failure.enter_context(Recording(world, RunLog(storage), every, most_bytes))

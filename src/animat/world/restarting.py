@@ -13,7 +13,7 @@ from animat.record.runs.storage import is_recording
 
 
 def settings(model: Model, loader: "partial[Any] | None") -> dict[str, float]:
-    if loader is None or _is_saved(loader.args[0]):
+    if loader is None or is_saved(loader.args[0]):
         return {}
     return {
         "world.seed": model.scenario.world.seed,
@@ -43,7 +43,7 @@ def _is_scattered(group: Group) -> bool:
     return group.places is None and (group.at is None or group.count != 1)
 
 
-def _is_saved(scenario: Any) -> bool:
+def is_saved(scenario: Any) -> bool:
     """A snapshot or a recorded run carries on as it was."""
     if isinstance(scenario, Mapping):
         return False

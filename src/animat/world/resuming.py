@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from animat.behaviors.functions import Behaviors, collect
 from animat.core.errors import AnimatError, file_errors
@@ -27,6 +28,7 @@ class Manifest(Spec):
     most_bytes: Ticks | None = None
     tables: str | None = None
     until: Ticks | None = None
+    patches: list[dict[str, Any]] = []
 
 
 def read_manifest(path: Path) -> Manifest:

@@ -2,14 +2,15 @@
 
 import io
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from functools import cached_property, partial
 from typing import IO, TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from animat.behaviors.functions import Behavior
+from animat.behaviors.functions import Behavior, Behaviors
 from animat.core.columns import Array
 from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError, UnknownName
@@ -34,7 +35,7 @@ from animat.record.digest import digest
 from animat.record.restoring import fork
 from animat.record.snapshot import reading
 from animat.space.terrain import Terrain
-from animat.world import bulk, exporting, graphs, pickling, restarting, timeline
+from animat.world import bulk, exporting, graphs, patching, pickling, restarting, timeline
 from animat.world.arguments import name_or_id, plain, text, whole_number
 from animat.world.doors import Doors
 from animat.world.entity import Entity, Place, Who
@@ -47,7 +48,7 @@ from animat.world.params import WorldParams
 from animat.world.pictures.film import PictureWriter
 from animat.world.pictures.scenery import Scenery
 from animat.world.players import AgentOrder, Courses, intend_all
-from animat.world.readiness import prepare_every_call
+from animat.world.readiness import is_driven_by_a_game, prepare_every_call
 from animat.world.recording import Recording, record
 from animat.world.runner import NO_DRAWS, Runner
 from animat.world.senses import WorldSenses
@@ -605,6 +606,35 @@ class World:
     def restarted(self, overrides: Mapping[str, Any] | None = None) -> Self:
         """A new world, loaded as this one was but for these further overrides. Files are read again."""
         return restarting.restart(self._loader, overrides)
+
+    def patched(
+        self,
+        scenario: patching.Scenario | None = None,
+        *,
+        overrides: Mapping[str, Any] | None = None,
+        behaviors: Behaviors | None = None,
+        rename: Mapping[str, str] | None = None,
+        drop: Iterable[str] = (),
+    ) -> Self:
+        """A copy that carries on under changed rules, as `load` with `patch` would from a save.
+
+        With no `scenario`, its own files are read again. `behaviors` replace those of the same names.
+        """
+        changes = patching.changes_of(scenario, overrides, rename, drop)
+        with self._guard:
+            self._guard.check_whole()
+            engine, loader = patching.of_running(self._engine, self._loader, changes, behaviors)
+        world = type(self)(engine)
+        world._loader = loader
+        engine.prepare()
+        if any(map(is_driven_by_a_game, engine.model.specs)):
+            world.prepare()
+        return world
+
+    @property
+    def patches(self) -> list[dict[str, Any]]:
+        """Each change of rules that it has been through: the `tick`, and the arguments that made it."""
+        return deepcopy(self._engine.patches)
 
     if not TYPE_CHECKING:
 

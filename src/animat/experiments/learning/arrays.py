@@ -19,7 +19,8 @@ from animat.experiments.learning.overview import Overview
 from animat.experiments.learning.rewards import Reward, Transition, well_being
 from animat.scenario.document import ScenarioError
 from animat.world.arguments import text, whole_number
-from animat.world.loading import Scenario, build_engine, ready, reseeded
+from animat.world.loading import build_engine, ready, reseeded
+from animat.world.patching import Scenario
 from animat.world.world import World
 
 MOST_NEAREST = 256

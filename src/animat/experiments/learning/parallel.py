@@ -12,7 +12,7 @@ from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 from animat.core.columns import Array
 from animat.core.errors import AnimatError, UnknownName
 from animat.experiments.learning.arrays import ArrayEnv, Step
-from animat.world.loading import Scenario
+from animat.world.patching import Scenario
 from animat.world.world import World
 
 Infos = dict[str, dict[str, Any]]

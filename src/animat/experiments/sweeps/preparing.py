@@ -20,8 +20,9 @@ from animat.record.provenance import release
 from animat.registry import BUILT_IN, registered
 from animat.runtime.plugin import Plugin
 from animat.world.answering import Answering
-from animat.world.loading import Scenario, build_engine
+from animat.world.loading import build_engine
 from animat.world.measures.request import MeasureRequest
+from animat.world.patching import Scenario
 from animat.world.world import World
 
 ANSWER = "answers."  # how a path begins that varies the answer to a question

@@ -24,9 +24,9 @@ from animat.experiments.sweeps.results import Run, Sweep
 from animat.experiments.sweeps.trial import OnceFilter
 from animat.record.provenance import versions
 from animat.world.arguments import processors, thread_count, whole_number
-from animat.world.loading import Scenario
 from animat.world.measures.folder import destination
 from animat.world.measures.request import Columns, Stop, Tables, measure_request
+from animat.world.patching import Scenario
 from animat.world.progress import ProgressBar
 
 if TYPE_CHECKING:

@@ -58,6 +58,10 @@ class BodiesPlugin(Plugin):
         radii = self.engine.state.radius
         return max(float((2 + HEADWAY) * radii[radii > 0].min()), 0.01)
 
+    @classmethod
+    def patch(cls, patch: Any, saved: None) -> None:
+        """A world that loses its bodies loses only how they were giving way."""
+
     def prepare(self) -> None:
         for each in KERNELS if self.engine.state.has_body.any() else ():
             each.prepare(self.engine.state)

@@ -13,7 +13,8 @@ from animat.core.errors import AnimatError
 from animat.core.vec import Vec
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
-from animat.features.doors import spec
+from animat.engine.patching.patch import Patch
+from animat.features.doors import patching, spec
 from animat.features.doors.handles import WorkingDoors, open_door, shut_door
 from animat.features.doors.noticing import notice_doors
 from animat.features.doors.spec import Cell, cell_of, laid_out
@@ -141,6 +142,15 @@ class DoorsPlugin(Plugin):
         for bits in (s.doors_open[None], s.door_beliefs):
             if (bits[:, -1].view(np.uint64) & spare).any():
                 raise ValueError("it knows of doors that its scenario lacks")
+
+    @classmethod
+    def dimensions(cls, model: Any, behaviors: Any) -> dict[str, Any]:
+        return patching.dimensions(model)
+
+    @classmethod
+    def patch(cls, patch: Patch, saved: None) -> dict[str, Any]:
+        patching.carry(patch)
+        return {}
 
     def prepare(self) -> None:
         for each in (set_moving, swing_doors):

@@ -15,6 +15,7 @@ from animat.core.entities import NO_ROW, random_key
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.random import Stream, fork
 from animat.core.vec import read, write
+from animat.engine.patching.patch import Patch
 from animat.model.model import Model
 from animat.model.problems import Problem
 from animat.model.values import Distribution, Spec
@@ -114,6 +115,25 @@ class Exclusive(Plugin):
     @classmethod
     def configure(cls, s: Newcomers, model: Model) -> None:
         s.exclusive[:] = [spec.exclusive for spec in cast(Any, model.specs)]
+
+    @classmethod
+    def patch(cls, patch: Patch, saved: None) -> None:
+        """Those who become exclusive go to the centers of their tiles."""
+        before, after = patch.before.exclusive, patch.after.exclusive
+        if not (newly := [pair for pair in patch.pairs if after[pair.new] and not before[pair.old]]):
+            return
+        places, size = patch.edit("position"), np.array(patch.new.scenario.world.size)
+        for pair in newly:
+            corners = np.floor(places[members := patch.members(pair), :2])
+            places[members, :2] = (corners + np.minimum(corners + 1, size)) / 2
+        standing = after[patch.kinds()] & patch.alive
+        if "holder" in patch.columns:
+            standing &= patch.columns["holder"][:, 0] == 0
+        if extra := standing.sum() - len(np.unique(np.floor(places[standing, :2]), axis=0)):
+            names = ", ".join(patch.new.templates.order[pair.new] for pair in newly)
+            patch.refuse(
+                f"{names} can't become exclusive while {extra:,} would stand on tiles that are taken"
+            )
 
     def systems(self) -> Iterator[System]:
         yield System("moving", Stage.MOVE, kernel=note_origins, when="acting", order=-9)

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -11,6 +12,9 @@ from animat.core.errors import AnimatError, unknown
 from animat.core.vec import Vec
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
+from animat.engine.patching.names import Match
+from animat.engine.patching.patch import Patch
+from animat.engine.patching.values import converted, retyping
 from animat.model.commands import Command
 from animat.model.data import encode
 from animat.model.declarations import UserTrait
@@ -40,6 +44,29 @@ class SetGlobals(Command):
                 model.globals[name].domain.check(value)
             except ValueError as error:
                 yield ("globals", name), str(error)
+
+
+def _is_superseded(patch: Patch, name: str, now: str, value: Any) -> bool:
+    """Whether a global's declaration has changed, and it still has the one value that the old one gave."""
+    old, new = (each.source["globals"][key] for each, key in ((patch.old, name), (patch.new, now)))
+    declared: UserTrait = patch.old.scenario.globals[name]  # type: ignore[attr-defined]
+    if old == new or declared.type is TraitType.ENTITY:
+        return False
+    if declared.start:
+        if not (draw := Draw(declared.start, declared.domain, 0)).is_fixed:
+            return False
+        first = draw.options[0]
+        return (
+            encode(first) == value
+            if declared.type in DATA
+            else bool((value == declared.domain.stored(first)).all())
+        )
+    if declared.type in DATA:
+        return bool(encode(DATA[declared.type]()) == value)
+    parts = declared.parts
+    return all(each.distribution is Distribution.FIXED for each in parts) and bool(
+        (value == [each.first for each in parts]).all()
+    )
 
 
 class Globals(Plugin):
@@ -155,6 +182,40 @@ class Globals(Plugin):
                 self._store(name, domain.check(stored[name]))
             elif not domain.shape and not (np.abs(cells) <= most).all():
                 raise ValueError(f"the global {name} is out of range")
+
+    @classmethod
+    def dimensions(cls, model: Model, behaviors: Any) -> dict[str, Any]:
+        return {"global_cells": Match.BY_HOOK}
+
+    @classmethod
+    def patch(cls, patch: Patch, saved: dict[str, Any] | None) -> dict[str, Any]:
+        old, new = patch.old.globals, patch.new.globals
+        names, kept = patch.match("globals", old, new), dict[str, Any]()
+        for name, (domain, place) in old.items():
+            if cause := retyping(domain, new[names[name]].domain) if name in names else "it is gone":
+                patch.lose(f"globals.{name}", f"{cause}, and the save has its value")
+                continue
+            value = (saved or {})[name] if domain.type in DATA else patch.columns["global_cells"][place]
+            if _is_superseded(patch, name, names[name], value):
+                continue
+            if domain.type in DATA:
+                kept[names[name]] = value
+            else:
+                cells, unfit = converted(
+                    patch, f"globals.{name}", value[None], domain, new[names[name]].domain
+                )
+                kept |= {} if unfit[0] else {names[name]: cells[0]}
+        cells = np.zeros(patch.after.sizes.get("global_cells", 0))
+        for name, (domain, place) in new.items():
+            cells[place] = 0 if domain.type in DATA else kept.get(name, 0)
+        patch.put("global_cells", cells)
+        for name in new.keys() - kept.keys():
+            patch.afterward(partial(cls.of(patch.engine)._draw, name, patch.new.scenario.globals[name]))  # type: ignore[attr-defined]
+        return {
+            name: kept.get(name, encode(DATA[domain.type]()))
+            for name, (domain, _) in new.items()
+            if domain.type in DATA
+        }
 
     def export(self, scenario: dict[str, Any], gone: set[str]) -> None:
         scenario["globals"] = {name: self._declaration(name) for name in self._globals}

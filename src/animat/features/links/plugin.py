@@ -17,7 +17,8 @@ from animat.core.errors import AnimatError
 from animat.core.random import Stream, key_for
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
-from animat.features.links import bulk, networks
+from animat.engine.patching.patch import Patch
+from animat.features.links import bulk, networks, patching
 from animat.features.links.bulk import Edges
 from animat.features.links.commands import AddLinks, BadLink, CutLink, MakeLink, trait_values
 from animat.features.links.handles import CHANGING_LINKS, Linking, link_with_traits
@@ -136,13 +137,16 @@ class LinksPlugin(Plugin):
                 except BadLink as error:
                     place = f"{table.file}: line {table.lines[error.args[1]]}"
                     raise Invalid([(("links", kind, "edge_list"), f"{place}: {error}")]) from None
-            if spec.pairs:
-                sources, targets, given = zip(*spec.pairs, strict=True)
-                traits = {name: [each.get(name) for each in given] for name in sorted(set().union(*given))}
-                try:
-                    self._add_by_name(kind, sources, targets, traits)
-                except BadLink as error:
-                    raise Invalid([(("links", kind, "pairs", error.args[1]), str(error))]) from None
+            self._add_pairs(kind, spec.pairs)
+
+    def _add_pairs(self, kind: str, pairs: Sequence[Any]) -> None:
+        if pairs:
+            sources, targets, given = zip(*pairs, strict=True)
+            traits = {name: [each.get(name) for each in given] for name in sorted(set().union(*given))}
+            try:
+                self._add_by_name(kind, sources, targets, traits)
+            except BadLink as error:
+                raise Invalid([(("links", kind, "pairs", error.args[1]), str(error))]) from None
 
     def _generate(self, kind: int, spec: LinkKind) -> None:
         if (network := spec.network) is None:
@@ -266,6 +270,33 @@ class LinksPlugin(Plugin):
             raise ValueError("its kinds of link are not those of its scenario")
         for kind in range(len(self._kinds)):
             self._add(kind, Edges(*(stored[f"{kind}.{part}"] for part in Edges._fields)))
+
+    @classmethod
+    def patch(cls, patch: Patch, saved: dict[str, Array] | None) -> dict[str, Array]:
+        arrays, new = patching.carry(patch, saved or {})
+        if new:
+            patch.afterward(lambda: cls.of(patch.engine)._begin(new))
+        return arrays
+
+    def _begin(self, kinds: list[str]) -> None:
+        """Give new kinds their networks, and those of their listed links whose ends live. Nobody moves."""
+        s, lookup, places = self.state, self._lookup, self.state.position.copy()
+
+        def lives(who: Any) -> bool:
+            return (who <= s.last_id if isinstance(who, int) else str(who) in lookup.ids) and lookup.lives(
+                who
+            )
+
+        for kind in kinds:
+            spec = self._kinds[kind]
+            with blaming(("links", kind, "network")):
+                self._generate(kind_number(self._model, kind), spec)
+            listed: list[Any] = [*spec.pairs]
+            if table := spec.edge_list:
+                ends = enumerate(zip(table.sources, table.targets, strict=True))
+                listed[:0] = [(*pair, {k: v[at] for k, v in table.traits.items()}) for at, pair in ends]
+            self._add_pairs(kind, [each for each in listed if all(map(lives, each[:2]))])
+        s.position[:] = places
 
     def export(self, scenario: dict[str, Any], gone: set[str]) -> None:
         exported, name_of, size = {}, self._lookup.names.get, 0

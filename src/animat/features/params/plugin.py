@@ -10,6 +10,7 @@ from animat.behaviors.reach import Reach, reading_of
 from animat.core.errors import AnimatError, unknown
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
+from animat.engine.patching.patch import Patch
 from animat.features.scripts.plugin import script_of
 from animat.model.commands import Command
 from animat.model.problems import Invalid, Problem
@@ -119,6 +120,22 @@ class Params(Plugin):
             _like(self.values[name], value)
             self.values[name] = value
         self._library.set_params(stored or {})
+
+    @classmethod
+    def patch(cls, patch: Patch, saved: dict[str, Any] | None) -> dict[str, Any]:
+        """One that was set during the run keeps that value, unless the call itself overrides it."""
+        new, kept = patch.new.scenario.params, {}
+        names = patch.match("params", patch.old.scenario.params, new)
+        for name, value in (saved or {}).items():
+            if name not in names:
+                patch.lose(f"params.{name}", f"it is gone, and was set to {value!r:.60} during the run")
+            elif not any(f"{path}.".startswith(f"params.{names[name]}.") for path in patch.overridden):
+                try:
+                    _like(new[names[name]], value)
+                    kept[names[name]] = value
+                except ValueError as error:
+                    patch.lose(f"params.{name}", f"it was set during the run, and now it is {error}")
+        return kept
 
     def export(self, scenario: dict[str, Any], gone: set[str]) -> None:
         if self.values:

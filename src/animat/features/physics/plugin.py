@@ -1,6 +1,7 @@
 """The steps of bodies that a game moves are only wished for, and handed to the game."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -44,6 +45,10 @@ class Physics(Plugin):
     def configure(cls, s: PhysicsColumns, model: Model) -> None:
         s.resize(wish_axes=3)
         s.mover[[spec.physics == "external" for spec in model.specs]] = Mover.GAME
+
+    @classmethod
+    def patch(cls, patch: Any, saved: None) -> None:
+        """The steps that were wanted mean nothing once the engine moves everyone."""
 
     def systems(self) -> Iterator[System]:
         yield System("moving", Stage.TIMELINE, kernel=forget_steps, order=3)

@@ -31,6 +31,8 @@ from animat.engine.actions.builtin import ask_for_actions, propose
 from animat.engine.actions.table import ActionTable
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
+from animat.engine.patching.patch import Patch
+from animat.features.players import patching
 from animat.features.players.checks import player_problems
 from animat.features.players.commands import HandBack, Intend, IntendAll, TakeOver
 from animat.features.players.explanation import Controlled, describe
@@ -326,6 +328,10 @@ class Players(Plugin):
             "refusals": sorted(text for text, tag in self._library.refusals.items() if tag in refused),
         }
         return {key: value for key, value in saved.items() if value}
+
+    @classmethod
+    def patch(cls, patch: Patch, saved: dict[str, Any] | None) -> dict[str, Any]:
+        return patching.carry(patch, saved or {})
 
     def restore(self, stored: dict[str, Any]) -> None:
         def steps(listed: Any) -> list[QueuedAction]:

@@ -10,6 +10,7 @@ from animat.core.errors import AnimatError
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
 from animat.engine.numbers import value_of
+from animat.engine.patching.patch import Patch
 from animat.features.questions.forms import Forms
 from animat.features.questions.question import OpenQuestions, purchase
 from animat.features.spawning.plugin import Spawning
@@ -113,6 +114,25 @@ class Questions(Plugin):
             whole = spec if spec.is_compound else InitializerSpec(traits={slot: spec})
             model.rules.rule(kind_of(who), (whole,), None)
             objects.asked.setdefault(who, {})[str(slot)] = spec
+
+    @classmethod
+    def patch(cls, patch: Patch, saved: dict[str, Any]) -> dict[str, Any]:
+        """A question about a trait that is gone is closed."""
+        missing = [
+            [who, names]
+            for who, listed in saved.get("missing", ())
+            if (names := [now for name in listed if (now := patch.trait_of(who, who + 1, name))])
+        ]
+        asked = []
+        for who, slot, data in saved.get("asked", ()):
+            now = (
+                slot
+                if InitializerSpec.model_validate(data).is_compound
+                else patch.trait_of(who, who + 1, slot)
+            )
+            if now and who not in patch.gone:
+                asked.append([who, now, patch.translated(data, ("templates", "traits", "needs"))])
+        return {"missing": missing, "asked": asked}
 
     def stages(self) -> dict[int, Stage]:
         """Those who are not yet running. A holder waits with what it holds, and init outranks creation."""

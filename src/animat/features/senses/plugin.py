@@ -14,7 +14,9 @@ from animat.core.jit import Floats, Ints, Kernel, inlined, kernel
 from animat.core.vec import read
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
+from animat.engine.patching.patch import Patch
 from animat.engine.state import State
+from animat.features.senses import patching
 from animat.features.senses.commands import Emit, Stimulate
 from animat.knowledge.sensing import sense
 from animat.model.commands import parse_command
@@ -141,6 +143,14 @@ class SensesPlugin(Plugin):
                 raise AnimatError(
                     f"the saved channels are damaged: {name!r} is not where its scenario has it"
                 )
+
+    @classmethod
+    def dimensions(cls, model: Any, behaviors: Any) -> dict[str, Any]:
+        return patching.dimensions(model)
+
+    @classmethod
+    def patch(cls, patch: Patch, saved: dict[str, Any]) -> dict[str, Any]:
+        return patching.carry(patch, cls.of(patch.engine).scape._channels, saved)
 
     def prepare(self) -> None:
         types = {channel.type for channel in self._model.scenario.stimuli.values()}

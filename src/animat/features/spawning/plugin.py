@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from pydantic import Field
+
 from animat.behaviors.effects import spawn_now
 from animat.behaviors.newcomers import plan_one
 from animat.body.containers import index_contents
@@ -12,6 +14,7 @@ from animat.core.vec import Vec
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
 from animat.engine.numbers import value_of
+from animat.engine.patching.patch import Patch
 from animat.features.spawning.spaceless import spread_newcomers
 from animat.features.spawning.spawner import Spawner
 from animat.features.turns.system import add_built_in_template
@@ -21,13 +24,21 @@ from animat.model.domains import DATA
 from animat.model.starts.batches import Assignment
 from animat.model.starts.initializers import InitializerSpec
 from animat.model.starts.plan import SpawnPlan
+from animat.model.values import Name, Spec, Ticks
 from animat.runtime.plugin import Plugin
 from animat.runtime.schedule import Stage, System
+
+
+class FounderKeys(Spec):
+    founder_ids: dict[Name, Ticks] | None = Field(
+        None, description="Written by a patch: the ids that the population's names have in the saved world."
+    )
 
 
 class Spawning(Plugin):
     name = "spawning"
     always = True
+    scenario_keys = FounderKeys
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
@@ -153,6 +164,25 @@ class Spawning(Plugin):
                 for who, kind in zip(s.id[rows].tolist(), s.kind[rows].tolist(), strict=True):
                     if kind in info.holders and who in held:
                         objects.values[name][who] = held[who]
+
+    @classmethod
+    def patch(cls, patch: Patch, saved: dict[str, Any]) -> dict[str, Any]:
+        if patch.is_same and not patch.renames("traits"):
+            return saved
+        old, new = patch.old.traits, patch.new.traits
+        values = {
+            now: held
+            for name, held in saved.get("values", {}).items()
+            if (now := patch.renamed("traits", name)) in new and new[now].type is old[name].type
+        }
+        written = [
+            [start, stop, [*filter(None, (patch.trait_of(start, stop, name) for name in names))]]
+            for start, stop, names in saved.get("written", ())
+        ]
+        return {"names": saved["names"], "values": values, "written": written}
+
+    def export(self, scenario: dict[str, Any], gone: set[str]) -> None:
+        scenario.pop("founder_ids", None)
 
     def _forget_freed_rows(self) -> None:
         s, object_traits = self._state, self._object_traits

@@ -1,6 +1,5 @@
 """Lays and changes a world's terrain, and plans steps across it."""
 
-import zlib
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -8,25 +7,27 @@ from typing import Any
 import numpy as np
 
 from animat.body.collision import draw_free_places, plan_steps
-from animat.core.columns import Array, ensure_memory
+from animat.core.columns import Array
 from animat.core.entities import NOBODY, rows_by_id
 from animat.core.errors import AnimatError, unknown
 from animat.core.jit import Kernel
-from animat.core.random import Stream, key_for, tie_key
+from animat.core.random import tie_key
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
+from animat.engine.patching.patch import Patch
 from animat.features.exclusive.placing import move_to_vacancies
+from animat.features.terrain import patching
 from animat.features.terrain.commands import SetLayers, SetTile
+from animat.features.terrain.first import draw_layers, packed
 from animat.features.terrain.mobility import LAYER, GroundKeys, Mobilities
-from animat.model.layers import TileRecipe
 from animat.model.problems import Invalid
 from animat.runtime.plugin import Plugin
 from animat.runtime.schedule import Actors, Stage, System
 from animat.space import tails
-from animat.space.layers import BLOCKING, DEFAULTS, WALL_PARTS, as_array
+from animat.space.layers import BLOCKING, as_array
 from animat.space.places import touch_all
 from animat.space.router import KERNELS, Router
-from animat.space.terrain import Terrain, add_categories, add_layers, allocate_layers
+from animat.space.terrain import Terrain, add_layers, allocate_layers
 from animat.space.tiles import has_ground
 from animat.space.walls import barred_tiles, in_walls
 
@@ -74,7 +75,7 @@ class TerrainPlugin(Plugin):
         s = self._state
         if (sets_words and self._mobilities.read_words()) or s.walls_built:
             s.walls_built = 0
-            self._after_new_walls()
+            self.after_new_walls()
         self.survey()
 
     def commands(self) -> Handlers:
@@ -87,11 +88,11 @@ class TerrainPlugin(Plugin):
         """Set whole layers, or one tile."""
         self._refuse_new_categories(values)
         was_plain = not has_ground(self._state)
-        self._change(values, tile)
+        self.apply(values, tile)
         if was_plain:
             self.prepare()
 
-    def _change(self, values: dict[str, Any], tile: tuple[float, float] | None = None) -> None:
+    def apply(self, values: dict[str, Any], tile: tuple[float, float] | None = None) -> None:
         s, walls = self._state, self._state.walls_changed
         if tile is None:
             self.terrain.update(values)
@@ -99,30 +100,22 @@ class TerrainPlugin(Plugin):
             self.terrain.set_tile(*tile, **values)
         s.resize(routes_each=int(has_ground(s)))
         if (LAYER in values and self._mobilities.read_words()) or s.walls_changed != walls:
-            self._after_new_walls()
+            self.after_new_walls()
 
-    def _after_new_walls(self) -> None:
+    def after_new_walls(self) -> None:
         s = self._state
         s.last_change, s.alert[: s.entities] = s.tick, True
         self._free_the_walled_in()
 
     def start(self) -> None:
         """Apply the scenario's `layers`, then what its map marks, then the exact layers of a state file."""
-        recipes, (mapped, exact) = self.engine.model.scenario.layers, self.engine.drawn
-        for name in sorted(recipes, key=lambda name: (name != "solid", name)):
-            try:
-                self._draw(name, recipes[name])
-            except AnimatError as error:
-                raise Invalid([(("layers", name), str(error))]) from None
-        if recipes and "solid" in mapped:
-            mapped = dict.fromkeys(WALL_PARTS, mapped["solid"]) | {
-                k: mapped[k] for k in mapped if k != "solid"
-            }
+        mapped, exact = self.engine.drawn
+        marked = draw_layers(self.terrain, self.engine.model.scenario.layers, mapped)
+        self.engine.first_map = packed(mapped | exact)
         try:
-            marked = {name: self._over_drawn(name, v) if recipes else v for name, v in mapped.items()}
-            add_layers(self.terrain, marked | exact)
+            add_layers(self.terrain, exact)
             allocate_layers(self.terrain, [*self._mobilities.layers_needed, *self._layers_written])
-            self._change(marked | exact)
+            self.apply(marked | exact)
         except AnimatError as error:
             raise Invalid([(("world", "size"), str(error))]) from None
         self._mobilities.read_words()
@@ -141,22 +134,13 @@ class TerrainPlugin(Plugin):
             s.resize(routes_each=1)
         self._mobilities.read_words(dated=False)
 
-    def _draw(self, name: str, recipe: TileRecipe) -> None:
-        s, otherwise = self._state, DEFAULTS.get(name)
-        ensure_memory(16 * s.tiles_across * s.tiles_down)
-        if recipe.choices and name not in DEFAULTS:
-            add_categories(self.terrain, name, recipe.choices)
-        key = key_for(s.seed, Stream.PLACE, -1, zlib.crc32(name.encode())) % 2**64
-        in_words = name == "draft_direction" and isinstance(recipe.value, str)
-        chance = np.random.Generator(np.random.Philox(key))
-        self.terrain.set(name, recipe.draw(chance, self.terrain.shape, "east" if in_words else otherwise))
+    @classmethod
+    def dimensions(cls, model: Any, behaviors: Any) -> dict[str, Any]:
+        return patching.DIMENSIONS
 
-    def _over_drawn(self, name: str, values: Array) -> Array:
-        if name not in DEFAULTS and name not in self.terrain._layers:
-            return values
-        drawn, unmarked = self.terrain.get(name), DEFAULTS.get(name, np.zeros((), values.dtype))
-        same_kind = (drawn.dtype.kind == "U") == (values.dtype.kind == "U")
-        return np.where(values == unmarked, drawn, values) if same_kind else values
+    @classmethod
+    def patch(cls, patch: Patch, saved: str | None) -> str | None:
+        return patching.carry(patch, cls.of(patch.engine), saved)
 
     def _refuse_new_categories(self, values: dict[str, Any]) -> None:
         """Behaviors are compiled for the words that a layer has."""

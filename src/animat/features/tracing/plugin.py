@@ -129,6 +129,10 @@ class Tracing(Plugin):
     def digested(self) -> None:
         """Marks change nothing that happens."""
 
+    @classmethod
+    def patch(cls, patch: Any, saved: dict[str, Any] | None) -> dict[str, Any] | None:
+        return saved and saved | {"marks": saved["marks"][patch.kept]}
+
     def restore(self, stored: dict[str, Any] | None) -> None:
         if not stored:
             return

@@ -16,6 +16,7 @@ from animat.core.errors import AnimatError
 from animat.core.random import Stream, key_for
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
+from animat.engine.patching.patch import Patch
 from animat.engine.state import State
 from animat.engine.tick import Moment
 from animat.features.ordering.plugin import highest_first, ranking_problems
@@ -249,6 +250,18 @@ class TurnsPlugin(Plugin):
         due = [who for who in self._to_play if living_row(self._state, who) != NO_ROW]
         saved = {"order": list(self._order), "to_play": due, "stage": self._tick.stage}
         return saved | ({"arranged": True} if self._is_arranged else {})
+
+    @classmethod
+    def patch(cls, patch: Patch, saved: dict[str, Any] | None) -> dict[str, Any]:
+        """Those who begin to take turns join the order as newcomers do."""
+        saved, has_turns = saved or {"order": [], "to_play": [], "stage": 0}, cls.name in patch.engine.plugins
+        if saved["stage"] and not has_turns:
+            patch.refuse("turns: it was saved in the middle of a round, so it can't do without turns")
+        ids = patch.ids[patch.after.takes_turns[patch.kinds()] | ~patch.alive]
+        leaving = patch.gone | {*np.setdiff1d(patch.ids, ids).tolist()}
+        return saved | {
+            key: [who for who in saved[key] if who not in leaving] for key in ("order", "to_play")
+        }
 
     def restore(self, stored: dict[str, Any]) -> None:
         self._order, self._tick.stage = [*map(int, stored["order"])], int(stored["stage"])

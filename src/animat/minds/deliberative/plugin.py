@@ -4,13 +4,17 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from animat.behaviors.binding import Library
 from animat.behaviors.mind import MindRunner
 from animat.behaviors.signatures import Known, call_problems
 from animat.core.errors import unknown
+from animat.engine.patching.names import Match
+from animat.engine.patching.patch import Patch
 from animat.minds.deliberative.hints import helpless_creatures
 from animat.minds.deliberative.spec import DeliberativeMind, Weights
-from animat.minds.deliberative.state import Deliberation, Goal, configure, goal_names
+from animat.minds.deliberative.state import Deliberation, Goal, configure, criterion_names, goal_names
 from animat.model.lookup import EntityLookup
 from animat.model.model import Model
 from animat.model.problems import Problem
@@ -68,6 +72,36 @@ class DeliberativePlugin(Plugin):
         from animat.minds.deliberative.mind import Deliberative
 
         return Deliberative(spec, library, lookup)
+
+    @classmethod
+    def dimensions(cls, model: Model, behaviors: Known) -> dict[str, Any]:
+        goals, needs = goal_names(model), [("needs", name) for name in model.needs]
+        return {
+            "goals": ["", "safety", "curiosity", *needs, *goals[Goal.NEED + len(needs) :]],
+            "criteria": criterion_names(model),
+            "foraged_needs": needs,
+            "option_slots": Match.AS_SAVED,
+            **dict.fromkeys(("searching", "search_legs", "haunt_slots", "foraging"), Match.BY_POSITION),
+        }
+
+    @classmethod
+    def patch(cls, patch: Patch, saved: None) -> None:
+        """A decision that names what is gone is made again. The action under way goes on until then."""
+        decision = ("focus", "plan", "plan_options", "plan_threat")
+        if cls.name not in patch.engine.plugins or "plan" not in patch.columns:
+            return
+        for name in (*decision, "haunts"):
+            patch.carry(name, quiet=True)
+        for rows in [patch.cleared[name] for name in decision if name in patch.cleared]:
+            patch.edit("plan")[rows] = patch.edit("focus")[rows] = 0
+            patch.edit("alert")[patch.tables["deliberators"].entities[rows]] = True
+        if "haunts" in patch.columns:
+            haunts, kinds = patch.columns["haunts"], patch.kinds("deliberators")
+            s: Any = patch.after
+            spare = np.arange(haunts.shape[1]) >= s.haunt_capacity[kinds, None]
+            spare |= (haunts["who"] == 0) | ~s.has_need[kinds[:, None], haunts["need"]]
+            if (spare & (haunts["who"] != 0)).any() or "haunts" in patch.cleared:
+                patch.edit("haunts")[spare] = patch.edit("haunt_takings")[spare] = 0
 
     def hints(self, thorough: bool = True) -> Iterable[str]:
         return helpless_creatures(self.engine.model)

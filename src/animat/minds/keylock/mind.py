@@ -136,9 +136,9 @@ class KeyLock:
             self._s.arrays["wills"],
             self._s.neuron[rows],
         )
-        moved = np.zeros(len(self._s.arrays["key_nodes"]), np.int64)
+        moved = np.zeros(max(stop for _, stop in [(0, 1), *before["key_nodes"].values()]), np.int64)
         for name, (node, _) in before["key_nodes"].items():
-            moved[node] = places[name][0]
+            moved[node] = places[name][0] if name in places else 0
         for field in ("chosen", "owner"):
             wills[field][slots] = moved[wills[field][slots]]
 

@@ -77,6 +77,20 @@ class KeyLockPlugin(Plugin):
     def restore(self, stored: Any) -> None:
         self._payloads.restore(stored)
 
+    @classmethod
+    def dimensions(cls, model: Model, behaviors: Any) -> dict[str, Any]:
+        from animat.minds.keylock.patching import DIMENSIONS
+
+        return DIMENSIONS
+
+    @classmethod
+    def patch(cls, patch: Any, saved: Any) -> Any:
+        from animat.minds.keylock.patching import KeyCarrier
+
+        if cls.name in patch.engine.plugins:
+            KeyCarrier(patch, cls.of(patch.engine).keylock).carry()
+        return saved
+
     def adopt(self, original: Self) -> None:
         self._payloads.adopt(original._payloads)
 

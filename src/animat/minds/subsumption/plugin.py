@@ -1,11 +1,15 @@
 """What the subsumption mind adds to the engine. The rest is imported only by a scenario that has one."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from animat.behaviors.binding import Library
 from animat.behaviors.mind import MindRunner
 from animat.behaviors.signatures import Known
+from animat.engine.patching.names import Match
+from animat.engine.patching.patch import Patch
 from animat.minds.subsumption.spec import SubsumptionMind
 from animat.minds.subsumption.state import Nets
 from animat.model.lookup import EntityLookup
@@ -32,3 +36,15 @@ class SubsumptionPlugin(Plugin):
         from animat.minds.subsumption.mind import Subsumption
 
         return Subsumption(spec, library, lookup)
+
+    @classmethod
+    def dimensions(cls, model: Any, behaviors: Any) -> dict[str, Any]:
+        return {"net_cells": Match.BY_HOOK}
+
+    @classmethod
+    def patch(cls, patch: Patch, saved: None) -> None:
+        from animat.minds.subsumption.patching import renew_settings
+
+        patch.put("net_signature", None)
+        for pair in patch.pairs if cls.name in patch.engine.plugins else ():
+            patch.afterward(partial(renew_settings, patch, pair))

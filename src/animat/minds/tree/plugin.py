@@ -6,7 +6,7 @@ from typing import Any
 
 from animat.minds.tree.spec import TreeMind
 from animat.minds.tree.state import Trees
-from animat.plugins import Behavior, Plugin
+from animat.plugins import Behavior, Match, Plugin
 
 
 class TreePlugin(Plugin):
@@ -20,6 +20,10 @@ class TreePlugin(Plugin):
         from animat.minds.tree.loading import problems
 
         return problems(spec, model, behaviors)
+
+    @classmethod
+    def dimensions(cls, model: Any, behaviors: Mapping[str, Behavior]) -> dict[str, Match]:
+        return dict.fromkeys(("tree_width", "tree_cells"), Match.BY_HOOK)
 
     @classmethod
     def make_mind(cls, spec: TreeMind, library: Any, lookup: Any) -> Any:

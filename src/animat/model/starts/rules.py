@@ -40,6 +40,10 @@ class Draw:
         self._sampler = Sampler(start, label) if start and len(self.options) != 1 else None
         self._type = int if domain.type is TraitType.WHOLE else float
 
+    @property
+    def is_fixed(self) -> bool:
+        return self._sampler is None
+
     def values(self, seed: int, tick: int, ids: Array) -> list[Any]:
         if self._sampler is None:
             return self.options * len(ids)

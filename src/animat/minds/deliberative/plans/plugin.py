@@ -46,6 +46,18 @@ class PlansPlugin(Plugin):
         self._repertoires = repertoires(engine.model, library.known)
         fill_tables(engine.state, list(self._repertoires.values()), library.interactions)
 
+    @classmethod
+    def dimensions(cls, model: Model, behaviors: Known) -> dict[str, Any]:
+        from animat.minds.deliberative.plans.patching import dimensions
+
+        return dimensions(model, behaviors)
+
+    @classmethod
+    def patch(cls, patch: Any, saved: None) -> None:
+        from animat.minds.deliberative.plans.patching import carry
+
+        carry(patch)
+
     def restore(self, stored: Any) -> None:
         from animat.minds.deliberative.plans.validation import check_plans
 

@@ -21,9 +21,14 @@ def _write(cells: Any, entries: Iterable[Any]) -> None:
                 cell[name] = getattr(entry, name)
 
 
-def fill_tables(s: Plans, repertoires: Sequence[Repertoire], interactions: Sequence[Any]) -> None:
+def goods_of(repertoires: Iterable[Repertoire]) -> list[int]:
+    """The templates of the things that plans work with."""
     things = (each.which for one in repertoires for each in one.resources if each.holding is Holding.THING)
-    goods = list(dict.fromkeys(things))
+    return list(dict.fromkeys(things))
+
+
+def fill_tables(s: Plans, repertoires: Sequence[Repertoire], interactions: Sequence[Any]) -> None:
+    goods = goods_of(repertoires)
     s.good_of[goods] = np.arange(len(goods))
     sizes = {
         f"{part}_slots": _most(getattr(each, f"{part}s") for each in repertoires)

@@ -1,0 +1,1 @@
+"""Carries a saved world on under changed rules, matched by name."""
