@@ -50,6 +50,8 @@ def carry_over(
     patch.dimensions, patch.overridden = (dimensions(old, known), dimensions(engine.model, known)), overridden
     patch.first_map = first_map(header)
     _choose_rows(patch)
+    if header["format"] < 2:
+        minds.infer_layouts(patch)
     for step in (bodies.carry, traits.carry, knowledge.carry):
         step(patch)
     saved["agenda"] = timeline.carried(patch, saved["agenda"], saved["spawning"]["names"])

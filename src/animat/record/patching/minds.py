@@ -1,11 +1,14 @@
 """Carries the cells that minds lay out by name, and warns of minds that are replaced."""
 
+import json
 import logging
 from collections.abc import Callable
 
 import numpy as np
 
 from animat.core.columns import Array
+from animat.core.errors import AnimatError
+from animat.engine.engine import Engine
 from animat.engine.patching.names import counted
 from animat.engine.patching.patch import Patch
 from animat.record.layouts import arrangements, layouts, move_spans
@@ -25,6 +28,23 @@ def warn_of_forgetting(patch: Patch, kinds: Array, staying: Array) -> None:
                 " and ".join(sorted(lost)),
                 counted(count, "member"),
             )
+
+
+def infer_layouts(patch: Patch) -> None:
+    """Format 1 doesn't say how minds' cells lay, so that must follow from its scenario and today's code."""
+    if not layouts(patch.engine):
+        return
+    try:
+        twin = Engine(patch.old, dict(patch.engine.phase_table.library.known), 1, patch.engine.examples)
+    except (AnimatError, KeyError):
+        twin = None
+    signature = patch.columns.get("net_signature")
+    if twin and (signature is None or np.array_equal(signature, twin.state.arrays["net_signature"])):
+        patch.layouts.update(json.loads(json.dumps(layouts(twin))))
+    else:
+        patch.lose(
+            "minds", "in a snapshot of format 1, nets and keys need the code that they were saved with"
+        )
 
 
 def carry(patch: Patch) -> Callable[[], None]:

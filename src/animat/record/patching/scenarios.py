@@ -43,6 +43,8 @@ def empty_successor(
         if SYSTEM in templates:  # a world adds it for itself, and puts it last
             data.setdefault("turns", {})
             now.setdefault(SYSTEM, templates[SYSTEM])
+        if header["format"] < 2:  # it kept all keys in the order written, and minds' cells follow that
+            now |= {name: each for name, each in templates.items() if now.get(name) == each}
         _keep_order(data, source)
         if isinstance(world := data["world"], dict) and world.get("seed", 0) != old.scenario.world.seed:
             world["seed"] = old.scenario.world.seed
