@@ -29,6 +29,9 @@ def upgrade_header(header: dict[str, Any]) -> None:
         header["layouts"] = {}
     if header["format"] < 3:
         players, objects = header.get("players", {}), header.get("ledger", {})
+        for _, steps, *_ in (*players.get("plans", ()), *players.get("abandoned", ())):
+            for action, values in steps:
+                values += [0.0] * (action == "go_to")  # its `within`
         header["plugins"] = header["minds"] | {
             "agenda": header["agenda"],
             "senses": {"channels": header["channels"], "emissions": players.get("emissions", [])},
@@ -46,6 +49,8 @@ def upgraded_input(entry: dict[str, Any], fields: dict[str, Any]) -> dict[str, A
     """The fields of a recorded command. Before format 3, its entry did not give its format."""
     if "format" in entry:
         return fields
+    if entry["do"] == "IntendAll" and fields["action"] == "go_to":  # it had no `within`
+        return fields | {"values": np.pad(fields["values"], ((0, 0), (0, 1)))}
     if entry["do"] == "Schedule":
         return fields | {"command": _facing_east(fields["command"])}
     return _facing_east(fields)

@@ -19,6 +19,7 @@ from animat.body.actions import (
     PhaseRole,
     Reason,
     Verb,
+    as_target,
     cancel,
     first_actor,
     intend,
@@ -72,7 +73,12 @@ def built_in_actions(*stimuli: str) -> Mapping[str, ActionDefinition]:
     actions = (
         instant("move", "Take one step, cut to its speed.", Parameter("step", "vector")),
         instant("step", "Step to the center of the next tile.", direction),
-        order("go_to", "Walk to a place.", Parameter("place", "place")),
+        order(
+            "go_to",
+            "Walk to a place, or until it is near enough.",
+            Parameter("place", "place"),
+            Parameter("within", "number", 0.0, least=0),
+        ),
         order("follow", "Go after another until it is within reach.", Parameter("other", "entity")),
         order("eat", "Go to something, and eat or use it.", Parameter("food", "entity"), limb=Limb.MOUTH),
         order("wait", "Stand still.", Parameter("ticks", "whole", 1, least=1)),
@@ -124,15 +130,16 @@ def _free_limb(s: Turns, row: int, verb: int, first: int, place: Vec) -> None:
 @kernel
 def propose(s: Turns, verb: int, rows: Ints, values: Table) -> None:
     """Write a built-in action into each row's intention."""
-    is_vector = values.shape[1] == 3
+    is_vector = values.shape[1] >= 3
     for at in range(len(rows)):
         row = rows[at]
         vector = Vec(values[at, 0], values[at, 1], values[at, 2]) if is_vector else Vec()
         first = int(values[at, 0]) if values.shape[1] and not is_vector else NOBODY
+        first = as_target(values[at, 3]) if verb == Verb.GO_TO else first
         aim = confine(s, vector) if is_vector else vector
         _free_limb(s, row, verb, first, aim)
         if verb == Verb.MOVE or verb == Verb.GO_TO:
-            intend(s, row, verb, vector if verb == Verb.MOVE else aim, NOBODY)
+            intend(s, row, verb, vector if verb == Verb.MOVE else aim, first)
         elif verb == Verb.STEP:
             here = tile_center(s, Vec(s.position[row, 0], s.position[row, 1]))
             there = here + _one_of_eight(vector)

@@ -15,6 +15,8 @@ def describe(action: ActionType, values: list[float], lookup: EntityLookup) -> s
     given, parts = action.decode(values), list[str]()
     for each in action.parameters:
         value: Any = given[each.name]
+        if action.name == "go_to" and value == each.default:
+            continue
         shown = lookup.label(value) if each.type == "entity" else Vec(*value) if each.width > 1 else value
         shown = f"{shown:g}" if each.type == "number" else shown
         parts.append(f"{each.name} {shown}" if parts else str(shown))
