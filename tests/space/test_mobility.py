@@ -2,6 +2,7 @@
 
 import io
 
+import networkx as nx
 import pytest
 
 import animat
@@ -119,3 +120,13 @@ def test_code_that_runs_together_may_not_build():
 
     with pytest.raises(AnimatError, match="read-only in code that runs together"):
         drawn("..", templates={"Mason": {"mind": "builder"}}, behaviors=[builder])
+
+
+def test_the_nodes_of_a_graph_stand_on_their_own_ground():
+    world, graph = drawn(".~~,,", links={"knows": {}}), nx.Graph()
+    graph.add_node("one", pos=(1.5, 0.5))
+    assert world[world.add_graph("knows", graph, template="Fish")[0]].position.x == 1.5
+    graph.add_node("two", pos=(3.5, 0.5))
+    with pytest.raises(AnimatError, match="on ground that it cannot cross"):
+        world.add_graph("knows", graph, template="Fish")
+    assert world.count("Fish") == 1

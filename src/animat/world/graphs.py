@@ -166,7 +166,7 @@ class GraphImport:
             and not (name in lookup.ids and lookup.lives(name))
         }
 
-    def places(self) -> tuple[Array, Array]:
+    def places(self, template: str) -> tuple[Array, Array]:
         """Which nodes have a `pos`, and where they go. A layout not in tiles is scaled to fit."""
         s = self._engine.state
         given = {at: data["pos"] for at, data in enumerate(self._data) if "pos" in data}
@@ -183,13 +183,14 @@ class GraphImport:
             places[:, : parts.shape[1]], flat = parts, parts[:, :2]
             if (flat < 0).any() or (flat >= (s.width, s.height)).any() or flat.max() <= 1 < s.width:
                 places[:, :2] = networks.fitted(flat, (s.width, s.height))
-            refuse_walls(s, places)
+            refuse_walls(s, places, self._engine.model.templates[template])
         return np.fromiter(given, np.int64, len(given)), places
 
 
 def add_with_nodes(world: Any, graph: GraphImport, template: str) -> Array:
     """Make an entity for each node, and link them."""
-    attributes, names, (placed, places) = graph.attributes(template), graph.names(), graph.places()
+    attributes, names = graph.attributes(template), graph.names()
+    placed, places = graph.places(template)
     whole = {name: list(each.values()) for name, each in attributes.items() if len(each) == len(graph.nodes)}
     all_placed = 0 < len(placed) == len(graph.nodes)
     ids: Array = world.scatter(template, len(graph.nodes), at=places if all_placed else None, traits=whole)
