@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from worlds import make
 
 import animat
 
@@ -100,3 +101,39 @@ def test_what_a_full_memory_keeps():
     assert_even(
         [(each.memories[0].place - each.position)[:] for each in map(world.__getitem__, range(1, 401))]
     )
+
+
+@pytest.mark.parametrize("way", WAYS[:2])
+def test_the_way_around_a_rock(way):
+    world, rocks = crosses({"speed": 1, "mind": "external"}, {}), np.zeros((200, 200), bool)
+    rocks[5 + 2 * way[1] :: 10, 5 + 2 * way[0] :: 10] = True
+    world.terrain.set("solid", rocks)
+    world.intend(world.ids("Chooser"), "go_to", place=np.add(CENTERS, np.multiply(way, 4)))
+    world.step()
+    assert 160 < ((world.positions("Chooser")[:, :2] - CENTERS) @ way[::-1] > 0).sum() < 240
+
+
+def test_the_way_around_a_rock_on_a_long_trip():
+    rock, sides = np.zeros((5, 200), bool), []
+    rock[2, 3] = True
+    world = make({"Hen": {"speed": 1}}, size=(200, 5))
+    world.terrain.set("solid", rock)
+    for goal in range(100, 200):
+        hen = world.spawn("Hen", at=(0.5, 2.5))
+        hen.go_to((goal + 0.5, 2.5))
+        world.step()
+        sides.append(hen.position.y > 2.5)
+    assert 30 < sum(sides) < 70
+
+
+def test_the_way_along_a_wall():
+    @animat.behavior(compiled=False)
+    def feel(me):
+        me.traits.side = me.toward(me.position + animat.Vec(4, 0)).y - me.position.y
+
+    world = crosses({"mind": "feel", "traits": {"side": 0.0}}, {}, reach=3, behaviors=[feel])
+    walls = np.zeros((200, 200), bool)
+    walls[:, 6::10] = True
+    world.terrain.set("solid", walls)
+    world.step()
+    assert 160 < (world.values("Chooser", "side") > 0).sum() < 240

@@ -7,6 +7,7 @@ import numpy as np
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec
 from animat.space.bounds import confine, offset
+from animat.space.search import ORDERS, draw_order
 from animat.space.survey import STEP_X, STEP_Y
 from animat.space.tiles import PATCH, around, prefetch_trip
 from animat.space.walkers import Walker, Walkers, connected, exits_for, stand, walker_of
@@ -39,14 +40,15 @@ def can_reach(s: Walkers, worker: int, row: int, here: Vec, place: Vec) -> bool:
 
 
 @inlined
-def _best_step(exits: int, east: int, south: int, last_x: int, last_y: int) -> int:
+def _best_step(exits: int, east: int, south: int, last_x: int, last_y: int, order: int) -> int:
     """The exit that leaves least of a trip and is no turn back from the last step, or -1."""
     choices = exits & int(NOT_BACK[last_y + 1, last_x + 1])
     best = int(HEADING[min(max(south, -1), 1) + 1, min(max(east, -1), 1) + 1])
     if choices >> best & 1:
         return best
     best, least = -1, 1 << 62
-    for direction in range(8):
+    for at in range(8):
+        direction = int(ORDERS[order, at])
         across, down = east - int(STEP_X[direction]), south - int(STEP_Y[direction])
         left = across * across + down * down if choices >> direction & 1 else 1 << 62
         best, least = (direction if left < least else best), min(left, least)
@@ -58,10 +60,10 @@ def _feel_along(s: Walkers, walker: Walker, here: Vec, aim: Vec) -> Vec:
     start = stand(s, walker, here)[1] if s.girth[walker.mobility] else here
     x, y, trip = int(start.x), int(start.y), offset(s, here, aim)
     east, south = math.floor(start.x + trip.x) - x, math.floor(start.y + trip.y) - y
-    last_x = last_y = 0
+    last_x, last_y, order = 0, 0, draw_order(s, s.id[walker.row])
     prefetch_trip(s.exits[walker.mobility], here, aim)
     for _ in range(min(int(abs(east) + abs(south)), MOST_STEPS)):
-        best = _best_step(exits_for(s, walker, x, y), east, south, last_x, last_y)
+        best = _best_step(exits_for(s, walker, x, y), east, south, last_x, last_y, order)
         if best < 0 or (max(abs(east), abs(south)) <= 1 and (STEP_X[best] != east or STEP_Y[best] != south)):
             break
         last_x, last_y = int(STEP_X[best]), int(STEP_Y[best])

@@ -8,7 +8,7 @@ import numpy as np
 from animat.core.columns import Array
 from animat.core.entities import NO_ROW
 from animat.core.jit import Ints, inlined, kernel
-from animat.space.search import OUT_OF_SPACE, ROOT_2, Aim, Search, apart, begin, spread
+from animat.space.search import OUT_OF_SPACE, ROOT_2, Aim, Search, apart, begin, draw_order, spread
 from animat.space.survey import STEP_X, STEP_Y, survey
 from animat.space.tiles import Tiles, around
 from animat.space.walkers import Walkers, connected, walker_of
@@ -72,7 +72,9 @@ def search_whole_map(
     for at in range(0, len(starts), 2):
         half_width = max(half_width, apart(starts[at], starts[0], s.tiles_across, s.wraps))
         half_height = max(half_height, apart(starts[at + 1], starts[1], s.tiles_down, s.wraps))
-    aim = Aim(starts[0], starts[1], half_width, half_height, greed, LONGEST_JUMP if greed >= 1 else 1)
+    # All who have this goal share the search, so the goal draws the lot. `terrain.path` draws none.
+    order = 0 if row == NO_ROW else draw_order(s, -1 - goal_y * s.tiles_across - goal_x)
+    aim = Aim(starts[0], starts[1], half_width, half_height, greed, order, LONGEST_JUMP if greed >= 1 else 1)
     size, total = begin(s, search, goal_x, goal_y), 0
     for at in range(0, len(starts), 2):
         x, y = starts[at], starts[at + 1]

@@ -10,7 +10,7 @@ from animat.core.jit import Code, compiled, inlined
 from animat.core.vec import Vec
 from animat.space.bounds import offset
 from animat.space.lines import walkable
-from animat.space.search import Aim, Search, apart, begin, spread
+from animat.space.search import Aim, Search, apart, begin, draw_order, spread
 from animat.space.survey import STEP_X, STEP_Y
 from animat.space.taut import Peg, pegged, put, room_for
 from animat.space.tiles import FrontierTile, Tiles, Visit, around, has_ground, prefetch_trip
@@ -83,7 +83,8 @@ def find(s: Planning, walker: Walker, here: Vec, goal: Vec) -> tuple[int, Vec, V
         return Found.NO_WAY, start, end, math.inf
     if max(apart(x, goal_x, s.tiles_across, s.wraps), apart(y, goal_y, s.tiles_down, s.wraps)) < NEAR:
         s.near_searches[walker.worker, 0] += 1
-        search, aim = near_search(s, walker.worker, end), Aim(x, y, 0, 0, NEAR_GREED)
+        search = near_search(s, walker.worker, end)
+        aim = Aim(x, y, 0, 0, NEAR_GREED, draw_order(s, s.id[walker.row]))
         spread(s, walker, search, begin(s, search, goal_x, goal_y), aim, x, y, NEAR_TILES)
         if search.has_settled(s, x, y):
             return Found.SEARCHED, start, end, max(search.visit(s, x, y).spent, least)

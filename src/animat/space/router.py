@@ -42,7 +42,7 @@ class Field:
     top: int
     settled: int
     version: int
-    pricing: tuple[float, int]
+    pricing: tuple[float, int, int]
 
 
 class Router:
@@ -125,9 +125,9 @@ class Router:
         return Field(steps, left, top, settled, s.ground_version, _pricing(s, mobility))
 
 
-def _pricing(s: Tiles, mobility: int) -> tuple[float, int]:
-    """What a search takes from the map as a whole, besides the tiles that it visits."""
-    return s.cheapest[mobility], s.tile_cost.size
+def _pricing(s: Routes, mobility: int) -> tuple[float, int, int]:
+    """What a search takes from the world as a whole, besides the tiles that it visits."""
+    return s.cheapest[mobility], s.tile_cost.size, s.seed
 
 
 @struct

@@ -2,8 +2,8 @@
 
 A trip takes the first of these that works: a straight line; a small search on the walker's thread; a search
 of the whole map, shared by all with that goal (see `router`). Which one, and the route it gives, follow from
-the map, the walker and the trip's two ends alone. A route is planned whole. Its next few waypoints are in
-its record, and the rest in `route_tails`.
+the seed, the map, the walker and the trip's two ends alone. A route is planned whole. Its next few waypoints
+are in its record, and the rest in `route_tails`.
 """
 
 import math

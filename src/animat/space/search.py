@@ -11,6 +11,7 @@ import numpy as np
 
 from animat.core.columns import Records
 from animat.core.jit import compiled, inlined
+from animat.core.random import STEADY, tie_key
 from animat.core.structs import struct
 from animat.space.survey import STEP_X, STEP_Y, cost_under, doorway_at
 from animat.space.tiles import FrontierTile, Tiles, Visit, around
@@ -21,7 +22,23 @@ BACK = np.array([2, 3, 0, 1, 6, 7, 4, 5])
 DIRECTION, SETTLED, NUMBER = 7, 8, 16
 OUT_OF_SPACE = TAKEN = -1
 HALF_LENGTH = np.repeat([0.5, ROOT_2 / 2], 4)
-LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(256)], np.int8)
+# Ties go by an order of directions. There is one for each turned or mirrored map, straight steps first.
+ORDERS = np.array(
+    [
+        [(first + turn * at) % 4 for at in range(4)]
+        + [4 + (first + turn * at - (turn < 0)) % 4 for at in range(4)]
+        for turn in (1, -1)
+        for first in range(4)
+    ]
+)
+RANK = ORDERS.argsort().astype(np.int8)
+FIRST_EXIT = np.array(
+    [
+        [next((way for way in order if exits >> way & 1), 0) for exits in range(256)]
+        for order in ORDERS.tolist()
+    ],
+    np.int8,
+)
 
 
 def _onward(heading: int, exits: int) -> int:
@@ -74,6 +91,7 @@ class Aim:
     With `greed` below 1, every settled tile gets the step that it would get with no aim at all. At 1
     ways are the cheapest, and above it they cost at most `greed` times that, for less work.
     On even ground it runs up to `jump` tiles along a straight line without settling them.
+    Among equally cheap ways, `order` chooses: a row of ORDERS.
     """
 
     x: float
@@ -81,7 +99,14 @@ class Aim:
     half_width: float
     half_height: float
     greed: float
+    order: int
     jump: int = 1
+
+
+@inlined
+def draw_order(s: Walkers, chooser: int) -> int:
+    """An order of directions by lot, the same on every tick, so that no side of a map is favored."""
+    return tie_key(s.seed, STEADY, chooser) & 7
 
 
 @inlined
@@ -168,7 +193,8 @@ def spread(
         if even and so_far > 0:
             exits = int(ONWARD[here.mark & DIRECTION, exits])
         while exits:
-            direction, exits = int(LOWEST_BIT[exits]), exits & (exits - 1)
+            direction = int(FIRST_EXIT[aim.order, exits])
+            exits ^= 1 << direction
             next_x, next_y, spent, mark = x, y, so_far, seen + BACK[direction]
             for stride in range(strides, 0, -1):
                 next_x, next_y = (
@@ -189,7 +215,8 @@ def spread(
                     break
                 if there.mark >= seen and spent >= there.spent:
                     if spent == there.spent and strides == 1:
-                        there.mark = min(there.mark, mark)
+                        is_first = RANK[aim.order, mark & DIRECTION] < RANK[aim.order, there.mark & DIRECTION]
+                        there.mark = mark if is_first else there.mark
                     break
                 there.spent, there.mark = spent, mark
                 onward = int(ONWARD[BACK[direction], all_exits[next_y, next_x]])
