@@ -335,6 +335,40 @@ def test_a_body_that_the_game_holds_back_does_not_arrive():
     assert npc.outcome.done and (npc.position - Vec(9.5, 5.5)).length <= 1
 
 
+@pytest.mark.parametrize("share", [0.3, 0.5, 1])
+def test_a_game_can_take_any_share_of_a_step_among_rocks(share):
+    rng = np.random.default_rng(1)
+    world = make({"Npc": {"speed": 2, "physics": "external", "mind": "external"}}, size=(30, 30))
+    world.terrain.set("solid", rng.random((30, 30)) < 0.2)
+    ids = world.scatter("Npc", 100)
+    goals = world.positions()[::-1]
+    lengths = np.array(
+        [world.terrain.path(a[:2], b[:2]).length for a, b in zip(goals[::-1], goals, strict=True)]
+    )
+    ids, goals, longest = ids[lengths < np.inf], goals[lengths < np.inf], lengths[lengths < np.inf].max()
+    world.intend(ids, "go_to", place=goals)
+    for tick in range(int(longest / share) + 50):
+        if tick >= longest / share:
+            assert tick > longest / share + 1 or all(world[who].outcome.done for who in ids)
+            world.intend(ids, "move", step=rng.uniform(-2, 2, (len(ids), 2)))
+        world.step()
+        world.place(world.ids(), world.positions() + share * world.courses().steps)
+
+
+def test_a_walk_can_end_near_its_place():
+    world = small()
+    ann = world["Ann"]
+    ann.intend(Action("go_to", place=(20.5, 10.5), within=4), Action("move", step=(0, 1)))
+    assert "intends to go to (20.5, 10.5, 0), within 4, then" in str(world.why(ann))
+    world.step(10)
+    assert ann.position[:2] == pytest.approx((16.5, 11.5))
+    world.intend([ann.id], "go_to", place=(10.5, 11.5), within=[3])
+    world.step(10)
+    assert ann.outcome.done and ann.position[:2] == pytest.approx((13.5, 11.5))
+    with pytest.raises(AnimatError, match="go_to: within"):
+        ann.intend("go_to", place=(1, 1), within=-1)
+
+
 @pytest.mark.parametrize(
     ("changes", "complaint"),
     [

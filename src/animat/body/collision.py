@@ -8,6 +8,7 @@ from animat.body.approach import end_of_walk
 from animat.body.motion import (
     ONTO_TILE,
     Motion,
+    Mover,
     following_distance,
     intended_step,
     pursued_place,
@@ -85,7 +86,8 @@ def plan_steps(s: Motion, phase: int, rows: Ints, waiting: Ints, worker: int, st
                 if other == NO_ROW:
                     continue
                 goal, short = _aim(s, row, pursued_place(s, row, other)), following_distance(s, row, other)
-            way, _ = walk(s, worker, row, read(s.position, row), goal, trait(s, row, Trait.SPEED), short)
+            speed, by_game = trait(s, row, Trait.SPEED), s.mover[s.kind[row]] == Mover.GAME
+            way, _ = walk(s, worker, row, read(s.position, row), goal, speed, short, by_game)
             if way == Way.WAIT:
                 waiting[listed], listed = row, listed + 1
     return listed

@@ -14,6 +14,8 @@ from animat.space.walkers import walker_of
 ALMOST = 1 - 1e-9
 # A walker that a door stops stands at most this far from it.
 AT_DOOR = 1 / 16
+# How far a straight step may run on past a corner, so that one who takes a share of each step gets round it.
+PAST_CORNER = 0.25
 
 
 class Way(Code):
@@ -49,13 +51,31 @@ def _up_to_door(s: Routes, mobility: int, here: Vec, step: Vec) -> tuple[bool, V
     return False, here
 
 
+@compiled
+def _past_corner(s: Routes, row: int, first: Vec, corner: Vec, effort: float) -> Vec:
+    mobility, step = s.mobility[s.kind[row]], offset(s, first, corner).unit() * PAST_CORNER
+    end = confine(s, corner + step * afford(s, corner, step, effort, mobility)[0])
+    if not walkable(s, first, end, mobility):
+        return corner
+    s.route[row, 0].strayed = s.route[row, 0].was_pushed = True
+    return end
+
+
 @inlined
 def walk(
-    s: Routes, worker: int, row: int, here: Vec, goal: Vec, effort: float, short: float = 0.0
+    s: Routes,
+    worker: int,
+    row: int,
+    here: Vec,
+    goal: Vec,
+    effort: float,
+    short: float = 0.0,
+    by_game: bool = False,
 ) -> tuple[int, Vec]:
     """A `Way`, and where a walker gets on its way to `goal` with the effort of this many plain tiles.
 
     It stops `short` of the goal. The place is also left in its route. Both points must be in the world.
+    With `by_game`, any share of the step may be taken, so it is a clear straight line.
     """
     route, walker, first = s.route[row, 0], walker_of(s, worker, row), here
     if not keep_up(s, walker, here, goal, effort):
@@ -67,13 +87,14 @@ def walk(
     while way == Way.OPEN:
         target = waypoint(s, walker, 0, here.z) if route.count else goal
         step = offset(s, here, target)
-        fraction, effort = afford(s, here, step, effort, walker.mobility)
+        fraction, left = afford(s, here, step, effort, walker.mobility)
         if short > 0 and route.count == 0:
             fraction = min(fraction, 1 - short / max(step.length, short))
         start, end = here, here + step * fraction
         # A body takes its step in a straight line, so that ends at a corner which hides the rest.
-        is_body = s.margin[s.kind[row]] > 0
-        if is_body and here != first and not walkable(s, first, confine(s, end), walker.mobility):
+        is_straight = by_game or s.margin[s.kind[row]] > 0
+        if is_straight and here != first and not walkable(s, first, confine(s, end), walker.mobility):
+            here = _past_corner(s, row, first, here, effort) if by_game else here
             break
         # Rounding could take a leg that runs along a wall into it.
         may_stop = is_unsure or _near_an_edge(end.x) or _near_an_edge(end.y)
@@ -84,7 +105,7 @@ def walk(
             break
         if fraction < ALMOST:
             break
-        here = target
+        here, effort = target, left
         if route.count == 0:
             break
         route.anchor_x, route.anchor_y = here.x, here.y

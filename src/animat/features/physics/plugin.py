@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 
 from animat.body.actions import Verb
-from animat.body.motion import Motion, Mover
+from animat.body.motion import ONTO_TILE, Motion, Mover
 from animat.core.columns import Array, column
 from animat.core.entities import NO_ROW, find_rows
-from animat.core.jit import kernel
+from animat.core.jit import compiled, kernel
 from animat.core.vec import Vec, read, write
 from animat.model.model import Model
 from animat.runtime.plugin import Plugin
 from animat.runtime.schedule import Stage, System
+from animat.space.bounds import confine
+from animat.space.lines import walkable
 
 
 class PhysicsColumns(Motion):
@@ -26,11 +28,24 @@ def forget_steps(s: PhysicsColumns) -> None:
         write(s.wanted_step, row, Vec())
 
 
+@compiled
+def _clear_part(s: PhysicsColumns, row: int, step: Vec) -> Vec:
+    """A slide or a push can bend a step around a wall, but a game takes it in a straight line."""
+    here = read(s.position, row)
+    for share in (1.0, 0.5, 0.25, 0.125):
+        for flat in (Vec(step.x, step.y), Vec(step.x, 0.0), Vec(0.0, step.y)):
+            if flat and walkable(s, here, confine(s, here + flat * share), s.mobility[s.kind[row]]):
+                return flat * share + Vec(0.0, 0.0, step.z)
+    return Vec(0.0, 0.0, step.z)
+
+
 @kernel
 def collect_wishes(s: PhysicsColumns) -> None:
     for row in range(s.entities):
-        if s.mover[s.kind[row]] == Mover.GAME:
-            write(s.wanted_step, row, read(s.wanted_step, row) + read(s.wish, row))
+        if s.mover[s.kind[row]] == Mover.GAME and read(s.wish, row):
+            step = read(s.wanted_step, row) + read(s.wish, row)
+            is_hop = s.intent_verb[row] == Verb.MOVE and s.intent_target[row] == ONTO_TILE
+            write(s.wanted_step, row, step if is_hop or not s.blocks.shape[0] else _clear_part(s, row, step))
             write(s.wish, row, Vec())
 
 
