@@ -8,7 +8,9 @@ import math
 
 from animat.core.columns import Array
 from animat.core.jit import Code, compiled, inlined
+from animat.core.structs import struct
 from animat.core.vec import Vec
+from animat.space.search import FIRST_EXIT
 from animat.space.survey import STEP_X, STEP_Y, outer_corners
 from animat.space.tiles import PATCH, wrapped
 from animat.space.walkers import HAIR, Walker, Walkers, is_open, line_cost
@@ -62,26 +64,37 @@ def _pokes_into(corner: Vec, peg: int, a: Vec, b: Vec, c: Vec, side: float) -> b
     )
 
 
+@struct
+class _Edge:
+    """One side of a triangle, which lies west of it if `rise` is positive and east if negative."""
+
+    x: float
+    y: float
+    slope: float  # of x by y
+    rise: float
+
+    def narrow(self, left: float, right: float, top: int, bottom: int) -> tuple[float, float]:
+        """Cut a range of x to what is on the triangle's side somewhere between two heights."""
+        one, other = self.x + (top - self.y) * self.slope, self.x + (bottom - self.y) * self.slope
+        return (
+            max(left, min(one, other)) if self.rise < -HAIR else left,
+            min(right, max(one, other)) if self.rise > HAIR else right,
+        )
+
+
 @inlined
-def _widen(left: float, right: float, one: Vec, other: Vec, top: float, bottom: float) -> tuple[float, float]:
-    """Stretch a range of x over the part of an edge that lies between two heights."""
-    top, bottom = max(top, min(one.y, other.y)), min(bottom, max(one.y, other.y))
-    if top > bottom:
-        return left, right
-    first, last = one.x, other.x
-    if abs(other.y - one.y) > HAIR:
-        slope = (other.x - one.x) / (other.y - one.y)
-        first, last = one.x + (top - one.y) * slope, one.x + (bottom - one.y) * slope
-    return min(left, first, last), max(right, first, last)
+def _edge(one: Vec, other: Vec, side: float) -> _Edge:
+    rise = other.y - one.y
+    return _Edge(one.x, one.y, (other.x - one.x) / rise if abs(rise) > HAIR else 0.0, side * rise)
 
 
-@compiled
-def _columns(s: Walkers, a: Vec, b: Vec, c: Vec, top: int, bottom: int) -> tuple[int, int]:
-    """The first and last column of tiles that a triangle covers in some of its rows."""
-    left, right = _widen(max(a.x, b.x, c.x), min(a.x, b.x, c.x), a, b, top, bottom)
-    left, right = _widen(left, right, b, c, top, bottom)
-    left, right = _widen(left, right, c, a, top, bottom)
-    first, last = math.floor(left - HAIR), math.floor(right + HAIR)
+@inlined
+def _columns(s: Walkers, ab: _Edge, bc: _Edge, ca: _Edge, top: int, bottom: int) -> tuple[int, int]:
+    """The first and last column of tiles that a triangle may cover in some of its rows."""
+    left, right = ab.narrow(min(ab.x, bc.x, ca.x), max(ab.x, bc.x, ca.x), top, bottom)
+    left, right = bc.narrow(left, right, top, bottom)
+    left, right = ca.narrow(left, right, top, bottom)
+    first, last = math.floor(left), math.floor(right)
     return (first, last) if s.wraps else (max(first, 0), min(last, s.tiles_across - 1))
 
 
@@ -110,26 +123,28 @@ def _first_corner(s: Walkers, walker: Walker, a: Vec, b: Vec, c: Vec, side: floa
     """The corner that catches a string from `a` as it swings from `b` to `c`, and its peg; or CENTER."""
     mobility, best, best_peg = walker.mobility, c, int(Peg.CENTER)
     y, bottom = math.floor(min(a.y, b.y, c.y)), math.floor(max(a.y, b.y, c.y)) + 1
+    ab, bc, ca = _edge(a, b, side), _edge(b, c, side), _edge(c, a, side)
     while y < bottom:
         row = wrapped(y, s.tiles_down)
         stop = min(y + min(PATCH - row % PATCH, s.tiles_down - row), bottom)
-        first, last = _columns(s, a, b, c, y, stop)
-        is_narrow = last - first < 8
+        first, last = _columns(s, ab, bc, ca, y, stop)
         for line in range(y, stop if _may_have_corners(s, mobility, first, last, row) else y):
-            x, end = (first, last) if is_narrow else _columns(s, a, b, c, line, line + 1)
+            x, end = _columns(s, ab, bc, ca, line, line + 1)
             while x <= end:
                 tile = wrapped(x, s.tiles_across)
                 marks = int(s.corners[mobility, row + line - y, tile // PATCH]) >> tile % PATCH
+                marks &= (2 << min(end - x, PATCH)) - 1
                 pegs = outer_corners(int(s.exits[mobility, row + line - y, tile])) if marks & 1 else 0
-                for peg in range(Peg.CORNER, 8 if pegs else 0):
+                while pegs:
+                    peg, pegs = int(FIRST_EXIT[0, pegs]), pegs & (pegs - 1)
                     corner = pegged(walker, x, line, peg)
-                    if not (pegs >> peg & 1 and _pokes_into(corner, peg, a, b, c, side)):
+                    if not _pokes_into(corner, peg, a, b, c, side):
                         continue
                     is_first = side * _cross(corner - a, best - a) > 0
                     is_an_end = min((corner - a).length, (corner - c).length) < HAIR
                     if is_first and not is_an_end and _is_corner(s, walker, x, line, peg):
                         best, best_peg = corner, peg
-                x += 1 if marks else min(PATCH - tile % PATCH, s.tiles_across - tile)
+                x += 1 if marks > 1 else min(PATCH - tile % PATCH, s.tiles_across - tile)
         y = stop
     return best, best_peg
 
