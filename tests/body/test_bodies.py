@@ -26,6 +26,11 @@ def circle(me):
     me.forward(0.5)
 
 
+@animat.behavior(compiled=False)
+def converge(me):
+    me.move(me.offset_to((20, 5)))
+
+
 def everyone(world, template=None):
     return [world[who] for who in world.ids(template)]
 
@@ -299,6 +304,48 @@ def test_a_turtle_turns_no_faster_than_its_rate(phase):
     turtle = world.spawn("Turtle", at=(50, 50), facing=0)
     world.step(2)
     assert np.allclose(turtle.heading, Vec(1).rotated(40))
+
+
+@pytest.mark.parametrize(
+    "live", [{"phases": [{"who": "Unit", "mind": "converge", "order": "random"}]}, {"turns": {}}]
+)
+def test_live_moves_keep_out_of_bodies_and_walls(live):
+    unit = {"speed": 0.3, "radius": 0.35} | ({"mind": "converge"} if "turns" in live else {})
+    world = make({"Unit": unit}, size=(40, 21), behaviors=[converge], **live)
+    world.terrain.set_tile(20, 5, solid=True)
+    world.scatter("Unit", 8, at=[(15, 2 + y) for y in range(8)])
+    for _ in range(50):
+        world.step()
+        assert worst_overlap(world, 0.35) < 0.011 and wall_distances(world).min() > 0.349
+    assert (np.hypot(*(world.positions()[:, :2] - (20, 5)).T) < 2.5).all()
+
+
+def test_a_group_that_takes_turns_passes_a_gap():
+    world = make(
+        {"Unit": {"speed": 0.3, "radius": 0.35, "mind": "external"}}, size=(40, 21), turns={"wait": False}
+    )
+    world.terrain.set("solid", divided({}).terrain.get("solid"))
+    world.intend(world.scatter("Unit", 12, at=[(14, 10.5)] * 12), "go_to", place=(26, 7))
+    world.step(350)
+    assert all(each.outcome.done and each.position.x > 21 for each in everyone(world))
+
+
+def test_followers_neither_push_their_leader_nor_hem_it_in():
+    world = make({"Unit": {"speed": 0.3, "radius": 0.35, "senses": {"sight": 40}}}, size=(40, 21))
+    leader = world.spawn("Unit", at=(20, 10))
+    train = [world.spawn("Unit", at=(10, y + 0.5)) for y in range(20)]
+
+    def trail(ticks):
+        for _ in range(ticks):
+            for each in train:
+                each.follow(leader)
+            world.step()
+
+    trail(120)
+    assert leader.position == Vec(20, 10)
+    leader.go_to((10, 10))
+    trail(150)
+    assert leader.outcome.done and leader.position == Vec(10, 10)
 
 
 def test_a_body_that_is_carried_is_in_nobodys_way():

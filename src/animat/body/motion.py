@@ -33,7 +33,7 @@ class Mover(Code):
     """Who takes a template's steps. For all but the engine, the legs leave them in `wish`."""
 
     ENGINE = 0
-    PLUGIN = 1  # which also ends walks and pursuits; hops and live steps are still taken at once
+    PLUGIN = 1  # which also ends walks and pursuits; see `_is_taken_at_once`
     GAME = 2
 
 
@@ -74,6 +74,12 @@ def note_step(s: Motion, row: int, step: Vec, part: int) -> None:
 
 
 @inlined
+def _is_taken_at_once(s: Motion, row: int, onto_tile: bool) -> bool:
+    """A body's live step waits for avoidance, unless this phase's is over."""
+    return bool(onto_tile or (s.live and (s.has_moved or s.radius[s.kind[row]] == 0)))
+
+
+@inlined
 def _step(s: Motion, row: int, step: Vec, part: int, onto_tile: bool = False) -> None:
     """Take a step. Among walls it ends exactly where `plan_steps` found that it does."""
     if step:
@@ -86,7 +92,7 @@ def _step(s: Motion, row: int, step: Vec, part: int, onto_tile: bool = False) ->
             else confine(s, there)
         )
         mover = mover_of(s, row)
-        if mover == Mover.ENGINE or (mover == Mover.PLUGIN and (onto_tile or s.live != 0)):
+        if mover == Mover.ENGINE or (mover == Mover.PLUGIN and _is_taken_at_once(s, row, onto_tile)):
             write(s.position, row, there)
         else:
             write(s.wish, row, read(s.wish, row) + offset(s, read(s.position, row), there))

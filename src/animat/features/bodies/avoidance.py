@@ -7,6 +7,7 @@ the one of higher rank gives way and passes the request on, which is what breaks
 
 import math
 
+from animat.body.actions import Verb
 from animat.body.motion import Mover, capped
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import Vec, read
@@ -67,7 +68,9 @@ def _yields_to(s: Bodies, row: int, other: int) -> bool:
     rank = s.course[s.body_slot[row]].own_rank
     rank = min(rank, body.rank) if body.press_x or body.press_y else rank
     is_first = theirs.rank < rank or (theirs.rank == rank and s.id[other] < s.id[row])
-    return bool(is_first and (theirs.press_x != 0 or theirs.press_y != 0))
+    # Its own followers would push it ahead of them forever.
+    is_follower = s.verb[other] == Verb.FOLLOW and s.target[other] == s.id[row] and theirs.rank >= 0
+    return bool(is_first and not is_follower and (theirs.press_x != 0 or theirs.press_y != 0))
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 import math
 
-from animat.body.actions import PhaseRole, Reason, Verb, finish
+from animat.body.actions import PhaseRole, Reason, Verb, finish, first_actor, last_actor
 from animat.body.motion import (
     Mover,
     end_if_hopeless,
@@ -19,6 +19,7 @@ from animat.core.jit import inlined, kernel
 from animat.core.vec import Vec, read, write
 from animat.features.bodies.arrival import is_settled_at
 from animat.features.bodies.avoidance import PATIENCE, STRIDE
+from animat.features.bodies.contacts import is_fixed
 from animat.features.bodies.state import Bodies
 from animat.model.traits import Trait, trait
 from animat.space.bounds import confine, offset
@@ -29,6 +30,8 @@ from animat.space.tiles import has_ground
 MOST_STRIDES = 32
 # Those with a goal rank by their distance from it. Those without come after them, by id.
 AIMLESS = 1e9
+# Last come those who follow a walker, so that they never hem it in.
+FOLLOWING = 2e9
 
 
 @inlined
@@ -44,6 +47,8 @@ def _set_goal(s: Bodies, row: int, part: int) -> None:
                 s, row, other
             )
     course.own_rank = min(max(course.left, 0.0), AIMLESS + s.id[row]) if read(s.wish, row) else math.inf
+    if verb == Verb.FOLLOW and course.quarry != NO_ROW and not is_fixed(s, course.quarry):
+        course.own_rank += FOLLOWING
 
 
 @inlined
@@ -77,7 +82,8 @@ def set_courses(s: Bodies) -> None:
         part, speed = s.part[s.phase, s.kind[row]], trait(s, row, Trait.SPEED)
         is_free = s.alive[row] and holder_of(s, row) == NO_ROW
         wishes = bool(wish)
-        is_due = wishes or (part == PhaseRole.LAST and body.walked != s.tick and has_changed)
+        has_turn = part == PhaseRole.LAST and first_actor(s) <= row < last_actor(s)
+        is_due = wishes or (has_turn and body.walked != s.tick and has_changed)
         is_walking = s.verb[row] == Verb.GO_TO
         course.moves, course.arrived = is_free and is_due and speed > 0, False
         course.drift_x = course.drift_y = 0.0
