@@ -17,7 +17,8 @@ from animat.world.loading import build_engine
 from animat.world.world import World
 
 SMALL = {
-    "crowd": {f"population.{group}.count": 100 for group in ("bushes", "herd", "pack")},
+    "crowd": {"world.size": [60, 60]}
+    | {f"population.{group}.count": 100 for group in ("bushes", "herd", "pack")},
     "evacuation": {"population.people.count": 100},
     "schelling": {"population.residents.count": 100},
     "wolf_sheep": {"population.flock.count": 100},
@@ -110,7 +111,8 @@ def test_random_additions_keep_all_and_can_be_taken_back(example, seed):
         and (world.count() or "*" not in path)
     ]
     paths = chance.sample(allowed, len(allowed) * 2 // 3)
-    template = chance.choice(sorted({each.template for each in world}) or [""])
+    living, specs = sorted({each.template for each in world}), world._engine.model.scenario.templates
+    template = chance.choice([each for each in living if specs[each].is_creature] or living or [""])
     patched = opened(save, patch=with_additions(source, paths, template))
     found, expected = readable(patched), readable(world)
     for each in found["entities"].values():

@@ -127,8 +127,8 @@ class Sampler:
         self._table, self._label = _Standalone(), label
         self._table.how[0] = recipe(self._table, start)
 
-    def draw(self, seed: int, tick: int, ids: Array) -> Array:
+    def draw(self, seed: int, tick: int, ids: Array, *, loading: bool = False) -> Array:
         draws = np.empty(len(ids))
-        fill = _sample_for_many if is_worth_compiling(len(ids), tick) else _sample_for
+        fill = _sample_for_many if is_worth_compiling(len(ids), 0 if loading else tick) else _sample_for
         fill(self._table, seed, tick, self._label, ids, draws)
         return draws

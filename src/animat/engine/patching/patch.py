@@ -233,6 +233,8 @@ class Patch(NameChanges):
     def _carried(self, name: str, array: Array, quiet: bool) -> Array | None:
         declared = self.after.columns[self.after.stored_columns[name]]
         ways = {each: self._way(each) for each in dimensions_of(declared) - self.tables.keys()}
+        if not ways and not ("who" in (declared.fields or ()) and self.signs_differ):
+            return array
         for unknown in sorted(each for each, way in ways.items() if way is None):
             if not self.is_same and is_filled(array).any():
                 self.lose(f"columns.{name}", f"no plugin's `dimensions` says how to match its {unknown!r}")

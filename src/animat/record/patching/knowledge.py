@@ -125,7 +125,7 @@ def _renew_innate(patch: Patch, pair: Pair, beliefs: Lists) -> None:
             if was != source and was.distribution is Distribution.FIXED:
                 afresh |= belief[field] == np.float32(was.first)
             belief[field][afresh] = Sampler(source, -1 - 2 * at - n).draw(
-                patch.after.seed, patch.scalars["tick"], ids[afresh]
+                patch.after.seed, patch.scalars["tick"], ids[afresh], loading=True
             )
     rest &= entries["origin"] != BeliefOrigin.INNATE.value
     rest[:, : len(new)] = True

@@ -59,7 +59,7 @@ def _timer_of(model: Model, index: int) -> int | None:
 def _draws(patch: Patch, source: NumberSource, label: int, ids: Array) -> Array:
     if source.distribution is Distribution.FIXED:
         return np.full(len(ids), source.first)
-    return Sampler(source, label).draw(patch.after.seed, patch.scalars["tick"], ids)
+    return Sampler(source, label).draw(patch.after.seed, patch.scalars["tick"], ids, loading=True)
 
 
 def _domain(model: Model, kind: int, info: TraitInfo) -> Domain:
@@ -200,6 +200,8 @@ class TraitCarrier:
 
     def _carry_trait(self, pair: Pair, members: Array, was: TraitInfo | None, info: TraitInfo) -> None:
         patch, old, new = self._patch, self._old, self._new
+        if was and info.index < new.first_user_trait and self._is_unchanged(pair, was, info):
+            return
         now, alive = _domain(new, pair.new, info), patch.alive[members]
         if was and (cause := retyping(_domain(old, pair.old, was), now)):
             if alive.any():
@@ -219,6 +221,13 @@ class TraitCarrier:
             if info.index == Trait.SIGHT:
                 patch.afterward(lambda: size_cells(patch.after, new, patch.after.living.tolist()))
         self._initialize(pair, members, was, info, afresh)
+
+    def _is_unchanged(self, pair: Pair, was: TraitInfo, info: TraitInfo) -> bool:
+        """A quick test for built-in numbers, which are most traits."""
+        old, new = self._old, self._new
+        if old.specs[pair.old].initializer or new.specs[pair.new].initializer:
+            return False
+        return old.starts[pair.old][was.index] == new.starts[pair.new][info.index]
 
     def _keep(self, pair: Pair, members: Array, was: TraitInfo, info: TraitInfo) -> Array:
         """Note how the saved values are stored now, and return who gets the template's new one instead."""
