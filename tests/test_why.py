@@ -5,6 +5,7 @@ import inspect
 import io
 import json
 import linecache
+import math
 import random
 import sys
 
@@ -14,10 +15,11 @@ from typer.testing import CliRunner
 from worlds import make, reloaded, shuffle_rows, thinker
 
 import animat
-from animat import AnimatError, keylock, subsumption
+from animat import AnimatError, keylock, subsumption, tree
 from animat.cli.commands import app
 from animat.features.tracing.instrumenting import instrumented
 from animat.features.tracing.paths import TickPath, recording
+from animat.features.tracing.shadow import DIVERGED
 from animat.features.tracing.source import source_of
 
 BOTH = pytest.mark.parametrize("compiled", [True, False])
@@ -159,6 +161,39 @@ def test_tracing_changes_no_run_and_no_call(mode):
     assert all(watched.why(who).trace.steps for who in some if who in watched)
 
 
+@animat.behavior
+def reckon(me):
+    """Compiled code and Python disagree on the last bits of these, and on the overflow."""
+    x, y = me.uniform(1, 2), me.uniform(1, 2)
+    me.traits.total = np.sum(np.arange(200) * x / y) + math.hypot(x, y)
+    if me.tick == 9:
+        me.traits.total = float(me.tick ** (me.tick * 3))
+    if int(me.traits.total * 2**38) % 2:
+        me.turn(1)
+
+
+@pytest.mark.parametrize("mode", ["together", "ordered"])
+def test_tracing_changes_no_run_where_the_interpreter_reckons_otherwise(mode):
+    phases = {"phases": [{"who": "A", "order": "id"}]} if mode == "ordered" else {}
+    templates = {"A": {"mind": "reckon", "traits": {"total": 0.0}}}
+    plain = make(templates, {"all": {"template": "A", "count": 5}}, behaviors=[reckon], **phases)
+    watched, notes = plain.copy(), set()
+    for who in watched.ids().tolist():
+        watched.watch(who)
+    for _ in range(8):
+        plain.step()
+        watched.step()
+        assert plain.digest() == watched.digest()
+        for why in map(watched.why, watched.ids().tolist()):
+            assert (why.trace.steps[1].held != bool(why.calls)) == (why.trace.notes == [DIVERGED])
+            notes.update(why.trace.notes)
+    assert notes == {DIVERGED}
+    for world in (plain, watched):
+        with pytest.raises(AnimatError, match="reckon failed"):
+            world.step()
+    assert plain.digest() == watched.digest()
+
+
 def test_what_a_function_does_to_a_list_is_done_once_and_methods_are_traced():
     log = []
 
@@ -226,6 +261,16 @@ def test_traced_code_does_what_the_function_does_on_the_lines_that_python_report
         )
 
 
+def test_a_returned_constant_is_shown_by_its_name_alone():
+    def linger():
+        return tree.RUNNING
+
+    token = recording.set(found := TickPath(0, str))
+    assert type(linger)(instrumented(source_of(linger.__code__)), globals())() == tree.RUNNING
+    recording.reset(token)
+    assert [*map(str, found.report().steps)] == ["return tree.RUNNING"]
+
+
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     """A recording with a snapshot on every fourth tick, and the paths of a twin that was watched."""
@@ -251,11 +296,11 @@ def test_the_debugger_stops_at_the_start_of_a_turn(run, monkeypatch, capsys):
     past = animat.replay(run[0], behaviors=[*FUNCTIONS[True], bite])
     was = past.seek(4)["dolly"].position
     for leave in ("continue", "quit"):
-        monkeypatch.setattr(sys, "stdin", io.StringIO(f"p me.tick, me.position\nnext\np wolf\n{leave}\n"))
+        monkeypatch.setattr(sys, "stdin", io.StringIO(f"p me.tick, me.position\nnext\np wolf\nw\n{leave}\n"))
         past.debug("dolly", 5)
         said = capsys.readouterr().out
         assert f"({line_of(graze, 'me.nearest')})graze()" in said.splitlines()[0]
-        assert repr((5, was)) in said and "<entity 2 " in said
+        assert repr((5, was)) in said and "<entity 2 " in said and "failures.py" not in said
     assert past.why("dolly", 5) == run[1][5]
     with pytest.raises(AnimatError, match="the first to debug is 1"):
         past.debug("dolly", 0)

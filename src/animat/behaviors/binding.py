@@ -323,7 +323,7 @@ class Library:
                 pauses,
             ):
                 line_at = partial(self.live_line, caller=program) if live else program.sites.__getitem__
-                return Compiled(kernel, line_at, in_python), symbols
+                return Compiled(kernel, line_at, in_python, pauses and not live), symbols
             self.refused.add(behavior)
         self.in_python = True
         prepare_kernels(self.state, program.words, live=live)

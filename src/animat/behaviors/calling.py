@@ -9,7 +9,8 @@ from typing import Any, NoReturn, cast
 from animat.core import sites
 from animat.core.columns import Columns
 
-interpreting = ContextVar("interpreting", default=False)
+# In a traced turn, what takes each call of a `Compiled`: it is given that, and the arguments.
+interceptor: ContextVar[Callable[..., Any] | None] = ContextVar("interceptor", default=None)
 
 
 # On one line, so that its first line is the one that raises.
@@ -19,7 +20,7 @@ def _raise(error: BaseException) -> NoReturn: raise error  # fmt: skip
 class Compiled:
     """Its errors have the user's line in their tracebacks, as Python's would.
 
-    In a traced turn, `in_python` is called in place of the kernel.
+    `in_python` does the same in the interpreter. If it `runs_together`, no turn sees what another did.
     """
 
     def __init__(
@@ -27,8 +28,10 @@ class Compiled:
         kernel: Callable[..., Any],
         line_at: Callable[[int], tuple[CodeType, int]],
         in_python: Callable[..., Any] | None = None,
+        runs_together: bool = False,
     ) -> None:
-        self._kernel, self._line_at, self._in_python = kernel, line_at, in_python
+        self._kernel, self._line_at = kernel, line_at
+        self.in_python, self.runs_together = in_python, runs_together
 
     def prepare(self, state: Columns) -> Callable[..., Any]:
         return self._kernel
@@ -38,8 +41,11 @@ class Compiled:
         return outcome if isinstance(outcome, int) else Compiled(_raise, self._line_at)(outcome)
 
     def __call__(self, *args: Any) -> Any:
-        if self._in_python and interpreting.get():
-            return self._in_python(*args)
+        if self.in_python and (intercept := interceptor.get()):
+            return intercept(self, *args)
+        return self.in_machine_code(*args)
+
+    def in_machine_code(self, *args: Any) -> Any:
         try:
             return self._kernel(*args)
         except BaseException as error:

@@ -45,10 +45,11 @@ class FailureHandler:
             turn = s.turn[worker]
             turn[Turn.QUEUED] = turn[Turn.QUEUED_BEFORE]
             turn[Turn.CALLEE] = turn[Turn.DEPTH] = 0
-            at, who = int(turn[self._cursor]), int(s.id[turn[Turn.ROW]])
+            at, row = int(turn[self._cursor]), int(turn[Turn.ROW])
             if isinstance(error, Paused):
-                s.trace_turn(who, partial(self.run, loop, failures, worker, at, at + 1))
+                s.trace_turn(row, partial(self.run, loop, failures, worker, at, at + 1), failures)
             else:
+                who = int(s.id[row])
                 when = f"for {self._lookup.label(who)} on tick {s.tick}"
                 failures.append(failure := failure_of(self._recover(at), error, when))
                 failure.who = who

@@ -90,6 +90,7 @@ def begin_behaviors(s: Turns) -> None:
 def begin_request(s: Turns, at: int) -> int:
     """The same for a request. What a creature spawns outlives it."""
     request = s.requests[s.by_lot[at]]
+    prefetch_mark(s, request.row)  # type: ignore[arg-type]
     if (s.alive[request.row] and s.alive[request.other]) or request.way == s.spawn_way:
         return _begin(s, at, request.row, request.way, request.lot ^ request.rank)
     return NO_WAY

@@ -1,4 +1,4 @@
-"""Stops a loop of turns before that of a traced creature, so that the interpreter can take that turn."""
+"""Stops a loop of turns before that of a traced creature, so that this turn can be taken by itself."""
 
 from collections.abc import Callable
 from typing import Any
@@ -19,7 +19,8 @@ class Paused(Exception):
 class Traces(Marks):
     traced = column(np.int64, "traced_ids", doc="whose turns are traced, in rising order", role=Role.DERIVED)
     resumed = scalar(int, "the id whose traced turn is under way", Role.DERIVED)
-    trace_turn: Callable[[int, Callable[[], object]], None]  # takes an id, and what plays its turn
+    # Takes a row, what plays its turn, and any object that stands for this pass over the creatures.
+    trace_turn: Callable[[int, Callable[[], object], object], None]
 
 
 @compiled

@@ -37,12 +37,12 @@ class _Dispatching(Compiled):
     """A loop whose failures lie in the function that the same worker was calling."""
 
     def __init__(self, loop: Compiled, line_at: Callable[..., tuple[CodeType, int]]) -> None:
-        super().__init__(loop._kernel, partial(line_at, 0), loop._in_python)
+        super().__init__(loop._kernel, partial(line_at, 0), loop.in_python, loop.runs_together)
         self._line_on = line_at
 
-    def __call__(self, *args: Any) -> Any:
+    def in_machine_code(self, *args: Any) -> Any:
         *_, worker, _, _ = args
-        return Compiled(self._kernel, partial(self._line_on, worker), self._in_python)(*args)
+        return Compiled(self._kernel, partial(self._line_on, worker))(*args)
 
 
 class TableDriven(Scripted):

@@ -22,6 +22,7 @@ from animat.core.errors import AnimatError
 from animat.core.memory import free_memory
 
 T = TypeVar("T")
+C = TypeVar("C", bound="Columns")
 Array = NDArray[Any]
 
 # Smaller requests are not worth asking the system about.
@@ -281,6 +282,24 @@ class Columns:
         """Of a buffer, only a few pages are ever used."""
         arrays = (array for name, array in self.arrays.items() if self.columns[name].role is not Role.BUFFER)
         return sum(array.nbytes for array in arrays if _held(array))
+
+    def duplicate(self: C, spare: "Columns | None" = None) -> C:
+        """A copy that shares only the model's columns. It takes over the memory of an earlier one."""
+        twin, directory = object.__new__(type(self)), np.array(self._words)
+        vars(twin).update(vars(self), arrays=dict(self.arrays), _layouts={}, address=directory.ctypes.data)
+        twin._words, twin._floats = directory.data, directory.view(np.float64).data
+        if not spare:
+            ensure_memory(self.nbytes)
+        for name, array in self.arrays.items():
+            if _held(array) and (role := self.columns[name].role) is not Role.MODEL:
+                own = spare.arrays[name] if spare else None
+                if own is None or own.shape != array.shape or not _held(own):
+                    own = np.empty_like(array)
+                if role is not Role.BUFFER:
+                    opaque(own)[...] = opaque(array)
+                vars(twin)[name] = twin.arrays[name] = own
+                directory[self.slots[name]] = own.ctypes.data
+        return twin
 
     def _allocate(self, names: Iterable[str], sizes: dict[str, int], absent: set[str]) -> None:
         columns, words, shapes, lacking, needed = self.columns, self._words, {}, {}, 0

@@ -17,6 +17,11 @@ class Debugger(pdb.Pdb):
     def stop_here(self, frame: FrameType) -> bool:
         return frame.f_code in self._codes and super().stop_here(frame)
 
+    def get_stack(self, f: FrameType | None, t: Any) -> tuple[list[tuple[FrameType, int]], int]:
+        """So that `where` and `up` skip the engine's frames too."""
+        own = [each for each in super().get_stack(f, t)[0] if each[0].f_code in self._codes or each[0] is f]
+        return own, len(own) - 1
+
     def user_call(self, frame: FrameType, argument_list: Any) -> None:
         """The stop is at the function's first line instead."""
         self.has_stopped = True

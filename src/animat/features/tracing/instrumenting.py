@@ -29,6 +29,11 @@ def _is_literal(node: ast.AST) -> bool:
     return not any(isinstance(each, ast.Name) for each in ast.walk(node))
 
 
+def _is_named_constant(node: ast.AST) -> bool:
+    """Such as `tree.RUNNING`, whose name says more than its value."""
+    return isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and node.attr.isupper()
+
+
 class _Instrumenter(ast.NodeTransformer):
     def __init__(self, source: FunctionSource) -> None:
         self._source, self.probe = source, Probe(source)
@@ -115,7 +120,8 @@ class _Instrumenter(ast.NodeTransformer):
     def visit_Return(self, node: ast.Return) -> Any:
         if node.value:
             point = self._point(node, "return")
-            node.value = _call("passed", node, point, self._operand(point, node.value))
+            value = node.value if _is_named_constant(node.value) else self._operand(point, node.value)
+            node.value = _call("passed", node, point, value)
         return node
 
 

@@ -1,34 +1,23 @@
-"""Has the interpreter take the turns of some creatures, in place of machine code, and keeps their paths.
-
-The turn is the real one and is taken once, so what a function does to the world or to a list is not repeated.
-"""
+"""Keeps the paths of some creatures' turns. Compiled functions are traced on the side, by a `Shadow`."""
 
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from threading import RLock
 from types import CodeType, FrameType, FunctionType
-from typing import Any
 
-from animat.behaviors.calling import interpreting
+from animat.behaviors.calling import interceptor
 from animat.behaviors.pausing import Traces
 from animat.engine.engine import Engine
 from animat.features.tracing.instrumenting import instrumented
 from animat.features.tracing.paths import TickPath, recording
 from animat.features.tracing.reports import Trace
+from animat.features.tracing.shadow import Shadow, assigned, interpret
 from animat.features.tracing.source import NoSource, source_of
 
 # Functions are shared among threads and among worlds, and a traced turn swaps their code.
 _one_turn = RLock()
-
-
-@contextmanager
-def _set(variable: Any, value: object) -> Iterator[None]:
-    token = variable.set(value)
-    try:
-        yield
-    finally:
-        variable.reset(token)
 
 
 class Tracer:
@@ -39,6 +28,7 @@ class Tracer:
         self._since: dict[int, int] = {}  # by id, the tick after which it has been traced
         self.debug: Callable[[Callable[[], object]], None] | None = None  # takes the turns instead
         self._stand_ins: dict[tuple[CodeType, str], CodeType | str] = {}  # or why there is none
+        self._shadow = Shadow()
 
     @property
     def functions(self) -> list[FunctionType]:
@@ -51,6 +41,8 @@ class Tracer:
         self._paths = {who: path for who, path in self._paths.items() if who in self._since}
         s.resize(traced_ids=len(ids))
         s.traced[:] = ids
+        if not ids:
+            self._shadow = Shadow()  # which frees its memory
         with _one_turn:
             for function in self.functions if ids else ():
                 self._stand_in(function.__code__)
@@ -71,17 +63,20 @@ class Tracer:
                 self._stand_ins[key] = f"{cause}, so its path is left out"
         return self._stand_ins[key]
 
-    def _take_turn(self, who: int, play: Callable[[], object]) -> None:
+    def _take_turn(self, row: int, play: Callable[[], object], sweep: object) -> None:
         s = self._state
-        with _one_turn, _set(interpreting, True):
-            s.resumed = who
+        with _one_turn:
+            s.resumed = who = int(s.id[row])
             try:
                 if self.debug:
-                    self.debug(play)
+                    with assigned(interceptor, interpret):
+                        self.debug(play)
                     return
                 if who not in self._paths or self._paths[who].tick != s.tick:
                     self._paths[who] = TickPath(s.tick, self._label)
-                with _set(recording, self._paths[who]), self._instrumenting(self._paths[who]):
+                path = self._paths[who]
+                both = partial(self._shadow.run_both, path, row, sweep)
+                with assigned(interceptor, both), assigned(recording, path), self._instrumenting(path):
                     play()
             finally:
                 s.resumed = 0
