@@ -47,7 +47,10 @@ def saved(world):
 
 def opened(save, **options):
     """Without compiling its tick, which each new trait would cost."""
-    return World(build_engine(io.BytesIO(save), None, options.pop("overrides", None), 1, (), **options))
+    engine = build_engine(io.BytesIO(save), None, options.pop("overrides", None), 1, (), **options)
+    if "tree" in engine.plugins:  # which can't explain itself until then
+        engine.prepare()
+    return World(engine)
 
 
 def readable(world):
