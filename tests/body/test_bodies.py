@@ -1,5 +1,6 @@
 import math
 import runpy
+from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -346,6 +347,17 @@ def test_followers_neither_push_their_leader_nor_hem_it_in():
     leader.go_to((10, 10))
     trail(150)
     assert leader.outcome.done and leader.position == Vec(10, 10)
+
+
+def test_a_file_in_which_each_follows_the_last_gets_going():
+    world = make({"Unit": {"speed": 0.3, "radius": 0.35, "senses": {"sight": 40}}}, size=(40, 21))
+    file = [world.spawn("Unit", at=(5, 10)) for _ in range(8)]
+    file[0].go_to((35, 10))
+    for _ in range(220):
+        for leader, each in pairwise(file):
+            each.follow(leader)
+        world.step()
+    assert world.positions()[:, 0].min() > 24
 
 
 def test_a_body_that_is_carried_is_in_nobodys_way():

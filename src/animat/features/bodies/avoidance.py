@@ -7,7 +7,6 @@ the one of higher rank gives way and passes the request on, which is what breaks
 
 import math
 
-from animat.body.actions import Verb
 from animat.body.motion import Mover, capped
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import Vec, read
@@ -38,6 +37,7 @@ FADING, FAINTEST = 0.85, 0.2  # a request weakens each time that it is passed on
 BLOCKED = 0.4  # the share of a stride below which it counts as blocked
 FIRST = -1.0  # the rank of a body that has to get clear, or that a game moves
 IN_PILE = -2.0
+FOLLOWING = 2e9  # followers rank after all others, and after their leader, so that they never hem it in
 HOP = 0.01  # what each who passes on such a request adds to its rank
 FIRST_FADING = 0.97  # such a request has to reach the rim of a crowd
 
@@ -69,7 +69,7 @@ def _yields_to(s: Bodies, row: int, other: int) -> bool:
     rank = min(rank, body.rank) if body.press_x or body.press_y else rank
     is_first = theirs.rank < rank or (theirs.rank == rank and s.id[other] < s.id[row])
     # Its own followers would push it ahead of them forever.
-    is_follower = s.verb[other] == Verb.FOLLOW and s.target[other] == s.id[row] and theirs.rank >= 0
+    is_follower = theirs.rank >= FOLLOWING and s.target[other] == s.id[row]
     return bool(is_first and not is_follower and (theirs.press_x != 0 or theirs.press_y != 0))
 
 

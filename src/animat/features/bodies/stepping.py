@@ -18,7 +18,7 @@ from animat.core.entities import NO_ROW, living_row
 from animat.core.jit import inlined, kernel
 from animat.core.vec import Vec, read, write
 from animat.features.bodies.arrival import is_settled_at
-from animat.features.bodies.avoidance import PATIENCE, STRIDE
+from animat.features.bodies.avoidance import FOLLOWING, PATIENCE, STRIDE
 from animat.features.bodies.contacts import is_fixed
 from animat.features.bodies.state import Bodies
 from animat.model.traits import Trait, trait
@@ -30,8 +30,19 @@ from animat.space.tiles import has_ground
 MOST_STRIDES = 32
 # Those with a goal rank by their distance from it. Those without come after them, by id.
 AIMLESS = 1e9
-# Last come those who follow a walker, so that they never hem it in.
-FOLLOWING = 2e9
+LONGEST_FILE = 32  # the most leaders of leaders that count toward a rank
+
+
+@inlined
+def _file_ahead(s: Bodies, row: int) -> float:
+    """The distance from an entity to the one that it follows, plus that one's, and so on."""
+    length = 0.0
+    for _ in range(LONGEST_FILE):
+        leader = living_row(s, s.target[row]) if s.verb[row] == Verb.FOLLOW else NO_ROW
+        if leader == NO_ROW:
+            break
+        length, row = length + offset(s, read(s.position, row), read(s.position, leader)).length, leader
+    return length
 
 
 @inlined
@@ -48,7 +59,7 @@ def _set_goal(s: Bodies, row: int, part: int) -> None:
             )
     course.own_rank = min(max(course.left, 0.0), AIMLESS + s.id[row]) if read(s.wish, row) else math.inf
     if verb == Verb.FOLLOW and course.quarry != NO_ROW and not is_fixed(s, course.quarry):
-        course.own_rank += FOLLOWING
+        course.own_rank += FOLLOWING + _file_ahead(s, course.quarry)
 
 
 @inlined
