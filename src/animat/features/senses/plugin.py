@@ -9,6 +9,7 @@ import numpy as np
 from animat.body.actions import Status, Verb
 from animat.body.death import Cause
 from animat.core.columns import Array
+from animat.core.entities import NO_ROW
 from animat.core.errors import AnimatError
 from animat.core.jit import Floats, Ints, Kernel, inlined, kernel
 from animat.core.vec import read
@@ -31,6 +32,7 @@ from animat.senses.organs import stimulus_trait
 from animat.senses.scape import SenseScape
 from animat.senses.sounds import check_loudness, too_loud, why_too_loud
 from animat.space.bounds import confine
+from animat.space.places import holder_of
 
 ONGOING = Occasion.ALWAYS | Occasion.MOVING
 
@@ -40,7 +42,7 @@ def _occasions(s: State, row: int, wanted: int) -> int:
     """What has happened to an entity on this tick, of those occasions that it emits on."""
     organs = s.organs[s.senser[row]]
     now = organs.occasions | (Occasion.ALWAYS if s.alive[row] else Occasion.DYING)
-    if wanted & Occasion.MOVING:
+    if wanted & Occasion.MOVING and not (s.guards[s.kind[row]] and holder_of(s, row) != NO_ROW):
         elsewhere = organs.x != s.position[row, 0] or organs.y != s.position[row, 1]
         # A newcomer's place is first noted at the end of this tick.
         now |= Occasion.MOVING * (elsewhere if organs.placed else s.momentum[row] != 0)

@@ -10,7 +10,7 @@ from animat.minds.deliberative.foraging import has_left
 from animat.minds.deliberative.recall import approaches
 from animat.minds.deliberative.searching import held_priority
 from animat.minds.deliberative.spec import COMMITMENT
-from animat.minds.deliberative.state import Deliberator, Goal, KnownThing, OptionSource
+from animat.minds.deliberative.state import Deliberator, Goal, KnownThing, OptionSource, can_walk
 from animat.model.model import Quality
 from animat.model.traits import Trait
 from animat.senses.sight import can_see
@@ -93,7 +93,7 @@ def generate_safety_goal(me: Deliberator) -> None:
             if threat_priority(lead) > priority or (threat_priority(lead) == priority and is_nearer):
                 priority, nearest, threat = threat_priority(lead), distance, lead.who
     fleeing = s.plan[me.m].underway and s.plan[me.m].goal == Goal.SAFETY
-    mobile = me.trait(Trait.SPEED) > 0
+    mobile = can_walk(me.s, me.row)
     if threat != NOBODY or not (
         focus.goal == Goal.SAFETY
         and (fleeing or focus.since == s.tick - 1 or (mobile and _is_at_its_back(me, focus.threat)))

@@ -26,6 +26,7 @@ from animat.minds.deliberative.state import (
     Note,
     OptionRecord,
     OptionSource,
+    can_walk,
 )
 from animat.model.model import Quality
 from animat.model.traits import Trait
@@ -94,7 +95,7 @@ def targets(me: Deliberator, goal: int, count: int) -> int:
         satisfaction, place = _expected_satisfaction(me, lead, goal), expected_place(me, lead)
         if satisfaction <= 0 or (lead.source == OptionSource.MEMORY and lead.who == quarry_of(me.s, me.m)):
             continue
-        distance, mobile = offset(me.s, me.position, place).length, me.trait(Trait.SPEED) > 0
+        distance, mobile = offset(me.s, me.position, place).length, can_walk(me.s, me.row)
         if distance > me.trait(Trait.REACH):
             long_shot = lead.visited and has_given_up(me, lead.who, lead.kind)
             feasible = mobile and (not long_shot or is_critical(me, goal))

@@ -15,7 +15,7 @@ from animat.model.traits import Trait, trait
 from animat.senses.sight import can_see, is_visible, within_cone
 from animat.space.bounds import confine, offset
 from animat.space.lines import in_sight
-from animat.space.places import heading
+from animat.space.places import heading, holder_of
 
 # In sight radii: how far it could walk while a search lasts, and the least and most that it spreads.
 LONG_SEARCH, NEAREST, FARTHEST = 8.0, 1.0, 3.0
@@ -29,10 +29,19 @@ def quarry_of(s: Deliberation, m: int) -> int:
 
 
 @compiled
+def _is_accounted_for(s: Deliberation, row: int, quarry: int) -> bool:
+    """Whether it sees the quarry, or sees it being carried."""
+    carrier = NO_ROW if quarry == NO_ROW else holder_of(s, quarry)
+    if carrier != NO_ROW and s.guards[s.kind[carrier]]:
+        return carrier == row or is_visible(s, row, carrier)
+    return is_visible(s, row, quarry)
+
+
+@compiled
 def is_search_over(s: Deliberation, row: int, m: int) -> bool:
     search = s.search[m, 0]
     spent = s.tick >= search.until or search.legs >= s.vantages.shape[1]
-    return spent or is_visible(s, row, living_row(s, search.who))
+    return spent or _is_accounted_for(s, row, living_row(s, search.who))
 
 
 @inlined
@@ -51,7 +60,7 @@ def begin_search(me: Deliberator) -> None:
     offered = OptionSource.OFFER_TO_FOLLOW <= option.source <= OptionSource.OFFER_TO_EAT
     chasing = option.source <= OptionSource.MEMORY and not option.notes & Note.SEARCH
     other, at = living_row(s, option.who), find_memory(s, me.k, option.who, False)
-    if plan.goal == Goal.SAFETY or not (offered or chasing) or is_visible(s, me.row, other):
+    if plan.goal == Goal.SAFETY or not (offered or chasing) or _is_accounted_for(s, me.row, other):
         return
     if at != NO_MEMORY and s.memories[me.k, at].episode != Episode.MISSING:
         memory = s.memories[me.k, at]

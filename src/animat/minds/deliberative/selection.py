@@ -12,14 +12,15 @@ from animat.minds.deliberative.options import elsewhere, flight_to, flights, sea
 from animat.minds.deliberative.recall import approaches
 from animat.minds.deliberative.rivals import count_rivals
 from animat.minds.deliberative.spec import COMMITMENT
-from animat.minds.deliberative.state import Deliberator, Goal, Note, OptionRecord, OptionSource
-from animat.model.emissions import Occasion
-from animat.model.traits import Trait
+from animat.minds.deliberative.state import Deliberator, Goal, Note, OptionRecord, OptionSource, can_walk
+from animat.model.emissions import Occasion, stimulus_id
 from animat.senses.organs import flag_occasion
-from animat.space.bounds import confine
+from animat.space.bounds import confine, offset
 
 NO_OPTION = -1
 TAKEN = -9.0
+# In sight radii: how far off news must put a thing for a walk to it to change course.
+ELSEWHERE = 0.5
 # An option for the same thing is another plan if it differs in these.
 OTHER_WAY = Note.SEARCH | Note.DETOUR
 
@@ -32,7 +33,7 @@ def _is_continuing(me: Deliberator, goal: int) -> bool:
 @compiled
 def derive(me: Deliberator, goal: int) -> int:
     """Fill the draft. A trip to a place that is under way is appraised afresh, and comes first."""
-    present, mobile, count = me.s.plan_options[me.m, 0], me.trait(Trait.SPEED) > 0, 0
+    present, mobile, count = me.s.plan_options[me.m, 0], can_walk(me.s, me.row), 0
     continuing = _is_continuing(me, goal) and present.source < OptionSource.OFFER_TO_GO
     for at in range(len(me)):
         me.s.lead_risk[me.worker, at] = 0.0
@@ -148,6 +149,18 @@ def abandon_plan(me: Deliberator) -> None:
 
 
 @compiled
+def _is_superseded(me: Deliberator, option: OptionRecord, before: OptionRecord) -> bool:
+    """Whether it has since heard, or been told, that what it is walking to is somewhere else."""
+    s = me.s
+    if option.source != OptionSource.MEMORY or option.notes & Note.SEARCH:
+        return False
+    if option.who < 0 and not s.carrier[stimulus_id(option.who)].is_sound:
+        return False
+    is_newer = option.age < before.age + s.tick - s.plan[me.m].tick
+    return is_newer and offset(s, unpack(before.place), unpack(option.place)).length > ELSEWHERE * me.sight
+
+
+@compiled
 def decide(me: Deliberator, goal: int, count: int) -> None:
     """Choose from the draft. Another option must beat the present one by the commitment."""
     s, plan, continuing = me.s, me.s.plan[me.m], _is_continuing(me, goal)
@@ -164,7 +177,8 @@ def decide(me: Deliberator, goal: int, count: int) -> None:
     judge_routes(me, goal, count, present)
     chosen = _best(me, count, present)
     option, before = s.options[me.worker, chosen], s.plan_options[me.m, 0]
-    if chosen != present or option.source != before.source or (option.notes ^ before.notes) & OTHER_WAY:
+    is_new = chosen != present or option.source != before.source or (option.notes ^ before.notes) & OTHER_WAY
+    if is_new or _is_superseded(me, option, before):
         _record(me, goal, count, chosen)
         if option.notes & Note.DETOUR:
             intend(s, me.row, Verb.GO_TO, read(s.first_turns[me.worker], chosen), NOBODY)

@@ -6,13 +6,14 @@ import numpy as np
 
 from animat.behaviors.turns import Turns
 from animat.core.columns import Record, Role, column, field, records, scalar
-from animat.core.entities import ComponentTable
-from animat.core.jit import Code
+from animat.core.entities import NO_ROW, ComponentTable
+from animat.core.jit import Code, inlined
 from animat.core.structs import struct
 from animat.core.vec import Vec, read
 from animat.minds.deliberative.spec import DeliberativeMind
 from animat.model.model import Model, Quality
 from animat.model.traits import Trait, trait
+from animat.space.places import holder_of
 
 # In tiles: how far a flight or a search goes, at least, for a creature that hears or smells.
 SCALE_OF_OTHER_SENSES = 6.0
@@ -288,6 +289,11 @@ def fit_records(s: Deliberation) -> None:
         s.resize(option_slots=kept)
         listed = s.arrays["plan"]["listed"][: s.deliberators]
         listed[listed > kept] = kept
+
+
+@inlined
+def can_walk(s: Turns, row: int) -> bool:
+    return trait(s, row, Trait.SPEED) > 0 and holder_of(s, row) == NO_ROW
 
 
 @struct

@@ -24,6 +24,7 @@ from animat.minds.deliberative.plans.holdings import count_held, is_anothers
 from animat.minds.deliberative.plans.search import NO_INDEX
 from animat.minds.deliberative.plans.spec import SITES_REMEMBERED
 from animat.minds.deliberative.plans.state import MOST_SHUNNED, SHORTLIST, Doing, Planner, Plans, SiteRecord
+from animat.minds.deliberative.state import can_walk
 from animat.model.traits import Trait
 from animat.senses.sight import can_see
 from animat.space.bearings import can_reach
@@ -117,7 +118,7 @@ def _consider(me: Planner, n: int, who: int, kind: int, place: Vec, seen: bool, 
         or not can_reach(s, 0, me.row, me.position, place)
     ):
         return
-    if me.trait(Trait.SPEED) == 0 and distance > me.trait(Trait.REACH):
+    if not can_walk(me.s, me.row) and distance > me.trait(Trait.REACH):
         return
     at = min(s.shortlisted[n], SHORTLIST - 1)
     s.shortlisted[n] = at + 1

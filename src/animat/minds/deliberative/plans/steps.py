@@ -26,7 +26,7 @@ from animat.minds.deliberative.plans.search import ANYWHERE, NO_INDEX, demand_be
 from animat.minds.deliberative.plans.sites import shun
 from animat.minds.deliberative.plans.state import Doing, Holding, Planner, Setback, StepStage
 from animat.minds.deliberative.recall import with_memories, with_percepts
-from animat.minds.deliberative.state import Deliberator, Note
+from animat.minds.deliberative.state import Deliberator, Note, can_walk
 from animat.model.traits import Trait
 from animat.senses.sight import can_see
 from animat.space.bounds import confine
@@ -282,7 +282,7 @@ def _set_out(me: Planner, draft: int, site: int) -> None:
     place = confine(s, unpack(step.place))
     if not visible and (agenda.walks or can_see(s, me.row, place)):
         _fail(me, Setback.GONE)
-    elif agenda.walks >= MOST_WALKS or me.trait(Trait.SPEED) == 0:
+    elif agenda.walks >= MOST_WALKS or not can_walk(me.s, me.row):
         _fail(me, Setback.UNREACHABLE)
     elif _takes_detour(me, draft, place):
         agenda.progress = StepStage.WALKING

@@ -34,11 +34,13 @@ from animat.minds.deliberative.plans.steps import (
 )
 from animat.minds.deliberative.selection import decide
 from animat.minds.deliberative.spec import COMMITMENT
-from animat.minds.deliberative.state import Deliberator, Goal, OptionRecord, OptionSource
+from animat.minds.deliberative.state import Criterion, Deliberator, Goal, OptionRecord, OptionSource, can_walk
 from animat.model.traits import Trait
 
 # It looks around each time that it could have walked this share of its sight, within these many ticks.
 SIGHT_BETWEEN_REVIEWS, SOONEST_REVIEW, LATEST_REVIEW = 0.75, 2, 20
+# A job with this much risk can wait: the creature would only set out, take fright and set out again.
+TOO_RISKY_FOR_WORK = 0.5
 
 
 @inlined
@@ -98,8 +100,9 @@ def _offer_for_job(me: Planner, thinker: Deliberator, goal: int) -> int:
         take_stock(me, thinker, goal)
         if find_plan(me, duty.ending):
             appraise_draft(me, thinker, duty.ending, s.options[thinker.worker, 0])
-            return 1
-        if not duty.scouted and is_worth_scouting(me, duty.ending) and me.trait(Trait.SPEED) > 0:
+            if s.options[thinker.worker, 0].scores[Criterion.RISK] < TOO_RISKY_FOR_WORK:
+                return 1
+        elif not duty.scouted and is_worth_scouting(me, duty.ending) and can_walk(me.s, me.row):
             duty.scouted = True
             return exploring(thinker, goal, 0)
     leave_job(me)
