@@ -143,7 +143,7 @@ def search():
 
 
 def colonies(colonists):
-    """The bundled colony many times over, side by side. Each keeps the stores that it comes across."""
+    """The bundled colony many times over, side by side, with no raid. Each keeps the stores that it finds."""
     folder = Path(animat.__file__).with_name("examples") / "colony"
     scenario, lines = (
         yaml.safe_load((folder / "scenario.yaml").read_text()),
@@ -156,6 +156,8 @@ def colonies(colonists):
     stores = {entry.pop("name"): entry["spawn"] for entry in chart["legend"].values() if "name" in entry}
     for job in scenario["templates"]["Colonist"]["mind"]["jobs"].values():
         job["in"] = stores[job["in"]]
+    scenario["templates"]["Colonist"]["mind"]["beliefs"][0]["about"] = stores["pantry"]
+    del scenario["templates"]["Raider"], scenario["phases"], scenario["timeline"]
     (west, north), (east, south) = scenario["population"]["colonists"]["within"]
     corners = [(x * len(lines[0]), y * len(lines)) for x in range(across) for y in range(down)]
     scenario["population"] = {

@@ -14,7 +14,7 @@ from animat.behaviors.recollection import Knowing
 from animat.behaviors.senses import Sensing
 from animat.behaviors.turns import Turn, find_nearest
 from animat.body.actions import IntentFlag, Reason, Status, Verb, as_target, intend, intend_bite
-from animat.body.needs import change_need, need_value
+from animat.body.needs import need_value
 from animat.body.steering import intend_push
 from animat.core.entities import NO_ROW, NOBODY
 from animat.core.jit import inlined
@@ -249,8 +249,8 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         self._s.wake[self._row] = self._s.tick + int(_amount(ticks, LARGEST))
 
     def change_need(self, name: str, amount: float) -> None:
-        """Raise or lower one of its own needs at once."""
-        change_need(self._s, self._row, self._need(name), max(-1.0, min(_amount(amount, LARGEST), 1.0)))
+        """Raise or lower one of its own needs at once. Done to another, that is help or harm."""
+        self._effects.change_need(self._need(name), max(-1.0, min(_amount(amount, LARGEST), 1.0)))
 
     def do(self, interaction: Any, other: Other | None = None, amount: float | None = None) -> Queued:
         """Run an interaction or an action: at once in live code, and otherwise once all have thought."""

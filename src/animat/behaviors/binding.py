@@ -234,7 +234,7 @@ class Library:
             words = {what: tuple(sorted(program.words & set(names))) for what, names in numbers.items()}
             words["signal"] = words["signal"] if "signal" in program.words else ()
             words["refusal"] = words["refusal"] if "refuse" in program.words else ()
-            words["quality"] = words["quality"] if "believes" in program.words else ()
+            words["quality"] = words["quality"] if program.words & {"believes", "tell"} else ()
             words["layer of numbers"] = words["layer of numbers"] if "diffuse" in program.words else ()
             words["call"] = ("first",) if program.calls.sites else ()
         shapes = (

@@ -8,12 +8,14 @@ from animat.behaviors.turns import Turn, Turns
 from animat.body.actions import IntentFlag, Verb, intend
 from animat.body.births import MOST_NEWCOMERS, bear, create_at
 from animat.body.motion import AT_ANY_SPEED, ONTO_TILE, intended_step
+from animat.body.needs import change_need
 from animat.body.stepping import die_now, face_now, hop_now, step_now
 from animat.core.entities import NO_ROW, NOBODY, assign_slots
 from animat.core.jit import Callee, compiled, expose, inlined, kernel
 from animat.core.structs import struct
 from animat.core.vec import Vec, read
 from animat.knowledge.beliefs import init_beliefs
+from animat.knowledge.deeds import judge_need_change
 from animat.space.bounds import offset
 from animat.space.lines import walkable
 from animat.space.places import heading
@@ -31,6 +33,9 @@ class Mode:
 
     def move(self, step: Vec, how: int) -> None:
         raise NotImplementedError
+
+    def change_need(self, need: int, amount: float) -> None:
+        change_need(self._s, self._row, need, amount)
 
     def hop(self, center: Vec, is_open: bool) -> None:
         step = offset(self._s, read(self._s.position, self._row), center) if is_open else Vec()
@@ -159,6 +164,11 @@ class Immediate(Mode):
 
     def face(self, way: Vec) -> None:
         face_now(self._s, self._row, way.x, way.y)
+
+    def change_need(self, need: int, amount: float) -> None:
+        s: Any = self._s
+        change_need(s, self._row, need, amount)
+        judge_need_change(s, self._row, s.turn[0, Turn.ROW], need, amount)
 
     def die(self) -> None:
         die_now(self._s, self._row, self._s.turn[0, Turn.ROW])

@@ -127,7 +127,7 @@ def _named_at(steps: list[dis.Instruction], at: int, me: tuple[str, ...]) -> Ite
         yield TAKES_NAME.get(attribute, f"argument of {attribute}"), after.argval
     if attribute == "spawn":
         yield SPAWNED, after.argval if _is_word(after) else ""
-    if attribute == "believes" and after.opname.startswith("LOAD_FAST") and _is_word(later[0]):
+    if attribute in ("believes", "tell") and after.opname.startswith("LOAD_FAST") and _is_word(later[0]):
         yield "quality", later[0].argval
     if attribute in HAS_ATTRIBUTES and after.opname in ("LOAD_ATTR", "STORE_ATTR"):
         yield HAS_ATTRIBUTES[attribute], after.argval

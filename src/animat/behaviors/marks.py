@@ -6,6 +6,7 @@ meal, and of the latest other calls. Fields are as narrow as the numbers allow.
 
 import sys
 from collections.abc import Callable
+from inspect import getattr_static
 from typing import Any
 
 import numpy as np
@@ -27,12 +28,14 @@ class MarkField(Code):
 
 
 STEPS = ("move", "step_to", "jump_to")
+TEACHING = ("tell", "remember", "gossip_to", "harmed_by", "robbed_by", "helped_by")
 FIELDS = {
     **dict.fromkeys(("go_to", "follow", "wait", "stop"), MarkField.LEGS),
     "eat": MarkField.MOUTH,
     **dict.fromkeys((*STEPS, "forward", "steer", "face", "turn", "sleep", "change_need"), MarkField.OTHERS),
     **dict.fromkeys(("pick_up", "put_down", "give", "reproduce", "spawn", "die"), MarkField.OTHERS),
     **dict.fromkeys(("do", "refuse", "signal", "emit", "link", "unlink"), MarkField.OTHERS),
+    **dict.fromkeys((*TEACHING, "forget", "steal"), MarkField.OTHERS),
 }
 
 
@@ -107,7 +110,7 @@ class Acting(property):
 def mark_calls(handle: type) -> None:
     """Have the calls of a handle's acting methods marked."""
     for name in FIELDS:
-        if hasattr(handle, name):
+        if hasattr(handle, name) and not isinstance(getattr_static(handle, name), Acting):
             setattr(handle, name, Acting(getattr(handle, name)))
 
 

@@ -23,7 +23,6 @@ from animat.space.index import fit_index
 class Population:
     def __init__(self, state: State, library: Library, journal: Journal) -> None:
         self._state, self._library, self._journal = state, library, journal
-        self._anyone_knows = bool(state.knows.any())
 
     def reserve(self, counts: Array, more: int = 0) -> None:
         """Prepare for this many more of each template, and `more` of any."""
@@ -58,7 +57,7 @@ class Population:
         s, objects = self._state, self._state.object_traits
         if s.component_tables:
             assign_slots.prepare(s)
-        if self._anyone_knows:
+        if s.is_perceived:
             init_knowledge.prepare(s)
         scatter.prepare(s)
         births = partial(System, "births", Stage.BREED, self._give_births, when="expecting")
@@ -86,5 +85,5 @@ class Population:
         """Give the rows from `start` on their components and their innate knowledge."""
         if self._state.component_tables:
             assign_slots(self._state, start)
-        if self._anyone_knows:
+        if self._state.is_perceived:
             init_knowledge(self._state, start)

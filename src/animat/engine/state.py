@@ -11,7 +11,7 @@ from animat.body import containers, food, needs
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.extensions import extended
-from animat.knowledge import beliefs, memories, perception
+from animat.knowledge import perception
 from animat.model.model import Model
 from animat.runtime.plugin import Plugin
 from animat.senses import organs, sight
@@ -38,7 +38,7 @@ def build_state(model: Model, workers: int, plugins: Sequence[type[Plugin]]) -> 
     s.tick_seconds = world.tick_seconds
     model.configure(s)
     s.radius[:] = [spec.radius for spec in model.specs]
-    for part in (needs, food, containers, sight, organs, beliefs, memories, perception):
+    for part in (needs, food, containers, sight, organs, perception):
         part.configure(s, model)
     for plugin in plugins:
         plugin.configure(s, model)

@@ -1,5 +1,7 @@
 """What a creature holds to be true of a kind, of an individual or of itself."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from animat.body.needs import Threshold, need_value
@@ -9,6 +11,7 @@ from animat.core.entities import NO_ROW, NOBODY, ComponentTable, random_key
 from animat.core.jit import Code, compiled, inlined
 from animat.core.random import Stream, fork
 from animat.model.emissions import stimulus_id
+from animat.model.minds import AnyMind
 from animat.model.model import SELF, Model, Quality
 from animat.model.sampler import Recipe, recipe, sample
 from animat.senses.organs import NO_KIND, Organs
@@ -79,8 +82,7 @@ class Beliefs(Body, Organs):
     )
 
 
-def configure(s: Beliefs, model: Model) -> None:
-    minds = {kind: spec.mind for kind, spec in enumerate(model.specs) if spec.mind and spec.mind.knows}
+def configure(s: Beliefs, model: Model, minds: Mapping[int, AnyMind]) -> None:
     for kind, mind in minds.items():
         s.knows[kind], s.innate_count[kind] = True, len(mind.beliefs)
         s.belief_capacity[kind] = len(mind.beliefs) + mind.limits.lessons

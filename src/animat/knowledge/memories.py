@@ -1,5 +1,7 @@
 """A bounded store of what happened to a creature."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from animat.body.actions import Status, Verb
@@ -8,7 +10,7 @@ from animat.core.jit import Code, compiled, inlined
 from animat.core.random import STEADY, wins_tie
 from animat.core.vec import Vec, read
 from animat.knowledge.beliefs import Beliefs, urgency
-from animat.model.model import Model
+from animat.model.minds import AnyMind
 
 NO_MEMORY = -1
 # A thing found missing is the first to be forgotten.
@@ -65,10 +67,9 @@ class Memories(Beliefs):
     )
 
 
-def configure(s: Memories, model: Model) -> None:
-    for kind, spec in enumerate(model.specs):
-        if spec.mind and spec.mind.knows:
-            s.memory_capacity[kind], s.memory_fade[kind] = spec.mind.limits.size, spec.mind.limits.fade
+def configure(s: Memories, minds: Mapping[int, AnyMind]) -> None:
+    for kind, mind in minds.items():
+        s.memory_capacity[kind], s.memory_fade[kind] = mind.limits.size, mind.limits.fade
     s.resize(memory_slots=int(s.memory_capacity.max(initial=0)))
 
 

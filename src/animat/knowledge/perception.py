@@ -3,6 +3,7 @@
 It attends only to things that it has a belief about, so a herd pays nothing for seeing itself.
 """
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -15,6 +16,7 @@ from animat.core.jit import compiled, inlined, kernel
 from animat.core.random import tie_key, uniform
 from animat.core.vec import Vec, read
 from animat.core.workers import Workers
+from animat.knowledge import beliefs, memories
 from animat.knowledge.attention import Attention, rank_percepts
 from animat.knowledge.beliefs import (
     DISBELIEVED,
@@ -33,6 +35,7 @@ from animat.knowledge.memories import (
     mark_missing,
     remember,
 )
+from animat.model.minds import AnyMind
 from animat.model.model import Model, Quality
 from animat.runtime.schedule import Stage, System
 from animat.senses.sight import can_see, look
@@ -58,10 +61,14 @@ class Knowledge(Attention):
     noticed = column(np.int32, "workers", GLANCES, "percept_slots", doc="the rows in each", role=Role.SCRATCH)
 
 
-def configure(s: Knowledge, model: Model) -> None:
-    for kind, spec in enumerate(model.specs):
-        if spec.mind and spec.mind.knows:
-            s.attention[kind] = spec.mind.attention
+def configure(s: Knowledge, model: Model, minds: Mapping[int, AnyMind] | None = None) -> None:
+    """Give knowledge to the templates in `minds`, or else to those whose own minds ask for it."""
+    if minds is None:
+        minds = {kind: spec.mind for kind, spec in enumerate(model.specs) if spec.mind and spec.mind.knows}
+    beliefs.configure(s, model, minds)
+    memories.configure(s, minds)
+    for kind, mind in minds.items():
+        s.attention[kind] = mind.attention
     s.is_perceived = int(s.knows.any())
     s.resize(percept_slots=int(s.attention.max(initial=0)))
 

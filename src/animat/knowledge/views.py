@@ -14,6 +14,7 @@ from animat.knowledge.beliefs import BeliefOrigin, Subject
 from animat.knowledge.corrections import look_of
 from animat.knowledge.memories import Episode, Meaning
 from animat.knowledge.perception import Knowledge, significance_of
+from animat.knowledge.sources import Deed, belief_source, memory_source
 from animat.model.emissions import stimulus_id
 from animat.model.lookup import EntityLookup
 from animat.model.model import SELF
@@ -39,7 +40,11 @@ def plain_vector(stored: Any) -> Vec:
 @read_only("call entity.tell(about, that, strength, confidence)")
 @dataclass(frozen=True)
 class Belief:
-    """`about` is a template, a name or "self"; a belief about oneself may be `of` a template."""
+    """`about` is a template, a name or "self"; a belief about oneself may be `of` a template.
+
+    If another creature last changed it, that is `by`, which on `tick` did the `deed`: "told", "harmed",
+    "robbed", "fed" or "helped".
+    """
 
     about: str
     that: str
@@ -47,12 +52,16 @@ class Belief:
     confidence: float
     source: str
     of: str | None = None
+    deed: str | None = None
+    by: str | None = None
+    tick: int | None = None
 
     def __str__(self) -> str:
         claim = f"{self.about} is {self.that}"
         if self.about == SELF:
             claim = f"it can evade {self.of}" if self.that == "can_evade" else f"it is {self.that}"
-        return f"{claim} (strength {self.strength:.2f}, confidence {self.confidence:.2f}, {self.source})"
+        source = f"{self.deed} by {self.by} on tick {self.tick}" if self.by else self.source
+        return f"{claim} (strength {self.strength:.2f}, confidence {self.confidence:.2f}, {source})"
 
 
 @read_only("memories come from what it senses; entity.tell gives it a belief")
@@ -61,7 +70,7 @@ class Memory:
     """`kind` is "saw", "saw empty", "saw taken", "missing", "fled", "heard" or "smelled".
 
     `outcome` is that of its last task with `who`. Where `who` is a stimulus, `id` is below zero, and
-    `template` is what it is a sign of, if anything.
+    `template` is what it is a sign of, if anything. `by` is who told it, unless the sighting was its own.
     """
 
     tick: int
@@ -75,12 +84,14 @@ class Memory:
     outcome: str | None
     significance: float
     valence: float
+    by: str | None = None
 
     def __str__(self) -> str:
         moving = f", moving {self.velocity}" if self.velocity else ""
         flight = "escaping" if self.outcome == "done" else "failing to escape"
+        role = "" if self.role == "nothing" else f", a {self.role},"
         story = {
-            "saw": f"{self.who}, a {self.role}, at {self.place}{moving}",
+            "saw": f"{self.who}{role} at {self.place}{moving}",
             "saw empty": f"that {self.who} at {self.place} is empty",
             "saw taken": f"that {self.who} at {self.place} is taken",
             "heard": f"hearing {self.who}, a {self.role}, from {self.place}",
@@ -88,10 +99,12 @@ class Memory:
             "missing": f"that {self.who} is no longer at {self.place}",
             "fled": f"{flight} {self.who}, at {self.place}",
         }
-        return f"{story[self.kind]} (significance {self.significance:.2f}, valence {self.valence:+.2f})"
+        told = f", told by {self.by}" if self.by else ""
+        return f"{story[self.kind]} (significance {self.significance:.2f}, valence {self.valence:+.2f}{told})"
 
 
-def view_belief(lookup: EntityLookup, belief: beliefs.BeliefRecord) -> Belief:
+def view_belief(s: Any, lookup: EntityLookup, k: int, belief: beliefs.BeliefRecord) -> Belief:
+    source = None if belief.subject == Subject.SELF else belief_source(s, k, belief)
     template = lookup.model.templates.order[belief.kind]
     about = {
         Subject.KIND: template,
@@ -105,10 +118,19 @@ def view_belief(lookup: EntityLookup, belief: beliefs.BeliefRecord) -> Belief:
         plain(belief.confidence),
         BeliefOrigin(belief.origin).word,
         template if belief.subject == Subject.SELF else None,
+        None if source is None else Deed(source.deed).word,
+        None if source is None else lookup.label(source.who, source.kind),
+        None if source is None else int(source.tick),
     )
 
 
-def view_memory(s: Knowledge, lookup: EntityLookup, memory: memories.MemoryRecord) -> Memory:
+def teller_of(s: Any, lookup: EntityLookup, k: int, who: int, seen: int) -> str | None:
+    """Who told of the sighting of a thing on a tick."""
+    source = memory_source(s, k, who, seen)
+    return None if source is None else lookup.label(source.who, source.kind)
+
+
+def view_memory(s: Knowledge, lookup: EntityLookup, k: int, memory: memories.MemoryRecord) -> Memory:
     kindless = memory.who < 0 and s.carrier[stimulus_id(memory.who)].kind == NO_KIND
     return Memory(
         int(memory.tick),
@@ -122,13 +144,14 @@ def view_memory(s: Knowledge, lookup: EntityLookup, memory: memories.MemoryRecor
         Status(memory.outcome).word if memory.outcome else None,
         plain(memory.significance),
         plain(memory.valence),
+        teller_of(s, lookup, k, memory.who, memory.tick),
     )
 
 
 def beliefs_of(s: Knowledge, lookup: EntityLookup, row: int) -> list[Belief]:
     k = s.knower[row]
     count = s.belief_count[k] if s.knows[s.kind[row]] else 0
-    return [view_belief(lookup, s.beliefs[k, at]) for at in range(count)]
+    return [view_belief(s, lookup, k, s.beliefs[k, at]) for at in range(count)]
 
 
 def memories_of(s: Knowledge, lookup: EntityLookup, row: int) -> list[Memory]:
@@ -136,7 +159,7 @@ def memories_of(s: Knowledge, lookup: EntityLookup, row: int) -> list[Memory]:
     k = s.knower[row]
     count = s.memory_count[k] if s.knows[s.kind[row]] else 0
     return sorted(
-        (view_memory(s, lookup, s.memories[k, at]) for at in range(count)), key=lambda memory: memory.tick
+        (view_memory(s, lookup, k, s.memories[k, at]) for at in range(count)), key=lambda memory: memory.tick
     )
 
 

@@ -23,6 +23,8 @@ from animat.model.traits import (
 from animat.model.values import Distribution
 
 SELF = "self"
+# Further qualities that the engine acts on. They come last, since snapshots store qualities by number.
+SOCIAL = ("friendly", "dishonest", "ours")
 
 
 class Quality(Code):
@@ -43,7 +45,7 @@ class Model(Definitions):
         sought = [self.sought(name, need) for spec in self.specs for name, need in spec.needs.items()]
         self.attractive = [*SOUGHT_FOR.values(), *sought, "safe"]
         built_in = (quality.name.lower() for quality in Quality)
-        self.qualities = Names("quality", [*built_in, *self.attractive, *scenario.qualities])
+        self.qualities = Names("quality", [*built_in, *self.attractive, *scenario.qualities, *SOCIAL])
         self.rules = Rules(self)
 
     @cached_property

@@ -145,6 +145,10 @@ class Plugin:
         return {}
 
     @classmethod
+    def configure_as_saved(cls, s: Any, model: Any, saved: Any) -> None:
+        """In a patch, after `configure`: redo on the old state what its instance did, by its `save`."""
+
+    @classmethod
     def patch(cls, patch: Any, saved: Any) -> Any:
         """Turn what `save` gave under the old rules into what `restore` is to get under the new.
 

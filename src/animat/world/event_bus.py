@@ -86,7 +86,7 @@ class EventBus:
         told = np.array(
             [bool(spec.mind and spec.mind.has_story) for spec in self._engine.model.specs], np.bool_
         )
-        return s.id[rows[told[s.kind[rows]]]].tolist()
+        return s.id[rows[(told | s.knows)[s.kind[rows]]]].tolist()
 
     def before_tick(self) -> None:
         if self._kinds & self._of_minds:

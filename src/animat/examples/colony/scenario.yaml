@@ -1,4 +1,4 @@
-# Fifty colonists fell, harvest, haul, cook, eat and sleep in their own beds, by plans that they make themselves.
+# Fifty colonists haul, cook and sleep in their own beds by plans of their own, gossip, and weather a raid.
 world:
   seed: 1
   map:
@@ -32,13 +32,17 @@ templates:
     speed: 0.5
     capacity: 6
     senses: {sight: 12}
+    gossip: true
     needs:
       sustenance: {value: {uniform: [0.5, 1]}, decay: 0.001}
       fatigue: {value: {uniform: [0.4, 1]}, decay: 0.0006, trigger: 0.3}
+      health: {decay: -0.0005, trigger: 0.1, fatal: true}
     mind:
       type: deliberative
       idle: wander
       owns: Bed
+      beliefs:
+        - {about: pantry, that: ours}
       actions:
         chop: {at: Tree, gives: {Wood: 2}, takes: 25}
         dig: {at: PotatoPlant, gives: {Potato: 2}, takes: 12}
@@ -49,7 +53,36 @@ templates:
         harvest: {keep: {Potato: 30}, in: cellar}
         meals: {keep: {Meal: 24}, in: pantry, priority: 0.4}
 
+  # The colonists are born knowing nothing of raiders.
+  Wagon: {capacity: 30, look: {color: black, shape: square}}
+  Raider:
+    look: {color: crimson}
+    speed: 0.45
+    capacity: 3
+    senses: {sight: 12}
+    mind:
+      type: deliberative
+      jobs:
+        plunder: {keep: {Meal: 30}, in: wagon}
+      goals: {retreat: raid_is_over}
+      options: {retreat: go_to_wagon}
+
+phases:
+  - {who: Raider, mind: lash_out}
+
+timeline:
+  - {tick: 1200, spawn: Raider, name: Grim, at: [20, 39]}
+  - {tick: 1200, spawn: Raider, name: Hask, at: [22, 39]}
+  - {tick: 1200, spawn: Raider, name: Skar, at: [24, 39]}
+  - {tick: 1200, who: Grim, go_to: [26, 22]}
+  - {tick: 1200, who: Hask, go_to: [26, 22]}
+  - {tick: 1200, who: Skar, go_to: [26, 22]}
+  - {tick: 1800, who: Grim, remove: true}
+  - {tick: 1800, who: Hask, remove: true}
+  - {tick: 1800, who: Skar, remove: true}
+
 population:
+  wagon: {template: Wagon, at: [22, 39]}
   Ada: {template: Colonist, at: [30, 16]}
   colonists: {template: Colonist, count: 49, within: [[17, 14], [44, 18]]}
 

@@ -32,6 +32,7 @@ templates:
     bulk: 10
     opens: [door]
     senses: {sight: 10}
+    gossip: {within: 5, every: 5}
     emits:
       footsteps: {intensity: 7, when: moving, every: 8}
     mind:
@@ -48,12 +49,15 @@ templates:
     speed: 0.3
     capacity: 10
     opens: true
+    ground: {never: street}
     senses: {sight: 9, cone: 150, hears: {footsteps: 1, shout: 1}}
-    traits: {stop: {type: int, value: 0}}
+    gossip: {within: 8, every: 5, trust: 1}
+    traits: {stop: {type: int, value: 0}, stride: {type: int, value: 1}}
     mind:
       type: deliberative
       idle: patrol
       beliefs:
+        - {about: Thief, that: interesting}
         - {about: footsteps, that: interesting, strength: 0.5}
         - {about: shout, that: interesting}
       goals: {chase: sees_intruder, escort: has_prisoner}
@@ -64,8 +68,8 @@ phases:
 
 population:
   Gus: {template: Guard, at: [14, 9]}
-  Hal: {template: Guard, at: [38, 2], traits: {stop: 3}}
-  Ida: {template: Guard, at: [20, 19], traits: {stop: 7}}
+  Hal: {template: Guard, at: [38, 2], traits: {stop: 1, stride: 9}}
+  Ida: {template: Guard, at: [20, 19], traits: {stop: 7, stride: 3}}
   Tam: {template: Thief, at: [3, 24]}
   Uma: {template: Thief, at: [30, 24]}
   Vic: {template: Thief, at: [2, 5]}

@@ -123,5 +123,5 @@ class Inventory(Plugin):
         s, acting = self.engine.state, partial(System, "acting", when="acting")
         yield System("containers", Stage.INDEX, kernel=index_contents, order=-1)
         yield acting(Stage.SETTLE, lambda: reserve_lots(s, s.claimed), claim_things)
-        yield acting(Stage.SETTLE, kernel=settle)
+        yield acting(Stage.SETTLE, kernel=settle, order=2)
         yield acting(Stage.PURSUE, kernel=carry, order=3)

@@ -10,7 +10,7 @@ from animat.body.containers import carry, index_contents, transfer, why_not_fit
 from animat.body.death import Cause, kill
 from animat.body.steering import intend_push
 from animat.core.columns import Array
-from animat.core.entities import NOBODY, find_rows
+from animat.core.entities import NO_ROW, NOBODY, find_rows
 from animat.core.errors import AnimatError
 from animat.core.rows import whole_rows
 from animat.core.vec import Vec
@@ -19,7 +19,8 @@ from animat.engine.engine import Engine
 from animat.features.exclusive.placing import keep_apart
 from animat.features.orders.actions import ACTION_ORDERS, ActionOrder, Steer, Walk
 from animat.features.players.plugin import Players
-from animat.knowledge.beliefs import NO_BELIEF, BeliefOrigin, Subject, about_stimulus, find_or_add_belief
+from animat.knowledge.beliefs import Subject, about_stimulus
+from animat.knowledge.sources import Deed, hold_belief, look_afresh
 from animat.model import commands as c
 from animat.model.model import SELF
 from animat.model.values import LARGEST
@@ -131,19 +132,12 @@ class Orders(Plugin):
         else:
             other = lookup.row(tale.about)
             about = Subject.INDIVIDUAL, s.id[other], s.kind[other]
-        that = model.qualities[tale.that]
-        at = find_or_add_belief(s, row, *about, that, BeliefOrigin.TOLD, tale.strength, tale.confidence)
-        if at == NO_BELIEF and s.belief_capacity[s.kind[row]] == s.innate_count[s.kind[row]]:
+        sources: Any = s
+        claim = *about, model.qualities[tale.that]
+        if hold_belief(sources, row, claim, tale.strength, tale.confidence, Deed.TOLD, NO_ROW):
+            look_afresh(sources, row)
+        elif s.belief_capacity[s.kind[row]] == s.innate_count[s.kind[row]]:
             raise AnimatError(f"{listener} has no room for a new belief; raise its mind's memory.lessons")
-        if at == NO_BELIEF:  # all that it holds matter more
-            return
-        belief = s.beliefs[s.knower[row], at]
-        belief.strength, belief.confidence, belief.origin = tale.strength, tale.confidence, BeliefOrigin.TOLD
-        # What it already sees or smells may mean something else now, so it must notice it all afresh.
-        s.percept_count[s.knower[row]], s.alert[row] = 0, True
-        if s.has_organs[s.kind[row]]:
-            s.organs[s.senser[row]].sensed &= s.hears[s.kind[row]]
-        touch(s, row)
 
     def _place_all(self, command: c.PlaceAll) -> None:
         s, ids, rows, positions = self._state, command.ids, command.ids.copy(), command.positions

@@ -8,7 +8,7 @@ from animat.behaviors.mind import Remark
 from animat.core.entities import NOBODY
 from animat.core.vec import Vec
 from animat.knowledge.beliefs import DISBELIEVED
-from animat.knowledge.views import beliefs_of, plain, plain_vector, set_aside
+from animat.knowledge.views import beliefs_of, plain, plain_vector, set_aside, teller_of
 from animat.minds.deliberative import state
 from animat.minds.deliberative.advice import SOURCES
 from animat.minds.deliberative.foraging import pay
@@ -286,7 +286,11 @@ def _option(s: Deliberation, lookup: EntityLookup, row: int, at: int) -> Apprais
     scores |= {name: plain(score) for name, score, weight in judged if weight}
     whence = sense.name if sense and source is OptionSource.MEMORY else SOURCES[source]
     appraised = AppraisedOption(actions[source], whence, target, place, scores, plain(option.total), evidence)
-    return _with_notes(appraised, option, plan.tick - int(option.age))
+    appraised = _with_notes(appraised, option, seen := plan.tick - int(option.age))
+    if source is OptionSource.MEMORY and (teller := teller_of(s, lookup, s.knower[row], option.who, seen)):
+        told = f"{teller} told it where {target} was on tick {seen}"
+        return replace(appraised, evidence=[told, *appraised.evidence[1:]])
+    return appraised
 
 
 def _with_notes(plainly: AppraisedOption, option: state.OptionRecord, tick: int) -> AppraisedOption:

@@ -43,7 +43,7 @@ def carry_over(
     header, columns = contents
     columns.update(dict(columns))  # each is read once
     plugins, saved = [each for each in registered() if each.used_by(old)], header["plugins"]
-    before = _empty_state(old, plugins)
+    before = _empty_state(old, plugins, saved)
     upgrade_columns(contents, before, [each.name for each in plugins])
 
     patch, known = Patch(old, before, engine, columns, header, rename, drop), engine.phase_table.library.known
@@ -82,10 +82,11 @@ def carry_over(
     engine.journal.collect()
 
 
-def _empty_state(model: Model, plugins: Plugins) -> State:
+def _empty_state(model: Model, plugins: Plugins, saved: Mapping[str, Any]) -> State:
     s = build_state(model, 1, plugins)
     # A mind may say who has its table only as it is made, which takes code.
     for plugin in plugins:
+        plugin.configure_as_saved(s, model, saved.get(plugin.name))
         for table in vars(plugin.columns).values() if plugin.mind and plugin.columns else ():
             if isinstance(table, ComponentTable) and not s.arrays[table.members].any():
                 s.arrays[table.members][:] = [bool(spec.mind_of(plugin.mind)) for spec in model.specs]  # type: ignore[type-var, arg-type]

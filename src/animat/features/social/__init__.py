@@ -1,0 +1,1 @@
+"""What creatures learn from each other's deeds and words."""
