@@ -224,6 +224,22 @@ def test_what_a_function_does_to_a_list_is_done_once_and_methods_are_traced():
     assert len(log) == 9 and world.why(2).calls == [] and path(world.why(2))[-1] == "me.id == 2: 2, yes"
 
 
+def test_watching_expires_no_handle_that_an_earlier_turn_kept():
+    first = {}
+
+    @animat.behavior(compiled=False)
+    def queue_up(me):
+        me.move(me.offset(first.setdefault(me.tick, me)))
+
+    world = make(
+        {"A": {"speed": 1, "mind": "queue_up"}}, {"all": {"template": "A", "count": 3}}, behaviors=[queue_up]
+    )
+    for who in world.ids().tolist():
+        world.watch(who)
+    world.step(2)
+    assert all(world.why(who).trace.steps for who in world.ids().tolist())
+
+
 def maze(a, b, seen):
     total = [x for x in range(a) if x % 2 or seen.append(x)]
     while (b := b - 1) > 0 and not (a < b < 3 or a == 4):

@@ -36,26 +36,31 @@ def _is_traced(s: Traces, who: int) -> bool:
 
 
 @inlined
-def _pause(s: Traces, worker: int) -> None:
-    if len(s.traced):
-        row = s.turn[worker, Turn.ROW]
-        if row != NO_ROW and s.id[row] != s.resumed and _is_traced(s, s.id[row]):
-            raise Paused
+def _is_due(s: Traces, worker: int) -> bool:
+    if not len(s.traced):
+        return False
+    row = s.turn[worker, Turn.ROW]
+    return bool(row != NO_ROW and s.id[row] != s.resumed and _is_traced(s, s.id[row]))
 
 
 def pause_if_traced(me: Any) -> None:
-    _pause(me._s, me._worker)
+    if _is_due(me._s, me._worker):
+        raise Paused
 
 
 _check = Callee(pause_if_traced, inline=True)
 
 
 def pausing(function: Callable[..., Any]) -> Callable[..., Any]:
-    """For the interpreter."""
+    """For the interpreter, whose loop goes on, since handles would not outlive it."""
 
     def take_turn(me: Any, *rest: Any) -> Any:
-        _pause(me._s, me._worker)
-        return function(me, *rest)
+        s = me._s
+        if not _is_due(s, me._worker):
+            return function(me, *rest)
+        results = [None]  # which is all that there is, if the debugger quits
+        s.trace_turn(int(s.turn[me._worker, Turn.ROW]), lambda: results.append(function(me, *rest)), None)
+        return results[-1]
 
     return take_turn
 
