@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from animat.behaviors.turns import Turns
+from animat.body.containers import Containers
 from animat.core.columns import Role, column
 from animat.core.entities import NO_ROW
 from animat.core.jit import compiled, inlined, kernel
@@ -28,7 +28,7 @@ STALE_TICKS = 100
 SURER = 1e-3
 
 
-class SocialColumns(Sources, Turns):
+class SocialColumns(Sources, Containers):
     talks_every = column(np.int64, "templates", doc="ticks between talks, or 0 for none", role=Role.MODEL)
     talks_within = column(np.float64, "templates", doc="how far its words carry", role=Role.MODEL)
     talks_with = column(np.int16, "templates", doc="the template that it talks to", role=Role.MODEL)

@@ -68,7 +68,7 @@ def _fraction(value: float) -> float:
 class Social(Agent):
     """A thing with no mind learns nothing from any of these."""
 
-    _s: SocialColumns
+    _s: SocialColumns  # type: ignore[assignment]
 
     @property
     def _knows(self) -> bool:
