@@ -158,7 +158,7 @@ def test_a_busy_port_is_named_or_passed_over(monkeypatch, capsys):
         with pytest.raises(animat.AnimatError, match=f"port {port} can't be used"):
             animat.view(world := animat.load("forager"), port=port)
         assert world.recording is None
-        monkeypatch.setattr("animat.viewer.launch.USUAL_PORT", port)
+        monkeypatch.setattr("animat.viewer.server.USUAL_PORT", port)
         with animat.view(world, browser=False, block=False) as viewer:
             assert fetch(viewer.url)[0] == 200
     assert f"Port {port} is busy" in capsys.readouterr().err

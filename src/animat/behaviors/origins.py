@@ -10,7 +10,8 @@ from types import CodeType, FunctionType, ModuleType
 INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 # What the file of a function that animat wrote starts with.
 COMPOSED = "<animat: "
-_ANIMAT = f"{Path(__file__).parent.parent}{os.sep}"
+# As code objects name it, which in a frozen program is a relative path.
+_ANIMAT = f"{Path(sys._getframe().f_code.co_filename).parent.parent}{os.sep}"
 
 
 def package_of(value: FunctionType | ModuleType | type) -> str:
@@ -42,9 +43,9 @@ def is_users(value: FunctionType | ModuleType | type, home: str) -> bool:
     else:
         module = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__)
         file = getattr(module, "__dict__", {}).get("__file__")
-    if package == "animat":
+    if package in ("animat", "numpy", "numba"):
         return False
-    if not file or file.startswith("<frozen"):
+    if not file or file.startswith("<frozen") or hasattr(sys, "frozen"):
         return package not in sys.stdlib_module_names
     return package == home or is_users_file(file)
 

@@ -207,4 +207,6 @@ def _identity(value: Any) -> bytes:
         return _identity([type(value), *(getattr(value, name) for name, _ in value._fields)])
     named = value if hasattr(value, "__name__") else type(value)
     shape = getattr(named, "_fields", ()), getattr(named, "_field_defaults", ())
-    return repr((getattr(named, "__module__", ""), named.__name__, shape)).encode()
+    # A named tuple is the same whether its file is imported, run or given with `--with`.
+    module = "" if isinstance(named, type) and issubclass(named, tuple) else getattr(named, "__module__", "")
+    return repr((module, named.__name__, shape)).encode()

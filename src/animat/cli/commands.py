@@ -229,6 +229,20 @@ def play(
 
 
 @app.command()
+def build(
+    scenarios: Annotated[list[str], typer.Argument(help="Each level of the game.", metavar="SCENARIO...")],
+    modules: Modules = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The game's folder; by default, that of --with.")
+    ] = None,
+) -> None:
+    """Compile a game ahead, so that its players never wait for that."""
+    from animat.cli import building
+
+    building.build(scenarios, modules or [], out)
+
+
+@app.command()
 def why(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run that was recorded with --out.")],
     name: Annotated[str, typer.Argument(metavar="NAME", help="A creature's name or id.")],

@@ -1,6 +1,7 @@
 """`animat view`."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -32,13 +33,23 @@ class FreshModules:
 
 def show(scenario: str, port: int | None, browser: bool, paused: bool, **options: Any) -> None:
     """`options` are those of `load`."""
-    from animat import load, replay, view
+    from animat import load, replay
+    from animat.core.batch import compiling
     from animat.record.runs.storage import is_recording
+    from animat.viewer.launch import Viewer
+    from animat.viewer.loading import LoadingPage
+    from animat.viewer.server import Server
     from animat.world.loading import refuse_changes
 
     path = Path(scenario).expanduser()
     if recorded := is_recording(path):
         refuse_changes(scenario, options.pop("seed"), options.pop("overrides"))
-    shown = replay(path, **options) if recorded else load(scenario, **options)
     named = path.resolve().parent if path.stem == Path(examples.SCENARIO).stem else path.resolve()
-    view(shown, title=named.stem, port=port, browser=browser, paused=paused, block=True)
+    with closing(Server(port)) as server:
+        page = LoadingPage(server, browser)
+        with compiling(page.show):
+            shown = replay(path, **options) if recorded else load(scenario, **options)
+        viewer = Viewer(shown, named.stem, server, paused)
+        if browser and not page.is_open:
+            server.open_tab()
+        viewer.wait()

@@ -5,11 +5,13 @@ compiled many times over. Here a called function is only translated, into a *fra
 kernel at the top of the tree is optimized and assembled once.
 """
 
+import re
 from collections.abc import Callable
+from functools import cached_property
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from llvmlite.binding import Linkage, ObjectFileRef, get_process_triple, parse_bitcode
+from llvmlite.binding import Linkage, ObjectFileRef, get_host_cpu_features, get_process_triple, parse_bitcode
 from numba import _dynfunc
 from numba.core import codegen, compiler, config, funcdesc
 from numba.core.compiler_lock import global_compiler_lock
@@ -21,6 +23,9 @@ from animat.core.memory import collector_paused
 
 ENVIRONMENT_PREFIX = "_ZN08NumbaEnv"
 WRAPPER = "_ZN7cpython"
+# The processor that code is compiled for ahead. The oldest x86 has no instruction for rounding down.
+IS_X86 = get_process_triple().startswith("x86_64")
+BASELINE = "x86-64-v2" if IS_X86 else "generic"
 
 # For each loaded kernel, the address of the function that its wrapper for Python calls.
 _native: dict[Callable[..., Any], int] = {}
@@ -39,6 +44,20 @@ class Fragment(NamedTuple):
     signature: Any
     descriptor: Any
     library: Any
+
+
+class Pending:
+    """Stands for a kernel that is still being compiled. Calling it waits for that."""
+
+    def __init__(self, wait: Callable[[], Callable[..., Any]]) -> None:
+        self._wait = wait
+
+    @cached_property
+    def kernel(self) -> Callable[..., Any]:
+        return self._wait()
+
+    def __call__(self, *args: Any) -> Any:
+        return self.kernel(*args)
 
 
 class _Unoptimized(codegen.JITCodeLibrary):
@@ -212,9 +231,15 @@ def link(code: MachineCode) -> Callable[..., Any]:
 
 def native_address(kernel: Callable[..., Any]) -> int:
     """Where compiled code can call a kernel that `link` loaded."""
-    return _native[kernel]
+    return _native[kernel.kernel if isinstance(kernel, Pending) else kernel]
 
 
-def target_description() -> str:
+def target_description(*, baseline: bool = False) -> str:
     """All that shapes machine code besides the source: the processor and Numba's settings."""
-    return repr((cpu_target.target_context.codegen().magic_tuple(), config.BOUNDSCHECK, str(config.OPT)))
+    triple, *processor = cpu_target.target_context.codegen().magic_tuple()
+    system = re.sub(r"(?<=darwin)[\d.]+", "", triple)  # macOS adds its own version
+    return repr((system, [BASELINE, ""] if baseline else processor, config.BOUNDSCHECK, str(config.OPT)))
+
+
+def runs_baseline() -> bool:
+    return not IS_X86 or all(map(get_host_cpu_features().get, ("sse4.2", "popcnt", "cx16")))

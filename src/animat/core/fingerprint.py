@@ -69,7 +69,7 @@ def _is_fixed(module: str | None) -> bool:
         return module in BACK_END or package in LIBRARIES
     # A user's turtle.py or wave.py hides the standard module of that name.
     file = getattr(sys.modules.get(package), "__file__", None) or ""
-    return not file.endswith(".py") or file.startswith(STANDARD)
+    return not file.endswith(".py") or file.startswith(STANDARD) or hasattr(sys, "frozen")
 
 
 def _parts(value: Any) -> Iterator[Any]:

@@ -12,7 +12,7 @@ import uuid
 from collections.abc import Callable
 from enum import EnumType, IntEnum
 from functools import cache as once
-from functools import update_wrapper
+from functools import partial, update_wrapper
 from types import FunctionType
 from typing import (
     Annotated,
@@ -34,7 +34,8 @@ from numba.core.imputils import lower_builtin, lower_getattr_generic
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.extending import models, register_model, typeof_impl
 
-from animat.core import cache, compiler
+from animat.core import batch, cache, compiler
+from animat.core.columns import Columns
 from animat.core.diagnostics import kernel_error
 from animat.core.directory import NUMBERS, ColumnsType
 from animat.core.errors import AnimatError
@@ -196,19 +197,21 @@ def load(
     args: Any,
     variant: object = "",
     specialize: Callable[[Any], Specialized] = Specialized,
+    key: str = "",
 ) -> Callable[..., Any]:
     """The machine code of a function, from the cache or else compiled now.
 
     What is compiled is `specialize(function)`, and `variant` must cover all that this depends on beyond
-    `function` and `args`. If nothing can, it is None, and the code is not cached.
+    `function` and `args`. If nothing can, it is None, and the code is not cached. Give `key` if it is known.
     """
     args = bind(inspect.signature(function), args, {})
-    key = _key(function, args, uuid.uuid4().hex if variant is None else variant, _described)
+    key = key or _key(function, args, uuid.uuid4().hex if variant is None else variant, _described)
 
     def assemble() -> compiler.MachineCode:
         _announce_compiling()
-        special, pipeline = specialize(function)
-        return compiler.assemble(cast(FunctionType, special), args, _returns(special), key, pipeline)
+        with batch.counted(key):
+            special, pipeline = specialize(function)
+            return compiler.assemble(cast(FunctionType, special), args, _returns(special), key, pipeline)
 
     if variant is None:
         return compiler.link(assemble())
@@ -245,6 +248,7 @@ class Kernel(Generic[P, R]):
     The others are annotated as `int`, `float`, `bool` or with `array`. It returns a number or None.
     """
 
+    __name__: str
     defined: ClassVar[list["Kernel[..., Any]"]] = []
 
     def __init__(self, function: Callable[P, R]) -> None:
@@ -253,6 +257,8 @@ class Kernel(Generic[P, R]):
         callee = _KeptCallee(function, inline=True)
         expose(self, callee.signature, callee.lower)
         self._entries: dict[type, Callable[..., Any]] = {}
+        self._keys: dict[type, str] = {}
+        self._is_built_in = function.__module__.startswith("animat.")
         self.owner, *rest = [p.annotation for p in inspect.signature(function).parameters.values()] or [None]
         self.takes = [get_args(a)[1] if get_origin(a) is Annotated else NUMBERS.get(a) for a in rest]
         if None in self.takes or not isinstance(self.owner, type):
@@ -268,19 +274,53 @@ class Kernel(Generic[P, R]):
         ]
 
     def prepare(self, state: Any) -> Callable[..., Any]:
-        """Compile or load it now, so that no tick has to."""
-        owner = type(state)
+        """Compile or load it now, so that no tick has to. Within `batch.compiling` it may be queued."""
+        if entry := self._entries.get(type(state)):
+            return entry
+        if self.queue(state.core or type(state)):
+            return compiler.Pending(partial(self._entry, type(state)))
+        return self._entry(type(state))
+
+    def queue(self, core: type[Columns]) -> bool:
+        """Add it to the batch under way, if it has to be compiled and another process can import it."""
+        under_way = batch.current()
+        if not (under_way and self._is_built_in and core.__module__.startswith("animat.")):
+            return False
+        if (key := self.key(core)) in _loaded or cache.fetch(key):
+            return False
+        _announce_compiling()
+        request = self.__module__, f"{core.__module__}:{core.__qualname__}"
+        under_way.add(batch.Job(key, request, partial(self.load, core)))
+        return True
+
+    def key(self, core: type[Columns]) -> str:
+        """Of its machine code for states with these core columns."""
+        if core not in self._keys:
+            args = bind(inspect.signature(self._function), self._arguments(core), {})
+            self._keys[core] = _key(self._function, args, "", _described)
+        return self._keys[core]
+
+    def load(self, core: type[Columns]) -> Callable[..., Any]:
+        args = self._arguments(core)
+        try:
+            return load(self._function, args, key=self.key(core))
+        except (NumbaError, UnsupportedBytecodeError) as error:
+            if self._is_built_in:
+                raise
+            log.debug("the compiler says", exc_info=error)
+            raise kernel_error(self._function.__code__, args[0].owner, error) from None
+
+    def _arguments(self, core: type[Columns]) -> list[Any]:
+        return [ColumnsType(core).seen_as(self.owner), *self.takes]
+
+    def _entry(self, owner: type[Columns]) -> Callable[..., Any]:
         if owner not in self._entries:
-            columns = typeof_impl(state, None).seen_as(self.owner)
-            if not columns.owner.block_starts.keys() <= owner.block_starts.keys():
+            core = owner.core or owner
+            if not self._arguments(core)[0].owner.block_starts.keys() <= owner.block_starts.keys():
                 raise AnimatError(f"no plugin of this world declares `columns = {self.owner.__name__}`")
-            try:
-                self._entries[owner] = load(self._function, [columns, *self.takes])
-            except (NumbaError, UnsupportedBytecodeError) as error:
-                if self._function.__module__.startswith("animat."):
-                    raise
-                log.debug("the compiler says", exc_info=error)
-                raise kernel_error(self._function.__code__, columns.owner, error) from None
+            if (under_way := batch.current()) and self.queue(core):
+                under_way.wait(self.key(core))
+            self._entries[owner] = self.load(core)
         return self._entries[owner]
 
     def __call__(self, *args: P.args, **keywords: P.kwargs) -> R:
@@ -288,7 +328,7 @@ class Kernel(Generic[P, R]):
             given: Any = args[position]
             if given.dtype != dtype or given.ndim != dimensions or not given.flags.c_contiguous:
                 raise TypeError(f"argument {position} must be a contiguous {dimensions}-D array of {dtype}")
-        return (self._entries.get(type(args[0])) or self.prepare(args[0]))(*args)
+        return (self._entries.get(type(args[0])) or self._entry(type(args[0])))(*args)
 
 
 kernel = Kernel

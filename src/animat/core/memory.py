@@ -1,11 +1,11 @@
-"""How much more memory this process may take: the machine's, within the limits of any container."""
+"""The cores and the memory that this process may take: the machine's, within any container's limits."""
 
 import ctypes
 import gc
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from os import fsdecode
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -29,6 +29,10 @@ CONTROLLERS = {
         "memory.max", "memory.current", ("active_file", "inactive_file", "slab_reclaimable")
     ),
 }
+
+
+def processors() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def free_memory() -> int:
@@ -60,7 +64,7 @@ def _groups() -> Iterator[tuple[Path, Controller]]:
 
 
 def _lines(name: str) -> list[str]:
-    return [*map(fsdecode, (PROCESS / name).read_bytes().splitlines())]
+    return [*map(os.fsdecode, (PROCESS / name).read_bytes().splitlines())]
 
 
 def _unescaped(path: str) -> str:

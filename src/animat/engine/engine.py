@@ -6,6 +6,8 @@ from typing import Any, Protocol
 
 from animat.behaviors.functions import Behavior
 from animat.behaviors.live import LiveCode
+from animat.core import cache
+from animat.core.batch import compiling
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.memory import return_freed_memory
@@ -50,6 +52,7 @@ class Engine:
     def __init__(
         self, model: Model, behaviors: dict[str, Behavior], threads: int, examples: list[str]
     ) -> None:
+        cache.look_beside(each.function.__globals__.get("__file__") for each in behaviors.values())
         self.examples = examples  # the bundled scenarios whose behaviors it may use
         self.model, self.workers = model, Workers(threads)
         plugins = [plugin for plugin in registered() if plugin.used_by(model)]
@@ -140,6 +143,7 @@ class Engine:
             self.timeline.add(entry.tick, entry.model_extra or {})
         self.run_due_commands(between_ticks=True)
 
+    @compiling()
     def prepare(self) -> None:
         """Load all the machine code that ticks may need, so that none is compiled in mid-game."""
         self.drawn = ()

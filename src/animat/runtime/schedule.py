@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from animat.core.batch import compiling
 from animat.core.columns import Array
 from animat.core.compiler import native_address
 from animat.core.driver import NOT_CALLED, Driver, drive, fill_calls
@@ -146,6 +147,12 @@ class Schedule:
         self._stops = [*accumulate(map(len, parts))]
         self._starts = [0, *self._stops[:-1]]
         self._start_array = np.array(self._starts, np.int64)
+        for each in ordered:
+            each.check(state)
+        # Ask for all before waiting for any, so that they are compiled side by side.
+        with compiling():
+            for kernel in [*(each.kernel for each in ordered if each.kernel and not each.lazy), drive]:
+                kernel.prepare(state)
         self._drive = drive.prepare(state)
         # The driver is told which tests of `idle` hold, by a bit each. Python makes any beyond those itself.
         tests = dict.fromkeys(each.idle for each in ordered if each.idle)
@@ -158,7 +165,7 @@ class Schedule:
 
     def _call(self, system: System, threads: int) -> tuple[int, ...]:
         """The system's row in the driver's table, but for its phase."""
-        system.check(s := self._state)
+        s = self._state
         entry = native_address(system.kernel.prepare(s)) if system.kernel and not system.lazy else 0
         bit = self._bits.get(system.idle, 0) if system.idle else 0
         entry = 0 if system.idle and not bit else entry

@@ -6,6 +6,7 @@ Each message from a page gets one reply as text, `{"result": ...}` or `{"error":
 import asyncio
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -111,14 +112,27 @@ def _files() -> dict[str, bytes]:
     }
 
 
-def build_app(world_thread: WorldThread) -> Starlette:
-    files = _files()
-
+def _file_route(files: dict[str, bytes]) -> Route:
     async def serve_file(request: Request) -> Response:
         if (name := request.path_params["name"] or "index.html") not in files:
             return PlainTextResponse("There is no such page.", 404)
         return Response(files[name], headers=HEADERS, media_type=MEDIA_TYPES[Path(name).suffix])
 
+    return Route("/{name:path}", serve_file)
+
+
+def build_loading_app(share: Callable[[], float]) -> Starlette:
+    """What is served while the world is compiled. `share` says how much of that is done."""
+    files = _files()
+
+    async def serve_progress(_: Request) -> Response:
+        return JSONResponse(share(), headers=HEADERS)
+
+    routes = [Route("/progress", serve_progress), _file_route(files | {"index.html": files["loading.html"]})]
+    return Starlette(routes=routes, middleware=[Middleware(OwnPagesOnly)])
+
+
+def build_app(world_thread: WorldThread) -> Starlette:
     async def serve_snapshot(_: Request) -> Response:
         try:
             return Response(await asyncio.wrap_future(world_thread.snapshot()), media_type="application/zip")
@@ -131,6 +145,6 @@ def build_app(world_thread: WorldThread) -> Starlette:
     routes = [
         WebSocketRoute("/socket", connect),
         Route("/snapshot", serve_snapshot, methods=["POST"]),
-        Route("/{name:path}", serve_file),
+        _file_route(_files()),
     ]
     return Starlette(routes=routes, middleware=[Middleware(OwnPagesOnly)])

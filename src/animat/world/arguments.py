@@ -1,9 +1,9 @@
 """Checks the plain arguments of public calls."""
 
-import os
 from typing import Any
 
 from animat.core.errors import AnimatError
+from animat.core.memory import processors
 from animat.engine.engine import Engine
 from animat.model.values import LARGEST, whole
 
@@ -35,10 +35,6 @@ def thread_count(given: Any) -> int:
     if given is not None:
         return whole_number("threads", given, 1, MOST_THREADS)
     return min(processors(), USUAL_THREADS)
-
-
-def processors() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def text(name: str, given: Any) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from animat.behaviors.functions import Behaviors, collect, unpack
+from animat.core.batch import Progress
 from animat.core.columns import Array
 from animat.core.errors import AnimatError, file_errors
 from animat.engine.engine import Engine
@@ -18,6 +19,7 @@ from animat.scenario.files import Files, find
 from animat.scenario.reader import build_model, found
 from animat.world.arguments import thread_count, whole_number
 from animat.world.patching import Changes, Scenario, changes_of, from_engine, from_snapshot
+from animat.world.progress import showing_compilation
 from animat.world.readiness import is_driven_by_a_game
 from animat.world.resuming import last_world
 from animat.world.world import World
@@ -33,6 +35,7 @@ def load(
     patch: Scenario | None = None,
     rename: Mapping[str, str] | None = None,
     drop: Iterable[str] = (),
+    progress: Progress | None = None,
 ) -> World:
     """Make a world from a bundled name, a dict, a scenario or snapshot file, or the end of a recorded run.
 
@@ -41,13 +44,16 @@ def load(
 
     A saved world carries on under the rules of the scenario `patch`, or its own with `overrides`. What would
     be lost is refused, unless it is in `rename`, as in `{"templates.Wolf": "Dog"}`, or in `drop`.
+
+    `progress` is for a loading screen. It gets the share of the compiling that is done, and last 1.
     """
     options: dict[str, Any] = {"patch": patch, "rename": rename, "drop": drop}
-    world = load_for_ticks(
-        scenario, seed=seed, overrides=overrides, threads=threads, behaviors=behaviors, **options
-    )
-    if any(map(is_driven_by_a_game, world._engine.model.specs)):
-        world.prepare()
+    with showing_compilation(progress):
+        world = load_for_ticks(
+            scenario, seed=seed, overrides=overrides, threads=threads, behaviors=behaviors, **options
+        )
+        if any(map(is_driven_by_a_game, world._engine.model.specs)):
+            world.prepare()
     return world
 
 

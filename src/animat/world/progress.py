@@ -1,7 +1,13 @@
 """The progress bar."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Self
+
+from animat.core.batch import Progress as Listener
+from animat.core.batch import compiling
+from animat.core.errors import AnimatError
 
 
 class ProgressBar:
@@ -34,3 +40,25 @@ class ProgressBar:
 
     def __exit__(self, *_: object) -> None:
         self.hide()
+
+
+@contextmanager
+def showing_compilation(progress: Listener | None = None) -> Iterator[None]:
+    """Compile on all cores, and tell `progress` how far that is. Without it, any compiling shows a bar."""
+    if not (progress is None or callable(progress)):
+        raise AnimatError(f"progress must be a function that takes a number, got {progress!r:.60}")
+    bar = None
+
+    def draw(share: float) -> None:
+        nonlocal bar
+        bar = bar or ProgressBar("Compiling", 100)
+        bar.show(int(100 * share))
+
+    try:
+        with compiling(progress or draw):
+            yield
+    finally:
+        if bar:
+            bar.hide()
+    if progress:
+        progress(1.0)

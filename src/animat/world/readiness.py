@@ -3,6 +3,7 @@
 import gc
 from functools import cache
 
+from animat.core.batch import compiling
 from animat.core.jit import Kernel
 from animat.engine.engine import Engine
 from animat.model import sampler
@@ -15,6 +16,7 @@ def is_driven_by_a_game(template: Template) -> bool:
     return has_buttons or template.physics == "external" or template.mind_of(ExternalMind) is not None
 
 
+@compiling()
 def prepare_every_call(engine: Engine) -> None:
     # No call gives a world another mind, and those that it has were prepared with its tick.
     minds = {plugin.columns for plugin in engine.plugins.values() if plugin.mind} & {

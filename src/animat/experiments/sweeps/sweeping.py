@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from animat.behaviors.functions import Behaviors
 from animat.core.errors import AnimatError
+from animat.core.memory import processors
 from animat.experiments.sweeps import pools
 from animat.experiments.sweeps.archive import Archive
 from animat.experiments.sweeps.design import Setting, differences, key_of, seeds_given, seeds_of, settings_of
@@ -23,7 +24,7 @@ from animat.experiments.sweeps.preparing import Prepared, SettingLoader, values_
 from animat.experiments.sweeps.results import Run, Sweep
 from animat.experiments.sweeps.trial import OnceFilter
 from animat.record.provenance import versions
-from animat.world.arguments import processors, thread_count, whole_number
+from animat.world.arguments import thread_count, whole_number
 from animat.world.measures.folder import destination
 from animat.world.measures.request import Columns, Stop, Tables, measure_request
 from animat.world.patching import Scenario
