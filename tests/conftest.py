@@ -25,6 +25,8 @@ def pytest_configure(config):
         os.environ.pop("NUMBA_BOUNDSCHECK", None)  # 0 would turn off the checks in users' code too
     else:
         os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+    if hasattr(config, "workerinput"):  # the cores are busy already
+        os.environ.setdefault("ANIMAT_JOBS", "1")
     if missing_minds.MISSING:
         config.pluginmanager.register(missing_minds)
 

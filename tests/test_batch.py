@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 import urllib.request
 
 import pytest
@@ -32,7 +33,7 @@ try:
         helpers = [process for process, _ in batch.current()._helpers]
         while helpers and len(batch.current()._queued) == sum(queued):
             time.sleep(0.001)
-        exec(sys.argv[1])
+        exec(compile(sys.argv[1], "meanwhile", "exec"))
 except KeyboardInterrupt:
     print("interrupted")
 assert shares == sorted(shares) and all(0 <= share < 1 for share in shares)
@@ -76,6 +77,19 @@ def test_load_reports_its_end_and_refuses_what_it_cannot_call():
     assert shares[-1] == 1 and shares == sorted(shares)
     with pytest.raises(animat.AnimatError, match="progress must be a function"):
         animat.load("forager", progress=True)
+
+
+def test_an_error_in_the_callback_ends_the_load_and_is_not_taken_for_the_behaviors():
+    animat.load("forager")
+    unseen = time.time()
+
+    @animat.behavior
+    def fresh(me):
+        me.sleep(int(me.tick / unseen))
+
+    with pytest.raises(ZeroDivisionError):
+        overrides = {"templates.Wolf.mind": "fresh"}
+        animat.load("forager", behaviors=[fresh], overrides=overrides, progress=lambda share: 1 / share)
 
 
 def test_the_loading_page_follows_the_progress():

@@ -67,7 +67,6 @@ def test_a_wheel_compiles_nothing_and_gives_the_same_digest(installed, digest):
 
 
 def test_an_editable_install_compiles_nothing(tmp_path):
-    pytest.importorskip("editables")
     script = (
         f"import sys, hatch_build as b; b.build_editable({str(tmp_path)!r}); print('numba' in sys.modules)"
     )

@@ -38,12 +38,20 @@ class Job(NamedTuple):
     run: Callable[[], object]  # loads it in this process, and compiles it if no helper has
 
 
-def job_count() -> int:
-    """How many processes may compile at once."""
+class _Cancelled(BaseException):
+    """Carries a listener's error past the code that would take it for the compiler's."""
+
+
+def _jobs_asked_for() -> int:
     given = os.environ.get("ANIMAT_JOBS", "").strip()
     if given and not (given.isdecimal() and int(given)):
         raise AnimatError(f"ANIMAT_JOBS must be a whole number from 1 up, got {given!r:.60}")
-    return int(given or min(processors(), USUAL_JOBS, 1 + free_memory() // HELPER_BYTES))
+    return int(given or 0)
+
+
+def job_count() -> int:
+    """How many processes may compile at once."""
+    return _jobs_asked_for() or min(processors(), USUAL_JOBS, 1 + free_memory() // HELPER_BYTES)
 
 
 def _helper_command() -> list[str] | None:
@@ -54,10 +62,11 @@ def _helper_command() -> list[str] | None:
     return [sys.executable, "-P", "-m", "animat.core.helper"]
 
 
-class Batch:
+class KernelBatch:
     """Only the thread that made it calls its methods. Each helper is fed by a thread of its own."""
 
     def __init__(self) -> None:
+        _jobs_asked_for()  # a mistake is reported here, where no compiler is blamed for it
         self.listeners: list[Progress] = []
         self._changed = Condition()
         self.keys: set[str] = set()
@@ -122,8 +131,11 @@ class Batch:
             thread.join()
 
     def _report(self) -> None:
-        for listener in self.listeners:
-            listener(self._share)
+        try:
+            for listener in self.listeners:
+                listener(self._share)
+        except Exception as error:
+            raise _Cancelled(error) from None
 
     def _start_helper(self) -> None:
         if command := _helper_command():
@@ -167,7 +179,7 @@ class Batch:
             return self._sent[key]
 
 
-_current: ContextVar[Batch | None] = ContextVar("batch", default=None)
+_current: ContextVar[KernelBatch | None] = ContextVar("batch", default=None)
 current = _current.get
 
 
@@ -189,12 +201,16 @@ def compiling(progress: Progress | None = None) -> Iterator[None]:
     While there is compiling, `progress` is called on this thread with the share that is done, below 1.
     """
     outer = current()
-    batch = outer or Batch()
+    batch = outer or KernelBatch()
     token, listeners = _current.set(batch), batch.listeners
     batch.listeners = [*listeners, progress] if progress else listeners
     try:
         yield
         batch.wait()
+    except _Cancelled as cancelled:
+        if outer:
+            raise
+        raise cancelled.args[0] from None
     finally:
         batch.listeners = listeners
         _current.reset(token)
