@@ -313,7 +313,7 @@ class Kernel(Generic[P, R]):
     def _arguments(self, core: type[Columns]) -> list[Any]:
         return [ColumnsType(core).seen_as(self.owner), *self.takes]
 
-    def _entry(self, owner: type[Columns]) -> Callable[..., Any]:
+    def _entry(self, owner: Any) -> Callable[..., Any]:
         if owner not in self._entries:
             core = owner.core or owner
             if not self._arguments(core)[0].owner.block_starts.keys() <= owner.block_starts.keys():
