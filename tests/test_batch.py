@@ -73,14 +73,14 @@ def test_ctrl_c_ends_the_helpers_and_leaves_a_sound_cache(run):
 
 
 def test_load_reports_its_end_and_refuses_what_it_cannot_call():
-    animat.load("forager", progress=(shares := []).append)
+    animat.load("flocking", progress=(shares := []).append)
     assert shares[-1] == 1 and shares == sorted(shares)
     with pytest.raises(animat.AnimatError, match="progress must be a function"):
-        animat.load("forager", progress=True)
+        animat.load("flocking", progress=True)
 
 
 def test_an_error_in_the_callback_ends_the_load_and_is_not_taken_for_the_behaviors():
-    animat.load("forager")
+    animat.load("flocking")
     unseen = time.time()
 
     @animat.behavior
@@ -88,8 +88,8 @@ def test_an_error_in_the_callback_ends_the_load_and_is_not_taken_for_the_behavio
         me.sleep(int(me.tick / unseen))
 
     with pytest.raises(ZeroDivisionError):
-        overrides = {"templates.Wolf.mind": "fresh"}
-        animat.load("forager", behaviors=[fresh], overrides=overrides, progress=lambda share: 1 / share)
+        overrides = {"templates.Bird.mind": "fresh"}
+        animat.load("flocking", behaviors=[fresh], overrides=overrides, progress=lambda share: 1 / share)
 
 
 def test_the_loading_page_follows_the_progress():

@@ -23,6 +23,14 @@ TEXT_SUFFIXES = {*SCENARIO_SUFFIXES, ".tmj", ".tmx", ".tsj", ".tsx", ".tj", ".tx
 
 MEASURES = r"\.(measure|record|replay|resume|sweep|table)\(|\.run\((?!\))|world\.run\("
 VIEWER = r"animat\.view\b|import .*\bview\b"
+PICTURES = rf"picture|scenery|\bPIL\b|\.plot|\.(webp|avif)\b|{VIEWER}"
+# Tools for developers, and a second back end that is for PyPy.
+NEVER_USED = (
+    *("numba.pycc", "numba.tests", "zstandard.backend_cffi"),
+    *("pydantic.mypy", "pydantic.v1.mypy", "pydantic.v1._hypothesis_plugin"),
+)
+# Most of Pillow's size. Colors and maps need none of it.
+PICTURE_CODECS = ("PIL._avif", "PIL._imagingcms", "PIL._imagingft", "PIL._imagingtk", "PIL._webp")
 # What animat imports only for some uses, each with the words that show such a use.
 OPTIONAL = {
     "animat.cli": r"animat\.cli",
@@ -35,7 +43,7 @@ OPTIONAL = {
     "networkx": r"graph\(|\bnetworkx\b|\bnetwork\W*:",
     "pandas": rf"{MEASURES}|{VIEWER}",
     "pyarrow": rf"{MEASURES}|{VIEWER}",
-    "PIL": rf"colou?r|picture|scenery|#[0-9a-fA-F]{{6}}|\.(png|gif|bmp|jpe?g|webp)\b|{VIEWER}",
+    "PIL": rf"colou?r|#[0-9a-fA-F]{{6}}|\.(png|gif|bmp|jpe?g)\b|{PICTURES}",
 }
 
 
@@ -58,6 +66,7 @@ class FrozenGame:
             for file in (file for name in named for file in (examples.FOLDER / name).iterdir()):
                 text += f"\n{file.name}\n{_text(file)}"
         self.unused = [module for module, words in OPTIONAL.items() if not re.search(words, text, re.I)]
+        self.unused_parts = NEVER_USED + (() if re.search(PICTURES, text) else PICTURE_CODECS)
 
     def modules(self) -> Iterator[str]:
         """Those that are imported by name, or by a file that is run by its path."""

@@ -206,19 +206,19 @@ class ObjectTypes(BaseModel):
 
 
 def read_tiled(path: Path, model: type[M]) -> M:
-    from lxml import etree
-
     raw = read_bytes(path)
     try:
         if path.suffix.lower() in JSON_SUFFIXES:
             return model.model_validate(json.loads(raw))
+        from lxml import etree
+
         parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True)
         return model.model_validate(_as_json(etree.fromstring(raw.lstrip(), parser)))
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "the top level"
         raise AnimatError(f"it is not as Tiled writes it: {place}: {explain(first)}") from None
-    except (ValueError, RecursionError, etree.XMLSyntaxError) as error:
+    except (ValueError, RecursionError, SyntaxError) as error:  # lxml's errors are SyntaxErrors
         raise AnimatError(f"it is not a Tiled file: {error}") from None
 
 
