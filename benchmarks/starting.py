@@ -16,7 +16,14 @@ from pathlib import Path
 
 from animat import examples
 
-FIRST_TICK = "import animat, sys; animat.load(sys.argv[1]).step(); print('ticked', flush=True)"
+FIRST_TICK = """
+import animat, sys
+world = animat.load(sys.argv[1])
+if world.questions:
+    world.answer_defaults()
+world.step()
+print("ticked", flush=True)
+"""
 
 
 def cpu_seconds():

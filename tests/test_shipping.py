@@ -121,11 +121,12 @@ def test_a_frozen_game_runs_with_no_python_and_no_home(installed, digest, tmp_pa
     assert not names & {"pandas", "pyarrow", "matplotlib", "scipy", "lxml", "uvicorn", "mypy"}
 
     # Without some of its machine code it compiles, with helpers that don't start the game again.
-    for file in shipped.glob("_internal/animat/__animat__/*/*"):
-        if re.match("_relink|_list_survivors|fill_holes|_list_expired|drive", file.name):
+    partial = shutil.copytree(shipped, tmp_path / "partial", symlinks=True, copy_function=os.link)
+    for file in partial.glob("_internal/animat/__animat__/*/*"):
+        if re.match("_relink|_list_survivors|fill_holes|_list_expired", file.name):
             file.unlink()
     player |= {"ANIMAT_JOBS": "2", "ANIMAT_CACHE": str(tmp_path / "cache")}
-    result = subprocess.run([shipped / "game"], env=player, cwd=home, capture_output=True, text=True)
+    result = subprocess.run([partial / "game"], env=player, cwd=home, capture_output=True, text=True)
     assert "compiling" in result.stderr and result.stdout.splitlines()[-1] == digest, result.stderr
     helper = subprocess.run(
         [shipped / "game", "--animat-compile"], env=player, input=b"", capture_output=True
