@@ -17,5 +17,5 @@ def test_life_in_the_meadow():
                 seen[decision.options[0].target.partition("#")[0]] += 1
     lives = {(kind, what) for kind in ("Herbivore", "Wolf") for what in ("sustenance", "thirst", "birth")}
     assert lives | {"Wolf", "musk", "alarm"} <= seen.keys()
-    assert world.count("Herbivore") > 50
+    assert world.count("Herbivore") > 100
     assert 3 <= world.count("Wolf") <= 40

@@ -26,13 +26,13 @@ templates:
     senses:
       sight: 7
       hears: {alarm: 1}
-      smells: {musk: {uniform: [0.02, 0.06]}}
+      smells: {musk: {uniform: [0.06, 0.2]}}
     emits:
-      alarm: {intensity: 12, when: fleeing}
+      alarm: {intensity: 8, when: fleeing}
     needs:
-      sustenance: {value: {uniform: [0.5, 0.8]}, decay: 0.001, trigger: 0.65}
+      sustenance: {value: {uniform: [0.35, 0.6]}, decay: 0.001, trigger: 0.7}
       thirst: {value: {uniform: [0.6, 1]}, decay: 0.0008, fatal: true}
-    reproduction: {every: 600, above: 0.6, cost: 0.3}
+    reproduction: {every: 150, above: 0.65, cost: 0.25}  # quick, so the herd recovers while wolves are still many
     mind:
       type: deliberative
       idle: wander
@@ -44,14 +44,14 @@ templates:
         - {about: alarm, that: dangerous, strength: 0.5, confidence: 0.6}
 
   Wolf:
-    speed: 0.6
-    lifespan: {uniform: [4000, 7000]}
+    speed: 0.55
+    lifespan: {uniform: [3000, 8000]}
     senses: {sight: 3}  # it has to stumble on its prey, so it eats in step with the herd's size
     emits: {musk: 1}
     needs:
-      sustenance: {value: {uniform: [0.5, 0.8]}, decay: 0.001, trigger: 0.9}
+      sustenance: {value: {uniform: [0.4, 0.8]}, decay: 0.0009, trigger: 0.9}
       thirst: {value: {uniform: [0.6, 1]}, decay: 0.0003, fatal: true}
-    reproduction: {every: 1300, above: 0.7, cost: 0.3}
+    reproduction: {every: 1600, above: 0.7, cost: 0.3}  # slow, so the pack doesn't far outgrow the herd
     mind:
       type: deliberative
       idle: wander
@@ -63,7 +63,7 @@ templates:
 population:
   bushes: {template: Berries, count: 160, one_per_tile: true}
   herd: {template: Herbivore, count: 150}
-  pack: {template: Wolf, count: 10}
+  pack: {template: Wolf, count: 16}
   Clover: {template: Herbivore, at: [30, 30]}
   Ash: {template: Wolf, at: [10, 28]}
 
