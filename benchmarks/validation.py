@@ -146,7 +146,7 @@ def ideal_free(seeds: int = 20) -> None:
     tank.axhspan(6 * 3 / 4, 6 * 5 / 6, color="#e4e4e4")
     tank.set(xlabel="Minutes", ylabel="Fish at the rich end", ylim=(2, 6))
     tank.legend(frameon=False, fontsize=9, loc="lower right")
-    demands = [0.5, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 2]
+    demands = [0.5, 0.65, 0.8, 0.9, 1, 1.2, 1.4, 2]
     ratios = [
         rich_to_poor(runs("two_patches", range(seeds), {"params.appetite": 0.0048 * d})) for d in demands
     ]

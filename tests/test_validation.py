@@ -69,7 +69,7 @@ def test_fish_that_keep_score_match_their_feeders():
     assert 0.6 < lab.rich_to_poor(lab.runs("ideal_free", range(2), {"params.east_every": 20})) < 1.6
 
 
-@pytest.mark.parametrize("demand", [0.5, 1, 2])
+@pytest.mark.parametrize("demand", [0.5, 0.65, 0.8, 1, 2])
 def test_stock_minds_match_their_patches(demand):
     assert 3 < lab.rich_to_poor(lab.runs("two_patches", range(6), {"params.appetite": 0.0048 * demand})) < 5
 

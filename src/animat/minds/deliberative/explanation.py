@@ -98,7 +98,7 @@ class Place:
     left: bool
 
     def __str__(self) -> str:
-        verb, paid = ("left", "had fallen to") if self.left else ("eaten at", "has lately paid")
+        verb, paid = ("left", "had lately paid") if self.left else ("eaten at", "has lately paid")
         pays = f"{self.lately:.2g} of {self.need} a tick; its average is now {self.average:.2g}"
         return f"It has {verb} the place around {self.place}, which {paid} {pays}."
 

@@ -7,8 +7,9 @@ and pay is what it gains for each tick spent on the need.
 import math
 
 from animat.body.needs import Threshold
-from animat.core.entities import NOBODY
+from animat.core.entities import NOBODY, random_key
 from animat.core.jit import compiled, inlined
+from animat.core.random import Stream, uniform
 from animat.core.vec import Vec
 from animat.knowledge.memories import pack, unpack
 from animat.minds.deliberative.state import Deliberator, Goal, Haunt, Takings
@@ -22,6 +23,8 @@ LONG_RUN, LATELY = 20.0, 4.0
 POOR = 0.8
 # How far it could walk, in sight radii, before it will try such a place again.
 ABSENCE = 3.0
+# After how many meals, on average, it tries elsewhere even though a place pays.
+STAY = LONG_RUN
 DRIFT = 0.2
 
 
@@ -67,8 +70,18 @@ def spend_time(me: Deliberator) -> None:
         haunt.shunned_until, haunt.lately = 0, pay(average)
     s.haunt_takings[me.m, at].ticks += ticks
     haunt.lately *= math.exp(-ticks / _lately(average))
-    if haunt.lately < POOR * pay(average):
+    if haunt.lately < POOR * pay(average) or _is_restless(me, ticks / max(average.wait, 1.0)):
         _leave(me, haunt)
+
+
+@inlined
+def _is_restless(me: Deliberator, waits: float) -> bool:
+    """Whether it tries elsewhere anyway, having spent this many usual waits for a meal.
+
+    A place that pays steadily never falls below the average, which is its own pay. If nobody left
+    such a place, nobody would find that another has recovered.
+    """
+    return uniform(random_key(me.s, me.row, Stream.EXPLORE), 4) < waits / STAY
 
 
 @inlined
