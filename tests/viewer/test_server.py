@@ -21,7 +21,7 @@ from worlds import python
 import animat
 from animat.viewer.messages import MOST_BYTES
 
-SMALL = {"population.herd.count": 10, "population.bushes.count": 10}
+SMALL = {"population.herd.count": 10, "population.pack.count": 5, "population.bushes.count": 10}
 
 
 @pytest.fixture
