@@ -227,7 +227,7 @@ def test_a_patch_keeps_who_was_behind_a_belief(tmp_path):
 
 def test_the_colony_learns_of_the_raiders_mostly_by_word_of_mouth_and_survives():
     world = animat.load("colony")
-    world.step(1800)
+    world.step(1450)
     beliefs = [each for who in world.ids("Colonist") for each in world[int(who)].beliefs]
     deeds = [each.deed for each in beliefs if each.that == "dangerous"]
     assert deeds.count("told") > deeds.count("harmed") > 0

@@ -18,7 +18,7 @@ def lash_out(me: animat.Agent) -> None:
 
 @animat.behavior
 def raid_is_over(me: animat.Agent) -> float:
-    return 1.0 if me.age > 450 else 0.0
+    return 1.0 if me.age > 250 else 0.0
 
 
 @animat.behavior

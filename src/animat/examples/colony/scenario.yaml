@@ -77,9 +77,9 @@ timeline:
   - {tick: 1200, who: Grim, go_to: [26, 22]}
   - {tick: 1200, who: Hask, go_to: [26, 22]}
   - {tick: 1200, who: Skar, go_to: [26, 22]}
-  - {tick: 1800, who: Grim, remove: true}
-  - {tick: 1800, who: Hask, remove: true}
-  - {tick: 1800, who: Skar, remove: true}
+  - {tick: 1520, who: Grim, remove: true}
+  - {tick: 1520, who: Hask, remove: true}
+  - {tick: 1520, who: Skar, remove: true}
 
 population:
   wagon: {template: Wagon, at: [22, 39]}
