@@ -4,7 +4,7 @@ import json
 
 import pytest
 from tree_worlds import LEAVES, alone, bot, history, members, refusal
-from worlds import reloaded
+from worlds import make, reloaded
 
 import animat
 from animat import Vec
@@ -144,3 +144,18 @@ def test_the_guards_of_the_heist_lock_thieves_up():
     world = animat.load("heist_tree")
     world.step(2000)
     assert any(cell.contents for cell in members(world, "Cell"))
+
+
+@animat.behavior(compiled=False)
+def count_the_taken(me):
+    me.traits.count = 1 + sum(other.taken_over for other in me.all())
+
+
+def test_those_that_a_tree_keeps_from_a_mind_are_not_taken_over():
+    root = guard({"type": "behavior", "run": "count_the_taken"})
+    template = {"speed": 1, "traits": {"alarmed": False, "home": [1, 1], "count": 0}}
+    kept = {"template": "Bot", "traits": {"alarmed": True}}
+    templates = {"Bot": template | {"mind": {"type": "tree", "root": root}}}
+    world = make(templates, {"A": {"template": "Bot"}, "B": kept}, behaviors=[count_the_taken])
+    world.step()
+    assert [world[name].get("count") for name in "AB"] == [1, 0]

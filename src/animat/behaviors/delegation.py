@@ -55,9 +55,8 @@ class Delegated:
 
     def think(self, job: int, workers: Workers) -> list[AnimatError]:
         s, rows = self._state, np.concatenate([each() for each in self._withheld])
-        rows = rows[~s.taken[rows, 0]]
-        s.taken[rows] = True
+        s.withheld[rows] = True
         try:
             return self._mind.think(job, workers)
         finally:
-            s.taken[rows] = False
+            s.withheld[rows] = False

@@ -35,12 +35,15 @@ class Thinking(Knowledge):
         column(np.bool_, "entities", doc="its mind has a goal, so its idle behavior rests"),
     )
     taken = column(np.bool_, "entities", "gated", doc="a game has taken it over, so its minds rest")
+    withheld = column(np.bool_, "entities", "gated", doc="it is kept from a nested mind", role=Role.DERIVED)
 
 
 @inlined
 def may_think(s: Thinking, row: int) -> bool:
     """Only a world with turns or takeovers is `gated`."""
-    return s.taken.shape[1] == 0 or not (s.taken[row, 0] or (s.solo != 0 and s.solo != row + 1))
+    return s.taken.shape[1] == 0 or not (
+        s.taken[row, 0] or s.withheld[row, 0] or (s.solo != 0 and s.solo != row + 1)
+    )
 
 
 @kernel

@@ -42,7 +42,7 @@ def build_state(model: Model, workers: int, plugins: Sequence[type[Plugin]]) -> 
         part.configure(s, model)
     for plugin in plugins:
         plugin.configure(s, model)
-        _check_dimensions(plugin.name, plugin.columns)
+        _check_dimensions(plugin.name, plugin.columns)  # type: ignore[arg-type]
     return s
 
 
