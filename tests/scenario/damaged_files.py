@@ -165,7 +165,7 @@ def scenarios():
         examples.file(name) for name in examples.names() if name not in ("crowd", "meadow", "torchlight")
     ]
     bundled = [YAML(typ="safe").load(file) for file in files if file.suffix == ".yaml"]
-    return [*(each for each in bundled if "map" not in each["world"]), PARTY, PARTY, PARTY]
+    return [*(each for each in bundled if "map" not in each.get("world", ())), PARTY, PARTY, PARTY]
 
 
 @cache

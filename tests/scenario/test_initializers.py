@@ -140,7 +140,7 @@ def test_code_builds_the_world_that_a_file_does(initializer):
     world.initializer(initializer).apply(ann)
     world.spawn("Hero", name="Bob", facing=90, initializer=initializer)
     bag = world.create("Pack", name="bag")
-    world.create("Potion", name="cure").put_in(bag)
+    world.create("Potion", name="cure", facing=0).put_in(bag)
     assert world.digest() == written.digest()
 
 

@@ -1,6 +1,5 @@
 """Trees with other minds, and in saves."""
 
-import json
 
 import pytest
 from tree_worlds import LEAVES, alone, bot, history, members, refusal
@@ -8,9 +7,6 @@ from worlds import make, reloaded
 
 import animat
 from animat import Vec
-from animat.record.contents import Contents, as_json, capture
-from animat.record.restoring import rebuild
-from animat.world.world import World
 
 FORAGER = {"type": "deliberative", "beliefs": [{"about": "Bush", "that": "edible"}]}
 BUSH = {"Bush": {"food": {"value": 0.5}}}, {"B": {"template": "Bush", "at": [20, 10]}}
@@ -93,12 +89,7 @@ ROUND = [{"add": "n"}, {"go_to": [12, 10]}, {"wait": {"ticks": 4}}, {"go_to": [1
 
 
 def edited(world, root, **mind):
-    header, columns = capture(world._engine)
-    header = json.loads(as_json(header))
-    header["scenario"]["templates"]["Bot"]["mind"] = bot(root, **mind)["mind"]
-    engine = rebuild(Contents(header, columns), {each.name: each for each in LEAVES}, 1)
-    engine.prepare()
-    return World(engine)
+    return reloaded(world, behaviors=LEAVES, overrides={"templates.Bot.mind": bot(root, **mind)["mind"]})
 
 
 @pytest.mark.parametrize("ticks", [1, 4, 9])

@@ -106,7 +106,8 @@ class TurnsPlugin(Plugin):
         # A rule keeps its place among the scenario's phases, and runs once a round.
         rules = {at for at, each in enumerate(self.engine.model.scenario.phases) if each.rule}
         shared = [n for n, part in enumerate(self._state.part) if n in rules or part[~self._takers].any()]
-        self._shared_phases = sorted(shared, key=lambda n: n % (len(phases) // (1 + self._takers.any())))
+        listed = len(phases) // 2 if any(phase.is_turn for phase in phases) else len(phases)
+        self._shared_phases = sorted(shared, key=lambda n: n % listed)
 
     def start(self) -> None:
         with blaming(("turns", "order")):
