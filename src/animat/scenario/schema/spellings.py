@@ -126,7 +126,8 @@ OWN: dict[str, Schema] = {
         uniform=DRAWS["uniform"],
         normal=DRAWS["normal"],
         one_of=(list_of(TEXT, 1), "The words that the layer can hold"),
-        weights=(list_of(number(0), 1), "The odds of each word"),
+        choice=(list_of(FIELD_VALUE, 1), "Numbers, flags or words, of which each tile takes one"),
+        weights=(list_of(number(0), 1), "The odds of each"),
         share=(number(0, 1), "The share of all tiles, drawn at random, that take the value"),
     ),
 }
