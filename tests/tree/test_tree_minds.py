@@ -1,6 +1,5 @@
 """Trees with other minds, and in saves."""
 
-
 import pytest
 from tree_worlds import LEAVES, alone, bot, history, members, refusal
 from worlds import make, reloaded

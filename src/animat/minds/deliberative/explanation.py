@@ -87,7 +87,7 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class Place:
+class KnownPlace:
     """Where it has eaten. `pay`, in the long run, and `lately` are gains for each tick spent on the need."""
 
     place: Vec
@@ -118,7 +118,7 @@ class Deliberations:
     idle: str | None
     unknown: dict[str, str]
     set_aside: dict[str, str]
-    places: list[Place]
+    places: list[KnownPlace]
 
     def __str__(self) -> str:
         lines = [
@@ -206,12 +206,12 @@ def explain(s: Deliberation, lookup: EntityLookup, row: int) -> Deliberations:
     )
 
 
-def _places(s: Deliberation, lookup: EntityLookup, m: int) -> Iterator[Place]:
+def _places(s: Deliberation, lookup: EntityLookup, m: int) -> Iterator[KnownPlace]:
     for at in range(s.haunts.shape[1]):
         if (haunt := s.haunts[m, at]).who != NOBODY:
             pays = map(plain, (pay(s.haunt_takings[m, at]), haunt.lately, pay(s.takings[m, haunt.need])))
             need, (long_run, lately, average) = lookup.model.needs.order[haunt.need], pays
-            yield Place(
+            yield KnownPlace(
                 plain_vector(haunt.place), need, long_run, lately, average, bool(s.tick < haunt.shunned_until)
             )
 
