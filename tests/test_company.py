@@ -1,6 +1,7 @@
 """Grudges, friends and gossip, and code that writes beliefs and memories."""
 
 import pytest
+from worlds import make, reloaded
 
 import animat
 from animat import AnimatError
@@ -243,3 +244,29 @@ def test_a_thief_that_is_carried_off_neither_flees_nor_makes_footsteps():
     assert world["Tam"].holder.template == "Cell"
     assert not [each for each in decisions if each.name == "Tam" and each.options]
     assert not [each for each in memories if each.memory.who == "footsteps"]
+
+
+@animat.behavior(compiled=False)
+def quiet(me):
+    me.wait(1)
+
+
+@animat.behavior(compiled=False)
+def telling(me):
+    me.tell(me.choice(me.all()), "dangerous", 0.5)
+
+
+@pytest.mark.parametrize(("before", "after"), [(quiet, telling), (telling, quiet)])
+def test_a_save_opens_with_code_that_has_gained_or_lost_its_telling(before, after):
+    def named(behavior):
+        behavior = animat.behavior(compiled=False)(behavior.function)
+        behavior.name = "live"
+        return [behavior]
+
+    world = make({"A": {"mind": "live"}}, {"all": {"template": "A", "count": 3}}, behaviors=named(before))
+    world.step(2)
+    opened = reloaded(world, behaviors=named(after))
+    if before is telling:
+        assert [each.beliefs for each in opened] == [each.beliefs for each in world]
+    opened.step(2)
+    assert all(each.beliefs for each in opened)

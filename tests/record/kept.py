@@ -91,7 +91,9 @@ def _entity(world, entity):
     found |= {name: list(getattr(entity, name)) for name in ("position", "velocity", "heading")}
     found |= {name: [each.id for each in getattr(entity, name)] for name in ("contents", "percepts")}
     found |= {name: [asdict(each) for each in getattr(entity, name)] for name in ("memories", "beliefs")}
-    return found | {"why": world.why(entity).as_dict()}
+    why = world.why(entity).as_dict()
+    why.pop("calls", None)  # they name files and lines of this checkout
+    return found | {"why": why}
 
 
 def content(world):

@@ -140,6 +140,7 @@ def test_random_numbers_change_and_the_world_runs_on(example):
         path: value
         for path, value in world.settings.items()
         if path.startswith("templates.") and type(value) is float and not path.endswith(("min", "max"))
+        if ".go_to." not in path  # a part of a param's value is changed in the param
     }
     changes = {path: numbers[path] * 0.98 for path in chance.sample(sorted(numbers), min(len(numbers), 4))}
     patched = animat.load(io.BytesIO(save), overrides=changes | {"templates.AAA": {}}, threads=1)

@@ -51,7 +51,7 @@ class Edibles(Deaths, Claims):
 
 def configure(s: Edibles, model: Model) -> None:
     for kind, spec in enumerate(model.specs):
-        s.relieves[kind] = model.needs[need] if spec.provision and (need := spec.provision.need) else NO_NEED
+        s.relieves[kind] = model.needs.get(spec.provision.need or "", NO_NEED) if spec.provision else NO_NEED
         if spec.provision:
             s.food_kind[kind] = FoodKind.PREY if spec.food and spec.is_creature else FoodKind.STOCK
             s.users[kind], s.diminishes[kind] = spec.provision.users, spec.provision.diminishing

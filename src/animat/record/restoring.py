@@ -62,6 +62,11 @@ def rebuild(contents: Contents, behaviors: dict[str, Behavior], threads: int) ->
     known = behaviors_of(header["examples"]) | behaviors
     engine = Engine(build_model(header["scenario"], known), known, threads, header["examples"])
     engine.first_map, engine.patches = first_map(header), [*header.get("patches", ())]
+    knowers = engine.state.knows.sum()
+    for name, plugin in engine.plugins.items():
+        plugin.configure_as_saved(engine.state, engine.model, header["plugins"].get(name))
+    if engine.state.knows.sum() != knowers:
+        engine.phase_table.lay_out()
     upgrade_columns(contents, engine.state, engine.plugins)
     restore_columns(engine, columns, header["scalars"], header["layouts"], header["format"] < FORMAT)
     after_restore(engine, header["layouts"])
@@ -124,7 +129,8 @@ def restore_columns(
             s.resize(**{str(size): shape[size] for size in unsettled & shape.keys()})
             unsettled -= shape.keys()
             column = s.as_stored(name)[: rows.get(str(declared.shape[0]))]
-            if column.shape != stored.shape and not may_widen:
+            # Code that has changed since may need a table that the save has none of.
+            if column.shape != stored.shape and stored.size and not may_widen:
                 raise ValueError(f"{key} has the wrong shape")
             fill(key, column, stored, taken.get(declared.shape[0]))
     if (s.trait_slot < 0)[varying >= 0].any():

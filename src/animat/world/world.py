@@ -4,7 +4,6 @@ import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from copy import deepcopy
 from functools import cached_property, partial
 from typing import IO, TYPE_CHECKING, Any, Self
 
@@ -14,7 +13,7 @@ from animat.behaviors.functions import Behavior, Behaviors
 from animat.core.columns import Array
 from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError, UnknownName
-from animat.core.readonly import read_only
+from animat.core.readonly import frozen, read_only
 from animat.core.stopwatch import Stopwatch
 from animat.engine.engine import Engine
 from animat.engine.journal import event_kinds
@@ -634,7 +633,7 @@ class World:
     @property
     def patches(self) -> list[dict[str, Any]]:
         """Each change of rules that it has been through: the `tick`, and the arguments that made it."""
-        return deepcopy(self._engine.patches)
+        return frozen(self._engine.patches, "patches", "call world.patched(...)")
 
     if not TYPE_CHECKING:
 

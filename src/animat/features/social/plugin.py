@@ -96,9 +96,9 @@ class SocialPlugin(Plugin):
 
     @classmethod
     def extend_schema(cls, deriver: Any) -> None:
-        from animat.scenario.schema.spellings import either
-
-        deriver.validators["_spell_out_gossip"] = lambda inner: either({"type": "boolean"}, inner)
+        deriver.validators["_spell_out_gossip"] = lambda inner: {
+            "anyOf": [{"type": "boolean"}, *inner.get("anyOf", [inner])]
+        }
 
     @classmethod
     def dimensions(cls, model: Model, behaviors: Known) -> dict[str, Any]:
@@ -158,6 +158,7 @@ class SocialPlugin(Plugin):
         return self._teaches or None
 
     def restore(self, stored: Any) -> None:
+        self._teaches |= bool(stored)
         self._note_qualities(self._state.arrays["beliefs"])
 
     def systems(self) -> Iterator[System]:
