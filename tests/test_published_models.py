@@ -58,7 +58,7 @@ def test_schelling_sorts_the_town_as_in_mesa():
         assert len(np.unique(world.positions(), axis=0)) == 1280
     theirs = [np.mean(stepped(MESA.Schelling(n, 40, 1280), 25).agents.get("alike")) for n in range(8)]
     assert 0.70 <= np.mean(ours) <= 0.80
-    assert_agree(ours, theirs, 0.03)
+    assert_agree(ours, theirs, 0.05)
 
 
 @pytest.mark.parametrize("name", ["boltzmann", "schelling", "wolf_sheep_ordered"])

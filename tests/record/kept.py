@@ -92,7 +92,7 @@ def _entity(world, entity):
     found |= {name: [each.id for each in getattr(entity, name)] for name in ("contents", "percepts")}
     found |= {name: [asdict(each) for each in getattr(entity, name)] for name in ("memories", "beliefs")}
     why = world.why(entity).as_dict()
-    why.pop("calls", None)  # they name files and lines of this checkout
+    why = {key: why[key] for key in why.keys() - {"calls", "trace"}}  # they name files of this checkout
     return found | {"why": why}
 
 

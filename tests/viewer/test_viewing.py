@@ -55,7 +55,7 @@ def test_a_frame_holds_only_the_grids_that_changed():
 
 def test_scrubbing_back_shows_the_past_with_its_edits_and_its_story():
     alone = meadow(30)
-    beside = list(alone["Clover"].position)[:2]
+    beside = list(alone["Clover"].position + animat.Vec(4, 0))[:2]
     alone.spawn("Wolf", beside)
     told = alone.watch("Clover")
     alone.step(60)

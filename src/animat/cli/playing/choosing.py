@@ -59,7 +59,8 @@ class Chooser:
         return Action(by, **{walking.parameters[0].name: step}) if walking else Action("step", direction=step)
 
     def complete(self, action: ActionType) -> Action:
-        return Action(action.name, **{each.name: self._value(action, each) for each in action.parameters})
+        asked = [each for each in action.parameters if not (action.built_in and each.name == "within")]
+        return Action(action.name, **{each.name: self._value(action, each) for each in asked})
 
     def _value(self, action: ActionType, parameter: Parameter) -> Any:
         question = f"{action.name}: {parameter.name}?".replace("_", " ")
