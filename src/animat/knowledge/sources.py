@@ -33,22 +33,22 @@ class Deed(Code):
 class BeliefSource(Record):
     """It is written beside its belief, and found by the claim."""
 
-    about = field(np.int64, doc="the belief's `who`")
-    about_kind = field(np.int16, doc="its `kind`", below="templates")
+    who = field(np.int64, doc="the belief's `who`")
+    kind = field(np.int16, doc="its `kind`", below="templates")
     that = field(np.int16, doc="its quality", below="qualities")
     deed = field(np.uint8, doc="what the other did", below=len(Deed))
-    who = field(np.int64, doc="the other's id")
-    kind = field(np.int16, doc="the other's template", below="templates")
+    by = field(np.int64, doc="the other's id")
+    by_kind = field(np.int16, doc="the other's template", below="templates")
     tick = field(np.int64, doc="when")
 
 
 class MemorySource(Record):
-    """It holds for the memory of `about`, until that is of a later sighting."""
+    """It holds for the memory of `who`, until that is of a later sighting."""
 
-    about = field(np.int64, doc="the memory's `who`")
+    who = field(np.int64, doc="the memory's `who`")
     seen = field(np.int64, doc="its `tick`")
-    who = field(np.int64, doc="the teller's id")
-    kind = field(np.int16, doc="the teller's template", below="templates")
+    by = field(np.int64, doc="the teller's id")
+    by_kind = field(np.int16, doc="the teller's template", below="templates")
     tick = field(np.int64, doc="when it was told")
 
 
@@ -104,10 +104,10 @@ def hold_belief(
     belief.strength, belief.confidence, belief.origin = strength, confidence, origin
     if s.belief_sources.shape[1]:
         source = s.belief_sources[s.knower[row], at]
-        source.about, source.about_kind, source.that, source.tick = who, kind, that, s.tick
-        source.deed, source.who, source.kind = Deed.NONE, NOBODY, 0
+        source.who, source.kind, source.that, source.tick = who, kind, that, s.tick
+        source.deed, source.by, source.by_kind = Deed.NONE, NOBODY, 0
         if doer != NO_ROW:
-            source.deed, source.who, source.kind = deed, s.id[doer], s.kind[doer]
+            source.deed, source.by, source.by_kind = deed, s.id[doer], s.kind[doer]
     note_quality(s, that)
     return True
 
@@ -144,14 +144,14 @@ def hold_memory(
     s.memories_hold[k], s.alert[row] = False, True
     if teller != NO_ROW and s.memory_sources.shape[1]:
         source = s.memory_sources[k, find_memory(s, k, who, False)]
-        source.about, source.seen, source.tick = who, seen, s.tick
-        source.who, source.kind = s.id[teller], s.kind[teller]
+        source.who, source.seen, source.tick = who, seen, s.tick
+        source.by, source.by_kind = s.id[teller], s.kind[teller]
 
 
 def belief_source(s: Sources, k: int, belief: BeliefRecord) -> BeliefSource | None:
     sources = (s.belief_sources[k, at] for at in range(s.belief_sources.shape[1]))
     claim, is_told = (belief.who, belief.kind, belief.that), belief.origin == BeliefOrigin.TOLD
-    fitting = (each for each in sources if (each.about, each.about_kind, each.that) == claim)
+    fitting = (each for each in sources if (each.who, each.kind, each.that) == claim)
     source = max(fitting, key=attrgetter("tick"), default=None)
     return source if source is not None and source.deed and (source.deed == Deed.TOLD) == is_told else None
 
@@ -159,4 +159,4 @@ def belief_source(s: Sources, k: int, belief: BeliefRecord) -> BeliefSource | No
 def memory_source(s: Sources, k: int, who: int, seen: int) -> MemorySource | None:
     """Who told of the sighting of a thing on a tick, if that was not the creature's own."""
     sources = (s.memory_sources[k, at] for at in range(s.memory_sources.shape[1]))
-    return next((each for each in sources if each.who and (each.about, each.seen) == (who, seen)), None)
+    return next((each for each in sources if each.by and (each.who, each.seen) == (who, seen)), None)

@@ -119,7 +119,7 @@ def view_belief(s: Any, lookup: EntityLookup, k: int, belief: beliefs.BeliefReco
         BeliefOrigin(belief.origin).word,
         template if belief.subject == Subject.SELF else None,
         None if source is None else Deed(source.deed).word,
-        None if source is None else lookup.label(source.who, source.kind),
+        None if source is None else lookup.label(source.by, source.by_kind),
         None if source is None else int(source.tick),
     )
 
@@ -127,7 +127,7 @@ def view_belief(s: Any, lookup: EntityLookup, k: int, belief: beliefs.BeliefReco
 def teller_of(s: Any, lookup: EntityLookup, k: int, who: int, seen: int) -> str | None:
     """Who told of the sighting of a thing on a tick."""
     source = memory_source(s, k, who, seen)
-    return None if source is None else lookup.label(source.who, source.kind)
+    return None if source is None else lookup.label(source.by, source.by_kind)
 
 
 def view_memory(s: Knowledge, lookup: EntityLookup, k: int, memory: memories.MemoryRecord) -> Memory:
