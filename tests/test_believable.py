@@ -403,3 +403,17 @@ def test_nobody_starves_in_sight_of_free_food_that_it_can_safely_reach(seed):
     # In 30 ticks it would cross its whole sight radius.
     assert not [death.name for death in deaths if within_sight[death.id] > 30]
     assert sum(meal.need == "sustenance" for meal in meals) > 50
+
+
+@pytest.mark.parametrize("beds", [1, 0])
+def test_exhaustion_never_keeps_it_from_drinking_until_it_dies(beds):
+    needs = {"fatigue": {"value": 0, "decay": 0.001}, "thirst": {"value": 0.2, "decay": 0.001, "fatal": True}}
+    templates = {
+        "Sleeper": thinker(("Well", "drinkable"), RESTS, needs=needs),
+        "Well": {"provides": {"need": "thirst", "value": 0.8}},
+        "Bed": {"provides": {"need": "fatigue", "value": 1, "takes": 300}},
+    }
+    population = {"Ann": at("Sleeper", 10, 10), "well": at("Well", 12, 10)}
+    world = make(templates, population | {f"bed{n}": at("Bed", 8, 10) for n in range(beds)}, size=(20, 20))
+    world.step(600)
+    assert world["Ann"].alive and (world["Ann"].need("fatigue") > 0.5) == bool(beds)

@@ -138,9 +138,25 @@ def is_critical(me: Deliberator, goal: int) -> bool:
 
 
 @compiled
+def _is_about_to_kill(me: Deliberator, goal: int) -> bool:
+    return is_critical(me, goal) and me.s.fatal[me.s.kind[me.row], goal - Goal.NEED]
+
+
+@compiled
+def _yields_to_survival(me: Deliberator, goal: int) -> bool:
+    """A need that can't kill may stand at 0 for good, and would then outrank one that can to the end."""
+    if not me.is_need(goal) or me.s.fatal[me.s.kind[me.row], goal - Goal.NEED]:
+        return False
+    for need in range(me.s.stage.shape[1]):
+        if _is_about_to_kill(me, Goal.NEED + need):
+            return True
+    return False
+
+
+@compiled
 def _can_wait(me: Deliberator, goal: int) -> bool:
     """A need that nothing known would meet gives way to other goals, until it is about to kill."""
-    if not me.is_need(goal) or (is_critical(me, goal) and me.s.fatal[me.s.kind[me.row], goal - Goal.NEED]):
+    if not me.is_need(goal) or _is_about_to_kill(me, goal):
         return False
     if goal < me.s.plannable.shape[1] and me.s.plannable[me.m, goal]:
         return False
@@ -162,7 +178,7 @@ def prioritize(me: Deliberator) -> int:
             if goal == present or goal == Goal.SAFETY:
                 priority += me.trait(COMMITMENT)
             # Curiosity is never reason enough to put off a search.
-            if goal == Goal.CURIOSITY or _can_wait(me, goal):
+            if goal == Goal.CURIOSITY or _can_wait(me, goal) or _yields_to_survival(me, goal):
                 priority -= 1
             if priority > highest:
                 best, highest = goal, priority

@@ -155,7 +155,7 @@ def _step(step: StepRecord, lookup: EntityLookup, repertoire: Repertoire) -> Pla
 def _progress(me: Planner) -> str:
     agenda, ticks = me.agenda, me.rule(me.step.rule).ticks
     if agenda.progress == StepStage.WORKING:
-        words = f"{ticks - (agenda.until - me.s.tick)} of {ticks} ticks"
+        words = f"{max(ticks - (agenda.until - me.s.tick), 0)} of {ticks} ticks"
     else:
         words = {StepStage.WALKING: "on its way", StepStage.WAITING: "waiting its turn"}.get(
             agenda.progress, "at it"
