@@ -53,6 +53,7 @@ FIXES = {
     **dict.fromkeys(("percepts", "sensations"), "change what it senses, with place, face or world.senses"),
     **dict.fromkeys(("controlled", "taken_over"), "call entity.take_over() or entity.hand_back()"),
     **dict.fromkeys(("busy", "outcome"), "give an order, such as entity.wait(ticks) or entity.stop()"),
+    "degree": "call entity.link(kind, other) or entity.unlink(kind, other)",
     "alive": "call world.remove(entity)",
     "state": "call world.answer(question, value) or entity.set(name, value)",
     "intention": "call entity.intend(...)",
@@ -318,6 +319,12 @@ class Entity(Identified):
         self._order(
             tell={"about": about, "that": that, "strength": strength, "confidence": confidence, "of": of},
         )
+
+    @property
+    def degree(self) -> int:
+        """How many links it has, of all kinds and both directions."""
+        with self._guard:
+            return graphs.degree(self._engine, self._row)
 
     def linked(self, kind: str, incoming: bool = False) -> list["Entity"]:
         """Those that it links to or, with `incoming`, those that link to it, in order of id."""

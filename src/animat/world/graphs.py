@@ -33,6 +33,10 @@ def linked(engine: Engine, kind: str, row: int, incoming: bool) -> Array:
     return LinksPlugin.of(engine).linked(row, number, INCOMING if incoming else OUTGOING)
 
 
+def degree(engine: Engine, row: int) -> int:
+    return LinksPlugin.of(engine).degree(row) if kinds_of(engine.model) else 0
+
+
 def link_traits(engine: Engine, kind: str, source: int, target: int) -> dict[str, Any] | None:
     """Those of the link between two ids, if there is one."""
     number, lookup = kind_number(engine.model, kind), engine.lookup

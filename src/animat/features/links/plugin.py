@@ -23,7 +23,7 @@ from animat.features.links.bulk import Edges
 from animat.features.links.commands import AddLinks, BadLink, CutLink, MakeLink, trait_values
 from animat.features.links.handles import CHANGING_LINKS, Linking, link_with_traits
 from animat.features.links.spec import LinkKeys, LinkKind, kind_number, kinds_of, trait_domains
-from animat.features.links.storage import INCOMING, OUTGOING, LinkColumns, cut_link, sweep
+from animat.features.links.storage import INCOMING, OUTGOING, LinkColumns, count_living, cut_link, sweep
 from animat.model.definitions import Names
 from animat.model.domains import NUMERIC, Domain, TraitType
 from animat.model.model import Model
@@ -228,6 +228,10 @@ class LinksPlugin(Plugin):
         )
         for name, who in names.items():
             self._lookup.set_name(name, who)
+
+    def degree(self, row: int) -> int:
+        """Of all kinds and both directions."""
+        return sum(count_living(self.state, row, which) for which in range(self.state.adjacency.shape[1]))
 
     def linked(self, row: int, kind: int, way: int) -> Array:
         """The ids in one list."""
