@@ -74,12 +74,12 @@ def test_setting_a_part_of_a_copy_is_refused(function):
         flock(function)
 
 
-def first_few(me):
-    me.traits.score = len(me.seen()[:3])
+def in_words(me):
+    me.traits.score = len(f"{me.id:03}")
 
 
 def test_what_does_not_compile_still_loads(caplog):
-    flock(first_few)
+    flock(in_words)
     assert "uncompiled" in caplog.text
 
 
@@ -123,9 +123,9 @@ def test_a_signal_may_be_named_as_the_behavior_runs():
 
 def test_an_unmarked_interaction_is_named():
     def forget(me):
-        me.do(first_few)
+        me.do(in_words)
 
-    with pytest.raises(AnimatError, match=r"@animat\.interaction, not 'first_few'"):
+    with pytest.raises(AnimatError, match=r"@animat\.interaction, not 'in_words'"):
         flock(forget).step()
 
 

@@ -103,6 +103,8 @@ def test_wandering_needs_a_speed():
         ("me.traits.score = np.random.default_rng().random()", "inside the behavior"),
         ("me.traits.score = gauss(0, 1)", r"use me\.normal"),
         ("from random import choice; choice([1])", r"use me\.choice"),
+        ("random.shuffle([1, 2])", r"use me\.shuffled"),
+        ("me.shuffle([1, 2])", "shuffled"),
         ("import random as dice; dice.randint(1, 6)", r"use me\.randint"),
     ],
 )

@@ -6,6 +6,7 @@ from typing import Any, Protocol, TypeVar
 from animat.behaviors.lists import list_all, roster_for
 from animat.behaviors.names import SymbolTable, meaning
 from animat.behaviors.other import Other, Others
+from animat.behaviors.sampling import even_sample, weighted_index, weighted_sample
 from animat.behaviors.turns import ANY_KIND, Turn, Turns, next_key, next_uniform
 from animat.core.entities import NO_ROW
 from animat.core.random import normal
@@ -93,6 +94,22 @@ class Context:
             raise ValueError("a number is NaN or out of range")
         return math.ceil(low) + self._below(math.floor(high) - math.ceil(low) + 1)
 
-    def choice(self, options: Choices[T]) -> T:
-        """One element of a tuple or a list, or one of some entities or tiles."""
-        return options[self._below(len(options))]
+    def choice(self, options: Choices[T], weights: Choices[float] | None = None) -> T:
+        """One of a tuple, a list, or some entities or tiles. `weights` gives a number for each, as odds."""
+        if weights is None:
+            return options[self._below(len(options))]
+        return options[weighted_index(self, weights, len(options))]
+
+    def sample(self, options: Choices[T], k: float, weights: Choices[float] | None = None) -> list[T]:
+        """A list of `k` different ones, each drawn as by `choice` from those that are left."""
+        if not (k >= 0 and k % 1 == 0):
+            raise ValueError("the size of a sample must be a whole number, 0 or more")
+        if k > len(options):
+            raise ValueError("there are too few to sample; for up to k, ask for min(k, len(options))")
+        if weights is None:
+            return even_sample(self, options, int(k))
+        return weighted_sample(self, options, int(k), weights)
+
+    def shuffled(self, options: Choices[T]) -> list[T]:
+        """A new list of them all, in a random order."""
+        return even_sample(self, options, len(options))

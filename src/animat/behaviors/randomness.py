@@ -20,7 +20,9 @@ INSTEAD = {
     "me.normal(mean, deviation)": "gauss normal normalvariate randn standard_normal",
     "me.randint(low, high), which includes `high`": "randint randrange integers",
     "me.choice(options)": "choice",
-    "sorted(items, key=lambda _: me.random())": "shuffle permutation sample",
+    "me.choice(options, weights), once for each": "choices",
+    "me.sample(options, k)": "sample",
+    "me.shuffled(options), which gives a new list": "shuffle permutation",
 }
 ANY_OTHER = "me.random() and its kin, or np.random.default_rng(me.randint(0, 2**32)) inside the behavior"
 # Called with a seed, these give the same numbers in every run.

@@ -187,6 +187,8 @@ class _Flow:
             except Unsupported:
                 return self._change(*given)
         if is_expression(method, "getattr") and method.attr in self._effects._methods:
+            if method.attr in ("sample", "shuffled"):
+                return self._inside(self._of(*given))
             passed_on = {"choice": -1, "get": 0}.get(method.attr, NOTHING)
             return self._of(call.func) | _shifted(self._of(*given), passed_on)
         if function is dict:

@@ -1,21 +1,23 @@
 """`@struct`: a small class that works the same in Python and in compiled code.
 
 Compiled code gets its constructor, fields, properties, methods and operators, and holds it in
-registers. A struct with `__len__` and `__getitem__` can be looped over and unpacked.
+registers. A struct with `__len__` and `__getitem__` can be looped over and unpacked. If that takes
+`at: int`, slicing it or adding to it gives a list.
 """
 
 import inspect
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from functools import cache
-from typing import Any, TypeVar, dataclass_transform
+from functools import cache, wraps
+from typing import Any, TypeVar, dataclass_transform, get_origin
 
 from numba import types
 from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.core.imputils import (
     RefType,
+    impl_ret_borrowed,
     iternext_impl,
     lower_builtin,
     lower_cast,
@@ -87,7 +89,10 @@ class StructType(types.IterableType):
     def callee(self, name: str) -> Callee | None:
         member = getattr(self.cls, name, None)
         function = member.fget if isinstance(member, property) else member
-        return _callee(function) if inspect.isfunction(function) else None
+        if not inspect.isfunction(function):
+            return None
+        has_lists = any(isinstance(each, types.List) for each in self.members.values())
+        return _callee(getattr(function, "by_index", function), has_lists)
 
     def signature(self, name: str, *args: Any) -> Any:
         callee = self.callee(name)
@@ -95,9 +100,11 @@ class StructType(types.IterableType):
 
 
 @cache
-def _callee(function: Any) -> Callee:
-    """Numba lets a function return an array only if it counts references, as guarded code does."""
-    return Callee(function, inline=True, guarded=function.__annotations__.get("return") is Array)
+def _callee(function: Any, has_lists: bool = False) -> Callee:
+    """Lists and returned arrays need their references counted, as guarded code does."""
+    returns = function.__annotations__.get("return")
+    guarded = has_lists or returns is Array or get_origin(returns) is list
+    return Callee(function, inline=True, guarded=guarded)
 
 
 @register_model(StructType)
@@ -113,7 +120,7 @@ def _pack(context: Any, builder: Any, struct_type: StructType, values: Any) -> A
     packed = cgutils.get_null_value(context.get_value_type(struct_type))
     for position, value in enumerate(values):
         packed = builder.insert_value(packed, value, position)
-    return packed
+    return impl_ret_borrowed(context, builder, struct_type, packed)
 
 
 def _has_items(items: Any) -> bool:
@@ -124,8 +131,31 @@ def _exists(thing: Any) -> bool:
     return True
 
 
+def _slice(items: Any, part: Any) -> list[Any]:
+    start, stop, step = part.indices(len(items))
+    return [items[at] for at in range(start, stop, step)]
+
+
+def _join(items: Any, more: Any) -> list[Any]:
+    return items[:] + more[:]
+
+
+def _make_listlike(cls: Any) -> None:
+    by_index = cls.__getitem__
+
+    @wraps(by_index)
+    def __getitem__(self: Any, at: Any) -> Any:
+        return _slice(self, at) if type(at) is slice else by_index(self, at)
+
+    __getitem__.by_index = by_index  # type: ignore[attr-defined]
+    cls.__getitem__, cls.__add__ = __getitem__, _join
+
+
 @dataclass_transform(eq_default=False)
 def struct(cls: C) -> C:
+    takes = getattr(vars(cls).get("__getitem__"), "__annotations__", {})
+    if takes.get("at") is int and hasattr(cls, "__len__"):
+        _make_listlike(cls)
     if not hasattr(cls, "__bool__"):  # Numba lacks Python's default
         cls.__bool__ = _has_items if hasattr(cls, "__len__") else _exists  # type: ignore[attr-defined]
     made: Any = dataclass(cls, slots=True, eq=False, repr=False, match_args=False)
@@ -184,7 +214,8 @@ class _Attributes(AttributeTemplate):
 @lower_getattr_generic(StructType)
 def _attribute(context: Any, builder: Any, owner: Any, value: Any, name: str) -> Any:
     if name in owner.members:
-        return builder.extract_value(value, list(owner.members).index(name))
+        member = builder.extract_value(value, list(owner.members).index(name))
+        return impl_ret_borrowed(context, builder, owner.members[name], member)
     owner = owner.having(name)
     return owner.callee(name).lower(context, builder, owner.signature(name), [value])
 
@@ -241,6 +272,9 @@ def _operator(function: Any, method: str) -> None:
             return _callee(WITH_NONE[function]), 1
         if function is bool and isinstance(args[0], types.Optional) and args[0].type in types.number_domain:
             return _callee(_is_nonzero), 1
+        if function is operator.getitem and isinstance(args[1], types.SliceType):
+            if isinstance(args[0], StructType) and getattr(args[0].cls, "__add__", None) is _join:
+                return _callee(_slice), 1
         for name, direction in ((method, 1), (f"__r{method[2:]}", -1)):
             owner = args[::direction][0]
             if isinstance(owner, StructType) and (callee := owner.callee(name)):
