@@ -1,10 +1,12 @@
 """Runs small functions compiled and in the interpreter, which is the oracle."""
 
 import heapq
+import itertools
 import math
 import statistics
 import textwrap
 import warnings
+from collections import deque
 
 import numba
 import numpy as np
@@ -15,6 +17,7 @@ from animat.behaviors.program import Program
 from animat.compiler.overloads import is_whole, overloaded
 
 SCOPE = {"math": math, "np": np, "heapq": heapq, "statistics": statistics, "Vec": animat.Vec}
+SCOPE |= {"itertools": itertools, "deque": deque}
 
 
 def define(body, **scope):

@@ -180,6 +180,50 @@ def test_none():
     assert not disagreements(["helper() + helper(a)"], INPUTS, helper=helper)
 
 
+def test_what_was_tested_for_none_is_a_plain_value():
+    def less(a):
+        return a - 1 if a > 0 else None
+
+    def count(x=None):
+        return 0 if x is None else len({x, 2})
+
+    bodies = [
+        "seen = {0}\nwhile (x := less(a)) is not None: seen.add(x); a = x\nreturn len(seen)",
+        "at = {}\nwhile x := less(a): at[x] = b; a = x\nreturn len(at) + (x is None)",
+        "x = y = less(a)\nif x is None: return -1\nx = less(x)\nreturn len({y, b}) + x",
+        "x = less(a)\ny, x = x, less(b)\nif y is not None: return x + 1\nreturn 0",
+        "kept = []\nfor k in range(a):\n    if not kept or kept[-1] < b: kept.append(k)\nreturn len(kept)",
+        "count() + count(less(a)) + count(b)",
+    ]
+    assert not disagreements(bodies, INPUTS, less=less, count=count)
+
+
+def test_itertools_deques_and_counting():
+    bodies = [
+        "sum(k * (3 * x - y) for k, (x, y) in enumerate(itertools.combinations(range(a), 2)))",
+        "len([0 for x, y, z in itertools.combinations(range(a), r=3) if x + 2 * y > z + b])",
+        "x, y = list(itertools.permutations([a, b, 5], 2))[a]\nreturn 10 * x + y",
+        "x, y = list(itertools.product(range(a), WEIGHTS))[b]\nreturn 10 * x + y",
+        "sum(x * x - y for x, y in itertools.pairwise(itertools.chain(range(a), [b, 7])))",
+        "team = [a, b]\npairs = itertools.combinations(team, 2)\nteam.append(0)\nreturn len(list(pairs))",
+        """
+        queue, total = deque([a, b]), 0
+        for k in range(40):
+            if (k * a + b) % 5 == 0: queue.appendleft(k)
+            elif (k + a) % 7 == 0: queue.extend((k, b, a))
+            elif k % 3 == 0: queue.append(k)
+            else: total = 2 * total + (queue.popleft() if (k + b) % 4 else queue.pop())
+            total += len(queue) + (a in queue) + bool(queue)
+        return total
+        """,
+        "kept = [a]\nkept.extend(k % 3 for k in range(b) if k % 3 not in kept)\nreturn len([b, *kept])",
+        "votes = {}\nfor k in range(a): votes[k * b % 3] = votes.get(k * b % 3, 0) + 0.5\nreturn votes[0]",
+        "sums = {}\nfor k in range(a): sums[k % 4] = sums.get(k % 4, 0) + k\nreturn max(sums, key=sums.get)",
+        "sum(LONG[a:b]) + len(LONG[::a] + [b]) + MAZE[a:][0][b]",
+    ]
+    assert not disagreements(bodies, INPUTS, **GLOBALS)
+
+
 def test_global_containers_of_constants():
     bodies = [
         *("WEIGHTS[a]", "sum(WEIGHTS) + len(NAMES)", "len(NAMES[a])", "STEPS[a][b]", "a in WEIGHTS"),
@@ -247,6 +291,9 @@ def test_numpy():
         ("np.argsort([a, b])[0]", 'with kind="stable" it compiles'),
         ("len({k: (1 if k else 'one') for k in range(a)})", "int in one place and str in another"),
         ("GRID.mean(axis=0)[0]", "^mean doesn't compile"),
+        ("queue = deque([a])\nqueue.append(a / 2)\nreturn queue.pop()", "only in the interpreter"),
+        ("items = [a]\nitems.extend({a, b})\nreturn items[1]", "loops over a set"),
+        ("len(list(itertools.product([a], repeat=2)))", "^product doesn't compile with these arguments"),
         ("hash(a)", "it uses hash"),
         ("try: return a // b\nexcept ZeroDivisionError: return 0", "`try`"),
         ("x = 1 if a else 'one'\nreturn len(x)", "is int in one place and str in another"),

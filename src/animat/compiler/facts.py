@@ -7,7 +7,8 @@ from numba import types
 from numba.core import ir
 
 from animat.compiler import arithmetic, arrays
-from animat.compiler.frontend import Blocks, assignments, is_expression, reads
+from animat.compiler.frontend import Blocks, Origins, assignments, is_expression, reads
+from animat.compiler.narrowing import present
 from animat.compiler.overloads import is_whole, unwrapped
 
 COMPARISONS = (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge)
@@ -22,7 +23,7 @@ def operator_of(expression: Any) -> Any:
 
 class Facts:
     def __init__(self, blocks: Blocks, typemap: Any) -> None:
-        self._blocks, self.typemap = blocks, typemap
+        self._blocks, self._origins, self.typemap = blocks, Origins(blocks), typemap
         # Floats here that Python may hold as whole numbers, like `x` in `x = 0 if tired else 0.5`.
         self.maybe_whole = self._spread(self._may_be_whole)
         # Numbers that Python may hold as NumPy's scalars.
@@ -34,6 +35,10 @@ class Facts:
     def function(self, call: Any) -> Any:
         """The global that a call is to."""
         return getattr(self.typemap[call.func.name], "typing_key", None)
+
+    def method(self, call: Any) -> str | None:
+        """The name of the method that a call is to."""
+        return getattr(self._origins.only(call.func), "attr", None)
 
     def _spread(self, holds: Any) -> set[str]:
         names = set[str]()
@@ -50,7 +55,7 @@ class Facts:
         if not isinstance(self.kind(assignment.target), types.Float):
             return False
         if is_expression(value, "call"):
-            operands = value.args if self.function(value) in arithmetic.KEEP_WHOLE else []
+            operands = value.args if self.function(value) in (*arithmetic.KEEP_WHOLE, present) else []
         else:
             is_closed = (
                 is_expression(value, "binop", "inplace_binop", "unary") and operator_of(value) in CLOSED
@@ -63,7 +68,8 @@ class Facts:
         if isinstance(self.kind(assignment.target), types.Array):
             return True
         if is_expression(value, "call"):
-            function = self.function(value)
+            if (function := self.function(value)) is present:
+                return value.args[0].name in known
             return value.func.name in known or any(function is each for each in arrays.ALL)
         if is_expression(value, "getattr"):
             return value.value.name in known and value.attr not in ("shape", "size", "ndim")

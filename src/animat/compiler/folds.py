@@ -4,7 +4,9 @@ A parameter that the caller left out is `ABSENT`, and branches on that are settl
 """
 
 import builtins
+import collections
 import functools
+import itertools
 import math
 import statistics
 from collections.abc import Callable, Iterator
@@ -12,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from animat.compiler.deques import Deque
 from animat.core.jit import guarded
 
 ABSENT: Any = object()
@@ -174,6 +177,65 @@ def _from_iterable(items: Any, dtype: Any) -> Any:
     return np.array(_list(items), dtype)
 
 
+def extend(items: Any, more: Any) -> None:
+    for item in more:
+        items.append(item)
+
+
+def get(table: Any, key: Any, default: Any) -> Any:
+    """Numba's own can't be typed before something has been put in the dict."""
+    return table[key] if key in table else default  # noqa: SIM401
+
+
+def _deque(items: Any) -> Deque:
+    return Deque(_list(items), [0])
+
+
+# Like those of itertools, the next four copy their items when they are called.
+
+
+def _pairs(items: Any, r: Any) -> Iterator[Any]:
+    pool = _list(items)
+    return ((pool[i], pool[j]) for i in range(len(pool)) for j in range(i + 1, len(pool)))
+
+
+def _triples(items: Any, r: Any) -> Iterator[Any]:
+    pool = _list(items)
+    size = len(pool)
+    return (
+        (pool[i], pool[j], pool[k])
+        for i in range(size)
+        for j in range(i + 1, size)
+        for k in range(j + 1, size)
+    )
+
+
+def _ordered_pairs(items: Any, r: Any) -> Iterator[Any]:
+    pool = _list(items)
+    return ((pool[i], pool[j]) for i in range(len(pool)) for j in range(len(pool)) if i != j)
+
+
+def _cross(rows: Any, columns: Any, /) -> Iterator[Any]:
+    firsts, seconds = _list(rows), _list(columns)
+    return ((first, second) for first in firsts for second in seconds)
+
+
+def _pairwise(items: Any) -> Iterator[Any]:
+    started = False
+    last: Any
+    for item in items:
+        if started:
+            yield last, item  # noqa: F821
+        started, last = True, item
+
+
+def _chain(first: Any, second: Any, /) -> Iterator[Any]:
+    for item in first:
+        yield item
+    for item in second:
+        yield item
+
+
 FOLDS: dict[Any, Any] = {
     sum: _sum,
     any: _any,
@@ -191,8 +253,17 @@ FOLDS: dict[Any, Any] = {
     statistics.mean: _mean,
     statistics.fmean: _mean,
     functools.reduce: _reduce,
+    collections.deque: _deque,
+    itertools.product: _cross,
+    itertools.pairwise: _pairwise,
+    itertools.chain: _chain,
     np.fromiter: _from_iterable,
     **{own: own for own in (_first_by, _list, _sorted)},
+}
+# By the length of the tuples that they give, which must be a constant.
+BY_LENGTH: dict[Any, Any] = {
+    itertools.combinations: {2: _pairs, 3: _triples},
+    itertools.permutations: {2: _ordered_pairs},
 }
 # With several arguments.
 PAIRWISE: dict[Any, Any] = {min: _smaller, max: _larger}

@@ -105,6 +105,10 @@ class Inliner:
         function = self._origins.constant(call.func)
         if isinstance(function, Closure):
             return function
+        if by_length := _find(folds.BY_LENGTH, function):
+            given = [*call.args, *(each for _, each in call.kws)]
+            length = self._origins.constant(given[1]) if len(given) == 2 else None
+            return by_length.get(length) if type(length) is int else None
         is_of_generator = call.args and self._generator(call.args[0])
         return _find(folds.FOLDS | folds.OF_GENERATORS if is_of_generator else folds.FOLDS, function)
 
@@ -113,11 +117,21 @@ class Inliner:
         made = self._origins.only(variable)
         return made if is_expression(made, "call") and _is_generator(self._callee(made)) else None
 
+    def _method_fold(self, method: Any, arguments: list[Any]) -> Any:
+        match method.attr, arguments:
+            case "sort", []:
+                return folds.sort
+            case "extend", [more] if self._generator(more):
+                return folds.extend
+            case "get", [_, _] if is_expression(table := self._origins.only(method.value), "build_map"):
+                return None if table.items else folds.get
+        return None
+
     def _inline(self, label: int, at: int, call: Any) -> bool:
         method = self._origins.only(call.func)
-        if is_expression(method, "getattr") and method.attr == "sort" and not call.args:
-            call.args = [method.value]
-            self._splice(label, at, folds.sort, call)
+        if is_expression(method, "getattr") and (fold := self._method_fold(method, call.args)):
+            call.args = [method.value, *call.args]
+            self._splice(label, at, fold, call)
             return True
         if len(call.args) > 1 and (pair := _find(folds.PAIRWISE, self._origins.constant(call.func))):
             self._pair_up(label, at, pair, call)
@@ -279,9 +293,8 @@ def _arguments(callee: Closure | FunctionType, call: Any) -> list[Any]:
     try:
         bound = inspect.signature(callee).bind(*call.args, **dict(call.kws))
     except TypeError:
-        raise Unsupported(
-            f"{callee.__name__.strip('_')} doesn't compile with these arguments", call.loc
-        ) from None
+        name = next((each for each, fold in folds.FOLDS.items() if fold is callee), callee).__name__
+        raise Unsupported(f"{name.strip('_')} doesn't compile with these arguments", call.loc) from None
     bound.apply_defaults()
     return [each if isinstance(each, ir.Var) else ir.Const(each, call.loc) for each in bound.args]
 

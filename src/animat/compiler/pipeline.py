@@ -12,6 +12,7 @@ from animat.compiler.exits import Reporting, Sites
 from animat.compiler.facts import Facts
 from animat.compiler.inlining import Inliner
 from animat.compiler.lowering import Checking, Hook
+from animat.compiler.narrowing import narrow
 from animat.compiler.substitution import substitute
 from animat.compiler.unbound import check_reads
 from animat.compiler.vetting import vet
@@ -29,6 +30,7 @@ class _Translate(FunctionPass):
         blocks, new = inliner.run(), inliner.translator
         check_reads(blocks, new)
         substitute(blocks, new)
+        narrow(blocks, new)
         # Those passes may have exposed more functions.
         state.typingctx.refresh()
         state.targetctx.refresh()

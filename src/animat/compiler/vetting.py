@@ -147,7 +147,8 @@ class _Vet:
         kinds, callee = [*map(self._kind, call.args)], self._kind(call.func)
         if function is str and not (kinds and kinds[0] in (types.int64, types.unicode_type)):
             yield "it makes text of something other than a whole number"
-        if any(isinstance(each, types.Set) for each in kinds) and function in (enumerate, zip, iter, tuple):
+        is_ordered = function in (enumerate, zip, iter, tuple) or self._facts.method(call) == "extend"
+        if is_ordered and any(isinstance(each, types.Set) for each in kinds):
             yield "it loops over a set, whose order would differ"
         if isinstance(function, np.ufunc) and (call.kws or len(kinds) != function.nin):
             yield f"it gives {function.__name__} an array to write to"
