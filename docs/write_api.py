@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -11,6 +12,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 import animat
+from animat.registry import registered
 
 PAGE = Path(__file__).with_name("api.md")
 OPENING = """\
@@ -22,16 +24,16 @@ the manual may change in any release. [From Python](python.md) is the guide.
 In a signature, a `Who` is an entity, a name or an id, and a `Place` or a `VecLike` is a `Vec` or two or three
 numbers. An `Array` is NumPy's, a `WorldSenses` is a `SenseScape`, an `AnyWorld` is a `World`, and a
 `Scenario` is whatever `load` takes. Classes without a module in their title are returned by others, and need
-no import.
+no import. "Agent: links" and the like list the members that a feature adds to `me`.
 """
 RETURNED = """
     world.why:Explanation  behaviors.agent:Outcome  knowledge.views:Memory  knowledge.views:Belief
     senses.views:Sensation  engine.timeline:Appointment  space.terrain:Terrain  space.paths:Path
     world.initializing:Initializer  world.players:AgentOrder  world.players:Courses
     behaviors.senses:Sound  behaviors.recollection:Recollection  minds.deliberative.advice:Option
-    world.pictures.scenery:Scenery  features.links.handles:Linking  features.links.handles:Link
-    world.doors:Doors  features.doors.plugin:Door  features.doors.handles:WorkingDoors
+    world.pictures.scenery:Scenery  features.links.handles:Link  world.doors:Doors  features.doors.plugin:Door
 """.split()  # noqa: SIM905
+ANCHOR = str.maketrans(" ", "-", ".:")
 CONSTRUCTED = {"Action", "ArrayEnv", "Mind", "Net", "SenseScape"}
 
 
@@ -103,9 +105,21 @@ def _module(module: ModuleType) -> Iterator[Section]:
         yield from _module(things[name])
 
 
+def _added_members() -> Iterator[Section]:
+    """What the built-in plugins add to `me`."""
+    for plugin in registered():
+        if (members := plugin.members) and members.__module__.startswith("animat."):
+            section = _class(f"Agent: {plugin.name}", members)
+            own = [each for each in section.entries if re.split(r"\W", each.spelling)[0] in vars(members)]
+            yield section._replace(entries=own)
+
+
 def sections() -> list[Section]:
     returned = [resolve_name(f"animat.{path}") for path in RETURNED]
-    return [*_module(animat), *(_class(cls.__name__, cls) for cls in returned)]
+    public = list(_module(animat))
+    after = [each.title for each in public].index("animat.Agent") + 1
+    public[after:after] = _added_members()
+    return [*public, *(_class(cls.__name__, cls) for cls in returned)]
 
 
 def _line(doc: str | None) -> str:
@@ -114,7 +128,7 @@ def _line(doc: str | None) -> str:
 
 def page() -> str:
     listed = sections()
-    links = (f"[{each.title}](#{each.title.replace('.', '').lower()})" for each in listed)
+    links = (f"[{each.title}](#{each.title.translate(ANCHOR).lower()})" for each in listed)
     parts = [OPENING, " · ".join(links) + "\n"]
     for title, doc, fields, entries in listed:
         parts.append(f"## {title}\n\n{_line(doc)}\n")
