@@ -1,7 +1,7 @@
 """Minds that think only for the creatures that another mind hands to them."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -14,11 +14,15 @@ from animat.core.workers import Workers
 from animat.model.minds import AnyMind
 
 
+@runtime_checkable
 class Delegating(Protocol):
     """A mind whose spec `delegates`."""
 
     def withheld(self, inner: AnyMind) -> Array:
         """The rows of its creatures that are not handed to one of its nested minds. It has just thought."""
+
+    def resting(self, row: int) -> list[MindRunner]:
+        """Those of its nested minds that one creature is not handed to."""
 
 
 @kernel

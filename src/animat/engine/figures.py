@@ -7,8 +7,11 @@ import numpy as np
 from animat.body.food import is_empty
 from animat.core.columns import Array
 from animat.core.jit import Code, Ints, array, kernel
+from animat.core.random import Stream, key_for
+from animat.core.vec import Vec
 from animat.engine.state import State
 from animat.space.places import holder_of
+from animat.space.scatter import free_point
 
 HEADING_SCALE = 127
 
@@ -38,3 +41,15 @@ def list_figures(
             held = s.holder.shape[1] > 0 and holder_of(s, row) >= 0
             postures[at] = Posture.HELD if held else Posture.EMPTY if is_empty(s, row) else Posture.USUAL
             at += 1
+
+
+@kernel
+def count_placed(s: State) -> int:
+    """How many of the living first population are not where they were scattered at random."""
+    count = 0
+    for row in range(s.entities):
+        if s.alive[row] and s.born[row] == 0:
+            key, far = key_for(s.seed, Stream.PLACE, 0, s.id[row]), Vec(s.width, s.height)
+            _, place = free_point(s, key, Vec(0.0, 0.0), far, s.mobility[s.kind[row]])
+            count += place.x != s.position[row, 0]
+    return count

@@ -41,10 +41,18 @@ class EntityLookup:
                 return self.ids[who]
             if not (numbered := NUMBERED.fullmatch(who)):
                 raise UnknownName("entity", who, self.ids)
-            who = int(numbered[1])
+            template, who = who.rpartition("#")[0], int(numbered[1])
+            self._check_template(template, who)
         if not 0 < who <= self.state.last_id:
             raise AnimatError(f"no entity has the id {who}")
         return who
+
+    def _check_template(self, template: str, who: int) -> None:
+        """In "Wolf#17", the template must be the entity's own or one that it extends."""
+        if template and (row := row_of(self.state, who)) != NO_ROW:
+            own = self.model.templates.order[self.state.kind[row]]
+            if self.model.templates[template] not in self.model.lineage(own):
+                raise AnimatError(f"there is no {template}#{who}: the template of #{who} is {own}")
 
     def row(self, who: str | int) -> int:
         """The row of one that lives or died recently."""

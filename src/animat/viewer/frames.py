@@ -1,4 +1,4 @@
-"""One page's frames. Each holds everyone's place, and of all else only what that page hasn't got.
+"""One page's frames. Each holds everyone's place and links, and of all else only what that page hasn't got.
 
 A frame is the length of a JSON header as four bytes, the header, and then arrays, which the header
 lists by name with their type, shape and offset. Each part starts at a multiple of eight bytes.
@@ -68,6 +68,9 @@ class FrameStream:
         self._revision = session.revision
         header: dict[str, Any] = {"status": status(session, tabs), "window": watch.window}
         arrays: Arrays = world.scenery.figures()._asdict()
+        for kind, *_ in world.scenery.link_looks:
+            if ("links", kind) in watch.overlays:
+                arrays[f"links:{kind}"] = world.scenery.links(kind, arrows=True)
         if self._generation != session.generation:
             header["scene"] = scene(session)
             self._grids.clear()
@@ -95,8 +98,6 @@ class FrameStream:
     def _wanted_grids(self) -> Iterator[tuple[str, NDArray[Any]]]:
         scenery, watch = self._session.world.scenery, self._watch
         yield "ground", scenery.ground(watch.area)
-        if len(lines := scenery.links()) or "links" in self._grids:
-            yield "links", lines
         for type, id, _ in scenery.overlays:
             if (type, id) in watch.overlays:
                 yield f"{type}:{id}", scenery.overlay(type, id, watch.area)

@@ -2,13 +2,17 @@
 
 import reprlib
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+import animat
 from animat import AnimatError, Entity, Vec, World
 
 MOST_CONTENTS = 50
+# The source of built-in behaviors would only bury the user's own.
+BUILT_IN = Path(animat.__file__).with_name("behaviors")
 
 
 def inspect(world: World, who: int, recalled_trace: Any = None) -> dict[str, Any]:
@@ -18,19 +22,21 @@ def inspect(world: World, who: int, recalled_trace: Any = None) -> dict[str, Any
     except AnimatError as error:
         return {"id": who, "absent": str(error)}
     account = why.as_dict()
-    for key in ("minds", "features"):
+    for key in ("minds", "resting", "features"):
         parts = zip(getattr(why, key), account[key], strict=True)
         account[key] = [data | {"type": type(part).__name__, "text": str(part)} for part, data in parts]
+    trace = account["trace"] or recalled_trace
+    listings = _users_own(trace["listings"]) if trace else []
     return account | {
         "id": who,
-        "trace": account["trace"] or recalled_trace,
+        "calls": _users_own(account["calls"]),
+        "trace": trace | {"listings": listings} if listings or (trace and trace["notes"]) else None,
         "needs": [_need(entity, name, value) for name, value in why.needs.items()],
         "sensations": [str(each) for each in why.sensations],
-        "heading": list(entity.heading),
         "sight": entity.get("senses.sight"),
-        "cone": entity.get("senses.cone"),
+        "view": entity.field_of_view().round(3).tolist(),
         "route": [list(place) for place in entity.route],
-        "traits": {name: _brief(value) for name, value in entity.traits.items()},
+        "traits": _traits(world, entity),
         "contents": [each.name for each in entity.contents[:MOST_CONTENTS]],
         "beliefs": [asdict(belief) for belief in entity.beliefs],
         "memories": [
@@ -38,14 +44,34 @@ def inspect(world: World, who: int, recalled_trace: Any = None) -> dict[str, Any
             | {"kind": each.kind, "role": each.role}
             for each in reversed(entity.memories)
         ],
+        "links": [
+            {"kind": f"{kind}{', incoming' * incoming}", "count": len(ends)}
+            | {"ends": [(each.id, each.name) for each in ends[:MOST_CONTENTS]]}
+            for kind, _, directed in world.scenery.link_looks
+            for incoming in (False, True)[: 1 + directed]
+            if (ends := entity.linked(kind, incoming))
+        ],
         "controlled": entity.controlled,
+        "taken_over": entity.taken_over,
         "actions": [each.as_dict() for each in entity.actions] if entity.controlled else [],
     }
+
+
+def _users_own(code: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [each for each in code if not Path(each["file"]).is_relative_to(BUILT_IN)]
 
 
 def _need(entity: Entity, name: str, value: float) -> dict[str, Any]:
     thresholds = {each: entity.get(f"needs.{name}.{each}") for each in ("trigger", "critical")}
     return {"name": name, "value": value, **thresholds}
+
+
+def _traits(world: World, entity: Entity) -> dict[str, str]:
+    traits = entity.traits
+    for name in world.scenery.references & traits.keys():
+        if (who := traits[name]) is not None:
+            traits[name] = world[who].name if who else "nobody"
+    return {name: _brief(value) for name, value in traits.items()}
 
 
 def _brief(value: Any) -> str:

@@ -21,12 +21,17 @@ ALIASES = {
 }
 
 
+def _has_stand_in(world: World, player: Entity) -> bool:
+    return not player.taken_over and bool(getattr(world.why(player), "stand_in", None))
+
+
 class Keyboard:
     def __init__(self) -> None:
         self._held: set[str] = set()
         self._struck: set[str] = set()  # since the last tick, so that a quick tap isn't lost
         self._sent: set[str] = set()
         self._player: int | None = None
+        self._relieved: int | None = None  # whom the keys last took over from a stand-in
 
     def press(self, keys: list[str]) -> None:
         held = {key.lower() for key in keys}
@@ -42,7 +47,9 @@ class Keyboard:
     def player(self, world: World) -> Entity | None:
         if world.turns and world.turns.waiting:
             return world.turns.waiting
-        if self._player is None or self._player not in world:
+        if self._player is not None and self._player not in world:
+            self.choose(world)
+        if self._player is None:
             return None
         chosen = world[self._player]  # on another branch, it may never have been taken over
         return chosen if chosen.controlled or chosen.template in world.inputs else None
@@ -57,14 +64,26 @@ class Keyboard:
             hint = world.inputs[player.template]
             names = [name.lower() for name in hint]
             keys = [*names, *(key for key, others in ALIASES.items() if set(others) & set(names))]
-        waiting = bool(world.turns and world.turns.waiting)
-        return {"id": player.id, "name": player.name, "keys": keys, "hint": hint, "waiting": waiting}
+        return {"id": player.id, "name": player.name, "keys": keys, "hint": hint, "turns": bool(world.turns)}
+
+    def is_due(self, world: World) -> bool:
+        """Whether the round to come will stop at the player's turn, after the turns that go before it."""
+        player, turns = self.player(world), world.turns
+        if not (player and turns) or turns.midway or world.questions:
+            return False
+        return player.controlled and not (player.intention or player.busy or _has_stand_in(world, player))
 
     def drive(self, world: World) -> bool:
         """Call this before each tick; it says whether it acted. In a world of turns, a stroke is one turn."""
         keys, self._struck = self._struck | (set() if world.turns else self._held), set()
-        if not (keys or self._sent) or (player := self.player(world)) is None:
+        has_died = self._relieved is not None and self._relieved not in world
+        if not (keys or self._sent or has_died) or (player := self.player(world)) is None:
             return False
+        if (keys or has_died) and _has_stand_in(world, player):
+            player.take_over()
+            self._relieved = player.id
+        elif has_died:
+            self._relieved = None
         if not player.controlled:
             names = keys | {alias for key in keys for alias in ALIASES.get(key, ())}
             if keys != self._sent:

@@ -1,7 +1,9 @@
 """What has lately happened to one creature."""
 
-from collections import deque
+import re
+from collections import Counter, deque
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from animat import AnimatError, Event, Subscription, World
@@ -9,25 +11,75 @@ from animat.plugins import registered
 from animat.viewer.session import Session
 
 LINES = 30
-# These and minds' own kinds are frequent, so they are shown only for a creature that has few other events.
-MINOR = frozenset({"enter", "leave", "memory", "forget"})
+# These and minds' own kinds tend to recur. Once one has, it is shown only if there are few other events.
+FREQUENT = frozenset({"enter", "leave", "memory", "forget"})
 ROUTINE = frozenset({"go_to", "move", "step", "stop", "wait"})
 LEAST_LINES = 5
+# One of these kinds replaces its twin among the last few lines.
+LOOPING, ECHO_LINES = frozenset({"goal", "focus", "decision"}), 4
 # The ticks before a creature was selected are replayed for its story, as far as that is quick.
 LEAST_TICKS_RECALLED, MOST_TICKS_RECALLED = 20, 300
 RECALL_SECONDS, SECONDS_AN_ENTITY = 0.2, 3e-7
+# A trace takes a copy of the whole world, so while ticks are overdue only one in this many has it.
+TICKS_BETWEEN_TRACES = 32
 
 
 def _runs_functions(why: Any) -> bool:
     return bool(why.calls) or hasattr(why, "behavior")
 
 
+def _is_worth_tracing(session: Session, world: World) -> bool:
+    """In the past it always is, since `why` would otherwise play the tick a second time."""
+    is_hurried = session.busy and session.running and session.timeline.live and world.tick + 1 != session.goal
+    return not is_hurried or world.tick % TICKS_BETWEEN_TRACES == 0
+
+
+def _topic(event: Event) -> str:
+    """What events that are alike have in common: their first clause, without its numbers."""
+    return re.sub(r"[-\d.]+|[,:(].*", "", event.text)
+
+
+class Lines:
+    """The events that are worth telling. What happens often makes way for what happens seldom."""
+
+    def __init__(self) -> None:
+        self._frequent = FREQUENT.union(*(plugin.events for plugin in registered() if plugin.mind))
+        self._news: list[tuple[str, Event]] = []
+        self._minor: deque[Event] = deque(maxlen=LINES)
+        self._heard: set[str] = set()
+
+    def add(self, event: Event, walk: str) -> None:
+        topic = _topic(event)
+        if event.kind == "outcome" and event.action in {*ROUTINE, walk} and event.status != "failed":
+            self._minor.append(event)
+        elif event.kind in self._frequent and topic in self._heard:
+            self._minor += [*(each for other, each in self._news if other == topic), event]
+            self._news = [line for line in self._news if line[0] != topic]
+        else:
+            self._heard.add(topic)
+            self._drop_echo(event)
+            self._news.append((topic, event))
+        if len(self._news) > LINES:
+            # The latest half stays whole, so that it reads as a story.
+            older, counts = self._news[: LINES // 2], Counter(each for each, _ in self._news)
+            del self._news[max(range(len(older)), key=lambda at: counts[older[at][0]])]
+
+    def _drop_echo(self, event: Event) -> None:
+        """A mind that goes round and round says each thing once."""
+        if event.kind in LOOPING:
+            self._news[-ECHO_LINES:] = [it for it in self._news[-ECHO_LINES:] if it[1].text != event.text]
+
+    def latest_first(self) -> list[dict[str, Any]]:
+        news = [event for _, event in self._news]
+        minor = [*self._minor][len(news) - LINES :] if len(news) < LEAST_LINES else []
+        events = sorted([*minor, *news], key=lambda event: event.tick)
+        return [{"tick": each.tick, "kind": each.kind, "text": each.news} for each in reversed(events)]
+
+
 class Story:
     def __init__(self, who: int) -> None:
         self.who = who
-        self._minor_kinds = MINOR.union(*(plugin.events for plugin in registered() if plugin.mind))
-        self._news: deque[Event] = deque(maxlen=LINES)
-        self._minor: deque[Event] = deque(maxlen=LINES)
+        self._lines = Lines()
         self._world: World | None = None
         self._subscription: Subscription | None = None
         self.recalled_trace: dict[str, Any] | None = None  # of the tick on which it was selected
@@ -38,16 +90,18 @@ class Story:
         if self._position != (position := (session.generation, session.timeline.jumps)):
             self._position = position
             self.close()
-            self._news.clear()
-            self._minor.clear()
-            self.recalled_trace = None
+            self._lines, self.recalled_trace = Lines(), None
             self._recall(session)
-        self._listen(session.world)
+        self._listen(session, session.world)
 
-    def _listen(self, world: World) -> None:
+    def _listen(self, session: Session, world: World) -> None:
         if world is not self._world and self.who in world:
             self.close()
-            self._world, self._subscription = world, world.watch(self.who, self._hear)
+            hear, trace = (
+                partial(self._lines.add, walk=world.walk),
+                partial(_is_worth_tracing, session, world),
+            )
+            self._world, self._subscription = world, world.watch(self.who, hear, trace=trace)
 
     def _recall(self, session: Session) -> None:
         now, timeline = session.world.tick, session.timeline
@@ -63,21 +117,12 @@ class Story:
                     return
                 affordable = 0
             for world in timeline.leading_up(affordable):
-                self._listen(world)
+                self._listen(session, world)
                 if world.tick == now and timeline.live:
                     self.recalled_trace = world.why(self.who).as_dict()["trace"]
 
-    def _hear(self, event: Event) -> None:
-        routine = event.kind == "outcome" and event.action in ROUTINE and event.status != "failed"
-        (self._minor if routine or event.kind in self._minor_kinds else self._news).append(event)
-
     def lines(self) -> list[dict[str, Any]]:
-        """Latest first."""
-        events = [*(self._minor if len(self._news) < LEAST_LINES else ()), *self._news]
-        events.sort(key=lambda event: event.tick)
-        return [
-            {"tick": each.tick, "kind": each.kind, "text": each.news} for each in events[: -LINES - 1 : -1]
-        ]
+        return self._lines.latest_first()
 
     def close(self) -> None:
         if self._subscription:

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from pydantic_core import to_json
 
-from animat import World
 from animat.viewer import edits
 from animat.viewer.messages import MOST_OVERLAYS, WINDOW
 from animat.viewer.session import Session
 
-MOST_QUESTIONS, MOST_MARKS, MOST_NAMES = 12, 200, 200
+MOST_QUESTIONS, MOST_MARKS, MOST_NAMES, MOST_GROUNDS = 12, 200, 200, 24
 # Watching anyone slows the ticks of a large crowd, so there it is left to the user.
 MOST_PRESELECTING = 20_000
 
@@ -24,14 +23,17 @@ def scene(session: Session) -> dict[str, Any]:
         "title": session.title,
         "size": world.size,
         "wraps": world.wraps,
+        "hasSpace": world.has_space,
+        "goal": world.goal,
         "windowSide": WINDOW,
         "mostOverlays": MOST_OVERLAYS,
         "names": list(islice(world.names.items(), MOST_NAMES)),
         "star": _preselected(session),
-        "shading": _first_shading(world),
+        "shading": world.scenery.usual_shading,
         "looks": [asdict(look) | {"outline": look.outline} for look in world.scenery.looks],
         "shadings": world.scenery.shadings,
         "groundLayer": world.scenery.ground_layer,
+        "groundKey": list(islice(world.scenery.ground_key.items(), MOST_GROUNDS)),
         "stimuli": {name: each.type for name, each in edits.stimuli(world).items()},
         # As text, since a seed may have more digits than JavaScript's numbers.
         "settings": {path: to_json(value).decode() for path, value in session.settings.items()},
@@ -54,7 +56,10 @@ def status(session: Session, tabs: int) -> dict[str, Any]:
         "tabs": tabs,
         "trouble": session.trouble,
         "stopped": timeline.stopped if timeline.live else None,
-        "overlays": [each._asdict() for each in world.scenery.overlays],
+        "overlays": [
+            *(each._asdict() for each in world.scenery.overlays),
+            *({"type": "links", "id": each.kind, "color": each.color} for each in world.scenery.link_looks),
+        ],
         "windy": world.scenery.wind(np.s_[:1, :1]) is not None,
         "player": session.keyboard.describe(world) if timeline.live else None,
         "questions": [each.as_dict() for each in questions[:MOST_QUESTIONS]],
@@ -73,11 +78,3 @@ def _preselected(session: Session) -> int | None:
     named = [who for who in islice(world.names.values(), MOST_NAMES) if who in world]
     firsts = sorted(who for template in creatures for who in world.ids(template)[:1].tolist())
     return next((who for who in (*named, *firsts) if world.why(who).minds), None)
-
-
-def _first_shading(world: World) -> str | None:
-    """Where all creatures are of one kind, a trait that sorts them says more than their kind does."""
-    scenery, counts = world.scenery, world.scenery.census().counts
-    if sum(look.creature and counts[look.template] > 0 for look in scenery.looks) != 1:
-        return None
-    return next((name for name in scenery.shadings if all(scenery.shades(name).labels)), None)

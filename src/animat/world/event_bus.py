@@ -15,6 +15,7 @@ from animat.world.guard import Guard
 from animat.world.stories import StoryTeller
 
 Callback = Callable[[Event], object]
+Wanted = bool | Callable[[], bool]
 
 OF_MEMORY = frozenset({"memory", "forget"})
 OF_THE_MIND = OF_MEMORY | frozenset({"belief", "goal", "focus", "decision"})
@@ -51,16 +52,21 @@ class EventBus:
     def __init__(self, engine: Engine, guard: Guard) -> None:
         self._engine, self._guard, self._stories = engine, guard, StoryTeller(engine)
         self._of_minds = OF_THE_MIND | mind_event_kinds()
-        self.subscriptions: dict[Subscription, None] = {}
+        self.subscriptions: dict[Subscription, Wanted] = {}  # and whether each wants a trace
         self._kinds: frozenset[str] = frozenset()
         self._watched: frozenset[int] = frozenset()
+        self._tracer, self._asks = Tracing.of(engine).tracer, False
 
-    def subscribe(self, kind: str | None, who: int | None, callback: Callback | None) -> Subscription:
+    def subscribe(
+        self, kind: str | None, who: int | None, callback: Callback | None, trace: Wanted = False
+    ) -> Subscription:
         if callback is not None and not callable(callback):
             raise AnimatError(f"a callback must be a function of one event, got {callback!r:.60}")
+        if not (isinstance(trace, bool) or callable(trace)):
+            raise AnimatError(f"trace must be True, False or a function that says which, got {trace!r:.60}")
         subscription = Subscription(self._unsubscribe, kind, who, callback)
         with self._guard:
-            self.subscriptions[subscription] = None
+            self.subscriptions[subscription] = trace
             self._update_filters()
         return subscription
 
@@ -73,7 +79,9 @@ class EventBus:
         self._kinds = frozenset(each.kind for each in self.subscriptions if each.kind)
         self._watched = frozenset(each.who for each in self.subscriptions if each.who)
         self._engine.journal.listen(self._kinds, self._watched)
-        Tracing.of(self._engine).tracer.follow(self._watched)
+        traced = {each.who for each, trace in self.subscriptions.items() if each.who and trace}
+        self._tracer.follow(traced)
+        self._asks = any(map(callable, self.subscriptions.values()))
         self._choose_minds()
 
     def _choose_minds(self) -> None:
@@ -89,6 +97,9 @@ class EventBus:
         return s.id[rows[(told | s.knows)[s.kind[rows]]]].tolist()
 
     def before_tick(self) -> None:
+        if self._asks:
+            wishes = [(each.who, trace) for each, trace in self.subscriptions.items() if each.who]
+            self._tracer.restrict({who for who, trace in wishes if (trace() if callable(trace) else trace)})
         if self._kinds & self._of_minds:
             self._choose_minds()
 

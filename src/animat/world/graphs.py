@@ -25,8 +25,6 @@ from animat.world.arguments import name_or_id
 if TYPE_CHECKING:
     import networkx as nx
 
-MOST_DRAWN = 50_000
-
 
 def linked(engine: Engine, kind: str, row: int, incoming: bool) -> Array:
     number = kind_number(engine.model, kind)
@@ -205,17 +203,3 @@ def add_with_nodes(world: Any, graph: GraphImport, template: str) -> Array:
         world._engine.apply(PlaceAll(ids=ids[placed], positions=places))
     graph.link(ids, {name: int(ids[at]) for name, at in names.items()})
     return ids
-
-
-def segments(engine: Engine) -> Array:
-    """A line for each link, or for an even sample of many. One that crosses a torus's edge has two."""
-    found = [np.empty((0, 2, 2))]
-    for kind in range(len(kinds_of(engine.model))):
-        s = LinksPlugin.of(engine).state
-        step = int(bulk.degrees(s, kind, OUTGOING).sum()) // (2 * MOST_DRAWN) + 1
-        ends = bulk.edges(s, kind, rows_by_id(s)[::step])[:2]
-        starts, stops = (s.position[bulk.rows_of(s, each[: 2 * MOST_DRAWN]), :2] for each in ends)
-        shifts = s.wraps * np.round((stops - starts) / (s.width, s.height)) * (s.width, s.height)
-        found.append(np.stack([starts, stops - shifts], axis=1))
-        found.append(np.stack([starts + shifts, stops], axis=1)[shifts.any(axis=1)])
-    return np.concatenate(found, dtype=np.float32)

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
+from textwrap import indent
 from typing import Any
 
 from animat.behaviors.agent import VERBS
+from animat.behaviors.delegation import Delegating
 from animat.behaviors.mind import Reasons
 from animat.body.actions import Pursuit, Verb
 from animat.body.needs import need_value
@@ -29,6 +31,7 @@ class Explanation:
 
     `minds` has an account from each mind that thinks for it, and `features` those of other plugins. Their
     fields, such as a mind's `goals`, `focus` and `decision`, can be read from the explanation itself.
+    `resting` has the last accounts of nested minds that don't have the creature now.
     `calls` are those in its functions that made it act. `trace` is their path, if it is watched or replayed.
     """
 
@@ -40,6 +43,7 @@ class Explanation:
     action: str | None
     death: str | None
     minds: list[Reasons]
+    resting: list[Reasons]
     sensations: list[Sensation]
     questions: list[str]  # the ids of those that it waits for
     features: list[Any]
@@ -47,7 +51,7 @@ class Explanation:
     trace: Trace | None
 
     def __getattr__(self, name: str) -> Any:
-        for mind in () if name.startswith("_") else (*self.minds, *self.features):
+        for mind in () if name.startswith("_") else (*self.minds, *self.features, *self.resting):
             if hasattr(mind, name):
                 return getattr(mind, name)
         raise AttributeError(name)
@@ -65,6 +69,7 @@ class Explanation:
         lines += map(str, self.features)
         lines += [f"It is {self.action}."] if self.action else []
         lines += map(str, self.minds) if self.minds else ["It has no mind."]
+        lines += [f"A mind within it rests. As it last was:\n{indent(str(it), '  ')}" for it in self.resting]
         return "\n".join([*lines, *map(str, filter(None, [*self.calls, self.trace]))])
 
     __repr__ = __str__
@@ -107,7 +112,9 @@ def _trace(engine: Engine, row: int, retrace: Retrace | None) -> Trace | None:
 def explain(engine: Engine, row: int, retrace: Retrace | None = None) -> Explanation:
     s, kind = engine.state, engine.state.kind[row]
     players = Players.of(engine)
-    minds = engine.phase_table.minds_of[kind]
+    minds = [] if players.is_taken(row) else engine.phase_table.minds_of[kind]
+    resting = [inner for mind in minds if isinstance(mind, Delegating) for inner in mind.resting(row)]
+    accounts = [mind.explain(row) for mind in minds if mind not in resting]
     death = None
     if not s.alive[row]:
         death = f"on tick {s.died[row]}, {describe_death(engine.lookup, s.cause[row], s.killer[row])[1]}"
@@ -123,7 +130,8 @@ def explain(engine: Engine, row: int, retrace: Retrace | None = None) -> Explana
         frozen(needs, "needs", "call entity.set(name, value)"),
         _action(engine, row),
         death,
-        [players.account(row)] if players.is_taken(row) else [mind.explain(row) for mind in minds],
+        [players.account(row)] if players.is_taken(row) else accounts,
+        [mind.explain(row) for mind in minds if mind in resting],
         sensations_of(s, engine.lookup, row),
         [f"{label}.{slot}" for slot in sorted(s.object_traits.asked.get(s.id[row], ())) if s.alive[row]],
         [part for plugin in engine.plugins.values() if (part := plugin.explain(row)) is not None],

@@ -38,7 +38,7 @@ from animat.world import bulk, exporting, graphs, patching, pickling, restarting
 from animat.world.arguments import name_or_id, plain, text, whole_number
 from animat.world.doors import Doors
 from animat.world.entity import Entity, Place, Who
-from animat.world.event_bus import Callback, Subscription
+from animat.world.event_bus import Callback, Subscription, Wanted
 from animat.world.globals import WorldGlobals
 from animat.world.initializing import Initializer, spelled
 from animat.world.measures.measurement import Measurement
@@ -156,9 +156,12 @@ class World:
             raise UnknownName("event", kind, event_kinds())
         return self._runner.events.subscribe(kind, None, callback)
 
-    def watch(self, who: Who, callback: Callback | None = None) -> Subscription:
-        """Hear of all that happens to one entity and in its mind."""
-        return self._runner.events.subscribe(None, self[who].id, callback)
+    def watch(self, who: Who, callback: Callback | None = None, *, trace: Wanted = True) -> Subscription:
+        """Hear of all that happens to one entity and in its mind.
+
+        `trace` says whether to keep its functions' path for `why`. A function is asked before each tick.
+        """
+        return self._runner.events.subscribe(None, self[who].id, callback, trace)
 
     # Reading
 
@@ -201,6 +204,11 @@ class World:
         return self._engine.model.scenario.world.wrap
 
     @property
+    def has_space(self) -> bool:
+        """Whether its scenario gives it a size or a map."""
+        return self._engine.model.scenario.world.has_space
+
+    @property
     def tick_seconds(self) -> float:
         """The simulated time of one tick."""
         return self._engine.model.scenario.world.tick_seconds
@@ -229,6 +237,11 @@ class World:
     def walk(self) -> str:
         """The action of one direction that the arrow keys stand for in a world of turns."""
         return self._engine.model.scenario.play.walk or "step"
+
+    @property
+    def goal(self) -> str:
+        """What the scenario tells players to do, if anything."""
+        return self._engine.model.scenario.play.goal
 
     def __getitem__(self, who: Who) -> Entity:
         """An entity by name or id."""
@@ -523,12 +536,13 @@ class World:
         """All that it takes to draw the world, in bulk."""
         return Scenery(self._engine, self._guard, self.senses)
 
-    def picture(self, width: int = 720) -> "Image":
-        """The world as a Pillow image, which is also how a notebook shows it."""
+    def picture(self, width: int = 720, *, selected: Who | None = None) -> "Image":
+        """The world as a Pillow image, as a notebook shows it, with the view and route of one `selected`."""
         from animat.world.pictures.still import draw
 
         with self._guard:
-            return draw(self.scenery, self.size, self._state.tick, width)
+            chosen = None if selected is None else self[selected]
+            return draw(self.scenery, self.size, self.wraps, self._state.tick, width, chosen)
 
     def _repr_png_(self) -> bytes:
         file = io.BytesIO()

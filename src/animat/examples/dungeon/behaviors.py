@@ -8,7 +8,7 @@ WOUNDED = 7
 
 @animat.action(on="Creature", reach=6)
 def attack(me: Agent, foe: Agent) -> None:
-    """Strike a foe beside you, or add_frame if you are an archer."""
+    """Strike a foe beside you, or shoot if you are an archer."""
     if foe.is_a("Hero") == me.is_a("Hero"):
         me.refuse("that is a friend")
     elif me.distance(foe) > me.traits.range:
@@ -21,7 +21,10 @@ def attack(me: Agent, foe: Agent) -> None:
         foe.traits.hp -= harm
         me.signal("hits for {}", harm)
         if foe.traits.hp <= 0:
+            me.signal("strikes its foe down")
             foe.die()
+        else:
+            foe.signal("is wounded, and has {} hp left", foe.traits.hp)
 
 
 @animat.action(on="Potion", by="Hero")

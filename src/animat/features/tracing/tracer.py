@@ -47,6 +47,13 @@ class Tracer:
             for function in self.functions if ids else ():
                 self._stand_in(function.__code__)
 
+    def restrict(self, ids: Collection[int]) -> None:
+        """Of those that it follows, trace only these for now. The others keep their last paths."""
+        s, due = self._state, [who for who in self._since if who in ids]
+        self._since = {who: since if who in ids else s.tick + 1 for who, since in self._since.items()}
+        s.resize(traced_ids=len(due))
+        s.traced[:] = due
+
     def covers(self, who: int, tick: int) -> bool:
         """Whether a creature was traced all through a tick that is over."""
         return self._since.get(who, tick) < tick

@@ -58,7 +58,10 @@ def _shown(payload: Any, depth: int = 0) -> Any:
 
 @dataclass(frozen=True)
 class LockView:
-    """`score` is its own attraction and that of the keys that opened it, or None if it is shut."""
+    """`score` is its own attraction and that of the keys that opened it, or None if it is shut.
+
+    `needs` is the part of a shut lock's condition that is not met, as in "(food or water) and not night".
+    """
 
     name: str
     condition: str
@@ -66,13 +69,15 @@ class LockView:
     score: float | None
     lacks: list[str]
     barred_by: list[str]
+    needs: str | None
 
     def __str__(self) -> str:
         title = f"|{self.name or self.condition}|"
         if self.score is not None:
             return f"{title} open, {self.score:.4g}"
         causes = [f"lacks {key}" for key in self.lacks] + [f"barred by {key}" for key in self.barred_by]
-        return f"{title} shut: {', '.join(causes)}"
+        needs = f" (it needs {self.needs})" if self.name and len(causes) > 1 else ""
+        return f"{title} shut: {', '.join(causes)}{needs}"
 
 
 @dataclass(frozen=True)
@@ -143,30 +148,30 @@ def held_keys(me: KeyHolder, payloads: Payloads) -> Iterator[HeldKey]:
             yield HeldKey(name, keys.attraction(me, ring, copy), age, until, payloads.read(me, key, copy))
 
 
-def _faults(
-    me: KeyHolder, part: ExecutableUse, condition: KeyCondition, wanted: bool
-) -> list[tuple[KeyCondition, bool]]:
-    """The keys that keep a condition from being as wanted."""
+def _unmet(me: KeyHolder, part: ExecutableUse, condition: KeyCondition, wanted: bool) -> KeyCondition | None:
+    """What must still come true for a condition to be as wanted."""
     if condition.way == "key":
         held = appeal(me, me.s.lock_terms[part.terms[condition]]) > -np.inf
-        return [] if held == wanted else [(condition, wanted)]
-    faults = [_faults(me, part, each, wanted != (condition.way == "not")) for each in condition.parts]
-    one_will_do = condition.way != "not" and wanted == (condition.way == "any")
-    return [] if one_will_do and not all(faults) else [fault for each in faults for fault in each]
+        return None if held == wanted else condition if wanted else KeyCondition("not", (condition,))
+    parts = [_unmet(me, part, each, wanted != (condition.way == "not")) for each in condition.parts]
+    one_will_do, left = wanted == (condition.way == "any"), tuple(filter(None, parts))
+    if not left or (one_will_do and len(left) < len(parts)):
+        return None
+    return left[0] if len(left) == 1 else KeyCondition("any" if one_will_do else "all", left)
 
 
 def _locks(me: KeyHolder, part: ExecutableUse) -> Iterator[LockView]:
     s = me.s
     for at, (name, lock) in enumerate(part.spec.all_locks.items(), s.key_nodes[part.node].locks[0]):
         stored = s.lock_scores[me.m, s.lock_table[at].score]
-        is_open, faults = bool(stored > SHUT), []
+        is_open, unmet = bool(stored > SHUT), None
         if lock.when and not is_open:
             # Keys may have come since it was judged.
-            faults = _faults(me, part, lock.when, True) or list(lock.when.leaves())
+            unmet = _unmet(me, part, lock.when, True) or lock.when
+        faults = [*unmet.leaves()] if unmet else []
         lacks, barred = ([str(leaf) for leaf, wanted in faults if wanted == side] for side in (True, False))
-        yield LockView(
-            name, str(lock.when or "always"), is_open, float(str(stored)) if is_open else None, lacks, barred
-        )
+        score, needs = float(str(stored)) if is_open else None, str(unmet) if unmet else None
+        yield LockView(name, str(lock.when or "always"), is_open, score, lacks, barred, needs)
 
 
 def _effect(me: KeyHolder, at: int) -> str | None:

@@ -1,7 +1,7 @@
 // A key-lock mind: the keys that it holds, and which locks they open.
 
 import { html } from "../dom.js";
-import { bar, icon, spell } from "../widgets.js";
+import { bar, icon, spell, whole } from "../widgets.js";
 
 const ICONS = {
   key: "M7.5 16a4 4 0 1 0 0-8 4 4 0 0 0 0 8zM11.5 12H21v4M17 12v3",
@@ -9,20 +9,19 @@ const ICONS = {
   unlocked: "M5 11h14v9H5zM8 11V7a4 4 0 0 1 7.7-1.5",
 };
 
-function key({ name, attraction, payload }) {
+function key({ name, attraction, age, payload }) {
   return html(
     "div.entry",
     html("span.chip.lit", icon("key", ICONS), name, attraction !== 0 && html("output", spell(attraction))),
-    payload !== null && html("span.label.note", { title: spell(payload) }, spell(payload)),
+    html("span.label.note", payload !== null && spell(payload)),
+    age > 0 && html("time", `got ${whole(age)} ago`),
   );
 }
 
-function lock({ condition, open, lacks, barred_by: barred }) {
+function lock({ condition, open, needs, lacks }) {
   if (open) return html("span.chip.open", condition);
-  return [
-    ...lacks.map((name) => html("span.chip.lacking", `lacks ${name}`)),
-    ...barred.map((name) => html("span.chip.barred", `barred by ${name}`)),
-  ];
+  const tone = lacks.length ? "lacking" : "barred";
+  return html("span.chip", { class: tone, title: `Opens to ${condition}` }, needs ? `needs ${needs}` : "shut");
 }
 
 function executable({ name, score, locks, progress, members, effect }, chosen, best) {

@@ -17,6 +17,8 @@ from animat.minds.subsumption.modules import Variable
 from animat.minds.subsumption.state import NetCell
 from animat.model.lookup import EntityLookup
 
+OVERRULING = {"inhibit": "inhibited", "suppress": "suppressed"}
+
 
 def _shown(value: Any) -> str:
     if isinstance(value, dict):
@@ -66,13 +68,17 @@ class PortView:
 
 @dataclass(frozen=True)
 class WireView:
-    """`target` is a port, or for a reset a module. It is `active` if it carried a message or was holding."""
+    """`target` is a port, or for a reset a module. It is `active` if it carried a message or was holding.
+
+    If a higher wire kept that from having any effect, `overruled` says so, as in "inhibited by rest".
+    """
 
     source: str
     effect: str
     target: str
     value: Any
     active: bool
+    overruled: str | None
 
 
 @dataclass(frozen=True)
@@ -132,10 +138,14 @@ class _CellReader:
         until = self._cells[self._layout.taps[wire].until] if wire in self._layout.taps else 0
         return int(until) if until >= self._tick else 0
 
+    def _deciding_tap(self, wires: list[Wire]) -> Wire | None:
+        taps = (wire for wire in reversed(wires) if wire.effect in OVERRULING and self._until(wire))
+        return next(taps, None)
+
     def connection(self, port: Port, layer: str) -> PortView:
         sources = [wire for wire in port.wires if wire.effect == "to"]
         active = [wire for wire in port.wires if self._until(wire)]
-        tap = next((wire for wire in reversed(active) if wire.effect in ("inhibit", "suppress")), None)
+        tap = self._deciding_tap(port.wires)
         after = active[active.index(tap) + 1 :] if tap else active
         offered = self._message(port, self._layout.sent[port]) if port.is_output else None
         if sources and not sources[0].feedback:
@@ -156,7 +166,9 @@ class _CellReader:
     def wire(self, wire: Wire) -> WireView:
         value = self._message(wire.source, self._layout.carried[wire.source])
         active = bool(self._until(wire)) if wire in self._layout.taps else value is not None
-        return WireView(str(wire.source), wire.effect, str(wire.target), value, active)
+        tap = self._deciding_tap(wire.target.wires[wire.target.wires.index(wire) + 1 :])
+        overruled = f"{OVERRULING[tap.effect]} by {tap.source.part.name}" if tap and active else None
+        return WireView(str(wire.source), wire.effect, str(wire.target), value, active, overruled)
 
     def state(self, part: ModuleUse) -> Iterator[tuple[str, Any]]:
         for name, each in part.interface.state.items():

@@ -91,10 +91,29 @@ function box(name, [x, y], busy) {
   );
 }
 
-function tap({ effect, active, end: [x, y] }) {
+function tap({ effect, active, overruled, end: [x, y] }) {
   const mark =
     effect === "to" ? svg("circle", { r: 2.2 }) : [svg("circle", { r: 6 }), svg("text", LETTERS[effect])];
-  return svg("g.tap", { class: [effect, active && "active"], transform: `translate(${x} ${y})` }, mark);
+  const classes = [effect, active && !overruled && "active"];
+  return svg("g.tap", { class: classes, transform: `translate(${x} ${y})` }, mark);
+}
+
+/** First what got through to the modules that act, then what that overruled, then all on the way there. */
+function byImportance(wires) {
+  const senders = new Set(wires.map(({ source }) => moduleOf(source)));
+  const rank = ({ target, overruled }) => 2 * senders.has(moduleOf(target)) + Boolean(overruled);
+  // Wires come from the lowest layer up, and higher layers decide.
+  return wires.toReversed().sort((a, b) => rank(a) - rank(b));
+}
+
+function message(wire) {
+  const value = wire.value !== null && spell(wire.value);
+  return html(
+    "li",
+    { class: [wire.effect, wire.overruled && "overruled"] },
+    html("span", sentence(wire)),
+    html("span.label.note", wire.overruled ? [wire.overruled, value && [": ", html("s", value)]] : value),
+  );
 }
 
 export const title = "Subsumption net";
@@ -102,7 +121,7 @@ export const title = "Subsumption net";
 export function draw(wiring) {
   const { centers, bands, height } = layOut(wiring);
   const wires = routes(wiring.wires, centers);
-  const active = wires.filter((wire) => wire.active);
+  const active = byImportance(wires).filter((wire) => wire.active);
   const sending = new Set(
     Object.values(wiring.connections).flatMap(({ port, value }) => (value === null ? [] : moduleOf(port))),
   );
@@ -114,19 +133,13 @@ export function draw(wiring) {
   const path = (wire) =>
     svg(
       "path.wire",
-      { d: wire.d, class: [wire.effect, wire.active && "active"] },
+      { d: wire.d, class: [wire.effect, wire.active && "active", wire.overruled && "overruled"] },
       svg("title", sentence(wire)),
     );
-  const message = (wire) =>
-    html(
-      "li",
-      { class: wire.effect },
-      html("span", sentence(wire)),
-      wire.value !== null && html("span.label.note", spell(wire.value)),
-    );
   const kept = ([name, state]) =>
-    html("li", html("span", `${name} keeps`), html("span.label.note", { title: spell(state) }, spell(state)));
+    html("li", html("span", `${name} keeps`), html("span.label.note", spell(state)));
   return [
+    html("ul.messages", active.map(message), Object.entries(wiring.state).map(kept)),
     svg(
       "svg.net",
       { viewBox: `0 0 ${WIDTH} ${height}`, role: "img", "aria-label": "The net" },
@@ -136,6 +149,5 @@ export function draw(wiring) {
       wires.map(tap),
     ),
     html("p.refusal", wiring.failed && `It broke off when ${wiring.failed} failed.`),
-    html("ul.messages", active.map(message), Object.entries(wiring.state).map(kept)),
   ];
 }

@@ -156,10 +156,18 @@ class TreeRunner(TableDriven):
         )
         if (changed := handed != (s.tree_cells[slots, cell] != 0)).any():
             s.tree_cells[slots[changed], cell] = handed[changed]
-            minds = zip(self.spec.nested, self._inner, strict=False)
-            runners = [mind for it, mind in minds if it in (held, *held.nested)]
-            delegate(s, rows[changed], handed[changed], runners)
+            delegate(s, rows[changed], handed[changed], self._runners_of(held))
         return rows[~handed]
+
+    def resting(self, row: int) -> list[Any]:
+        cells = self._s.tree_cells[self._s.tree[row]]
+        held = (it for it in self.spec.inner if cells[self._handed[repr(it)]])
+        working = [mind for it in held for mind in self._runners_of(it)]
+        return [mind for mind in self._inner if mind not in working]
+
+    def _runners_of(self, held: AnyMind) -> list[Any]:
+        minds = zip(self.spec.nested, self._inner, strict=False)
+        return [mind for it, mind in minds if it in (held, *held.nested)]
 
     def overrule(self, rows: Any, *, handed_over: bool = False) -> None:
         """No leaf may take the outcome of another's action for its own, so each will intend again."""

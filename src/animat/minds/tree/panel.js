@@ -20,9 +20,12 @@ const entry = ([name, value]) => html("span.chip", name, html("output", value ==
 
 export const title = "Behavior tree";
 
-export function draw({ nodes, blackboard }) {
+export function draw({ nodes, acting, decided_by: reason, blackboard }) {
   const entries = Object.entries(blackboard);
+  // The branch that runs may be far down a long tree.
+  const choice = acting.length ? `${acting.join(" and ")}${reason ? `, since ${reason}` : ""}` : "";
   return [
+    html("p.doing", choice),
     html("div", nodes.map(node)),
     entries.length > 0 && html("div", html("h4", "Blackboard"), html("div.chips", entries.map(entry))),
   ];

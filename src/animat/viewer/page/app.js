@@ -16,6 +16,7 @@ export class App {
   watched = NOTHING_WATCHED;
   hidden = new Set(); // kinds that the legend has switched off
   following = false;
+  sought = null; // whom the map has yet to pan to
   error = null;
   offline = null;
   slowRequests = 0;
@@ -40,6 +41,12 @@ export class App {
   get inspected() {
     const inspected = this.frame?.inspected;
     return inspected?.id === this.watched.selected ? inspected : null;
+  }
+
+  /** Where it is drawn, which in a world with no space is not its position. */
+  get selectedPlace() {
+    const { inspected, crowd, scene } = this;
+    return inspected && (scene.hasSpace ? inspected.position : crowd.find(inspected.id)?.place);
   }
 
   lookOf(template) {
@@ -106,6 +113,12 @@ export class App {
     this.following &&= this.watched.selected !== null;
     this.#sendWatched();
     this.redraw();
+  }
+
+  /** Selects someone, and brings it into view. */
+  reveal(id) {
+    this.sought = id;
+    this.watch({ selected: id });
   }
 
   /** Changes something that the server needn't know of. */

@@ -6,6 +6,9 @@ const HANDLERS = ["onclick", "onchange", "oninput", "onsubmit", "onpointerdown",
 // These belong to the user once the element is on the page.
 const USERS_OWN = new Set(["open"]);
 
+/** The elements whose tooltips tooltips.js keeps, each with the title that its panel gives it. */
+export const tooltipped = new WeakMap();
+
 const isShown = (child) => child !== null && child !== undefined && child !== false;
 const nodesOf = (children) =>
   children
@@ -47,6 +50,10 @@ function update(old, fresh) {
   } else {
     for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
       const value = fresh.getAttribute(name);
+      if (name === "title" && tooltipped.has(old)) {
+        tooltipped.set(old, value);
+        continue;
+      }
       if (USERS_OWN.has(name) || old.getAttribute(name) === value) continue;
       if (value === null) old.removeAttribute(name);
       else if (name === "style") old.style.cssText = value;

@@ -15,7 +15,7 @@ export function listenForKeys(app, shortcuts) {
     if (player?.keys.includes(key)) {
       event.preventDefault();
       // In a world of turns, a key that repeats is struck anew.
-      if (event.repeat && player.waiting && held.delete(key)) tell();
+      if (event.repeat && player.turns && held.delete(key)) tell();
       if (!held.has(key)) tell(held.add(key));
     } else if (Object.hasOwn(shortcuts, key) && !(key === " " && event.target.matches?.(PRESSABLE))) {
       event.preventDefault();

@@ -9,6 +9,7 @@ import { drawNotices, drawPlayer } from "./panels/notices.js";
 import { Questions } from "./panels/questions.js";
 import { Setup } from "./panels/setup.js";
 import { Transport } from "./panels/transport.js";
+import { keepTooltips } from "./tooltips.js";
 
 const app = new App(draw);
 const map = new WorldMap(app);
@@ -22,6 +23,7 @@ function draw() {
   for (const part of parts) part.draw();
 }
 
+keepTooltips();
 listenForKeys(app, {
   " ": () => transport.toggle(),
   ".": () => transport.forward(),

@@ -34,8 +34,11 @@ export const glyph = (look) =>
     svg("polygon", {
       points: look.outline.join(" "),
       fill: look.color,
+      stroke: "#fff4",
+      "stroke-width": 0.1,
       transform: look.creature ? "rotate(-45)" : null,
     }),
+    look.symbol && !look.creature && svg("text", look.symbol),
   );
 
 export const percent = (share) => `${(100 * Math.min(Math.max(share, 0), 1)).toFixed(1)}%`;

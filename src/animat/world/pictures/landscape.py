@@ -9,7 +9,9 @@ from animat.space.terrain import Area, Terrain
 from animat.space.tiles import Blocks, Tiles
 
 PLAIN, WALL, FENCE = "#22382f", "#69717b", "#4f6f8c"
-SHUT_DOOR, OPEN_DOOR = "#b9783a", "#54452f"
+VOID = "#0d1116"  # behind a world with no space
+SHUT_DOOR, OPEN_DOOR = "#d08a40", "#6b5433"
+WALLED = Blocks.FEET.value | Blocks.SIGHT.value
 # Ground is named by the scenario, and these are the words that people tend to use.
 WORDS_BY_COLOR = {
     "#3c6340": "grass meadow field pasture lawn",
@@ -21,6 +23,7 @@ WORDS_BY_COLOR = {
     "#66503a": "dirt mud soil earth door",
     "#41474d": "rock stone wall mountain",
     "#3a4049": "floor room corridor",
+    "#2a2f36": "street pavement asphalt yard",
     "#c3d2db": "snow ice",
     "#e8632b": "fire burning lava red",
     "#25221f": "burned burnt ash ashes",
@@ -43,6 +46,19 @@ def ground_layer(terrain: Terrain) -> str | None:
 def _color_of(word: str) -> str:
     other = OTHER_COLORS[zlib.crc32(word.encode(errors="replace")) % len(OTHER_COLORS)]
     return COLORS.get(word.casefold(), other) if word else PLAIN
+
+
+def ground_key(s: Tiles, terrain: Terrain) -> dict[str, str]:
+    """Walls and doors have their own colors, so a word that is found only under them is left out."""
+    doors = {"shut door": SHUT_DOOR, "open door": OPEN_DOOR} if s.tile_door.size else {}
+    if (name := ground_layer(terrain)) is None:
+        return doors
+    words, codes = terrain._layers[name].categories, s.tile_data[list(terrain._layers).index(name)]
+    covered = np.zeros(codes.shape, np.bool_)
+    covered |= s.blocks & WALLED == WALLED if s.blocks.size else False
+    covered |= s.tile_door > 0 if doors else False
+    hidden = set(np.unique(codes[covered])) - set(np.unique(codes[~covered]))
+    return {word: _color_of(word) for code, word in enumerate(words) if word and code not in hidden} | doors
 
 
 def paint_ground(s: Tiles, terrain: Terrain, area: Area) -> Array:

@@ -43,7 +43,7 @@ OUTLINES: dict[str, Outline] = {
 class Look:
     """`size` is its width in tiles. A creature turns with its heading, and is drawn above things.
 
-    One that is `to_scale` has a body, and is not enlarged to be legible.
+    One that is `to_scale` has a body or a tile to itself, and is not enlarged to be legible.
     """
 
     template: str
@@ -53,6 +53,7 @@ class Look:
     creature: bool
     drawn: bool = True
     to_scale: bool = False
+    symbol: str | None = None
 
     @property
     def outline(self) -> Outline:
@@ -88,12 +89,17 @@ def looks_of(model: Model) -> list[Look]:
         return Look(name, next(things), "square", 1.1, False)
 
     def sized(look: Look, spec: Template) -> Look:
-        return replace(look, shape="disk", size=2 * spec.radius, to_scale=True) if spec.radius else look
+        if spec.radius:
+            return replace(look, shape="disk", size=2 * spec.radius, to_scale=True)
+        if look.shape == "drop" and getattr(spec, "exclusive", False):
+            return replace(look, shape="disk", size=0.85, to_scale=True)
+        is_node = not scenario.world.has_space and look.shape in ("drop", "square")
+        return replace(look, shape="disk", size=1.3) if is_node else look
 
     return [
         replace(
             sized(usual(name, spec), spec),
-            **(spec.look.model_dump(exclude_none=True, exclude={"symbol"}) if spec.look else {}),
+            **(spec.look.model_dump(exclude_none=True) if spec.look else {}),
         )
         for name, spec in scenario.templates.items()
     ]

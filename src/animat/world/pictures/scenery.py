@@ -12,11 +12,13 @@ from animat.core.readonly import read_only
 from animat.engine.engine import Engine
 from animat.engine.figures import list_figures
 from animat.engine.statistics import mean_needs
+from animat.model.domains import TraitType
 from animat.space.terrain import Area
 from animat.world.arguments import text
-from animat.world.graphs import segments
 from animat.world.guard import Guard
-from animat.world.pictures.landscape import ground_layer, paint_ground
+from animat.world.pictures.landscape import VOID, ground_key, ground_layer, paint_ground, rgb
+from animat.world.pictures.layout import GraphLayout
+from animat.world.pictures.links import LinkLook, lines_of, link_looks
 from animat.world.pictures.looks import Look, looks_of
 from animat.world.pictures.shading import Shades, shades, shadings
 from animat.world.senses import WorldSenses
@@ -26,7 +28,7 @@ OVERLAY_COLORS = {
     "scent": ("#d65cff", "#ff7ab8", "#8f7bff"),
     "pheromone": ("#3df5d0", "#5cc8ff", "#b8f55c"),
     "sound": ("#ffd75c", "#ff9d5c"),
-    "layer": ("#b9a35c", "#6fae6a", "#5c93b9"),
+    "layer": ("#d9bf6c", "#7fc479", "#6cabd9"),
 }
 # A scent is shown from its peak down to about this share of it.
 FAINTEST = 1e-3
@@ -86,22 +88,58 @@ class Scenery:
                 np.empty(count, np.uint8),
             )
             list_figures(self._state, *found)
+            if (places := self._layout and self._layout.places()) is not None:
+                found.positions.view(np.complex64)[:, 0] = places[self._state.alive[: len(places)]]
         return found
 
-    def links(self) -> Array:
-        """Lines for links, [line, end, x or y]. Of very many links, only some have one."""
+    @cached_property
+    def _layout(self) -> GraphLayout | None:
+        is_only_a_graph = self.link_looks and not self._engine.model.scenario.world.has_space
+        return GraphLayout(self._engine) if is_only_a_graph else None
+
+    @cached_property
+    def link_looks(self) -> tuple[LinkLook, ...]:
+        """For each `kind` of link, its `color` and whether it is `directed`."""
+        return tuple(link_looks(self._engine.model))
+
+    def links(self, kind: str | None = None, *, arrows: bool = False) -> Array:
+        """Lines for the links of one kind or of all, [line, end, x or y]. Of very many, only some have one.
+
+        With `arrows`, further lines make arrowheads on directed links, if those are few enough.
+        """
+        kinds = [each.kind for each in self.link_looks] if kind is None else [text("kind", kind)]
         with self._guard:
-            return segments(self._engine)
+            s = self._state
+            if (places := self._layout and self._layout.places()) is None:
+                places = s.position[: s.entities, :2].view(np.complex128)[:, 0].astype(np.complex64)
+            lines = [lines_of(self._engine, each, places, arrows) for each in kinds]
+        return lines[0] if len(lines) == 1 else np.concatenate([np.empty((0, 2, 2), np.float32), *lines])
 
     @property
     def shadings(self) -> list[str]:
         """What `shades` can show: needs, the scenario's own traits, and keys that last, as in "key rumor"."""
         return shadings(self._engine)
 
+    @property
+    def usual_shading(self) -> str | None:
+        """Where all creatures are of one kind, a trait that sorts them says more than their kind does."""
+        with self._guard:
+            present = [look for look, count in zip(self.looks, self._state.living, strict=True) if count]
+        if sum(look.creature for look in present) != 1:
+            return None
+        names = [name for name in self.shadings if name not in self._engine.model.needs]
+        sorting = (name for name in names if all(self.shades(name).labels))
+        return next(sorting, names[0] if len(names) == len(self.shadings) == len(present) == 1 else None)
+
     def shades(self, name: str) -> Shades:
         """Colors for the `figures` of the same moment."""
         with self._guard:
             return shades(self._engine, text("name", name))
+
+    @property
+    def references(self) -> set[str]:
+        """The traits whose values are the ids of entities."""
+        return {name for name, each in self._engine.model.traits.items() if each.type is TraitType.ENTITY}
 
     def census(self) -> Census:
         """By exact template, how many live and their mean needs."""
@@ -119,12 +157,21 @@ class Scenery:
     def ground(self, area: Area = WHOLE) -> Array:
         """Bytes of red, green, blue and height (255 for a wall), [y, x]. Featureless ground is one pixel."""
         with self._guard:
-            return paint_ground(self._state, self._terrain, _checked(area))
+            pixels = paint_ground(self._state, self._terrain, _checked(area))
+        return (
+            pixels if self._engine.model.scenario.world.has_space else np.array([[(*rgb(VOID), 0)]], np.uint8)
+        )
 
     @property
     def ground_layer(self) -> str | None:
         """The layer of words that colors the ground, if there is one."""
         return ground_layer(self._terrain)
+
+    @property
+    def ground_key(self) -> dict[str, str]:
+        """The color of each word of the `ground_layer`, and those of doors."""
+        with self._guard:
+            return ground_key(self._state, self._terrain)
 
     @property
     def overlays(self) -> list[Overlay]:
@@ -137,15 +184,22 @@ class Scenery:
         return [Overlay(type, id, next(colors[type])) for type, id in names]
 
     def overlay(self, type: str, id: str, area: Area = WHOLE) -> Array:
-        """How strongly to show it on each tile, as bytes, [y, x]. The strongest is 255."""
+        """How strongly to show it on each tile, as bytes, [y, x]. The strongest is 255.
+
+        Where the area has steps, each sample is the most of the tiles up to the next, so no trail is lost.
+        """
         if (type, id) not in [each[:2] for each in self.overlays]:
             raise UnknownName(f"{type} overlay", id, (each.id for each in self.overlays if each.type == type))
-        if type == "layer":
-            with self._guard:
-                levels = self._terrain._read(id, _checked(area)).astype(np.float64)
-            levels -= levels.min(initial=np.inf)
-        else:
-            levels = self._senses.grid(type, id)[_checked(area)]
+        rows, columns = _checked(area)
+        every_tile = _unstepped(rows), _unstepped(columns)
+        with self._guard:
+            is_layer = type == "layer"
+            tiles = (
+                self._terrain._read(id, every_tile) if is_layer else self._senses.grid(type, id)[every_tile]
+            )
+        levels = _maxima(_maxima(tiles, abs(rows.step)).T, abs(columns.step)).T
+        if is_layer and tiles.size:
+            levels = levels.astype(np.float64) - float(tiles.min())
         levels = levels / (levels.max(initial=0) or 1)
         if type == "pheromone":
             levels **= 0.5
@@ -158,6 +212,19 @@ class Scenery:
         with self._guard:
             draft = self._state.draft
             return draft[_checked(area)].astype(np.float32) if draft.size else None
+
+
+def _unstepped(side: slice) -> slice:
+    return slice(side.start, side.stop, 1 if side.step > 0 else -1)
+
+
+def _maxima(rows: Array, step: int) -> Array:
+    """The most in each column of each run of this many rows."""
+    most = rows[::step].copy()
+    for first in range(1, min(step, len(rows))):
+        next_rows = rows[first::step]
+        np.maximum(most[: len(next_rows)], next_rows, out=most[: len(next_rows)])
+    return most
 
 
 def _checked(area: Area) -> Area:

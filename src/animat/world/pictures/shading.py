@@ -14,6 +14,7 @@ from animat.world.pictures.looks import CREATURE_COLORS
 
 RAMP = ("#f0484f", "#f9793f", "#fdab4a", "#fbdc6f", "#d3ec8a", "#8fdfa6", "#5fcfd0", "#6db4ff")
 MOST_CHOICES = 255
+DARKEST = 90  # of red, green and blue in a color that a choice names
 
 
 class Shades(NamedTuple):
@@ -56,6 +57,12 @@ def shades(engine: Engine, name: str) -> Shades:
 
 
 def _sorted(codes: Array, labels: list[str]) -> Shades:
+    """Choices that all name colors get those, lightened to show on dark ground."""
+    from PIL.ImageColor import colormap, getrgb
+
+    if all(label.lower() in colormap for label in labels):
+        tints = (bytes(DARKEST + part * (255 - DARKEST) // 255 for part in getrgb(each)) for each in labels)
+        return Shades(codes, [f"#{tint.hex()}" for tint in tints], labels)
     return Shades(codes, [color for color, _ in zip(cycle(CREATURE_COLORS), labels, strict=False)], labels)
 
 

@@ -11,7 +11,7 @@ const load = async (type) => PANELS.set(type, await import(`../plugins/${type}.j
 const types = await (await fetch("plugins/all.json")).json();
 await Promise.all(types.map((type) => load(type).catch(console.error)));
 
-const SIGHT_HINT = "The disk on the map is the range of its sight; walls may hide some of it";
+const SIGHT_HINT = "The lit area on the map is all that it can see";
 
 const section = (title, rows, ...asides) =>
   rows.length > 0 && html("section", { key: title }, heading(title, ...asides), rows);
@@ -56,7 +56,16 @@ function explanations(title, all) {
   ];
 }
 
-const isExternal = ({ minds }) => minds.some((mind) => mind.type === "Controlled" && !mind.taken_over);
+/** A nested mind that doesn't have the creature now. Its account is of when it last did. */
+function resting(reasons) {
+  const panel = PANELS.get(reasons.type);
+  const account = panel ? panel.draw(reasons) : html("p.account", tidy(reasons.text));
+  const summary = html("summary.note", `${panel?.title ?? "A mind within it"}: resting`);
+  return html("section.mind.resting", html("details", summary, html("div", html("h4", "As it last was"), account)));
+}
+
+const hasOwnMind = ({ controlled, taken_over: taken, minds }) =>
+  !controlled || taken || minds.some((mind) => mind.stand_in);
 const tileOf = (place) => place.slice(0, 2).map(Math.floor).join(", ");
 const fact = ([name, value]) => html("div.fact", html("span.note", name), html("span", value));
 const line = ({ tick, kind, text }) =>
@@ -85,9 +94,15 @@ export class Inspector {
     );
   }
 
-  #takeOver({ id, controlled }) {
-    const onclick = () => this.app.request("control", { who: id, taken: !controlled });
-    return html("button.small", { onclick }, controlled ? "Hand back" : "Take over");
+  #links({ kind, count, ends }) {
+    const end = ([id, name]) => html("button.chip", { onclick: () => this.app.reveal(id) }, name);
+    const rest = count > ends.length && html("span.note", `and ${whole(count - ends.length)} more`);
+    return html("div.chips.links", html("span.note", kind), ends.map(end), rest);
+  }
+
+  #takeOver({ id, taken_over: taken }) {
+    const onclick = () => this.app.request("control", { who: id, taken: !taken });
+    return html("button.small", { onclick }, taken ? "Hand back" : "Take over");
   }
 
   #title(name, look) {
@@ -105,16 +120,17 @@ export class Inspector {
   #body(creature) {
     const { name, template, position, sight, action, death, sensations, contents } = creature;
     const look = this.app.lookOf(template);
-    const where = `${template} at ${tileOf(position)}${sight > 0 ? ` · sight ${short(sight)}` : ""}`;
+    const at = this.app.scene.hasSpace ? ` at ${tileOf(position)}` : "";
+    const where = `${template}${at}${sight > 0 ? ` · sight ${short(sight)}` : ""}`;
     // The turns of its way are on the map.
     const doing = death ? `Died ${death}` : action?.replace(/ by way of .*\)/, "");
     const now = [doing, ...sensations].filter(Boolean).map(tidy).join("; ");
-    const takeOver = look.creature && !death && !isExternal(creature) && this.#takeOver(creature);
+    const takeOver = look.creature && !death && hasOwnMind(creature) && this.#takeOver(creature);
     return html(
       "section",
       this.#title(name, look),
-      html("div.buttons", html("span.label.note", { title: SIGHT_HINT }, where), takeOver),
-      html("p.doing", { class: death && "dead", title: now }, now),
+      html("div.buttons", html("span.label.note", { title: sight > 0 && SIGHT_HINT }, where), takeOver),
+      (at || now) && html("p.doing", { class: death && "dead" }, now),
       html("div", creature.needs.map(need)),
       html("div.traits", Object.entries(creature.traits).map(fact)),
       contents.length > 0 && fact(["holds", contents.join(", ")]),
@@ -126,11 +142,14 @@ export class Inspector {
     const memories = creature.memories.map((each) => this.#memory(each));
     return [
       this.#body(creature),
-      explanations("Features", creature.features),
+      // A player needs to know what happened more than why.
+      controlled && [storyOf(creature), !death && this.actions.draw(creature)],
+      section("Links", creature.links.map((each) => this.#links(each))),
       explanations("Mind", creature.minds),
-      controlled && !death && this.actions.draw(creature),
+      creature.resting.map(resting),
+      explanations("Notes", creature.features.filter(({ type }) => type !== "LinkReport")),
       codeOf(creature),
-      storyOf(creature),
+      !controlled && storyOf(creature),
       section("Beliefs", beliefs.map(belief), "strength · confidence"),
       section("Memories", memories, "bracketed on the map"),
     ];
@@ -140,6 +159,7 @@ export class Inspector {
     const { inspected, watched } = this.app;
     const panel = byId("inspector");
     panel.classList.toggle("empty", watched.selected === null);
+    panel.hidden = this.app.scene.looks.length === 0;
     if (watched.selected === null) {
       render(panel, invitation());
     } else if (inspected?.absent) {

@@ -15,6 +15,11 @@ export class Camera {
     return Math.min(...room.map((side, axis) => Math.max(side, 1) / this.world[axis]), CLOSEST);
   }
 
+  /** How many times larger things are than when the whole world shows. */
+  get closeness() {
+    return this.scale / this.#fittingScale;
+  }
+
   frame(screen, world) {
     Object.assign(this, { screen, world });
     if (!this.fitted) return;

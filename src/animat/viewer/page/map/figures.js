@@ -4,12 +4,13 @@ import { channels, Program, Texture, viewOf } from "./gl.js";
 
 const CELL = 128; // a shape's pixels in the atlas
 const PADDING = 1.25; // a sprite's width over its figure's, to leave room for the outline
+const PIXELS_A_STEP = 3; // a width is sent as a byte of such steps, and a byte for the rest
 const Tier = { HIDDEN: 0, THING: 1, CREATURE: 2, RARE: 3 };
 
 const PLACE = `
   uniform sampler2D looks, palette;
   uniform vec2 corner, span;
-  uniform float tier, density, shaded;
+  uniform float tier, density, shaded, scale;
   layout(location = 0) in vec2 position;
   layout(location = 1) in vec2 heading;
   layout(location = 2) in float kind;
@@ -27,11 +28,12 @@ const PLACE = `
     facing = turns ? normalize(heading) : vec2(1, 0);
     tint = vec4(color, posture == 1.0 ? 0.5 : 1.0);
     shape = look.x;
-    width = (look.z + look.w / 255.0) * (posture > 0.0 ? 0.65 : 1.0);
+    width = (look.z + look.w / 255.0) * ${PIXELS_A_STEP}.0 * (posture > 0.0 ? 0.65 : 1.0);
     // In a sea of dots, the many are dimmed so that the few stand out.
     if (look.y < ${Tier.RARE}.0) tint.a *= mix(0.3, 1.0, smoothstep(1.0, 4.0, width));
     gl_PointSize = width * density * ${PADDING};
-    vec2 at = (position - corner) / span;
+    // What is held shows at its holder's side.
+    vec2 at = (position - corner + float(posture == 2.0) * 0.75 * width / scale) / span;
     bool due = posture == 2.0 && look.y > 0.0 ? tier == ${Tier.RARE}.0 : look.y == tier;
     gl_Position = due ? vec4(at.x * 2.0 - 1.0, 1.0 - at.y * 2.0, 0, 1) : vec4(2, 2, 2, 1);
   }`;
@@ -53,7 +55,7 @@ const PAINT = `
 
 /** In CSS pixels: about a tile from close by, and from afar large enough to see, as far as there is room. */
 export function widthOf(look, { scale, world }, crowd) {
-  if (look.to_scale) return Math.min(Math.max(look.size * scale, 2), 255); // it is sent as a byte
+  if (look.to_scale) return Math.min(Math.max(look.size * scale, 2), 255 * PIXELS_A_STEP);
   const spacing = scale * Math.sqrt((world[0] * world[1]) / (crowd.size || 1));
   const near = Math.min(0.55 * scale, 0.3 * spacing);
   const legible = Math.min(Math.max(scale, 8), 12, 0.42 * spacing);
@@ -151,8 +153,8 @@ export class Figures {
       return !creature ? Tier.THING : crowd.counts[kind] < crowd.size / 10 ? Tier.RARE : Tier.CREATURE;
     };
     const looks = scene.looks.flatMap((look, kind) => {
-      const width = widthOf(look, camera, crowd);
-      const form = [this.#shapes.indexOf(look.shape), tierOf(look, kind), width, (width % 1) * 255];
+      const steps = widthOf(look, camera, crowd) / PIXELS_A_STEP;
+      const form = [this.#shapes.indexOf(look.shape), tierOf(look, kind), steps, (steps % 1) * 255];
       return [...channels(look.color), 0, ...form];
     });
     const colors = frame.shading?.colors ?? ["#000000"];

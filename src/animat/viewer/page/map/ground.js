@@ -28,8 +28,11 @@ const PAINT = `
   // The four nearest tiles vote by nearness, which rounds corners. Walls win a tie, as they do for feet.
   vec3 surface(vec2 at, out float wall) {
     vec2 cell = floor(at - 0.5), t = fract(at - 0.5);
-    t = mix(t, smoothstep(0.0, 1.0, t), 0.35);
     mat4 near = mat4(tile(cell), tile(cell + vec2(1, 0)), tile(cell + vec2(0, 1)), tile(cell + 1.0));
+    // Walls keep their corners, since feet and sight stop at them.
+    bool walled = near[0].a + near[1].a + near[2].a + near[3].a > 0.0;
+    float blur = walled ? clamp(2.0 * window.z / scale, 0.14, 0.5) : 0.5;
+    t = mix(clamp((t - 0.5) / (2.0 * blur) + 0.5, 0.0, 1.0), smoothstep(0.5 - blur, 0.5 + blur, t), 0.35);
     vec4 weights = vec4(1.0 - t.x, t.x, 1.0 - t.x, t.x) * vec4(1.0 - t.y, 1.0 - t.y, t.y, t.y);
     vec4 first = near[0], second = near[0];
     float most = 0.0, next = 0.0;
@@ -40,7 +43,7 @@ const PAINT = `
       else if (votes > next && near[k] != first) { second = near[k]; next = votes; }
     }
     float lead = most - next, rim = 1.0 - smoothstep(0.0, 0.7, lead);
-    vec4 won = mix(second, first, 0.5 + 0.5 * smoothstep(0.0, 1.6 * window.z / scale, lead));
+    vec4 won = mix(second, first, 0.5 + 0.5 * smoothstep(0.0, 0.8 * window.z / scale / blur, lead));
     bool watery = first.b > first.g + 0.1 && first.b > 2.0 * first.r;
     wall = won.a;
     return won.rgb * (1.0 + rim * (watery ? 0.3 : -0.1 - 0.14 * first.a));

@@ -1,6 +1,6 @@
 // Links, as lines beneath the figures.
 
-import { Program, viewOf } from "./gl.js";
+import { channels, Program, viewOf } from "./gl.js";
 
 const ENDS = `
   uniform vec2 corner, span;
@@ -13,17 +13,16 @@ const ENDS = `
 
 const LINE = `
   uniform vec2 world;
+  uniform vec3 color;
   uniform float opacity;
   in vec2 place;
   out vec4 pixel;
   void main() {
     if (any(lessThan(place, vec2(0))) || any(greaterThan(place, world))) discard;
-    pixel = vec4(0.87, 0.89, 0.92, 1.0) * opacity;
+    pixel = vec4(color / 255.0, 1.0) * opacity;
   }`;
 
 export class Links {
-  #source = null;
-
   constructor(gl) {
     this.gl = gl;
     this.program = new Program(gl, ENDS, LINE);
@@ -31,18 +30,16 @@ export class Links {
     this.layout = gl.createVertexArray();
   }
 
-  /** Takes the two ends of each line. The more there are, the fainter each is. */
-  draw(camera, { data, shape: [count] }) {
+  /** Takes the two ends of each line. The more there are in view, the fainter each is. */
+  draw(camera, { color }, { data, shape: [count] }) {
     const { gl } = this;
-    this.program.use({ ...viewOf(camera), opacity: Math.min(0.5, 7 / Math.sqrt(count)) });
+    const opacity = Math.min(0.5, 7 * Math.sqrt(camera.closeness / count));
+    this.program.use({ ...viewOf(camera), opacity, color: channels(color) });
     gl.bindVertexArray(this.layout);
-    if (data !== this.#source) {
-      gl.bindBuffer(gl.ARRAY_BUFFER, this.buffer);
-      gl.bufferData(gl.ARRAY_BUFFER, data, gl.DYNAMIC_DRAW);
-      gl.enableVertexAttribArray(0);
-      gl.vertexAttribPointer(0, 2, gl.FLOAT, false, 0, 0);
-    }
-    this.#source = data;
+    gl.bindBuffer(gl.ARRAY_BUFFER, this.buffer);
+    gl.bufferData(gl.ARRAY_BUFFER, data, gl.STREAM_DRAW);
+    gl.enableVertexAttribArray(0);
+    gl.vertexAttribPointer(0, 2, gl.FLOAT, false, 0, 0);
     gl.drawArrays(gl.LINES, 0, 2 * count);
   }
 }

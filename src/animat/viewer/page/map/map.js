@@ -144,14 +144,18 @@ export class WorldMap {
     const isNew = String(camera.world) !== String(app.scene.size);
     camera.fitted ||= isNew;
     camera.frame([clientWidth, clientHeight], app.scene.size);
-    if (isNew && app.crowd.size > THRONG) camera.zoom(Math.sqrt(app.crowd.size / FIRST_GLIMPSE));
+    if (isNew && app.scene.hasSpace && app.crowd.size > THRONG) camera.zoom(Math.sqrt(app.crowd.size / FIRST_GLIMPSE));
     const [width, height] = camera.screen.map((side) => Math.round(side * devicePixelRatio));
     for (const canvas of this.#canvases) {
       if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     }
     if (app.following && !this.#wasFollowing) camera.scale = Math.max(camera.scale, FOLLOWING_SCALE);
-    if (app.following) camera.moveTo(app.inspected?.position ?? camera.center);
+    if (app.following) camera.moveTo(app.selectedPlace ?? camera.center);
     this.#wasFollowing = app.following;
+    if (app.inspected?.id === app.sought) {
+      if (app.selectedPlace && !camera.fitted) camera.moveTo(app.selectedPlace);
+      app.sought = null;
+    }
     const window = camera.window(app.scene.windowSide);
     if (String(window) !== String(app.watched.window)) app.watch({ window });
   }
@@ -159,21 +163,23 @@ export class WorldMap {
   draw() {
     const { app, camera } = this;
     this.#aim();
+    const shown = app.status.overlays
+      .map((overlay) => [overlay, app.grids.get(`${overlay.type}:${overlay.id}`)])
+      .filter(([{ type, id }, grid]) => grid && app.shows(type, id));
+    const { true: lines = [], false: washes = [] } = Object.groupBy(shown, ([{ type }]) => type === "links");
     if (this.#layers) {
       const { gl, ground, overlays, links, figures } = this.#layers;
-      ground.draw(camera, app.grids.get("ground"));
+      byId("ground").hidden = !app.scene.hasSpace;
+      if (app.scene.hasSpace) ground.draw(camera, app.grids.get("ground"));
       clear(gl);
-      for (const overlay of app.status.overlays.toReversed()) {
-        const grid = app.grids.get(`${overlay.type}:${overlay.id}`);
-        if (grid && app.shows(overlay.type, overlay.id)) overlays.draw(camera, overlay, grid);
-      }
-      if (app.grids.has("links")) links.draw(camera, app.grids.get("links"));
+      for (const each of washes.toReversed()) overlays.draw(camera, ...each, app.scene.looks.length === 0);
+      for (const each of lines) links.draw(camera, ...each);
       figures.draw(camera, app);
     }
     const inspecting = this.tools.chosen === "inspect";
     const hovered = inspecting && this.#pointer && !this.#drag ? this.#figureAt(this.#pointer) : null;
     byId("marks").style.cursor = hovered ? "pointer" : inspecting ? "grab" : "crosshair";
-    this.marks.draw(hovered);
+    this.marks.draw(hovered, lines);
     this.tools.draw();
   }
 }

@@ -5,36 +5,40 @@ import { widthOf } from "./figures.js";
 const ACCENT = "#ffc857";
 const PAPER = "#f3f6f8";
 const INK = "#0d1116";
-const WIND_SPACING = 44; // pixels
-const MOST_NAMES = 12;
+const [WIND_SPACING, LABEL_HEIGHT] = [44, 14]; // pixels
+const [MOST_NAMES, MOST_LINKS, MOST_SYMBOLS] = [12, 500, 500];
 
 export class Marks {
   constructor(canvas, app, camera) {
     Object.assign(this, { pen: canvas.getContext("2d"), app, camera });
   }
 
-  draw(hovered) {
+  draw(hovered, lines) {
     const { pen, app, camera } = this;
     pen.reset();
     pen.scale(devicePixelRatio, devicePixelRatio);
     Object.assign(pen, { lineCap: "round", lineJoin: "round", textAlign: "center", textBaseline: "middle" });
-    const creature = app.inspected?.position ? app.inspected : null;
+    const place = app.selectedPlace;
+    const creature = place ? app.inspected : null;
 
     pen.save();
     pen.beginPath();
     pen.rect(...camera.toPoint([0, 0]), ...camera.world.map((side) => side * camera.scale));
     pen.clip();
     if (app.watched.wind && app.grids.has("wind")) this.#wind(app.grids.get("wind"));
+    this.#symbols();
     if (creature) {
-      if (!creature.death) this.#sight(creature);
+      this.#sight(creature);
+      if (creature.links.length) for (const each of lines) this.#links(place.map(Math.fround), each);
       for (const memory of creature.memories) this.#memory(creature, memory);
       this.#route(creature);
     }
     pen.restore();
 
+    const labels = creature ? [this.#tag(place, app.lookOf(creature.template), creature.name, ACCENT)] : [];
     const names = app.scene.names.length <= MOST_NAMES ? app.scene.names : [];
     for (const [name, id] of names) {
-      if (id !== creature?.id && id !== hovered?.id) this.#name(app.crowd.find(id), name);
+      if (id !== creature?.id && id !== hovered?.id) this.#name(app.crowd.find(id), name, labels);
     }
     if (hovered && hovered.id !== creature?.id) {
       const look = app.scene.looks[hovered.kind];
@@ -43,7 +47,6 @@ export class Marks {
       ];
       this.#tag(hovered.place, look, name, PAPER);
     }
-    if (creature) this.#tag(creature.position, app.lookOf(creature.template), creature.name, ACCENT);
   }
 
   #line(points, color, width, dashes = []) {
@@ -99,21 +102,43 @@ export class Marks {
     );
   }
 
-  #sight({ position, heading, sight, cone }) {
+  #sight({ view }) {
     const { pen, camera } = this;
     const { wraps, size } = this.app.scene;
-    const facing = Math.atan2(heading[1], heading[0]);
-    const half = (cone * Math.PI) / 360;
     const shifts = wraps ? [-1, 0, 1] : [0];
-    Object.assign(pen, { fillStyle: `${ACCENT}17`, strokeStyle: `${ACCENT}80`, lineWidth: 1 });
+    if (!view.length) return;
+    Object.assign(pen, { fillStyle: `${ACCENT}22`, strokeStyle: `${ACCENT}80`, lineWidth: 1 });
     for (const [east, south] of shifts.flatMap((x) => shifts.map((y) => [x * size[0], y * size[1]]))) {
-      const point = camera.toPoint([position[0] + east, position[1] + south]);
-      pen.beginPath();
-      if (cone < 360) pen.moveTo(...point);
-      pen.arc(...point, Math.min(sight, Math.hypot(...size)) * camera.scale, facing - half, facing + half);
-      pen.closePath();
-      pen.fill();
-      pen.stroke();
+      const path = new Path2D(`M${view.map(([x, y]) => camera.toPoint([x + east, y + south])).join("L")}Z`);
+      pen.fill(path);
+      pen.stroke(path);
+    }
+  }
+
+  /** Those of the lines that end at a place. */
+  #links([x, y], [{ color }, { data }]) {
+    const own = [];
+    for (let at = 0; at < data.length && own.length < MOST_LINKS; at += 2) {
+      if (data[at] === x && data[at + 1] === y) own.push(at - (at % 4));
+    }
+    for (const at of own) {
+      const ends = [at, at + 2].map((end) => this.camera.toPoint(data.subarray(end)));
+      this.#line(ends, color, 1.75);
+    }
+  }
+
+  /** A template's character, on figures that are large enough to carry it. */
+  #symbols() {
+    const { pen, app, camera } = this;
+    const { crowd } = app;
+    if (crowd.size > MOST_SYMBOLS) return;
+    pen.fillStyle = INK;
+    for (let at = 0; at < crowd.size; at++) {
+      const look = app.scene.looks[crowd.kinds[at]];
+      const width = widthOf(look, camera, crowd);
+      if (!look.symbol || look.creature || crowd.postures[at] || app.hidden.has(crowd.kinds[at])) continue;
+      pen.font = `700 ${0.75 * width}px ui-monospace, monospace`;
+      pen.fillText(look.symbol, ...camera.toPoint(crowd.positions.subarray(2 * at)));
     }
   }
 
@@ -148,21 +173,29 @@ export class Marks {
     }
   }
 
-  #name(figure, name) {
+  /** A name goes above its figure, or else below, unless that too would cover one of the `labels`. */
+  #name(figure, name, labels) {
     if (!figure || this.app.hidden.has(figure.kind)) return;
     const { pen, camera, app } = this;
     const [x, y] = camera.toPoint(figure.place);
-    const above = y - widthOf(app.scene.looks[figure.kind], camera, app.crowd) / 2 - 9;
+    const away = widthOf(app.scene.looks[figure.kind], camera, app.crowd) / 2 + 9;
     Object.assign(pen, {
       font: "600 11px system-ui",
       fillStyle: PAPER,
       strokeStyle: `${INK}b0`,
       lineWidth: 3,
     });
-    pen.strokeText(name, x, above);
-    pen.fillText(name, x, above);
+    const { width } = pen.measureText(name);
+    const covers = (at, other) =>
+      Math.abs(other.x - x) < (other.width + width) / 2 && Math.abs(other.y - at) < LABEL_HEIGHT;
+    const free = [y - away, y + away].find((at) => !labels.some((other) => covers(at, other)));
+    if (free === undefined) return;
+    labels.push({ x, y: free, width });
+    pen.strokeText(name, x, free);
+    pen.fillText(name, x, free);
   }
 
+  /** Returns where its label is. */
   #tag(place, look, name, color) {
     const { pen, camera } = this;
     const [x, y] = camera.toPoint(place);
@@ -175,5 +208,6 @@ export class Marks {
     pen.fill();
     pen.fillStyle = INK;
     pen.fillText(name, x, y - radius - 14);
+    return { x, y: y - radius - 14, width };
   }
 }

@@ -106,6 +106,7 @@ export class Tools {
         icon(tool),
         html("span", label),
       );
-    render(byId("tools"), Object.entries(LABELS).map(button), this.#options());
+    const buttons = Object.entries(LABELS).map(button);
+    render(byId("tools"), this.app.scene.hasSpace ? buttons : buttons.slice(0, 2), this.#options());
   }
 }

@@ -22,6 +22,11 @@ function shadingKey({ colors, labels }) {
   return html("div.swatches", { class: labels.includes("") ? "ramp" : "words" }, colors.map(swatch));
 }
 
+function groundKey(entries) {
+  const swatch = ([word, color]) => html("span", { style: { "--color": color } }, word);
+  return entries.length > 0 && html("div.swatches.words.ground", entries.map(swatch));
+}
+
 function shadingPicker(app) {
   const onchange = ({ target }) => app.watch({ shading: target.value || null });
   const options = choices([null, ...app.scene.shadings], app.watched.shading, (name) => name ?? "kind");
@@ -37,10 +42,10 @@ export function drawLegend(app) {
     .map(({ look, kind }) => kindRow(app, look, kind));
   render(
     byId("legend"),
-    heading("Population"),
-    html("div", rows),
+    rows.length > 0 && [heading("Population"), html("div", rows)],
     app.scene.shadings.length > 0 && shadingPicker(app),
     app.frame.shading && shadingKey(app.frame.shading),
+    groundKey(app.scene.groundKey),
   );
 }
 

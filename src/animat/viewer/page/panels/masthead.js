@@ -22,7 +22,7 @@ function finder(app) {
     if (!result) return;
     form.reset();
     form.elements.name.blur();
-    app.watch({ selected: result });
+    app.reveal(result);
   });
   const label = "Find by name or id";
   return html(
@@ -44,7 +44,11 @@ function finder(app) {
 }
 
 export function drawMasthead(app) {
-  const { title, size, wraps } = app.scene;
+  const { title, size, wraps, hasSpace, looks } = app.scene;
+  const facts = [
+    hasSpace && `${size.map(whole).join(" × ")}${wraps ? " torus" : ""}`,
+    looks.length > 0 && `${whole(app.crowd.size)} alive`,
+  ];
   const { tabs, recorded } = app.status;
   if (document.title !== `${title} · animat`) document.title = `${title} · animat`;
   render(
@@ -54,7 +58,7 @@ export function drawMasthead(app) {
     html("h1", title),
     html(
       "span.facts",
-      `${size.map(whole).join(" × ")}${wraps ? " torus" : ""} · ${whole(app.crowd.size)} alive`,
+      facts.filter(Boolean).join(" · "),
       recorded && html("span.pill", "recorded run"),
       tabs > 1 && html("span.pill", `${tabs} tabs share this world`),
     ),

@@ -17,13 +17,16 @@ export function drawNotices(app) {
 
 export function drawPlayer(app) {
   const { player, unanswered } = app.status;
+  const { goal } = app.scene;
+  const onclick = () => app.watch({ selected: player.id });
   render(
     byId("player"),
     player &&
       !unanswered && [
+        goal && html("p.goal", goal),
         player.hint.map((key) => html("kbd", key)),
-        html("span", player.waiting ? "take the turn of" : "drive"),
-        html("strong", player.name),
+        html("span", player.turns ? "take the turn of" : "drive"),
+        html("button.small", { title: "Inspect", onclick }, player.name),
       ],
   );
 }
