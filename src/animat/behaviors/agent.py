@@ -5,6 +5,7 @@ from typing import Any
 from animat.behaviors.attempts import give_reason
 from animat.behaviors.ground import OnGround
 from animat.behaviors.hands import Handling
+from animat.behaviors.legs import check_speed, claim_legs, intend_legs
 from animat.behaviors.lists import list_seen, list_within
 from animat.behaviors.marks import mark_calls
 from animat.behaviors.names import meaning
@@ -12,14 +13,15 @@ from animat.behaviors.other import Other, Others, finite
 from animat.behaviors.queue import enqueue
 from animat.behaviors.recollection import Knowing
 from animat.behaviors.senses import Sensing
-from animat.behaviors.turns import Turn, find_nearest
-from animat.body.actions import IntentFlag, Reason, Status, Verb, as_target, intend, intend_bite
+from animat.behaviors.turns import Turns, find_nearest
+from animat.body.actions import IntentFlag, Reason, Status, Verb, as_target, intend_bite
 from animat.body.needs import need_value
 from animat.body.steering import intend_push
 from animat.core.entities import NO_ROW, NOBODY
-from animat.core.jit import inlined
+from animat.core.jit import Callee, expose, inlined
 from animat.core.structs import struct
-from animat.core.vec import Vec, VecLike
+from animat.core.tiered import tiered
+from animat.core.vec import Vec, VecLike, read
 from animat.model.traits import Trait, trait
 from animat.model.values import LARGEST
 from animat.space.bounds import confine, offset
@@ -28,12 +30,35 @@ VERBS = tuple(verb.name.lower() for verb in Verb)
 STATUSES = tuple(status.word for status in Status)
 REASONS = tuple(reason.word for reason in Reason)
 
+_intend_bite, _need_value = tiered(intend_bite), tiered(need_value)
+
 
 @inlined
 def _amount(value: float, most: float) -> float:
     if not -most <= value <= most:
         raise ValueError("a number is NaN or out of range")
     return value
+
+
+@tiered
+def _offset_between(s: Turns, row: int, other: int) -> tuple[float, float, float]:
+    way = offset(s, read(s.position, row), read(s.position, other))
+    return way.x, way.y, way.z
+
+
+def _offset_of_anything(me: Other, thing: Any) -> Vec:
+    return offset(me._s, me.position, thing.position)
+
+
+def _offset_of(me: Other, thing: Any) -> Vec:
+    """The interpreter is spared making two positions, unless the thing is no entity of this call."""
+    if isinstance(thing, Other) and thing._s is me._s:
+        return Vec(*_offset_between(me._s, me._row, thing._row))
+    return _offset_of_anything(me, thing)
+
+
+_callee = Callee(_offset_of_anything, inline=True)
+expose(_offset_of, _callee.signature, _callee.lower)
 
 
 @struct
@@ -111,12 +136,12 @@ class Agent(OnGround, Sensing, Handling, Knowing):
     @property
     def busy(self) -> bool:
         """Whether an action that takes time is under way."""
-        return bool(self._s.verb[self._row] != Verb.NOTHING)
+        return bool(int(self._s.verb[self._row]) != Verb.NOTHING)
 
     @property
     def legs_decided(self) -> bool:
         """Whether its legs have already been told what to do in this phase."""
-        return bool(self._s.intent_flags[self._row] & IntentFlag.LEGS)
+        return bool(int(self._s.intent_flags[self._row]) & IntentFlag.LEGS)
 
     @property
     def outcome(self) -> Outcome:
@@ -126,7 +151,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
 
     def need(self, name: str) -> float:
         """The value of a need, from 1 when met to 0."""
-        return need_value(self._s, self._row, self._need(name))
+        return _need_value(self._s, self._row, self._need(name))
 
     def _need(self, name: str) -> int:
         need = meaning(self._symbols, "need", name)
@@ -137,10 +162,6 @@ class Agent(OnGround, Sensing, Handling, Knowing):
     def _check_sight(self) -> None:
         if self._s.no_sight[self._s.kind[self._row]] and trait(self._s, self._row, Trait.SIGHT) == 0:
             raise ValueError("it can't see, since its template gives it no sight; add `senses: {sight: 5}`")
-
-    def _check_speed(self) -> None:
-        if self._s.no_speed[self._s.kind[self._row]] and self.speed == 0:
-            raise ValueError("it can't move, since its template gives it no speed; add `speed: 1`")
 
     def seen(self, template: str | None = None) -> Others:
         """Everything in sight, or all of one template, in an order fixed by place and id."""
@@ -161,7 +182,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
 
     def offset(self, other: Other) -> Vec:
         """The shortest way from here to another entity, across the edge of a torus if need be."""
-        return offset(self._s, self.position, other.position)
+        return _offset_of(self, other)
 
     def offset_to(self, place: VecLike) -> Vec:
         """The shortest way from here to a place."""
@@ -174,17 +195,10 @@ class Agent(OnGround, Sensing, Handling, Knowing):
     # Intending
 
     def _claim_legs(self, verb: int) -> None:
-        """A step and a walk in one call of a behavior are refused, since one would be lost."""
-        s, row = self._s, self._row
-        self._check_speed()
-        if s.turn[self._worker, Turn.LEGS] == row + 1 and self.legs_decided and not s.ordered[row]:
-            earlier = s.intent_verb[row]
-            if Verb.MOVE <= earlier <= Verb.FOLLOW and (earlier == Verb.MOVE) != (verb == Verb.MOVE):
-                raise ValueError(
-                    "move can't go with go_to or follow; to add to the walk, call me.steer(push), "
-                    "and to change its mind, call me.stop() between them"
-                )
-        s.turn[self._worker, Turn.LEGS] = row + 1
+        claim_legs(self._s, self._row, self._worker, verb)
+
+    def _intend(self, verb: int, place: Vec, target: int) -> None:
+        intend_legs(self._s, self._row, verb, place.x, place.y, place.z, target)
 
     def move(self, step: VecLike) -> None:
         """Take one step, cut to `speed`. In code that runs together, a second `move` replaces the first."""
@@ -201,7 +215,7 @@ class Agent(OnGround, Sensing, Handling, Knowing):
 
     def steer(self, push: VecLike) -> None:
         """Add to whatever step its legs take on this tick. The sum is cut to `speed`."""
-        self._check_speed()
+        check_speed(self._s, self._row)
         intend_push(self._s, self._row, finite(push))
 
     def go_to(self, place: VecLike, within: float = 0.0) -> None:
@@ -209,24 +223,24 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         if not within >= 0:
             raise ValueError("within must be 0 or more")
         self._claim_legs(Verb.GO_TO)
-        intend(self._s, self._row, Verb.GO_TO, confine(self._s, finite(place)), as_target(within))
+        self._intend(Verb.GO_TO, confine(self._s, finite(place)), as_target(within))
 
     def follow(self, other: Other) -> None:
         """Go after an entity until it is within reach."""
         self._claim_legs(Verb.FOLLOW)
-        intend(self._s, self._row, Verb.FOLLOW, Vec(), other.id)
+        self._intend(Verb.FOLLOW, Vec(), other.id)
 
     def wait(self, ticks: float) -> None:
         """Stand still, and be `busy`, for this many ticks."""
-        intend(self._s, self._row, Verb.WAIT, Vec(), int(_amount(ticks, LARGEST)))
+        self._intend(Verb.WAIT, Vec(), int(_amount(ticks, LARGEST)))
 
     def stop(self) -> None:
         """Interrupt the action under way."""
-        intend(self._s, self._row, Verb.STOP, Vec(), NOBODY)
+        self._intend(Verb.STOP, Vec(), NOBODY)
 
     def eat(self, other: Other) -> None:
         """Eat or use an entity, first going after it if it is out of reach and the legs are free."""
-        intend_bite(self._s, self._row, other.id)
+        _intend_bite(self._s, self._row, other.id)
 
     def face(self, direction: VecLike) -> None:
         """Turn this way. In code that runs together, that comes after any step."""

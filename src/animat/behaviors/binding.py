@@ -22,7 +22,7 @@ from animat.behaviors.lint import Linter, check_layers, uses_tiles
 from animat.behaviors.modes import SPAWNING, SPAWNING_BY_PLAN
 from animat.behaviors.names import SymbolTable, TraitShape, Vocabulary
 from animat.behaviors.newcomers import needs_plan, planned_spawns
-from animat.behaviors.params import divide_params
+from animat.behaviors.params import ParamValues, divide_params
 from animat.behaviors.pausing import pausing
 from animat.behaviors.program import Program
 from animat.behaviors.reach import reading_of
@@ -71,6 +71,7 @@ class Library:
             for name, value in model.scenario.params.items()
             if name.isidentifier() and not keyword.iskeyword(name) and name[0] != "_"
         }
+        self._param_values = ParamValues(self.params)
         self._tables: WeakSet[SymbolTable] = WeakSet()
         plugins = [plugin for plugin in registered() if plugin.members and plugin.used_by(model)]
         self._mixins = [each for plugin in plugins for each in plugin.members_for(model)]
@@ -256,6 +257,8 @@ class Library:
         numbers |= {"layer": Names("tile layer", layers)}
         numbers |= {"trait": {name: int(s.trait_slot[info.index]) for name, info in traits.items()}}
         self._tables.add(table := symbol_table_for(vocabulary)(numbers | {"param": self.params}))
+        if not compiled:
+            vars(table)["Params"] = self._param_values._for_handle
         return table
 
     def set_params(self, changes: Mapping[str, Any]) -> bool:
@@ -263,6 +266,7 @@ class Library:
         changes = {name: value for name, value in changes.items() if name in self.params}
         before = divide_params({name: self.params[name] for name in changes})
         self.params.update(changes)
+        self._param_values._update(changes)
         for table in self._tables:
             for name, _ in table.vocabulary.params:
                 if isinstance(changes.get(name), int | float):

@@ -3,20 +3,22 @@
 from typing import Any
 
 from animat.behaviors.calls import call_live
+from animat.behaviors.legs import intend_legs
 from animat.behaviors.queue import enqueue
 from animat.behaviors.turns import Turn, Turns
-from animat.body.actions import IntentFlag, Verb, intend
+from animat.body.actions import IntentFlag, Verb
 from animat.body.births import MOST_NEWCOMERS, bear, create_at
-from animat.body.motion import AT_ANY_SPEED, ONTO_TILE, intended_step
+from animat.body.motion import AT_ANY_SPEED, ONTO_TILE, intended_step, tile_center
 from animat.body.needs import change_need
 from animat.body.stepping import die_now, face_now, hop_now, step_now
 from animat.core.entities import NO_ROW, NOBODY, assign_slots
 from animat.core.jit import Callee, compiled, expose, inlined, kernel
 from animat.core.structs import struct
+from animat.core.tiered import tiered
 from animat.core.vec import Vec, read
 from animat.knowledge.beliefs import init_beliefs
 from animat.knowledge.deeds import judge_need_change
-from animat.space.bounds import offset
+from animat.space.bounds import confine, offset
 from animat.space.lines import walkable
 from animat.space.places import heading
 
@@ -51,41 +53,65 @@ class Mode:
         mobility = self._s.mobility[self._s.kind[self._row]]
         self.hop(there, exists and (len(self._s.blocks) == 0 or walkable(self._s, here, there, mobility)))
 
+    def step_onto(self, x: int, y: int, exists: bool) -> None:
+        s, there = self._s, Vec(x + 0.5, y + 0.5)
+        here = tile_center(s, Vec(float(s.position[self._row, 0]), float(s.position[self._row, 1])))
+        self.step(here, confine(s, there) if exists else there, exists)
+
+
+@tiered
+def _intend_step_to(s: Turns, row: int, x: int, y: int, exists: bool) -> None:
+    Deferred(s, row, 0).step_onto(x, y, exists)
+
+
+@tiered
+def _step_to_now(s: Turns, row: int, x: int, y: int, exists: bool) -> None:
+    Immediate(s, row, 0).step_onto(x, y, exists)
+
+
+@tiered
+def _intend_forward(s: Turns, row: int, distance: float) -> None:
+    legs = Deferred(s, row, 0)
+    facing, so_far = legs.heading, intended_step(s, row) if legs._is_moving else Vec()
+    legs.move(so_far + facing * distance, AT_ANY_SPEED)
+    legs.face(facing)
+
 
 @struct
 class Deferred(Mode):
     @property
     def heading(self) -> Vec:
         s, row = self._s, self._row
-        if s.intent_flags[row] & IntentFlag.FACE:
+        if int(s.intent_flags[row]) & IntentFlag.FACE:
             return Vec(float(s.intent_heading[row, 0]), float(s.intent_heading[row, 1])).unit()
         return heading(s, row)
 
     @property
     def _is_moving(self) -> bool:
         s, row = self._s, self._row
-        return bool(s.intent_flags[row] & IntentFlag.LEGS and s.intent_verb[row] == Verb.MOVE)
+        return bool(int(s.intent_flags[row]) & IntentFlag.LEGS and int(s.intent_verb[row]) == Verb.MOVE)
 
     def move(self, step: Vec, how: int) -> None:
-        intend(self._s, self._row, Verb.MOVE, step, how)
+        intend_legs(self._s, self._row, Verb.MOVE, step.x, step.y, step.z, how)
+
+    def step_to(self, x: int, y: int, exists: bool) -> None:
+        _intend_step_to(self._s, self._row, x, y, exists)
 
     def forward(self, distance: float) -> None:
-        facing, so_far = self.heading, intended_step(self._s, self._row) if self._is_moving else Vec()
-        self.move(so_far + facing * distance, AT_ANY_SPEED)
-        self.face(facing)
+        _intend_forward(self._s, self._row, distance)
 
     def face(self, way: Vec) -> None:
         if way.x or way.y:
-            self._s.intent_flags[self._row] |= IntentFlag.FACE
+            self._s.intent_flags[self._row] |= int(IntentFlag.FACE)
             self._s.intent_heading[self._row, 0], self._s.intent_heading[self._row, 1] = way.x, way.y
 
     def die(self) -> None:
-        self._s.intent_flags[self._row] |= IntentFlag.DIE
+        self._s.intent_flags[self._row] |= int(IntentFlag.DIE)
 
     def reproduce(self, me: Any) -> None:
         if self._s.litter[self._row] == MOST_NEWCOMERS:
             raise ValueError(TOO_MANY_NEWCOMERS)
-        self._s.intent_flags[self._row] |= IntentFlag.BREED
+        self._s.intent_flags[self._row] |= int(IntentFlag.BREED)
         self._s.litter[self._row] += 1
 
     def spawn(self, me: Any, kind: int) -> None:
@@ -152,6 +178,9 @@ class Immediate(Mode):
 
     def move(self, step: Vec, how: int) -> None:
         step_now(self._s, self._row, step.x, step.y, step.z, how)
+
+    def step_to(self, x: int, y: int, exists: bool) -> None:
+        _step_to_now(self._s, self._row, x, y, exists)
 
     def hop(self, center: Vec, is_open: bool) -> None:
         if is_open:

@@ -23,6 +23,7 @@ from animat.behaviors.reach import CONTAINERS, Reach, cells_of, is_empty, readin
 from animat.compiler.rounding import round_exactly
 from animat.core.vec import Vec
 
+OWN_MEMBERS = dir(Agent)  # before any plugin offers its own
 LEAVES = (bool, int, float, complex, str, bytes, range, frozenset, Enum, np.generic, Vec, type(None))
 # What importing and warning look for among a function's globals.
 MODULE_FACTS = ("__name__", "__package__", "__file__", "__builtins__")
@@ -60,7 +61,7 @@ def _assigned(reach: Reach) -> set[tuple[int, str]]:
 def _changes(reach: Reach, containers: list[Any]) -> list[str]:
     from animat.compiler.effects import Effects
 
-    effects, unread = Effects(containers, reach.functions, dir(Agent)), dict[int, str]()
+    effects, unread = Effects(containers, reach.functions, OWN_MEMBERS), dict[int, str]()
     for function, named in reach.functions.items():
         defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
         effects.changed.update(map(id, defaults))

@@ -14,6 +14,7 @@ from animat.behaviors.turns import Turns, next_key
 from animat.body.exclusion import random_vacancy
 from animat.core.entities import NO_ROW
 from animat.core.structs import struct
+from animat.core.tiered import tiered
 from animat.core.vec import Vec, VecLike
 from animat.model.scenario import LONGEST_SIDE
 from animat.space.bearings import can_reach, toward
@@ -29,6 +30,20 @@ FARTHEST = 2 * LONGEST_SIDE
 # For each set of exits: its directions in order, and last how many there are.
 _LISTED = [[direction for direction in range(8) if exits >> direction & 1] for exits in range(256)]
 DIRECTIONS = np.array([[*each, *[0] * (8 - len(each)), len(each)] for each in _LISTED], np.int8)
+
+
+@tiered
+def _exits_underfoot(s: Turns, row: int) -> tuple[int, int, int]:
+    """An entity's tile, and the directions in which it can leave that."""
+    x, y = int(s.position[row, 0]), int(s.position[row, 1])
+    return x, y, int(exits_of(s, x, y, int(s.mobility[s.kind[row]])))
+
+
+@tiered
+def _beside(s: Turns, x: int, y: int, direction: int) -> tuple[int, int]:
+    return around(x + int(STEP_X[direction]), s.tiles_across), around(
+        y + int(STEP_Y[direction]), s.tiles_down
+    )
 
 
 class OverTiles(Context):
@@ -252,12 +267,11 @@ class Neighbors:
         return int(DIRECTIONS[self._exits, 8])
 
     def __getitem__(self, at: int) -> Tile:
-        if not -len(self) <= at < len(self):
+        middle, count = self._middle, int(DIRECTIONS[self._exits, 8])
+        if not -count <= at < count:
             raise IndexError("no tile at that index")
-        s, direction = self._middle._s, DIRECTIONS[self._exits, at + len(self) if at < 0 else at]
-        x = around(self._middle.x + int(STEP_X[direction]), s.tiles_across)
-        y = around(self._middle.y + int(STEP_Y[direction]), s.tiles_down)
-        return self._middle._tile(x, y, True)
+        x, y = _beside(middle._s, middle.x, middle.y, DIRECTIONS[self._exits, at + count if at < 0 else at])
+        return middle._tile(x, y, True)
 
     def __iter__(self) -> Iterator[Tile]:
         return map(self.__getitem__, range(len(self)))
@@ -293,8 +307,8 @@ class OnGround(Other, OverTiles):
 
     def tiles_around(self) -> Neighbors:
         """Those of the eight tiles around that it can step to: in the world, and past no wall's corner."""
-        here = self.tile
-        return Neighbors(here, int(exits_of(self._s, here.x, here.y, self._mobility)))
+        x, y, exits = _exits_underfoot(self._s, self._row)
+        return Neighbors(self._tile(x, y, True), exits)
 
     def here(self, template: str | None = None) -> Others:
         """The others on its tile, or those of one template, in order of id."""
@@ -303,7 +317,7 @@ class OnGround(Other, OverTiles):
 
     def step_to(self, tile: Tile) -> None:
         """Step to the center of a tile next to this one, whatever its speed, if nothing is in the way."""
-        self._effects.step(self.tile.center, tile.center, tile.exists)
+        self._effects.step_to(tile.x, tile.y, tile.exists)
 
     def jump_to(self, tile: Tile) -> None:
         """Go to the center of any tile in one step, unless it is a wall, is taken or doesn't exist."""

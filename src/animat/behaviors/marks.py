@@ -99,7 +99,7 @@ class Acting(property):
         if me is None:
             return self._method
         frame: Any = sys._getframe(1)
-        if frame.f_code.co_name == "__getattr__":  # which found a plugin's member
+        if frame.f_code.co_name == "__get__":  # which found a plugin's member
             frame = frame.f_back
         site = frame.f_code.co_filename, frame.f_lineno, self._method.__name__
         if found := me._symbols.numbers["call"].get(site):

@@ -1,7 +1,9 @@
 """What a creature can tell about another entity by looking."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import repeat
+from typing import Any
 
 from animat.behaviors.names import SymbolTable, meaning
 from animat.behaviors.turns import Turn, Turns
@@ -95,14 +97,6 @@ class Other:
         """Whether it is of this template, or of one that extends it."""
         return bool(self._s.is_a[self._s.kind[self._row], meaning(self._symbols, "template", template)])
 
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name: str) -> Any:
-            """A plugin's member."""
-            if name.startswith("_") or not (mixin := mixin_with(name, type(self), self._symbols.mixins)):
-                return object.__getattribute__(self, name)
-            return getattr(mixin(self._s, self._row, self._worker, self._symbols), name)
-
     def __eq__(self, other: Any | None) -> bool:
         return other is not None and hasattr(other, "_row") and self.id == other.id
 
@@ -117,6 +111,25 @@ class Other:
 
     def __repr__(self) -> str:
         return f"<entity {self.id} at {self.position}>"
+
+
+@dataclass(frozen=True)
+class _PluginMember:
+    """Finds a member among a world's mixins. A `__getattr__` would slow the reading of all others."""
+
+    name: str
+
+    def __get__(self, me: Other | None, owner: type) -> Any:
+        if me is None or not (mixin := mixin_with(self.name, owner, me._symbols.mixins)):
+            raise AttributeError(f"{owner.__name__!r} object has no attribute {self.name!r}", name=self.name)
+        return getattr(mixin(me._s, me._row, me._worker, me._symbols), self.name)
+
+
+def offer_members(mixins: Iterable[type]) -> None:
+    """Let the interpreter find what these add to the handles of entities."""
+    for name in (name for each in mixins if issubclass(each, Other) for name in vars(each)):
+        if not name.startswith("_") and name not in vars(Other):
+            setattr(Other, name, _PluginMember(name))
 
 
 @struct
@@ -139,7 +152,8 @@ class Others:
         return self._viewer._at(row)
 
     def __iter__(self) -> Iterator[Other]:
-        return map(self._viewer._at, self._rows.tolist())
+        me, rows = self._viewer, self._rows.tolist()
+        return map(me._symbols.Handle, repeat(me._s), rows, repeat(me._worker), repeat(me._symbols))
 
     def __contains__(self, other: Other | None) -> bool:
         if other is not None:

@@ -1,8 +1,9 @@
 """What an action takes, and its values as the numbers that compiled code is given."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from itertools import chain
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from animat.core.vec import Vec
 from animat.model.lookup import EntityLookup
 from animat.model.values import LARGEST, number, point, whole
 
+T = TypeVar("T")
 Type = Literal["entity", "vector", "place", "number", "whole", "flag", "choice"]
 
 
@@ -35,15 +37,19 @@ class Parameter:
         return 3 if self.type in ("vector", "place") else 1
 
     def encode(self, value: Any, lookup: EntityLookup) -> list[float]:
+        """What this returns needs no `check`."""
         match self.type:
             case "entity":
-                return [lookup.id_of(value if isinstance(value, str) else whole(value))]
+                return [float(lookup.id_of(value if isinstance(value, str) else whole(value)))]
             case "vector" | "place":
-                return list(point(value))
+                place = point(value)
+                if self.type == "place" and (problem := lookup.model.scenario.world.outside(place)):
+                    raise ValueError(problem)
+                return [place.x, place.y, place.z]
             case "choice":
                 if not isinstance(value, str) or value not in self.choices:
                     raise ValueError(unknown("choice", value, self.choices))
-                return [self.choices.index(value)]
+                return [float(self.choices.index(value))]
             case "flag":
                 if not isinstance(value, bool | np.bool_):
                     raise ValueError(f"expected true or false, got {value!r:.60}")
@@ -51,10 +57,10 @@ class Parameter:
         return [number(whole(value) if self.type == "whole" else value, self.least)]
 
     def encode_all(self, given: Any, count: int, lookup: EntityLookup) -> Array:
-        """(count, width), from a value for each or one for all."""
+        """From a value for each, (count, width), in which a vector may lack its z. Or from one for all."""
         values = np.asarray(given[:] if isinstance(given, Vec) else given)
         if values.ndim <= (self.width > 1):
-            return np.tile(self.encode(values.tolist(), lookup), (count, 1))
+            return np.array([self.encode(values.tolist(), lookup)])
         if self.type == "choice" and values.dtype.kind in "UO":
             words, which = np.unique(values.astype(str), return_inverse=True)
             values = np.array([self.encode(word, lookup)[0] for word in words.tolist()])[which]
@@ -64,18 +70,17 @@ class Parameter:
             raise ValueError(
                 f"expected numbers in the shape {expected}, got {values.shape} of {values.dtype}"
             )
-        values = values if self.width > 1 else values[:, None]
-        return np.pad(values, ((0, 0), (0, self.width - values.shape[1])))
+        return values if self.width > 1 else values[:, None]
 
     def check(self, values: Array, lookup: EntityLookup) -> None:
         """Compiled code trusts these, and they may come from a file."""
         tops = {"entity": lookup.state.last_id, "flag": 1, "choice": len(self.choices) - 1}
         least, most = (0, tops[self.type]) if self.type in tops else (self.least, LARGEST)
-        fit = (values >= least) & (values <= most)
-        if self.type in (*tops, "whole"):
-            fit &= values == np.floor(values)
-        if not fit.all():
-            kind = "a whole number" if self.type in (*tops, "whole") else "a number"
+        is_whole = self.type in (*tops, "whole")
+        in_range = least <= values.min(initial=least) and values.max(initial=most) <= most
+        if not in_range or (is_whole and (values != np.floor(values)).any()):
+            fit = (values >= least) & (values <= most) & ((values == np.floor(values)) | (not is_whole))
+            kind = "a whole number" if is_whole else "a number"
             raise ValueError(f"expected {kind} from {least:g} to {most:g}, got {values[~fit][0]:g}")
         world = lookup.model.scenario.world
         if self.type == "place" and not world.wrap:
@@ -114,23 +119,30 @@ class ActionType:
             yield each, slice(start, start + each.width)
             start += each.width
 
-    def encode(self, given: Mapping[str, Any], lookup: EntityLookup, count: int | None = None) -> Array:
-        """A row of numbers; or given a `count`, that many rows, from arrays."""
-        names = [each.name for each in self.parameters]
-        for stray in sorted(given.keys() - set(names), key=str):
-            raise AnimatError(f"{self.name}: {unknown('parameter', stray, names)}")
-        values = np.empty((1 if count is None else count, self.width))
-        for each, span in self._spans():
+    def encode(self, given: Mapping[str, Any], lookup: EntityLookup) -> list[float]:
+        return [*chain.from_iterable(self._encode_each(given, Parameter.encode, lookup))]
+
+    def encode_all(self, given: Mapping[str, Any], count: int, lookup: EntityLookup) -> Array:
+        """So many rows of numbers, from arrays."""
+        values = np.zeros((count, self.width))
+        parts = self._encode_each(given, Parameter.encode_all, count, lookup)
+        for (_, span), part in zip(self._spans(), parts, strict=True):
+            values[:, span][:, : part.shape[1]] = part
+        return values
+
+    def _encode_each(self, given: Mapping[str, Any], encode: Callable[..., T], *args: Any) -> list[T]:
+        names, parts = [each.name for each in self.parameters], []
+        if strays := given.keys() - names:
+            raise AnimatError(f"{self.name}: {unknown('parameter', min(strays, key=str), names)}")
+        for each in self.parameters:
             value = each.default if given.get(each.name) is None else given[each.name]
             if value is None:
                 raise AnimatError(f"{self.name} needs its parameter {each.name!r}")
             try:
-                values[:, span] = (
-                    each.encode(value, lookup) if count is None else each.encode_all(value, count, lookup)
-                )
+                parts.append(encode(each, value, *args))
             except (ValueError, AnimatError) as error:
                 raise AnimatError(f"{self.name}: {each.name}: {error}") from None
-        return values
+        return parts
 
     def check(self, values: Array, count: int, lookup: EntityLookup) -> None:
         if values.shape != (count, self.width) or values.dtype != np.float64:

@@ -2,7 +2,30 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn, Self
+
+from animat.core.errors import UnknownName
+
+PARAMS_FIX = "keep what changes in a trait or a global"
+
+
+class ParamValues:
+    """`me.params` in the interpreter, which reads a plain attribute several times as fast as a property."""
+
+    def __init__(self, params: Mapping[str, Any]) -> None:
+        self._update(params)
+
+    def _update(self, params: Mapping[str, Any]) -> None:
+        vars(self).update({name: _frozen(value) for name, value in params.items()})
+
+    def _for_handle(self, state: object, row: int, worker: int, symbols: object) -> Self:
+        return self
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(name) if name.startswith("_") else UnknownName("param", name, sorted(vars(self)))
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"this param is read-only here; {PARAMS_FIX}")
 
 
 @dataclass(frozen=True)

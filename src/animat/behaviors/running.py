@@ -18,19 +18,28 @@ from animat.behaviors.queue import queue_has_space
 from animat.behaviors.turns import Turn, Turns, begin_turn, list_thinkers
 from animat.body.actions import withdraw
 from animat.core.errors import AnimatError
+from animat.core.tiered import tiered
 from animat.core.workers import ROWS_WORTH_SHARING, Workers
 from animat.model.lookup import EntityLookup
 from animat.senses.organs import clear_emissions
+
+
+@tiered
+def _begin_next(s: Turns, job: int, worker: int, at: int) -> tuple[int, bool]:
+    """A thinker's row, and whether there was room to begin its turn."""
+    row, has_room = int(s.thinkers[worker, at]), queue_has_space(s, worker)
+    if has_room:
+        begin_turn(s, worker, row, job)
+    return row, has_room
 
 
 def _thinking_loop(function: Any) -> Callable[..., int]:
     def behave(s: Turns, symbols: SymbolTable, job: int, worker: int, start: int, stop: int) -> int:
         for first in range(start, stop, BATCH):
             for at in range(list_thinkers(s, job, worker, first, stop)):
-                row = int(s.thinkers[worker, at])
-                if not queue_has_space(s, worker):
+                row, has_begun = _begin_next(s, job, worker, at)
+                if not has_begun:
                     return row
-                begin_turn(s, worker, row, job)
                 function(Agent(s, row, worker, symbols))
         return stop
 

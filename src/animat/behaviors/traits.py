@@ -8,7 +8,8 @@ from animat.behaviors.arrays import fill, shaper
 from animat.behaviors.lint import GO_LIVE_OR_RULE, OWN_TILE_ONLY
 from animat.behaviors.modes import classes_of_mode
 from animat.behaviors.names import SymbolTable, TraitShape, Vocabulary, meaning, position, symbol_table_class
-from animat.behaviors.other import Other
+from animat.behaviors.other import Other, offer_members
+from animat.behaviors.params import PARAMS_FIX
 from animat.behaviors.turns import Turns
 from animat.body.births import inherit_objects
 from animat.compiler.constants import frozen
@@ -28,6 +29,11 @@ from animat.space.layers import LayerCopies
 BY_INTERACTION = "give its phase an `order`, or do it in an @animat.interaction"
 
 
+@inlined
+def _vector_in(column: Any, row: int, slot: int) -> Vec:
+    return Vec(float(column[row, slot]), float(column[row, slot + 1]), float(column[row, slot + 2]))
+
+
 @struct
 class _TraitView:
     _s: Turns
@@ -44,6 +50,9 @@ class _Own(_TraitView):
     def _set(self, name: str, part: int, value: float) -> None:
         self._s.own[self._row, meaning(self._symbols, "trait", name) + part] = value
 
+    def _vector(self, name: str) -> Vec:
+        return _vector_in(self._s.own, self._row, meaning(self._symbols, "trait", name))
+
     def _cells(self, name: str) -> Array:
         return self._s.own[self._row, meaning(self._symbols, "trait", name) :]
 
@@ -55,6 +64,10 @@ class _Shown(_TraitView):
     def _get(self, name: str, part: int) -> float:
         s, slot = self._s, meaning(self._symbols, "trait", name) + part
         return float(s.own[self._row, slot] if s.solo else s.shown[self._row, slot])
+
+    def _vector(self, name: str) -> Vec:
+        s, slot = self._s, meaning(self._symbols, "trait", name)
+        return _vector_in(s.own if s.solo else s.shown, self._row, slot)
 
     def _cells(self, name: str) -> Array:
         s, slot = self._s, meaning(self._symbols, "trait", name)
@@ -70,6 +83,9 @@ class _OfWorld(_TraitView):
 
     def _set(self, name: str, part: int, value: float) -> None:
         self._s.global_cells[meaning(self._symbols, "global", name) + part] = value
+
+    def _vector(self, name: str) -> Vec:
+        return Vec(self._get(name, 0), self._get(name, 1), self._get(name, 2))
 
     def _cells(self, name: str) -> Array:
         return self._s.global_cells[meaning(self._symbols, "global", name) :]
@@ -150,7 +166,7 @@ def _accessors(trait: TraitShape) -> tuple[Any, Any]:
         view._set(name, 0, position(choices, value))
 
     def vector(view: Any) -> Vec:
-        return Vec(view._get(name, 0), view._get(name, 1), view._get(name, 2))
+        return view._vector(name)
 
     def set_vector(view: Any, value: Vec) -> None:
         _checked(abs(value.x) + abs(value.y) + abs(value.z), 0.0, most)
@@ -261,6 +277,7 @@ def _values(title: str, base: type, what: str, shapes: tuple[TraitShape, ...], f
 
 @cache
 def symbol_table_for(vocabulary: Vocabulary) -> type[SymbolTable]:
+    offer_members(vocabulary.mixins)
     shared = "" if vocabulary.live else GO_LIVE_OR_RULE
     on_tile, tiles_fix = (_InTileRule, "") if vocabulary.on_tiles else (_OnTile, shared)
     params = {name: _param(name, kind) for name, kind in vocabulary.params}
@@ -274,6 +291,6 @@ def symbol_table_for(vocabulary: Vocabulary) -> type[SymbolTable]:
         ShownTraits=_values("ShownTraits", _Shown, "trait", vocabulary.traits, BY_INTERACTION),
         Globals=_values("Globals", _OfWorld, "global", vocabulary.globals, shared),
         TileLayers=_values("TileLayers", on_tile, "tile layer", vocabulary.layers, tiles_fix),
-        Params=_view("Params", _TraitView, "param", params, "keep what changes in a trait or a global"),
+        Params=_view("Params", _TraitView, "param", params, PARAMS_FIX),
     )
     return symbol_table_class(vocabulary, views)

@@ -72,10 +72,26 @@ class Scalar:
     role: Role
     stored: str = ""
 
-    def at(self, slot: int) -> property:
+    def at(self, slot: int, name: str) -> object:
+        if self.role is Role.MODEL:
+            return _Constant(slot, name, "_floats" if self.kind is float else "_words")
         if self.kind is float:
             return property(lambda s: s._floats[slot], lambda s, value: s._floats.__setitem__(slot, value))
         return property(lambda s: s._words[slot], lambda s, value: s._words.__setitem__(slot, value))
+
+
+@dataclass(frozen=True)
+class _Constant:
+    """A scalar that compiled code never writes. With no `__get__`, Python reads a copy, which is quicker."""
+
+    slot: int
+    name: str
+    view: str
+
+    def __set__(self, s: "Columns", value: float) -> None:
+        cells = getattr(s, self.view)
+        cells[self.slot] = value
+        vars(s)[self.name] = cells[self.slot]
 
 
 class Record:
@@ -176,6 +192,7 @@ class Columns:
     components: ClassVar[dict[str, list[str]]]  # the columns of each
     _empty: ClassVar[dict[str, Array]]
     _unsized: ClassVar[list[str]]  # the columns whose shapes are all numbers
+    _constants: ClassVar[dict[str, float]]
     _pointers: ClassVar[Array]
 
     def __init_subclass__(cls) -> None:
@@ -192,7 +209,7 @@ class Columns:
                     slot += len(declared.shape)
                 else:
                     cls.scalars[name] = declared
-                    setattr(cls, name, declared.at(slot))
+                    setattr(cls, name, declared.at(slot, name))
                 slot += 1
             cls.directory_size = max(cls.directory_size, slot)
         cls.stored_columns, cls.stored_scalars = _by_stored_name(cls.columns), _by_stored_name(cls.scalars)
@@ -207,6 +224,9 @@ class Columns:
             name: np.zeros([0 if isinstance(size, str) else size for size in each.shape], each.dtype)
             for name, each in cls.columns.items()
         }
+        cls._constants = {name: each.kind() for name, each in cls.scalars.items() if each.role is Role.MODEL}
+        # Each call of a kernel looks this up, and would otherwise search every base first.
+        cls.address = 0
         cls._unsized = [name for name, array in cls._empty.items() if array.size]
         cls._pointers = np.array([cls.slots[name] for name in cls.columns], np.intp)
 
@@ -217,7 +237,7 @@ class Columns:
         self._floats: Any = directory.view(np.float64).data
         self.sizes = dict.fromkeys(self._users, 0) | sizes
         self.arrays = dict(self._empty)
-        vars(self).update(self._empty)
+        vars(self).update(self._empty, **self._constants)
         self.absent: set[str] = set()  # components
         for component in self.components:
             setattr(self, component, 1)

@@ -132,6 +132,18 @@ def read_only_copy(copy: T, fix: str) -> T:
     return copy
 
 
+def read_only_maker(cls: Callable[..., T], fix: str) -> Callable[..., T]:
+    """What makes such copies, from the arguments of their class."""
+    refusing = _read_only_class(cast(Any, cls), fix)
+
+    def make(*args: Any) -> T:
+        made = cls(*args)
+        made.__class__ = refusing
+        return made
+
+    return make
+
+
 def thawed(value: Any) -> Any:
     """A plain copy of what `frozen` gave. Other values are kept."""
     if isinstance(value, FrozenDict):
@@ -160,11 +172,16 @@ def read_only(fix: str, fixes: Mapping[str, str] = {}, *, writable: Collection[s
 
         cls.__setattr__ = assign  # type: ignore[assignment, method-assign]
         for name, advice in fixes.items():
-            if isinstance(member := getattr(cls, name, None), property):
+            if isinstance(member := getattr(cls, name, None), property) and _may_give_data(member):
                 setattr(cls, name, member.getter(_freezing(member.fget, name, advice)))
         return cls
 
     return decorate
+
+
+def _may_give_data(member: property) -> bool:
+    returns = member.fget.__annotations__.get("return", Any)
+    return returns is Any or not isinstance(returns, type) or issubclass(returns, (*FROZEN,))
 
 
 def _freezing(read: Any, what: str, fix: str) -> Callable[[Any], Any]:

@@ -10,6 +10,7 @@ from animat.body.food import schedule_regrowth
 from animat.body.needs import need_value, set_need
 from animat.core.columns import Array
 from animat.core.jit import Floats, Ints, kernel
+from animat.core.tiered import tiered
 from animat.engine.properties import property_type
 from animat.engine.state import State
 from animat.model.definitions import TraitInfo
@@ -17,16 +18,23 @@ from animat.model.domains import DATA, TraitType
 from animat.model.lookup import EntityLookup
 from animat.model.object_traits import fresh
 from animat.model.sampler import is_worth_compiling
-from animat.model.traits import PER_NEED, SHARED, Trait, allocate_trait_columns
+from animat.model.traits import PER_NEED, SHARED, Trait, allocate_trait_columns, trait
 from animat.space.places import touch, touch_all
 
 LEVEL = -1
+SINGLE_NUMBERS = {TraitType.NUMBER: float, TraitType.WHOLE: int, TraitType.FLAG: bool, TraitType.ENTITY: int}
+
+
+@tiered
+def level_of(s: State, row: int, need: int) -> float:
+    """NaN if its template lacks the need."""
+    return need_value(s, row, need) if s.has_need[s.kind[row], need] else np.nan
 
 
 @kernel
 def read_needs(s: State, need: int, rows: Ints, values: Floats) -> None:
     for k in range(len(rows)):
-        values[k] = need_value(s, rows[k], need) if s.has_need[s.kind[rows[k]], need] else np.nan
+        values[k] = level_of(s, rows[k], need)
 
 
 def _levels(s: State, need: int, rows: Array) -> Array:
@@ -84,30 +92,37 @@ def _objects(s: State, info: TraitInfo, rows: Array, lacking: Array) -> Array:
 
 def value_of(s: State, lookup: EntityLookup, row: int, name: str) -> Any:
     """A trait or need that one entity has, by its full name. None if it is not yet given."""
-    if name in s.object_traits.missing.get(int(s.id[row]), ()):
+    if name in s.object_traits.missing.get(s.id.item(row), ()):
         return None
     if name in lookup.model.needs:
-        return need_value(s, row, lookup.model.needs[name])
+        return level_of(s, row, lookup.model.needs[name])
+    if (info := lookup.model.traits.get(name)) and (plain := SINGLE_NUMBERS.get(info.type)):
+        return plain(trait(s, row, info.index))
     return values(s, lookup, np.array([row]), name).tolist()[0]
 
 
-def _write_built_in(s: State, which: int, need: int, rows: Ints, numbers: Floats) -> None:
+@tiered
+def _write_built_in(s: State, which: int, need: int, row: int, number: float) -> None:
     """Set a trait that the engine acts on or, given LEVEL, a need itself."""
+    # A need is settled at its old rate before its new one counts.
+    level = number if which == LEVEL else need_value(s, row, need) if need >= 0 else 0.0
+    if which != LEVEL:
+        s.own[row, s.trait_slot[which]] = number
+    if need >= 0:
+        set_need(s, row, need, level)
+    if which == Trait.LIFESPAN or which == Trait.BREED_EVERY:
+        set_life_timers(s, row)
+    if which == Trait.REGROW:
+        schedule_regrowth(s, row)
+
+
+@kernel
+def _write_many_built_in(s: State, which: int, need: int, rows: Ints, numbers: Floats) -> None:
     for k in range(len(rows)):
-        row = rows[k]
-        # A need is settled at its old rate before its new one counts.
-        level = numbers[k] if which == LEVEL else need_value(s, row, need) if need >= 0 else 0.0
-        if which != LEVEL:
-            s.own[row, s.trait_slot[which]] = numbers[k]
-        if need >= 0:
-            set_need(s, row, need, level)
-        if which == Trait.LIFESPAN or which == Trait.BREED_EVERY:
-            set_life_timers(s, row)
-        if which == Trait.REGROW:
-            schedule_regrowth(s, row)
+        _write_built_in(s, which, need, rows[k], numbers[k])
 
 
-_write_many_built_in = kernel(_write_built_in)
+touch_row = tiered(touch)
 
 
 class TraitWriter:
@@ -145,7 +160,7 @@ class TraitWriter:
             touch_all(s, rows)
         if len(rows):
             s.alert[rows] = True
-            touch(s, rows[0])
+            touch_row(s, rows.item(0))
 
     def _numbers(self, info: TraitInfo, given: list[Any]) -> list[Any]:
         if info.type is TraitType.ENTITY:
@@ -155,5 +170,9 @@ class TraitWriter:
         return [vector[:] for vector in given] if info.type is TraitType.VECTOR else given
 
     def _built_in(self, which: int, need: int, rows: Array, given: list[Any] | Array) -> None:
-        write = _write_many_built_in if is_worth_compiling(len(rows), self._state.tick) else _write_built_in
-        write(self._state, which, need, rows, np.array(given, np.float64))
+        s, numbers = self._state, np.array(given, np.float64)
+        if is_worth_compiling(len(rows), s.tick):
+            _write_many_built_in(s, which, need, rows, numbers)
+        else:
+            for row, number in zip(rows.tolist(), numbers.tolist(), strict=True):
+                _write_built_in(s, which, need, row, number)

@@ -32,12 +32,8 @@ class Population:
             raise AnimatError(
                 f"that does not fit in memory: {total:,} entities, of at most {MOST_ENTITIES:,}"
             )
-        if 0 < total <= s.sizes["entities"]:
-            if all(
-                getattr(s, component.table) + count <= s.sizes[component.table]
-                for component in s.component_tables
-            ):
-                return
+        if total and self.has_room(count):
+            return
         # Once the dead pile up, grow in one step by all the rows that they will come to keep.
         piling_up = total > s.sizes["entities"] and s.dead >= FEWEST_KEPT // 8
         reserve(s, counts, more, max(MOST_KEPT - s.dead, 0) if piling_up else 0)
@@ -47,6 +43,14 @@ class Population:
             self._journal.fit_log()
             s.resize(claim_slots=s.sizes["entities"] * (1 + s.sizes["holding"]))
             s.resize(found_rows=s.sizes["entities"] + 1)
+
+    def has_room(self, count: int) -> bool:
+        """Whether this many more of any template need no `reserve`."""
+        s = self._state
+        for component in s.component_tables:
+            if getattr(s, component.table) + count > s.sizes[component.table]:
+                return False
+        return s.entities + count <= s.sizes["entities"]
 
     def make_room(self) -> None:
         """Reserve rows for all that one live call may create, of whatever templates."""

@@ -2,9 +2,12 @@
 
 from animat.core.entities import NO_ROW, Entities, living_row, row_of
 from animat.core.errors import AnimatError, UnknownName
+from animat.core.tiered import tiered
 from animat.model.commands import NUMBERED
 from animat.model.emissions import stimulus_id
 from animat.model.model import Model
+
+find_row, find_living_row = tiered(row_of), tiered(living_row)
 
 
 class EntityLookup:
@@ -24,7 +27,7 @@ class EntityLookup:
             return self.model.stimuli.order[stimulus_id(who)]
         if who in self.names:
             return self.names[who]
-        if kind is None and (row := row_of(self.state, who)) != NO_ROW:
+        if kind is None and (row := find_row(self.state, who)) != NO_ROW:
             kind = self.state.kind[row]
         return f"{'' if kind is None else self.model.templates.order[kind]}#{who}"
 
@@ -32,7 +35,7 @@ class EntityLookup:
         return name in self.ids or NUMBERED.fullmatch(name) is not None
 
     def lives(self, who: str | int) -> bool:
-        return bool(living_row(self.state, self.id_of(who)) != NO_ROW)
+        return bool(find_living_row(self.state, self.id_of(who)) != NO_ROW)
 
     def id_of(self, who: str | int) -> int:
         """The id of an entity that exists or once did."""
@@ -56,13 +59,17 @@ class EntityLookup:
 
     def row(self, who: str | int) -> int:
         """The row of one that lives or died recently."""
-        row = row_of(self.state, self.id_of(who))
+        return self.row_of_id(self.id_of(who))
+
+    def row_of_id(self, who: int) -> int:
+        """The same for an id that `id_of` gave."""
+        row = find_row(self.state, who)
         if row == NO_ROW:
-            raise AnimatError(f"{self.label(self.id_of(who))} died too long ago to be asked about")
+            raise AnimatError(f"{self.label(who)} died too long ago to be asked about")
         return int(row)
 
     def living_row(self, who: str | int) -> int:
-        row = living_row(self.state, self.id_of(who))
+        row = find_living_row(self.state, self.id_of(who))
         if row == NO_ROW:
             raise AnimatError(f"{self.label(self.id_of(who))} is dead")
         return int(row)

@@ -57,7 +57,8 @@ class NumberSource:
 
 
 def number(given: Any, least: float = -LARGEST, most: float = LARGEST) -> float:
-    if isinstance(given, bool) or not isinstance(given, numbers.Real):
+    # Asking an abstract class is slow, so the usual types come first.
+    if type(given) not in (float, int) and (isinstance(given, bool) or not isinstance(given, numbers.Real)):
         raise ValueError(f"expected a number, got {given!r:.60}")
     if given != given:
         raise ValueError("expected a number, got NaN")
@@ -68,7 +69,7 @@ def number(given: Any, least: float = -LARGEST, most: float = LARGEST) -> float:
 
 
 def whole(given: Any, fix: str = "") -> int:
-    if isinstance(given, numbers.Integral) and not isinstance(given, bool):
+    if type(given) is int or (isinstance(given, numbers.Integral) and not isinstance(given, bool)):
         return int(given)
     if not number(given).is_integer():
         raise ValueError(f"expected a whole number, got {given}{fix}")
@@ -89,7 +90,7 @@ def flag(given: Any) -> bool:
 
 def sequence(given: Any, lengths: tuple[int, ...], expected: str) -> list[Any]:
     items = given.tolist() if isinstance(given, np.ndarray) else given
-    if not isinstance(items, list | tuple | Vec) or len(items) not in lengths:
+    if not isinstance(items, (tuple, list, Vec)) or len(items) not in lengths:
         raise ValueError(f"expected {expected}, got {given!r:.60}")
     return list(items)
 

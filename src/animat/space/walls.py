@@ -5,6 +5,7 @@ import numpy as np
 from animat.core.columns import Array
 from animat.core.errors import AnimatError
 from animat.core.jit import Ints, kernel
+from animat.core.vec import Vec
 from animat.space.tiles import Blocks, Tiles, bars
 
 
@@ -40,6 +41,11 @@ def barred_tiles(s: Tiles, kind: int) -> Array:
 def why_barred(s: Tiles, x: float, y: float) -> str:
     is_wall = s.blocks[int(y), int(x)] & Blocks.FEET.value
     return f"({x:g}, {y:g}) is {'in a wall' if is_wall else 'on ground that it cannot cross'}"
+
+
+def refuse_wall(s: Tiles, place: Vec, kind: int) -> None:
+    if len(s.blocks) and bars(s, s.mobility[kind], int(place.x), int(place.y)):
+        raise AnimatError(why_barred(s, place.x, place.y))
 
 
 def refuse_walls(s: Tiles, places: Array, kinds: Array | int | None = None) -> None:

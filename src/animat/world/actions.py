@@ -39,10 +39,15 @@ Intended = Action | str | Behavior | Mapping[str, Any]
 
 def spelled_intention(actions: Iterable[Any], params: dict[str, Any]) -> list[Any]:
     """The arguments of `entity.intend`, as a timeline would spell them."""
-    listed = [each for given in actions for each in (given if isinstance(given, list | tuple) else [given])]
-    if params and not (len(listed) == 1 and isinstance(listed[0], str | Behavior)):
+    listed = [each for given in actions for each in (given if isinstance(given, (list, tuple)) else [given])]
+    if params and not (len(listed) == 1 and isinstance(listed[0], (str, Behavior))):
         raise AnimatError("parameters can follow only the name of a single action")
-    if not all(isinstance(each, str | Behavior | Action | Mapping) for each in listed):
+    return [_spelled(each, params) for each in listed]
+
+
+def _spelled(action: Any, params: dict[str, Any]) -> Any:
+    if isinstance(action, (str, Behavior)):
+        return {**params, "action": action_name(action)}
+    if not isinstance(action, (Action, Mapping)):
         raise AnimatError('intend takes actions, and parameters by name, as in intend("go_to", place=(3, 4))')
-    made = (Action(each, **params) if isinstance(each, str | Behavior) else each for each in listed)
-    return [each.as_dict() if isinstance(each, Action) else each for each in made]
+    return action.as_dict() if isinstance(action, Action) else action

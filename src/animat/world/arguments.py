@@ -45,18 +45,20 @@ def text(name: str, given: Any) -> str:
 
 def plain(given: Any, engine: Engine) -> Any:
     """An argument with each entity in it replaced by its id."""
+    if not isinstance(given, (dict, list, Identified)):
+        return given
     if isinstance(given, dict):
         return {key: plain(value, engine) for key, value in given.items()}
     if isinstance(given, list):
         return [plain(each, engine) for each in given]
-    if isinstance(given, Identified) and given._engine is not engine:
+    if given._engine is not engine:
         name = given._engine.lookup.label(given.id)
         raise AnimatError(f"{name} is of another world; pass its id or name to mean its like in this one")
-    return given.id if isinstance(given, Identified) else given
+    return given.id
 
 
 def name_or_id(who: object, engine: Engine) -> str | int:
     try:
-        return who if isinstance(who, str) else whole(plain(who, engine))
+        return who if type(who) is int or isinstance(who, str) else whole(plain(who, engine))
     except ValueError:
         raise AnimatError(f"expected an entity, a name or an id, got {who!r:.60}") from None

@@ -1,5 +1,6 @@
 """One entity, as the program that owns the world sees it."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Never
 
@@ -8,19 +9,18 @@ import numpy as np
 from animat.behaviors.agent import Agent, Outcome
 from animat.behaviors.functions import Behavior
 from animat.behaviors.modes import BARE
-from animat.behaviors.other import Other
 from animat.behaviors.parameters import ActionType
 from animat.body.actions import Verb
 from animat.body.containers import contents_of
 from animat.body.motion import pursued_place
-from animat.body.needs import Threshold, due_tick, need_value
+from animat.body.needs import Threshold, due_tick
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.errors import AnimatError
-from animat.core.readonly import frozen, frozen_array, read_only, read_only_copy
+from animat.core.readonly import frozen, frozen_array, read_only, read_only_copy, read_only_maker
 from animat.core.timers import NEVER, Timer
 from animat.core.vec import Vec, read
 from animat.engine.engine import Engine
-from animat.engine.numbers import value_of
+from animat.engine.numbers import level_of, value_of
 from animat.features.players.plugin import Players
 from animat.features.questions.plugin import Questions
 from animat.knowledge.views import Belief, Memory, beliefs_of, memories_of
@@ -59,6 +59,14 @@ FIXES = {
     "intention": "call entity.intend(...)",
     "actions": "load the world with an @animat.action among its behaviors",
 }
+VECTORS = {name: read_only_maker(Vec, FIXES[name]) for name in ("position", "velocity", "heading")}
+
+
+def _vector(entity: "Entity", column: str) -> Vec:
+    lookup = entity._engine.lookup
+    with entity._guard:
+        parts = lookup.state.arrays[column][lookup.row_of_id(entity.id)].tolist()
+    return VECTORS[column](*parts)
 
 
 @read_only('for a trait or a need, call entity.set("{name}", value)', FIXES)
@@ -70,18 +78,16 @@ class Entity(Identified):
     _guard: Guard
 
     def __init__(self, engine: Engine, guard: Guard, who: int) -> None:
-        vars(self).update(_engine=engine, _guard=guard, id=int(who))
+        fields = self.__dict__
+        fields["_engine"], fields["_guard"], fields["id"] = engine, guard, int(who)
 
     @property
     def _row(self) -> int:
-        return self._engine.lookup.row(self.id)
+        return self._engine.lookup.row_of_id(self.id)
 
     def _read(self, name: str) -> Any:
         with self._guard:
-            value = getattr(
-                (Other if name in vars(Other) else Agent)(self._engine.state, self._row, 0, BARE), name
-            )
-        return read_only_copy(value, FIXES[name]) if isinstance(value, Vec) else value
+            return getattr(Agent(self._engine.state, self._row, 0, BARE), name)
 
     def _others(self, ids: Any) -> list["Entity"]:
         return [Entity(self._engine, self._guard, who) for who in ids]
@@ -113,17 +119,17 @@ class Entity(Identified):
     @property
     def position(self) -> Vec:
         """Where it is, in tiles."""
-        return self._read("position")
+        return _vector(self, "position")
 
     @property
     def velocity(self) -> Vec:
         """Its last step, or zero if it stood still."""
-        return self._read("velocity")
+        return _vector(self, "velocity")
 
     @property
     def heading(self) -> Vec:
         """The unit vector that it faces along."""
-        return self._read("heading")
+        return _vector(self, "heading")
 
     @property
     def busy(self) -> bool:
@@ -218,20 +224,23 @@ class Entity(Identified):
 
     def need(self, name: str) -> float:
         """The value of a need, from 1 when met to 0."""
+        engine = self._engine
         with self._guard:
-            s, need = self._engine.state, self._engine.model.needs[text("need", name)]
-            if not s.has_need[s.kind[self._row], need]:
-                raise AnimatError(f"{self.name} has no need {name!r}")
-            return need_value(s, self._row, need)
+            need = engine.model.needs[text("need", name)]
+            level = level_of(engine.state, engine.lookup.row_of_id(self.id), need)
+        if math.isnan(level):
+            raise AnimatError(f"{self.name} has no need {name!r}")
+        return level
 
     def get(self, name: str) -> Any:
         """Any trait or need, or None while it is not yet given."""
         with self._guard:
             s, model = self._engine.state, self._engine.model
-            if not model.has(kind := int(s.kind[self._row]), text("name", name)):
+            row = self._row
+            if not model.has(kind := s.kind.item(row), text("name", name)):
                 raise AnimatError(f"{self.name} has no {name!r}")
             full, domain = model.domain(kind, name)
-            value = value_of(s, self._engine.lookup, self._row, full)
+            value = value_of(s, self._engine.lookup, row, full)
         if value and domain.type is TraitType.ARRAY:
             return frozen_array(value, f"{self.name}'s {name}", f'call entity.set("{name}", array)')
         if value and domain.type is TraitType.VECTOR:
@@ -245,7 +254,7 @@ class Entity(Identified):
             ids = sightings(s, np.array([self._row] if self.alive else [], np.int64))[1].tolist()
             if template is not None:
                 kind = self._engine.model.templates[text("template", template)]
-                ids = [who for who in ids if s.is_a[s.kind[lookup.row(who)], kind]]
+                ids = [who for who in ids if s.is_a[s.kind.item(lookup.row_of_id(who)), kind]]
         return self._others(ids)
 
     def sees(self, place: Place) -> bool:

@@ -1,7 +1,8 @@
 """Keeps ticks whole: against other threads, against behaviors that call the world, and against Ctrl-C."""
 
-import signal
+import _signal  # type: ignore[import-not-found]
 import threading
+from _thread import RLock
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,22 +10,18 @@ from typing import Any
 from animat.core.errors import AnimatError
 
 
-class Guard:
+class Guard(RLock):  # type: ignore[misc]
     """`with guard:` waits for any tick on another thread, and refuses from within a tick."""
 
     def __init__(self) -> None:
-        self._lock = threading.RLock()
         self.ticking = self.stepping = self.interrupted = False
         self.torn = False  # a tick was cut short
 
     def __enter__(self) -> None:
-        self._lock.acquire()
+        self.acquire()
         if self.ticking:
-            self._lock.release()
+            self.release()
             raise AnimatError("a behavior can't use the world while it ticks; it has `me` for that")
-
-    def __exit__(self, *_: object) -> None:
-        self._lock.release()
 
     def check_whole(self) -> None:
         if self.torn:
@@ -38,11 +35,12 @@ class Guard:
             if self.stepping:
                 raise AnimatError("step can't be called from a subscriber")
             ours = threading.current_thread() is threading.main_thread()
-            ours = ours and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+            # The wrappers in `signal` try each handler as an enum, which takes a third of a small tick.
+            ours = ours and _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler
             self.stepping, self.interrupted = True, False
             try:
                 if ours:
-                    signal.signal(signal.SIGINT, self._interrupt)
+                    _signal.signal(_signal.SIGINT, self._interrupt)
                 yield
             except AnimatError:  # a refusal, which leaves the world as it was
                 self.ticking = False
@@ -51,7 +49,7 @@ class Guard:
                 self.torn |= self.ticking
                 self.stepping = self.ticking = False
                 if ours:
-                    signal.signal(signal.SIGINT, signal.default_int_handler)
+                    _signal.signal(_signal.SIGINT, _signal.default_int_handler)
             if self.interrupted:
                 raise KeyboardInterrupt
 

@@ -88,5 +88,5 @@ def intend_all(engine: Engine, ids: Any, action: str | Behavior, params: dict[st
         raise AnimatError(f"intend takes a flat array of whole ids, got {who.shape} of {who.dtype}")
     kind = engine.actions[action_name(action)].type
     if who.size:
-        values = kind.encode(plain(params, engine), engine.lookup, len(who))
+        values = kind.encode_all(plain(params, engine), len(who), engine.lookup)
         engine.apply(IntendAll(ids=who.astype(np.int64), action=kind.name, values=values))

@@ -245,7 +245,8 @@ class World:
 
     def __getitem__(self, who: Who) -> Entity:
         """An entity by name or id."""
-        return Entity(self._engine, self._guard, self._engine.lookup.id_of(name_or_id(who, self._engine)))
+        engine = self._engine
+        return Entity(engine, self._guard, engine.lookup.id_of(name_or_id(who, engine)))
 
     def __iter__(self) -> Iterator[Entity]:
         """Those who live now, in order of id."""
@@ -315,7 +316,7 @@ class World:
         **traits: Any,
     ) -> Entity:
         """Add one entity, by default at a random place. Further keywords set its traits and needs."""
-        return self._spawn_one(template, traits, at=at, name=name, facing=facing, initializer=initializer)
+        return self._spawn_one(template, traits, initializer, {"at": at, "name": name, "facing": facing})
 
     def create(
         self,
@@ -327,25 +328,27 @@ class World:
         **traits: Any,
     ) -> Entity:
         """Like `spawn`, but traits may be left without a value, for `set` or an initializer to give."""
-        return self._spawn_one(template, traits, at=at, name=name, facing=facing, state="creation")
+        fields = {"at": at, "name": name, "facing": facing, "state": "creation"}
+        return self._spawn_one(template, traits, None, fields)
 
-    def _spawn_one(self, template: str, traits: dict[str, Any], **placement: Any) -> Entity:
-        values = {name: encode(value) for name, value in plain(traits, self._engine).items()}
-        return Entity(self._engine, self._guard, self._spawn(template, traits=values, **placement))
+    def _spawn_one(
+        self, template: str, traits: dict[str, Any], initializer: Any, fields: dict[str, Any]
+    ) -> Entity:
+        engine = self._engine
+        if traits:
+            fields["traits"] = {name: encode(value) for name, value in plain(traits, engine).items()}
+        return Entity(engine, self._guard, self._spawn(template, initializer, fields))
 
-    def _spawn(self, template: str, initializer: Any = None, **placement: Any) -> int:
-        """Returns the first newcomer's id."""
+    def _spawn(self, template: str, initializer: Any, fields: dict[str, Any]) -> int:
+        """Give the command that has these further fields, and return the first newcomer's id."""
+        engine, fields["spawn"] = self._engine, template
         with self._guard:
-            first = self._engine.state.last_id + 1
-            if (
-                self._runner.measurements
-                and template == SYSTEM
-                and SYSTEM not in self._engine.model.templates
-            ):
+            first = engine.state.last_id + 1
+            if self._runner.measurements and template == SYSTEM and SYSTEM not in engine.model.templates:
                 raise AnimatError(f"create the first {SYSTEM} before measuring, since it adds a template")
-            given = {} if initializer is None else {"initializer": spelled(initializer)}
-            spec = c.Scatter if "arrays" in placement else c.Spawn
-            self._engine.apply(validate(spec, {"spawn": template, **given, **placement}))
+            if initializer is not None:
+                fields["initializer"] = spelled(initializer)
+            engine.apply(validate(c.Scatter if "arrays" in fields else c.Spawn, fields))
         return first
 
     def scatter(
@@ -372,13 +375,14 @@ class World:
             raise AnimatError(f"traits must be a dict from names to values, got {traits!r:.60}")
         placing = {"at": at, "facing": facing, "z": z}
         fields = bulk.scattering(self._engine, template, count, placing, {**(traits or {}), **more})
-        first = self._spawn(template, initializer, within=within, one_per_tile=one_per_tile, **fields)
+        first = self._spawn(template, initializer, {"within": within, "one_per_tile": one_per_tile, **fields})
         return np.arange(first, first + count)
 
     def remove(self, who: Who) -> None:
         """Take an entity out of the world. It dies with the cause "removed"."""
+        engine = self._engine
         with self._guard:
-            self._engine.apply(c.Remove(who=name_or_id(who, self._engine), remove=True))
+            engine.apply(validate(c.Remove, {"who": name_or_id(who, engine), "remove": True}))
 
     def place(self, ids: Any, positions: Any) -> None:
         """Put many entities somewhere at once. `positions` is (n, 2) or (n, 3)."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -48,16 +48,16 @@ class ActionDefinition:
     limb: Limb = Limb.LEGS
     instant: bool = False  # the body reports no outcome of it, since it takes no time
     is_order: bool = False  # the command of its name gives it to any creature, overruling its mind
-    # Which templates have it, and why the others don't.
-    able: Callable[[Turns], Array] = lambda s: np.ones(len(s.living), np.bool_)
+    # Unless all do, which templates have it, and why the others don't.
+    able: Callable[[Turns], Array] | None = None
     lack: str = ""
     custom: CustomAction | None = None
 
-    @property
+    @cached_property
     def verb(self) -> Verb:
         return Verb.DO if self.custom else Verb[self.type.name.upper()]
 
-    @property
+    @cached_property
     def is_aimed(self) -> bool:
         return any(each.type == "entity" for each in self.type.parameters)
 

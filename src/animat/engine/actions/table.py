@@ -15,6 +15,7 @@ from animat.body.actions import Limb, Reason, Verb, flush, interrupt_unstarted
 from animat.core.columns import Array
 from animat.core.entities import NOBODY
 from animat.core.errors import AnimatError, UnknownName, unknown
+from animat.core.tiered import tiered
 from animat.engine.actions.builtin import (
     BUILT_IN,
     ActionDefinition,
@@ -26,6 +27,8 @@ from animat.model import parts
 from animat.model.model import Model
 from animat.model.problems import Problem, validate
 from animat.model.values import Name, Spec
+
+_interrupt_unstarted = tiered(interrupt_unstarted)
 
 
 def action_names(known: Known) -> list[str]:
@@ -135,10 +138,11 @@ class ActionTable(dict[str, ActionDefinition]):
 
     def able(self, name: str) -> Array:
         """Which templates have an action."""
-        return self[name].able(self._state)
+        able = self[name].able
+        return able(self._state) if able else np.ones(len(self._state.living), np.bool_)
 
     def check_able(self, name: str, kinds: Array) -> None:
-        for kind in kinds[~self.able(name)[kinds]][:1]:
+        for kind in kinds[~self.able(name)[kinds]][:1] if self[name].able else ():
             raise AnimatError(f"{self._model.templates.order[kind]} can't {name}: {self[name].lack}")
 
     def propose(self, name: str, rows: Array, values: Array) -> None:
@@ -165,7 +169,7 @@ class ActionTable(dict[str, ActionDefinition]):
         if action.custom:
             self._interrupt_attempt(row, action.custom.tag, target)
         else:
-            interrupt_unstarted(self._state, row, action.limb, action.verb, target)
+            _interrupt_unstarted(self._state, row, action.limb, action.verb, target)
 
     def cancel_attempt(self, row: int) -> None:
         """Interrupt the user's action that a creature intends, if any."""
@@ -186,8 +190,9 @@ class ActionTable(dict[str, ActionDefinition]):
     def outcome(self, row: int, limb: int | None = None) -> Outcome:
         s = self._state
         result = s.results[row, s.last_limb[row] if limb is None else limb]
-        if result.verb != Verb.DO or not s.attempt.shape[1]:
-            return Outcome(int(result.verb), int(result.status), int(result.reason), float(result.amount))
+        verb, status, reason, _, amount = result.item()
+        if verb != Verb.DO or not s.attempt.shape[1]:
+            return Outcome(verb, status, reason, amount)
         attempt = s.attempt[row, 0]
-        refusal = self._library.refusals.text(attempt.refusal) if result.reason == Reason.REFUSED else None
+        refusal = self._library.refusals.text(attempt.refusal) if reason == Reason.REFUSED else None
         return NamedOutcome(result, self._names.get(attempt.tried, "do"), refusal)

@@ -1,6 +1,7 @@
 """Carries out orders. Each is checked in full before anything changes."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,12 @@ from animat.core.columns import Array
 from animat.core.entities import NO_ROW, NOBODY, find_rows
 from animat.core.errors import AnimatError
 from animat.core.rows import whole_rows
-from animat.core.vec import Vec
+from animat.core.tiered import tiered
+from animat.core.vec import Vec, write
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
+from animat.engine.numbers import touch_row
+from animat.engine.state import State
 from animat.features.exclusive.placing import keep_apart
 from animat.features.orders.actions import ACTION_ORDERS, ActionOrder, Steer, Walk
 from animat.features.players.plugin import Players
@@ -27,7 +31,32 @@ from animat.model.values import LARGEST
 from animat.runtime.plugin import Plugin
 from animat.space.bounds import confine
 from animat.space.places import touch, touch_all, turn
-from animat.space.walls import refuse_walls
+from animat.space.walls import refuse_wall, refuse_walls
+
+
+@tiered
+def _kill_removed(s: State, row: int) -> None:
+    kill(s, row, Cause.REMOVED, NOBODY)
+
+
+@tiered
+def _turn(s: State, row: int, x: float, y: float) -> None:
+    turn(s, row, Vec(x, y))
+    touch(s, row)
+
+
+@tiered
+def _push(s: State, row: int, x: float, y: float, z: float) -> None:
+    intend_push(s, row, Vec(x, y, z))
+
+
+@tiered
+def _order_legs(s: State, row: int, verb: int, x: float, y: float, z: float, target: int) -> None:
+    if not intends(s, row, verb, Vec(x, y, z), target):
+        cancel(s, row, int(IntentFlag.LEGS))
+    s.ordered[row] = False
+    intend(s, row, verb, Vec(x, y, z), target)
+    s.ordered[row] = True
 
 
 class Orders(Plugin):
@@ -38,6 +67,10 @@ class Orders(Plugin):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self._state, self._lookup, self._journal = engine.state, engine.lookup, engine.journal
+
+    @cached_property
+    def _players(self) -> Players:
+        return Players.of(self.engine)
 
     def commands(self) -> Handlers:
         def order(handle: Callable[[int, Any], None]) -> Callable[[c.Order], None]:
@@ -51,7 +84,7 @@ class Orders(Plugin):
             c.Face: order(self._face),
             c.Remove: order(self._remove),
             c.Tell: order(self._tell),
-            Steer: order(lambda row, command: intend_push(self._state, row, command.steer)),
+            Steer: order(lambda row, command: _push(self._state, row, *command.steer)),
             ActionOrder: order(self._direct),
         }
 
@@ -61,26 +94,28 @@ class Orders(Plugin):
 
     def _place(self, row: int, command: c.Place) -> None:
         s, place = self._state, self._inside(command.place)
-        refuse_walls(s, positions := np.array([place[:]]), s.kind[row])
-        keep_apart(s, np.array([row]), positions)
-        s.position[row] = positions[0]
-        touch(s, row)
-        self._take_out(np.array([row]))
+        refuse_wall(s, place, kind := s.kind.item(row))
+        if s.exclusive[kind]:
+            keep_apart(s, np.array([row]), positions := np.array([place[:]]))
+            place = Vec(*positions[0])
+        write(s.position, row, place)
+        touch_row(s, row)
+        self._take_out(row)
 
     def _face(self, row: int, command: c.Face) -> None:
-        turn(self._state, row, Vec(1).rotated(command.face))
-        touch(self._state, row)
+        way = Vec(1).rotated(command.face)
+        _turn(self._state, row, way.x, way.y)
 
     def _remove(self, row: int, command: c.Remove) -> None:
-        Players.of(self.engine).release(row)
-        kill(self._state, row, Cause.REMOVED, NOBODY)
+        self._players.release(row)
+        _kill_removed(self._state, row)
 
     def _inside(self, place: Vec) -> Vec:
         if problem := self._lookup.model.scenario.world.outside(place):
             raise AnimatError(problem)
         return confine(self._state, place)
 
-    def _take_out(self, rows: Array) -> None:
+    def _take_out(self, rows: Array | int) -> None:
         """What has been placed is out of its container, and its own contents go with it."""
         s = self._state
         if s.holder.size:
@@ -107,16 +142,12 @@ class Orders(Plugin):
         s, action, place, target = self._state, command.action, Vec(), NOBODY
         verb, given = action.verb, getattr(command, action.type.name)
         if action.is_aimed:
-            target = s.id[self._lookup.living_row(given)]
+            target = s.id.item(self._lookup.living_row(given))
         elif isinstance(command, Walk):
             place, target = self._inside(given), as_target(command.within)
         elif action.type.parameters:
             target = given
-        if not intends(s, row, verb, place, target):
-            cancel(s, row, IntentFlag.LEGS.value)
-        s.ordered[row] = False
-        intend(s, row, verb, place, target)
-        s.ordered[row] = True
+        _order_legs(s, row, verb, place.x, place.y, place.z, target)
 
     def _tell(self, row: int, command: c.Tell) -> None:
         s, lookup, model, tale = self._state, self._lookup, self._lookup.model, command.tell

@@ -24,19 +24,22 @@ from animat.body.actions import (
     flush,
     interrupt,
 )
-from animat.core.columns import Array
-from animat.core.entities import NO_ROW, NOBODY, find_rows, living_row, row_of
+from animat.core.entities import NO_ROW, NOBODY, find_rows
 from animat.core.errors import AnimatError
+from animat.core.tiered import tiered
+from animat.core.vec import read
 from animat.engine.actions.builtin import ask_for_actions, propose
 from animat.engine.actions.table import ActionTable
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
 from animat.engine.patching.patch import Patch
+from animat.engine.state import State
 from animat.features.players import patching
 from animat.features.players.checks import player_problems
 from animat.features.players.commands import HandBack, Intend, IntendAll, TakeOver
 from animat.features.players.explanation import Controlled, describe
 from animat.features.players.mind import External
+from animat.model.lookup import find_living_row, find_row
 from animat.model.minds import ExternalMind
 from animat.model.model import Model
 from animat.model.problems import Problem
@@ -45,6 +48,25 @@ from animat.runtime.plugin import Plugin
 from animat.runtime.schedule import Stage, System
 
 INTENDED = IntentFlag.LEGS | IntentFlag.BITE | IntentFlag.FACE | IntentFlag.HANDLE
+
+
+@tiered
+def _drop_intention(s: State, row: int) -> None:
+    """An order stands."""
+    cancel(s, row, ALL_INTENTS ^ IntentFlag.LEGS if s.ordered[row] else ALL_INTENTS)
+    if not s.ordered[row]:
+        interrupt(s, row)
+
+
+@tiered
+def _conclude_instant(s: State, row: int, verb: int, is_a_step: bool) -> None:
+    """Give its outcome to an action of which the body reports none."""
+    reason = int(Reason.NONE)
+    if is_a_step and not read(s.velocity, row):
+        is_immobile = verb == Verb.MOVE and trait(s, row, Trait.SPEED) == 0
+        reason = Reason.IMMOBILE if is_immobile else Reason.BLOCKED
+    flush(s, row, Limb.LEGS)
+    conclude(s, row, Limb.LEGS, verb, NOBODY, reason)
 
 
 class QueuedAction(NamedTuple):
@@ -87,7 +109,7 @@ class Players(Plugin):
     # Who is controlled
 
     def is_taken(self, row: int) -> bool:
-        return bool(self._state.taken[row].any())
+        return any(self._state.taken[row].tolist())
 
     def controls(self, rows: Any) -> Any:
         s = self._state
@@ -130,16 +152,13 @@ class Players(Plugin):
     def _intend(self, command: Intend) -> None:
         """Replace a creature's intention. If it starts with the action under way, that goes on."""
         steps = [
-            QueuedAction(
-                each.action, self._actions[each.action].type.encode(each.params, self._lookup)[0].tolist()
-            )
+            QueuedAction(each.action, self._actions[each.action].type.encode(each.params, self._lookup))
             for each in self._actions.expand(command.intend)
         ]
         row = self._lookup.living_row(command.who)
-        s, who = self._state, int(self._state.id[row])
-        self._check_control(np.array([row]))
+        s, who = self._state, self._state.id.item(row)
+        self._check_control(row)
         for step in steps:
-            self._check(step)
             self._actions.check_able(step.action, s.kind[row : row + 1])
         old = self.plans.get(who)
         if old and steps and old.steps[0] == steps[0]:
@@ -155,16 +174,19 @@ class Players(Plugin):
             raise AnimatError("intentions go to a flat array of whole ids")
         s, rows, kind = self._state, ids.copy(), self._actions[action].type
         find_rows(s, rows)
-        for who in ids[(rows == NO_ROW) | ~s.alive[rows]][:1]:
-            self._lookup.living_row(int(who))
-        self._check_control(rows)
+        for who in ids[(rows == NO_ROW) | ~s.alive.take(rows)][:1].tolist():
+            self._lookup.living_row(who)
+        kinds = s.kind.take(rows)
+        if not self._by_birth.take(kinds).all():
+            for row in rows[~self.controls(rows)][:1].tolist():
+                self._check_control(row)
         kind.check(values, len(rows), self._lookup)
-        self._actions.check_able(action, s.kind[rows])
+        self._actions.check_able(action, kinds)
         if self._actions[action].is_aimed:
             rows, values = rows[values[:, 0] != NOBODY], values[values[:, 0] != NOBODY]
         if self.plans or self._abandoned:
             for who in set(s.id[rows].tolist()) & {*self.plans, *self._abandoned}:
-                self.release(living_row(s, who))
+                self.release(find_living_row(s, who))
         self._actions.propose(action, rows, np.ascontiguousarray(values))
 
     def is_idle(self) -> bool:
@@ -172,21 +194,19 @@ class Players(Plugin):
 
     def release(self, row: int) -> None:
         """Interrupt all that a creature intends or is doing, but for an order."""
-        s, who = self._state, int(self._state.id[row])
+        s, who = self._state, self._state.id.item(row)
         plan = self.plans.pop(who, None)
         self._abandoned.pop(who, None)
         if plan and (not plan.begun or self._actions[plan.steps[0].action].instant):
             self._actions.interrupt_unstarted(row, *plan.steps[0])
         self._actions.cancel_attempt(row)
-        cancel(s, row, ALL_INTENTS ^ IntentFlag.LEGS.value if s.ordered[row] else ALL_INTENTS)
-        if not s.ordered[row]:
-            interrupt(s, row)
+        _drop_intention(s, row)
 
     def _check(self, step: QueuedAction) -> None:
         self._actions[step.action].type.check(np.array([step.values], np.float64), 1, self._lookup)
 
-    def _check_control(self, rows: Array) -> None:
-        for row in rows[~self.controls(rows)][:1]:
+    def _check_control(self, row: int) -> None:
+        if not (self._by_birth[self._state.kind.item(row)] or self.is_taken(row)):
             name = self._lookup.label(self._state.id[row])
             raise AnimatError(f"{name} takes no intentions: take it over first, or give it the mind external")
 
@@ -219,8 +239,8 @@ class Players(Plugin):
     def _acting(self) -> Iterator[tuple[int, int, ActionQueue]]:
         s = self._state
         for who in [int(s.id[s.solo - 1])] if s.solo else sorted(self.plans):
-            if who in self.plans and (row := living_row(s, who)) != NO_ROW:
-                if s.part[s.phase, s.kind[row]] == PhaseRole.LAST:
+            if who in self.plans and (row := find_living_row(s, who)) != NO_ROW:
+                if s.part.item(s.phase, s.kind.item(row)) == PhaseRole.LAST:
                     yield who, row, self.plans[who]
 
     def begin(self) -> None:
@@ -262,14 +282,13 @@ class Players(Plugin):
         for who, row, plan in self._acting():
             step = plan.steps[0]
             action = self._actions[step.action]
-            if not plan.begun or (not action.custom and s.verb[row] != Verb.NOTHING):
+            if not plan.begun or (not action.custom and s.verb.item(row) != Verb.NOTHING):
                 continue
             if action.instant:
-                flush(s, row, Limb.LEGS)
-                conclude(s, row, Limb.LEGS, action.verb, NOBODY, self._failure_reason(row, step))
+                _conclude_instant(s, row, action.verb, step.action in ("move", "step") and any(step.values))
             # Eating ends in the legs' outcome if the creature had to walk first.
             limb = s.last_limb[row] if action.limb in (Limb.LEGS, Limb.MOUTH) else action.limb
-            if s.results[row, limb].status != Status.DONE:
+            if int(s.results[row, limb].status) != Status.DONE:
                 self._abandon(who)
             else:
                 plan.steps.popleft()
@@ -283,17 +302,12 @@ class Players(Plugin):
         if self._released == (s.tick, s.dead):
             return
         self._released = s.tick, s.dead
-        rows = {row_of(s, who) for who in (*self.plans, *self._abandoned)}
-        rows.update(np.flatnonzero(s.arrays["attempt"]["intended"][: s.entities]).tolist())
+        rows = {find_row(s, who) for who in (*self.plans, *self._abandoned)}
+        if self._actions.custom:
+            rows.update(np.flatnonzero(s.arrays["attempt"]["intended"][: s.entities]).tolist())
         for row in rows:
             if not s.alive[row]:
                 self.release(row)
-
-    def _failure_reason(self, row: int, step: QueuedAction) -> Reason:
-        s = self._state
-        if step.action not in ("move", "step") or s.velocity[row].any() or not any(step.values):
-            return Reason.NONE
-        return Reason.IMMOBILE if step.action == "move" and not trait(s, row, Trait.SPEED) else Reason.BLOCKED
 
     def _abandon(self, who: int) -> None:
         if rest := list(self.plans.pop(who).steps)[1:]:

@@ -69,6 +69,8 @@ class Spawning(Plugin):
         return dict.fromkeys((c.Spawn, c.Set, c.Initialize), self._apply)
 
     def _apply(self, command: c.Spawn | c.Set | c.Initialize) -> None:
+        if type(command) is c.Spawn and self.spawner.spawn_unplanned(command):
+            return
         if isinstance(command, c.Spawn):
             add_built_in_template(self.engine, command)
         self._forget_freed_rows()

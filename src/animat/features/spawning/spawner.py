@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from types import NoneType
 from typing import Any, cast
 
 import numpy as np
@@ -10,27 +11,28 @@ import numpy as np
 from animat.body.births import scatter
 from animat.body.containers import carry, contents_of
 from animat.core.columns import Array
-from animat.core.entities import NO_ROW, find_rows, row_of, rows_by_id
-from animat.core.vec import Vec
+from animat.core.entities import NO_ROW, find_rows, rows_by_id
+from animat.core.vec import Vec, write
 from animat.engine.numbers import TraitWriter
 from animat.engine.population import Population
 from animat.engine.state import State
 from animat.features.exclusive.placing import draw_places, promised_places
-from animat.features.spawning.placing import free_ground, free_tiles, given_places, poses
-from animat.model.commands import Placement, Scatter
+from animat.features.spawning.placing import EAST, free_ground, free_tiles, given_places, poses
+from animat.model.commands import Placement, Scatter, Spawn
 from animat.model.domains import TraitType
-from animat.model.lookup import EntityLookup
+from animat.model.lookup import EntityLookup, find_row
 from animat.model.problems import Invalid, blaming
 from animat.model.sampler import is_worth_compiling
-from animat.model.starts.batches import SpawnBatch
+from animat.model.starts.batches import SpawnBatch, headings
 from animat.model.starts.plan import MOST_PROBLEMS, PlannedEntity, SpawnEntry, SpawnPlan
 from animat.model.starts.rules import Draw
 from animat.senses.sight import size_cells
 from animat.space.bounds import confine
 from animat.space.places import holder_of
-from animat.space.walls import in_walls, why_barred
+from animat.space.walls import in_walls, refuse_wall, why_barred
 
 ANYWHERE = Placement.model_construct()
+BARE_SPAWN = frozenset({"spawn", "at", "facing", "name"})
 
 
 def _can_be_joined(entry: SpawnEntry | SpawnBatch) -> bool:
@@ -59,7 +61,8 @@ def _runs(batch: SpawnBatch) -> Iterator[list[int]]:
 class Spawner:
     def __init__(self, state: State, lookup: EntityLookup, population: Population) -> None:
         self._state, self._lookup, self._population = state, lookup, population
-        self._model = lookup.model
+        self._model = model = lookup.model
+        self._references = {name for name, info in model.traits.items() if info.type is TraitType.ENTITY}
 
     def plan(self, *, unfinished: bool = False) -> SpawnPlan:
         s, lookup = self._state, self._lookup
@@ -83,26 +86,20 @@ class Spawner:
             int(s.id[row]), int(s.kind[row]), self._lookup.names.get(int(s.id[row])), above, load
         )
 
+    def spawn_unplanned(self, command: Spawn) -> bool:
+        """Carry out a command that says no more than `me.spawn` could, if it has no fault. Say whether."""
+        s, kind = self._state, self._model.templates.get(command.spawn)
+        is_bare = command.model_fields_set <= BARE_SPAWN and command.name is None
+        return bool(is_bare and kind is not None and s.can_spawn[kind]) and self._create_one(kind, command)
+
     def carry_out(
         self, plan: SpawnPlan, *, founding: bool = False, closing: tuple[int, str] | None = None
     ) -> None:
         """If it is refused nothing has changed, unless it is the plan of a world that is being founded."""
         if not founding:
             self._resolve_references(plan)
-        batches = list(self._batches(plan))
-        if batches or founding:
-            counts = [0] * len(self._model.specs)
-            for batch in batches:
-                for kind, _, count in batch.groups:
-                    counts[kind] += count
-            with blaming(("population",) if founding else ()):
-                self._population.reserve(np.array(counts, np.int64))
-        promised = promised_places(self._state, batches) if self._state.exclusive.any() else None
-        for batch in batches:
-            self._create(batch, promised)
-        if self._state.tick == 0 and (plan.entries or founding):
-            # The grid must be the same whether a file lists the first entities or code spawns them.
-            size_cells(self._state, self._model, self._state.living.tolist())
+        if founding or (plan.entries and not self._create_single(plan.entries)):
+            self._create_all(plan, founding)
         for name, it in plan.named.items():
             self._lookup.set_name(name, it.id)
         if founding:
@@ -111,6 +108,47 @@ class Spawner:
             self._state.object_traits.close(*closing)
         if plan.assignments:
             self._assign(plan)
+
+    def _create_single(self, entries: list[SpawnEntry | SpawnBatch]) -> bool:
+        entry = entries[0]
+        if len(entries) > 1 or isinstance(entry, SpawnBatch) or not _can_be_joined(entry):
+            return False
+        return entry.placement is not None and self._create_one(entry.kind, entry.placement)
+
+    def _create_one(self, kind: int, where: Placement) -> bool:
+        """Do without a batch, unless something must grow or be searched or drawn. Say whether it did."""
+        s, at, facing = self._state, where.at, where.facing
+        if s.exclusive[kind] or not (s.tick and self._population.has_room(1)):
+            return False
+        if where.z is not None or not isinstance(facing, (int, float, NoneType)):
+            return False
+        if len(s.blocks) if at is None else self._model.scenario.world.outside(at):
+            return False
+        if at is not None:
+            refuse_wall(s, at := confine(s, at), kind)
+        row = s.entities
+        scatter(s, kind, 1, 0.0, 0.0, s.width, s.height)
+        self._population.init_rows(row)
+        if at is not None:
+            write(s.position, row, at)
+            s.heading[row, 0], s.heading[row, 1] = EAST
+        if facing is not None:
+            s.heading[row] = headings(np.array([facing], np.float64))[0]
+        return True
+
+    def _create_all(self, plan: SpawnPlan, founding: bool) -> None:
+        s, batches, counts = self._state, list(self._batches(plan)), [0] * len(self._model.specs)
+        for batch in batches:
+            for kind, _, count in batch.groups:
+                counts[kind] += count
+        with blaming(("population",) if founding else ()):
+            self._population.reserve(np.array(counts, np.int64))
+        promised = promised_places(s, batches) if s.exclusive.any() else None
+        for batch in batches:
+            self._create(batch, promised)
+        if s.tick == 0:
+            # The grid must be the same whether a file lists the first entities or code spawns them.
+            size_cells(s, self._model, s.living.tolist())
 
     def _batches(self, plan: SpawnPlan) -> Iterator[SpawnBatch]:
         for joined, group in groupby(plan.entries, _can_be_joined):
@@ -170,7 +208,7 @@ class Spawner:
 
     def _resolve_references(self, plan: SpawnPlan) -> None:
         """Check that each entity that a value names exists. Founders may name one another in any order."""
-        names = {name for name, info in self._model.traits.items() if info.type is TraitType.ENTITY}
+        names = self._references
         for assignment in plan.assignments if names else ():
             named = [
                 each
@@ -232,7 +270,7 @@ class Spawner:
 
     def _rows(self, ids: Sequence[int]) -> Array:
         if not is_worth_compiling(len(ids), self._state.tick):
-            return np.array([row_of(self._state, who) for who in ids], np.int64)
+            return np.array([find_row(self._state, who) for who in ids], np.int64)
         rows = np.arange(ids.start, ids.stop) if isinstance(ids, range) else np.array(ids, np.int64)
         find_rows(self._state, rows)
         return rows

@@ -28,6 +28,9 @@ COLLECTIONS: dict[str, Callable[[list[Any]], Any]] = {
     "$objects": lambda items: np.array(items, object),
 }
 
+# `_encode` has met any circle first.
+_to_json = json.JSONEncoder(check_circular=False).encode
+
 
 @cache
 def _aliases(spec: type[Spec]) -> dict[str, str]:
@@ -46,7 +49,7 @@ class Codec:
     def encode(self, stamp: dict[str, int], command: Command) -> str:
         name = self._names[type(command)]
         try:
-            return json.dumps({**stamp, "do": name, "with": self._fields(command), "format": FORMAT})
+            return _to_json({**stamp, "do": name, "with": self._spec(command), "format": FORMAT})
         except (TypeError, ValueError, RecursionError) as error:
             cause = "something that contains itself" if isinstance(error, RecursionError) else error
             words = ", ".join(f"{key} {each}" for key, each in vars(command).items() if isinstance(each, str))
@@ -58,29 +61,33 @@ class Codec:
     def decode(self, entry: dict[str, Any]) -> Command:
         return validate(self._specs[entry["do"]], upgraded_input(entry, self._decode(entry["with"])))
 
-    def _fields(self, whole: Any) -> dict[str, Any]:
-        if not isinstance(whole, Spec):
-            return {name: self._encode(value) for name, value in vars(whole).items()}
-        aliases, given = _aliases(type(whole)), whole.model_fields_set
-        values = vars(whole) | (whole.model_extra or {})
-        return {aliases.get(name, name): self._encode(each) for name, each in values.items() if name in given}
+    def _spec(self, spec: Spec) -> dict[str, Any]:
+        aliases, given = _aliases(type(spec)), spec.model_fields_set
+        values = vars(spec) | extra if (extra := spec.model_extra) else vars(spec)
+        return {
+            aliases.get(name, name): each if isinstance(each, ATOMS) else self._encode(each)
+            for name, each in values.items()
+            if name in given
+        }
 
     def _encode(self, value: Any) -> Any:
         if isinstance(value, ATOMS):
             return value
         if isinstance(value, np.generic):
             return self._encode(float(value) if isinstance(value, np.floating) else value.item())
-        if isinstance(value, Spec):
-            return self._fields(value)
+        for kind in (Vec, tuple, set, frozenset):
+            if isinstance(value, kind):
+                return {f"${kind.__name__}": [*map(self._encode, value)]}
+        if isinstance(value, list):
+            return [*map(self._encode, value)]
         if isinstance(value, Stimulus):
-            return {"$Stimulus": self._fields(value)}
+            return {"$Stimulus": {name: self._encode(each) for name, each in vars(value).items()}}
+        if isinstance(value, Spec):
+            return self._spec(value)
         if isinstance(value, Mapping):
             if all(isinstance(key, str) and not key.startswith("$") for key in value):
                 return {key: self._encode(each) for key, each in value.items()}
             return {"$dict": [self._encode(list(pair)) for pair in value.items()]}
-        for kind in (Vec, tuple, set, frozenset):
-            if isinstance(value, kind):
-                return {f"${kind.__name__}": [*map(self._encode, value)]}
         if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray):
             return [*map(self._encode, value)]
         if hasattr(value, "__array__") or hasattr(value, "__array_interface__"):

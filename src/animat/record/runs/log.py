@@ -5,6 +5,7 @@ import logging
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -36,6 +37,7 @@ def _snapshot(tick: int) -> str:
     return f"{SNAPSHOTS}/{tick:012}.animat"
 
 
+@lru_cache(4)
 def _log(segment: int) -> str:
     return f"{INPUTS}/{segment:012}.jsonl"
 
