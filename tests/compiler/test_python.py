@@ -216,6 +216,8 @@ def test_itertools_deques_and_counting():
             total += len(queue) + (a in queue) + bool(queue)
         return total
         """,
+        "queue = deque()\nfor k in range(a): queue.append(k / 2)\nreturn queue.popleft() + queue.pop()",
+        "statistics.mode(k * b % 4 for k in range(a)) + 10 * statistics.median([k * k for k in range(b)])",
         "kept = [a]\nkept.extend(k % 3 for k in range(b) if k % 3 not in kept)\nreturn len([b, *kept])",
         "votes = {}\nfor k in range(a): votes[k * b % 3] = votes.get(k * b % 3, 0) + 0.5\nreturn votes[0]",
         "sums = {}\nfor k in range(a): sums[k % 4] = sums.get(k % 4, 0) + k\nreturn max(sums, key=sums.get)",
@@ -291,7 +293,7 @@ def test_numpy():
         ("np.argsort([a, b])[0]", 'with kind="stable" it compiles'),
         ("len({k: (1 if k else 'one') for k in range(a)})", "int in one place and str in another"),
         ("GRID.mean(axis=0)[0]", "^mean doesn't compile"),
-        ("queue = deque([a])\nqueue.append(a / 2)\nreturn queue.pop()", "only in the interpreter"),
+        ("queue = deque([a])\nqueue.appendleft(a / 2)\nreturn queue.pop()", "only in the interpreter"),
         ("items = [a]\nitems.extend({a, b})\nreturn items[1]", "loops over a set"),
         ("len(list(itertools.product([a], repeat=2)))", "^product doesn't compile with these arguments"),
         ("hash(a)", "it uses hash"),
@@ -305,6 +307,7 @@ def test_numpy():
             "generator twice",
         ),
         ("len(f'{a:03}')", "syntax"),
+        ("len(deque([a], maxlen=2))", "^deque doesn't compile with these arguments"),
     ],
 )
 def test_what_would_differ_is_refused_in_plain_words(body, reason):

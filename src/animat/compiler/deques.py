@@ -22,6 +22,8 @@ class Deque:
     def append(self, item: Any | None) -> None:
         self._items.append(item)
 
+    push = append  # which the inliner leaves as it is
+
     def extend(self, items: Any) -> None:
         for item in items:
             self._items.append(item)

@@ -37,8 +37,25 @@ def _mean(items: Any) -> float:
     for item in items:
         total, count = total + item, count + 1
     if count == 0:
-        raise ValueError("a mean needs at least one number")
+        raise statistics.StatisticsError("a mean needs at least one number")
     return total / count
+
+
+def _median(items: Any) -> Any:
+    ordered = _sorted(items)
+    if len(ordered) == 0:
+        raise statistics.StatisticsError("a median needs at least one number")
+    middle = len(ordered) // 2
+    return ordered[middle] if len(ordered) % 2 else (ordered[middle - 1] + ordered[middle]) / 2
+
+
+def _mode(items: Any) -> Any:
+    counts: dict[Any, int] = {}
+    for item in items:
+        counts[item] = counts.get(item, 0) + 1
+    if len(counts) == 0:
+        raise statistics.StatisticsError("a mode needs at least one item")
+    return max(counts, key=lambda each: counts[each])
 
 
 def _any(items: Any) -> bool:
@@ -187,8 +204,14 @@ def get(table: Any, key: Any, default: Any) -> Any:
     return table[key] if key in table else default  # noqa: SIM401
 
 
-def _deque(items: Any) -> Deque:
+def _deque(items: Any = ABSENT) -> Deque:
     return Deque(_list(items), [0])
+
+
+def append(queue: Deque, first_items: Any, item: Any) -> None:
+    if len(first_items) < 0:  # never, but it tells Numba what an empty deque will hold
+        first_items.append(item)
+    queue.push(item)
 
 
 # Like those of itertools, the next four copy their items when they are called.
@@ -252,6 +275,8 @@ FOLDS: dict[Any, Any] = {
     math.prod: _product,
     statistics.mean: _mean,
     statistics.fmean: _mean,
+    statistics.median: _median,
+    statistics.mode: _mode,
     functools.reduce: _reduce,
     collections.deque: _deque,
     itertools.product: _cross,

@@ -1,6 +1,7 @@
 """Turns bytecode into Numba's IR, leaving inner functions and unassigned variables for later passes."""
 
 import dis
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from inspect import CO_GENERATOR
@@ -223,8 +224,10 @@ class Translator:
         reader = _Interpreter(closure)
         try:
             blocks = reader.interpret(bytecode.ByteCode(reader.func_id)).blocks
-        except (UnsupportedBytecodeError, NotImplementedError):
-            raise Unsupported("it has syntax that only the interpreter runs", reader.loc) from None
+        except (UnsupportedBytecodeError, NotImplementedError) as error:
+            line = re.search(r"Raised from .*\((\d+)\)$", str(error))  # which Numba gives only as text
+            loc = reader.loc.with_lineno(int(line[1])) if line else reader.loc
+            raise Unsupported("it has syntax that only the interpreter runs", loc) from None
         _drop_saved(blocks)
         _name_closures(blocks, reader.inner)
         instance, own = next(self._instances), dict[str, Any]()

@@ -12,6 +12,7 @@ from typing import Any
 from numba.core import analysis, ir
 
 from animat.compiler import folds
+from animat.compiler.deques import Deque
 from animat.compiler.errors import Unsupported
 from animat.compiler.frontend import (
     Blocks,
@@ -117,20 +118,27 @@ class Inliner:
         made = self._origins.only(variable)
         return made if is_expression(made, "call") and _is_generator(self._callee(made)) else None
 
-    def _method_fold(self, method: Any, arguments: list[Any]) -> Any:
+    def _method_fold(self, method: Any, arguments: list[Any]) -> list[Any]:
+        """The function that stands for a method, if any, and what it takes after the method's owner."""
+        owner = self._origins.only(method.value)
         match method.attr, arguments:
             case "sort", []:
-                return folds.sort
+                return [folds.sort]
             case "extend", [more] if self._generator(more):
-                return folds.extend
-            case "get", [_, _] if is_expression(table := self._origins.only(method.value), "build_map"):
-                return None if table.items else folds.get
-        return None
+                return [folds.extend]
+            case "get", [_, _] if is_expression(owner, "build_map") and not owner.items:
+                return [folds.get]
+            case "append", [_] if (
+                is_expression(owner, "call") and self._origins.constant(owner.func) is Deque
+            ):
+                return [folds.append, owner.args[0]]
+        return []
 
     def _inline(self, label: int, at: int, call: Any) -> bool:
         method = self._origins.only(call.func)
-        if is_expression(method, "getattr") and (fold := self._method_fold(method, call.args)):
-            call.args = [method.value, *call.args]
+        if is_expression(method, "getattr") and (found := self._method_fold(method, call.args)):
+            fold, *added = found
+            call.args = [method.value, *added, *call.args]
             self._splice(label, at, fold, call)
             return True
         if len(call.args) > 1 and (pair := _find(folds.PAIRWISE, self._origins.constant(call.func))):

@@ -79,7 +79,10 @@ def _remove_unused(blocks: Blocks) -> None:
             and (
                 isinstance(each.value, ir.Const | ir.Global | ir.FreeVar | ir.Var)
                 or is_expression(each.value, "build_tuple")
-                or (is_expression(each.value, "getattr") and each.value.attr in ("sort", "extend", "get"))
+                or (
+                    is_expression(each.value, "getattr")
+                    and each.value.attr in ("sort", "extend", "get", "append")
+                )
             )
         }
         if not unused:
