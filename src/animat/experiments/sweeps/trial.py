@@ -20,6 +20,8 @@ from animat.engine.engine import Engine
 from animat.engine.numbers import read_needs
 from animat.engine.statistics import summarize
 from animat.experiments.sweeps.carrying import unpack
+from animat.features.links.measures import prepare_link_measures
+from animat.features.links.storage import LinkColumns
 from animat.features.questions.question import OpenQuestions
 from animat.record.provenance import versions
 from animat.registry import register, registered
@@ -100,6 +102,8 @@ def warm_up(engine: Engine) -> None:
     if scenario.measure.columns or scenario.measure.tables or scenario.stop:
         summarize.prepare(engine.state)
         read_needs.prepare(engine.state)
+        if isinstance(engine.state, LinkColumns):
+            prepare_link_measures(engine.state)
 
 
 def _engine_for(inputs: RunInputs, seed: int) -> Engine:

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from animat.core.columns import Array
-from animat.core.entities import Entities
+from animat.core.entities import Entities, find_rows
 from animat.core.jit import Ints, inlined, kernel
 from animat.features.links.bulk import degrees, edges, is_directed, rows_of
-from animat.features.links.storage import OUTGOING, LinkColumns
+from animat.features.links.storage import OUTGOING, LinkColumns, sweep
 
 
 @inlined
@@ -27,6 +27,11 @@ def _join(s: Entities, sources: Ints, targets: Ints, parents: Ints) -> None:
         parents[max(one, other)] = min(one, other)
     for row in range(len(parents)):
         parents[row] = parents[parents[row]]
+
+
+def prepare_link_measures(s: LinkColumns) -> None:
+    for each in (find_rows, sweep, _join):
+        each.prepare(s)
 
 
 def measure_links(s: LinkColumns, verb: str, kind: int, ids: Array, q: float | None) -> float:
