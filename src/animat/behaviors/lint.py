@@ -24,6 +24,7 @@ from animat.behaviors.inspection import (
 from animat.behaviors.program import Program
 from animat.behaviors.randomness import unseeded_draws
 from animat.core.errors import AnimatError, unknown
+from animat.core.notebooks import name_cells
 from animat.model.definitions import TraitInfo
 from animat.model.domains import PYTHON_ONLY
 from animat.model.model import Model
@@ -54,7 +55,9 @@ def _mistake(program: Program, where: str, cause: str) -> AnimatError:
 
 
 def _warn(program: Program, where: str, reason: str) -> None:
-    log.warning("%s runs uncompiled, which is slower. %s: %s", program.behavior.name, where, reason)
+    log.warning(
+        "%s runs uncompiled, which is slower. %s: %s", program.behavior.name, name_cells(where), reason
+    )
 
 
 def check_layers(program: Program, terrain: Terrain) -> None:

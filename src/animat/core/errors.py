@@ -7,6 +7,8 @@ from enum import Enum, auto
 from itertools import islice
 from typing import Self
 
+from animat.core.notebooks import short_traceback
+
 MOST_LISTED = 12
 # Finding a likely name takes microseconds for each that is known.
 MOST_COMPARED = 2000
@@ -60,6 +62,10 @@ class Message(str):
 
 class AnimatError(Exception):
     """Something that the caller passed is wrong. The world is as it was before the call."""
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback through animat's own code."""
+        return short_traceback(self)
 
 
 class UnknownName(AnimatError):

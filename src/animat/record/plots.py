@@ -1,11 +1,12 @@
 """Figures of measures. They are drawn apart from pyplot, so they need no screen and change no settings."""
 
+import io
 import math
 import os
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,14 @@ PADDING: dict[str, Any] = {"w_pad": 0.1, "h_pad": 0.08}
 INK = "#555555"
 MOST_POINTS, MOST_PANELS = 4000, 12
 MOST_LINES = len(COLORS) * len(DASHES)
+
+
+class Plot(Figure):
+    """A notebook shows a plain figure only once pyplot has drawn something."""
+
+    def _repr_png_(self) -> bytes:
+        _draw(self, picture := io.BytesIO(), "png", dpi=100)
+        return picture.getvalue()
 
 
 def outline(store: Store) -> pd.DataFrame:
@@ -86,7 +95,7 @@ def panels(
     across = len(facets) or (1 if len(labels) == 1 else 2 if len(labels) in (2, 4) else 3)
     down = math.ceil(len(labels) / across)
     width, height = (2.6, 2.0) if facets else (6.4, 3.6) if len(labels) == 1 else (3.6, 2.7)
-    figure = Figure((width * across + 0.6, height * down + 0.5), layout=ConstrainedLayoutEngine(**PADDING))
+    figure = Plot((width * across + 0.6, height * down + 0.5), layout=ConstrainedLayoutEngine(**PADDING))
     figure.supxlabel(caption.replace("$", r"\$"), x=0.99, ha="right", fontsize=8, color=INK)
     grid: list[Axes] = []
     for at, label in enumerate(labels):
@@ -131,13 +140,14 @@ def measures(frame: pd.DataFrame, caption: str) -> Figure:
     return figure
 
 
+def _draw(figure: Figure, stream: IO[bytes], format: str, dpi: int) -> None:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure.savefig(stream, format=format, dpi=dpi)
+
+
 def save(figure: Figure, file: str | os.PathLike[str] | None) -> Figure:
     if file is not None:
-        with (
-            file_errors(f"{file}: could not save"),
-            replacing(Path(file).expanduser()) as stream,
-            warnings.catch_warnings(),
-        ):
-            warnings.filterwarnings("ignore", "Glyph .* missing from")
-            figure.savefig(stream, format=Path(file).suffix[1:].lower() or "png", dpi=200)
+        with file_errors(f"{file}: could not save"), replacing(Path(file).expanduser()) as stream:
+            _draw(figure, stream, Path(file).suffix[1:].lower() or "png", dpi=200)
     return figure

@@ -8,31 +8,45 @@ from typing import Self
 from animat.core.batch import Progress as Listener
 from animat.core.batch import compiling
 from animat.core.errors import AnimatError
+from animat.core.notebooks import CellBar, in_notebook
+
+
+class _TerminalBar:
+    def __init__(self, what: str, total: int, done: int) -> None:
+        from rich.console import Console
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+        columns = what, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+        self._bar = Progress(
+            *columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
+        )
+        self._task = self._bar.add_task("", total=total, completed=done)
+
+    def show(self, done: int | None) -> None:
+        self._bar.start()
+        self._bar.update(self._task, completed=done)
+
+    def hide(self) -> None:
+        self._bar.stop()
 
 
 class ProgressBar:
     """Only a terminal or a notebook shows it."""
 
     def __init__(self, what: str, total: int, wanted: bool = True, done: int = 0) -> None:
-        self._bar = None
-        if wanted and ("ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty())):
-            from rich.console import Console
-            from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-
-            columns = what, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-            self._bar = Progress(
-                *columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
-            )
-            self._task = self._bar.add_task("", total=total, completed=done)
+        self._bar: CellBar | _TerminalBar | None = None
+        if wanted and in_notebook():
+            self._bar = CellBar(what, total, done)
+        elif wanted and sys.stderr and sys.stderr.isatty():
+            self._bar = _TerminalBar(what, total, done)
 
     def show(self, done: int | None = None) -> None:
         if self._bar:
-            self._bar.start()
-            self._bar.update(self._task, completed=done)
+            self._bar.show(done)
 
     def hide(self) -> None:
         if self._bar:
-            self._bar.stop()
+            self._bar.hide()
 
     def __enter__(self) -> Self:
         self.show()

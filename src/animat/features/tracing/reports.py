@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+from animat.core.notebooks import name_cells
+
 # Of the steps that a loop repeats with one outcome, the text has this many from each end.
 REPEATS_SHOWN = 2
 
 
 def _place(file: str, line: int) -> str:
     path = Path(file)
-    return f"{path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else file}:{line}"
+    return name_cells(f"{path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else file}:{line}")
 
 
 @dataclass(frozen=True)
