@@ -1,6 +1,9 @@
 """The package that the manual's page on plugins builds."""
 
+import importlib
 import re
+import sys
+import tempfile
 import tomllib
 from pathlib import Path
 
@@ -12,6 +15,18 @@ def write(folder):
     for name, text in FILE.findall(PAGE.read_text("utf-8")):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text, "utf-8")
+
+
+def register():
+    """For a script. Tests use the fixture `critters`, which cleans up."""
+    from animat import plugins
+
+    with tempfile.TemporaryDirectory() as folder:
+        write(Path(folder))
+        sys.path.append(folder)
+        importlib.import_module("hares")
+        plugins.register(importlib.import_module("critters.machine").StateMachine)
+        plugins.register(importlib.import_module("critters.temperature").Temperature)
 
 
 def install(folder):

@@ -113,6 +113,10 @@ def test_a_faulty_edge_list_is_refused_by_line(tmp_path, text, template, message
         from_file(tmp_path, text, template)
 
 
+def test_an_edge_list_may_be_a_header_alone(tmp_path):
+    assert from_file(tmp_path, "source,target,weight\n").count() == 0
+
+
 def test_a_faulty_link_on_the_timeline_is_refused_at_load():
     scenario = {"links": {"tie": {"pairs": [["a", "b"]], "template": "Node"}}, "templates": {"Node": {}}}
     with pytest.raises(AnimatError, match=r"timeline\.0\.unlink: unknown kind of link 'tei'"):

@@ -1,6 +1,7 @@
 """Spoils the values of a snapshot, and runs what loads with array bounds checked.
 
-The tests take a slice of the cases. For all of them: `python tests/record/fuzzing.py [WORLD ...]`.
+The tests take a slice of the cases. For all of them:
+`PYTHONPATH=tests python tests/record/fuzzing.py [WORLD ...]`.
 """
 
 import os
@@ -16,6 +17,8 @@ import sys
 import traceback
 from functools import partial
 
+import critters_package
+import fair
 import kept
 import numpy as np
 
@@ -54,6 +57,7 @@ WORLDS = {
     "forager": kept.forager,
     "glen": glen,
     "tavern": kept.tavern,
+    "fair": partial(fair.fair, plugins=True),
     "village": partial(example, "village", 700),
     "scavenger": partial(example, "scavenger", 900),
 }
@@ -109,7 +113,7 @@ class Victim:
                 values = {"b": (0, 1), "f": FLOATS}.get(array.dtype.kind) or (*WHOLES, limits.min, limits.max)
                 for value in (each for each in values if not whole or limits.min <= each <= limits.max):
                     yield from ((name, path, cells, value) for cells in ("all", "some"))
-            for cell in range(column.shape[1]) if name.endswith("cells") else ():
+            for cell in range(column.shape[1]) if name.endswith("cells") and column.ndim > 1 else ():
                 yield from ((name, (), cell, value) for value in (-1, 7, 1e5, -1e19, 1e308))
             yield from ((name, (), "size", change) for change in (-1, 1, None))
         for path in nodes(json.loads(self.header)):
@@ -129,12 +133,13 @@ class Victim:
 def survives(file):
     """Whether it loads. If it does, it must then raise nothing but an AnimatError about something else."""
     try:
-        world = animat.load(file, threads=1)
+        world = animat.load(file, threads=1, behaviors=fair.behaviors())
     except animat.AnimatError as error:
         assert "index is out of bounds" not in str(error), error
         return False
     story = world.on("outcome"), world.on("death"), world.on("decision")
-    for act in (partial(_look, world), partial(world.step, 4), partial(_look, world), world.copy):
+    look, patch = partial(_look, world), partial(world.patched, overrides={"templates.Aardvark": {}})
+    for act in (look, partial(world.step, 4), look, world.copy, patch):
         try:
             act()
         except animat.AnimatError as error:
@@ -163,6 +168,7 @@ def _attempt(victim, cases, faults):
 
 def main(names):
     logging.disable()
+    critters_package.register()
     for name in names or WORLDS:
         victim, faults, rng = Victim(WORLDS[name]()), set(), random.Random(0)
         harmless = [case for case in victim.cases() if _attempt(victim, [case], faults)]

@@ -1,15 +1,11 @@
-"""Random sequences of public calls, made on one world that is left alone and on a twin that is not."""
-
-from contextlib import suppress
+"""Random calls on a world of three minds, containers, trades and turns."""
 
 import numpy as np
-from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
-from worlds import reloaded, shuffle_rows
+from hypothesis.stateful import initialize, invariant, rule
+from twins import SETTINGS, Twins, picks, places_about
 
-import animat
-from animat import AnimatError, Stimulus
+from animat import Stimulus
 from animat.keylock import neuron
 
 SIDE = 12
@@ -40,68 +36,20 @@ SCENARIO = {
     },
 }
 
-coordinates = st.floats(-1, SIDE + 1) | st.integers(0, SIDE)
-places = st.tuples(coordinates, coordinates)
-picks = st.integers(0, 40)
+places = places_about(SIDE)
 
 
-def share_everything(world):
-    """Have even a few rows shared among threads."""
-    share = world._engine.workers.share
-    world._engine.workers.share = lambda work, rows, *_: share(work, rows, 2)
-    return world
-
-
-class Calls(RuleBasedStateMachine):
-    world = None
-
+class Calls(Twins):
     @initialize(seed=st.integers(0, 99), wrap=st.booleans(), turns=st.booleans(), every=st.integers(1, 20))
     def found(self, seed, wrap, turns, every):
         scenario = (
             SCENARIO | {"world": {"size": [SIDE, SIDE], "wrap": wrap}} | ({"turns": {}} if turns else {})
         )
-        self.world = animat.load(scenario, seed=seed, threads=1)
-        self.twin = share_everything(animat.load(scenario, seed=seed, threads=2))
-        self.births, self.deaths = self.world.on("birth"), self.world.on("death")
-        self.living, self.coins, self.digests = set(self.world.ids().tolist()), set(), {}
-        self.past = self.world.record(every=every).replay()
-
-    def call(self, act):
-        """Both worlds take it, or both refuse it and stay as they were."""
-        before, results = self.world.digest(), []
-        for world in (self.world, self.twin):
-            with suppress(AnimatError):
-                results.append(act(world))
-        assert len(results) == 2 or (not results and self.world.digest() == before)
-        return results[:1]
-
-    def pick(self, number, template=None):
-        """Mostly one of the living."""
-        ids = self.world.ids(template)
-        return int(ids[number % len(ids)]) if len(ids) and number < 38 else number - 37
+        self.begin(scenario, seed, every)
+        self.coins = set()
 
     def purse(self, who):
         return [key.payload["serial"] for key in neuron(self.world[who]).keys("coin")]
-
-    @rule(ticks=st.integers(1, 12))
-    def step(self, ticks):
-        for _ in range(ticks):
-            if self.world.turns and (waiting := self.world.turns.waiting):
-                self.call(lambda world, who=waiting.id: world[who].intend("wait"))
-            if not (self.world.turns and self.world.turns.midway):
-                self.digests[self.world.tick] = self.world.digest()
-            self.world.step(), self.twin.step()
-            self.take_census()
-
-    @rule()
-    def take_a_turn(self):
-        if self.world.turns and not self.world.turns.waiting:
-            self.world.turns.play(), self.twin.turns.play()
-            self.take_census()
-
-    def take_census(self):
-        self.living |= {event.id for event in self.births}
-        self.living -= {event.id for event in self.deaths}
 
     @rule(
         template=st.sampled_from([*MINDED, "Food"]),
@@ -190,24 +138,6 @@ class Calls(RuleBasedStateMachine):
         else:
             self.call(lambda world: neuron(world[who]).give("coin", to))
 
-    @rule(copy=st.booleans())
-    def restore(self, copy):
-        self.twin = share_everything(self.twin.copy() if copy else reloaded(self.twin, threads=2))
-
-    @rule(seed=picks)
-    def shuffle(self, seed):
-        shuffle_rows(self.twin, np.random.default_rng(seed))
-
-    @rule(number=picks)
-    def ask(self, number):
-        who = self.pick(number)
-        if who in self.world:
-            assert str(self.world.why(who)) == str(self.twin.why(who))
-
-    @invariant()
-    def the_twins_agree(self):
-        assert self.world.digest() == self.twin.digest()
-
     @invariant()
     def nothing_is_in_a_wall(self):
         x, y = self.world.positions()[:, :2].astype(int).T
@@ -228,14 +158,6 @@ class Calls(RuleBasedStateMachine):
         levels = self.world.values("Forager", "sustenance")
         assert ((levels >= 0) & (levels <= 1)).all()
 
-    def teardown(self):
-        if self.world:
-            for tick in sorted(self.digests, reverse=True)[::5]:
-                assert self.past.seek(tick).digest() == self.digests[tick]
-            assert self.past.seek(self.past.last).digest() == self.world.digest()
-
 
 TestCalls = Calls.TestCase
-TestCalls.settings = settings(
-    max_examples=15, stateful_step_count=40, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
-)
+TestCalls.settings = SETTINGS

@@ -7,7 +7,7 @@ CASES_EACH = 60
 
 
 @pytest.mark.parametrize("name", WORLDS)
-def test_a_spoiled_snapshot_is_refused_or_runs(name):
+def test_a_spoiled_snapshot_is_refused_or_runs(name, critters):
     victim = Victim(WORLDS[name]())
     cases = random.Random(name).sample(list(victim.cases()), CASES_EACH)
     assert {survives(victim.spoiled(case)) for case in cases} == {True, False}

@@ -1,7 +1,7 @@
 """Damages sample files at random, and reports any outcome but a world or an AnimatError.
 
 For a long run, with caps on time and memory (Unix):
-python tests/scenario/damaged_files.py READER FIRST_SEED COUNT
+PYTHONPATH=tests python tests/scenario/damaged_files.py READER FIRST_SEED COUNT
 """
 
 import base64
@@ -18,11 +18,14 @@ import zlib
 from functools import cache
 from pathlib import Path
 
+import critters_package
+import fair
 import numpy as np
 from lxml import etree
 from PIL import Image
 from ruamel.yaml import YAML
 
+import animat
 from animat import AnimatError, examples
 from animat.scenario.schema.derive import json_schema
 from animat.world.loading import build_engine
@@ -235,6 +238,21 @@ def damage_data(data, chance):
     return data
 
 
+def stretch_numbers(data, chance):
+    """Far more of these load than of those with random damage, and so reach the tick."""
+    numbers = [(node, key) for node, key in places(data) if type(node[key]) in (int, float)]
+    for node, key in chance.sample(numbers, chance.choice([1, 2])):
+        node[key] = chance.choice([0, 1, 2, 1e-9, 0.5, 7, 16, 1000, 10**6, 10**9, 1e15, -1])
+    return data
+
+
+def drop_keys(data, chance):
+    for _ in range(chance.randint(1, 3)):
+        node, key = chance.choice(list(places(data)))
+        del node[key]
+    return data
+
+
 def damage_markup(content, chance):
     root = etree.fromstring(content)
     for _ in range(chance.choice([1, 1, 3])):
@@ -320,16 +338,81 @@ def dice(chance, _):
     }
 
 
-READERS = {each.__name__: each for each in (scenario, text, xml, tile_map, dice)}
+def edge_list(chance, folder):
+    content = b"# loans\nsource,target,amount,kind\nann,bob,30,gift\nbob,cy,12.5,debt\n"
+    content = chance.choice([content, b"1 2\n2 3 {'amount': 2}\n"])
+    (folder / "a.csv").write_bytes(damage_bytes(content, chance))
+    traits = {"amount": 1, "kind": {"one_of": ["gift", "debt"]}}
+    loan = {"template": "Bank", "file": str(folder / "a.csv"), "traits": traits}
+    return {"links": {"loan": loan}, "templates": {"Bank": {}}}
+
+
+def layer_file(chance, folder):
+    np.save(array := io.BytesIO(), np.eye(2))
+    name, content = chance.choice([("a.npy", array.getvalue()), ("a.csv", b"0,1\n1,0\n")])
+    (folder / name).write_bytes(damage_bytes(content, chance))
+    kind = chance.choice([{}, {"type": "bool"}, {"one_of": ["sand", "clay"]}])
+    return {"world": {"size": [2, 2]}, "layers": {"soil": {"file": str(folder / name), **kind}}}
+
+
+@cache
+def tree_file():
+    return animat.tree.Tree.of(fair.fair(), "Guard").to_xml().encode()
+
+
+def behavior_tree(chance, folder):
+    (folder / "a.xml").write_bytes(chance.choice([damage_bytes, *[damage_markup] * 4])(tree_file(), chance))
+    whole = fair.scenario()
+    whole["templates"]["Guard"]["mind"] = {"type": "tree", "file": str(folder / "a.xml")}
+    return whole
+
+
+def features(chance, _):
+    return chance.choice([damage_data, stretch_numbers, drop_keys])(fair.scenario(plugins=True), chance)
+
+
+@cache
+def save():
+    fair.fair(plugins=True).save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def patch(chance, folder):
+    return features(chance, folder)
+
+
+BUILT = (scenario, text, xml, tile_map, dice, edge_list, layer_file)
+RUN = (behavior_tree, features, patch)  # these need the manual's plugins
+READERS = {each.__name__: each for each in (*BUILT, *RUN)}
+
+
+def run(case, is_patch):
+    options = {"behaviors": fair.behaviors(compiled=False), "threads": 1}
+    world = (
+        animat.load(io.BytesIO(save()), patch=case, **options) if is_patch else animat.load(case, **options)
+    )
+    world.answer_defaults()
+    if world.count() < 1000:
+        world.step(3)
+        assert all(str(world.why(each)) for each in world)
+        world.save(file := io.BytesIO())
+        file.seek(0)
+        try:
+            assert animat.load(file, **options).digest() == world.digest()
+        except AnimatError as error:
+            raise AssertionError(f"its save is refused: {error}") from error
 
 
 def loads(reader, seed, folder):
     """Whether this case gives a world. It raises only if it has found a fault."""
     case = READERS[reader](random.Random(seed), folder)
     try:
-        build_engine(case, None, None, 1, ())
+        if READERS[reader] in RUN:
+            run(case, reader == "patch")
+        else:
+            build_engine(case, None, None, 1, ())
     except AnimatError as error:
-        assert str(error)
+        assert str(error) and "index is out of bounds" not in str(error)
         return False
     return True
 
@@ -345,6 +428,7 @@ def main(reader, first, count):
     signal.signal(signal.SIGVTALRM, too_slow)
     warnings.simplefilter("error")
     logging.disable()
+    critters_package.register()
     faults, loaded = set(), 0
     with tempfile.TemporaryDirectory() as folder:
         for seed in range(int(first), int(first) + int(count)):

@@ -300,3 +300,16 @@ def test_a_load_sees_the_file_as_it_is_now_and_nothing_of_an_earlier_load(tmp_pa
     assert len(animat.load(path).table()) == 2
     path.write_text(text.replace("count: 2", "count: 3"))
     assert len(animat.load(path).table()) == 3
+
+
+@pytest.mark.parametrize("by_override", [False, True])
+def test_a_map_replaces_the_size_below_it_and_refuses_one_above(by_override, tmp_path):
+    def size(below, above):
+        if by_override:
+            return animat.load({"world": below}, overrides={f"world.{k}": v for k, v in above.items()}).size
+        (tmp_path / "base.json").write_text(json.dumps({"world": below}))
+        return animat.load({"extends": str(tmp_path / "base.json"), "world": above}).size
+
+    assert size({"size": [9, 9]}, {"map": "...\n..."}) == (3, 2)
+    with pytest.raises(animat.AnimatError, match="the map is 3 by 2; leave the size out"):
+        size({"map": "...\n..."}, {"size": [9, 9]})

@@ -44,8 +44,7 @@ def unfold_map(tree: Map) -> dict[str, Array]:
         doors = take_doors(found.layers)
     except AnimatError as error:
         raise Invalid([(path, str(error))]) from None
-    # A size that is inherited gives way to the map.
-    if world.get("size", [*found.size]) != [*found.size] and world.origin_at("size").source == origin.source:
+    if world.get("size", [*found.size]) != [*found.size]:
         raise Invalid([(("world", "size"), "the map is {} by {}; leave the size out".format(*found.size))])
     objects, skipped = _with_traits(found.objects, tree, found.size)
     if skipped := found.skipped + skipped:

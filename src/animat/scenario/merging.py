@@ -79,9 +79,11 @@ def merge(base: Any, over: Any, key: str = "", *, keep_nulls: bool = False) -> A
     )
     if not isinstance(base, Map) or other_mind or ((_draws(base) or _draws(over)) and not _holds_names(key)):
         base = Map(over.origin)
+    if key == "world" and over.get("map") is not None:  # a map brings its own size
+        base = without(base, "size")
     if kind := mind_types().get(str(base.get("type"))):
         for path in kind.superseded(over):
-            base = _without(base, *path)
+            base = without(base, *path)
     merged = Map(over.origin)
     for name in {**base, **over}:
         if name not in over:
@@ -95,12 +97,12 @@ def merge(base: Any, over: Any, key: str = "", *, keep_nulls: bool = False) -> A
     return merged
 
 
-def _without(node: Any, key: str, *rest: str) -> Any:
+def without(node: Any, key: str, *rest: str) -> Any:
     """A copy that lacks what lies at a path."""
     if isinstance(node, Map) and key in node:
         node = Map(node.origin, node)
         if rest:
-            node[key] = _without(node[key], *rest)
+            node[key] = without(node[key], *rest)
         else:
             del node[key]
     return node

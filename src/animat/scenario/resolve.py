@@ -20,6 +20,7 @@ from animat.scenario.document import (
 )
 from animat.scenario.implied import keep_entities
 from animat.scenario.inheriting import Lookup, inherit, lay_traits
+from animat.scenario.merging import without
 from animat.scenario.overrides import Override
 from animat.scenario.report import Report
 from animat.scenario.retyping import is_param, with_type_of
@@ -204,6 +205,8 @@ def with_minds(tree: Map, minds: Mapping[str, Any]) -> Map:
 def resolve(tree: Map, changes: Mapping[str, Any], report: Report) -> Map:
     overrides = [Override(path, value) for path, value in changes.items()]
     tree = with_state_template(tree, changes.get("template", tree.get("template")))
+    if any(each.steps[:2] == ["world", "map"] and each.value is not None for each in overrides):
+        tree.put("world", without(section(tree, "world"), "size"), tree.origin_at("world"))
     for override in overrides:
         override.check_name(tree)
         if override.template is None:

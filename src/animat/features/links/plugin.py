@@ -170,7 +170,7 @@ class LinksPlugin(Plugin):
                 raise BadLink(f"{error} (with `template:`, new names join the population)", at) from None
         self._add(
             kind_number(self._model, kind),
-            Edges(ends[0], ends[1], trait_values(self._model, kind, at + 1, traits)),
+            Edges(ends[0], ends[1], trait_values(self._model, kind, len(sources), traits)),
         )
 
     def _add(self, kind: int, new: Edges) -> None:
