@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from fair import fair
 from fuzzing import WORLDS, Victim, survives
 
 CASES_EACH = 60
@@ -32,6 +33,10 @@ def test_values_that_would_overflow_or_mislead_are_refused(name, case):
 def test_a_mind_chooses_among_its_options_however_badly_they_score():
     cases = ("beliefs", ("strength",), "all", 1e5), ("position", (), "all", 0)
     assert survives(Victim(WORLDS["forager"]()).spoiled(*cases))
+
+
+def test_the_largest_numbers_diffuse_without_overflow():
+    assert survives(Victim(fair()).spoiled(("tile_data", (), "all", -1e308)))
 
 
 def test_the_fuzzer_notices_a_missing_check(monkeypatch):

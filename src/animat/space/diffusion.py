@@ -8,14 +8,14 @@ from animat.space.tiles import Tiles
 
 
 @compiled
-def _pad(s: Tiles, layer: int, y: int, padded: Array) -> None:
-    """Copy a row with the tile past each end. What lies past a bounded edge is zero."""
+def _pad(s: Tiles, layer: int, y: int, part: float, padded: Array) -> None:
+    """What each tile of a row gives a neighbor, with the tile past each end: zero at a bounded edge."""
     across, exists = s.tiles_across, s.wraps or 0 <= y < s.tiles_down
     row = s.tile_data[layer, y % s.tiles_down]
     for x in range(across):
-        padded[x + 1] = row[x] if exists else 0.0
+        padded[x + 1] = part * row[x] if exists else 0.0
     if s.wraps:
-        padded[0], padded[across + 1] = row[across - 1], row[0]
+        padded[0], padded[across + 1] = padded[across], padded[1]
 
 
 @compiled
@@ -30,7 +30,7 @@ def _mix(s: Tiles, layer: int, y: int, rows: tuple[Array, Array, Array], part: f
         if diagonal:
             total += (above[x] + above[x + 2]) + (below[x] + below[x + 2])
             count += beside * beyond
-        row[x] = middle[x + 1] * (1 - part * count) + part * total
+        row[x] = row[x] * (1 - part * count) + total
 
 
 @guarded
@@ -38,12 +38,13 @@ def diffuse(s: Tiles, layer: int, share: float, diagonal: bool) -> None:
     """It works in place, and keeps only the rows that it has yet to read."""
     kept, last = np.zeros((4, s.tiles_across + 2)), s.tiles_down - 1
     above, middle, below, past_last = kept[0], kept[1], kept[2], kept[3]
-    _pad(s, layer, -1, above)
-    _pad(s, layer, 0, middle)
-    _pad(s, layer, last + 1, past_last)
+    part = share / (8 if diagonal else 4)
+    _pad(s, layer, -1, part, above)
+    _pad(s, layer, 0, part, middle)
+    _pad(s, layer, last + 1, part, past_last)
     for y in range(last + 1):
         if y < last:
-            _pad(s, layer, y + 1, below)
+            _pad(s, layer, y + 1, part, below)
         rows = above, middle, below if y < last else past_last
-        _mix(s, layer, y, rows, share / (8 if diagonal else 4), diagonal)
+        _mix(s, layer, y, rows, part, diagonal)
         above, middle, below = middle, below, above
