@@ -4,6 +4,7 @@ python start.py run forager    any `animat` command
 python start.py test           the tests; further arguments go to pytest
 """
 
+import compileall
 import os
 import subprocess
 import sys
@@ -32,6 +33,8 @@ def install(extras: str) -> None:
 def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         install("[dev]")
+        # Hundreds of tests start Python, and under PYTHONDONTWRITEBYTECODE each would compile the package.
+        compileall.compile_dir(ROOT / "src", quiet=2)
         on_all_cores = ["--numprocesses=auto", "--dist=loadfile"]  # a file's tests share compiled behaviors
         return subprocess.call([PYTHON, "-m", "pytest", *on_all_cores, *arguments[1:]], cwd=ROOT)
     install("")

@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import sys
@@ -14,6 +15,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 collect_ignore = missing_minds.MISSING  # a mind's own tests
 
+# These start first, so that no core is left with one at the end. The first has machine code of its own, and
+# meanwhile the second compiles most of the engine for all the rest.
+LONGEST = (
+    *("test_shipping.py", "test_patch_examples.py", "test_docs.py", "test_processes.py", "test_page.py"),
+    *("test_validation.py", "test_plugins.py", "test_any_sequence.py", "test_replay.py", "test_sweeps.py"),
+)
+
 
 def pytest_addoption(parser):
     parser.addoption("--unchecked", action="store_true", help="test the machine code that users get")
@@ -26,9 +34,19 @@ def pytest_configure(config):
     else:
         os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
     if hasattr(config, "workerinput"):  # the cores are busy already
-        os.environ.setdefault("ANIMAT_JOBS", "1")
+        for limit in ("ANIMAT_JOBS", "OPENBLAS_NUM_THREADS"):
+            os.environ.setdefault(limit, "1")
+    config.option.loadscopereorder = False  # xdist would start with the files that have the most tests
     if missing_minds.MISSING:
         config.pluginmanager.register(missing_minds)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    if hasattr(config, "workerinput"):
+        places = {name: place for place, name in enumerate(LONGEST)}
+        items.sort(key=lambda item: places.get(item.path.name, len(LONGEST)))
+    gc.freeze()  # or each full collection goes over all the libraries that the tests import
 
 
 @pytest.fixture
