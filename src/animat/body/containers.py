@@ -1,7 +1,7 @@
 """Containers: who holds what, and how things change hands.
 
 All that is stored is each thing's `holder`, so nothing can be lost or be in two places. What a
-container holds is worked out from that as each phase begins.
+container holds is worked out from that as each phase begins: in a turn, only where something has changed.
 """
 
 import numpy as np
@@ -12,24 +12,26 @@ from animat.body.actions import (
     Reason,
 )
 from animat.body.food import Edibles
-from animat.core.columns import Array, Record, Role, column, field, records
-from animat.core.entities import NO_ROW, NOBODY, find_rows, rows_by_id
+from animat.core.columns import Array, Record, Role, column, field, records, scalar
+from animat.core.entities import NO_ROW, NOBODY, find_rows, living_row, rows_by_id
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import read, write
 from animat.model.model import Model
-from animat.space.places import holder_of, touch
+from animat.space.places import holder_of, knows_changes, list_change, touch
 
 
 class ContentsEntry(Record):
     first = field(np.int32, doc="where its contents start in `stocked`")
     count = field(np.int32, doc="how many they are")
     load = field(np.int64, doc="their bulk")
+    listed_in = field(np.int32, doc="the row whose contents have it, plus 1")
 
 
 class Containers(Edibles):
     capacity = column(np.int64, "templates", doc="how much bulk it can hold", role=Role.MODEL)
     stock = records(ContentsEntry, "entities", "holding", doc="what it holds", role=Role.DERIVED)
-    stocked = column(np.int32, "holding", "ranks", doc="held rows, by holder and then id", role=Role.DERIVED)
+    stocked = column(np.int32, "holding", "ranks", doc="each one's contents, by id", role=Role.DERIVED)
+    stocked_end = scalar(int, "where the free part of `stocked` starts", Role.DERIVED)
 
 
 def configure(s: Containers, model: Model) -> None:
@@ -82,43 +84,124 @@ def transfer(s: Containers, thing: int, into: int) -> None:
     touch(s, thing)
 
 
+@compiled
+def _follow_holder(s: Containers, row: int) -> None:
+    carrier = holder_of(s, row)
+    if carrier == NO_ROW:
+        relieved = living_row(s, s.holder[row, 0])
+        if relieved != NO_ROW:
+            list_change(s, relieved)
+        s.holder[row, 0] = NOBODY
+        touch(s, row)
+        return
+    while holder_of(s, carrier) != NO_ROW:
+        carrier = holder_of(s, carrier)
+    if read(s.position, row) != read(s.position, carrier):
+        write(s.position, row, read(s.position, carrier))
+        touch(s, row)
+
+
+@inlined
+def _carry_one(s: Containers, row: int) -> None:
+    if s.holder[row, 0] != NOBODY:
+        _follow_holder(s, row)
+
+
 @kernel
 def carry(s: Containers) -> None:
     """Bring each held thing to where its outermost holder is, and let go of what the dead held."""
-    for row in range(s.entities):
-        if s.holder[row, 0] == NOBODY:
-            continue
-        carrier = holder_of(s, row)
-        if carrier == NO_ROW:
-            s.holder[row, 0] = NOBODY
-            touch(s, row)
-            continue
-        while holder_of(s, carrier) != NO_ROW:
-            carrier = holder_of(s, carrier)
-        if read(s.position, row) != read(s.position, carrier):
-            write(s.position, row, read(s.position, carrier))
-            touch(s, row)
+    at = 0
+    list_change(s, s.solo - 1)  # a walk may end with a step too short to be noted
+    # What is carried is touched, so the list grows to reach the contents of contents.
+    while knows_changes(s) and at < s.changes:
+        row, at = s.turn_changes[at], at + 1
+        _carry_one(s, row)
+        for k in range(s.stock[row, 0].count):
+            _carry_one(s, s.stocked[0, s.stock[row, 0].first + k])
+    for row in range(0 if knows_changes(s) else s.entities):
+        _carry_one(s, row)
+
+
+@compiled
+def _weigh(s: Containers, row: int) -> None:
+    stock = s.stock[row, 0]
+    stock.load = 0
+    for at in range(stock.first, stock.first + stock.count):
+        stock.load += s.bulk[s.kind[s.stocked[0, at]]]
+
+
+@inlined
+def _take_off_list(s: Containers, thing: int, holder: int) -> None:
+    stock = s.stock[holder, 0]
+    kept = stock.first
+    for at in range(stock.first, stock.first + stock.count):
+        s.stocked[0, kept] = s.stocked[0, at]
+        kept += s.stocked[0, at] != thing
+    stock.count -= 1
+    _weigh(s, holder)
+
+
+@inlined
+def _put_on_list(s: Containers, thing: int, holder: int) -> None:
+    """The longer list goes in the free part. Once that is used up, all are made anew."""
+    stock, first = s.stock[holder, 0], s.stocked_end
+    if first + stock.count >= s.stocked.shape[1]:
+        s.lists_changes = 0
+        return
+    earlier = 0
+    for at in range(stock.count):
+        other = s.stocked[0, stock.first + at]
+        earlier += s.id[other] < s.id[thing]
+        s.stocked[0, first + at + (s.id[other] > s.id[thing])] = other
+    s.stocked[0, first + earlier] = thing
+    stock.first, stock.count = first, stock.count + 1
+    s.stocked_end += stock.count
+    _weigh(s, holder)
+
+
+@inlined
+def _follow_change(s: Containers, row: int) -> None:
+    before, now = s.stock[row, 0].listed_in - 1, holder_of(s, row)
+    if now != before:
+        s.stock[row, 0].listed_in = now + 1
+        if before != NO_ROW:
+            _take_off_list(s, row, before)
+        if now != NO_ROW:
+            _put_on_list(s, row, now)
+    _weigh(s, row)
 
 
 @kernel
 def index_contents(s: Containers) -> None:
-    """List what each container holds, by a counting sort."""
+    """List what each container holds."""
     carry(s)
+    at = 0
+    while knows_changes(s) and at < s.changes:
+        _follow_change(s, s.turn_changes[at])
+        at += 1
+    if not knows_changes(s):
+        _sort_by_holder(s)
+
+
+@compiled
+def _sort_by_holder(s: Containers) -> None:
     for row in range(s.entities):
-        s.stock[row, 0].count = s.stock[row, 0].load = 0
+        s.stock[row, 0].count = s.stock[row, 0].load = s.stock[row, 0].listed_in = 0
     for row in range(s.entities):
         if s.holder[row, 0] != NOBODY:
-            stock = s.stock[holder_of(s, row), 0]
+            s.stock[row, 0].listed_in = holder_of(s, row) + 1
+            stock = s.stock[s.stock[row, 0].listed_in - 1, 0]
             stock.count += 1
             stock.load += s.bulk[s.kind[row]]
     total = 0
     for row in range(s.entities):
         total += s.stock[row, 0].count
         s.stock[row, 0].first = total
+    s.stocked_end = total
     for rank in range(s.entities - 1, -1, -1):
         row = s.by_id[rank]
         if s.holder[row, 0] != NOBODY:
-            stock = s.stock[holder_of(s, row), 0]
+            stock = s.stock[s.stock[row, 0].listed_in - 1, 0]
             stock.first -= 1
             s.stocked[0, stock.first] = row
 

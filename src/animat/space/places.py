@@ -38,6 +38,26 @@ class Places(Driver, Extent):
     stale = column(np.bool_, LAYERS, doc="the layer must be indexed again", role=Role.DERIVED)
     touched = column(np.int32, "touch_slots", doc="rows that live code or turns changed", role=Role.DERIVED)
     touches = scalar(int, "how many; past the end of `touched`, any row may have changed", Role.DERIVED)
+    # By these, containers and bodies attend only to what a turn has changed. A row may be listed twice.
+    turn_changes = column(np.int32, "change_slots", doc="rows touched in a turn's phase", role=Role.DERIVED)
+    changes = scalar(int, "how many of those are in use", Role.DERIVED)
+    lists_changes = scalar(int, "no other row has been touched since that phase began", Role.DERIVED)
+
+
+@inlined
+def list_change(s: Places, row: int) -> None:
+    if s.lists_changes:
+        if s.solo and s.changes < len(s.turn_changes):
+            s.turn_changes[s.changes] = row
+            s.changes += 1
+        else:
+            s.lists_changes = 0
+
+
+@inlined
+def knows_changes(s: Places) -> bool:
+    """Whether this is a turn, and `turn_changes` is complete. Otherwise any row may have changed."""
+    return s.solo != 0 and s.lists_changes != 0
 
 
 @inlined
@@ -54,6 +74,7 @@ def show(s: Places, row: int) -> None:
 def touch(s: Places, row: int) -> None:
     """The same for any change, such as to where it is."""
     show(s, row)
+    list_change(s, row)
     if s.is_perceived and s.last_move[s.kind[row] & (LAYERS - 1)] != s.tick:
         s.last_move[s.kind[row] & (LAYERS - 1)] = s.tick
     if not s.stale[s.kind[row] & (LAYERS - 1)]:
@@ -69,12 +90,12 @@ def touch(s: Places, row: int) -> None:
 def touch_all(s: Places, rows: Array) -> None:
     if s.is_perceived:
         s.changed[rows] = s.last_move[s.kind[rows] % LAYERS] = s.tick
-    s.stale[s.kind[rows] % LAYERS], s.touches = True, TOO_MANY
+    s.stale[s.kind[rows] % LAYERS], s.touches, s.lists_changes = True, TOO_MANY, 0
 
 
 def rows_moved(s: Places) -> None:
     """All that lists rows must be made anew."""
-    s.stale[:], s.touches, s.enrolled = True, TOO_MANY, 0
+    s.stale[:], s.touches, s.enrolled, s.lists_changes = True, TOO_MANY, 0, 0
 
 
 @compiled

@@ -13,7 +13,7 @@ from animat.core.random import fork
 from animat.core.vec import Vec, read, write
 from animat.features.bodies.avoidance import PATIENCE
 from animat.features.bodies.contacts import find_bodies, find_walls
-from animat.features.bodies.state import Bodies, Gait, Gathering
+from animat.features.bodies.state import Bodies, Gait, Gathering, mover
 from animat.space.bounds import offset
 
 PACKING = 0.6  # the share of their disk that the settled cover
@@ -36,10 +36,10 @@ def _is_walking(s: Bodies, row: int) -> bool:
 
 @inlined
 def _gathering(s: Bodies, x: float, y: float) -> Gathering:
-    """The entry for a destination. Its area is 0 if nobody is settled there."""
+    """The entry for a destination. Its count and its area are 0 if nobody is settled there."""
     mask = s.gathering_mask
     at = fork(int(x * 1024), int(y * 1024)) & mask
-    while s.gatherings[at].area and (s.gatherings[at].x != x or s.gatherings[at].y != y):
+    while s.gatherings[at].count and (s.gatherings[at].x != x or s.gatherings[at].y != y):
         at = (at + 1) & mask
     return s.gatherings[at]
 
@@ -49,26 +49,63 @@ def _disk_radius(gathering: Gathering) -> float:
     return math.sqrt(gathering.area / PARTS / PACKING)
 
 
+@inlined
+def _area(s: Bodies, row: int) -> int:
+    return math.ceil(s.radius[s.kind[row]] * s.radius[s.kind[row]] * PARTS)
+
+
+@compiled
+def _join(s: Bodies, row: int) -> None:
+    body = s.body[s.body_slot[row]]
+    gathering = _gathering(s, body.goal_x, body.goal_y)
+    if not gathering.count:
+        gathering.x, gathering.y, gathering.is_growing = body.goal_x, body.goal_y, False
+        gathering.east = gathering.south = 0
+    away = offset(s, Vec(body.goal_x, body.goal_y), read(s.position, row))
+    gathering.area += _area(s, row)
+    gathering.count += 1
+    gathering.east += int(away.x * PARTS)
+    gathering.south += int(away.y * PARTS)
+
+
+@inlined
+def _is_kept_up(s: Bodies) -> bool:
+    return s.solo != 0 and s.gathered == s.tick
+
+
+@inlined
+def unsettle(s: Bodies, row: int) -> None:
+    body = s.body[s.body_slot[row]]
+    if body.settled and _is_kept_up(s):
+        _gathering(s, body.goal_x, body.goal_y).area -= _area(s, row)
+    body.settled = False
+
+
+@inlined
+def settle_at(s: Bodies, row: int, goal: Vec) -> None:
+    unsettle(s, row)
+    body = s.body[s.body_slot[row]]
+    body.settled, body.goal_x, body.goal_y = True, goal.x, goal.y
+    body.goal_distance = offset(s, read(s.position, row), goal).length
+    if _is_kept_up(s):
+        _join(s, row)
+
+
 @kernel
 def count_settled(s: Bodies) -> None:
-    s.gathering_mask = s.gatherings.shape[0] - 1
-    while s.gathering_mask > 16 * s.settlers:
+    """Turns need only the areas, and count once a round. So those who die in it count until it ends."""
+    if _is_kept_up(s):
+        return
+    s.gathered, s.gathering_mask = s.tick if s.solo else 0, s.gatherings.shape[0] - 1
+    while s.gathering_mask > 16 * s.settlers and not s.solo:
         s.gathering_mask >>= 1
     for at in range(s.gathering_mask + 1):
-        s.gatherings[at].area = 0
+        s.gatherings[at].area = s.gatherings[at].count = 0
     for row in range(s.entities):
-        if s.has_body[s.kind[row]] and s.alive[row] and s.body[s.body_slot[row]].settled:
-            body, radius = s.body[s.body_slot[row]], s.radius[s.kind[row]]
-            gathering = _gathering(s, body.goal_x, body.goal_y)
-            if not gathering.area:
-                gathering.x, gathering.y, gathering.is_growing = body.goal_x, body.goal_y, False
-                gathering.count = gathering.east = gathering.south = 0
-            away = offset(s, Vec(body.goal_x, body.goal_y), read(s.position, row))
-            gathering.area += math.ceil(radius * radius * PARTS)
-            gathering.count += 1
-            gathering.east += int(away.x * PARTS)
-            gathering.south += int(away.y * PARTS)
-    for row in range(s.entities):
+        counts = s.alive[row] or (s.solo != 0 and s.died[row] == s.tick)
+        if counts and s.has_body[s.kind[row]] and s.body[s.body_slot[row]].settled:
+            _join(s, row)
+    for row in range(0 if s.solo else s.entities):
         if _is_walking(s, row) and not s.body[s.body_slot[row]].settled:
             gathering = _gathering(s, s.destination[row, 0], s.destination[row, 1])
             near = 2 * _disk_radius(gathering) + APPROACH * s.radius[s.kind[row]]
@@ -114,7 +151,8 @@ def _is_near_enough(s: Bodies, worker: int, row: int) -> bool:
 
 @kernel
 def find_arrivals(s: Bodies, worker: int, start: int, stop: int) -> int:
-    for row in range(start, stop):
+    for at in range(start, stop):
+        row = mover(s, at)
         if not (s.has_body[s.kind[row]] and s.course[s.body_slot[row]].moves):
             continue
         course = s.course[s.body_slot[row]]

@@ -12,7 +12,7 @@ from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import Vec, read
 from animat.features.bodies.contacts import find_bodies, find_walls, is_fixed, nearest_allowed, overlaps
 from animat.features.bodies.detours import detour
-from animat.features.bodies.state import Bodies, Contact
+from animat.features.bodies.state import Bodies, Contact, mover
 from animat.model.traits import Trait, trait
 from animat.space.bounds import offset
 
@@ -227,7 +227,8 @@ def _plan_stride(s: Bodies, worker: int, row: int) -> None:
 @kernel
 def plan_strides(s: Bodies, worker: int, start: int, stop: int) -> int:
     """Each writes only its course, and those fields of its body that no other reads."""
-    for row in range(start, stop):
+    for at in range(start, stop):
+        row = mover(s, at)
         if s.has_body[s.kind[row]] and s.course[s.body_slot[row]].moves:
             if s.mover[s.kind[row]] == Mover.PLUGIN:
                 _plan_stride(s, worker, row)

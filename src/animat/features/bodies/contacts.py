@@ -12,7 +12,7 @@ from animat.core.vec import Vec, read
 from animat.features.bodies.state import Bodies, Contact
 from animat.model.traits import Trait, trait
 from animat.space.bounds import offset
-from animat.space.index import search
+from animat.space.occupants import nearby
 from animat.space.places import LAYERS, holder_of
 from animat.space.tiles import bars, has_ground
 
@@ -49,7 +49,7 @@ def find_bodies(s: Bodies, worker: int, row: int, within: float) -> int:
     for layer in range(LAYERS):
         if s.widest[layer] == 0:
             continue
-        for at in range(search(s, here, radius + s.widest[layer] + within, 1 << layer, found)):
+        for at in range(nearby(s, here, radius + s.widest[layer] + within, 1 << layer, found)):
             other = found[at]
             away, touching = offset(s, here, read(s.position, other)), radius + s.radius[s.kind[other]]
             if other == row or touching == radius or abs(away.z) >= touching:

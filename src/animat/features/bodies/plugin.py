@@ -13,7 +13,7 @@ from animat.features.bodies.arrival import count_settled, find_arrivals
 from animat.features.bodies.avoidance import HEADWAY, plan_strides
 from animat.features.bodies.contacts import WALL_CONTACTS
 from animat.features.bodies.state import Bodies
-from animat.features.bodies.stepping import end_steps, set_courses, take_strides
+from animat.features.bodies.stepping import end_steps, list_movers, set_courses, take_strides
 from animat.features.bodies.turning import turn_all
 from animat.model.model import Model
 from animat.model.values import Positive, Spec
@@ -68,6 +68,7 @@ class BodiesPlugin(Plugin):
 
     def systems(self) -> Iterator[System]:
         s, system = self.engine.state, partial(System, stage=Stage.PURSUE, order=2)
+        yield system("moving", kernel=list_movers)
         if s.turn_rate.any():
             yield system("moving", kernel=turn_all)
         if s.has_body.any():
@@ -76,15 +77,18 @@ class BodiesPlugin(Plugin):
 
     def _move_bodies(self) -> None:
         s, share = self.engine.state, self.engine.workers.share
-        slots = s.sizes["bodies"]
-        s.resize(contact_slots=slots + WALL_CONTACTS, gathering_slots=1 << (slots + slots // 2).bit_length())
+        if s.sizes["contact_slots"] != (slots := s.sizes["bodies"]) + WALL_CONTACTS:
+            # In a round of turns, each may leave one gathering and start another.
+            s.resize(contact_slots=slots + WALL_CONTACTS, gathering_slots=1 << (2 * slots).bit_length())
+            s.gathered = 0
         if s.typical_radius > self._search_radius:  # cells sized for sight would hold too many bodies
             s.typical_radius, s.stale[:] = self._search_radius, True
         set_courses(s)
         for stride in range(s.strides):
-            refresh_index(s)
+            if not s.solo:
+                refresh_index(s)
             if stride % STRIDES_BETWEEN_ARRIVALS == 0 and s.may_settle:
                 count_settled(s)
-                share(partial(find_arrivals, s), s.entities)
-            share(partial(plan_strides, s), s.entities)
+                share(partial(find_arrivals, s), s.mover_count)
+            share(partial(plan_strides, s), s.mover_count)
             take_strides(s)

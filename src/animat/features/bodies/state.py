@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from animat.body.motion import Motion
+from animat.body.death import Deaths
 from animat.core.columns import Record, Role, column, field, records, scalar
 from animat.core.entities import ComponentTable
+from animat.core.jit import inlined
 from animat.senses.sight import Sight
 from animat.space.places import LAYERS
 
@@ -76,13 +77,13 @@ class Gathering(Record):
     x = field(np.float64, doc="the destination")
     y = field(np.float64, doc="with x")
     area = field(np.int64, doc="the sum of their squared radii, in whole parts so that order can't matter")
-    count = field(np.int64, doc="how many they are")
+    count = field(np.int64, doc="how many they are; in turns, how many have come")
     east = field(np.int64, doc="the sum of their offsets from the destination, also in whole parts")
     south = field(np.int64, doc="with east")
     is_growing = field(np.bool_, doc="another is about to arrive")
 
 
-class Bodies(Motion, Sight):
+class Bodies(Deaths, Sight):
     BODIES = ComponentTable("bodies", "body_slot", "has_body")
     has_body = column(np.bool_, "templates", doc="it has a radius", role=Role.MODEL)
     widest = column(np.float64, LAYERS, doc="the largest radius in each layer of the index", role=Role.MODEL)
@@ -91,10 +92,19 @@ class Bodies(Motion, Sight):
     body = records(Gait, "bodies", doc="what each keeps")
 
     course = records(Course, "bodies", doc="each one's movement in this phase", role=Role.SCRATCH)
+    movers = column(np.int32, "ranks", doc="in a turn: who has it, and who has a wish", role=Role.DERIVED)
+    mover_count = scalar(int, "how many those are, or outside a turn how many entities", Role.DERIVED)
     strides = scalar(int, "how many strides this phase's steps are split into", Role.DERIVED)
     may_settle = scalar(int, "some walker may be as near to its destination as it will get", Role.DERIVED)
     settlers = scalar(int, "how many are settled", Role.DERIVED)
+    gathered = scalar(int, "the tick on which turns keep `gatherings` up to date, or 0", Role.DERIVED)
     gathering_mask = scalar(int, "how many of `gatherings` are in use, less 1", Role.DERIVED)
     gatherings = records(Gathering, "gathering_slots", doc="a hash table by destination", role=Role.SCRATCH)
     contacts = records(Contact, "workers", "contact_slots", doc="of one body", role=Role.SCRATCH)
     limits = records(Limit, "workers", "contact_slots", doc="on one stride", role=Role.SCRATCH)
+
+
+@inlined
+def mover(s: Bodies, at: int) -> int:
+    """The row of one of the `mover_count` who may move in this phase."""
+    return s.movers[at] if s.solo else at

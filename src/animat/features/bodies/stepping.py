@@ -17,13 +17,13 @@ from animat.body.motion import (
 from animat.core.entities import NO_ROW, living_row
 from animat.core.jit import inlined, kernel
 from animat.core.vec import Vec, read, write
-from animat.features.bodies.arrival import is_settled_at
+from animat.features.bodies.arrival import is_settled_at, settle_at, unsettle
 from animat.features.bodies.avoidance import FOLLOWING, PATIENCE, STRIDE
 from animat.features.bodies.contacts import is_fixed
-from animat.features.bodies.state import Bodies
+from animat.features.bodies.state import Bodies, mover
 from animat.model.traits import Trait, trait
 from animat.space.bounds import confine, offset
-from animat.space.places import holder_of, touch
+from animat.space.places import holder_of, knows_changes, touch
 from animat.space.tiles import has_ground
 
 # A faster body takes longer strides, which are as safe but steer less well.
@@ -82,11 +82,31 @@ def _stays_settled(s: Bodies, row: int) -> bool:
 
 
 @kernel
+def list_movers(s: Bodies) -> None:
+    """In a turn, they are the one who has it and those that live code has given a wish."""
+    if not s.solo:
+        s.mover_count = s.entities
+        return
+    s.movers[0], count, is_listed = s.solo - 1, 1, knows_changes(s)
+    for at in range(s.changes if is_listed else s.entities):
+        row = s.turn_changes[at] if is_listed else at
+        if read(s.wish, row):
+            is_new = True
+            for earlier in range(count if is_listed else 1):
+                is_new &= s.movers[earlier] != row
+            if is_new:
+                s.movers[count] = row
+                count += 1
+    s.mover_count = count
+
+
+@kernel
 def set_courses(s: Bodies) -> None:
     """A body moves where it wishes to, and otherwise gives way once a tick, in its last phase."""
     strides, settlers, walkers, stalled = 0, 0, False, False
     has_changed = s.last_change >= s.tick - 1
-    for row in range(s.entities):
+    for at in range(s.mover_count):
+        row = mover(s, at)
         if not s.has_body[s.kind[row]]:
             continue
         body, course, wish = s.body[s.body_slot[row]], s.course[s.body_slot[row]], read(s.wish, row)
@@ -98,7 +118,8 @@ def set_courses(s: Bodies) -> None:
         is_walking = s.verb[row] == Verb.GO_TO
         course.moves, course.arrived = is_free and is_due and speed > 0, False
         course.drift_x = course.drift_y = 0.0
-        body.settled = body.settled and _stays_settled(s, row)
+        if body.settled and not _stays_settled(s, row):
+            unsettle(s, row)
         walkers, settlers = walkers | is_walking, settlers + body.settled
         stalled |= is_walking and body.stalled > PATIENCE
         if not (is_free and speed > 0):
@@ -110,12 +131,17 @@ def set_courses(s: Bodies) -> None:
             body.walked = s.tick if wishes else body.walked
             is_pressed = not wishes and (body.press_x != 0 or body.press_y != 0)
             strides = max(strides, 1, _strides_for(s, row, speed if is_pressed else wish.length))
-    s.strides, s.settlers, s.may_settle = strides, settlers, walkers and (settlers > 0 or stalled)
+    s.strides, s.settlers, s.may_settle = (
+        strides,
+        settlers,
+        walkers and (settlers > 0 or stalled or s.solo != 0),
+    )
 
 
 @kernel
 def take_strides(s: Bodies) -> None:
-    for row in range(s.entities):
+    for at in range(s.mover_count):
+        row = mover(s, at)
         if not (s.has_body[s.kind[row]] and s.course[s.body_slot[row]].moves):
             continue
         body, course = s.body[s.body_slot[row]], s.course[s.body_slot[row]]
@@ -140,16 +166,15 @@ def _end_walk(s: Bodies, row: int) -> None:
         return
     finish(s, row, Reason.NONE)
     if has_body:
-        body = s.body[s.body_slot[row]]
-        body.settled, body.goal_x, body.goal_y = True, destination.x, destination.y
-        body.goal_distance = offset(s, read(s.position, row), destination).length
+        settle_at(s, row, destination)
 
 
 @kernel
 def end_steps(s: Bodies) -> None:
     """Points that only turn slowly take their steps here. Then come velocities, and then outcomes."""
     parts = s.part[s.phase]
-    for row in range(s.entities):
+    for at in range(s.mover_count):
+        row = mover(s, at)
         kind, step = s.kind[row], read(s.wish, row)
         if s.mover[kind] != Mover.PLUGIN:
             continue

@@ -20,7 +20,7 @@ from animat.body.containers import Containers, carry, index_contents, is_inside,
 from animat.body.food import is_withheld, serve_one
 from animat.body.motion import within_reach
 from animat.core.entities import NO_ROW, NOBODY, living_row
-from animat.core.jit import compiled, kernel
+from animat.core.jit import compiled, inlined, kernel
 from animat.model.model import Model
 from animat.runtime.plugin import Plugin
 from animat.runtime.schedule import Stage, System
@@ -77,16 +77,21 @@ def _hand_over(s: Containers, row: int, thing: int) -> None:
         transfer(s, thing, living_row(s, intent.into))
 
 
+@inlined
+def _stop_if_held(s: Containers, row: int) -> None:
+    if (s.intent_flags[row] & IntentFlag.LEGS or s.verb[row] == Verb.GO_TO) and holder_of(s, row) != NO_ROW:
+        s.intent_flags[row] &= ~IntentFlag.LEGS & 0xFF
+        if s.verb[row] == Verb.GO_TO:
+            finish(s, row, Reason.IMMOBILE)
+
+
 @compiled
 def _stop_held(s: Containers) -> None:
     """The held can't walk, and nobody goes on after what another has taken."""
-    for row in range(s.entities):
-        if (s.intent_flags[row] & IntentFlag.LEGS or s.verb[row] == Verb.GO_TO) and holder_of(
-            s, row
-        ) != NO_ROW:
-            s.intent_flags[row] &= ~IntentFlag.LEGS & 0xFF
-            if s.verb[row] == Verb.GO_TO:
-                finish(s, row, Reason.IMMOBILE)
+    for row in range(first_actor(s), last_actor(s)):
+        _stop_if_held(s, row)
+    for at in range(s.claimed if s.solo else 0):
+        _stop_if_held(s, s.claims[at].other)
     followers, s.followers = s.followers, 0
     for k in range(followers):
         row = s.following[k]

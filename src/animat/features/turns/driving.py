@@ -8,6 +8,12 @@ from animat.engine.state import State
 
 
 @kernel
+def restart_changes(s: State) -> None:
+    """Containers have caught up with those so far."""
+    s.changes, s.lists_changes = 0, 1
+
+
+@kernel
 def drive_turns(s: State, ids: Ints, starts: Ints, idle: int, is_driven: bool) -> int:
     """Stop before any turn but the first that may wait. If `solo` is left set, return what `drive` did."""
     s.turns_played = 0

@@ -22,15 +22,17 @@ from animat.engine.tick import Moment
 from animat.features.ordering.plugin import highest_first, ranking_problems
 from animat.features.players.plugin import Players
 from animat.features.terrain.plugin import TerrainPlugin
-from animat.features.turns.driving import drive_turns
+from animat.features.turns.driving import drive_turns, restart_changes
 from animat.features.turns.spec import TurnKeys, TurnTaking, rules_of
 from animat.model.commands import Command, Who
 from animat.model.minds import ExternalMind
 from animat.model.model import Model
 from animat.model.problems import Problem, blaming, if_unknown
 from animat.runtime.plugin import Plugin
+from animat.runtime.schedule import Stage, System
 
 MOST_TURNS_AT_ONCE = 4096
+MOST_CHANGES = 4096  # that a turn lists
 
 
 class TurnOrder(Command):
@@ -86,6 +88,11 @@ class TurnsPlugin(Plugin):
 
     def prepare(self) -> None:
         drive_turns.prepare(self._state)
+
+    def systems(self) -> Iterator[System]:
+        if self._state.sizes["holding"] or self._state.sizes["wish_axes"]:
+            self._state.resize(change_slots=MOST_CHANGES)
+            yield System("turns", Stage.INDEX, kernel=restart_changes)
 
     def commands(self) -> Handlers:
         return {TurnOrder: lambda command: self.arrange(command.turn_order)}
