@@ -43,6 +43,25 @@ def test_seen_equals_brute_force(seed, size, typical, wrap, layout, kinds):
     assert all(len(ids) == len(set(ids)) for ids in seen)
 
 
+def test_what_is_seen_follows_each_change_between_ticks():
+    rng, world = np.random.default_rng(5), make({"A": {"senses": {"sight": 6}}}, size=(20, 20))
+    world.scatter("A", 30)
+    world.step()
+    for change in range(700):  # more than are ever listed
+        ids = world.ids()
+        who = world[rng.choice(ids)]
+        if change % 3 == 0:
+            world.spawn("A", at=rng.uniform(0, 20, 2))
+        elif change % 3 == 1:
+            who.place(rng.uniform(0, 20, 2))
+        else:
+            world.remove(who)
+        ids, places = world.ids(), world.positions()
+        near = np.linalg.norm(places - places[change % len(ids)], axis=1) <= 6
+        viewer = world[ids[change % len(ids)]]
+        assert [each.id for each in viewer.seen()] == [who for who in ids[near] if who != viewer.id]
+
+
 @pytest.mark.parametrize(("cone", "facing"), [(90, 0), (90, 90), (180, 225), (300, 10), (0, 0)])
 def test_a_cone_keeps_what_is_within_half_its_angle(cone, facing):
     world = make({"Guard": {"senses": {"sight": 10, "cone": cone}}, "Post": {}})

@@ -111,10 +111,11 @@ def _carry_one(s: Containers, row: int) -> None:
 def carry(s: Containers) -> None:
     """Bring each held thing to where its outermost holder is, and let go of what the dead held."""
     at = 0
-    list_change(s, s.solo - 1)  # a walk may end with a step too short to be noted
+    if s.solo:
+        list_change(s, s.solo - 1)  # a walk may end with a step too short to be noted
     # What is carried is touched, so the list grows to reach the contents of contents.
     while knows_changes(s) and at < s.changes:
-        row, at = s.turn_changes[at], at + 1
+        row, at = s.changed_rows[at], at + 1
         _carry_one(s, row)
         for k in range(s.stock[row, 0].count):
             _carry_one(s, s.stocked[0, s.stock[row, 0].first + k])
@@ -177,7 +178,7 @@ def index_contents(s: Containers) -> None:
     carry(s)
     at = 0
     while knows_changes(s) and at < s.changes:
-        _follow_change(s, s.turn_changes[at])
+        _follow_change(s, s.changed_rows[at])
         at += 1
     if not knows_changes(s):
         _sort_by_holder(s)

@@ -8,6 +8,7 @@ from animat.core.errors import AnimatError
 from animat.core.stopwatch import Timing
 from animat.engine.components import drop_unused_components
 from animat.runtime.schedule import Schedule
+from animat.space.places import ChangesSince
 
 
 class Moment(NamedTuple):
@@ -41,6 +42,8 @@ class Tick:
 
     def __call__(self) -> list[AnimatError]:
         self._failures.clear()
+        if (s := self._engine.state).lists_changes == ChangesSince.INDEX:
+            s.lists_changes = ChangesSince.NEVER  # threads can't share the list
         self.play()
         return sorted(self._failures, key=lambda failure: getattr(failure, "who", 0))
 

@@ -5,7 +5,7 @@ import numpy as np
 from animat.core.columns import Array, Role, column, optional, scalar
 from animat.core.driver import Driver
 from animat.core.entities import NO_ROW, NOBODY, living_row
-from animat.core.jit import compiled, inlined
+from animat.core.jit import Code, compiled, inlined
 from animat.core.vec import Vec
 from animat.space.bounds import Extent
 
@@ -13,6 +13,12 @@ from animat.space.bounds import Extent
 LAYERS = 8
 ALL_LAYERS = (1 << LAYERS) - 1
 TOO_MANY = 1 << 40
+
+
+class ChangesSince(Code):
+    NEVER = 0  # any row may have changed
+    PHASE = 1  # the start of a phase of a turn
+    INDEX = 2  # between ticks, the last indexing
 
 
 class Places(Driver, Extent):
@@ -38,17 +44,17 @@ class Places(Driver, Extent):
     stale = column(np.bool_, LAYERS, doc="the layer must be indexed again", role=Role.DERIVED)
     touched = column(np.int32, "touch_slots", doc="rows that live code or turns changed", role=Role.DERIVED)
     touches = scalar(int, "how many; past the end of `touched`, any row may have changed", Role.DERIVED)
-    # By these, containers and bodies attend only to what a turn has changed. A row may be listed twice.
-    turn_changes = column(np.int32, "change_slots", doc="rows touched in a turn's phase", role=Role.DERIVED)
+    # These spare a pass over all rows where few have changed. A row may be listed twice.
+    changed_rows = column(np.int32, "change_slots", doc="the rows touched lately", role=Role.DERIVED)
     changes = scalar(int, "how many of those are in use", Role.DERIVED)
-    lists_changes = scalar(int, "no other row has been touched since that phase began", Role.DERIVED)
+    lists_changes = scalar(int, "a ChangesSince: since when that list is complete", Role.DERIVED)
 
 
 @inlined
 def list_change(s: Places, row: int) -> None:
     if s.lists_changes:
-        if s.solo and s.changes < len(s.turn_changes):
-            s.turn_changes[s.changes] = row
+        if (s.solo or s.lists_changes == ChangesSince.INDEX) and s.changes < len(s.changed_rows):
+            s.changed_rows[s.changes] = row
             s.changes += 1
         else:
             s.lists_changes = 0
@@ -56,8 +62,8 @@ def list_change(s: Places, row: int) -> None:
 
 @inlined
 def knows_changes(s: Places) -> bool:
-    """Whether this is a turn, and `turn_changes` is complete. Otherwise any row may have changed."""
-    return s.solo != 0 and s.lists_changes != 0
+    """Whether this is a turn, and `changed_rows` is complete. Otherwise any row may have changed."""
+    return s.solo != 0 and s.lists_changes == ChangesSince.PHASE
 
 
 @inlined

@@ -21,17 +21,19 @@ from animat.core.timers import NEVER, Timer
 from animat.core.vec import Vec, read
 from animat.engine.engine import Engine
 from animat.engine.numbers import level_of, value_of
+from animat.engine.seeing import seen_by
 from animat.features.players.plugin import Players
 from animat.features.questions.plugin import Questions
 from animat.knowledge.views import Belief, Memory, beliefs_of, memories_of
 from animat.model import commands as c
 from animat.model.data import encode
 from animat.model.domains import TraitType
+from animat.model.lookup import find_living_row
 from animat.model.problems import validate
 from animat.model.starts.initializers import Stage as LifeStage
 from animat.model.values import point
 from animat.senses.field_of_view import field_of_view
-from animat.senses.sight import can_see, sightings
+from animat.senses.sight import can_see
 from animat.senses.views import Sensation, sensations_of
 from animat.space.walking import waypoints
 from animat.world import graphs
@@ -90,7 +92,8 @@ class Entity(Identified):
             return getattr(Agent(self._engine.state, self._row, 0, BARE), name)
 
     def _others(self, ids: Any) -> list["Entity"]:
-        return [Entity(self._engine, self._guard, who) for who in ids]
+        engine, guard = self._engine, self._guard
+        return [Entity(engine, guard, who) for who in ids]
 
     @property
     def name(self) -> str:
@@ -108,7 +111,7 @@ class Entity(Identified):
     def alive(self) -> bool:
         """Whether it still lives."""
         with self._guard:
-            return self._engine.lookup.lives(self.id)
+            return bool(find_living_row(self._engine.state, self.id) != NO_ROW)
 
     @property
     def state(self) -> LifeStage:
@@ -248,14 +251,12 @@ class Entity(Identified):
         return value
 
     def seen(self, template: str | None = None) -> list["Entity"]:
-        """Everything in its sight now, or all of one template."""
+        """Everything in its sight now, or all of one template, in order of id."""
+        engine = self._engine
         with self._guard:
-            s, lookup = self._engine.state, self._engine.lookup
-            ids = sightings(s, np.array([self._row] if self.alive else [], np.int64))[1].tolist()
-            if template is not None:
-                kind = self._engine.model.templates[text("template", template)]
-                ids = [who for who in ids if s.is_a[s.kind.item(lookup.row_of_id(who)), kind]]
-        return self._others(ids)
+            kind = None if template is None else engine.model.templates[text("template", template)]
+            row = find_living_row(engine.state, self.id)
+            return self._others(() if row == NO_ROW else seen_by(engine.state, row, kind))
 
     def sees(self, place: Place) -> bool:
         """Whether a place is in its sight now."""

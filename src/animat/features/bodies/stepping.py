@@ -89,7 +89,7 @@ def list_movers(s: Bodies) -> None:
         return
     s.movers[0], count, is_listed = s.solo - 1, 1, knows_changes(s)
     for at in range(s.changes if is_listed else s.entities):
-        row = s.turn_changes[at] if is_listed else at
+        row = s.changed_rows[at] if is_listed else at
         if read(s.wish, row):
             is_new = True
             for earlier in range(count if is_listed else 1):

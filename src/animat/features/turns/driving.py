@@ -5,12 +5,13 @@ from animat.core.driver import NOT_CALLED, drive
 from animat.core.entities import NO_ROW, living_row
 from animat.core.jit import Ints, kernel
 from animat.engine.state import State
+from animat.space.places import ChangesSince
 
 
 @kernel
 def restart_changes(s: State) -> None:
     """Containers have caught up with those so far."""
-    s.changes, s.lists_changes = 0, 1
+    s.changes, s.lists_changes = 0, ChangesSince.PHASE
 
 
 @kernel
