@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from animat.body.food import Edibles, is_empty
-from animat.body.motion import within_reach
+from animat.body.motion import radii, within_reach
 from animat.body.needs import need_value
+from animat.core.directory import prefetch
 from animat.core.entities import NO_ROW
 from animat.core.jit import Code, Ints, array, compiled, inlined, kernel
 from animat.core.random import fork, tie_key
@@ -29,6 +30,7 @@ FAINTEST = 1e-4
 RANKS = 1 << 29
 LOW_HALF = (1 << 32) - 1
 VACANT = (1 << 63) - 1
+LOOKAHEAD = 4
 
 Table = Annotated[NDArray[np.int64], array(np.int64, 2)]
 Rows = Annotated[NDArray[np.float32], array(np.float32, 2)]
@@ -48,8 +50,7 @@ class GroupColumn(Code):
 
 
 @inlined
-def _put(out: Any, at: int, way: Vec, unit: float) -> int:
-    scale = 1 / unit if unit > 0 else 0.0
+def _put(out: Any, at: int, way: Vec, scale: float) -> int:
     out[at], out[at + 1] = min(max(way.x * scale, -1.0), 1.0), min(max(way.y * scale, -1.0), 1.0)
     return at + 2
 
@@ -127,6 +128,8 @@ def _sights(
     s: ObservedColumns, row: int, worker: int, groups: Table, best: Any, places: int, out: Any, targets: Any
 ) -> None:
     here, sight, speed = read(s.position, row), trait(s, row, Trait.SIGHT), trait(s, row, Trait.SPEED)
+    by_sight, by_speed = 1 / sight if sight > 0 else 0.0, 1 / (2 * (speed if speed > 0 else 1.0))
+    reach = trait(s, row, Trait.REACH)
     for group in range(len(groups)):
         at, targets[group] = groups[group, GroupColumn.START], 0
         for k in range(best.shape[1]):
@@ -134,13 +137,14 @@ def _sights(
                 break
             other = s.found[worker, best[group, k] & places]
             away = offset(s, here, read(s.position, other))
-            near = within_reach(s, row, other)
+            furthest = reach + radii(s, row, other)
+            near = away.dot(away) <= furthest * furthest and within_reach(s, row, other)
             if k == 0:
                 targets[group] = s.id[other] if near else -s.id[other]
             out[at], out[at + 1] = 1.0, near
-            at = _put(out, at + 2, away, sight)
+            at = _put(out, at + 2, away, by_sight)
             if groups[group, GroupColumn.MOVES]:
-                at = _put(out, at, read(s.velocity, other), 2 * (speed if speed > 0 else 1.0))
+                at = _put(out, at, read(s.velocity, other), by_speed)
             if groups[group, GroupColumn.RUNS_OUT]:
                 out[at] = is_empty(s, other)
                 at += 1
@@ -167,7 +171,10 @@ def observe(
     `targets` gets the id of each group's nearest, negated if that is out of reach, or else 0.
     """
     # In the index's order, one search is much like the last.
-    for row in s.placed_row[start:stop]:
+    for place in range(start, stop):
+        row, coming = s.placed_row[place], s.placed_row[min(place + LOOKAHEAD, stop - 1)]
+        prefetch(lines, max(line_of[coming], 0))
+        prefetch(targets, max(line_of[coming], 0))
         if line_of[row] != NO_ROW:
             out, at = lines[line_of[row]], 0
             for need in needs:
