@@ -1,7 +1,9 @@
 """Turns options into what `load` takes."""
 
+import gc
 import sys
 import traceback
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -29,7 +31,14 @@ def parse_settings(settings: list[str] | None) -> dict[str, Any]:
 
 
 def import_files(files: list[Path] | None) -> list[ModuleType]:
+    _freeze_imports()
     return [_import_file(file) for file in files or ()]
+
+
+@cache
+def _freeze_imports() -> None:
+    """Collecting them would take a fifth of a short command, as it exits. Users' objects come after."""
+    gc.freeze()
 
 
 def _import_file(file: Path) -> ModuleType:
