@@ -32,7 +32,7 @@ def draw(me):
     me.traits.order = code(me.shuffled(posts[:3]))
     me.traits.parts = code(posts[::-2] + posts[7:]) * 10**7 + code(posts + posts[1:3])
     me.traits.tiles = len(me.sample(me.tiles_around(), 3) + me.tile.around()[:2])
-    me.choice((1, 2), (me.params.weight, me.params.weight))
+    me.choice((1, 2), (me.params.weight, 0))
 
 
 def drawn(count, compiled=True, **params):

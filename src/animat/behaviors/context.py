@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 from animat.behaviors.lists import list_all, roster_for
 from animat.behaviors.names import SymbolTable, meaning
 from animat.behaviors.other import Other, Others
-from animat.behaviors.sampling import even_sample, weighted_index, weighted_sample
+from animat.behaviors.sampling import alike, even_sample, weighted_index, weighted_sample
 from animat.behaviors.turns import ANY_KIND, Turn, Turns, next_key, next_uniform
 from animat.core.entities import NO_ROW
 from animat.core.random import normal
@@ -98,7 +98,7 @@ class Context:
         """One of a tuple, a list, or some entities or tiles. `weights` gives a number for each, as odds."""
         if weights is None:
             return options[self._below(len(options))]
-        return options[weighted_index(self, weights, len(options))]
+        return options[weighted_index(self, alike(weights), len(options))]
 
     def sample(self, options: Choices[T], k: float, weights: Choices[float] | None = None) -> list[T]:
         """A list of `k` different ones, each drawn as by `choice` from those that are left."""
@@ -108,7 +108,7 @@ class Context:
             raise ValueError("there are too few to sample; for up to k, ask for min(k, len(options))")
         if weights is None:
             return even_sample(self, options, int(k))
-        return weighted_sample(self, options, int(k), weights)
+        return weighted_sample(self, options, int(k), alike(weights))
 
     def shuffled(self, options: Choices[T]) -> list[T]:
         """A new list of them all, in a random order."""

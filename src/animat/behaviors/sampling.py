@@ -3,7 +3,27 @@
 import math
 from typing import Any
 
-from animat.core.jit import guarded, inlined
+from numba import types
+from numba.core.imputils import impl_ret_borrowed
+
+from animat.core.jit import expose, guarded, inlined
+
+
+def alike(weights: Any) -> Any:
+    """Compiled code can loop over a tuple such as `(1, 0.5)` only once all its numbers are floats."""
+    return weights
+
+
+def _type_alike(args: Any, keywords: Any) -> Any:
+    kind = types.UniTuple(types.float64, len(args[0])) if isinstance(args[0], types.BaseTuple) else args[0]
+    return kind(kind)
+
+
+expose(
+    alike,
+    _type_alike,
+    lambda context, builder, called, values: impl_ret_borrowed(context, builder, called.return_type, *values),
+)
 
 
 @inlined
@@ -44,7 +64,8 @@ def weighted_sample(draws: Any, options: Any, count: int, weights: Any) -> list[
 
 @guarded
 def even_sample(draws: Any, options: Any, count: int) -> list[Any]:
-    size, order = len(options), []
+    size = len(options)
+    order: list[int] = []
     if count * count < size:  # a few of many, in a time that doesn't depend on how many
         while len(order) < count:
             drawn = draws._below(size)
