@@ -1,6 +1,7 @@
 """Three models from NetLogo's library, as a newcomer writes them."""
 
 import itertools
+import math
 import statistics
 from collections import deque
 
@@ -40,6 +41,10 @@ def test_preferential_attachment_leaves_two_thirds_with_one_link():
     assert nx.is_tree(graph)
     assert (world.degrees("edge") == 1).mean() == pytest.approx(2 / 3, abs=0.025)
     assert [world[node].degree for node in range(1, 20)] == [graph.degree(node) for node in range(1, 20)]
+
+    figures = world.scenery.figures()
+    drawn = dict(zip(figures.ids.tolist(), figures.positions, strict=True))
+    assert statistics.mean(math.dist(drawn[a], drawn[b]) for a, b in graph.edges) < 10  # at random, 52
 
 
 def distances(start):

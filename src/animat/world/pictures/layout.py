@@ -51,8 +51,9 @@ class GraphLayout:
 
     def _is_shapeless(self) -> bool:
         s, kinds = self._state, self._kinds.values()
-        if generated := [each.network.type for each in kinds if each.network]:
-            return generated[-1] in TANGLED
+        generated = [each.network.type for each in kinds if each.network]
+        if generated and generated[-1] in TANGLED:
+            return True
         return bool(2 * count_placed(s) <= s.living.sum())
 
     def _lay_out(self) -> Array:
