@@ -16,13 +16,15 @@ from animat import examples
 from animat.world.loading import build_engine
 from animat.world.world import World
 
+FEW_WOLVES_AND_SHEEP = {"world.size": [32, 32], "population.flock.count": 100, "population.pack.count": 50}
 SMALL = {
     "crowd": {"world.size": [60, 60]}
     | {f"population.{group}.count": 100 for group in ("bushes", "herd", "pack")},
     "evacuation": {"population.people.count": 100},
     "schelling": {"population.residents.count": 100},
-    "wolf_sheep": {"population.flock.count": 100},
-    "wolf_sheep_ordered": {"population.flock.count": 100},
+    "warren": {"world.size": [70, 70], "population.clover.count": 170, "population.rabbits.count": 75},
+    "wolf_sheep": FEW_WOLVES_AND_SHEEP,
+    "wolf_sheep_ordered": FEW_WOLVES_AND_SHEEP,
 }
 # Each sorts before the examples' own names, so that all of those are renumbered.
 ADDITIONS = {
@@ -90,6 +92,11 @@ def example(request):
     return request.param, world, saved(world)
 
 
+@pytest.fixture(scope="module")
+def expected(example):
+    return readable(example[1])
+
+
 def test_a_patch_that_changes_nothing_gives_the_same_digest_and_future(example):
     name, world, save = example
     twins = [
@@ -104,7 +111,7 @@ def test_a_patch_that_changes_nothing_gives_the_same_digest_and_future(example):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_random_additions_keep_all_and_can_be_taken_back(example, seed):
+def test_random_additions_keep_all_and_can_be_taken_back(example, expected, seed):
     name, world, save = example
     source, chance = world._engine.model.source, random.Random(f"{name} {seed}")
     allowed = [
@@ -117,7 +124,7 @@ def test_random_additions_keep_all_and_can_be_taken_back(example, seed):
     living, specs = sorted({each.template for each in world}), world._engine.model.scenario.templates
     template = chance.choice([each for each in living if specs[each].is_creature] or living or [""])
     patched = opened(save, patch=with_additions(source, paths, template))
-    found, expected = readable(patched), readable(world)
+    found = readable(patched)
     for each in found["entities"].values():
         each["scheduled"] = {key: tick for key, tick in each["scheduled"].items() if "aaa" not in key}
     assert_kept(found, expected)
