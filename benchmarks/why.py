@@ -12,6 +12,7 @@ from unittest.mock import patch
 
 import animat
 from animat.behaviors.binding import Library
+from animat.behaviors.program import Program
 
 COUNT, ROUNDS = 100_000, 41
 
@@ -52,6 +53,7 @@ CASES = {
 def unexplained(load):
     with (
         patch("animat.behaviors.program.explained_functions", lambda behavior: []),
+        patch.object(Program, "of", Program),  # which would share the other twin's
         patch.object(Library, "bind", partialmethod(Library.bind, is_turn=False)),
     ):
         return load()

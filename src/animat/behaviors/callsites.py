@@ -90,7 +90,7 @@ class CallTable:
         if (bits := len(self.sites).bit_length()) > before:
             s.resize(marked=1)
             s.mark_bits, s.mark_ones = bits, sum(1 << at * bits for at in range(self.capacity(bits)))
-            if before:
+            if before and s.entities:
                 s.marks[:] = self.renumbered(s.marks, before, np.arange(first))
         return first
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from enum import Enum
 from functools import lru_cache
 from types import CellType, CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,9 +18,11 @@ from animat.behaviors.agent import Agent
 from animat.behaviors.functions import Behavior, MeasureFunction, Script
 from animat.behaviors.identity import with_identity
 from animat.behaviors.inspection import read_code
+from animat.behaviors.originals import Originals, is_constant
 from animat.behaviors.randomness import draws_in
 from animat.behaviors.reach import CONTAINERS, Reach, cells_of, is_empty, reading_of, references
 from animat.compiler.rounding import round_exactly
+from animat.core.recent import Recent
 from animat.core.vec import Vec
 
 OWN_MEMBERS = dir(Agent)  # before any plugin offers its own
@@ -32,6 +34,14 @@ ASSIGNS = "which uses a variable that a behavior assigns, or that is not defined
 
 # By the code and the containers' names, why each of those containers is no constant, if it isn't.
 _reasons: dict[tuple[Any, ...], list[str]] = {}
+
+
+class _Bound(NamedTuple):
+    originals: Originals  # which keeps them alive, and so their ids
+    behaviors: dict[str, Behavior]
+
+
+_bound: Recent[_Bound] = Recent(32)
 
 
 def _is_data(value: Any, depth: int = 0) -> bool:
@@ -112,20 +122,34 @@ def _comparing_handles(code: CodeType, file: str) -> CodeType:
 
 class _Binder:
     def __init__(self, behaviors: Iterable[Behavior]) -> None:
-        self._reach = reach = Reach(each for each in behaviors if not _is_final(each))
+        self.reach = reach = Reach(each for each in behaviors if not _is_final(each))
         self._assigned, self._variables = _assigned(reach), _variables(reach)
+        self.behaviors: list[Behavior] = []  # the copies
         self._is_seeded = not any(draws_in(reach))
+        self._has_constants_only = not (self._assigned or reach.objects or reach.held) and all(
+            is_constant(value) for _, value, _ in reach.values.values()
+        )
         self._copies: dict[int, Any] = {id(each): each for each, _ in self._variables}
         # A method can't be replaced by a copy. The new code differs from the old only for handles.
         for function in reach.functions:
             if id(function) in reach.held and reading_of(function).compares_identity:
                 function.__code__ = with_identity(function.__code__)
 
+    @property
+    def is_constant(self) -> bool:
+        """Whether the copies that it has made hold nothing that could change."""
+        return self._has_constants_only and not self._variables
+
+    @property
+    def functions(self) -> list[FunctionType]:
+        return [each for each in self._copies.values() if isinstance(each, FunctionType)]
+
     def behavior(self, original: Behavior) -> Behavior:
         if _is_final(original):
             return original
         if id(original) not in self._copies:
             self._copies[id(original)] = bound = object.__new__(type(original))
+            self.behaviors.append(bound)
             vars(bound).update(
                 vars(original), bound=True, variables=self._variables, is_seeded=self._is_seeded
             )
@@ -134,7 +158,7 @@ class _Binder:
         return self._copies[id(original)]
 
     def _function(self, function: FunctionType) -> FunctionType:
-        if function not in self._reach.functions:
+        if function not in self.reach.functions:
             return function
         if id(function) in self._copies:
             return self._copies[id(function)]
@@ -158,7 +182,7 @@ class _Binder:
 
         def bind(value: Any, name: str = "") -> Any:
             paths = [use.path[1:2] for use in reading.uses if use.path[0] == name]
-            is_settings = id(value) in self._reach.objects and _is_settings(value)
+            is_settings = id(value) in self.reach.objects and _is_settings(value)
             return self._settings(value, paths) if is_settings else self._value(value, reading.words)
 
         if not needs_module:
@@ -189,7 +213,7 @@ class _Binder:
             return self.behavior(value)
         if isinstance(value, FunctionType):
             return self._function(value)
-        if id(value) in self._reach.modules and value not in within:
+        if id(value) in self.reach.modules and value not in within:
             names = words & vars(value).keys()
             if any((id(vars(value)), name) in self._assigned for name in names):
                 self._variables.append((value, CHANGES))
@@ -214,6 +238,17 @@ def _is_final(behavior: Behavior) -> bool:
 
 
 def bind_globals(behaviors: Mapping[str, Behavior]) -> dict[str, Behavior]:
-    """Those that are bound already stay as they are, so a copy of a world keeps its globals."""
+    """Those that are bound already stay as they are, so a copy of a world keeps its globals.
+
+    Copies that hold nothing that could change are shared by all worlds, until an original changes.
+    """
+    key = *behaviors, *map(id, behaviors.values())
+    if (earlier := _bound.get(key)) and earlier.originals.are_unchanged():
+        return dict(earlier.behaviors)
     binder = _Binder(behaviors.values())
-    return {name: binder.behavior(each) for name, each in behaviors.items()}
+    bound = {name: binder.behavior(each) for name, each in behaviors.items()}
+    if binder.is_constant:
+        for each in binder.behaviors:
+            each.is_constant = True
+        _bound.put(key, _Bound(Originals(behaviors.values(), binder.reach, binder.functions), dict(bound)))
+    return bound

@@ -23,6 +23,7 @@ class Behavior(PickledByValue):
     variables: Sequence[tuple[Any, str]] = ()
     proposes = False  # what it intends may be set aside, so no call in it is known to replace another
     dispatches = False  # it calls users' functions by number
+    is_constant = False  # it is a copy in which nothing can change, so worlds share it and its `Program`
     is_seeded = False  # binding found no draw from outside the world, in it or in any other behavior
 
     def __init__(self, function: Callable[..., Any], compiled: bool = True) -> None:

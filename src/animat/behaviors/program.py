@@ -6,6 +6,7 @@ Compiled code freezes all of these, so they are what its cache key is made from.
 import builtins
 import hashlib
 from collections.abc import Mapping
+from copy import copy as duplicate
 from enum import Enum
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
@@ -20,12 +21,16 @@ from animat.behaviors.origins import COMPOSED, is_followed, is_users, package_of
 from animat.behaviors.pausing import lower_pausing
 from animat.behaviors.reach import explained_functions, is_empty, reading_of
 from animat.core.jit import Callee, expose, is_exposed
+from animat.core.recent import Recent
 from animat.core.vec import Vec
 
 # Past this, a behavior has led into a library that won't compile anyway.
 MOST_LIBRARY_FUNCTIONS = 64
 # The options of `numba.njit` that change what a function gives.
 NUMBA_OPTIONS = ("error_model", "fastmath")
+
+# By the id of a behavior, which its program keeps alive, and the class of its handle.
+_read: "Recent[Program]" = Recent(256)
 
 
 class Program:
@@ -46,6 +51,8 @@ class Program:
         self._home = package_of(behavior.function)
         self._variables = {id(each): why for each, why in behavior.variables}
         self._library_functions = 0
+        self._follows_libraries = False  # which no world has copies of
+        self._is_shared = False  # see `of`
         self._callees: list[Callee] = []
         self._digest = hashlib.sha256()
         self._copies: dict[FunctionType, FunctionType | None] = {}
@@ -59,6 +66,19 @@ class Program:
         self.codes = [*{id(each.__code__): each.__code__ for each in self.functions}.values()]
         self.calls = ProgramCalls(behavior.name, self.codes, proposes=behavior.proposes)
 
+    @classmethod
+    def of(cls, behavior: Behavior, handle: type) -> "Program":
+        """The same as making one, but a constant behavior is read only once."""
+        if not (first := _read.get((id(behavior), handle))):
+            first = cls(behavior, handle)
+            if not behavior.is_constant or first._follows_libraries:
+                return first
+            _read.put((id(behavior), handle), first)
+        own = duplicate(first)
+        own.words, own.exposed, own.obstacles = {*first.words}, [*first.exposed], [*first.obstacles]
+        own._is_shared = True
+        return own
+
     def first_failure(self) -> tuple[CodeType, Exception] | None:
         """After a failure to compile: the innermost function that failed, and why."""
         failed = (each for each in reversed(self._callees) if each.errors)
@@ -68,6 +88,10 @@ class Program:
         """The copy, made known to the compiler. If it `pauses`, it does so for a traced creature."""
         from animat.compiler.pipeline import for_users
 
+        if self._is_shared:  # the compiler remembers each function that it has met, and its failures
+            fresh = Program(self.behavior, self.handle)
+            self._callees = fresh._callees
+            return fresh.compilable(pauses=pauses)
         sites = {(code.co_filename, line): at for at, (code, line) in enumerate(self.sites)}
         pipeline = for_users(sites, self.calls.hook)
         for copy in filter(None, self._copies.values()):
@@ -143,6 +167,7 @@ class Program:
         elif isinstance(value, FunctionType) and is_followed(value, self._home):
             own = is_users(value, self._home)
             self._library_functions += not own
+            self._follows_libraries |= not own
             if self._library_functions <= MOST_LIBRARY_FUNCTIONS or own:
                 return self._copy(value, own)
         if id(value) in self._variables:
@@ -150,6 +175,7 @@ class Program:
             if not isinstance(value, ModuleType):
                 return value
         if isinstance(value, ModuleType) and is_followed(value, self._home) and value not in within:
+            self._follows_libraries |= not is_users(value, self._home)
             module = ModuleType(value.__name__)
             for word in sorted(words & vars(value).keys()):
                 self._digest.update(word.encode())

@@ -8,10 +8,10 @@ one in the code, give it `stored="its old name"`.
 """
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import Any, ClassVar, Protocol, TypeVar, cast
 
@@ -27,6 +27,8 @@ Array = NDArray[Any]
 
 # Smaller requests are not worth asking the system about.
 LARGE_BYTES = 1 << 25
+SMALL_BYTES = 1 << 14
+CACHE_LINE = 64
 # Up to this many rows, memory matters less than the time that growing takes.
 SMALL_TABLE = 8192
 
@@ -244,14 +246,12 @@ class Columns:
         self._layouts: dict[str, Array] = {}
         if self.columns:  # a table of symbols has only scalars
             directory[self._pointers] = self.address
-            sized = (name for each in sizes for name in self._users[each])
-            self._allocate({*self._unsized, *sized}, self.sizes, self.absent)
+            self._allocate((*self._unsized, *_having(type(self), *sizes)), self.sizes, self.absent)
 
     def resize(self, **sizes: int) -> None:
         """Change dimensions, keeping the cells that remain. If memory is short, nothing changes."""
         if changed := [dimension for dimension, size in sizes.items() if size != self.sizes[dimension]]:
-            names = {name: None for each in changed for name in self._users[each]}
-            self._allocate(names, self.sizes | sizes, self.absent)
+            self._allocate(_having(type(self), *changed), self.sizes | sizes, self.absent)
 
     def grow(self, **needed: int) -> None:
         """Make dimensions at least this large, with room to spare so that growing stays rare."""
@@ -268,7 +268,7 @@ class Columns:
         self._switch({*self.absent}, present=True, rows=rows)
 
     def _switch(self, components: set[str], *, present: bool, rows: int) -> None:
-        names = [name for each in components for name in self.components[each]]
+        names = tuple(name for each in sorted(components) for name in self.components[each])
         self._allocate(names, self.sizes, self.absent ^ components)
         for component in components:
             setattr(self, component, present)
@@ -321,44 +321,86 @@ class Columns:
                 directory[self.slots[name]] = own.ctypes.data
         return twin
 
-    def _allocate(self, names: Iterable[str], sizes: dict[str, int], absent: set[str]) -> None:
-        columns, words, shapes, lacking, needed = self.columns, self._words, {}, {}, 0
-        size_of: Callable[..., int] = sizes.get
-        for name in names:
-            declared = columns[name]
-            shape = tuple(map(size_of, declared.shape, declared.shape))
-            if declared.component in absent:
-                lacking[name] = _defaults(declared, shape)
-            else:
-                shapes[name] = shape, declared.dtype
-                needed += math.prod(shape) * declared.dtype.itemsize
-        ensure_memory(needed)
+    def _allocate(self, names: tuple[str, ...], sizes: dict[str, int], absent: set[str]) -> None:
+        plan = _plan(type(self), names, tuple(sizes.values()), frozenset(absent))
+        ensure_memory(plan.large_bytes)
         try:
-            fresh = {
-                name: (np.empty if columns[name].role is Role.BUFFER else np.zeros)(shape, dtype)
-                for name, (shape, dtype) in shapes.items()
-            } | lacking
+            large = {name: make(shape, dtype) for name, make, shape, dtype in plan.large}
         except MemoryError as error:
             raise AnimatError(f"that does not fit in memory: {error}") from None
         self.sizes, self.absent, self._layouts = sizes, absent, {}
-        for name, array in fresh.items():
-            old, slot = self.arrays[name], self.slots[name]
-            words[slot] = array.ctypes.data if array.size else self.address
-            if old.size and name not in lacking and _held(old) and columns[name].role not in LOST_IN_A_RESIZE:
-                kept = tuple(map(slice, map(min, old.shape, array.shape)))
-                opaque(array)[kept] = opaque(old)[kept]
-            for size in array.shape:
-                slot += 1
-                words[slot] = size
+        fresh, directory = plan.empty | large, np.asarray(self._words)
+        directory[plan.slots] = plan.words
+        for name in plan.empty:
+            self._words[self.slots[name]] = self.address
+        for name, array in large.items():
+            self._words[self.slots[name]] = array.ctypes.data
+        if plan.small:
+            block = np.zeros(plan.small_bytes, np.uint8)
+            directory[plan.small_slots] += block.ctypes.data
+            for name, shape, dtype, offset, strides in plan.small:
+                fresh[name] = np.ndarray(shape, dtype, block, offset, strides)
+        for name, default in plan.defaults:
+            fresh[name][:1] = default
+        for name in plan.kept:
+            if (old := self.arrays[name]).size and old.strides[0]:
+                kept = tuple(map(slice, map(min, old.shape, fresh[name].shape)))
+                opaque(fresh[name])[kept] = opaque(old)[kept]
         self.arrays.update(fresh)
         vars(self).update(fresh)
 
 
-def _defaults(declared: Column, shape: tuple[int, ...]) -> Array:
-    row = np.zeros(shape[1:], declared.dtype)
-    if declared.default:
-        row[...] = declared.default
-    return np.ndarray(shape, declared.dtype, row, 0, (0, *row.strides))
+@lru_cache(maxsize=512)
+def _having(owner: type[Columns], *dimensions: str) -> tuple[str, ...]:
+    """The columns that have any of them."""
+    return tuple({name: None for each in dimensions for name in owner._users[each]})
+
+
+class _Plan:
+    """How to allocate some columns at given sizes. Small ones share a block, which is much quicker."""
+
+    def __init__(
+        self, owner: type[Columns], names: tuple[str, ...], lengths: tuple[int, ...], absent: frozenset[str]
+    ) -> None:
+        sizes: dict[Any, int] = dict(zip(owner._users, lengths, strict=False))
+        self.empty: dict[str, Array] = {}
+        self.large: list[tuple[Any, ...]] = []
+        self.small: list[tuple[Any, ...]] = []
+        self.defaults: list[tuple[str, int]] = []  # of those whose component is absent
+        self.kept: list[str] = []  # those that keep their cells
+        self.large_bytes = self.small_bytes = 0
+        words: dict[int, int] = {}  # of the directory: shapes, and offsets in the block
+        for name in names:
+            declared, slot = owner.columns[name], owner.slots[name]
+            shape, dtype = tuple(sizes.get(each, each) for each in declared.shape), declared.dtype
+            size = math.prod(shape) * dtype.itemsize
+            words.update(enumerate(shape, slot + 1))
+            if not size:
+                self.empty[name] = np.zeros(shape, dtype)
+            elif declared.component in absent:
+                row = np.empty(shape[1:], dtype)
+                words[slot] = self._add_small(name, shape, dtype, row.nbytes, (0, *row.strides))
+                self.defaults += [(name, declared.default)] if declared.default else []
+            else:
+                self.kept += [] if declared.role in LOST_IN_A_RESIZE else [name]
+                if size <= SMALL_BYTES:
+                    words[slot] = self._add_small(name, shape, dtype, size, None)
+                else:
+                    self.large.append(
+                        (name, np.empty if declared.role is Role.BUFFER else np.zeros, shape, dtype)
+                    )
+                    self.large_bytes += size
+        self.slots, self.words = np.array([*words], np.intp), [*words.values()]
+        self.small_slots = np.array([owner.slots[name] for name, *_ in self.small], np.intp)
+
+    def _add_small(self, name: str, shape: Any, dtype: Any, size: int, strides: Any) -> int:
+        offset = self.small_bytes
+        self.small.append((name, shape, dtype, offset, strides))
+        self.small_bytes += -(-size // CACHE_LINE) * CACHE_LINE
+        return offset
+
+
+_plan = lru_cache(maxsize=512)(_Plan)
 
 
 def _held(array: Array) -> bool:

@@ -50,6 +50,6 @@ def _has_timer(s: Any, timer: Timer) -> bool:
 def _is_written(s: Any, component: str) -> bool:
     for name in s.components[component]:
         rows, default = s.arrays[name][: s.entities], s.columns[name].default
-        if (rows != default).any() if default else opaque(rows).view(np.uint8).any():
+        if np.count_nonzero(rows != default if default else opaque(rows).view(np.uint8)):
             return True
     return False

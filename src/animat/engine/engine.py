@@ -24,7 +24,6 @@ from animat.engine.timeline import TimelinePlugin
 from animat.model.commands import Command, parse_command
 from animat.model.lookup import EntityLookup
 from animat.model.model import Model
-from animat.registry import registered
 from animat.runtime.plugin import Plugin
 from animat.space.order import FEWEST_ROWS, sort_rows
 
@@ -55,8 +54,7 @@ class Engine:
         cache.look_beside(each.function.__globals__.get("__file__") for each in behaviors.values())
         self.examples = examples  # the bundled scenarios whose behaviors it may use
         self.model, self.workers = model, Workers(threads)
-        plugins = [plugin for plugin in registered() if plugin.used_by(model)]
-        self.state = s = build_state(model, threads, plugins)
+        self.state = s = build_state(model, threads, model.plugins)
         self.lookup = EntityLookup(s, model)
         self.phase_table = PhaseTable(s, model, self.lookup, behaviors)
         s.read_property = partial(read_property, self.phase_table.library)
@@ -73,7 +71,7 @@ class Engine:
         self.first_map: Array | None = None  # the map's layers as they began, packed, if that is known
         self.patches: list[dict[str, Any]] = []  # each change of rules so far
         self.plugins: dict[str, Plugin] = {}
-        for plugin in plugins:
+        for plugin in model.plugins:
             self.add(plugin)
 
     def add(self, plugin: type[Plugin]) -> None:

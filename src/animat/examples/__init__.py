@@ -18,6 +18,7 @@ def names() -> tuple[str, ...]:
     return tuple(sorted(folder.name for folder in FOLDER.iterdir() if scenario_in(folder)))
 
 
+@cache
 def file(name: str) -> Path:
     return scenario_in(FOLDER / name) or FOLDER / name / SCENARIO
 

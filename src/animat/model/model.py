@@ -21,6 +21,8 @@ from animat.model.traits import (
     allocate_trait_columns,
 )
 from animat.model.values import Distribution
+from animat.registry import registered
+from animat.runtime.plugin import Plugin
 
 SELF = "self"
 # Further qualities that the engine acts on. They come last, since snapshots store qualities by number.
@@ -47,6 +49,11 @@ class Model(Definitions):
         built_in = (quality.name.lower() for quality in Quality)
         self.qualities = Names("quality", [*built_in, *self.attractive, *scenario.qualities, *SOCIAL])
         self.rules = Rules(self)
+
+    @cached_property
+    def plugins(self) -> list[type[Plugin]]:
+        """Those that its world needs."""
+        return [plugin for plugin in registered() if plugin.used_by(self)]
 
     @cached_property
     def founding(self) -> SpawnPlan:

@@ -8,7 +8,16 @@ from typing import IO, TYPE_CHECKING, Any
 
 from animat import examples
 from animat.core.errors import AnimatError, file_errors, unknown
-from animat.scenario.document import MOST_BYTES, MOST_DEPTH, Map, Origin, Source, read, scenario_tree
+from animat.scenario.document import (
+    MOST_BYTES,
+    MOST_CACHED_BYTES,
+    MOST_DEPTH,
+    Map,
+    Origin,
+    Source,
+    read,
+    scenario_tree,
+)
 from animat.scenario.merging import overlay
 from animat.scenario.report import Report
 from animat.scenario.resolve import section
@@ -51,6 +60,7 @@ class Files:
 
     def __init__(self, report: Report) -> None:
         self.read: list[Path] = []
+        self.contents: list[bytes] = []  # of files and streams, cut short if they are too long to cache
         self.states: list[StateFile] = []
         self._report = report
 
@@ -82,6 +92,7 @@ class Files:
     ) -> Iterator[Map]:
         with file_errors(f"{name}: could not read"):
             content = start + stream.read(MOST_BYTES + 1)
+            self.contents.append(content[: MOST_CACHED_BYTES + 1])
             resolved = (path.resolve(),) if path else ()
             self.read += resolved
             within += resolved

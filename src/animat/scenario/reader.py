@@ -1,12 +1,15 @@
 """From a file or a dict to a world, with every error placed in the file that it came from."""
 
+import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
 from animat.behaviors.functions import Behaviors, collect, designs
 from animat.behaviors.signatures import Known
 from animat.core.columns import Array
+from animat.core.errors import AnimatError
 from animat.core.memory import collector_paused
 from animat.engine.actions.table import action_names
 from animat.engine.engine import Engine
@@ -17,7 +20,7 @@ from animat.model.starts.batches import with_batches
 from animat.model.stimulus import LONGEST_SIDE
 from animat.scenario import bundled, references
 from animat.scenario.canonical import canonical
-from animat.scenario.document import Map, ScenarioError
+from animat.scenario.document import Map
 from animat.scenario.edge_lists import unfold_edge_lists
 from animat.scenario.files import Files
 from animat.scenario.layer_values import unfold_layers
@@ -27,6 +30,7 @@ from animat.scenario.report import MOST_REPORTED, Report
 from animat.scenario.resolve import resolve, with_minds
 from animat.scenario.spaceless import space_problems
 from animat.scenario.stock_minds import with_stock_minds
+from animat.scenario.validated import Validated
 
 # Stands in for a `world` that is faulty, so that the rest can still be checked. No place is outside it.
 ANY_WORLD = {"size": [LONGEST_SIDE, LONGEST_SIDE], "wrap": True}
@@ -34,7 +38,23 @@ ANY_WORLD = {"size": [LONGEST_SIDE, LONGEST_SIDE], "wrap": True}
 
 def build_model(resolved: dict[str, Any], behaviors: Known) -> Model:
     """Raises `Invalid`, with every problem that can be found."""
-    model = Model(validate(scenario_spec(), with_batches(resolved)), resolved)
+    return _checked(Model(validate(scenario_spec(), with_batches(resolved)), resolved), behaviors)
+
+
+def model_with_seed(resolved: str, seed: int, behaviors: Known) -> Model:
+    """The same from JSON, for one of many runs."""
+    validated = Validated.of_json(resolved, seed)
+    if validated and (model := validated.model()):
+        return _checked(model, behaviors)
+    source = json.loads(resolved)
+    source["world"]["seed"] = seed
+    model = build_model(source, behaviors)
+    if validated:
+        validated.keep(model)
+    return model
+
+
+def _checked(model: Model, behaviors: Known) -> Model:
     faults = [*space_problems(model.scenario)] or references.problems(model, behaviors)
     if problems := list(islice(faults, 3 * MOST_REPORTED)):
         raise Invalid(problems)
@@ -59,15 +79,21 @@ def found(
     report = Report()
     files = Files(report)
     with collector_paused():
-        try:
+        with report.gathering():
             tree = with_stock_minds(with_minds(read(files), designs(given)), changes.values(), collect(given))
+            examples = bundled.among(files.read) + [name for state in files.states for name in state.examples]
+            examples = [*dict.fromkeys(successor.examples + examples)] if successor else examples
+            known = bundled.behaviors_of(examples) | collect(given)
+            optional = bundled.plugins_functions().values()
+            actions = [name for name in action_names(known) if known[name] not in optional]
+            validated = None if successor or report.findings else Validated.of(files, tree, changes, actions)
+            with suppress(AnimatError):  # the passes below meet it again, and place it in its file
+                if validated and (model := validated.model()):
+                    engine = Engine(_checked(model, known), known, workers, examples)
+                    engine.start({}, {})
+                    return engine
             tree = resolve(tree, changes, report)
-        except ScenarioError as error:
-            report.findings += error.findings
-            raise report.error() from None
-        examples = bundled.among(files.read) + [name for state in files.states for name in state.examples]
-        examples = [*dict.fromkeys(successor.examples + examples)] if successor else examples
-        known = bundled.behaviors_of(examples) | collect(given)
+        resolved = validated and repr(tree)
         layers: dict[str, Array] = {}
         exact = {name: values for state in files.states for name, values in state.layers.items()}
 
@@ -77,8 +103,7 @@ def found(
             unfold_mind_files(tree)
             unfold_layers(tree, layers)
             data = canonical(tree)
-            optional = bundled.plugins_functions().values()
-            if actions := [name for name in action_names(known) if known[name] not in optional]:
+            if actions:
                 data.setdefault("actions", actions)
             world = data.setdefault("world", {})
             if report.findings and isinstance(world, dict) and "size" not in world:
@@ -99,6 +124,9 @@ def found(
             engine.start(layers, exact)
             for state in () if report.findings else files.states:
                 state.check_states(engine)
+            # Unless something was unfolded, such as a map, which may have come from a further file.
+            if validated and not report.findings and repr(tree) == resolved:
+                validated.keep(model)
             return engine
 
         return report.attempt(tree, passes)

@@ -37,8 +37,8 @@ def problems(model: Model, behaviors: Known) -> Iterator[Problem]:
         )
     for name, template in scenario.departed.items():
         yield from if_unknown(("departed", name), "template", template, model.templates)
-    for plugin in registered():
-        yield from plugin.problems(model, behaviors) if plugin.used_by(model) else ()
+    for plugin in model.plugins:
+        yield from plugin.problems(model, behaviors)
     for at, phase in enumerate(scenario.phases):
         yield from call_problems(("phases", at, "mind"), phase.mind, behaviors)
         for name in phase.who:

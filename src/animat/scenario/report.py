@@ -6,6 +6,7 @@ passes run again, leaving out the complaints that only follow from a cut.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from animat.core.errors import AnimatError, Fault, Message, unknown
@@ -66,6 +67,15 @@ class Report:
         if len(unique) > MOST_REPORTED:
             ordered.append(Finding(unique[-1].file, None, "", f"stopped after {MOST_REPORTED} errors"))
         return ScenarioError(ordered)
+
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        """A `ScenarioError` within this is raised together with all that was found before it."""
+        try:
+            yield
+        except ScenarioError as error:
+            self.findings += error.findings
+            raise self.error() from None
 
     def attempt(self, tree: Map, passes: Callable[[], T]) -> T:
         """The result of the passes over a tree, if nothing has been found wrong."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -47,6 +48,11 @@ class LayerCopies(Columns):
     )
 
 
+@lru_cache(maxsize=256)
+def _is_slip(name: str) -> bool:
+    return name not in REAL_WORDS and bool(get_close_matches(name.casefold(), DEFAULTS, cutoff=0.8))
+
+
 @dataclass(frozen=True)
 class TileLayer:
     """Data that the user names. Tiles that were never set read 0, False or the category ""."""
@@ -60,7 +66,7 @@ class TileLayer:
         """A new layer of the kind that suits `values`. A name that the user `typed` may be a slip."""
         if not isinstance(name, str) or not name:
             raise AnimatError(f"a tile layer's name must be text, not {name!r}")
-        if typed and name not in REAL_WORDS and get_close_matches(name.casefold(), DEFAULTS, cutoff=0.8):
+        if typed and _is_slip(name):
             raise UnknownName("tile layer", name, DEFAULTS)
         kind = values.dtype.kind
         return cls(name, "category" if kind == "U" else "flag" if kind == "b" else "number")

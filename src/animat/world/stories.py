@@ -23,9 +23,8 @@ class StoryTeller:
     def __init__(self, engine: Engine) -> None:
         self._engine, s = engine, engine.state
         # The saved columns that plugins add to the entities' own table.
-        added = (
-            name for block in s.block_starts for name in block.declared if name in s.stored_columns.values()
-        )
+        saved = {*s.stored_columns.values()}
+        added = (name for block in s.block_starts for name in block.declared if name in saved)
         self._added = [name for name in added if s.columns[name].shape[0] == "entities"]
         self._last: dict[int, MindState] = {}
 

@@ -1,6 +1,5 @@
 """One run of a sweep, as a worker makes it."""
 
-import json
 import logging
 import pickle
 import random
@@ -26,7 +25,7 @@ from animat.features.questions.question import OpenQuestions
 from animat.record.provenance import versions
 from animat.registry import register, registered
 from animat.scenario.bundled import behaviors_of
-from animat.scenario.reader import build_model
+from animat.scenario.reader import model_with_seed
 from animat.world.answering import Answering
 from animat.world.loading import ready
 from animat.world.measures.folder import MEASURES
@@ -110,14 +109,10 @@ def _engine_for(inputs: RunInputs, seed: int) -> Engine:
     for plugin in map(resolve_name, inputs.plugins):
         if plugin not in registered():
             register(plugin)
-    scenario, known = (
-        json.loads(inputs.scenario),
-        behaviors_of(inputs.examples) | (given := unpack(inputs.functions)),
-    )
-    scenario["world"]["seed"] = seed
+    known = behaviors_of(inputs.examples) | (given := unpack(inputs.functions))
     for name in inputs.uncompiled:
         given[name].compiled = False
-    engine = Engine(build_model(scenario, known), known, inputs.threads, inputs.examples)
+    engine = Engine(model_with_seed(inputs.scenario, seed, known), known, inputs.threads, inputs.examples)
     engine.start(*pickle.loads(zlib.decompress(inputs.layers)))
     return engine
 

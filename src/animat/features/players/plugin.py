@@ -216,7 +216,7 @@ class Players(Plugin):
         system = partial(System, "players", idle=self.is_idle)
         yield system(Stage.TIMERS, self.release_the_dead, order=1)
         yield system(Stage.THINK, self.begin, order=-3)
-        for phase in self.engine.phase_table.phases:
+        for phase in self.engine.phase_table.phases if self._by_birth.any() else ():
             if self._shares_legs(phase.jobs):
                 yield System("players", Stage.THINK, self.lock_intent, phase=phase.number, order=-2)
                 yield System("players", Stage.REVIEW, self.unlock_intent, phase=phase.number)

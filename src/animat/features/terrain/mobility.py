@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -59,6 +60,9 @@ class GroundSpec(Spec):
         return Passage.CROSSES if self.flies or word in (*self.only, *self.crosses) else Passage.USUAL
 
 
+_plain_ground = cache(GroundSpec)
+
+
 class GroundKeys(Spec):
     ground: GroundSpec = Field(default_factory=GroundSpec, description="Where it can go, and at what cost.")
 
@@ -74,7 +78,7 @@ class Mobilities:
         }
         self._words = [None, *sorted({word for each in self._grounds.values() for word in each.words})]
         # Among doors no template has mobility 0, which takes a shut door for a wall.
-        plain = 0, GroundSpec()
+        plain = 0, _plain_ground()
         found: list[Any] = [None if s.tile_door.size else plain]
         for kind, spec in enumerate(model.specs):
             girth = max(math.ceil(2 * spec.radius) - 1, 0) if spec.is_creature else 0
