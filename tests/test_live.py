@@ -105,6 +105,19 @@ def test_queries_follow_each_step_birth_and_death(size, wrap, reach):
     assert world.digest() == twin.digest() and world.values("A", "v").max() > 1
 
 
+def hop_and_count(me):
+    me.jump_to(me.random_tile())
+    for radius in (0.9, 1, 2**0.5, 2.3):
+        near = [o.id for o in me.all() if o != me and me.distance(o) <= radius]
+        assert sorted(o.id for o in me.within(radius)) == sorted(near)
+
+
+@pytest.mark.parametrize(("wrap", "exclusive"), [(True, True), (False, True), (True, False)])
+def test_within_finds_those_at_the_centers_of_tiles(wrap, exclusive):
+    rest = {"size": (10, 9), "wrap": wrap}
+    ordered(marked(False, hop_and_count), 25, template={"exclusive": exclusive}, **rest).step(3)
+
+
 def cull(me):
     if me.id == 1:
         for other in me.all("A"):

@@ -75,3 +75,14 @@ def test_a_whole_number_that_shares_a_variable_with_a_float_stays_exact():
     body = "x = a if b else 0.5; return x * 1000000007 % 1000003"
     inputs = list(product(SMALL + LARGE, (0, 1)))
     assert not disagreements([body], inputs, lambda body, a, b, python: b and abs(a) > 2**23)
+
+
+def test_a_length_compares_as_its_root_does():
+    """Compiled code compares squares, which round otherwise."""
+    bodies = [f"Vec(a, 0.3 * a).length {sign} b" for sign in ("<", ">=")]
+    bodies += ["b < Vec(a, 0.3 * a).length", "d = Vec(a, 0.3 * a).length; return d if d <= b else -1.0"]
+    pairs = list(product([*FLOATS, 1e-160, 1e154], repeat=2))
+    for a in [random.Random(n).uniform(0, 9) for n in range(200)] + [1e-160, 1e-150, 1e154]:
+        root = math.sqrt(a * a + 0.3 * a * (0.3 * a))
+        pairs += [(a, b) for b in (math.nextafter(root, 0), root, math.nextafter(root, math.inf))]
+    assert not disagreements(bodies, pairs, past_64_bits)

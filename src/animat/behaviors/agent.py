@@ -192,6 +192,11 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         """How far another entity is, by the shortest way."""
         return self.offset(other).length
 
+    def _distance_squared(self, other: Other) -> float:
+        """For `compiler.roots`."""
+        way = self.offset(other)
+        return way.dot(way)
+
     # Intending
 
     def _claim_legs(self, verb: int) -> None:

@@ -31,12 +31,12 @@ from animat.behaviors.traits import symbol_table_for
 from animat.behaviors.turns import NO_WAY, Turn, Turns
 from animat.core import cache, jit
 from animat.core.errors import AnimatError
+from animat.core.hints import pairing_operations
 from animat.model.definitions import Names, TraitInfo
 from animat.model.domains import PYTHON_ONLY, TraitType
 from animat.model.model import Model
 from animat.model.traits import allocate_trait_columns
 from animat.model.values import LARGEST
-from animat.registry import registered
 from animat.space.layers import TileLayer
 from animat.space.terrain import Terrain
 
@@ -73,7 +73,7 @@ class Library:
         }
         self._param_values = ParamValues(self.params)
         self._tables: WeakSet[SymbolTable] = WeakSet()
-        plugins = [plugin for plugin in registered() if plugin.members and plugin.used_by(model)]
+        plugins = [plugin for plugin in model.plugins if plugin.members]
         self._mixins = [each for plugin in plugins for each in plugin.members_for(model)]
         self._linter = Linter(model, self.traits, self.params, self._mixins)
         for plugin in plugins:
@@ -95,7 +95,7 @@ class Library:
                 self._linter.check(self.programs[behavior], live=False)
             self._register_spawning(behavior)
             return
-        self.programs[behavior] = program = Program(behavior, handle)
+        self.programs[behavior] = program = Program.of(behavior, handle)
         program.words.update(strings_in([self.params[name] for name in program.words & self.params.keys()]))
         self._first_call[program] = self.calls.add(program.calls.sites)
         for mixin in self._mixins_of(program):
@@ -349,12 +349,12 @@ class Library:
         empty = loop(None)
         cells = (cell.cell_contents for cell in empty.__closure__)
         identity = empty.__code__, *cells, *args, program.fingerprint, *program.exposed, repr(explained)
+        if variant and (kernel := _loaded.get(identity)):
+            return kernel
         try:
-            if not variant:
-                return jit.load(empty, args, variant, specialize)
-            if identity not in _loaded:
-                _loaded[identity] = jit.load(empty, args, variant, specialize)
-            return _loaded[identity]
+            with pairing_operations():
+                kernel = jit.load(empty, args, variant, specialize)
+            return _loaded.setdefault(identity, kernel) if variant else kernel
         except Exception as error:  # Numba meets some unsupported code with errors of any type
             self._linter.report(program, error)
             return None

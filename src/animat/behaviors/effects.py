@@ -12,6 +12,7 @@ from animat.body.motion import AT_ANY_SPEED, ONTO_TILE, intended_step, tile_cent
 from animat.body.needs import change_need
 from animat.body.stepping import die_now, face_now, hop_now, step_now
 from animat.core.entities import NO_ROW, NOBODY, assign_slots
+from animat.core.hints import rarely
 from animat.core.jit import Callee, compiled, expose, inlined, kernel
 from animat.core.structs import struct
 from animat.core.tiered import tiered
@@ -43,20 +44,26 @@ class Mode:
         step = offset(self._s, read(self._s.position, self._row), center) if is_open else Vec()
         self.move(Vec(step.x, step.y), ONTO_TILE if is_open else NOBODY)
 
-    def step(self, here: Vec, there: Vec, exists: bool) -> None:
-        """From the center of the tile underfoot to that of another."""
-        step = offset(self._s, here, there)
-        if abs(step.x) > 1 or abs(step.y) > 1:
-            raise ValueError(
-                "step_to takes a tile next to the one underfoot; for others, use go_to or jump_to"
-            )
-        mobility = self._s.mobility[self._s.kind[self._row]]
-        self.hop(there, exists and (len(self._s.blocks) == 0 or walkable(self._s, here, there, mobility)))
+    @property
+    def _center_underfoot(self) -> Vec:
+        position = self._s.position
+        return tile_center(self._s, Vec(float(position[self._row, 0]), float(position[self._row, 1])))
 
     def step_onto(self, x: int, y: int, exists: bool) -> None:
-        s, there = self._s, Vec(x + 0.5, y + 0.5)
-        here = tile_center(s, Vec(float(s.position[self._row, 0]), float(s.position[self._row, 1])))
-        self.step(here, confine(s, there) if exists else there, exists)
+        s, row, there = self._s, self._row, Vec(x + 0.5, y + 0.5)
+        if exists and not (there.x < s.width and there.y < s.height):  # the last tile is cut short
+            rarely()
+            there = confine(s, there)
+        if not (-1 <= x - int(s.position[row, 0]) <= 1 and -1 <= y - int(s.position[row, 1]) <= 1):
+            rarely()
+            step = offset(s, self._center_underfoot, there)
+            if abs(step.x) > 1 or abs(step.y) > 1:
+                raise ValueError(
+                    "step_to takes a tile next to the one underfoot; for others, use go_to or jump_to"
+                )
+        if exists and len(s.blocks):
+            exists = walkable(s, self._center_underfoot, there, s.mobility[s.kind[row]])
+        self.hop(there, exists)
 
 
 @tiered

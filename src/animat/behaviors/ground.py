@@ -13,6 +13,7 @@ from animat.behaviors.other import Other, Others, finite
 from animat.behaviors.turns import Turns, next_key
 from animat.body.exclusion import random_vacancy
 from animat.core.entities import NO_ROW
+from animat.core.hints import rarely
 from animat.core.structs import struct
 from animat.core.tiered import tiered
 from animat.core.vec import Vec, VecLike
@@ -29,7 +30,10 @@ LEAST_COST, MOST_COST, _ = RANGES["cost"]
 FARTHEST = 2 * LONGEST_SIDE
 # For each set of exits: its directions in order, and last how many there are.
 _LISTED = [[direction for direction in range(8) if exits >> direction & 1] for exits in range(256)]
-DIRECTIONS = np.array([[*each, *[0] * (8 - len(each)), len(each)] for each in _LISTED], np.int8)
+DIRECTIONS = np.array([[*each, *[0] * (8 - len(each)), len(each)] for each in _LISTED], np.uint8)
+ALL_EXITS = 255
+# Each direction's step plus 1, in two bits.
+EASTS, SOUTHS = (sum(int(each) + 1 << 2 * at for at, each in enumerate(axis)) for axis in (STEP_X, STEP_Y))
 
 
 @tiered
@@ -40,10 +44,14 @@ def _exits_underfoot(s: Turns, row: int) -> tuple[int, int, int]:
 
 
 @tiered
-def _beside(s: Turns, x: int, y: int, direction: int) -> tuple[int, int]:
-    return around(x + int(STEP_X[direction]), s.tiles_across), around(
-        y + int(STEP_Y[direction]), s.tiles_down
-    )
+def _beside(s: Turns, x: int, y: int, exits: int, at: int) -> tuple[int, int]:
+    """The tile through one of a tile's exits."""
+    shift = 2 * (at if exits == ALL_EXITS else int(DIRECTIONS[exits, at]))
+    x, y = x + (EASTS >> shift & 3) - 1, y + (SOUTHS >> shift & 3) - 1
+    if 0 <= x < s.tiles_across and 0 <= y < s.tiles_down:
+        return x, y
+    rarely()
+    return around(x, s.tiles_across), around(y, s.tiles_down)
 
 
 class OverTiles(Context):
@@ -264,13 +272,13 @@ class Neighbors:
     _exits: int
 
     def __len__(self) -> int:
-        return int(DIRECTIONS[self._exits, 8])
+        return 8 if self._exits == ALL_EXITS else int(DIRECTIONS[self._exits, 8])
 
     def __getitem__(self, at: int) -> Tile:
-        middle, count = self._middle, int(DIRECTIONS[self._exits, 8])
+        middle, count = self._middle, len(self)
         if not -count <= at < count:
             raise IndexError("no tile at that index")
-        x, y = _beside(middle._s, middle.x, middle.y, DIRECTIONS[self._exits, at + count if at < 0 else at])
+        x, y = _beside(middle._s, middle.x, middle.y, self._exits, at + count if at < 0 else at)
         return middle._tile(x, y, True)
 
     def __iter__(self) -> Iterator[Tile]:

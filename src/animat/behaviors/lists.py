@@ -4,12 +4,13 @@ A worker's space has three parts. The first lists of a turn fill one and last. L
 in turn, a *lap* each, so a list from there is good until the lap after the next begins.
 """
 
-from animat.behaviors.turns import ANY_KIND, Turn, Turns, is_wanted, layers_for, look_for
+from animat.behaviors.turns import ANY_KIND, Turn, Turns, layers_for, look_for
 from animat.core.entities import NO_ROW
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.rosters import enroll_newcomers, strike_off_the_dead
 from animat.core.vec import read
-from animat.senses.sight import in_the_open
+from animat.model.traits import Trait, trait
+from animat.senses.sight import FULL_CIRCLE, in_the_open
 from animat.space.occupants import list_tile, nearby, refresh_occupants
 
 # Each part holds this many entries, beyond one for every entity.
@@ -30,13 +31,16 @@ def _keep(s: Turns, worker: int, found: int, kind: int, but: int) -> int:
     start = stop = _make_space(s, worker, found)
     for at in range(found):
         s.lists[worker, stop] = other = s.found[worker, at]
-        stop += is_wanted(s, other, kind) & (other != but)
+        stop += (kind == ANY_KIND or s.is_a[s.kind[other], kind]) & (other != but)
     s.turn[worker, Turn.LISTED] = stop
     return stop - start
 
 
 @kernel
 def list_seen(s: Turns, row: int, worker: int, kind: int) -> int:
+    radius = trait(s, row, Trait.SIGHT)
+    if radius > 0 and trait(s, row, Trait.CONE) >= FULL_CIRCLE and len(s.blocks) == 0:
+        return list_within(s, row, worker, kind, radius)  # which goes over them once less
     return _keep(s, worker, look_for(s, row, worker, kind), kind, NO_ROW)
 
 
@@ -49,8 +53,8 @@ def list_within(s: Turns, row: int, worker: int, kind: int, radius: float) -> in
 @kernel
 def list_on_tile(s: Turns, x: int, y: int, worker: int, kind: int, but: int) -> int:
     refresh_occupants(s)
-    found = list_tile(s, x + y * s.tile_stride, layers_for(s, kind), s.found[worker], 0)
-    return _keep(s, worker, in_the_open(s, worker, found), kind, but) if found else 0
+    found = list_tile(s, x + y * s.tile_stride, layers_for(s, kind), s.found[worker], 0, but)
+    return _keep(s, worker, in_the_open(s, worker, found), kind, NO_ROW) if found else 0
 
 
 @compiled

@@ -9,6 +9,7 @@ from animat.behaviors.marks import Marks
 from animat.behaviors.turns import Turn
 from animat.core.columns import Role, column, scalar
 from animat.core.entities import NO_ROW
+from animat.core.hints import rarely
 from animat.core.jit import Callee, compiled, inlined
 
 
@@ -39,6 +40,7 @@ def _is_traced(s: Traces, who: int) -> bool:
 def _is_due(s: Traces, worker: int) -> bool:
     if not len(s.traced):
         return False
+    rarely()
     row = s.turn[worker, Turn.ROW]
     return bool(row != NO_ROW and s.id[row] != s.resumed and _is_traced(s, s.id[row]))
 

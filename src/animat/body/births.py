@@ -11,6 +11,7 @@ from animat.body.food import Edibles
 from animat.body.needs import NO_NEED, change_need, init_needs, need_value
 from animat.core.columns import Role, column, optional, scalar
 from animat.core.entities import NO_ROW, NOBODY, create, random_key
+from animat.core.hints import rarely
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.log import EventKind, note
 from animat.core.random import Stream, key_for, uniform
@@ -51,15 +52,22 @@ def consider_breeding(s: Births, row: int) -> None:
 
 
 @compiled
+def _init_life(s: Births, row: int) -> None:
+    cancel_timers(s, row)
+    init_needs(s, row)
+    if s.has_timers and (trait(s, row, Trait.LIFESPAN) > 0 or trait(s, row, Trait.BREED_EVERY) > 0):
+        set_life_timers(s, row)
+
+
+@inlined
 def _init_body(s: Births, kind: int, parent: int) -> int:
     row = create(s, kind)
     s.born[row], s.heading[row, 0], s.alert[row] = s.tick, 1.0, True
     s.parent[row] = NOBODY if parent == NO_ROW else s.id[parent]
-    cancel_timers(s, row)
     init_traits(s, row, parent)
-    init_needs(s, row)
-    if s.has_timers and (trait(s, row, Trait.LIFESPAN) > 0 or trait(s, row, Trait.BREED_EVERY) > 0):
-        set_life_timers(s, row)
+    if s.has_timers or s.has_need.shape[1]:
+        rarely()
+        _init_life(s, row)
     touch(s, row)
     return row
 
@@ -100,6 +108,7 @@ def _create_exclusive(s: Births, kind: int, parent: int, near: Vec) -> int:
 def _create(s: Births, kind: int, parent: int, place: Vec) -> int:
     """The newcomer's row. An exclusive one may go on a tile nearby, and with none vacant this is NO_ROW."""
     if s.exclusive[kind]:
+        rarely()
         return _create_exclusive(s, kind, parent, place)
     row = _init_body(s, kind, parent)
     write(s.position, row, place)
@@ -120,7 +129,8 @@ def bear(s: Births, parent: int) -> int:
     row = _create(s, s.kind[parent], parent, read(s.position, parent))
     if row != NO_ROW:
         s.heading[row, 0], s.heading[row, 1] = s.heading[parent, 0], s.heading[parent, 1]
-        change_need(s, parent, s.sustenance, -trait(s, parent, Trait.BREED_COST))
+        if s.sustenance != NO_NEED:
+            change_need(s, parent, s.sustenance, -trait(s, parent, Trait.BREED_COST))
         note(s, EventKind.BIRTH, row, s.id[parent], 0.0, 0, 0, 0)
     return row
 

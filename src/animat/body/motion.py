@@ -96,7 +96,7 @@ def _step(s: Motion, row: int, step: Vec, part: int, onto_tile: bool = False) ->
             write(s.position, row, there)
         else:
             write(s.wish, row, read(s.wish, row) + offset(s, read(s.position, row), there))
-        turn(s, row, step)
+        turn(s, row, step, onto_tile)
         note_step(s, row, step, part)
 
 

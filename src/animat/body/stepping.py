@@ -7,6 +7,7 @@ from animat.body.death import Cause, kill
 from animat.body.exclusion import settle_step
 from animat.body.motion import ONTO_TILE, note_step, take_step
 from animat.core.entities import NO_ROW, NOBODY
+from animat.core.hints import rarely
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import Vec, read
 from animat.space.bounds import offset
@@ -53,10 +54,11 @@ def hop_now(s: Births, row: int, x: float, y: float) -> None:
     step = offset(s, Vec(s.position[row, 0], s.position[row, 1]), Vec(x, y))
     is_plain = not (has_ground(s) or s.holder.shape[1] or s.wish.shape[1] or s.exclusive[s.kind[row]])
     if not (is_plain and s.alive[row] and s.verb[row] | s.intent_flags[row] == 0):
+        rarely()
         _hop_as_a_step(s, row, step)
     elif step:
         s.position[row, 0], s.position[row, 1] = x, y
-        turn(s, row, step)
+        turn(s, row, step, True)
         note_step(s, row, step, _part(s, row))
 
 

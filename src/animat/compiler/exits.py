@@ -9,6 +9,8 @@ from numba import types
 from numba.core import analysis, callconv, cgutils, ir, lowering
 
 from animat.core import sites
+from animat.core.directory import ColumnsType
+from animat.core.hints import emit_rarely
 
 # Turns of a function's loops between two calls to Python, each of which has to wait for the GIL.
 POLL_EVERY = 1 << 15
@@ -53,7 +55,17 @@ class _Exits(lowering.Lower):
 class Reporting(_Exits):
     """For a kernel that calls users' code."""
 
+    def extract_function_arguments(self) -> Any:
+        """Knowing that a directory can always be read, LLVM takes its loads out of loops and branches."""
+        given = super().extract_function_arguments()
+        for kind, argument in zip(self.fndesc.argtypes, given, strict=True):
+            if isinstance(kind, ColumnsType):
+                argument.attributes.dereferenceable = 8 * (kind.owner.core or kind.owner).directory_size
+                argument.attributes.align = 8
+        return given
+
     def failing(self, status: Any) -> Any:
+        emit_rarely(self.builder)
         with self.builder.if_then(self.builder.icmp_signed(">=", status, status.type(sites.FIRST_SITE))):
             self.call_python(status, sites.NOTE)
         return status

@@ -2,12 +2,13 @@
 
 import operator
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from numba import types
-from numba.core import cgutils, ir
+from numba.core import cgutils, ir, ir_utils
 
-from animat.compiler import arithmetic, indexing
+from animat.compiler import arithmetic, indexing, roots
 from animat.compiler.exits import Locating
 from animat.compiler.facts import COMPARISONS, Facts, operator_of
 from animat.compiler.frontend import is_expression
@@ -57,6 +58,39 @@ class Checking(Locating):
             if isinstance(value, ir.Var) and isinstance(self._facts.kind(inst.target), types.Float):
                 self._check_exact(value)
         super().lower_statement(inst)
+        if isinstance(inst, ir.Assign) and len(self.func_ir._definitions[inst.target.name]) == 1:
+            self._note_square(inst.target.name, inst.value)
+
+    @cached_property
+    def _squares(self) -> dict[str, Any]:
+        """For each variable that holds a length, where its square is. LLVM drops whichever is not used."""
+        return {}
+
+    def _note_square(self, name: str, value: Any) -> None:
+        if isinstance(value, ir.Var) and value.name in self._squares:
+            square = self.builder.load(self._squares[value.name])
+        elif found := self._squaring(name, value):
+            square = self._call(*found, result=types.float64)
+        else:
+            return
+        self._squares[name] = cgutils.alloca_once_value(self.builder, square)
+
+    def _squaring(self, name: str, value: Any) -> tuple[Any, ...] | None:
+        """If an expression is a length, a function that gives its square, and the operands."""
+        if self.typeof(name) != types.float64:
+            return None
+        if is_expression(value, "getattr"):
+            member, operands = value.attr, [self._load(value.value)]
+        elif is_expression(value, "call") and not (value.kws or value.vararg):
+            method = ir_utils.guard(ir_utils.get_definition, self.func_ir, value.func)
+            if not is_expression(method, "getattr") or not hasattr(self.typeof(value.func.name), "this"):
+                return None
+            owner = self.typeof(value.func.name).this, self.loadvar(value.func.name)
+            member, operands = method.attr, [owner, *map(self._load, value.args)]
+        else:
+            return None
+        function = roots.square_of(operands[0][0], member)
+        return function and (function, *operands)
 
     def lower_expr(self, resty: Any, expr: Any) -> Any:
         if expr.op in ("binop", "inplace_binop"):
@@ -96,6 +130,11 @@ class Checking(Locating):
         if types.float64 in kinds and (function in COMPARISONS or may_be_whole):
             for each in operands:
                 self._check_exact(each)
+        if function in roots.MIRRORED and all(is_number(self.typeof(each.name)) for each in operands):
+            for compare, (root, bound) in ((function, operands), (roots.MIRRORED[function], operands[::-1])):
+                if root.name in self._squares:
+                    square = types.float64, self.builder.load(self._squares[root.name])
+                    return self._call(roots.comparing(compare), square, self._load(bound), result=resty)
         if expr.op == "inplace_binop" and all(isinstance(each, types.Array) for each in kinds):
             return self._call(indexing.in_place(expr.fn), *map(self._load, operands), result=resty)
         result = super().lower_expr(resty, expr)

@@ -10,6 +10,7 @@ import numpy as np
 
 from animat.core.columns import Role, column, records
 from animat.core.entities import NO_ROW, Entities, random_key
+from animat.core.hints import rarely
 from animat.core.jit import Code, compiled, inlined
 from animat.core.random import Stream, fork, normal
 from animat.model.object_traits import ObjectTraits
@@ -73,14 +74,20 @@ def need_trait(s: Traits, row: int, need: int, which: int) -> float:
     return trait(s, row, Trait.NEED + PER_NEED * need + which)
 
 
-@compiled
+@inlined
 def init_traits(s: Traits, row: int, parent: int) -> None:
     """Draw a newcomer's traits, or inherit them from the row `parent`."""
-    key = random_key(s, row, Stream.TRAITS)
     if parent != NO_ROW and not s.mutates[s.kind[row]]:
         for slot in range(s.own.shape[1]):
             s.own[row, slot] = s.own[parent, slot]
-        return
+    else:
+        rarely()
+        _draw_traits(s, row, parent)
+
+
+@compiled
+def _draw_traits(s: Traits, row: int, parent: int) -> None:
+    key = random_key(s, row, Stream.TRAITS)
     for which in range(len(s.trait_slot)):
         slot, how = s.trait_slot[which], s.recipes[s.kind[row], which]
         if slot == SHARED:

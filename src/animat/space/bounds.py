@@ -1,6 +1,7 @@
 """The extent of the world, and geometry that respects its edges."""
 
 from animat.core.columns import Columns, Role, scalar
+from animat.core.hints import rarely
 from animat.core.jit import inlined
 from animat.core.vec import Vec
 
@@ -42,6 +43,7 @@ def distance_squared(s: Extent, origin: Vec, target: Vec, across_edges: bool = T
 def _confined(coordinate: float, extent: float, wraps: int) -> float:
     if 0 <= coordinate < extent:
         return coordinate
+    rarely()
     if wraps:
         # A hair below 0 rounds to `extent`, which is 0 again.
         return coordinate % extent % extent

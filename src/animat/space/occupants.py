@@ -11,11 +11,12 @@ import numpy as np
 
 from animat.core.columns import Record, Role, column, field, records, scalar
 from animat.core.entities import NO_ROW
+from animat.core.hints import rarely
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import Vec, read
 from animat.space.bounds import distance_squared
 from animat.space.index import Index, search
-from animat.space.places import LAYERS, TOO_MANY
+from animat.space.places import ALL_LAYERS, LAYERS, TOO_MANY
 from animat.space.tiles import Tiles, around
 
 NOWHERE = -1
@@ -40,6 +41,7 @@ class Occupants(Index, Tiles):
     first_occupant = column(np.int32, "occupant_cells", doc="a row, or NO_ROW", role=Role.DERIVED)
     tile_stride = scalar(int, "a tile's number is x + y * this", Role.DERIVED)
     is_lattice = scalar(int, "all who are listed stand at the centers of whole tiles", Role.DERIVED)
+    sharers = scalar(int, "how many are listed, other than the first in each cell", Role.DERIVED)
     listed_rows = scalar(int, "how many of `occupants` are in use", Role.DERIVED)
 
 
@@ -72,17 +74,18 @@ def _enter(s: Occupants, row: int, tile: int) -> None:
     s.occupants[row if after == NO_ROW else after].before = row
     it.tile, it.before, it.after = tile, NO_ROW, after
     s.first_occupant[_cell(s, tile)] = row
+    s.sharers += after != NO_ROW
 
 
 @inlined
 def _leave(s: Occupants, row: int) -> None:
     it = s.occupants[row]
-    if it.before == NO_ROW:
-        s.first_occupant[_cell(s, it.tile)] = it.after
-    else:
-        s.occupants[it.before].after = it.after
-    if it.after != NO_ROW:
-        s.occupants[it.after].before = it.before
+    before, after, first = it.before, it.after, first_on(s, it.tile)
+    # In place of branches, a link that is missing has its own row set to what it holds already.
+    s.first_occupant[_cell(s, it.tile)] = after if before == NO_ROW else first
+    s.occupants[row if before == NO_ROW else before].after = after
+    s.occupants[row if after == NO_ROW else after].before = before
+    s.sharers -= (before != NO_ROW) | (after != NO_ROW)
     it.tile = NOWHERE
 
 
@@ -92,9 +95,8 @@ def tile_under(s: Occupants, row: int) -> int:
 
 
 @inlined
-def _is_centered(s: Occupants, row: int) -> bool:
-    x, y, z = s.position[row, 0], s.position[row, 1], s.position[row, 2]
-    return (x - np.floor(x) == 0.5) & (y - np.floor(y) == 0.5) & (z == 0)
+def _is_centered(place: Vec) -> bool:
+    return (place.x - np.floor(place.x) == 0.5) & (place.y - np.floor(place.y) == 0.5) & (place.z == 0)
 
 
 @inlined
@@ -103,7 +105,8 @@ def relist(s: Occupants, row: int) -> None:
         s.occupants[s.listed_rows].tile = NOWHERE
         s.listed_rows += 1
     tile = tile_under(s, row) if s.alive[row] else NOWHERE
-    if s.is_lattice and not _is_centered(s, row):
+    if s.is_lattice and not _is_centered(read(s.position, row)):
+        rarely()
         s.is_lattice = 0
     if tile != s.occupants[row].tile:
         if s.occupants[row].tile != NOWHERE:
@@ -116,14 +119,14 @@ def relist(s: Occupants, row: int) -> None:
 def _list_all(s: Occupants) -> None:
     for cell in range(len(s.first_occupant)):
         s.first_occupant[cell] = NO_ROW
-    is_lattice = s.width == s.tiles_across and s.height == s.tiles_down
+    s.sharers, is_lattice = 0, s.width == s.tiles_across and s.height == s.tiles_down
     living, count = s.cell_of, 0  # which the spatial index uses only while it sorts
     for at in range(s.entities):
         s.occupants[at].tile, living[count] = NOWHERE, s.by_id[at]
         count += s.alive[s.by_id[at]]
     for at in range(count - 1, -1, -1):
         _enter(s, living[at], tile_under(s, living[at]))
-        is_lattice &= _is_centered(s, living[at])
+        is_lattice &= _is_centered(read(s.position, living[at]))
     s.listed_rows, s.is_lattice = s.entities, is_lattice
 
 
@@ -132,6 +135,7 @@ def refresh_occupants(s: Occupants) -> None:
     """Follow the changes since the last call. With none, it writes nothing, so threads may call it."""
     if s.touches:
         if s.touches > len(s.touched):
+            rarely()
             _list_all(s)
         else:
             for at in range(s.touches):
@@ -162,17 +166,17 @@ def _belongs(s: Occupants, row: int, tile: int, layers: int) -> int:
 
 
 @inlined
-def list_tile(s: Occupants, tile: int, layers: int, found: Any, count: int) -> int:
-    """Add to the `count` rows in `found` those on a tile that are in these layers, and count all."""
+def list_tile(s: Occupants, tile: int, layers: int, found: Any, count: int, but: int = NO_ROW) -> int:
+    """Add to the `count` rows in `found` the others on a tile that are in these layers, and count all."""
     # Whether there is a first can't be predicted, so it takes no branch.
     found[count] = first = first_on(s, tile)
     start, row = count, s.occupants[max(first, 0)].after | first >> 31
-    count += (first != NO_ROW) & _belongs(s, max(first, 0), tile, layers)
+    count += (first != NO_ROW) & (first != but) & _belongs(s, max(first, 0), tile, layers)
     if row != NO_ROW:
         is_sorted, before = True, s.id[first]
         while row != NO_ROW:
             found[count] = row
-            count += _belongs(s, row, tile, layers)
+            count += _belongs(s, row, tile, layers) & (row != but)
             is_sorted &= before < s.id[row]
             before, row = s.id[row], s.occupants[row].after
         if not is_sorted and count - start > 1:
@@ -195,13 +199,36 @@ def _tiles_along(s: Occupants, center: float, radius: float, extent: float, tile
     if s.wraps and 2 * radius + 4 >= extent:
         return 0, tiles
     # The small term covers rounding at the edges of tiles.
-    reach = max(min(radius, extent) + extent * 1e-14 - 0.5 * s.is_lattice, 0.0)
+    reach = min(radius, extent) + extent * 1e-14
     low, high = center - reach, center + reach
     if not s.wraps:
         return int(max(low, 0.0)), min(int(high), tiles - 1) - int(max(low, 0.0)) + 1
     # The last tile may be cut short.
     first = math.floor(low - (tiles - extent) if low < 0 else low)
     return around(first, tiles), math.floor(high + (tiles - extent) if high >= extent else high) - first + 1
+
+
+@inlined
+def _search_lattice(s: Occupants, x: int, y: int, radius: float, layers: int, found: Any) -> int:
+    """From the center of a tile to those of others, distances take only whole numbers."""
+    reach, limit, count = int(radius), int(radius * radius), 0
+    is_one_each = s.sharers == 0 and s.tile_stride == s.tiles_across and layers == ALL_LAYERS
+    for south in range(-reach, reach + 1):
+        if s.wraps or 0 <= y + south < s.tiles_down:
+            line, half = around(y + south, s.tiles_down) * s.tile_stride, reach
+            while half * half + south * south > limit:
+                half -= 1
+            west, stop = x - half, x + half + 1
+            if not s.wraps:
+                west, stop = max(west, 0), min(stop, s.tiles_across)
+            while west < stop:
+                tile, west = line + around(west, s.tiles_across), west + 1
+                if is_one_each:
+                    found[count] = first = first_on(s, tile)
+                    count += first != NO_ROW
+                else:
+                    count = list_tile(s, tile, layers, found, count)
+    return count
 
 
 @compiled
@@ -212,18 +239,16 @@ def _search_tiles(s: Occupants, center: Vec, radius: float, layers: int, found: 
         for row in s.by_id[: s.entities]:
             found[listed] = row
             listed += s.alive[row] & (layers >> (s.kind[row] & (LAYERS - 1)) & 1)
+    elif s.is_lattice and _is_centered(center) and side + 3 < min(s.width, s.height):
+        return _search_lattice(s, int(center.x), int(center.y), radius, layers, found)
     else:
         west, across = _tiles_along(s, center.x, radius, s.width, s.tiles_across)
         north, down = _tiles_along(s, center.y, radius, s.height, s.tiles_down)
-        is_lattice = s.is_lattice
         for south in range(down):
             y = around(north + south, s.tiles_down)
             for east in range(across):
                 x = around(west + east, s.tiles_across)
-                if not is_lattice or distance_squared(s, center, Vec(x + 0.5, y + 0.5)) <= limit:
-                    listed = list_tile(s, x + y * s.tile_stride, layers, found, listed)
-        if is_lattice:
-            return listed
+                listed = list_tile(s, x + y * s.tile_stride, layers, found, listed)
     count = 0
     for at in range(listed):
         found[count] = row = found[at]

@@ -1,10 +1,13 @@
 """Where each entity is and which way it is going."""
 
+import math
+
 import numpy as np
 
 from animat.core.columns import Array, Role, column, optional, scalar
 from animat.core.driver import Driver
 from animat.core.entities import NO_ROW, NOBODY, living_row
+from animat.core.hints import rarely
 from animat.core.jit import Code, compiled, inlined
 from animat.core.vec import Vec
 from animat.space.bounds import Extent
@@ -13,6 +16,7 @@ from animat.space.bounds import Extent
 LAYERS = 8
 ALL_LAYERS = (1 << LAYERS) - 1
 TOO_MANY = 1 << 40
+DIAGONAL = 1 / math.sqrt(2)
 
 
 class ChangesSince(Code):
@@ -73,6 +77,7 @@ def show(s: Places, row: int) -> None:
         s.changed[row] = s.tick
     # Testing first keeps threads from fighting over these shared words.
     if s.last_change != s.tick:
+        rarely()
         s.last_change = s.tick
 
 
@@ -84,6 +89,7 @@ def touch(s: Places, row: int) -> None:
     if s.is_perceived and s.last_move[s.kind[row] & (LAYERS - 1)] != s.tick:
         s.last_move[s.kind[row] & (LAYERS - 1)] = s.tick
     if not s.stale[s.kind[row] & (LAYERS - 1)]:
+        rarely()
         s.stale[s.kind[row] & (LAYERS - 1)] = True
     if s.touches <= len(s.touched):
         if s.touches < len(s.touched) and (s.live or s.solo):
@@ -118,10 +124,16 @@ def heading(s: Places, row: int) -> Vec:
 
 
 @inlined
-def turn(s: Places, row: int, direction: Vec) -> None:
+def turn(s: Places, row: int, direction: Vec, to_tile: bool = False) -> None:
     """Face along the level part of a direction, if it has one. With a turn rate, this only sets the aim."""
-    level = Vec(direction.x, direction.y).unit()
-    if level and s.aim.shape[1] and s.turn_rate[s.kind[row]]:
+    square = direction.x * direction.x + direction.y * direction.y
+    if to_tile and abs(square - 1.5) == 0.5:  # as between neighboring centers, which need no square root
+        level = direction * (1 + (square - 1) * (DIAGONAL - 1))
+    elif 0 < square < math.inf:
+        level = direction * (1 / math.sqrt(square))
+    else:
+        return
+    if s.aim.shape[1] and s.turn_rate[s.kind[row]]:
         s.aim[row, 0], s.aim[row, 1] = level.x, level.y
-    elif level:
+    else:
         s.heading[row, 0], s.heading[row, 1] = level.x, level.y
