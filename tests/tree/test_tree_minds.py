@@ -109,6 +109,31 @@ def test_an_edited_number_applies_to_a_running_node():
     assert history(world, 8, lambda why: why.position.y)[5:] == [10, 11, 12]
 
 
+def test_a_patch_renumbers_a_category_on_the_blackboard():
+    def moody(*moods):
+        root = [
+            {"set": {"was": "mood"}},
+            {"set": {"copy": "was"}},
+            {"wait": {"ticks": 3}},
+            "copy == mood",
+            "idle",
+        ]
+        return bot(root) | {"traits": {"mood": {"one_of": moods, "value": moods[-1]}}}
+
+    world = alone(moody("calm", "angry"))
+    world.step()
+    choices = {"templates.Bot.traits.mood.one_of": ["asleep", "calm", "bored", "angry"]}
+    changed = world.patched(overrides=choices)
+    assert changed.why("A").blackboard == {"was": 3, "copy": 3}
+    assert history(changed, 5) == history(world, 5) == ["running"] * 5
+    world["A"].set("mood", "calm")
+    with pytest.raises(animat.PatchRefused) as refused:
+        world.patched(overrides={"templates.Bot.traits.mood": {"one_of": ["calm"], "value": "calm"}})
+    assert refused.value.losses == {
+        "traits.mood.angry": "it is gone, and is named in 2 memories, beliefs or such"
+    }
+
+
 def test_a_walk_whose_leaf_was_deleted_is_interrupted():
     world = alone({"sequence": ROUND})
     world.step(9)

@@ -1,5 +1,6 @@
 """Which old name is which new one, and what would be lost for want of a match."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from enum import Enum, auto
@@ -11,6 +12,7 @@ from animat.core.columns import Array
 from animat.core.errors import AnimatError, unknown
 
 GONE = -1
+IS_GONE = "it is gone, and "
 
 
 class Match(Enum):
@@ -50,6 +52,7 @@ class NameChanges:
         self._rename, self._drop = rename, drop
         self._sections: dict[str, Collection[str]] = {}
         self._losses: dict[str, dict[str, None]] = {}
+        self._mentions = Counter[str]()
         self._faults: dict[str, None] = {}
 
     def renamed(self, section: str, name: str) -> str:
@@ -112,6 +115,20 @@ class NameChanges:
         if path not in self._drop:
             self._losses.setdefault(path, {})[what] = None
 
+    def lose_mentions(self, path: str, count: int) -> None:
+        """The same, for saved values that name what is gone. Those of all columns are added up."""
+        if path not in self._drop:
+            self._mentions[path] += count
+
+    def _loss(self, path: str) -> str:
+        whats = [*self._losses.get(path, ())]
+        if count := self._mentions[path]:
+            values = counted(count, "memory, belief or other value", "memories, beliefs or such")
+            whats.append(f"{IS_GONE}is named in {values}")
+        if gone := [each.removeprefix(IS_GONE) for each in whats if each.startswith(IS_GONE)]:
+            whats = [IS_GONE + ", and ".join(gone), *(each for each in whats if not each.startswith(IS_GONE))]
+        return "; ".join(whats)
+
     def refuse(self, cause: str) -> None:
         """Note a change that can't be made, whatever is dropped."""
         self._faults[cause] = None
@@ -126,7 +143,7 @@ class NameChanges:
             elif not {old, self._rename[path]} & {*(saved := self._sections.get(section, ()))}:
                 if get_close_matches(old, saved, cutoff=0.8):
                     self.refuse(f"rename {path}: {unknown('name', old, saved)}")
-        losses = {path: "; ".join(whats) for path, whats in sorted(self._losses.items())}
+        losses = {path: self._loss(path) for path in sorted({*self._losses, *self._mentions})}
         lines = [*self._faults, *(f"{path}: {what}" for path, what in losses.items())]
         if not lines:
             return

@@ -9,7 +9,7 @@ import numpy as np
 
 from animat.core.columns import Array, Column, opaque
 from animat.engine.engine import Engine
-from animat.engine.patching.names import GONE, Label, Match, NameChanges, Steps, counted, is_identity
+from animat.engine.patching.names import GONE, Label, Match, NameChanges, Steps, is_identity
 from animat.engine.state import State
 from animat.model.emissions import stimulus_id
 from animat.model.model import Model
@@ -107,7 +107,8 @@ class Patch(NameChanges):
     def is_same(self) -> bool:
         """Whether the two scenarios are."""
         old, new = (
-            each.source | dict.fromkeys(("founder_ids", "substituted")) for each in (self.old, self.new)
+            each.source | dict.fromkeys(("founder_ids", "substituted", "ranges"))
+            for each in (self.old, self.new)
         )
         return old == new
 
@@ -188,9 +189,9 @@ class Patch(NameChanges):
     def _way(self, dimension: str) -> Steps | None:
         return self.dimensions[1].get(dimension, self.dimensions[0].get(dimension))
 
-    def _lose_step(self, dimension: str, step: int, pair: Pair | None, what: str) -> None:
+    def _path(self, dimension: str, step: int, pair: Pair | None) -> str:
         label = self.labels(dimension, 0, pair)[step]
-        self.lose(".".join((dimension, label) if isinstance(label, str) else label[:2]), what)
+        return ".".join((dimension, label) if isinstance(label, str) else label[:2])
 
     # Columns, by their stored names
 
@@ -270,7 +271,9 @@ class Patch(NameChanges):
                 for step in np.flatnonzero(forward[: array.shape[axis]] == GONE).tolist():
                     cells = array.take([step], axis)
                     if counting(cells != declared.default if declared.default else is_filled(cells)).any():
-                        self._lose_step(dimension, step, own, "it is gone, and the save has data for it")
+                        self.lose(
+                            self._path(dimension, step, own), "it is gone, and the save has data for it"
+                        )
                 if not is_identity(forward) or array.shape[axis] > len(forward):
                     array = resized(array, axis, len(forward), declared.default)
                     array = gathered(array, axis, self.backward(dimension, own), declared.default)
@@ -333,10 +336,7 @@ class Patch(NameChanges):
                 lost[...] |= gone.any(axis=inner)
                 mentions = np.bincount(values[gone & np.expand_dims(counting, inner)])
                 for step in np.flatnonzero(mentions).tolist():
-                    what = counted(
-                        mentions[step], "memory, belief or other value", "memories, beliefs or such"
-                    )
-                    self._lose_step(dimension, step, own, f"it is gone, and is named in {what}")
+                    self.lose_mentions(self._path(dimension, step, own), int(mentions[step]))
             return np.maximum(new, 0)
 
         for field, each, dimension in self._indices(declared):

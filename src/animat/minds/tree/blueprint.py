@@ -11,6 +11,8 @@ from animat.minds.tree.state import NodeOp, PortSource, ValueType
 from animat.minds.tree.syntax import TreeFault, Where, WrittenTree, word_in
 from animat.plugins import Spans
 
+CHOICE_OF = "choice of "
+
 
 @contextmanager
 def _blaming(where: Where, what: str) -> Iterator[None]:
@@ -110,10 +112,29 @@ class Blueprint:
                 pair = " with ".join(DESCRIBED[each.type] for each in (subject, node.ports[port]))
                 raise TreeFault(node.written.where, f"{node.label()} compares {pair}; for distance, use near")
 
+    def _categories(self) -> dict[str, str]:
+        """The entries that hold a copy of a category, each with the path of its trait or global."""
+        copies = [tuple(node.ports.values()) for node in self.nodes if node.op is NodeOp.SET]
+        found = {
+            entry.name: f"{'globals' if value.source is PortSource.GLOBAL else 'traits'}.{value.name}"
+            for entry, value in copies
+            if value.choices
+        }
+        while further := {
+            entry.name: found[value.name]
+            for entry, value in copies
+            if value.source is PortSource.ENTRY and value.name in found and entry.name not in found
+        }:
+            found |= further
+        return found
+
     def _lay_out(self) -> None:
         """A key has no position and no number in it, so that it outlasts most edits."""
         self.statuses, self.cells, keys = Spans(), Spans(), Spans()
+        categories = self._categories()
         for name, start in self.entries.items():
+            if name in categories:  # an empty span, which tells a patch how to renumber the next cell
+                self.cells.take(f"{CHOICE_OF}{categories[name]}: {name}", 0)
             self.cells.take(self.entry_key(name), 4 if start.type is ValueType.VECTOR else 1)
         for node in self.root.walk():
             leaf = next(each for each in node.walk() if not each.children)

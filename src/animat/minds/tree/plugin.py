@@ -6,7 +6,7 @@ from typing import Any
 
 from animat.minds.tree.spec import TreeMind
 from animat.minds.tree.state import Trees
-from animat.plugins import Behavior, Match, Plugin
+from animat.plugins import Behavior, Match, Patch, Plugin
 
 
 class TreePlugin(Plugin):
@@ -24,6 +24,13 @@ class TreePlugin(Plugin):
     @classmethod
     def dimensions(cls, model: Any, behaviors: Mapping[str, Behavior]) -> dict[str, Match]:
         return dict.fromkeys(("tree_width", "tree_cells"), Match.BY_HOOK)
+
+    @classmethod
+    def patch(cls, patch: Patch, saved: Any) -> Any:
+        from animat.minds.tree.restoring import renumber_choices
+
+        renumber_choices(patch)
+        return saved
 
     @classmethod
     def make_mind(cls, spec: TreeMind, library: Any, lookup: Any) -> Any:

@@ -4,10 +4,40 @@ from typing import Any
 
 import numpy as np
 
-from animat.minds.tree.blueprint import Blueprint
+from animat.minds.tree.blueprint import CHOICE_OF, Blueprint
 from animat.minds.tree.expansion import BoundNode
 from animat.minds.tree.state import NodeOp, NodeStatus, Trees, TreeStage
 from animat.minds.tree.ticking import passes
+from animat.plugins import Patch
+
+
+def renumber_choices(patch: Patch) -> None:
+    """A category on a blackboard is a position among choices, which the patch may have changed."""
+    if "tree_cells" not in patch.columns:
+        return
+    cells = patch.columns["tree_cells"] = patch.columns["tree_cells"].copy()
+    for pair in patch.pairs:
+        spans = patch.layouts.get(patch.old.templates.order[pair.old], {}).get("tree_cells", {})
+        for key, (cell, _) in spans.items():
+            if key.startswith(CHOICE_OF):
+                path = key.removeprefix(CHOICE_OF).partition(": ")[0]
+                _renumber(patch, path, cells[:, cell], patch.members(pair, "trees"))
+
+
+def _renumber(patch: Patch, path: str, values: Any, rows: Any) -> None:
+    section, _, name = path.partition(".")
+    old, new = _choices(patch.old, section, name), _choices(patch.new, section, patch.renamed(section, name))
+    saved, alive = values[rows], patch.alive[patch.tables["trees"].entities[rows]]
+    for was, now in enumerate(patch.numbers(path, old, new).tolist() if new else ()):
+        values[rows[saved == was]] = max(now, 0)
+        if now < 0 and (count := np.count_nonzero(alive & (saved == was))):
+            patch.lose_mentions(f"{path}.{old[was]}", int(count))
+
+
+def _choices(model: Any, section: str, name: str) -> list[str]:
+    if section == "globals":
+        return [*model.globals[name].domain.choices] if name in model.globals else []
+    return [*model.traits[name].choices] if name in model.traits else []
 
 
 def carry_on(s: Trees, plan: Blueprint, kind: int, slots: Any, before: Any) -> None:
