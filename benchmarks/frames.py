@@ -10,6 +10,7 @@ from websockets.sync.client import connect
 
 import animat
 from animat.viewer.frames import FrameStream
+from animat.viewer.samples import Samples
 from animat.viewer.session import Session
 
 TICKS, WATCHED_TICKS = 100, 200
@@ -23,11 +24,12 @@ def seconds(work):
 
 def frames(world):
     """A frame after every tick, with the charts' samples and the ground's checks that fall due."""
+    samples = Samples(world.tick)
     session = Session(world, "crowd", playing=True)
     page, ticks, costs = FrameStream(session), [], []
 
     def frame():
-        session.charts.sample(session.timeline, throttled=True)
+        samples.take(world)  # as the session does within each tick
         return page.next(tabs=1)
 
     frame()

@@ -32,6 +32,7 @@ RETURNED = """
     world.initializing:Initializer  world.players:AgentOrder  world.players:Courses
     behaviors.senses:Sound  behaviors.recollection:Recollection  minds.deliberative.advice:Option
     world.pictures.scenery:Scenery  features.links.handles:Link  world.doors:Doors  features.doors.plugin:Door
+    features.params.ranges:Slider
 """.split()  # noqa: SIM905
 ANCHOR = str.maketrans(" ", "-", ".:")
 CONSTRUCTED = {"Action", "ArrayEnv", "Mind", "Net", "SenseScape"}

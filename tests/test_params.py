@@ -107,3 +107,50 @@ def test_it_reads_like_a_dict():
     assert "wage" in params and "rent" not in params and params.get("rent", 4) == 4
     with pytest.raises(animat.AnimatError, match=r'world.params\["wage"\]'):
         params.wage = 2
+
+
+def ranged(value=1, **limits):
+    return {"wage": {"value": value, **limits}, "bonus": False, "shift": "day", "pace": 0.5, "people": 1}
+
+
+def test_a_param_with_a_range_is_a_plain_number_with_a_slider():
+    within = {"min": 0, "max": 9}
+    world = town(
+        params=ranged(**within) | {"pace": {"value": 0.5, **within}, "people": {"value": 1, **within}}
+    )
+    assert earned(world) == 1 and world.digest() == (plain := town(), plain.step())[0].digest()
+    assert {name: each[:4] for name, each in world.params.sliders.items()} == {
+        "wage": (0, 9, 1, "now"),
+        "bonus": (0, 1, 1, "now"),
+        "pace": (0, 9, 0.01, "patch"),
+        "people": (0, 9, 1, "restart"),
+    }
+    for other in (world.restarted({"params.wage": 20}), world.copy().patched(overrides={"params.wage": 20})):
+        assert other.params["wage"] == 20 and other.params.sliders == world.params.sliders
+
+
+def test_a_range_outlasts_a_new_value_in_a_file_that_extends(tmp_path):
+    (tmp_path / "base.yaml").write_text(
+        "params: {rate: {value: 1, min: 0, max: 2, step: 0.5}, box: {min: 1, max: 2}}"
+    )
+    (tmp_path / "heir.yaml").write_text("extends: base.yaml\nworld: {size: [5, 5]}\nparams: {rate: 1.5}")
+    world = animat.load(tmp_path / "heir.yaml")
+    assert world.params == {"rate": 1.5, "box": {"min": 1, "max": 2}}
+    assert world.params.sliders["rate"][:3] == (0, 2, 0.5)
+    assert world.loader.files == {tmp_path / "base.yaml", tmp_path / "heir.yaml"}
+
+
+@pytest.mark.parametrize(
+    ("limits", "said"),
+    [
+        ({"min": 0}, "wage: the key 'max' is missing"),
+        ({"min": 0, "maks": 2}, "wage.maks: unknown key"),
+        ({"min": 2, "max": 0}, "wage: min must be below max"),
+        ({"min": 2, "max": 3}, "wage: its value must be from 2 to 3, got 1"),
+        ({"min": 0, "max": 2, "step": 0}, "wage: step must be above 0"),
+        ({"min": "low", "max": 2}, "wage.min: expected a number"),
+    ],
+)
+def test_a_faulty_range_is_named(limits, said):
+    with pytest.raises(animat.AnimatError, match=f"params.{said}"):
+        town(params=ranged(**limits))

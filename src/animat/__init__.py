@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from animat.features.questions.question import Question as Question
     from animat.minds.deliberative.advice import Options as Options
     from animat.model.stimulus import Stimulus as Stimulus
+    from animat.record.tables import write_csv as write_csv
     from animat.senses.scape import SenseScape as SenseScape
     from animat.viewer.launch import Viewer as Viewer
     from animat.viewer.launch import view as view
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from animat.world.measures.measurement import Measurement as Measurement
     from animat.world.recording import Recording as Recording
     from animat.world.replay import Replay as Replay
+    from animat.world.restarting import Loader as Loader
     from animat.world.resuming import replay as replay
     from animat.world.resuming import resume as resume
     from animat.world.world import World as World
@@ -52,6 +54,7 @@ _HOMES = {
     "PatchRefused": "engine.patching.names",
     "Entity": "world.entity",
     "Event": "engine.journal",
+    "Loader": "world.restarting",
     "Measurement": "world.measures.measurement",
     "Observer": "behaviors.observer",
     "Options": "minds.deliberative.advice",
@@ -77,6 +80,7 @@ _HOMES = {
     "script": "behaviors.functions",
     "view": "viewer.launch",
     "measure": "behaviors.functions",
+    "write_csv": "record.tables",
     "sweep": "experiments.sweeps.sweeping",
 }
 _MODULES = ("keylock", "rl", "steering", "subsumption", "tree")

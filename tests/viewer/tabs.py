@@ -51,6 +51,11 @@ class Tab:
         return frame
 
 
+def hurry(tab, tick):
+    tab.ask("seek", tick=tick)
+    return tab.until(lambda status: status["tick"] == tick)
+
+
 def serve(world, paused=True):
     return animat.view(world, port=0, browser=False, block=False, paused=paused)
 

@@ -13,7 +13,6 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 from tabs import PATIENCE
-from test_page import browser  # noqa: F401
 
 OPTIONS = [
     *("--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--ServerApp.terminals_enabled=False"),

@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 import pytest
-from tabs import open_tab, serve, viewing
+from tabs import hurry, open_tab, serve, viewing
 from worlds import make
 
 import animat
@@ -25,11 +25,6 @@ def expected_places(world):
     return world.positions()[:, :2].astype(np.float32)
 
 
-def hurry(tab, tick):
-    tab.ask("seek", tick=tick)
-    return tab.until(lambda status: status["tick"] == tick)
-
-
 def test_watching_changes_nothing():
     with viewing(meadow()) as (viewer, tab):
         clover = tab.ask("find", name=" Clover ")
@@ -39,7 +34,7 @@ def test_watching_changes_nothing():
         assert viewer.world.digest() == alone.digest()
     assert (places(frame) == expected_places(alone)).all()
     assert frame["inspected"]["minds"][0]["text"] == str(alone.why("Clover").minds[0])
-    assert frame["charts"]["counts"]["Wolf"][-1] == alone.count("Wolf")
+    assert frame["charts"]["counts"]["Wolf"][-1] == [150, alone.count("Wolf")]
     assert viewer.world.recording is None
 
 
@@ -173,7 +168,7 @@ def test_a_stop_condition_pauses_the_world_once_and_measures_are_charted():
         frame = tab.until(lambda status: not status["playing"])
         assert "Fly" in frame["status"]["stopped"]
         flies = frame["charts"]["measures"]["flies"]
-        assert (frame["status"]["tick"], flies[0], flies[-1]) == (5, 1, 0)
+        assert (frame["status"]["tick"], flies[0], flies[-1]) == (5, [0, 1], [5, 0])
         tab.ask("play", playing=True)
         tab.until(lambda status: status["tick"] > 7)
 

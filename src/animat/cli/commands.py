@@ -185,7 +185,7 @@ def run(
 
 @app.command()
 def view(
-    scenario: Scenario,
+    scenario: viewing.Shown = None,
     seed: Seed = None,
     threads: Threads = None,
     settings: Settings = None,
@@ -195,8 +195,12 @@ def view(
     paused: viewing.Paused = False,
 ) -> None:
     """Show a live world, or a recorded run, in the browser."""
-
-    overrides, behaviors = parse_settings(settings), viewing.FreshModules(modules or [])
+    if scenario is None:
+        if settings or modules:
+            raise AnimatError("--set and --with are for a scenario; name one, as in `animat view meadow`")
+        viewing.offer_examples(port, browser, paused, seed=seed, threads=threads)
+        return
+    overrides, behaviors = parse_settings(settings), import_files(modules)
     options = {"seed": seed, "overrides": overrides, "threads": threads, "behaviors": behaviors}
     viewing.show(scenario, port, browser, paused, **options)
 

@@ -1,8 +1,6 @@
 """Turns options into what `load` takes."""
 
 import gc
-import sys
-import traceback
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -31,31 +29,13 @@ def parse_settings(settings: list[str] | None) -> dict[str, Any]:
 
 
 def import_files(files: list[Path] | None) -> list[ModuleType]:
+    from animat.world.modules import run_file
+
     _freeze_imports()
-    return [_import_file(file) for file in files or ()]
+    return [run_file(file) for file in files or ()]
 
 
 @cache
 def _freeze_imports() -> None:
     """Collecting them would take a fifth of a short command, as it exits. Users' objects come after."""
     gc.freeze()
-
-
-def _import_file(file: Path) -> ModuleType:
-    """Run a file as a module that can import its neighbors."""
-    module = ModuleType(f"animat_with_{file.stem}")
-    module.__file__, sys.modules[module.__name__] = str(file), module
-    sys.path.insert(0, str(file.parent.resolve()))
-    # Python's own cache goes by size and by time to the second, which can miss a quick edit.
-    writes_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        exec(compile(file.read_bytes(), file, "exec"), vars(module))
-    except Exception as error:
-        lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)
-        ]
-        place = f"{file}:{lines[-1]}" if lines else str(file)
-        raise AnimatError(f"{place}: {type(error).__name__}: {error}") from None
-    finally:
-        sys.dont_write_bytecode = writes_bytecode
-    return module

@@ -1,17 +1,20 @@
 """`animat view`."""
 
-from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 from typing import Annotated, Any
 
 import typer
 
 from animat import examples
-from animat.cli.inputs import import_files
 
+Shown = Annotated[
+    str | None,
+    typer.Argument(
+        help="A bundled name, a scenario file, a snapshot or a recorded run. Without one, pick an example.",
+        metavar="[SCENARIO]",
+    ),
+]
 Port = Annotated[int | None, typer.Option(min=0, max=65535, help="By default 8642, or any that is free.")]
 Browser = Annotated[bool, typer.Option(help="Open a tab, besides printing the address.")]
 Paused = Annotated[bool, typer.Option("--paused", help="Wait for play to be pressed.")]
@@ -20,15 +23,15 @@ Picture = Annotated[
 ]
 
 
-@dataclass(frozen=True)
-class FreshModules:
-    """The files of `--with`, run anew for each load, so that a restart takes up what was edited."""
+def offer_examples(port: int | None, browser: bool, paused: bool, **options: Any) -> None:
+    from animat.viewer.gallery import Gallery
+    from animat.viewer.server import Server
 
-    files: list[Path]
-
-    def __iter__(self) -> Iterator[ModuleType]:
-
-        return iter(import_files(self.files))
+    with closing(Server(port)) as server:
+        gallery = Gallery(server)
+        if browser:
+            server.open_tab()
+        gallery.run(paused=paused, **options)
 
 
 def show(scenario: str, port: int | None, browser: bool, paused: bool, **options: Any) -> None:

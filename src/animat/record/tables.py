@@ -30,6 +30,8 @@ _DATE = rf"{_MONTH}[\s./\-]*\d[\d\s,./\-]*|\d+[\s./\-]*{_MONTH}[\d\s,./\-]*|\d+-
 _ERROR = r"#(n/a|name\?|[\w/]+!)"
 # What a spreadsheet would run or convert, and the mark that says otherwise.
 NOT_PLAIN = rf"(?i)^(\s*'|{_FORMULA}|\s*(true|false|{_NUMBER}|{_DATE}|{_ERROR})\s*$)"
+# A kill may have cut the last row short.
+CSV_PARSING = pyarrow.csv.ParseOptions(newlines_in_values=True, invalid_row_handler=lambda _: "skip")
 
 
 def _as_text(cells: pa.Array) -> pa.Array:
@@ -41,8 +43,14 @@ def _is_text(column: pa.Array) -> bool:
     return pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
 
 
-def write_csv(rows: pa.Table, stream: object, header: bool = True) -> None:
-    """Text that a spreadsheet would run or convert gets a leading apostrophe."""
+def write_csv(rows: "pa.Table | pd.DataFrame", stream: object, header: bool = True) -> None:
+    """Write a table to a path or a binary file, with a frame's index first if that has a name.
+
+    Text that a spreadsheet would run or convert gets a leading apostrophe.
+    """
+    if not isinstance(rows, pa.Table):
+        frame = rows.reset_index(drop=not any(rows.index.names), allow_duplicates=True)
+        rows = pa.table([pa.array(cells) for _, cells in frame.items()], [*map(str, frame)])
     columns = [_as_text(each) if _is_text(each) else each for each in rows.columns]
     names = _as_text(pa.array(rows.column_names, pa.string())).to_pylist()
     pyarrow.csv.write_csv(pa.table(columns, names), stream, pyarrow.csv.WriteOptions(include_header=header))
@@ -155,8 +163,7 @@ class CsvStore(Store):
 
 
 def _csv_text(path: Path) -> Iterator[pa.Table]:
-    """Every cell as text, without the marks of `write_csv`. A kill may have cut the last row short."""
-    parsing = pyarrow.csv.ParseOptions(newlines_in_values=True, invalid_row_handler=lambda _: "skip")
+    """Every cell as text, without the marks of `write_csv`."""
     with path.open(encoding="utf-8", errors="replace", newline="") as lines:
         marked = next(csv.reader(lines), [])
     as_text = pyarrow.csv.ConvertOptions(
@@ -166,7 +173,7 @@ def _csv_text(path: Path) -> Iterator[pa.Table]:
         quoted_strings_can_be_null=False,
     )
     names = [name.removeprefix("'") for name in marked]
-    with pyarrow.csv.open_csv(path, parse_options=parsing, convert_options=as_text) as reader:
+    with pyarrow.csv.open_csv(path, parse_options=CSV_PARSING, convert_options=as_text) as reader:
         for batch in reader:
             yield pa.table([pc.replace_substring_regex(cells, "^'", "") for cells in batch], names)
 
@@ -230,6 +237,14 @@ class ParquetStore(Store):
             if self._path.is_dir():
                 shutil.rmtree(self._path)
             self._aside.replace(self._path)
+
+
+def read_table(path: Path) -> pa.Table:
+    """What a store has written, even if it was never closed. In CSV, types go by the cells."""
+    if path.suffix != ".csv":
+        return pq.read_table(path)
+    rows = pyarrow.csv.read_csv(path, parse_options=CSV_PARSING)
+    return rows.rename_columns([name.removeprefix("'") for name in rows.column_names])
 
 
 def row_groups(path: Path) -> Iterator[pa.Table]:

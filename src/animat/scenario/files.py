@@ -18,7 +18,9 @@ from animat.scenario.document import (
     read,
     scenario_tree,
 )
+from animat.scenario.file_log import note_file
 from animat.scenario.merging import overlay
+from animat.scenario.ranges import part_ranges
 from animat.scenario.report import Report
 from animat.scenario.resolve import section
 from animat.scenario.states import with_state_template
@@ -46,6 +48,7 @@ def find(name: str | Path, folder: Path = Path()) -> Path:
             return path
     except (OSError, ValueError, RuntimeError) as error:
         raise AnimatError(f"{str(name)[:200]!r} is not a usable path: {error}") from None
+    note_file(path)
     if path.suffix or len(Path(name).parts) > 1:
         raise AnimatError(f"{path}: there is no such file")
     raise AnimatError(unknown("scenario", str(name), examples.names()))
@@ -90,6 +93,8 @@ class Files:
     def _read(
         self, stream: IO[bytes], start: bytes, name: str, path: Path | None, within: Chain, beside: bool
     ) -> Iterator[Map]:
+        if path:
+            note_file(path)
         with file_errors(f"{name}: could not read"):
             content = start + stream.read(MOST_BYTES + 1)
             self.contents.append(content[: MOST_CACHED_BYTES + 1])
@@ -109,6 +114,7 @@ class Files:
         """The trees that make up one file's, lowest first. `beside` takes in the template.json there."""
         folder = path.parent if path else Path()
         tree.pop("$schema", None)
+        part_ranges(tree)
         base, included = tree.pop("extends", None), tree.pop("include", None)
         if base is not None:
             yield from self._open(base, tree.origin_at("extends"), folder, within, True)

@@ -13,6 +13,7 @@ DRAWS = frozenset({*values.DRAWS, "ask"})
 NAMES = (
     "traits",
     "params",
+    "ranges",
     "initializers",
     "templates",
     "population",

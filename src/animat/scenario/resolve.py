@@ -22,6 +22,7 @@ from animat.scenario.implied import keep_entities
 from animat.scenario.inheriting import Lookup, inherit, lay_traits
 from animat.scenario.merging import without
 from animat.scenario.overrides import Override
+from animat.scenario.ranges import part_ranges
 from animat.scenario.report import Report
 from animat.scenario.retyping import is_param, with_type_of
 from animat.scenario.slips import refuse_flag_words, refuse_nulls
@@ -211,6 +212,7 @@ def resolve(tree: Map, changes: Mapping[str, Any], report: Report) -> Map:
         override.check_name(tree)
         if override.template is None:
             _override(override, tree, override.steps, report)
+    part_ranges(tree)  # those of a state template or an override
     gather_templates(tree)
     templates = _resolve_templates(section(tree, "templates"), section(tree, "minds"), overrides, report)
     tree.put("templates", templates, tree.origin_at("templates"))

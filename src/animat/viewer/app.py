@@ -1,4 +1,4 @@
-"""The web application: the page's files, its socket and its snapshots, for this machine's own pages only.
+"""The web application: the page's files, its socket and its downloads, for this machine's own pages only.
 
 Each message from a page gets one reply as text, `{"result": ...}` or `{"error": ...}`. Frames are binary.
 """
@@ -6,7 +6,8 @@ Each message from a page gets one reply as text, `{"result": ...}` or `{"error":
 import asyncio
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -23,14 +24,14 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from animat import AnimatError
 from animat.plugins import registered
 from animat.viewer import messages
+from animat.viewer.failures import describe
 from animat.viewer.frames import FrameStream
-from animat.viewer.session import describe
 from animat.viewer.world_thread import WorldThread
 
 PAGE = Path(__file__).parent / "page"
 # Spelled out, since some systems' own tables give scripts a type that browsers refuse to run.
 MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-MEDIA_TYPES |= {".json": "application/json"}
+MEDIA_TYPES |= {".json": "application/json", ".webp": "image/webp"}
 # Any port will do, so that the viewer works through a tunnel.
 LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?", re.IGNORECASE)
 NOTEBOOKS = "http://localhost:* http://127.0.0.1:* vscode-webview: vscode-file:"
@@ -73,14 +74,15 @@ class PageConnection:
         except AnimatError as refusal:
             await self._socket.close(POLICY_VIOLATION, str(refusal))
             return
-        sending = asyncio.create_task(self._send_frames())
+        tasks = [asyncio.create_task(each) for each in (self._send_frames(), self._close_with_world())]
         try:
             with suppress(*TAB_GONE):
                 while (message := await self._socket.receive())["type"] == "websocket.receive":
                     reply = await self._reply(message.get("text") or message.get("bytes") or "")
                     await self._socket.send_text(json.dumps(reply))
         finally:
-            sending.cancel()
+            for task in tasks:
+                task.cancel()
             self._world_thread.leave(self._page)
 
     async def _reply(self, text: str | bytes) -> dict[str, Any]:
@@ -98,6 +100,11 @@ class PageConnection:
             while await self._ready.wait():
                 self._ready.clear()
                 await self._socket.send_bytes(await asyncio.wrap_future(self._world_thread.frame(self._page)))
+
+    async def _close_with_world(self) -> None:
+        await asyncio.wrap_future(self._world_thread.closed)
+        with suppress(*TAB_GONE):
+            await self._socket.close()
 
 
 def _files() -> dict[str, bytes]:
@@ -121,30 +128,47 @@ def _file_route(files: dict[str, bytes]) -> Route:
     return Route("/{name:path}", serve_file)
 
 
-def build_loading_app(share: Callable[[], float]) -> Starlette:
-    """What is served while the world is compiled. `share` says how much of that is done."""
+def build_front_app(front: str, routes: Sequence[Route]) -> Starlette:
+    """What is served while there is no world, with the file `front` as its page."""
     files = _files()
+    page = _file_route(files | {"index.html": files[front]})
+    return Starlette(routes=[*routes, page], middleware=[Middleware(OwnPagesOnly)])
+
+
+def build_loading_app(share: Callable[[], float]) -> Starlette:
+    """`share` says how much of the compiling is done."""
 
     async def serve_progress(_: Request) -> Response:
         return JSONResponse(share(), headers=HEADERS)
 
-    routes = [Route("/progress", serve_progress), _file_route(files | {"index.html": files["loading.html"]})]
-    return Starlette(routes=routes, middleware=[Middleware(OwnPagesOnly)])
+    return build_front_app("loading.html", [Route("/progress", serve_progress)])
 
 
-def build_app(world_thread: WorldThread) -> Starlette:
-    async def serve_snapshot(_: Request) -> Response:
+def _download_route(path: str, make: Callable[[], Future[tuple[int, bytes]]], media_type: str) -> Route:
+    async def serve_download(_: Request) -> Response:
         try:
-            return Response(await asyncio.wrap_future(world_thread.snapshot()), media_type="application/zip")
+            tick, content = await asyncio.wrap_future(make())
         except AnimatError as error:
             return PlainTextResponse(str(error), 409, HEADERS)
+        return Response(content, headers={"Animat-Tick": str(tick)}, media_type=media_type)
+
+    return Route(path, serve_download, methods=["POST"])
+
+
+def build_app(world_thread: WorldThread, gallery: Sequence[Route] = ()) -> Starlette:
+    """With the routes of a `gallery`, the page links to that."""
+    files = _files()
+    if gallery:
+        files["index.html"] = files["index.html"].replace(b"<body>", b"<body data-gallery>")
 
     async def connect(socket: WebSocket) -> None:
         await PageConnection(socket, world_thread).serve()
 
     routes = [
         WebSocketRoute("/socket", connect),
-        Route("/snapshot", serve_snapshot, methods=["POST"]),
-        _file_route(_files()),
+        _download_route("/snapshot", world_thread.snapshot, "application/zip"),
+        _download_route("/charts", world_thread.charts, "text/csv"),
+        *gallery,
+        _file_route(files),
     ]
     return Starlette(routes=routes, middleware=[Middleware(OwnPagesOnly)])

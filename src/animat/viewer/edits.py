@@ -15,8 +15,10 @@ def stimuli(world: World) -> dict[str, Stimulus]:
     return (sounds or {NOISE.id: NOISE}) | declared
 
 
-def apply(world: World, edit: m.Edit) -> None:
+def apply(world: World, edit: m.Edit | m.Slide) -> None:
     match edit:
+        case m.Slide():
+            world.params[edit.param] = edit.value
         case m.Drop():
             world.spawn(edit.template, edit.at)
         case m.EmitRequest():

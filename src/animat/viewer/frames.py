@@ -13,6 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic_core import to_json
 
+from animat.viewer import charts
+from animat.viewer.controls import controls, readings
 from animat.viewer.inspection import inspect
 from animat.viewer.messages import Watch
 from animat.viewer.session import Session
@@ -44,7 +46,8 @@ class FrameStream:
         self._watch = Watch(do="watch")
         self._story: Story | None = None
         self._stamp: tuple[Any, ...] = ()
-        self._generation = self._revision = self._charted = -1.0
+        self._generation: object = None
+        self._revision = self._charted = -1.0
         self._grids: dict[str, int] = {}  # checksums of those that the page has
         self._grid_throttle = Throttle()
 
@@ -61,24 +64,24 @@ class FrameStream:
         session, watch, world = self._session, self._watch, self._session.world
         # The count notices a notebook's spawns, which the session knows nothing of.
         if self._stamp == (
-            stamp := (session.revision, world.tick, world.count(), tabs, session.charts.surveyed)
+            stamp := (session.revision, world.tick, world.count(), tabs, session.timeline.surveyed)
         ):
             return None
         self._stamp, whole = stamp, self._revision != session.revision or not session.running
         self._revision = session.revision
-        header: dict[str, Any] = {"status": status(session, tabs), "window": watch.window}
+        header: dict[str, Any] = {"status": status(session, tabs) | readings(session), "window": watch.window}
         arrays: Arrays = world.scenery.figures()._asdict()
         for kind, *_ in world.scenery.link_looks:
             if ("links", kind) in watch.overlays:
                 arrays[f"links:{kind}"] = world.scenery.links(kind, arrows=True)
         if self._generation != session.generation:
-            header["scene"] = scene(session)
+            header["scene"] = scene(session) | controls(session)
             self._grids.clear()
         if watch.shading in world.scenery.shadings:
             arrays["shades"], colors, labels = world.scenery.shades(watch.shading)
             header["shading"] = {"colors": colors, "labels": labels}
         if whole or time.perf_counter() > self._charted + SECONDS_BETWEEN_CHARTS:
-            header["charts"], self._charted = session.charts.lines(), time.perf_counter()
+            header["charts"], self._charted = charts.lines(session.timeline), time.perf_counter()
         if self._story:
             self._story.follow(session)
             header["inspected"] = inspect(world, self._story.who, self._story.recalled_trace) | {

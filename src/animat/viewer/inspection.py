@@ -71,10 +71,10 @@ def _traits(world: World, entity: Entity) -> dict[str, str]:
     for name in world.scenery.references & traits.keys():
         if (who := traits[name]) is not None:
             traits[name] = world[who].name if who else "nobody"
-    return {name: _brief(value) for name, value in traits.items()}
+    return {name: brief(value) for name, value in traits.items()}
 
 
-def _brief(value: Any) -> str:
+def brief(value: Any) -> str:
     if value is None:
         return "not given"
     if isinstance(value, bool):

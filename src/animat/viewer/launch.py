@@ -35,7 +35,7 @@ class Viewer:
 
     @property
     def world(self) -> World:
-        """The world that is shown: the one given, until the page restarts it or goes back in time."""
+        """The world that is shown: the one given, until a restart, a patch or a visit to the past."""
         return self._world_thread.session.world
 
     def _last_tab_closed(self) -> None:

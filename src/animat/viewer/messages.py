@@ -69,7 +69,34 @@ class Seek(BaseRequest):
     tick: Whole
 
 
+class Skip(BaseRequest):
+    """Go on or back from the tick that is shown."""
+
+    do: Literal["skip"]
+    ticks: Annotated[int, Field(gt=-(2**53), lt=2**53)]
+
+
+class Undo(BaseRequest):
+    """Give up the latest branch, for the ticks that it set aside."""
+
+    do: Literal["undo"]
+
+
+class AcceptLosses(BaseRequest):
+    """Take up the edit that was refused, without what it has no place for."""
+
+    do: Literal["accept"]
+
+
+class Slide(BaseRequest):
+    do: Literal["slide"]
+    param: Word
+    value: bool | int | float
+
+
 class Restart(BaseRequest):
+    """`settings` are added to those of earlier restarts."""
+
     do: Literal["restart"]
     settings: dict[Word, bool | int | float]
 
@@ -130,7 +157,8 @@ class IntendRequest(BaseRequest):
 
 
 Edit = Drop | EmitRequest | Wall | AnswerRequest | Defaults | Control | IntendRequest
-Request = Ready | Watch | FindRequest | Play | Pace | StepRequest | Seek | Restart | Press | Edit
+Transport = Play | Pace | StepRequest | Seek | Skip | Undo
+Request = Ready | Watch | FindRequest | Transport | Restart | AcceptLosses | Slide | Press | Edit
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="do")])
 
 

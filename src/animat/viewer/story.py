@@ -87,7 +87,7 @@ class Story:
 
     def follow(self, session: Session) -> None:
         """Keep listening to whichever world is shown. After a jump in time, recall what led up to it."""
-        if self._position != (position := (session.generation, session.timeline.jumps)):
+        if self._position != (position := (session.runs, session.timeline.jumps)):
             self._position = position
             self.close()
             self._lines, self.recalled_trace = Lines(), None

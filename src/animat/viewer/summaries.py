@@ -5,7 +5,6 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from pydantic_core import to_json
 
 from animat.viewer import edits
 from animat.viewer.messages import MOST_OVERLAYS, WINDOW
@@ -35,8 +34,6 @@ def scene(session: Session) -> dict[str, Any]:
         "groundLayer": world.scenery.ground_layer,
         "groundKey": list(islice(world.scenery.ground_key.items(), MOST_GROUNDS)),
         "stimuli": {name: each.type for name, each in edits.stimuli(world).items()},
-        # As text, since a seed may have more digits than JavaScript's numbers.
-        "settings": {path: to_json(value).decode() for path, value in session.settings.items()},
         "marks": sorted({each.tick for each in world.timeline})[:MOST_MARKS],
     }
 

@@ -15,8 +15,10 @@ from typing import Any, TypeVar
 
 from animat import AnimatError
 from animat.viewer import messages as m
+from animat.viewer.charts import as_csv
+from animat.viewer.failures import ANY_FAILURE, describe
 from animat.viewer.frames import FrameStream, pack
-from animat.viewer.session import REST, Session, describe
+from animat.viewer.session import REST, Session
 
 T = TypeVar("T")
 
@@ -31,6 +33,8 @@ class WorldThread:
         self._pages: dict[FrameStream, Future[bytes] | None] = {}
         self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._open = True
+        self.closed: Future[None] = Future()
+        self.closed.set_running_or_notify_cancel()  # so that a page that leaves can't cancel it
         self._thread = threading.Thread(target=self._run, name="animat world", daemon=True)
         self._thread.start()
 
@@ -49,11 +53,12 @@ class WorldThread:
         for page in self._pages:
             page.close()
         self.session.timeline.close()
+        self.closed.set_result(None)
 
     def _send_frame(self, page: FrameStream, pending: Future[bytes]) -> None:
         try:
             frame = page.next(len(self._pages))
-        except Exception as error:
+        except ANY_FAILURE as error:
             log.exception("the viewer could not make a frame")
             frame = pack({"failure": describe(error)}, {})
         if frame is not None:
@@ -105,13 +110,18 @@ class WorldThread:
             session.handle(request)
         return None
 
-    def snapshot(self) -> Future[bytes]:
-        def save() -> bytes:
-            file = io.BytesIO()
-            self.session.world.save(file)
-            return file.getvalue()
+    def snapshot(self) -> Future[tuple[int, bytes]]:
+        """With its tick, since the world may move on before a page hears of it."""
+
+        def save() -> tuple[int, bytes]:
+            self.session.world.save(file := io.BytesIO())
+            return self.session.world.tick, file.getvalue()
 
         return self._submit(save)
+
+    def charts(self) -> Future[tuple[int, bytes]]:
+        """As CSV, with the last tick."""
+        return self._submit(lambda: (self.session.timeline.last, as_csv(self.session.timeline)))
 
     def close(self) -> None:
         """Returns once the tick under way has ended."""
@@ -125,7 +135,7 @@ def _settle(future: Future[T], job: Callable[[], T]) -> None:
     if future.set_running_or_notify_cancel():
         try:
             future.set_result(job())
-        except Exception as error:
+        except ANY_FAILURE as error:
             if not isinstance(error, AnimatError):
                 log.exception("the viewer failed")
-            future.set_exception(error)
+            future.set_exception(AnimatError(describe(error)))

@@ -2,9 +2,9 @@
 
 import io
 import os
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
+from time import time_ns
 from typing import IO, Any
 
 from animat.behaviors.functions import Behaviors, collect, unpack
@@ -15,12 +15,14 @@ from animat.engine.engine import Engine
 from animat.record import embedding, snapshot
 from animat.record.runs.storage import is_recording
 from animat.scenario.document import Map
+from animat.scenario.file_log import noting_files
 from animat.scenario.files import Files, find
 from animat.scenario.reader import build_model, found
 from animat.world.arguments import thread_count, whole_number
 from animat.world.patching import Changes, Scenario, changes_of, from_engine, from_snapshot
 from animat.world.progress import showing_compilation
 from animat.world.readiness import is_driven_by_a_game
+from animat.world.restarting import Loader
 from animat.world.resuming import last_world
 from animat.world.world import World
 
@@ -67,10 +69,13 @@ def load_for_ticks(
     **patching: Any,
 ) -> World:
     """Compile what its ticks need, and leave the rest to the first call that needs it."""
-    world = ready(build_engine(scenario, seed, overrides, threads, behaviors, **patching))
+    given = [*behaviors] if isinstance(behaviors, Iterator) else behaviors
+    read, began = set[Path](), time_ns()
+    with noting_files(read):
+        world = ready(build_engine(scenario, seed, overrides, threads, given, **patching))
     if not hasattr(scenario, "read") and not hasattr(patching.get("patch"), "read"):
-        options: dict[str, Any] = {"seed": seed, "overrides": dict(overrides or {}), "threads": threads}
-        world._loader = partial(load_for_ticks, scenario, behaviors=behaviors, **options, **patching)
+        call = scenario, seed, dict(overrides or {}), threads, given
+        world._loader = Loader(*call, load_for_ticks, patching, read, began)
     return world
 
 

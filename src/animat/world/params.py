@@ -7,6 +7,7 @@ from animat.core.errors import AnimatError, unknown
 from animat.core.readonly import ReadOnlyError, frozen, read_only
 from animat.engine.engine import Engine
 from animat.features.params.plugin import Params, SetParams
+from animat.features.params.ranges import Slider
 from animat.model.data import encode
 from animat.model.problems import validate
 from animat.world.guard import Guard
@@ -44,6 +45,12 @@ class WorldParams(Mapping[str, Any]):
         given = {name: encode(value) for name, value in {**(values or {}), **more}.items()}
         with self._guard:
             self._engine.apply(validate(SetParams, {"params": given}))
+
+    @property
+    def sliders(self) -> dict[str, Slider]:
+        """Those that declare a range, and flags, each with how a change to it can take effect."""
+        with self._guard:
+            return self._params.sliders
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._params.values)

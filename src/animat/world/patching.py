@@ -5,7 +5,6 @@ import json
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,8 +24,9 @@ from animat.record.restoring import upgrade_header
 from animat.record.runs.storage import is_recording
 from animat.scenario.bundled import behaviors_of
 from animat.scenario.document import Map, ScenarioError
+from animat.scenario.file_log import noting_files
 from animat.scenario.files import Files, find
-from animat.world.restarting import is_saved
+from animat.world.restarting import Loader, is_saved
 
 Scenario = str | os.PathLike[str] | IO[bytes] | Mapping[str, Any]
 
@@ -35,7 +35,7 @@ Scenario = str | os.PathLike[str] | IO[bytes] | Mapping[str, Any]
 class Changes:
     """What a call asks to change in a saved world."""
 
-    scenario: Scenario | None = None
+    scenario: Scenario | Loader | None = None
     overrides: Mapping[str, Any] = field(default_factory=dict)
     rename: Mapping[str, str] = field(default_factory=dict)
     drop: tuple[str, ...] = ()
@@ -135,31 +135,39 @@ def from_engine(engine: Engine, name: Path | str, changes: Changes, given: Behav
 
 
 def of_running(
-    engine: Engine, loader: "partial[Any] | None", changes: Changes, behaviors: Behaviors | None
-) -> tuple[Engine, "partial[Any] | None"]:
+    engine: Engine, loader: Loader | None, changes: Changes, behaviors: Behaviors | None
+) -> tuple[Engine, Loader | None]:
     """The patched engine, and the call of `load` that would start its scenario afresh."""
     changes.refuse_seed("this world")
-    options = dict(loader.keywords) if loader else {}
-    start: Any = loader and (options.get("patch") or (None if is_saved(loader.args[0]) else loader.args[0]))
-    if changes.scenario is None and start is not None:
-        before = {path: value for path, value in options["overrides"].items() if path != "world.seed"}
+    known = engine.phase_table.library.known
+    if isinstance(changes.scenario, Loader):  # which has all the behaviors, so none is kept
+        loader, changes, known = changes.scenario, replace(changes, scenario=None), {}
+    start: Any = loader and (
+        loader._patching.get("patch") or (not is_saved(loader.scenario) and loader.scenario)
+    )
+    if loader and changes.scenario is None and start:
+        before = {path: value for path, value in loader.overrides.items() if path != "world.seed"}
         changes = replace(changes, scenario=start, loaded_with=before)
-    given = _with_own(engine, options.get("behaviors", ()), behaviors)
-    new = from_engine(engine, "this world", changes, given)
+    given = _with_own(known, engine.examples, loader.behaviors if loader else (), behaviors)
+    with noting_files(loader._read if loader else set()):
+        new = from_engine(engine, "this world", changes, given)
     if loader is None or changes.scenario is None or hasattr(changes.scenario, "read"):
         return new, None
-    fresh = {
-        "seed": new.state.seed,
-        "overrides": {**changes.loaded_with, **changes.overrides},
-        "threads": options["threads"],
-        "behaviors": options["behaviors"] if behaviors is None else given,
-    }
-    return new, partial(loader.func, changes.scenario, **fresh)
+    return new, replace(
+        loader,
+        scenario=changes.scenario,
+        seed=new.state.seed,
+        overrides={**changes.loaded_with, **changes.overrides},
+        behaviors=loader.behaviors if behaviors is None else given,
+        _patching={},
+    )
 
 
-def _with_own(engine: Engine, loaded_with: Behaviors, behaviors: Behaviors | None) -> list[Behavior | Design]:
+def _with_own(
+    known: Mapping[str, Behavior], examples: list[str], loaded_with: Behaviors, behaviors: Behaviors | None
+) -> list[Behavior | Design]:
     """What is given, and whatever else the world has. Of those with one name, the newest counts."""
-    stock, known = behaviors_of(engine.examples), engine.phase_table.library.known
+    stock = behaviors_of(examples)
     own = [each for name, each in known.items() if stock.get(name) is not each]
     earlier, later = [*unpack(loaded_with)], [*unpack(() if behaviors is None else behaviors)]
     minds = {each.name: each for each in (*earlier, *later) if isinstance(each, Design)}

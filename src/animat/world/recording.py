@@ -50,7 +50,8 @@ class Recording(Generic[AnyWorld]):
 
     def replay(self) -> Replay[AnyWorld]:
         """The run so far, which grows with it."""
-        engine, live = self._engine, Live(self._recorder, self._engine, self._check)
+        engine = self._engine
+        live = Live(self._recorder, engine, self._check) if self._recorder.active else None
         return Replay(
             self._world_type,
             self._recorder.log,
@@ -59,13 +60,18 @@ class Recording(Generic[AnyWorld]):
             live,
         )
 
+    def checkpoint(self) -> None:
+        """Take a snapshot now, so that a replay can start from this tick."""
+        with self._guard:
+            if self._recorder.active and not self._guard.torn:
+                self._recorder.checkpoint()
+
     def close(self) -> None:
         """Take a last snapshot, and stop."""
         with self._guard:
             atexit.unregister(self.close)
             try:
-                if self._recorder.active and not self._guard.torn:
-                    self._recorder.checkpoint()
+                self.checkpoint()
             finally:
                 self._recorder.stop()
                 if self._measurement:

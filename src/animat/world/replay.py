@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar, cast
 
 from animat.behaviors.functions import Behavior
 from animat.core.errors import AnimatError
@@ -13,11 +13,16 @@ from animat.features.tracing.reports import Trace
 from animat.record.runs.log import Mark, RunLog
 from animat.record.runs.recorder import Recorder
 from animat.record.runs.replayer import Replayer
+from animat.record.runs.storage import FolderStorage
 from animat.world.arguments import name_or_id, whole_number
 from animat.world.entity import Entity, Who
+from animat.world.measures.folder import read_measures
 from animat.world.measures.measurement import Measurement
 from animat.world.runner import Runner
 from animat.world.why import Explanation
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Replayed(Protocol):
@@ -71,6 +76,17 @@ class Replay(Generic[AnyWorld]):
         """The latest tick that can be reached."""
         live = self._live
         return live.engine.state.tick if live and live.recorder.active else self._log.last
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that its snapshots and inputs take, which is none if they are in a folder."""
+        return 0 if isinstance(self._log.storage, FolderStorage) else self._log.nbytes
+
+    @property
+    def measures(self) -> "pd.DataFrame | None":
+        """The table of what its scenario measures, by tick, if that was written to its folder."""
+        storage = self._log.storage
+        return read_measures(storage.path) if isinstance(storage, FolderStorage) else None
 
     def seek(self, tick: int) -> AnyWorld:
         """The world as it was on a tick, after any inputs of that tick. It can step, but not be changed.

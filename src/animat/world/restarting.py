@@ -1,19 +1,65 @@
-"""`world.settings` and `world.restarted`. A loader is the call of `load` that made a world."""
+"""`world.loader`, `world.settings` and `world.restarted`."""
 
 import zipfile
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from animat.behaviors.functions import Behaviors
 from animat.core.errors import AnimatError
 from animat.model.model import Model
 from animat.model.scenario import Group
 from animat.record.runs.storage import is_recording
+from animat.scenario.file_log import noting_files
+from animat.world import modules
 
 
-def settings(model: Model, loader: "partial[Any] | None") -> dict[str, float]:
-    if loader is None or is_saved(loader.args[0]):
+@dataclass(frozen=True)
+class Loader:
+    """The call of `load` that made a world. `world.patched` takes one for its scenario and behaviors."""
+
+    scenario: Any
+    seed: int | None
+    overrides: dict[str, Any]
+    threads: int | None
+    behaviors: Behaviors
+    _load: Callable[..., Any] = field(repr=False)
+    _patching: dict[str, Any]
+    _read: set[Path] = field(repr=False)  # shared with those made from it
+    made: int = field(repr=False)  # when, in nanoseconds since the epoch
+
+    @property
+    def files(self) -> set[Path]:
+        """Those that it has read or looked for, whether or not that ended well, and `code_files`."""
+        return self._read | self.code_files
+
+    @property
+    def code_files(self) -> set[Path]:
+        """Those of its behaviors, and of the user's own modules that they import."""
+        return modules.files_of(self.behaviors)
+
+    def load(self) -> Any:
+        """A new world. The scenario's files are read again."""
+        with noting_files(self._read):
+            options = {key: getattr(self, key) for key in ("seed", "overrides", "threads", "behaviors")}
+            return self._load(self.scenario, **options, **self._patching)
+
+    def overridden(self, overrides: Mapping[str, Any] | None) -> Self:
+        """The same call with further overrides."""
+        if not isinstance(overrides, Mapping | None):
+            raise AnimatError(f"overrides must be a dict from paths to values, got {overrides!r:.60}")
+        changes = dict(overrides or {})
+        return replace(self, seed=changes.pop("world.seed", self.seed), overrides=self.overrides | changes)
+
+    def reloaded(self, *, imported: bool = True) -> Self:
+        """The same call, with `code_files` run again; without `imported`, only those of `--with`."""
+        with noting_files(self._read):
+            return replace(self, behaviors=modules.rerun(self.behaviors, imported=imported))
+
+
+def settings(model: Model, loader: Loader | None) -> dict[str, float]:
+    if loader is None or is_saved(loader.scenario):
         return {}
     return {
         "world.seed": model.scenario.world.seed,
@@ -28,14 +74,10 @@ def settings(model: Model, loader: "partial[Any] | None") -> dict[str, float]:
     }
 
 
-def restart(loader: "partial[Any] | None", overrides: Mapping[str, Any] | None) -> Any:
+def restart(loader: Loader | None, overrides: Mapping[str, Any] | None) -> Any:
     if loader is None:
         raise AnimatError("only a world that was loaded from a name, a path or a dict can be restarted")
-    if not isinstance(overrides, Mapping | None):
-        raise AnimatError(f"overrides must be a dict from paths to values, got {overrides!r:.60}")
-    given, changes = loader.keywords, dict(overrides or {})
-    seed = changes.pop("world.seed", given["seed"])
-    return loader(seed=seed, overrides={**(given["overrides"] or {}), **changes})
+    return loader.overridden(overrides).load()
 
 
 def _is_scattered(group: Group) -> bool:

@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cached_property
 from typing import IO, TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -23,6 +23,7 @@ from animat.features.physics.plugin import courses
 from animat.features.players.plugin import Players
 from animat.features.questions.plugin import Answer, Questions
 from animat.features.questions.question import Question
+from animat.features.spawning.plugin import Spawning
 from animat.features.turns.plugin import TurnsPlugin
 from animat.features.turns.system import SYSTEM
 from animat.model import commands as c
@@ -34,7 +35,7 @@ from animat.record.digest import digest
 from animat.record.restoring import fork
 from animat.record.snapshot import reading
 from animat.space.terrain import Terrain
-from animat.world import bulk, exporting, graphs, patching, pickling, restarting, timeline
+from animat.world import bulk, exporting, graphs, labels, patching, pickling, restarting, timeline
 from animat.world.arguments import name_or_id, plain, text, whole_number
 from animat.world.doors import Doors
 from animat.world.entity import Entity, Place, Who
@@ -94,7 +95,7 @@ class World:
         self._runner = Runner(engine, self)
         self._engine, self._state, self._guard = engine, engine.state, self._runner.guard
         self._recording: Recording[World] | None = None
-        self._loader: partial[Any] | None = None  # the call of `load` that made it, if that can be repeated
+        self._loader: restarting.Loader | None = None
         self.terrain = WorldTerrain(engine, self._guard)
         self.doors = Doors(engine, self._guard)
         self.senses = WorldSenses(engine, self._guard, self.terrain)
@@ -197,6 +198,12 @@ class World:
     def templates(self) -> list[str]:
         """The names of the templates that entities can have, sorted."""
         return list(self._engine.model.templates)
+
+    @property
+    def spawnable(self) -> list[str]:
+        """The templates that `spawn` takes with no further values."""
+        with self._guard:
+            return [name for name in self.templates if Spawning.of(self._engine).accepts(name)]
 
     @property
     def wraps(self) -> bool:
@@ -616,9 +623,19 @@ class World:
         pickling.fill_objects(self._engine, objects)
 
     @property
+    def loader(self) -> restarting.Loader | None:
+        """The call of `load` that made it, if that can be repeated."""
+        return self._loader
+
+    @property
     def settings(self) -> dict[str, float]:
         """The seed, params, counts and templates' numbers that `restarted` can change, by their paths."""
         return restarting.settings(self._engine.model, self._loader)
+
+    @property
+    def setting_labels(self) -> dict[str, str]:
+        """What to call each of `settings`. A template's numbers are named without the template."""
+        return {path: labels.label(self._engine.model.source, path) for path in self.settings}
 
     def restarted(self, overrides: Mapping[str, Any] | None = None) -> Self:
         """A new world, loaded as this one was but for these further overrides. Files are read again."""
@@ -626,7 +643,7 @@ class World:
 
     def patched(
         self,
-        scenario: patching.Scenario | None = None,
+        scenario: patching.Scenario | restarting.Loader | None = None,
         *,
         overrides: Mapping[str, Any] | None = None,
         behaviors: Behaviors | None = None,

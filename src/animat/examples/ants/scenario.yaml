@@ -4,7 +4,10 @@ world: {size: [80, 80], seed: 1}
 stimuli:
   trail: {type: pheromone, half_life: 12, diffusivity: 0.15, floor: 0.001}
 
-params: {nest_x: 40.5, nest_y: 40.5, wobble: 35}
+params:
+  nest_x: 40.5
+  nest_y: 40.5
+  wobble: {value: 35, min: 0, max: 180}
 
 templates:
   Nest:

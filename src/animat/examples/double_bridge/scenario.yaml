@@ -14,9 +14,9 @@ stimuli:
 
 params:
   detour: true
-  unmarked: 20  # the pull of a branch with no pheromone
-  steepness: 2
-  leaving: 0.001  # an ant's chance of leaving the nest in a tick, so that about 0.5 a second do
+  unmarked: {value: 20, min: 1, max: 100}  # the pull of a branch with no pheromone
+  steepness: {value: 2, min: 0, max: 5}
+  leaving: {value: 0.001, min: 0, max: 0.01}  # an ant's chance in a tick, so that about 0.5 a second leave
 
 templates:
   Food: {}

@@ -2,9 +2,9 @@
 world: {size: [43, 20], seed: 1, tick_seconds: 0.1}
 
 params:
-  west_every: 20  # ticks between one prey and the next
-  east_every: 100
-  memory: 600  # ticks over which a fish averages its luck
+  west_every: {value: 20, min: 5, max: 200}  # ticks between one prey and the next
+  east_every: {value: 100, min: 5, max: 200}
+  memory: {value: 600, min: 10, max: 2000, step: 10}  # ticks over which a fish averages its luck
 
 templates:
   Feeder:

@@ -9,7 +9,8 @@ world:
       3: {terrain: forest, cost: 3, danger: 1}
       4: {terrain: marsh, cost: 5, danger: 1}
       5: {terrain: water, blocks_feet: true}
-params: {day: 2400}
+params:
+  day: {value: 2400, min: 240, max: 4800, step: 240}
 
 minds:
   player:

@@ -2,7 +2,8 @@
 world: {size: [43, 20], seed: 1}
 
 params:
-  appetite: 0.0048  # at this rate of hunger, the herd needs about what the plants can yield
+  # At this rate of hunger, the herd needs about what the plants can yield.
+  appetite: {value: 0.0048, min: 0, max: 0.02}
 
 templates:
   Plant:

@@ -2,7 +2,7 @@
 world: {size: [10, 10], wrap: true, seed: 1}
 
 params:
-  noise: 60  # the width of the error in degrees; at 360, neighbors make no difference
+  noise: {value: 60, min: 0, max: 360}  # the error's width in degrees; at 360, neighbors don't matter
 
 templates:
   Particle:

@@ -1,6 +1,7 @@
 # Four hundred key-lock villagers sleep, work and mingle by the clock, and a rumor spreads among them.
 world: {size: [120, 120], seed: 1}
-params: {day: 480}
+params:
+  day: {value: 480, min: 120, max: 2400, step: 120}
 
 minds:
   villager:

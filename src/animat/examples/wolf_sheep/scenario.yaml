@@ -1,7 +1,10 @@
 # Sheep graze, wolves hunt and grass regrows on a grid, and the three rise and fall in turn.
 world: {size: [100, 100], seed: 1}
 
-params: {regrowth: 10, grass_gain: 5, sheep_gain: 13}
+params:
+  regrowth: {value: 10, min: 1, max: 100}
+  grass_gain: {value: 5, min: 0, max: 50}
+  sheep_gain: {value: 13, min: 0, max: 100}
 
 layers:
   grown_at: {uniform: [0, $regrowth], share: 0.5}

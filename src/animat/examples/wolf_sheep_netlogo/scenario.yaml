@@ -1,7 +1,11 @@
 # Wolves, sheep and grass by the rules and default settings of NetLogo's model (Wilensky, 1997).
 world: {size: [51, 51], wrap: true, seed: 1}
 
-params: {regrowth: 30, grass_gain: 4, sheep_gain: 20, unlimited_grass: false}
+params:
+  regrowth: {value: 30, min: 1, max: 100}
+  grass_gain: {value: 4, min: 0, max: 50}
+  sheep_gain: {value: 20, min: 0, max: 100}
+  unlimited_grass: false
 
 layers:
   bare_until: {uniform: [1, $regrowth], share: 0.5}

@@ -6,11 +6,13 @@ from typing import Any
 
 from pydantic import Field, JsonValue
 
+from animat.behaviors.functions import Behavior
 from animat.behaviors.reach import Reach, reading_of
 from animat.core.errors import AnimatError, unknown
 from animat.engine.dispatch import Handlers
 from animat.engine.engine import Engine
 from animat.engine.patching.patch import Patch
+from animat.features.params.ranges import Effect, ParamRange, Slider
 from animat.features.scripts.plugin import script_of
 from animat.model.commands import Command
 from animat.model.problems import Invalid, Problem
@@ -23,6 +25,9 @@ KINDS: dict[type, str] = {str: "text", list: "a list", dict: "keys and values"}
 
 
 class ParamKeys(Spec):
+    ranges: dict[Name, ParamRange] = Field(
+        {}, description="Written by loading: the range of each param that declares one."
+    )
     substituted: dict[Name, list[str]] = Field(
         {}, description="Written by loading: for each param, places where its `$name` stood."
     )
@@ -40,10 +45,14 @@ def _like(old: Any, given: Any) -> Any:
     return given
 
 
+def _words_of(script: Behavior | None) -> set[str]:
+    return {word for each in Reach([script] if script else []).functions for word in reading_of(each).words}
+
+
 def _fixed_at_load(name: str, place: str) -> str:
     return (
         f"${name} was filled in at {place} when the scenario was loaded, and would keep its value there; "
-        f"read me.params.{name} in a behavior instead, or start again with the override params.{name}"
+        f"read me.params.{name} in a behavior instead, or patch or restart with the override params.{name}"
     )
 
 
@@ -80,6 +89,24 @@ class Params(Plugin):
         self._library = engine.phase_table.library
         self.values = dict(self._model.scenario.params)
 
+    @property
+    def sliders(self) -> dict[str, Slider]:
+        found, scenario = {}, self._model.scenario
+        for name, value in scenario.params.items():
+            places = tuple(scenario.substituted.get(name, ()))
+            if isinstance(value, bool):
+                found[name] = Slider(0, 1, 1, self._effect(name, places), places)
+            elif isinstance(value, int | float) and (limits := scenario.ranges.get(name)):
+                step = limits.step_for(value)
+                found[name] = Slider(limits.min, limits.max, step, self._effect(name, places), places)
+        return found
+
+    def _effect(self, name: str, places: tuple[str, ...]) -> Effect:
+        if not all(place.startswith(BEGINNINGS) for place in places):
+            return "patch"
+        is_early = places or name in _words_of(script_of(self.engine, "setup"))
+        return "restart" if is_early and not self._is_read(name) else "now"
+
     def commands(self) -> Handlers:
         return {SetParams: self._set}
 
@@ -101,10 +128,7 @@ class Params(Plugin):
 
     @cached_property
     def _script_words(self) -> set[str]:
-        script = script_of(self.engine, "after_tick")
-        return {
-            word for each in Reach([script] if script else []).functions for word in reading_of(each).words
-        }
+        return _words_of(script_of(self.engine, "after_tick"))
 
     def save(self, strict: bool = True) -> dict[str, Any]:
         """Those that differ from the scenario's, if only as 2.0 does from 2."""

@@ -108,6 +108,13 @@ class Spawning(Plugin):
             check(plan)
         return plan
 
+    def accepts(self, template: str) -> bool:
+        try:
+            self.plan(c.Spawn(spawn=template))
+        except AnimatError:
+            return False
+        return True
+
     def write(self, plan: SpawnPlan, row: int, written: dict[str, Any]) -> None:
         who = int(self._state.id[row])
         values = {name: [value] for name, value in written.items()}

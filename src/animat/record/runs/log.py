@@ -130,6 +130,10 @@ class RunLog:
             self._sizes[name] = whole
 
     @property
+    def nbytes(self) -> int:
+        return sum(self._sizes.values())
+
+    @property
     def segment_bytes(self) -> int:
         return sum(self._sizes.get(name(self.segments[-1]), 0) for name in (_log, _arrays))
 
@@ -142,7 +146,7 @@ class RunLog:
 
     def forget(self, most_bytes: float) -> None:
         """Remove the oldest segments until all fits. The last two stay."""
-        while len(self.segments) > 2 and sum(self._sizes.values()) > most_bytes:
+        while len(self.segments) > 2 and self.nbytes > most_bytes:
             oldest, _ = self.segments.pop(0), self.snapshots.pop(0)
             for name in (_snapshot, _log, _arrays):
                 self._remove(name(oldest))

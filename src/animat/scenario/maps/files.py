@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from animat.core.errors import AnimatError
+from animat.scenario.file_log import note_file
 
 MOST_BYTES = 1 << 30
 
 
 def read_bytes(path: Path) -> bytes:
+    note_file(path)
     try:
         if not path.is_file():
             raise AnimatError("there is no such file")

@@ -3,7 +3,7 @@ Scenario:
   about this: A world, the kinds of thing in it and who is there at the start.
   description: Any text.
   world: Its size or map, and its seed.
-  params: Values that `$name` stands for anywhere else, and that behaviors read.
+  params: Values that `$name` stands for anywhere else, and that behaviors read. A number may declare its range.
   qualities: Words of your own that beliefs may claim.
   stimuli: Sounds, scents and pheromones, by name.
   layers: How each layer of tiles starts, by name.

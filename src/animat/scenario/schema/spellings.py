@@ -5,6 +5,7 @@ from typing import Any, Protocol, get_args
 
 from pydantic import BaseModel
 
+from animat.features.params.ranges import ParamRange, RangedParam
 from animat.model.commands import timeline_specs
 from animat.model.data import DICT, SET, STR
 from animat.model.declarations import Declaration
@@ -135,6 +136,7 @@ OWN: dict[str, Schema] = {
 BY_NAME: dict[str, Callable[[Any], Schema]] = {
     "number": lambda _: NUMBER,
     "whole": lambda inner: inner,
+    "whole_or_not": lambda _: NUMBER,
     "_order": lambda inner: inner,
     "point": lambda _: POINT,
     "region": lambda _: list_of(POINT, 2, 2),
@@ -188,6 +190,7 @@ def complete(deriver: Deriving) -> None:
         needed = [field.alias or key for key, field in command.model_fields.items() if field.is_required()]
         definition["required"] = list(dict.fromkeys(["tick", verb, *needed]))
     del definitions["Appointment"]
+    ranged = deriver.spec(RangedParam)
     mind = definitions["Template"]["properties"]["mind"]
     definitions["Scenario"]["properties"] |= {
         "minds": described(map_of({"anyOf": mind["anyOf"]}), "Minds by name, for templates to share"),
@@ -197,6 +200,12 @@ def complete(deriver: Deriving) -> None:
         "include": described(either(TEXT, list_of(TEXT)), "Further files to lay this one over, in order"),
         "$schema": described(TEXT, "Tells an editor where this schema is; animat passes over it"),
     }
+    is_ranged = {"required": ["value"], "anyOf": [{"required": [key]} for key in ParamRange.model_fields]}
+    deriver.definitions[title(RangedParam)]["required"] = ["value", "min", "max"]
+    definitions["Scenario"]["properties"]["params"] = described(
+        map_of(either(ranged, {"not": {"type": "object", **is_ranged}})),
+        definitions["Scenario"]["properties"]["params"]["description"],
+    )
     _complete_templates(deriver)
     definitions |= deriver.handwritten
 

@@ -3,12 +3,12 @@
 import { Connection, latestOnly } from "./connection.js";
 import { Crowd } from "./map/crowd.js";
 
-const ERROR_MILLISECONDS = 6000;
+const NEWS_MILLISECONDS = 5000; // for each line
 const PATIENCE_MILLISECONDS = 600;
 const NOTHING_WATCHED = { selected: null, shading: null, overlays: [], wind: false, window: [0, 0, 1] };
 
 export class App {
-  scene = null; // what stays the same until a restart
+  scene = null; // what stays the same until a restart, a patch or a branch
   frame = null;
   crowd = null;
   charts = null;
@@ -18,6 +18,9 @@ export class App {
   following = false;
   sought = null; // whom the map has yet to pan to
   error = null;
+  news = []; // lines that are shown for a while
+  surprise = null; // what another tab, or a new server, has done to the world
+  dismissed = new Set(); // failures by their time, and branches by their text
   offline = null;
   slowRequests = 0;
 
@@ -25,8 +28,9 @@ export class App {
   #offered = new Set();
   #dueToDraw = false;
   #owesReady = false;
-  #errorTimer;
-  #refused = null;
+  #newsTimer;
+  #heard = null;
+  #restarts = 0; // its own, which have yet to show
   #sendWatched = latestOnly(() => this.request("watch", this.watched));
 
   constructor(draw) {
@@ -74,17 +78,37 @@ export class App {
     this.crowd = new Crowd({ ids, positions, headings, kinds, postures, shades }, this.scene.looks.length);
     for (const [name, grid] of Object.entries(grids)) this.grids.set(name, { ...grid, window: frame.window });
     this.#showNewOverlays();
+    this.#hear(...frame.status.news);
     this.redraw();
   }
 
   #begin(scene) {
-    const another = scene.title !== this.scene?.title;
+    const before = this.scene;
+    const another = scene.title !== before?.title;
+    const isHidden = ({ template, drawn }) =>
+      !drawn || (!another && this.hidden.has(before.looks.findIndex((look) => look.template === template)));
+    this.hidden = new Set(scene.looks.flatMap((look, kind) => (isHidden(look) ? [kind] : [])));
     this.scene = scene;
     this.grids.clear();
-    if (another) this.hidden = new Set(scene.looks.flatMap((look, kind) => (look.drawn ? [] : [kind])));
+    if (scene.server === before?.server && scene.run === before.run) return;
+    if (before && scene.server !== before.server) this.surprise = "The server has a new world.";
+    else if (before)
+      this.surprise = scene.run - before.run > this.#restarts ? "Another tab restarted the world." : null;
+    this.#restarts = Math.max(this.#restarts - (scene.run - before?.run || 0), 0);
+    this.dismissed.clear();
     if (another) this.#offered.clear();
     const kept = another ? { ...NOTHING_WATCHED, window: this.watched.window, shading: scene.shading } : {};
     this.watch({ ...kept, selected: scene.star });
+  }
+
+  /** A tab isn't told of what came before it opened. */
+  #hear(serial, lines) {
+    const isNews = this.#heard !== null && serial > this.#heard;
+    this.#heard = serial;
+    if (!isNews) return;
+    this.news = lines;
+    clearTimeout(this.#newsTimer);
+    this.#newsTimer = setTimeout(() => this.set({ news: [] }), NEWS_MILLISECONDS * lines.length);
   }
 
   /** Whatever is in the air is shown at first, and so are tile layers where the ground is otherwise bare. */
@@ -137,16 +161,21 @@ export class App {
     const reply = await this.#connection.send({ do: verb, ...details });
     clearTimeout(timer);
     if (slow) this.set({ slowRequests: this.slowRequests - slow });
-    if (reply.error && !quiet) this.complain(reply.error, verb);
-    if ("result" in reply && verb === this.#refused) this.complain(null);
+    if (reply.error && !quiet) this.complain(reply.error);
+    if ("result" in reply && this.error && verb !== "watch" && verb !== "press") this.complain(null);
     return reply;
   }
 
-  /** An error is shown for a while, or until the request that was `refused` succeeds. */
-  complain(error, refused = null) {
-    this.#refused = refused;
-    clearTimeout(this.#errorTimer);
-    this.#errorTimer = setTimeout(() => this.set({ error: null }), ERROR_MILLISECONDS);
+  /** If it fails, every tab is shown why. */
+  async restart(settings = {}) {
+    this.#restarts++;
+    const reply = await this.request("restart", { settings }, { quiet: true });
+    if (!("result" in reply)) this.#restarts--;
+    return reply;
+  }
+
+  /** An error stays until it is dismissed, or the user's next request succeeds. */
+  complain(error) {
     this.set({ error });
   }
 

@@ -1,5 +1,7 @@
 // The socket to the server. Each request gets one reply, in order, and frames come when asked for.
 
+import { html } from "./dom.js";
+
 const RETRY_MILLISECONDS = 1500;
 const ARRAY_TYPES = {
   float32: Float32Array,
@@ -49,6 +51,22 @@ export class Connection {
     if (this.#socket.readyState !== WebSocket.OPEN) return { lost: true };
     this.#socket.send(JSON.stringify(request));
     return new Promise((resolve) => this.#awaited.push(resolve));
+  }
+}
+
+/** Saves what the server makes, under a name with the tick on which it did so. */
+export async function download(app, what, extension) {
+  try {
+    const response = await fetch(what, { method: "POST" });
+    if (!response.ok) throw new Error(await response.text());
+    const href = URL.createObjectURL(await response.blob());
+    html("a", {
+      href,
+      download: `${app.scene.title}-${response.headers.get("Animat-Tick")}.${extension}`,
+    }).click();
+    URL.revokeObjectURL(href);
+  } catch (error) {
+    app.complain(`Nothing was saved: ${error.message}`);
   }
 }
 

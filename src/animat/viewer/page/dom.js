@@ -2,7 +2,7 @@
 // Strings only ever become text nodes, so nothing that a scenario says can become markup.
 
 const SVG = "http://www.w3.org/2000/svg";
-const HANDLERS = ["onclick", "onchange", "oninput", "onsubmit", "onpointerdown", "onpointerup"];
+const HANDLERS = ["onclick", "onchange", "oninput", "onsubmit", "onpointerdown", "onpointerup", "onkeydown"];
 // These belong to the user once the element is on the page.
 const USERS_OWN = new Set(["open"]);
 

@@ -8,13 +8,18 @@ import { drawMasthead } from "./panels/masthead.js";
 import { drawNotices, drawPlayer } from "./panels/notices.js";
 import { Questions } from "./panels/questions.js";
 import { Setup } from "./panels/setup.js";
+import { Sliders } from "./panels/sliders.js";
 import { Transport } from "./panels/transport.js";
 import { keepTooltips } from "./tooltips.js";
 
 const app = new App(draw);
 const map = new WorldMap(app);
 const transport = new Transport(app);
-const parts = [map, transport, new Charts(app), new Setup(app), new Questions(app), new Inspector(app)];
+const parts = [
+  map,
+  transport,
+  ...[Sliders, Charts, Setup, Questions, Inspector].map((Part) => new Part(app)),
+];
 
 function draw() {
   drawNotices(app);
@@ -28,6 +33,9 @@ listenForKeys(app, {
   " ": () => transport.toggle(),
   ".": () => transport.forward(),
   ",": () => transport.back(),
+  arrowright: () => transport.skip(1),
+  arrowleft: () => transport.skip(-1),
+  t: () => transport.askForTick(),
   f: () => app.set({ following: !app.following && app.watched.selected !== null }),
   escape: () => app.watch({ selected: null }),
   ...map.shortcuts,

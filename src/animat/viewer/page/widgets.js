@@ -17,6 +17,7 @@ const ICONS = {
   fit: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
   follow: "M12 17a5 5 0 1 0 0-10 5 5 0 0 0 0 10zM12 2v5M12 17v5M2 12h5M17 12h5",
   close: "M6 6l12 12M18 6L6 18",
+  reset: "M4 5v5h5M5 10a8 8 0 1 1 0 5",
   save: "M12 4v11M7 10l5 5 5-5M5 20h14",
 };
 
@@ -25,6 +26,12 @@ export const icon = (name, icons = ICONS) =>
 
 export const iconButton = (name, label, onclick, more = {}) =>
   html("button.round", { "aria-label": label, title: label, onclick, ...more }, icon(name));
+
+export const resetButton = (what, written, onclick) =>
+  iconButton("reset", "Reset", onclick, {
+    ...{ key: "reset", class: "reset", type: "button" },
+    title: `Reset ${what} to the file's ${written}`,
+  });
 
 /** A template's figure, as the map draws it. */
 export const glyph = (look) =>
@@ -58,8 +65,10 @@ export const choices = (values, chosen, label = String) =>
   values.map((value) => html("option", { value: value ?? "", selected: value === chosen }, label(value)));
 
 const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+const EXACT = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 5 });
 const SHORT = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3, notation: "compact" });
 
+export const exact = (number) => (Math.abs(number) < 1e5 ? EXACT : WHOLE).format(number);
 export const whole = (number) => WHOLE.format(number);
 export const short = (number) => SHORT.format(number);
 

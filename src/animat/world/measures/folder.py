@@ -14,6 +14,7 @@ from animat.record.provenance import changed, write_json
 from animat.record.snapshot import reading
 
 if TYPE_CHECKING:
+    import pandas as pd
     import pyarrow as pa
 
     from animat.record.tables import Store
@@ -104,6 +105,19 @@ def _files(folder: Path, provenance: dict[str, Any]) -> list[Path]:
     names = [f"{table}.{provenance['format']}" for table in tables]
     names += [*(f".{name}" for name in names), f"{MEASURES}.png", f"{POPULATION}.png", MARKS, PROVENANCE]
     return [folder / name for name in names]
+
+
+def read_measures(folder: Path) -> "pd.DataFrame | None":
+    """None if there is no such table, or if it has only the counts that stand in for measures."""
+    from animat.record.tables import read_table
+
+    if not (folder / PROVENANCE).exists():
+        return None
+    with reading(folder, "record of measures"):
+        provenance = json.loads((folder / PROVENANCE).read_bytes())
+        if not provenance["measure"].get("columns"):
+            return None
+        return read_table(folder / f"{MEASURES}.{provenance['format']}").to_pandas().set_index("tick")
 
 
 def discard(folder: Path) -> None:

@@ -141,12 +141,17 @@ class Scenery:
         """The traits whose values are the ids of entities."""
         return {name for name, each in self._engine.model.traits.items() if each.type is TraitType.ENTITY}
 
+    def counts(self) -> dict[str, int]:
+        """By exact template, how many live."""
+        with self._guard:
+            return dict(zip(self._engine.model.templates, self._state.living.tolist(), strict=True))
+
     def census(self) -> Census:
         """By exact template, how many live and their mean needs."""
         s, model = self._state, self._engine.model
         needs: dict[str, dict[str, float]] = {name: {} for name in model.needs}
         with self._guard:
-            counts = dict(zip(model.templates, s.living.tolist(), strict=True))
+            counts = self.counts()
             for (template, count), (kind, spec) in zip(counts.items(), enumerate(model.specs), strict=True):
                 for name, mean in mean_needs(
                     s, self._engine.lookup, {kind}, spec.needs if count else ()

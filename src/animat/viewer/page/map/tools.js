@@ -56,8 +56,10 @@ export class Tools {
   }
 
   #options() {
-    const { looks, stimuli } = this.app.scene;
-    const templates = looks.filter((look) => look.drawn).map((look) => look.template);
+    const { looks, stimuli, spawnable } = this.app.scene;
+    const templates = looks
+      .filter((look) => look.drawn && spawnable.includes(look.template))
+      .map((look) => look.template);
     const names = Object.keys(stimuli);
     if (!templates.includes(this.#template)) this.#template = templates.at(-1) ?? "";
     if (!names.includes(this.#stimulus)) this.#stimulus = names[0];

@@ -1,16 +1,24 @@
-// Line charts of populations and of mean needs.
+// Line charts of measures, populations and mean needs. A line is a list of `[tick, value]`, broken at nulls.
 
+import { download } from "../connection.js";
 import { byId, html, render, svg } from "../dom.js";
-import { heading, percent, short, whole } from "../widgets.js";
+import { exact, heading, percent, short, whole } from "../widgets.js";
 
 const MOST_LINES = 12;
 const MEASURE_COLOR = "#6cb8ff";
-const varies = (values) => values.some((value) => value !== values[0]);
+const FORMER_COLOR = "#8d9baa"; // of a template that an edit has removed
+const valuesOf = (points) => points.map(([, value]) => value).filter((value) => value !== null);
 
 /** A round number at or above `value`. */
 function ceiling(value) {
   const unit = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
   return unit * [1, 2, 4, 6, 8, 10].find((multiple) => unit * multiple >= value);
+}
+
+function unbroken(points) {
+  const runs = [[]];
+  for (const point of points) point[1] === null ? runs.push([]) : runs.at(-1).push(point);
+  return runs.filter((run) => run.length);
 }
 
 export class Charts {
@@ -20,75 +28,79 @@ export class Charts {
     this.app = app;
   }
 
-  /** `lines` are colors with values, `height` takes a value to its share of the chart, and `rules` are labeled. */
-  #chart(title, lines, height, rules) {
-    const { ticks } = this.app.charts;
-    const across = (tick) => (tick - ticks[0]) / (ticks.at(-1) - ticks[0] || 1);
-    const line = ([color, values]) => {
-      const points = values.flatMap((value, at) =>
-        value === null ? [] : [[across(ticks[at]), 1 - height(value)]],
-      );
-      return svg("polyline", { points: points.join(" "), stroke: color });
-    };
-    const now = across(this.app.status.tick);
+  /** `lines` are colors with points, `height` takes a value to its share of the chart, and `rules` are labeled. */
+  #chart(name, caption, lines, height, rules) {
+    const { charts, status } = this.app;
+    const [first, last] = charts.span;
+    const across = (tick) => (tick - first) / (last - first || 1);
+    const upright = (tick) => ({ x1: across(tick), x2: across(tick), y1: 0, y2: 1 });
+    // The first point is given twice, so that one which stands alone is a dot.
+    const stroke = (run) => [run[0], ...run].map(([tick, value]) => [across(tick), 1 - height(value)]);
+    const line = ([color, points]) =>
+      unbroken(points).map((run) => svg("polyline", { points: stroke(run).join(" "), stroke: color }));
+    const mark = ([tick, text]) =>
+      html("span.change", { title: `tick ${whole(tick)}: ${text}`, style: { left: percent(across(tick)) } });
     return html(
       "figure.chart",
-      html("figcaption", title),
+      caption ?? html("figcaption", { title: name }, name),
       html(
         "div.plot",
         rules.map((value) => html("span.rule", { style: { bottom: percent(height(value)) } }, short(value))),
         svg(
           "svg",
-          { viewBox: "0 0 1 1", preserveAspectRatio: "none", role: "img", "aria-label": title },
+          { viewBox: "0 0 1 1", preserveAspectRatio: "none", role: "img", "aria-label": name },
           lines.slice(0, MOST_LINES).map(line),
-          !this.app.status.live && now <= 1 && svg("line.now", { x1: now, x2: now, y1: 0, y2: 1 }),
+          !status.live && svg("line.now", upright(status.tick)),
         ),
+        charts.marks.map(mark),
       ),
     );
   }
 
   #colored(lines) {
-    return lines.map(([template, values]) => [this.app.lookOf(template).color, values]);
+    return lines.map(([template, points]) => [this.app.lookOf(template)?.color ?? FORMER_COLOR, points]);
   }
 
-  #measure([name, values]) {
-    const known = values.filter((value) => value !== null);
+  #measure([name, points]) {
+    const known = valuesOf(points);
     if (!known.length) return null;
     const [low, high] = [Math.min(...known), Math.max(...known)];
     const height = (value) => (value - low) / (high - low || 1);
-    const { charts, status } = this.app;
-    const now = values.findLast((value, at) => value !== null && charts.ticks[at] <= status.tick);
-    const title = now === undefined ? name : `${name}: ${short(now)}`;
-    return this.#chart(title, [[MEASURE_COLOR, values]], height, [high, low]);
+    const [tick, value = null] = points.findLast(([tick]) => tick <= this.app.status.tick) ?? [];
+    const text = value === null ? name : `${name}: ${exact(value)}`;
+    const title = value === null ? name : `${text}, as measured on tick ${whole(tick)}`;
+    const caption = html("figcaption", { title }, text);
+    return this.#chart(name, caption, [[MEASURE_COLOR, points]], height, [high, low]);
   }
 
   #population() {
     const { app } = this;
     const lines = Object.entries(app.charts.counts).filter(
-      ([template, counts]) => varies(counts) || (counts[0] && app.lookOf(template).creature),
+      ([template, points]) => new Set(valuesOf(points)).size > 1 || app.lookOf(template)?.creature,
     );
-    const top = ceiling(lines.reduce((most, [, counts]) => Math.max(most, ...counts), 4));
+    if (!lines.length) return null;
+    const top = ceiling(lines.reduce((most, [, points]) => Math.max(most, ...valuesOf(points)), 4));
     // Square roots keep a few hunters visible beside a great herd.
     const rules = [top, Math.round(top / 4), 0];
-    return this.#chart("Count", this.#colored(lines), (count) => Math.sqrt(count / top), rules);
+    return this.#chart("Count", null, this.#colored(lines), (count) => Math.sqrt(count / top), rules);
   }
 
   draw() {
-    const { charts } = this.app;
+    const { app } = this;
+    const { charts } = app;
     if (charts === this.#drawn) return;
     this.#drawn = charts;
     const needs = Object.entries(charts.needs).map(([need, means]) =>
-      this.#chart(`Mean ${need}`, this.#colored(Object.entries(means)), (mean) => mean, [1, 0]),
+      this.#chart(`Mean ${need}`, null, this.#colored(Object.entries(means)), (mean) => mean, [1, 0]),
     );
-    const span = `ticks ${whole(charts.ticks[0])} to ${whole(charts.ticks.at(-1))}`;
-    const measures = Object.entries(charts.measures)
-      .slice(0, MOST_LINES)
-      .map((each) => this.#measure(each));
+    const measures = Object.entries(charts.measures).map((each) => this.#measure(each));
+    const onclick = () => download(app, "charts", "csv");
     render(
       byId("charts"),
-      heading("Over time", span),
+      heading("Over time", `ticks ${charts.span.map(whole).join(" to ")}`),
       this.#population(),
       html("div.small", measures, needs),
+      html("button.small", { onclick }, "Download CSV"),
     );
   }
 }

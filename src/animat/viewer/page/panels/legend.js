@@ -37,7 +37,7 @@ export function drawLegend(app) {
   const rows = app.scene.looks
     .map((look, kind) => ({ look, kind }))
     .filter(({ look }) => look.drawn)
-    .filter(({ look, kind }) => app.crowd.counts[kind] || app.charts?.counts[look.template]?.some(Boolean))
+    .filter(({ look, kind }) => app.crowd.counts[kind] || Object.hasOwn(app.charts.counts, look.template))
     .sort((a, b) => b.look.creature - a.look.creature)
     .map(({ look, kind }) => kindRow(app, look, kind));
   render(

@@ -1,20 +1,8 @@
 // The top bar: the title, finding someone by name, and saving.
 
+import { download } from "../connection.js";
 import { byId, html, render, submitted } from "../dom.js";
 import { icon, whole } from "../widgets.js";
-
-async function saveSnapshot(app) {
-  const download = `${app.scene.title}-${app.status.tick}.animat`;
-  try {
-    const response = await fetch("snapshot", { method: "POST" });
-    if (!response.ok) throw new Error(await response.text());
-    const href = URL.createObjectURL(await response.blob());
-    html("a", { href, download }).click();
-    URL.revokeObjectURL(href);
-  } catch (error) {
-    app.complain(`The snapshot was not saved: ${error.message}`);
-  }
-}
 
 function finder(app) {
   const onsubmit = submitted(async (fields, form) => {
@@ -54,7 +42,9 @@ export function drawMasthead(app) {
   render(
     byId("masthead"),
     html("img", { src: "icon.svg", alt: "" }),
-    html("span.brand", "animat"),
+    "gallery" in document.body.dataset
+      ? html("a.brand", { href: "examples.html", title: "Pick another world" }, "Examples")
+      : html("span.brand", "animat"),
     html("h1", title),
     html(
       "span.facts",
@@ -63,6 +53,6 @@ export function drawMasthead(app) {
       tabs > 1 && html("span.pill", `${tabs} tabs share this world`),
     ),
     finder(app),
-    html("button", { onclick: () => saveSnapshot(app) }, icon("save"), "Save snapshot"),
+    html("button", { onclick: () => download(app, "snapshot", "animat") }, icon("save"), "Save snapshot"),
   );
 }

@@ -1,10 +1,12 @@
 // Play, pause, step, speed and the timeline.
 
 import { latestOnly } from "../connection.js";
-import { byId, html, render } from "../dom.js";
+import { byId, html, render, submitted } from "../dom.js";
 import { choices, iconButton, percent, short, whole } from "../widgets.js";
 
 const SPEEDS = [1, 3, 10, 30, 60, 120, 300, 1000];
+const SKIPS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -100, PageUp: 100 };
+const SHIFTED = 10;
 const RATE_MILLISECONDS = 1000;
 
 export class Transport {
@@ -12,6 +14,12 @@ export class Transport {
   #rate = null;
   #since = null;
   #seek = latestOnly((tick) => this.app.request("seek", { tick }));
+  #owed = 0; // ticks to skip, which add up while a request is under way
+  #skip = latestOnly(() => {
+    const ticks = this.#owed;
+    this.#owed = 0;
+    return this.app.request("skip", { ticks });
+  });
 
   constructor(app) {
     this.app = app;
@@ -27,6 +35,40 @@ export class Transport {
 
   back() {
     this.app.request("step", { back: true });
+  }
+
+  skip(ticks) {
+    this.#owed += ticks;
+    this.#skip();
+  }
+
+  askForTick() {
+    byId("transport").querySelector(".clock input").focus();
+  }
+
+  #clock({ tick }) {
+    const onsubmit = submitted((fields, form) => {
+      const text = fields.get("tick").replaceAll(/[,\s]/g, "");
+      form.reset();
+      if (!/^\d{1,15}$/.test(text))
+        return text && this.app.complain(`A tick is a whole number, not "${text}".`);
+      this.app.request("play", { playing: false });
+      this.#seek(Number(text));
+    });
+    const label = "Go to tick";
+    return html(
+      "form.clock",
+      { onsubmit, title: `${label} (T)` },
+      "tick ",
+      html("output", { id: "tick" }, whole(tick)),
+      html("input", {
+        name: "tick",
+        "aria-label": label,
+        placeholder: label,
+        inputmode: "numeric",
+        autocomplete: "off",
+      }),
+    );
   }
 
   #measure({ tick, playing }) {
@@ -59,16 +101,19 @@ export class Transport {
         },
         onpointerup: () => (this.#held = null),
         oninput: ({ target }) => this.#seek(target.valueAsNumber),
+        // The thumb follows the frames, so moving it from where it stands would lose quick strokes.
+        onkeydown: (event) => {
+          if (!Object.hasOwn(SKIPS, event.key)) return;
+          event.preventDefault();
+          this.skip(SKIPS[event.key] * (event.shiftKey ? SHIFTED : 1));
+        },
       }),
     );
   }
 
   #speedPicker({ speed }) {
     const speeds = [...new Set([...SPEEDS, speed ?? 1])].sort((a, b) => a - b);
-    const onchange = ({ target }) => {
-      this.app.request("pace", { speed: Number(target.value) || null });
-      target.blur();
-    };
+    const onchange = ({ target }) => this.app.request("pace", { speed: Number(target.value) || null });
     const label = (each) => (each === null ? "Full speed" : `${short(each)} ticks/s`);
     return html(
       "select",
@@ -78,9 +123,10 @@ export class Transport {
   }
 
   draw() {
-    const { status } = this.app;
-    const { tick, last, end, live, playing, speed, recorded } = status;
-    this.#measure(status);
+    const { status, offline } = this.app;
+    const { tick, last, end, live, speed, recorded } = status;
+    const playing = status.playing && !offline;
+    this.#measure({ tick, playing });
     const offPace = this.#rate && !(Math.abs(this.#rate / speed - 1) < 0.2);
     render(
       byId("transport"),
@@ -89,22 +135,22 @@ export class Transport {
         class: "primary",
       }),
       iconButton("forward", "Step (.)", () => this.forward()),
-      html("span.clock", "tick ", html("output", { id: "tick" }, whole(tick))),
+      this.#clock(status),
       this.#timeline(status),
       html("span.note", whole(end)),
       html(
         "button.era",
         {
-          class: live && "live",
-          disabled: live || recorded,
+          class: offline ? "offline" : live && "live",
+          disabled: live || recorded || Boolean(offline),
           title: "Go to the present",
           onclick: () => this.#seek(last),
         },
-        live ? "Live" : "Replay",
+        offline ? "Offline" : live ? "Live" : "Replay",
       ),
       this.#speedPicker(status),
       html("span.note.rate", offPace ? `at ${short(this.#rate)}/s` : ""),
     );
-    if (this.#held === null) byId("transport").querySelector("input").value = tick;
+    if (this.#held === null) byId("transport").querySelector(".timeline input").value = tick;
   }
 }
