@@ -93,7 +93,7 @@ class Notebook:
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory, browser):  # noqa: F811
+def server(tmp_path_factory, browser):
     home = tmp_path_factory.mktemp("jupyter")
     folders = {name: home / name.lower() for name in FOLDERS}
     for name, values in SETTINGS.items():
@@ -116,7 +116,7 @@ def server(tmp_path_factory, browser):  # noqa: F811
 
 
 @pytest.fixture(scope="module")
-def notebook(browser, server):  # noqa: F811
+def notebook(browser, server):
     (facts, home), outside = server, []
     with browser.new_page(viewport={"width": 1400, "height": 900}) as page:
         page.set_default_timeout(1000 * PATIENCE)
