@@ -94,6 +94,16 @@ def test_one_that_is_fed_or_helped_keeps_near_its_friend(deed, word):
     assert gap(world, "Ann", "Sam") < 2.1 and world.why("Ann").companion == "Sam"
 
 
+def test_a_grudge_halves_in_the_time_that_memories_fade_and_then_ends():
+    world = village(PAIR, speed=0)
+    do(world, "hit")
+    world.step(1250)
+    assert opinions(world, "Ann")["Sam", "dangerous"].strength == pytest.approx(0.3)
+    world.step(3000)
+    assert opinions(world, "Ann")["Sam", "dangerous"].strength == 0 and not world.why("Ann").goals
+    assert [each.strength for each in world["Ann"].beliefs if not each.by] == [1, 1]
+
+
 def test_a_good_turn_softens_a_grudge():
     world = village(PAIR, speed=0)
     do(world, "hit")
@@ -256,17 +266,23 @@ def telling(me):
     me.tell(me.choice(me.all()), "dangerous", 0.5)
 
 
+@pytest.mark.parametrize("believers", [0, 2])
 @pytest.mark.parametrize(("before", "after"), [(quiet, telling), (telling, quiet)])
-def test_a_save_opens_with_code_that_has_gained_or_lost_its_telling(before, after):
+def test_a_save_opens_with_code_that_has_gained_or_lost_its_telling(before, after, believers):
     def named(behavior):
         behavior = animat.behavior(compiled=False)(behavior.function)
         behavior.name = "live"
         return [behavior]
 
-    world = make({"A": {"mind": "live"}}, {"all": {"template": "A", "count": 3}}, behaviors=named(before))
+    templates = {"A": {"mind": "live"}}
+    population = {"all": {"template": "A", "count": 3}}
+    if believers:
+        mind = {"type": "behavior", "run": "live", "memory": {"size": 2, "lessons": 1}, "attention": 2}
+        templates["B"] = {"mind": mind | {"beliefs": [{"about": "A", "that": "safe", "strength": 0.7}]}}
+        population |= {"few": {"template": "B", "count": believers}, "last": {"template": "A"}}
+    world = make(templates, population, behaviors=named(before))
     world.step(2)
     opened = reloaded(world, behaviors=named(after))
-    if before is telling:
-        assert [each.beliefs for each in opened] == [each.beliefs for each in world]
+    assert [each.beliefs for each in opened] == [each.beliefs for each in world]
     opened.step(2)
     assert all(each.beliefs for each in opened)

@@ -110,13 +110,27 @@ def test_it_prefers_a_poor_meal_to_one_that_would_come_too_late():
 
 
 def test_it_goes_further_for_a_safe_site():
-    places = WOODS | {"safe": ("Tree", 2, 10), "wolf": ("Wolf", 30, 10)}
+    places = WOODS | {"safe": ("Tree", 2, 10), "wolf": ("Wolf", 26, 10)}
     world = village(places, ("Wolf", "dangerous"), actions=CHOP, jobs=stock(1), sight=12)
     world["Ann"].place((20, 10))
     world.step()
+    until(world, lambda: world.why("Ann").focus != "safety")
     world["Ann"].place((10, 10))
     until(world, lambda: world.why("Ann").plan)
     assert steps(world)[0] == "chop at safe"
+
+
+def test_it_gives_up_cooking_for_what_it_holds_once_time_runs_short():
+    things = {"Grain": {"bulk": 1, "food": {"value": 0.1}}}
+    bake = {"bake": {"at": "Stove", "uses": "Grain", "gives": "Bread", "takes": 40}}
+    needs = {"sustenance": {"value": 0.3, "decay": 0.001}}
+    world = village(FARM, things=things, actions=bake, needs=needs, body={"contents": ["Grain"]})
+    world.step(3)
+    assert steps(world) == ["bake at stove", "eat Bread"]
+    meals = world.on("meal")
+    world["Ann"].set("sustenance", 0.03)
+    world.step(5)
+    assert [meal.amount for meal in meals] == [0.1]
 
 
 def test_it_resumes_its_work_after_a_flight():
@@ -351,7 +365,7 @@ def test_mistakes_are_refused_with_the_place_and_the_cause(mind, complaint):
 
 def test_a_mind_without_actions_has_none_of_this():
     world = village(FARM)
-    assert "plans" not in world._engine.plugins and not world._state.plannable.size
+    assert "plans" not in world._engine.plugins and not world._state.prospects.size
 
 
 def test_the_colony_is_the_same_after_a_save_on_two_threads_and_in_any_order_of_rows():

@@ -303,9 +303,10 @@ def adopt(s: Actions, row: int) -> None:
         s.intent_flags[row] ^= IntentFlag.LEGS
     if (verb == Verb.MOVE and s.verb[row] == Verb.NOTHING) or _repeats(s, row):
         return
-    ordered = s.ordered[row]
+    ordered, alert = s.ordered[row], s.alert[row]
     interrupt(s, row)
     if verb != Verb.MOVE and verb != Verb.STOP:
+        s.alert[row] = alert or ordered  # that it has changed its own mind is no news to it
         flush(s, row, Limb.LEGS)
         s.verb[row], s.target[row], s.progress[row], s.pursuit[row] = verb, target, 0, Pursuit.NEW
         write(s.destination, row, place)

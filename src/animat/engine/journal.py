@@ -9,9 +9,10 @@ import numpy as np
 from animat.behaviors.agent import VERBS, Outcome
 from animat.body.actions import Limb, Reason, Status, Verb
 from animat.body.death import Cause
+from animat.body.food import FoodKind
 from animat.body.needs import NO_NEED, Threshold
 from animat.core.columns import Array
-from animat.core.entities import NOBODY, find_rows, rows_by_id
+from animat.core.entities import NO_ROW, NOBODY, find_rows, row_of, rows_by_id
 from animat.core.log import EventKind, LogEntry
 from animat.core.readonly import frozen, read_only
 from animat.engine.state import State
@@ -43,6 +44,14 @@ HANDLING = {
     Verb.PUT_DOWN: ("puts down", "put down"),
     Verb.GIVE: ("hands over", "hand over"),
 }
+# By the quality that a need seeks, how a thing is used to meet it: what it does, would do, and is doing.
+USING = {
+    "drinkable": ("drinks from", "drink from", "drinking from"),
+    "restful": ("rests at", "rest at", "resting at"),
+}
+EATING, CATCHING = ("eats", "eat", "its meal of"), ("eats", "catch", "its meal of")
+# A pursuit that is taken up again within this many ticks of catching up is the same one to a story.
+SAME_PURSUIT_TICKS = 20
 TOO_LATE = "the event is over; change the world instead, as with world[event.id].set(name, value)"
 
 
@@ -264,7 +273,7 @@ class Journal:
                 return text, {"action": action, "status": status, "reason": reason, **party}
             case EventKind.MEAL:
                 met = None if first == NO_NEED else model.needs.order[first]
-                verb = "eats" if first in (NO_NEED, self._state.sustenance) else "uses"
+                verb = self._words_for(entry.row, first)[0]
                 return f"{verb} {other}{f': {met} {amount:+.2f}' if met else ''}", {
                     "need": met,
                     "amount": amount,
@@ -287,10 +296,43 @@ class Journal:
                 if status == Status.DONE
                 else f"fails to {attempt}: {reason or 'interrupted'}"
             )
+        cause = f": {reason}" if reason else ""
         if verb in HANDLING:
             does, do = HANDLING[verb]
-            failure = f"fails to {do} {other or 'anything'}: {reason or 'interrupted'}"
-            return f"{does} {other}" if status == Status.DONE else failure
-        doing = {Verb.GO_TO: "walk", Verb.FOLLOW: f"pursuit of {other}", Verb.EAT: f"meal of {other}"}
+            whither = self._recipient(entry) if verb == Verb.GIVE else ""
+            failure = f"fails to {do} {other or 'anything'}{whither}{cause or ': interrupted'}"
+            return f"{does} {other}{whither}" if status == Status.DONE else failure
+        if verb == Verb.EAT:
+            return self._use_text(entry, other) + cause
+        if verb == Verb.FOLLOW and status == Status.DONE:
+            return f"catches up with {other}"
+        doing = {Verb.GO_TO: "walk", Verb.FOLLOW: f"pursuit of {other}"}
         ending = {Status.DONE: "finishes", Status.FAILED: "fails in", Status.INTERRUPTED: "breaks off"}
-        return f"{ending[status]} its {doing.get(verb, 'wait')}" + (f": {reason}" if reason else "")
+        return f"{ending[status]} its {doing.get(verb, 'wait')}{cause}"
+
+    def _recipient(self, entry: LogEntry) -> str:
+        s, intent = self._state, self._state.intent_hands[entry.row, 0]
+        is_current = intent.verb == Verb.GIVE and intent.thing == entry.other
+        thing = row_of(s, int(entry.other))
+        done = entry.codes[1] == Status.DONE and thing != NO_ROW
+        into = intent.into if is_current else s.holder[thing, 0] if done else NOBODY
+        return f" to {self._lookup.label(int(into))}" if into != NOBODY else ""
+
+    def _words_for(self, row: int, need: int) -> tuple[str, str, str]:
+        if need in (NO_NEED, self._state.sustenance):
+            return EATING
+        model = self._lookup.model
+        name = model.needs.order[need]
+        said = model.specs[self._state.kind[row]].needs.get(name)
+        return USING.get(model.sought(name, said) if said else name, ("uses", "use", "using"))
+
+    def _use_text(self, entry: LogEntry, other: str | None) -> str:
+        """How the action `eat` ended, which is also that of drinking, resting and hunting."""
+        s, status = self._state, entry.codes[1]
+        thing = row_of(s, int(entry.other))
+        is_prey = thing != NO_ROW and s.food_kind[s.kind[thing]] == FoodKind.PREY
+        need = NO_NEED if thing == NO_ROW else s.relieves[s.kind[thing]]
+        _, do, doing = CATCHING if is_prey else self._words_for(entry.row, need)
+        if status == Status.INTERRUPTED:
+            return f"breaks off its chase of {other}" if is_prey else f"no longer means to {do} {other}"
+        return f"finishes {doing} {other}" if status == Status.DONE else f"fails to {do} {other}"

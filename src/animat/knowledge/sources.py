@@ -1,7 +1,5 @@
 """Setting beliefs and memories from outside perception, with a record of who was behind each."""
 
-from operator import attrgetter
-
 import numpy as np
 
 from animat.body.actions import Status
@@ -148,12 +146,21 @@ def hold_memory(
         source.by, source.by_kind = s.id[teller], s.kind[teller]
 
 
+@compiled
+def find_source(s: Sources, k: int, belief: BeliefRecord) -> int:
+    """The place in `belief_sources` of the deed behind a belief, or NO_BELIEF."""
+    latest = NO_BELIEF
+    for at in range(s.belief_sources.shape[1]):
+        source = s.belief_sources[k, at]
+        if source.who == belief.who and source.kind == belief.kind and source.that == belief.that:
+            latest = at if latest == NO_BELIEF or source.tick > s.belief_sources[k, latest].tick else latest
+    deed = 0 if latest == NO_BELIEF else int(s.belief_sources[k, latest].deed)
+    return latest if deed and (deed == Deed.TOLD) == (belief.origin == BeliefOrigin.TOLD) else NO_BELIEF
+
+
 def belief_source(s: Sources, k: int, belief: BeliefRecord) -> BeliefSource | None:
-    sources = (s.belief_sources[k, at] for at in range(s.belief_sources.shape[1]))
-    claim, is_told = (belief.who, belief.kind, belief.that), belief.origin == BeliefOrigin.TOLD
-    fitting = (each for each in sources if (each.who, each.kind, each.that) == claim)
-    source = max(fitting, key=attrgetter("tick"), default=None)
-    return source if source is not None and source.deed and (source.deed == Deed.TOLD) == is_told else None
+    at = find_source(s, k, belief)
+    return None if at == NO_BELIEF else s.belief_sources[k, at]
 
 
 def memory_source(s: Sources, k: int, who: int, seen: int) -> MemorySource | None:

@@ -68,6 +68,8 @@ def rebuild(contents: Contents, behaviors: dict[str, Behavior], threads: int) ->
     if engine.state.knows.sum() != knowers:
         engine.phase_table.lay_out()
     upgrade_columns(contents, engine.state, engine.plugins)
+    for name, plugin in engine.plugins.items():
+        plugin.upgrade(columns, header["plugins"].get(name))
     restore_columns(engine, columns, header["scalars"], header["layouts"], header["format"] < FORMAT)
     after_restore(engine, header["layouts"])
     check_world(engine.state, engine.model)

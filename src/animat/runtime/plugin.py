@@ -148,6 +148,9 @@ class Plugin:
     def configure_as_saved(cls, s: Any, model: Any, saved: Any) -> None:
         """In a patch, after `configure`: redo on the old state what its instance did, by its `save`."""
 
+    def upgrade(self, columns: Any, saved: Any) -> None:
+        """Before a save is restored, fit its `columns` to what the program's code now asks of the plugin."""
+
     @classmethod
     def patch(cls, patch: Any, saved: Any) -> Any:
         """Turn what `save` gave under the old rules into what `restore` is to get under the new.

@@ -9,7 +9,7 @@ from animat.core.entities import rows_by_id
 from animat.core.errors import AnimatError
 from animat.core.readonly import read_only
 from animat.engine.engine import Engine
-from animat.engine.journal import Event, mind_event_kinds
+from animat.engine.journal import SAME_PURSUIT_TICKS, Event, mind_event_kinds
 from animat.features.tracing.plugin import Tracing
 from animat.world.guard import Guard
 from animat.world.stories import StoryTeller
@@ -38,6 +38,7 @@ class Subscription:
         self.kind, self.who, self._end = kind, who, end
         self._kept: deque[Event] = deque()
         self._deliver = callback or self._kept.append
+        self._caught_up: Event | None = None
 
     def __iter__(self) -> Iterator[Event]:
         while self._kept:
@@ -46,6 +47,15 @@ class Subscription:
     def cancel(self) -> None:
         """Hear of no more events."""
         self._end(self)
+
+    def _admits(self, event: Event) -> bool:
+        """A story tells once that a pursuer has caught up, though one that keeps up does so on each tick."""
+        if self.kind or self.who != event.id:
+            return self.kind == event.kind
+        if event.kind != "outcome" or (event.action, event.status) != ("follow", "done"):
+            return True
+        last, self._caught_up = self._caught_up, event
+        return not (last and last.other_id == event.other_id and event.tick - last.tick <= SAME_PURSUIT_TICKS)
 
 
 class EventBus:
@@ -109,9 +119,7 @@ class EventBus:
         errors = []
         for event in self._engine.journal.drain():
             for each in list(self.subscriptions):
-                if (
-                    each.kind == event.kind if each.kind else each.who == event.id
-                ) and each in self.subscriptions:
+                if each._admits(event) and each in self.subscriptions:
                     try:
                         each._deliver(event)
                     except Exception as error:

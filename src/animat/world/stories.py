@@ -44,7 +44,9 @@ class StoryTeller:
             if row != NO_ROW and self._stored(row) != before.stored:
                 self._last[who] = after = self._look(row, before.memories is not None)
                 for remark in _changes(before, after):
-                    self._engine.journal.add(remark.kind, row, remark.text, remark.data)
+                    # The dead drop their goals, but have not met them.
+                    if remark.kind != "goal" or self._engine.state.alive[row]:
+                        self._engine.journal.add(remark.kind, row, remark.text, remark.data)
 
     def _stored(self, row: int) -> list[bytes]:
         s = self._engine.state

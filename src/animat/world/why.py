@@ -104,9 +104,10 @@ def _trace(engine: Engine, row: int, retrace: Retrace | None) -> Trace | None:
     s, tracer = engine.state, Tracing.of(engine).tracer
     who, tick = int(s.id[row]), engine.moment.tick if s.alive[row] else int(s.died[row])
     thinks = engine.phase_table.minds_of[s.kind[row]]
-    if retrace and thinks and tracer.functions and not tracer.covers(who, tick):
-        return retrace(who, tick)
-    return tracer.trace(who)
+    is_missed = thinks and tracer.functions and not tracer.covers(who, tick)
+    trace = retrace(who, tick) if retrace and is_missed else tracer.trace(who)
+    # While its mind has a goal, an older path is that of an idle behavior, which explains nothing now.
+    return None if trace and trace.tick < tick and s.has_long_actions and s.occupied[row] else trace
 
 
 def explain(engine: Engine, row: int, retrace: Retrace | None = None) -> Explanation:

@@ -10,6 +10,7 @@ import numpy as np
 from animat.body.actions import Limb, Reason, Verb, conclude, finish
 from animat.body.claims import Claim, fill_claim
 from animat.body.food import Edibles, is_taken, portions_left, takes_time
+from animat.body.stages import BLOCK
 from animat.core.columns import Role, column, records, scalar
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import compiled, inlined, kernel
@@ -37,19 +38,28 @@ class SharingColumns(Edibles):
 
 @compiled
 def _recount(s: SharingColumns) -> None:
-    for row in range(s.entities):
-        s.recounted[row] = 0
-    for row in range(s.entities):
-        if s.using[row, 0] != NOBODY:
-            thing = living_row(s, s.using[row, 0])
-            if thing != NO_ROW and s.verb[row] == Verb.EAT and s.target[row] == s.using[row, 0]:
-                s.recounted[thing] += 1
-            else:
-                s.using[row, 0] = NOBODY
-    for row in range(s.entities):
-        if s.user_count[row, 0] != s.recounted[row]:
-            s.user_count[row, 0] = s.recounted[row]
-            show(s, row)
+    """Few rows have claims, so they are first tested a block at a time. `recounted` is left at zero."""
+    using, users = s.using.flat, s.user_count.flat
+    for first in range(0, s.entities, BLOCK):
+        stop, anyone = min(first + BLOCK, s.entities), False
+        for row in range(first, stop):
+            anyone |= using[row] != NOBODY
+        for row in range(first, stop if anyone else first):
+            if using[row] != NOBODY:
+                thing = living_row(s, using[row])
+                if thing != NO_ROW and s.verb[row] == Verb.EAT and s.target[row] == using[row]:
+                    s.recounted[thing] += 1
+                else:
+                    using[row] = NOBODY
+    for first in range(0, s.entities, BLOCK):
+        stop, anyone = min(first + BLOCK, s.entities), False
+        for row in range(first, stop):
+            anyone |= users[row] | s.recounted[row] != 0
+        for row in range(first, stop if anyone else first):
+            if users[row] != s.recounted[row]:
+                users[row] = s.recounted[row]
+                show(s, row)
+            s.recounted[row] = 0
 
 
 @kernel

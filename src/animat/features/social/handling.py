@@ -9,7 +9,7 @@ from animat.features.social.gossip import SocialColumns
 from animat.knowledge.beliefs import DISBELIEVED
 from animat.knowledge.deeds import GIFT, THEFT, judge_deed, opinion
 from animat.knowledge.sources import Deed
-from animat.model.traits import Trait, trait
+from animat.model.traits import SHARED, Trait, trait
 from animat.senses.sight import is_visible
 from animat.space.index import refresh_index
 from animat.space.occupants import nearby
@@ -48,8 +48,10 @@ def _may_be_theft(s: SocialColumns, claim: Claim) -> bool:
 
 @compiled
 def _longest_sight(s: SocialColumns) -> float:
-    longest = 0.0
-    for row in range(s.entities):
+    longest, varies = 0.0, s.trait_slot[Trait.SIGHT] != SHARED
+    for kind in range(0 if varies else len(s.knows)):
+        longest = max(longest, s.recipes[kind, Trait.SIGHT].first * s.knows[kind])
+    for row in range(s.entities if varies else 0):
         if s.knows[s.kind[row]]:
             longest = max(longest, trait(s, row, Trait.SIGHT))
     return longest

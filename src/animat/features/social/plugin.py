@@ -18,6 +18,7 @@ from animat.features.social.handles import Social
 from animat.features.social.handling import notice_gifts, notice_thefts
 from animat.knowledge import perception
 from animat.knowledge.beliefs import DISBELIEVED
+from animat.knowledge.deeds import fade_opinions
 from animat.knowledge.sources import note_quality
 from animat.knowledge.views import Belief, Memory, beliefs_of, memories_of
 from animat.model.minds import AnyMind, BehaviorMind
@@ -137,6 +138,7 @@ class SocialPlugin(Plugin):
         self._state: SocialColumns = engine.state  # type: ignore[assignment]
         s, library = self._state, engine.phase_table.library
         calls = {site.method for program in library.programs.values() for site in program.calls.sites}
+        self._knew = s.knows.copy()
         self._teaches = not calls.isdisjoint(TEACHING)
         if self._teaches:
             self.configure_as_saved(s, engine.model, True)
@@ -157,6 +159,19 @@ class SocialPlugin(Plugin):
         """Whether all minds have knowledge, which depends on the code."""
         return self._teaches or None
 
+    def upgrade(self, columns: Any, saved: bool | None) -> None:
+        """Code that has gained its first teaching gives knowledge to minds that the save has none for."""
+        s, kinds = self._state, columns.get("kind")
+        if saved or not self._teaches or kinds is None:
+            return
+        had = self._knew[kinds][s.knows[kinds]]
+        for key, name in s.stored_columns.items():
+            old = columns.get(key) if s.columns[name].shape[0] == "knowers" else None
+            if old is not None and len(old) == had.sum():
+                widths = map(max, old.shape[1:], s.arrays[name].shape[1:])
+                columns[key] = np.zeros((len(had), *widths), old.dtype)
+                columns[key][(had, *map(slice, old.shape[1:]))] = old
+
     def restore(self, stored: Any) -> None:
         self._teaches |= bool(stored)
         self._note_qualities(self._state.arrays["beliefs"])
@@ -165,6 +180,8 @@ class SocialPlugin(Plugin):
         s = self._state
         if not s.knows.any():
             return
+        if s.sizes["sourced_beliefs"]:
+            yield System("gossip", Stage.TIMELINE, kernel=fade_opinions, order=2)
         if s.talks_every.any():
             yield System("gossip", Stage.TIMELINE, kernel=gossip, order=2)
         yield System(

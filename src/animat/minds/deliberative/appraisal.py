@@ -4,8 +4,8 @@ from animat.body.needs import need_value
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec
 from animat.knowledge.memories import unpack
-from animat.minds.deliberative.goals import is_critical, threat_priority
-from animat.minds.deliberative.recall import certainty, expected_place
+from animat.minds.deliberative.goals import is_critical
+from animat.minds.deliberative.recall import expected_place, threat_priority
 from animat.minds.deliberative.spec import WEIGHT
 from animat.minds.deliberative.state import Criterion, Deliberator, Goal, OptionRecord, OptionSource
 from animat.model.traits import OfNeed, Trait, need_trait
@@ -43,8 +43,8 @@ def risk(me: Deliberator, trip: Vec, ticks: float) -> float:
             closing = trip - unpack(lead.velocity) * ticks
             closest = apart.dot(closing) / closing.dot(closing) if closing else 1.0
             closest = min(max(closest, FIRST_STRETCH * me.sight / max(trip.length, 1e-9)), 1.0)
-            near = nearness((apart - closing * closest).length / me.sight)
-            posed = threat_priority(lead) * certainty(me, lead) * near
+            near = nearness((apart - closing * closest).length / (lead.berth * me.sight))
+            posed = threat_priority(lead) * lead.certainty * near
             me.s.lead_risk[me.worker, at] = max(me.s.lead_risk[me.worker, at], posed)
             worst = max(worst, posed)
     return worst
@@ -65,6 +65,15 @@ def effect_on_other_needs(me: Deliberator, goal: int, ticks: float) -> float:
 def travel_ticks(me: Deliberator, effort: float) -> float:
     speed = me.trait(Trait.SPEED)
     return min(effort / speed, LARGEST) if speed > 0 else 0.0
+
+
+@compiled
+def comes_too_late(me: Deliberator, goal: int, ticks: float) -> bool:
+    """Whether a goal is a need that would kill within so many ticks."""
+    s, need = me.s, goal - Goal.NEED
+    if not (me.is_need(goal) and s.fatal[s.kind[me.row], need]):
+        return False
+    return need_trait(s, me.row, need, OfNeed.DECAY) * ticks >= need_value(s, me.row, need)
 
 
 @inlined

@@ -5,13 +5,22 @@ Options are first appraised as the crow flies. Only those that might win are the
 
 import math
 
+from animat.core.entities import NOBODY
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec, write
 from animat.knowledge.memories import unpack
-from animat.minds.deliberative.appraisal import FIRST_STRETCH, OUT_OF_HARM, nearness, rescore, weighted_total
-from animat.minds.deliberative.goals import threat_priority
+from animat.minds.deliberative.appraisal import (
+    FIRST_STRETCH,
+    OUT_OF_HARM,
+    comes_too_late,
+    nearness,
+    rescore,
+    travel_ticks,
+    weighted_total,
+)
+from animat.minds.deliberative.goals import is_critical
 from animat.minds.deliberative.lattice import MIDDLE, NO_CELL, Lattice, expand, lattice_at, settle_next
-from animat.minds.deliberative.recall import certainty, expected_place
+from animat.minds.deliberative.recall import expected_place, threat_priority
 from animat.minds.deliberative.spec import COMMITMENT
 from animat.minds.deliberative.state import (
     Criterion,
@@ -36,19 +45,22 @@ BERTH, STRIDE = 1.03, 0.125
 AVERSION = 20.0
 MOST_CELLS, MOST_STRIDES, GREED = 8000, 512, 1.1
 NEGLIGIBLE_RISK = 0.1
+# On the way to a guarded place: the share of that place's own clearance that it keeps, and that will do.
+KEPT, ENOUGH = 0.9, 0.7
+# It goes straight there unless it would last this many times as long as the way around takes.
+SPARE_TIME = 1.5
 
 
 @inlined
 def _stands(me: Deliberator, lead: KnownThing) -> bool:
-    return (
-        lead.danger > 0 and lead.who > 0 and unpack(lead.velocity).length < STANDING * me.trait(Trait.SPEED)
-    )
+    is_slow = lead.berth < 1 or unpack(lead.velocity).length < STANDING * me.trait(Trait.SPEED)
+    return lead.danger > 0 and lead.who > 0 and is_slow
 
 
 @compiled
 def _radii(me: Deliberator, lead: KnownThing, threat: Vec, place: Vec) -> float:
-    """How far a threat is from a place in sight radii, up to OUT_OF_HARM. Out of sight is out of harm."""
-    radii = offset(me.s, place, threat).length / me.sight
+    """How far a threat is from a place in its berths, up to OUT_OF_HARM. Out of sight is out of harm."""
+    radii = offset(me.s, place, threat).length / (lead.berth * me.sight)
     return radii if radii < OUT_OF_HARM and (lead.who < 0 or in_sight(me.s, threat, place)) else OUT_OF_HARM
 
 
@@ -71,7 +83,7 @@ def _exposure(me: Deliberator, place: Vec, effort: float) -> float:
         if lead.danger > 0:
             moved = Vec() if _stands(me, lead) else unpack(lead.velocity) * ticks
             radii = _radii(me, lead, confine(me.s, expected_place(me, lead) + moved), place)
-            posed = threat_priority(lead) * certainty(me, lead) * nearness(radii)
+            posed = threat_priority(lead) * lead.certainty * nearness(radii)
             me.s.lead_risk[me.worker, at] = max(me.s.lead_risk[me.worker, at], posed)
             worst = max(worst, posed)
     return worst
@@ -97,7 +109,7 @@ def _fears_on_the_way(me: Deliberator, place: Vec, effort: float) -> tuple[float
     worst, stands = 0.0, False
     for lead in me:
         if lead.danger > 0 and lead.who > 0:
-            threat, posed = expected_place(me, lead), threat_priority(lead) * certainty(me, lead)
+            threat, posed = expected_place(me, lead), threat_priority(lead) * lead.certainty
             past = offset(me.s, me.position, threat).length + offset(me.s, threat, place).length
             if posed > NEGLIGIBLE_RISK and past < effort + 2 * OUT_OF_HARM * me.sight:
                 worst, stands = max(worst, posed), stands or _stands(me, lead)
@@ -105,11 +117,15 @@ def _fears_on_the_way(me: Deliberator, place: Vec, effort: float) -> tuple[float
 
 
 @compiled
-def _safe_way(lattice: Lattice, goal: Vec) -> int:
-    """The last cell of a way that no standing threat overlooks, or NO_CELL. A long way ends at the rim."""
-    me = lattice.me
-    berth = min(BERTH, _clearance(me, lattice.place(MIDDLE)))
-    for _ in range(MOST_CELLS if _clearance(me, goal) > 1 else 0):
+def _safe_way(lattice: Lattice, goal: Vec, braving: bool) -> int:
+    """The last cell of a way that no standing threat overlooks, or NO_CELL. A long way ends at the rim.
+
+    If it is `braving` a threat that overlooks the goal, this is the short way that goes no nearer than that.
+    """
+    me, at_goal = lattice.me, _clearance(lattice.me, goal)
+    berth = min(KEPT * at_goal if braving else BERTH, _clearance(me, lattice.place(MIDDLE)))
+    aversion = 0.0 if braving else AVERSION
+    for _ in range(MOST_CELLS if braving or at_goal > 1 else 0):
         number = settle_next(lattice)
         if number == NO_CELL:
             break
@@ -118,7 +134,7 @@ def _safe_way(lattice: Lattice, goal: Vec) -> int:
         if max(abs(left.x), abs(left.y)) <= lattice.spacing * 0.501 or lattice.is_rim(number):
             return number
         if clearance >= berth:
-            expand(lattice, number, 1 + AVERSION * nearness(clearance), goal, GREED)
+            expand(lattice, number, 1 + aversion * nearness(clearance), goal, GREED)
     return NO_CELL
 
 
@@ -151,6 +167,15 @@ def _first_turn(lattice: Lattice, last: int, clearance: float) -> Vec:
     return lattice.place(number)
 
 
+@inlined
+def _leaning(me: Deliberator, option: OptionRecord) -> float:
+    """Its commitment to the way that it is taking to this target: above zero if that goes around."""
+    present = me.s.plan_options[me.m, 0]
+    if not me.s.plan[me.m].underway or option.who == NOBODY or option.who != present.who:
+        return 0.0
+    return me.trait(COMMITMENT) if present.notes & Note.DETOUR else -me.trait(COMMITMENT)
+
+
 @compiled
 def judge_route(me: Deliberator, goal: int, at: int) -> None:
     s, option = me.s, me.s.options[me.worker, at]
@@ -167,15 +192,18 @@ def judge_route(me: Deliberator, goal: int, at: int) -> None:
     if not (straight or stands):
         risk = float(option.scores[Criterion.RISK])
     rescore(me, goal, at, effort, risk)
-    if clearance >= OUT_OF_HARM:
+    braving = is_critical(me, goal) and _clearance(me, place) <= 1
+    needed = ENOUGH * min(_clearance(me, place), _clearance(me, me.position)) if braving else OUT_OF_HARM
+    if clearance >= needed:
         return
     lattice, direct = lattice_at(me, me.position), option.total
-    last = _safe_way(lattice, place)
+    last = _safe_way(lattice, place, braving)
     if last != NO_CELL:
         exposure, clearance = _along_way(lattice, last)
         around = max(lattice.cell(last).effort + offset(s, lattice.place(last), place).length, effort)
         rescore(me, goal, at, around if stands else effort, exposure)
-        if straight and option.total <= direct:
+        is_too_slow = comes_too_late(me, goal, SPARE_TIME * travel_ticks(me, around))
+        if is_too_slow or (straight and not braving and option.total + _leaning(me, option) <= direct):
             rescore(me, goal, at, effort, risk)
         elif stands and last != MIDDLE:
             option.notes |= Note.DETOUR

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from animat.behaviors.mind import Remark
 from animat.core.entities import NOBODY
 from animat.core.vec import Vec
+from animat.engine.journal import SAME_PURSUIT_TICKS
 from animat.knowledge.beliefs import DISBELIEVED
 from animat.knowledge.views import beliefs_of, plain, plain_vector, set_aside, teller_of
 from animat.minds.deliberative import state
@@ -66,6 +67,13 @@ class Decision:
             f"chooses to {chosen.action} (score {chosen.total:.2f}){because if self.goal != 'safety' else ''}"
         )
 
+    def renews(self, earlier: "Decision | None") -> bool:
+        """Whether it only takes up again a pursuit that has just caught up."""
+        if not (earlier and earlier.options and self.options and earlier.goal == self.goal):
+            return False
+        actions = {self.options[0].action, earlier.options[0].action, f"follow {self.options[0].target}"}
+        return len(actions) == 1 and self.tick - earlier.tick <= SAME_PURSUIT_TICKS
+
     def __str__(self) -> str:
         lines = [f"At tick {self.tick}, with goals {_listed(self.goals)}, it decided for {self.goal}:"]
         if self.options:
@@ -121,8 +129,9 @@ class Deliberations:
     places: list[KnownPlace]
 
     def __str__(self) -> str:
+        focus = f"the focus is {self.focus}" if self.focus else "it can do nothing about that for now"
         lines = [
-            f"Its goals are {_listed(self.goals)}; the focus is {self.focus}."
+            f"Its goals are {_listed(self.goals)}; {focus}."
             if self.goals
             else f"It has no goal{f', so it runs {self.idle}' if self.idle else ''}."
         ]
@@ -152,7 +161,7 @@ class Deliberations:
                 f"focuses on {self.focus} ({priority:.2f})",
                 {"goal": self.focus, "priority": priority},
             )
-        if self.decision and self.decision != before.decision:
+        if self.decision and self.decision != before.decision and not self.decision.renews(before.decision):
             data = vars(self.decision)
             yield Remark(
                 "decision", self.decision.headline, {key: data[key] for key in data if key != "tick"}
@@ -318,6 +327,8 @@ def _with_notes(plainly: AppraisedOption, option: state.OptionRecord, tick: int)
         evidence = [
             f"it last ate there on tick {tick}, and the place had paid {option.strength:.2f} of its average"
         ]
+    elif option.notes & Note.QUEUE:
+        action, evidence = f"wait its turn at {target}", [*evidence, f"it saw that {target} was in use"]
     if option.notes & Note.RIVALS:
         evidence = [*evidence, f"it saw that others would get to {target} first"]
     action += ", by a way that keeps clear of danger" if option.notes & Note.DETOUR else ""

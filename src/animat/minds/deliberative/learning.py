@@ -81,7 +81,7 @@ def resolve(me: Deliberator) -> None:
     if result.status != Status.DONE or option.source == OptionSource.MEMORY:
         begin_search(me)
     plan.underway = False
-    if option.source >= OptionSource.OFFER_TO_GO or option.notes & Note.DETOUR:
+    if option.source >= OptionSource.OFFER_TO_GO or option.notes & (Note.DETOUR | Note.QUEUE):
         return
     if option.notes & Note.SEARCH:
         finish_leg(me)

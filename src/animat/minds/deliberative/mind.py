@@ -13,12 +13,13 @@ from animat.core.errors import AnimatError
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.workers import Workers
 from animat.knowledge.memories import unpack
-from animat.knowledge.perception import attends_to, prefetch_knowledge
+from animat.knowledge.perception import attends_to
 from animat.minds.deliberative import goals
 from animat.minds.deliberative.advice import Advisers
 from animat.minds.deliberative.appraisal import appraise, weighted_total
 from animat.minds.deliberative.chases import doubts_chase, give_up_hopeless_chase
 from animat.minds.deliberative.explanation import explain
+from animat.minds.deliberative.fear import generate_safety_goal
 from animat.minds.deliberative.foraging import spend_time
 from animat.minds.deliberative.learning import resolve
 from animat.minds.deliberative.recall import with_memories, with_percepts
@@ -42,8 +43,10 @@ LEARNERS_WORTH_SHARING = 32768
 
 
 @compiled
-def deliberate(me: Deliberator, advised: bool) -> None:
-    s, focus, plan = me.s, me.s.focus[me.m], me.s.plan[me.m]
+def take_in(me: Deliberator) -> Deliberator:
+    """The first half of a thought: gather its leads, and raise the goals of safety and the needs."""
+    s, plan = me.s, me.s.plan[me.m]
+    s.alert[me.row] = s.settled[me.row] = False
     if s.ordered[me.row] or s.verb[me.row] == Verb.NOTHING:
         plan.underway = False
     give_up_hopeless_chase(me)
@@ -52,19 +55,32 @@ def deliberate(me: Deliberator, advised: bool) -> None:
     if s.search.shape[1]:
         review_search(me)
     me = with_percepts(me)
-    goals.generate_safety_goal(me)
+    generate_safety_goal(me)
     goals.generate_need_goals(me)
-    if goals.has_concerns(me):
-        me = with_memories(me)
-        goals.generate_curiosity_goal(me)
+    return with_memories(me) if goals.has_concerns(me) else me
+
+
+@inlined
+def _is_in_mid_use(me: Deliberator, goal: int) -> bool:
+    """Having begun to eat, drink or rest, it finishes unless another goal takes the focus."""
+    s, plan = me.s, me.s.plan[me.m]
+    return plan.underway and plan.goal == goal and s.verb[me.row] == Verb.EAT and s.progress[me.row] > 0
+
+
+@compiled
+def deliberate(me: Deliberator, advised: bool) -> None:
+    """The second half: focus on a goal, and decide what to do for it."""
+    s, focus, plan = me.s, me.s.focus[me.m], me.s.plan[me.m]
+    goals.generate_curiosity_goal(me)
     goal = goals.prioritize(me)
     s.occupied[me.row], focus.pending = goal != Goal.NONE, False
     if goal != focus.goal:
         # A new focus is planned on the next tick.
+        focus.shaken = focus.goal == Goal.SAFETY
         focus.goal, focus.since, focus.pending = goal, s.tick, goal != Goal.NONE
         if goal == Goal.NONE and plan.underway:
             abandon_plan(me)
-    elif goal != Goal.NONE and not s.ordered[me.row]:
+    elif goal != Goal.NONE and not (s.ordered[me.row] or _is_in_mid_use(me, goal)):
         count = derive(me, goal)
         if advised:
             deferred = s.deferred[me.worker]
@@ -79,15 +95,16 @@ def deliberate(me: Deliberator, advised: bool) -> None:
 def needs_to_think(s: Deliberation, row: int) -> bool:
     if not may_think(s, row):
         return False
-    if s.alert[row] or not s.occupied[row]:
+    if s.alert[row] or s.settled[row] or not s.occupied[row]:
         return s.alert[row]
     m = s.deliberator[row]
-    if s.focus[m].pending or s.focus[m].goal == Goal.SAFETY:
-        return s.focus[m].pending
-    # It may lose sight of what it is after, or find that what it remembers is not there.
+    if s.focus[m].pending:
+        return True
     option = s.plan_options[m, 0]
-    if not s.plan[m].underway or option.source > OptionSource.MEMORY:
+    if s.focus[m].goal == Goal.SAFETY or not s.plan[m].underway or option.source > OptionSource.MEMORY:
+        s.settled[row] = True
         return False
+    # It may lose sight of what it is after, or find that what it remembers is not there.
     if option.source == OptionSource.PERCEPT:
         lost = not attends_to(s, s.knower[row], option.who)
         return lost or doubts_chase(s, row, m) or watches_rivals(s, row, m)
@@ -97,17 +114,24 @@ def needs_to_think(s: Deliberation, row: int) -> bool:
 
 
 @inlined
+def may_need_to_think(s: Deliberation, row: int) -> bool:
+    """A test of the entities' own table alone, which takes no branch."""
+    return bool(s.alert[row] | (s.occupied[row] > s.settled[row]))
+
+
+@inlined
 def _list_thinkers(s: Deliberation, job: int, worker: int, start: int, stop: int) -> int:
     concerned = count = 0
     for row in range(start, stop):
         s.thinkers[worker, concerned] = row
-        concerned += (s.alert[row] | s.occupied[row]) & (s.run_when[job, s.kind[row]] != 0) & s.alive[row]
+        concerned += may_need_to_think(s, row) & (s.run_when[job, s.kind[row]] != 0) & s.alive[row]
     for row in s.thinkers[worker, :concerned]:
         m = s.deliberator[row]
         prefetch(s.focus, m)
         prefetch(s.plan, m)
         prefetch(s.plan_options[m], 0)
         prefetch(s.percepts, s.knower[row])
+        prefetch(s.percept_count, s.knower[row])
     for at in range(concerned):
         s.thinkers[worker, count] = row = s.thinkers[worker, at]
         count += needs_to_think(s, row)
@@ -115,16 +139,28 @@ def _list_thinkers(s: Deliberation, job: int, worker: int, start: int, stop: int
 
 
 @inlined
-def _prefetch_state(s: Deliberation, row: int) -> None:
+def prefetch_state(s: Deliberation, row: int) -> None:
     """Most of a thought's time would otherwise go to waiting for the thinker's state."""
-    prefetch_knowledge(s, s.knower[row])
-    prefetch(s.plan_options, s.deliberator[row])
-    prefetch(s.priorities, s.deliberator[row])
+    m, k = s.deliberator[row], s.knower[row]
+    prefetch(s.priorities, m)
+    prefetch(s.beliefs, k)
     prefetch(s.position, row)
-    prefetch(s.heading, row)
-    prefetch(s.level, row)
-    prefetch(s.level_tick, row)
     prefetch(s.own, row)
+    if s.occupied[row]:  # or it will decide nothing on this tick
+        prefetch(s.memories, k)
+        prefetch(s.plan_options, m)
+        prefetch(s.plan_threat, m)
+        prefetch(s.plan_priorities, m)
+        prefetch(s.level, row)
+        prefetch(s.level_tick, row)
+
+
+@inlined
+def _prefetch_percepts(s: Deliberation, rows: Array) -> None:
+    """The way to the rows of what these attend to."""
+    for row in rows:
+        for at in range(s.percept_count[s.knower[row]]):
+            prefetch(s.bucket, s.percepts[s.knower[row], at] & (len(s.bucket) - 1))
 
 
 @kernel
@@ -132,13 +168,13 @@ def think(s: Deliberation, job: int, advised: bool, worker: int, start: int, sto
     """Return the row at which it stopped, which is early only when `deferred` is full."""
     for first in range(start, stop, BATCH):
         count = _list_thinkers(s, job, worker, first, min(first + BATCH, stop))
+        _prefetch_percepts(s, s.thinkers[worker, :count])
         for at in range(count):
             row = s.thinkers[worker, at]
             if advised and s.drafted == s.deferred.shape[0]:
                 return row
-            _prefetch_state(s, s.thinkers[worker, min(at + 1, count - 1)])
-            s.alert[row] = False
-            deliberate(Deliberator(s, row, s.drafted if advised else worker, 0), advised)
+            prefetch_state(s, s.thinkers[worker, min(at + 1, count - 1)])
+            deliberate(take_in(Deliberator(s, row, s.drafted if advised else worker, 0)), advised)
     return stop
 
 
@@ -176,7 +212,10 @@ def learn(s: Deliberation, worker: int, start: int, stop: int) -> None:
         for at in range(count):
             row, coming = s.thinkers[worker, at], s.thinkers[worker, min(at + 1, count - 1)]
             if s.deliberates[s.kind[coming]]:
-                _prefetch_state(s, coming)
+                prefetch(s.plan, s.deliberator[coming])
+                prefetch(s.plan_options[s.deliberator[coming]], 0)
+                prefetch(s.memories, s.knower[coming])
+                prefetch(s.beliefs, s.knower[coming])
             s.alert[row] = True
             if s.deliberates[s.kind[row]] and s.plan[s.deliberator[row]].underway:
                 resolve(Deliberator(s, row, worker, 0))

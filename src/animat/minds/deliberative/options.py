@@ -15,8 +15,8 @@ from animat.knowledge.memories import pack, unpack
 from animat.minds.deliberative.appraisal import NO_JUDGMENTS, appraise, risk, travel_ticks, weighted_total
 from animat.minds.deliberative.chases import has_given_up
 from animat.minds.deliberative.foraging import NO_PLACE, pay, place_at
-from animat.minds.deliberative.goals import appeal, is_critical, sought
-from animat.minds.deliberative.recall import approaches, certainty, expected_place
+from animat.minds.deliberative.goals import appeal, is_critical, is_unavailable, sought
+from animat.minds.deliberative.recall import approaches, expected_place
 from animat.minds.deliberative.searching import likely_place, quarry_of
 from animat.minds.deliberative.state import (
     Criterion,
@@ -48,10 +48,14 @@ LONG_SHOT = 0.1
 FRESH_TRAIL = 0.4
 # Waiting about a place that pays: how far it strays, in sight radii, and what that costs in time.
 STROLL, WAITING = 0.4, 0.5
+# The least that waiting for a turn costs in time. If the walk counted for much, it would hop between queues.
+QUEUING = 0.9
 # In sight radii: how far from an edge of the world a trip ends, and how near two edges is a corner.
 BORDER, CORNER = 0.15, 0.5
 # In degrees: the steps by which a flight turns to keep to open ground, and the most that counts as no turn.
 VEER, STRAIGHT = 15, 10
+# How much a flight's ending at an edge counts against its going straight away.
+CRAMPED = 1.5
 
 
 @compiled
@@ -85,7 +89,7 @@ def _expected_satisfaction(me: Deliberator, lead: KnownThing, goal: int) -> floa
         meal = believed(me.s, me.k, lead.who, lead.kind, Quality.FILLING, UNDECIDED)
         lack = 1 - need_value(me.s, me.row, goal - Goal.NEED)
         expected *= min(max(meal, 0.01) / max(lack, 0.01), 1.0) * (REFILLED if lead.empty else lead.share)
-    return expected if lead.source == OptionSource.PERCEPT else expected * STILL_THERE * certainty(me, lead)
+    return expected if lead.source == OptionSource.PERCEPT else expected * STILL_THERE * lead.certainty
 
 
 @compiled
@@ -97,13 +101,14 @@ def targets(me: Deliberator, goal: int, count: int) -> int:
             continue
         distance, mobile = offset(me.s, me.position, place).length, can_walk(me.s, me.row)
         if distance > me.trait(Trait.REACH):
-            long_shot = lead.visited and has_given_up(me, lead.who, lead.kind)
+            long_shot = has_given_up(me, lead.who, lead.kind)
             feasible = mobile and (not long_shot or is_critical(me, goal))
         else:
             # What is within reach but behind its back is a step away, since that turns it around.
             behind = mobile and lead.who > 0 and distance > 0 and not can_see(me.s, me.row, place)
             long_shot, feasible = False, lead.source == OptionSource.PERCEPT or behind
-        if feasible:
+        queues = goal >= Goal.NEED and lead.in_use and is_unavailable(lead)
+        if feasible and (mobile or not queues):
             belief = find_belief(me.s, me.k, False, lead.who, lead.kind, sought(me, goal))
             option = _offer(me, count, lead.source, lead.who, lead.kind, place, belief)
             option.age = lead.age
@@ -112,6 +117,9 @@ def targets(me: Deliberator, goal: int, count: int) -> int:
             option.notes = Note.GUESS * is_guess | Note.RIVALS * (lead.rivals > 0)
             if long_shot:
                 _set_time(me, goal, option, 1.0)
+            elif queues:
+                _set_time(me, goal, option, QUEUING + (1 - QUEUING) * option.scores[Criterion.TIME])
+                option.notes |= Note.QUEUE * (lead.source == OptionSource.PERCEPT)
             count += 1
     return count
 
@@ -272,7 +280,7 @@ def _is_cut_off(me: Deliberator, away: Vec) -> bool:
 
 @compiled
 def _away_from(me: Deliberator, threat: KnownThing, away: Vec) -> Vec:
-    """The trip nearest to `away` that ends on open ground.
+    """The trip that best combines going `away` with ending on open ground.
 
     A threat that is moving off will corner nobody, so from that the edge will do, if it is far enough.
     """
@@ -284,18 +292,28 @@ def _away_from(me: Deliberator, threat: KnownThing, away: Vec) -> Vec:
         is_straight = (end - me.position).unit().dot(away.unit()) >= math.cos(math.radians(STRAIGHT))
         if is_straight and offset(s, expected_place(me, threat), end).length >= me.sight:
             return away
-    for steps in range(90 // VEER + 1):
-        best, most = Vec(), BORDER
-        side = 1 if steps == 0 or uniform(random_key(s, me.row, Stream.EXPLORE), 3) < 0.5 else -1
-        for sign in range(side, -2 * side if steps else 0, -2 * side):
-            trip = away.rotated(sign * steps * VEER) if steps else away
-            gaps = _gaps(me, me.position + trip)
-            if min(gaps.x, gaps.y) > most and max(gaps.x, gaps.y) >= CORNER:
-                best, most = trip, min(gaps.x, gaps.y)
-        if best:
-            return best
+    best, highest = Vec(), -math.inf
+    side = VEER if uniform(random_key(s, me.row, Stream.EXPLORE), 3) < 0.5 else -VEER
+    for steps in range(-90 // VEER, 90 // VEER + 1):
+        trip = away.rotated(side * steps)
+        gaps = _gaps(me, me.position + trip)
+        cramp = max(1 - gaps.x, 0.0) ** 2 + max(1 - gaps.y, 0.0) ** 2
+        merit = trip.dot(away) / away.dot(away) - CRAMPED * cramp
+        if min(gaps.x, gaps.y) > BORDER and max(gaps.x, gaps.y) >= CORNER and merit > highest + 1e-9:
+            best, highest = trip, merit
+    if best:
+        return best
     trip = _off_border(me, aim) - me.position
     return trip if trip.dot(away) > 0 else Vec()
+
+
+@compiled
+def _is_still_safe(me: Deliberator, danger: Vec, place: Vec) -> bool:
+    """Whether the end of an earlier flight is a fair run away from this threat, and on open ground."""
+    trip, gaps = offset(me.s, me.position, place), _gaps(me, place)
+    if trip.length < me.sight / 2 or trip.dot(offset(me.s, danger, me.position)) <= 0:
+        return False
+    return offset(me.s, danger, place).length > me.sight and min(gaps.x, gaps.y) >= CORNER
 
 
 @compiled
@@ -316,6 +334,8 @@ def flights(me: Deliberator, threat: KnownThing, count: int) -> int:
             if not walled or offset(me.s, danger, end).length >= me.sight or not in_sight(me.s, danger, end):
                 count = _flight_if_far(me, threat, count, OptionSource.GETTING_PAST, end)
     for lead in me:
+        if lead.source == OptionSource.SAFE_PLACE and not _is_still_safe(me, danger, unpack(lead.place)):
+            continue
         if appeal(me, lead, Goal.SAFETY) > 0:
             count = _flight_if_far(me, threat, count, OptionSource.SAFE_PLACE, unpack(lead.place))
     return count

@@ -1,6 +1,6 @@
 """Action selection: choose the best option, keep the record of why, and intend its action."""
 
-from animat.body.actions import Verb, intend
+from animat.body.actions import Verb, as_target, intend
 from animat.core.entities import NOBODY
 from animat.core.jit import compiled, inlined
 from animat.core.random import STEADY, wins_tie
@@ -22,7 +22,9 @@ TAKEN = -9.0
 # In sight radii: how far off news must put a thing for a walk to it to change course.
 ELSEWHERE = 0.5
 # An option for the same thing is another plan if it differs in these.
-OTHER_WAY = Note.SEARCH | Note.DETOUR
+OTHER_WAY = Note.SEARCH | Note.DETOUR | Note.QUEUE
+# How near it waits for its turn, in sight radii, and for how many ticks at a time.
+BESIDE, PATIENCE = 0.2, 100
 
 
 @compiled
@@ -129,7 +131,13 @@ def _record_threat(me: Deliberator) -> None:
 
 @compiled
 def _intend(me: Deliberator, goal: int, option: OptionRecord) -> None:
-    if option.source == OptionSource.OFFER_TO_FOLLOW or (
+    if option.notes & Note.QUEUE:
+        place, near = confine(me.s, unpack(option.place)), BESIDE * me.sight
+        if offset(me.s, me.position, place).length > near:
+            intend(me.s, me.row, Verb.GO_TO, place, as_target(near / 2))
+        else:
+            intend(me.s, me.row, Verb.WAIT, Vec(), PATIENCE)
+    elif option.source == OptionSource.OFFER_TO_FOLLOW or (
         option.source == OptionSource.PERCEPT and goal == Goal.CURIOSITY
     ):
         intend(me.s, me.row, Verb.FOLLOW, Vec(), option.who)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from animat.behaviors.turns import Turns
+from animat.body.needs import Threshold
 from animat.core.columns import Record, Role, column, field, records, scalar
 from animat.core.entities import NO_ROW, ComponentTable
 from animat.core.jit import Code, inlined
@@ -24,6 +25,8 @@ MOST_OFFERS = 16
 LATTICE_SIDE = 129
 SEARCH_LEGS = 12
 USUAL_PLACES = 4
+# The goal of returning borrowed tools.
+TIDYING = "tidying up"
 
 
 class Goal(Code):
@@ -58,6 +61,7 @@ class Note(Code):
     RIVALS = 8  # others will get there first
     PAID = 16  # it goes by how well the place has paid
     ROUTED = 32  # its time and risk are those of a route
+    QUEUE = 64  # its target is in use, so it is to wait its turn
 
 
 class Criterion(Code):
@@ -67,6 +71,14 @@ class Criterion(Code):
     RISK = 1
     TIME = 2
     OTHER_NEEDS = 3
+
+
+class Prospect(Code):
+    """What plans have to offer for a goal."""
+
+    NONE = 0
+    PLANNABLE = 1
+    SPOKEN_FOR = 2  # it takes a thing of one's own, and others own all that there are
 
 
 class ThreatRecord(Record):
@@ -94,10 +106,13 @@ class KnownThing(Record):
     velocity = field(np.float32, 3, doc="how it was moving")
     age = field(np.float32, doc="how many ticks ago")
     expected = field(np.float32, 3, doc="where it would be by now, had it kept going")
+    certainty = field(np.float32, doc="how far to trust that: 1 in plain sight")
     empty = field(np.bool_, doc="it had nothing to give, or was taken")
+    in_use = field(np.bool_, doc="it was taken, by users who will leave it free")
+    barred = field(np.bool_, doc="it is another's, or is to be used only by a plan")
+    berth = field(np.float32, doc="within how many sight radii it is feared, if it is dangerous")
     rivals = field(np.int32, doc="how many others stand in the way of having it")
     share = field(np.float32, doc="how much of a usual meal is to be had of it")
-    visited = field(np.bool_, doc="the creature has been to it")
     danger = field(np.float32, doc="the strength of the belief that it is dangerous")
     confidence = field(np.float32, doc="the confidence of that belief")
 
@@ -130,6 +145,7 @@ class Focus(Record):
     since = field(np.int64, doc="the tick on which it got it")
     threat = field(np.int64, doc="the id of what the safety goal is about")
     pending = field(np.bool_, doc="it must think again next tick, whatever happens")
+    shaken = field(np.bool_, doc="the goal before this one was safety")
 
 
 class SearchRecord(Record):
@@ -189,6 +205,7 @@ class Deliberation(Turns):
     deliberators = scalar(int, "how many slots are in use", Role.DERIVED)
     deliberator = column(np.int32, "entities", doc="its slot, or NO_ROW", role=Role.DERIVED)
     deliberates = column(np.bool_, "templates", doc="its members have this mind", role=Role.MODEL)
+    settled = column(np.bool_, "entities", doc="only an alert can make it think", role=Role.DERIVED)
     haunt_capacity = column(np.int16, "templates", doc="of how many places it learns", role=Role.MODEL)
     criterion_weight = column(
         np.float64, "templates", "criteria", doc="of each user's criterion", role=Role.MODEL
@@ -196,9 +213,7 @@ class Deliberation(Turns):
 
     focus = records(Focus, "deliberators", doc="what it is concerned with")
     priorities = column(np.float32, "deliberators", "goals", doc="of each goal; zero for those it lacks")
-    plannable = column(
-        np.bool_, "deliberators", "planned_goals", doc="a plan may meet the goal", role=Role.DERIVED
-    )
+    prospects = column(np.uint8, "deliberators", "planned_goals", doc="a Prospect", role=Role.DERIVED)
     plan = records(PlanRecord, "deliberators", doc="its latest decision")
     plan_priorities = column(np.float32, "deliberators", "goals", doc="its goals when it decided")
     plan_options = records(
@@ -243,7 +258,11 @@ def _minds(model: Model) -> dict[int, DeliberativeMind]:
 
 
 def goal_names(model: Model) -> list[str]:
-    own = dict.fromkeys(goal for mind in _minds(model).values() for goal in (*mind.goals, *mind.jobs))
+    minds = _minds(model).values()
+    own = dict.fromkeys(goal for mind in minds for goal in (*mind.goals, *mind.jobs))
+    actions = (action for mind in minds for action in mind.actions.values())
+    if any(each.run or each.needs.keys() & model.templates for each in actions):
+        own[TIDYING] = None
     return ["", "safety", "interest" if "curiosity" in model.needs else "curiosity", *model.needs, *own]
 
 
@@ -335,6 +354,13 @@ class Deliberator:
 
     def is_need(self, goal: int) -> bool:
         return Goal.NEED <= goal < Goal.NEED + self.s.stage.shape[1]
+
+    @property
+    def in_need(self) -> bool:
+        for need in range(self.s.stage.shape[1]):
+            if self.s.stage[self.row, need] != Threshold.CONTENT:
+                return True
+        return False
 
     def __len__(self) -> int:
         return self.known

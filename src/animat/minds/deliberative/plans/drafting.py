@@ -7,14 +7,16 @@ from animat.core.vec import Vec, read
 from animat.knowledge.beliefs import DISBELIEVED, believed
 from animat.knowledge.memories import pack, unpack
 from animat.minds.deliberative.appraisal import (
+    DESPERATE_CAUTION,
     LONG_TRIP_TICKS,
     NO_JUDGMENTS,
     appraise,
+    comes_too_late,
     effect_on_other_needs,
     weighted_total,
 )
-from animat.minds.deliberative.detours import judge_route
-from animat.minds.deliberative.goals import sought
+from animat.minds.deliberative.detours import SPARE_TIME, judge_route
+from animat.minds.deliberative.goals import is_critical, sought
 from animat.minds.deliberative.plans.grounding import (
     add_operator,
     add_operators,
@@ -24,12 +26,13 @@ from animat.minds.deliberative.plans.grounding import (
     set_start,
 )
 from animat.minds.deliberative.plans.holdings import amount_of
+from animat.minds.deliberative.plans.loans import source_of_thing
 from animat.minds.deliberative.plans.search import ANYWHERE, NO_INDEX, Shortfall, solve, ticks_between
 from animat.minds.deliberative.plans.sites import is_shunned, shortlist_sites
-from animat.minds.deliberative.plans.state import Doing, Planner
+from animat.minds.deliberative.plans.state import Absence, Doing, Holding, Planner
 from animat.minds.deliberative.state import Criterion, Deliberator, Goal, OptionRecord, OptionSource
 from animat.model.model import Quality
-from animat.model.traits import OfNeed, Trait, need_trait
+from animat.model.traits import Trait
 from animat.model.values import LARGEST
 
 # To the search, a site with the greatest risk is as bad as one this many ticks further.
@@ -78,13 +81,14 @@ def take_stock(me: Planner, thinker: Deliberator, goal: int) -> None:
     s.pace, s.most_load = min(1 / speed, LARGEST) if speed > 0 else 0.0, s.capacity[s.kind[me.row]]
     ground(s, me.r)
     threatened, unfinished = _is_threatened(thinker), s.unfinished[me.p]
+    caution = DESPERATE_CAUTION if is_critical(thinker, goal) else 1.0
     for each in range(s.operators):
         operator = s.operator[each]
         if unfinished.rule == operator.rule and unfinished.site == operator.site:
             operator.cost = max(operator.cost - unfinished.ticks, 1.0)
         if threatened and operator.site > 0:
             trip = appraise_trip(me, thinker, goal, unpack(operator.place))
-            operator.cost += TICKS_PER_RISK * trip.scores[Criterion.RISK]
+            operator.cost += caution * TICKS_PER_RISK * trip.scores[Criterion.RISK]
         elif operator.site == ANYWHERE and me.rule(operator.rule).doing == Doing.CALL:
             operator.cost += TICKS_PER_RISK * is_shunned(me, s.id[me.row])
 
@@ -130,7 +134,12 @@ def find_plan(me: Planner, ending: int) -> bool:
             s.rejections[me.p, ending].shortfall, s.drafted_ending = Shortfall.NONE, ending
             return True
         times = times * 3 // 4
-    note_shortfall(s, me.r, s.rejections[me.p, ending])
+    rejection = s.rejections[me.p, ending]
+    note_shortfall(s, me.r, rejection)
+    lacked = s.resource[me.r, rejection.resource]
+    if rejection.shortfall == Shortfall.QUANTITY and rejection.absence == Absence.NONE:
+        if lacked.holding == Holding.THING and s.is_tool[lacked.which]:
+            rejection.absence = Absence.BORROWED * s.knows_any[source_of_thing(me, lacked.which)]
     return False
 
 
@@ -173,11 +182,16 @@ def drafted_ticks(me: Planner) -> float:
 
 
 @compiled
-def _would_come_too_late(me: Planner, thinker: Deliberator, goal: int, ticks: float) -> bool:
-    s, need = me.s, goal - Goal.NEED
-    if not (thinker.is_need(goal) and s.fatal[s.kind[me.row], need]):
-        return False
-    return need_trait(s, me.row, need, OfNeed.DECAY) * ticks >= need_value(s, me.row, need)
+def is_too_slow(me: Planner, thinker: Deliberator, goal: int) -> bool:
+    """Whether a need might kill it before the drafted plan is done, allowing for bends and queues."""
+    s, ticks = me.s, SPARE_TIME * drafted_ticks(me)
+    for at in range(s.drafted_length if thinker.is_need(goal) else 0):
+        step = s.drafted_steps[at]
+        site = living_row(s, step.site) if s.users[step.kind] else NO_ROW
+        ticks += (
+            0 if site == NO_ROW else s.usage[site].booked // s.users[step.kind] * me.rule(step.rule).ticks
+        )
+    return comes_too_late(thinker, goal, ticks)
 
 
 @compiled
@@ -196,7 +210,7 @@ def appraise_draft(me: Planner, thinker: Deliberator, ending: int, option: Optio
             risk = max(risk, appraise_trip(me, thinker, goal, unpack(option.place)).scores[Criterion.RISK])
     ticks = drafted_ticks(me)
     scores[Criterion.SATISFACTION], scores[Criterion.RISK] = satisfaction_of(me, thinker, ending), risk
-    if _would_come_too_late(me, thinker, goal, ticks):
+    if is_too_slow(me, thinker, goal):
         scores[Criterion.SATISFACTION] = 0.0
     scores[Criterion.TIME] = ticks / (ticks + LONG_TRIP_TICKS)
     scores[Criterion.OTHER_NEEDS] = effect_on_other_needs(thinker, goal, ticks)

@@ -110,7 +110,7 @@ def describe_aim(repertoire: Repertoire, ending: int) -> str:
     thing = repertoire.model.templates.order[rule.thing]
     if rule.doing is Doing.STORE:
         return f"put {thing} in {repertoire.interests[rule.interest].label}"
-    return f"{rule.name} {thing}" if rule.doing is Doing.USE else rule.name
+    return f"{rule.name} {thing}" if rule.doing in (Doing.USE, Doing.RETURN) else rule.name
 
 
 def _amount(repertoire: Repertoire, resource: int, amount: float) -> str:
@@ -124,10 +124,11 @@ def describe_lack(repertoire: Repertoire, rejection: RejectionRecord, unknown: s
         return f"a way that a search of {MOST_STATES:,} states finds, of at most {MOST_STEPS} steps"
     if rejection.shortfall == Shortfall.ROOM:
         return "the room to carry all that this needs"
-    if rejection.absence == Absence.NONE or rule.interest == NO_INDEX:
+    if rejection.absence in (Absence.NONE, Absence.BORROWED) or rule.interest == NO_INDEX:
         if rejection.resource >= len(repertoire.resources):
             return "something"
         what = _amount(repertoire, rejection.resource, rule.terms.get(rejection.resource, (0, 0))[0])
+        what += " that is not in use" if rejection.absence == Absence.BORROWED else ""
         return f"{what}, to {rule.name}" if rule.doing <= Doing.CALL else what
     site = repertoire.interests[rule.interest].label
     if rule.doing is Doing.TAKE:
@@ -145,7 +146,7 @@ def _step(step: StepRecord, lookup: EntityLookup, repertoire: Repertoire) -> Pla
         text = f"pick up {site}" if is_loose else f"take {things} from {site}"
     elif rule.doing is Doing.STORE:
         text = f"put {things} in {site}"
-    elif rule.doing is Doing.USE:
+    elif rule.doing in (Doing.USE, Doing.RETURN):
         text = f"{rule.name} {site or things}"
     else:
         text = rule.name + f" {times} times" * (times > 1) + f" at {site}" * bool(site)

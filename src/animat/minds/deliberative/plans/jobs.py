@@ -4,6 +4,7 @@ from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import compiled, inlined
 from animat.minds.deliberative.plans.drafting import find_plan, take_stock
 from animat.minds.deliberative.plans.holdings import count_held, is_equipped_for, room_in
+from animat.minds.deliberative.plans.loans import find_loan, source_of_thing
 from animat.minds.deliberative.plans.search import NO_INDEX, Shortfall
 from animat.minds.deliberative.plans.sites import shortlist_sites
 from animat.minds.deliberative.plans.state import Absence, Doing, Holding, Planner
@@ -22,6 +23,22 @@ def is_rejected(me: Planner, ending: int) -> bool:
 @inlined
 def may_retry(me: Planner, ending: int) -> bool:
     return me.s.tick - me.s.rejections[me.p, ending].tick >= RETRY_TICKS
+
+
+@compiled
+def is_spoken_for(me: Planner, goal: int) -> bool:
+    """Whether every plan for a goal failed for want of a thing of its own, since others own them all."""
+    found = False
+    for ending in range(me.counts.endings):
+        if me.ending(ending).goal == goal:
+            rejection = me.s.rejections[me.p, ending]
+            n = me.rule(rejection.rule).interest
+            if not is_rejected(me, ending) or rejection.absence != Absence.UNAVAILABLE or n == NO_INDEX:
+                return False
+            if me.s.interest[me.r, n].owned == NO_INDEX:
+                return False
+            found = True
+    return found
 
 
 @compiled
@@ -66,8 +83,10 @@ def _shortage(me: Planner, ending: int, store: int) -> int:
 @compiled
 def renew_job(me: Planner) -> bool:
     """Before planning for its job, see what is left of it."""
-    duty = me.duty
-    if me.rule(me.ending(duty.ending).rule).doing == Doing.KEEP:
+    duty, rule = me.duty, me.rule(me.ending(me.duty.ending).rule)
+    if rule.doing == Doing.RETURN:
+        return find_loan(me, rule.thing) != NO_INDEX
+    if rule.doing == Doing.KEEP:
         return not is_equipped_for(me, me.ending(duty.ending).rule)
     promise(me, 0)
     promise(me, max(_shortage(me, duty.ending, living_row(me.s, duty.store)), 0))
@@ -94,7 +113,9 @@ def _take_job(me: Planner, ending: int) -> bool:
 def _urgency(me: Planner, ending: int) -> float:
     """Among jobs of one priority, the emptiest store comes first. Below zero, there is nothing to do."""
     s, rule, fullness = me.s, me.rule(me.ending(ending).rule), 1.0
-    if rule.interest == NO_INDEX:
+    if rule.doing == Doing.RETURN:
+        return -1.0 if find_loan(me, rule.thing) == NO_INDEX else 0.0
+    if rule.doing == Doing.KEEP:
         return me.ending(ending).priority
     shortlist_sites(me, rule.interest, NO_INDEX, True)
     for at in range(s.shortlisted[rule.interest]):
@@ -108,15 +129,27 @@ def _urgency(me: Planner, ending: int) -> float:
 
 
 @compiled
+def _most_urgent(me: Planner) -> int:
+    """A borrowed tool goes back first, unless the most urgent job has a use for it."""
+    s, best = me.s, 0
+    for ending in range(me.counts.endings):
+        best = ending if s.urgency[ending] > s.urgency[best] else best
+    for ending in range(me.counts.endings):
+        rule = me.rule(me.ending(ending).rule)
+        if rule.doing == Doing.RETURN and s.urgency[ending] >= 0:
+            if not s.matters[me.r, me.ending(best).goal, source_of_thing(me, rule.thing)]:
+                return ending
+    return best
+
+
+@compiled
 def look_for_job(me: Planner, above: float) -> None:
     """Take the most urgent job above a priority that has a plan, or else one that it could scout for."""
     s, fallback = me.s, NO_INDEX
     for ending in range(me.counts.endings):
         s.urgency[ending] = _urgency(me, ending) if me.ending(ending).priority > above else -1.0
     while not me.duty.active:
-        best = 0
-        for ending in range(me.counts.endings):
-            best = ending if s.urgency[ending] > s.urgency[best] else best
+        best = _most_urgent(me)
         if s.urgency[best] < 0:
             break
         s.urgency[best] = -1.0

@@ -14,7 +14,12 @@ from animat.minds.deliberative.mind import Deliberative, learn
 from animat.minds.deliberative.plans.explanation import with_plans
 from animat.minds.deliberative.plans.repertoire import repertoires
 from animat.minds.deliberative.plans.state import Plans
-from animat.minds.deliberative.plans.thinking import choose_as_advised, set_plans_aside, think_and_plan
+from animat.minds.deliberative.plans.thinking import (
+    choose_as_advised,
+    list_planners,
+    set_plans_aside,
+    think_and_plan,
+)
 from animat.minds.deliberative.spec import DeliberativeMind
 from animat.minds.deliberative.state import fit_records
 from animat.model.lookup import EntityLookup
@@ -31,6 +36,7 @@ class PlanningMind(Deliberative):
     def prepare(self) -> None:
         fit_records(self._plans)
         self._advisers.prepare()
+        list_planners.prepare(self._plans)
         think_and_plan.prepare(self._plans)
         learn.prepare(self._plans)
         set_plans_aside.prepare(self._plans)
@@ -41,8 +47,9 @@ class PlanningMind(Deliberative):
         s, rank, advised = self._plans, 0, self._advisers.defer_decisions
         fit_records(s)
         failures = self._advisers.weigh_goals(job)
+        list_planners(s, job)
         while rank < s.entities:
-            rank = think_and_plan(s, job, advised, rank)
+            rank = think_and_plan(s, advised, rank)
             if advised:
                 failures += self._advisers.advise(job, s.drafted)
                 choose_as_advised(s)

@@ -9,7 +9,7 @@ from animat.behaviors.signatures import Known
 from animat.core.columns import Array
 from animat.core.entities import NO_ROW, living_row
 from animat.core.jit import kernel
-from animat.engine.patching.names import GONE, Label, Steps, is_identity
+from animat.engine.patching.names import GONE, Label, Match, Steps, is_identity
 from animat.engine.patching.patch import Patch
 from animat.minds.deliberative.plans.holdings import book
 from animat.minds.deliberative.plans.jobs import promise
@@ -24,6 +24,7 @@ from animat.model.sampler import is_worth_compiling
 COLUMNS = ("agendas", "agenda_steps", "duty", "failed_step", "unfinished", "rejections", "belongings")
 # For a repertoire that can't be built, as when the code of an action is gone. Nothing matches these.
 UNKNOWN: list[Label] = [("unknown", "")] * 1024
+THINGLESS = Doing.WORK, Doing.CALL, Doing.KEEP
 
 
 def _labels(each: Repertoire) -> dict[str, list[Label]]:
@@ -37,10 +38,7 @@ def _labels(each: Repertoire) -> dict[str, list[Label]]:
             rule.name,
             rule.doing.name,
             ("templates", "" if rule.interest == NO_INDEX else each.interests[rule.interest].label),
-            (
-                "templates",
-                templates[rule.thing] if rule.doing in (Doing.TAKE, Doing.USE, Doing.STORE) else "",
-            ),
+            ("templates", "" if rule.doing in THINGLESS else templates[rule.thing]),
         )
         for rule in each.rules
     ]
@@ -58,6 +56,7 @@ def dimensions(model: Model, behaviors: Known) -> dict[str, Steps]:
     labels = {templates[kind]: _labels(each) for kind, each in found.items()}
     return {
         "goods": [("templates", templates[kind]) for kind in goods_of(found.values())],
+        "loan_slots": Match.BY_POSITION,
         **{
             dimension: {template: labels[template][dimension] for template in labels}
             for dimension in next(iter(labels.values()))

@@ -16,7 +16,7 @@ from animat.minds.deliberative.plans.search import NO_INDEX
 from animat.minds.deliberative.plans.spec import JobSpec, PlannedActionSpec
 from animat.minds.deliberative.plans.state import Doing, Holding
 from animat.minds.deliberative.spec import DeliberativeMind
-from animat.minds.deliberative.state import Goal, goal_names
+from animat.minds.deliberative.state import TIDYING, Goal, goal_names
 from animat.model.domains import NUMERIC, TraitType
 from animat.model.model import Model
 from animat.model.problems import Invalid, Problem, validate
@@ -25,6 +25,8 @@ from animat.model.values import LARGEST, number, whole
 # The change to a flag's or category's other values, which no demand for them survives.
 REPLACED = -2.0
 SMALLEST_AMOUNT = 0.001
+TIDYING_PRIORITY = JobSpec.model_fields["priority"].default
+MOST_LOANS = 8
 
 
 class Resource(NamedTuple):
@@ -90,6 +92,7 @@ class Repertoire:
         self.rules: list[PlanRule] = []
         self.endings: list[Ending] = []
         self.owned: list[int] = []
+        self.tools: dict[int, int] = {}  # by template, how many it may have to borrow
         for at, name in enumerate(mind.owns):
             with self._checking("owns", at):
                 self.owned.append(self._fixture(name))
@@ -102,6 +105,7 @@ class Repertoire:
                     raise ValueError(f"the name {name!r} is taken by another goal")
                 self._add_job(name, job)
         self._add_uses(mind)
+        self._add_returns()
         for at, resource in enumerate(self.resources):
             if resource.holding is Holding.THING:
                 source = self._interest(resource.label, to_take=True)
@@ -302,6 +306,18 @@ class Repertoire:
             goal = Goal.NEED + model.needs[need]
             self.endings.append(Ending(len(self.rules), goal, value if value > 0 else UNDECIDED))
             self.rules.append(rule)
+
+    def _add_returns(self) -> None:
+        """A tool is a thing that some action needs, none uses up and no job has it keep."""
+        for at, resource in enumerate(self.resources):
+            terms = [(rule.doing, *rule.terms[at]) for rule in self.rules if at in rule.terms]
+            needed = max((least for doing, least, _ in terms if doing <= Doing.CALL), default=0)
+            is_kept = any(doing is Doing.KEEP for doing, _, _ in terms)
+            is_used_up = any(change < 0 and doing is not Doing.STORE for doing, _, change in terms)
+            if resource.holding is Holding.THING and needed and not (is_kept or is_used_up):
+                self.tools[resource.which] = min(int(needed), MOST_LOANS)
+                self.endings.append(Ending(len(self.rules), self._goals.index(TIDYING), 0, TIDYING_PRIORITY))
+                self.rules.append(PlanRule(Doing.RETURN, "put back", thing=resource.which))
 
     def _implied(self, rule: PlanRule) -> dict[int, float]:
         """An apple is also a fruit, and one value of a category replaces the others."""

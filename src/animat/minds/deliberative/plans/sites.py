@@ -21,6 +21,7 @@ from animat.knowledge.memories import (
     unpack,
 )
 from animat.minds.deliberative.plans.holdings import count_held, is_anothers
+from animat.minds.deliberative.plans.loans import is_on_loan
 from animat.minds.deliberative.plans.search import NO_INDEX
 from animat.minds.deliberative.plans.spec import SITES_REMEMBERED
 from animat.minds.deliberative.plans.state import MOST_SHUNNED, SHORTLIST, Doing, Planner, Plans, SiteRecord
@@ -58,16 +59,14 @@ def shun(me: Planner, who: int, ticks: int) -> None:
 
 
 @compiled
-def _quota(me: Planner, depot: int, thing: int) -> float:
+def _quota(me: Planner, who: int, kind: int, thing: int) -> float:
     """How many of a thing its jobs keep in a container."""
     quota = 0.0
     for at in range(me.counts.endings):
         rule = me.rule(me.ending(at).rule)
         if rule.doing == Doing.STORE and rule.thing == thing:
             store = me.s.interest[me.r, rule.interest]
-            if me.s.is_a[me.s.kind[depot], store.kind] and (
-                store.who == NOBODY or store.who == me.s.id[depot]
-            ):
+            if me.s.is_a[kind, store.kind] and (store.who == NOBODY or store.who == who):
                 quota = max(quota, me.ending(at).amount)
     return quota
 
@@ -80,7 +79,7 @@ def _unbooked(me: Planner, n: int, site: int, seen: bool, stocking: int) -> floa
         return 0.0
     if interest.to_take and not s.is_a[s.kind[site], interest.kind]:
         spare = count_held(s, site, interest.kind) - s.outgoing[s.depot[site], s.good_of[interest.kind]]
-        return spare - (_quota(me, site, stocking) if stocking == interest.kind else 0.0)
+        return spare - (_quota(me, s.id[site], s.kind[site], stocking) if stocking == interest.kind else 0.0)
     if interest.to_take or interest.used_up:
         return 1.0 - booked
     if s.food_kind[s.kind[site]] != FoodKind.STOCK or portions_left(s, site) == ENDLESS:
@@ -162,6 +161,8 @@ def _look_for(me: Planner, n: int, stocking: int) -> None:
             site = _site_of(s, other, interest.to_take)
             if site != NO_ROW and not _is_listed(s, n, s.id[site]) and can_see(s, me.row, place):
                 _consider(me, n, s.id[site], s.kind[site], place, True, stocking)
+            elif site == NO_ROW and is_on_loan(s, other):
+                s.knows_any[n] |= can_see(s, me.row, place)
 
 
 @compiled
@@ -184,13 +185,16 @@ def _recall(me: Planner, n: int, stocking: int) -> None:
         fits = s.is_a[memory.kind, interest.kind]
         if not (fits or (interest.to_take and s.is_depot[memory.kind])) or memory.who <= 0:
             continue
-        if (
-            memory.episode == Episode.MISSING
-            or memory.episode == Episode.FLED
-            or _is_listed(s, n, memory.who)
-        ):
+        if memory.episode == Episode.FLED or _is_listed(s, n, memory.who):
             continue
         place, site = confine(s, unpack(memory.place)), living_row(s, memory.who)
+        if memory.episode == Episode.MISSING:
+            # As with what others have booked, it knows whether a tool that it missed has been put back.
+            if site == NO_ROW or not (fits and s.is_tool[memory.kind]):
+                continue
+            if holder_of(s, site) != NO_ROW or distance_squared(s, place, read(s.position, site)) > 1:
+                s.knows_any[n] |= is_on_loan(s, site)
+                continue
         if not can_see(s, me.row, place):
             if memory.episode == Episode.SAW_EMPTY and s.tick - memory.tick < RESTOCKING_TICKS:
                 s.knows_any[n] |= fits
@@ -275,6 +279,25 @@ def shortlist_sites(me: Planner, n: int, stocking: int, recalling: bool) -> None
 
 
 @compiled
+def _knows_enough(me: Planner, n: int) -> bool:
+    """Whether it remembers as many such sites as it would keep, or one nearby, or a store for such things."""
+    s, k, interest, known = me.s, me.s.knower[me.row], me.s.interest[me.r, n], 0
+    for at in range(s.memory_count[k]):
+        memory = s.memories[k, at]
+        fits = s.is_a[memory.kind, interest.kind]
+        if (fits or (interest.to_take and s.is_depot[memory.kind])) and not _is_outdated(me, memory):
+            if fits:
+                known += 1
+                is_near = distance_squared(s, me.position, unpack(memory.place)) < me.trait(Trait.SIGHT) ** 2
+                if is_near or known == SITES_REMEMBERED:
+                    return True
+            elif _quota(me, memory.who, memory.kind, interest.kind):
+                return True
+    return False
+
+
+@compiled
 def look_around(me: Planner) -> None:
     for n in range(me.counts.interests):
-        shortlist_sites(me, n, NO_INDEX, False)
+        if not _knows_enough(me, n):
+            shortlist_sites(me, n, NO_INDEX, False)

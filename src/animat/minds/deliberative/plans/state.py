@@ -33,6 +33,7 @@ class Doing(Code):
     USE = 3
     STORE = 4
     KEEP = 5  # nothing: it only ends a plan whose aim is to have something
+    RETURN = 6  # putting a borrowed tool back
 
 
 class StepStage(Code):
@@ -60,11 +61,12 @@ class Setback(Code):
 
 
 class Absence(Code):
-    """Why a sort of site is lacking."""
+    """Why a sort of site, or a tool, is lacking."""
 
     NONE = 0
     UNKNOWN = 1
     UNAVAILABLE = 2
+    BORROWED = 3
 
 
 class RepertoireRecord(Record):
@@ -161,7 +163,7 @@ class RejectionRecord(Record):
 
     shortfall = field(np.uint8, doc="NONE if it did not", below=len(Shortfall))
     rule = field(np.int16, doc="the rule that lacked something", below="rule_slots")
-    absence = field(np.uint8, doc="NONE unless that was its site", below=len(Absence))
+    absence = field(np.uint8, doc="NONE unless that was its site or a tool", below=len(Absence))
     resource = field(np.int16, doc="otherwise, what it was", below="resource_slots")
     tick = field(np.int64, doc="when")
 
@@ -169,6 +171,14 @@ class RejectionRecord(Record):
 class Shunned(Record):
     who = field(np.int64, doc="the id of a site where a step failed, or its own for one done anywhere")
     until = field(np.int64, doc="when to try it again")
+
+
+class Loan(Record):
+    """It lasts for as long as the borrower holds the tool."""
+
+    tool = field(np.int64, doc="its id")
+    store = field(np.int64, doc="the id of the container that it was in, or NOBODY")
+    place = field(np.float32, 3, doc="where it was")
 
 
 class Usage(Record):
@@ -220,7 +230,11 @@ class Plans(Deliberation, PlanSearch):
     rejections = records(RejectionRecord, "planners", "ending_slots", doc="what it found no plan for")
     shunned = records(Shunned, "planners", MOST_SHUNNED, doc="the sites that it avoids for now")
     belongings = column(np.int64, "planners", "belonging_slots", doc="the id of each thing that it owns")
+    loans = records(Loan, "planners", "loan_slots", doc="the tools that it is to put back")
+    is_ownable = column(np.bool_, "templates", doc="some planners own one", role=Role.MODEL)
+    is_tool = column(np.bool_, "templates", doc="some planners borrow one", role=Role.MODEL)
 
+    is_due = column(np.bool_, "entities", doc="it has a turn in the job under way", role=Role.DERIVED)
     usage = records(Usage, "entities", doc="planners' claims on it")
     DEPOTS = ComponentTable("depots", "depot", "is_depot")
     depots = scalar(int, "how many slots are in use", Role.DERIVED)

@@ -4,8 +4,9 @@ from animat.behaviors.attempts import OWN_REACH, open_attempt, reaches
 from animat.behaviors.queue import enqueue
 from animat.behaviors.turns import begin_turn
 from animat.body.actions import IntentFlag, Limb, Reason, Status, Verb, as_target, flush, intend
-from animat.body.containers import reach_for
+from animat.body.containers import reach_for, why_not_fit
 from animat.body.food import is_empty
+from animat.body.motion import within_reach
 from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import compiled, inlined
 from animat.core.vec import Vec, read
@@ -22,6 +23,7 @@ from animat.minds.deliberative.plans.holdings import (
     room_in,
 )
 from animat.minds.deliberative.plans.jobs import leave_job, promise
+from animat.minds.deliberative.plans.loans import find_loan, note_loan
 from animat.minds.deliberative.plans.search import ANYWHERE, NO_INDEX, demand_before
 from animat.minds.deliberative.plans.sites import shun
 from animat.minds.deliberative.plans.state import Doing, Holding, Planner, Setback, StepStage
@@ -29,7 +31,7 @@ from animat.minds.deliberative.recall import with_memories, with_percepts
 from animat.minds.deliberative.state import Deliberator, Note, can_walk
 from animat.model.traits import Trait
 from animat.senses.sight import can_see
-from animat.space.bounds import confine
+from animat.space.bounds import confine, offset
 from animat.space.places import holder_of
 from animat.space.tiles import Blocks, has_ground, stops
 
@@ -177,7 +179,7 @@ def _obstacle(me: Planner, site: int) -> int:
 @compiled
 def check_site(me: Planner) -> None:
     """On the way, it gives up as soon as it sees that there is no point."""
-    if me.agenda.active and me.agenda.progress == StepStage.WALKING:
+    if me.agenda.active and me.agenda.progress == StepStage.WALKING and me.step.site != ANYWHERE:
         if can_see(me.s, me.row, unpack(me.step.place)):
             obstacle = _obstacle(me, living_row(me.s, me.step.site))
             if obstacle != Setback.NONE:
@@ -189,7 +191,7 @@ def note_progress(me: Planner) -> None:
     """Take in what the last tick brought."""
     s, agenda, idle = me.s, me.agenda, me.s.verb[me.row] == Verb.NOTHING
     if agenda.progress == StepStage.WALKING and idle:
-        if s.results[me.row, Limb.LEGS].reason == Reason.UNREACHABLE:
+        if s.results[me.row, Limb.LEGS].reason == Reason.UNREACHABLE and me.step.site != ANYWHERE:
             _fail(me, Setback.UNREACHABLE)
         else:
             agenda.progress = StepStage.READY
@@ -319,6 +321,7 @@ def _act(me: Planner, site: int) -> None:
         if not s.is_a[s.kind[site], rule.thing]:
             # Those who come at once mostly reach for different things.
             thing = nth_held(s, site, rule.thing, s.id[me.row] % count_held(s, site, rule.thing))
+        note_loan(me, thing)
         reach_for(s, me.row, Verb.PICK_UP, s.id[thing], s.id[me.row])
     elif rule.doing == Doing.STORE:
         reach_for(s, me.row, Verb.GIVE, s.id[nth_held(s, me.row, rule.thing, 0)], me.step.site)
@@ -329,13 +332,36 @@ def _act(me: Planner, site: int) -> None:
 
 
 @compiled
+def _put_back(me: Planner, draft: int, at: int) -> None:
+    """Return a loan. If it can't get there, or the store is gone or full, it leaves the tool at its feet."""
+    s, agenda, loan = me.s, me.agenda, me.s.loans[me.p, at]
+    place, store, tool = confine(s, unpack(loan.place)), living_row(s, loan.store), living_row(s, loan.tool)
+    is_at_store = store != NO_ROW and within_reach(s, me.row, store)
+    if not (is_at_store or agenda.walks) and offset(s, me.position, place).length > 0 and can_walk(s, me.row):
+        agenda.progress = StepStage.WALKING
+        if not _takes_detour(me, draft, place):
+            within = 0.0 if store == NO_ROW else WELL_WITHIN * me.trait(Trait.REACH)
+            intend(s, me.row, Verb.GO_TO, place, as_target(within + s.radius[s.kind[me.row]]))
+            agenda.walks = 1
+        return
+    _stop_legs(me)
+    if is_at_store and why_not_fit(s, tool, store) == Reason.NONE:
+        reach_for(s, me.row, Verb.GIVE, loan.tool, loan.store)
+    else:
+        reach_for(s, me.row, Verb.PUT_DOWN, loan.tool, NOBODY)
+    agenda.progress, loan.store = StepStage.TRIED, NOBODY
+
+
+@compiled
 def _begin(me: Planner, draft: int) -> None:
     s, step, rule = me.s, me.step, me.rule(me.step.rule)
     site = living_row(s, step.site)
     if not is_equipped_for(me, step.rule):
         _fail(me, Setback.LACKING)
-    elif rule.doing == Doing.KEEP:
+    elif rule.doing == Doing.KEEP or (rule.doing == Doing.RETURN and find_loan(me, rule.thing) == NO_INDEX):
         _succeed(me)
+    elif rule.doing == Doing.RETURN:
+        _put_back(me, draft, find_loan(me, rule.thing))
     elif step.site != ANYWHERE and (site == NO_ROW or not reaches(s, me.row, site, rule.reach)):
         _set_out(me, draft, site)
     elif site != NO_ROW and _obstacle(me, site) != Setback.NONE:

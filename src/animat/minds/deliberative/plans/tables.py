@@ -39,6 +39,7 @@ def fill_tables(s: Plans, repertoires: Sequence[Repertoire], interactions: Seque
         repertoires=len(repertoires),
         goods=len(goods),
         belonging_slots=max(len(each.owned) for each in repertoires),
+        loan_slots=max(sum(each.tools.values()) for each in repertoires),
         term_slots=1 + _most([*rule.terms, *rule.implied] for each in repertoires for rule in each.rules),
         quantity_slots=sizes["resource_slots"] + SHORTLIST * sizes["interest_slots"],
         operator_slots=SHORTLIST * (sizes["rule_slots"] + 1),
@@ -47,6 +48,8 @@ def fill_tables(s: Plans, repertoires: Sequence[Repertoire], interactions: Seque
     )
     for r, each in enumerate(repertoires):
         s.repertoire_of[each.kind] = r
+        s.is_ownable[s.is_a[:, each.owned].any(axis=1)] = True
+        s.is_tool[s.is_a[:, list(each.tools)].any(axis=1)] = True
         counts = len(each.resources), len(each.interests), len(each.rules), len(each.endings)
         s.arrays["repertoire"][r] = (*counts, max((ending.priority for ending in each.endings), default=0))
         for part in ("resource", "interest", "ending"):
