@@ -4,6 +4,7 @@ import io
 import statistics
 import sys
 import time
+from itertools import cycle
 
 from layouts import crowd
 
@@ -14,7 +15,9 @@ SIZES = (100, 100_000, 1_000_000)
 
 def calls(world):
     ids, stream = world.ids("Herbivore"), io.BytesIO()
-    one, leavers = world[ids[0]], iter(ids[:0:-1].tolist())
+    one, leavers = world[ids[0]], iter(ids[:1:-1].tolist())
+    player, steps = world[ids[1]], cycle([(1, 0), (0, 1)])
+    player.take_over()
     bushes, places = world.ids("Bush"), world.positions("Bush")
     world.save(stream)
     return {
@@ -28,6 +31,10 @@ def calls(world):
         "count": lambda: world.count("Animal"),
         "entity.place": lambda: one.place((5, 5)),
         "go_to": lambda: one.go_to((9, 9)),
+        "face": lambda: one.face(90),
+        "set": lambda: one.set("speed", 2),
+        "intend": lambda: player.intend("move", step=next(steps)),
+        "players": lambda: world.players,
         "spawn": lambda: world.spawn("Wolf", at=(5, 5)),
         "spawn, seen": lambda: world.spawn("Wolf", at=(5, 5)).seen(),
         "make_sound": lambda: world.senses.make_sound(5, 5, "bang", 10),
@@ -57,6 +64,7 @@ if __name__ == "__main__":
     sizes, columns = [int(size) for size in sys.argv[1:]] or SIZES, []
     for size in sizes:
         world = crowd(size)
+        world.prepare()
         world.step(20)
         columns.append({name: microseconds(call) for name, call in calls(world).items()})
     print(f"{'creatures':13}" + "".join(f"{size:>24,}" for size in sizes))

@@ -78,6 +78,8 @@ LAYOUTS = {each.__name__: each for each in (crowd, herds, lookouts, maze, specie
 
 def nanoseconds(name, creatures):
     world, advance = LAYOUTS[name](creatures), play_a_frame if name == "game" else animat.World.step
+    if name == "game":
+        world.prepare()  # as a game does on its loading screen
     world.step(WARM_UP if name != "herds" else 2)
     work, began = 0, time.perf_counter()
     for _ in range(20 if creatures > 10_000 else 60):

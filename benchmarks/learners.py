@@ -36,7 +36,7 @@ def compare(name: str, learners: str, counts: dict[str, int], side: int) -> None
     rounds = [[milliseconds(work, TICKS) for work in works] for _ in range(ROUNDS)]
     plain, driven = map(median, zip(*rounds, strict=True))
     print(
-        f"{name:7} tick {plain:.2f} ms, step {driven:.2f} ms: {driven / plain:.2f}x (target: 2x). "
+        f"{name:7} tick {plain:.2f} ms, step {driven:.2f} ms: {driven / plain:.2f}x (target: 1.5x). "
         f"{len(env.ids):,} learners are left, with {len(env.observation_names)} numbers each"
     )
 

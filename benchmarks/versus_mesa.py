@@ -96,9 +96,9 @@ def compare(case):
     loading = median_seconds(lambda seed: run_animat(model, settings, seed, threads, steps=0), range(1, 16))
     line += f"  {theirs / ours:5.1f}x (target {target}x)  loading {loading * 1e3:.1f} ms"
     if case.endswith("large"):
-        run_animat(model, CASES[f"{model}-small"][1], 0, 1, uncompiled(model))
+        run_animat(model, settings, 0, 1, uncompiled(model))
         plain = median_seconds(lambda seed: run_animat(model, settings, seed, 1, uncompiled(model)), [1])
-        line += f"  uncompiled {plain / theirs:.1f}x Mesa's time (target 3x)"
+        line += f"  uncompiled {plain / theirs:.1f}x Mesa's time (target 2x)"
     print(line, flush=True)
 
 

@@ -13,7 +13,7 @@ from animat.body.actions import (
 )
 from animat.body.food import Edibles
 from animat.core.columns import Array, Record, Role, column, field, records, scalar
-from animat.core.entities import NO_ROW, NOBODY, find_rows, living_row, rows_by_id
+from animat.core.entities import NO_ROW, NOBODY, find_rows, living_row
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import read, write
 from animat.model.model import Model
@@ -209,8 +209,11 @@ def _sort_by_holder(s: Containers) -> None:
 
 def contents_of(s: Containers, row: int) -> Array:
     """The rows of what an entity holds now, in order of id."""
-    rows = rows_by_id(s)
-    return rows[s.holder[rows, 0] == s.id[row]] if s.holder.size and s.alive[row] else rows[:0]
+    if not (s.capacity[s.kind[row]] and s.alive[row]):
+        return np.empty(0, np.intp)
+    rows = np.flatnonzero(s.holder[: s.entities, 0] == s.id[row])
+    rows = rows[s.alive[rows]]
+    return rows[s.id[rows].argsort()]
 
 
 def holds_itself(s: Containers) -> bool:

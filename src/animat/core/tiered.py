@@ -40,7 +40,8 @@ def tiered(function: F) -> F:
     It may also return a tuple of numbers. It must not use `sin` or `log`, whose last bit may differ.
     """
     tiers, callee = _Tiers(function), Callee(function, inline=True)
-    loaded, interpret = tiers.loaded, tiers.interpret
+    loaded = tiers.loaded
+    interpret: Callable[..., Any] = tiers.interpret
 
     @wraps(function)
     def call(*args: Any) -> Any:

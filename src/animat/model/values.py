@@ -62,8 +62,8 @@ def number(given: Any, least: float = -LARGEST, most: float = LARGEST) -> float:
         raise ValueError(f"expected a number, got {given!r:.60}")
     if given != given:
         raise ValueError("expected a number, got NaN")
-    if not least <= given <= most:  # type: ignore[operator]
-        bound = f"at most {most:g}" if given > most else f"at least {least:g}"  # type: ignore[operator]
+    if not least <= given <= most:
+        bound = f"at most {most:g}" if given > most else f"at least {least:g}"
         raise ValueError(f"must be {bound}, got {given!s:.60}")
     return float(given)
 

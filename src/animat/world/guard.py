@@ -17,7 +17,7 @@ class Guard(RLock):  # type: ignore[misc]
         self.ticking = self.stepping = self.interrupted = False
         self.torn = False  # a tick was cut short
 
-    def __enter__(self) -> None:
+    def __enter__(self) -> None:  # type: ignore[override]
         self.acquire()
         if self.ticking:
             self.release()

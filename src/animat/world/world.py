@@ -475,8 +475,8 @@ class World:
     def players(self) -> list[Entity]:
         """The living who take intentions, in order of id."""
         with self._guard:
-            s, rows = self._state, rows_by_id(self._state)
-            ids = s.id[rows[Players.of(self._engine).controls(rows)]]
+            s, used = self._state, slice(self._state.entities)
+            ids = np.sort(s.id[used][s.alive[used] & Players.of(self._engine).controls(used)])
         return [Entity(self._engine, self._guard, who) for who in ids.tolist()]
 
     def intend(self, ids: Any, action: str | Behavior, /, **params: Any) -> None:

@@ -189,7 +189,7 @@ class ActionTable(dict[str, ActionDefinition]):
 
     def outcome(self, row: int, limb: int | None = None) -> Outcome:
         s = self._state
-        result = s.results[row, s.last_limb[row] if limb is None else limb]
+        result: Any = s.results[row, s.last_limb[row] if limb is None else limb]
         verb, status, reason, _, amount = result.item()
         if verb != Verb.DO or not s.attempt.shape[1]:
             return Outcome(verb, status, reason, amount)

@@ -113,7 +113,7 @@ class Players(Plugin):
 
     def controls(self, rows: Any) -> Any:
         s = self._state
-        return self._by_birth[s.kind[rows]] | s.taken[rows].any(axis=-1)
+        return self._by_birth.take(s.kind[rows]) | s.taken[rows].any(axis=-1)
 
     def awaits_intention(self, row: int) -> bool:
         """Whether it is a player's, with nothing to do and no idle behavior."""

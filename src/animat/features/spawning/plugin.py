@@ -66,9 +66,17 @@ class Spawning(Plugin):
         )
 
     def commands(self) -> Handlers:
-        return dict.fromkeys((c.Spawn, c.Set, c.Initialize), self._apply)
+        return {c.Spawn: self._apply, c.Initialize: self._apply, c.Set: self._set}
 
-    def _apply(self, command: c.Spawn | c.Set | c.Initialize) -> None:
+    def _set(self, command: c.Set) -> None:
+        row = self._lookup.living_row(command.who)
+        values, blank = self._model.rules.check_values(self._state.kind.item(row), command.set)
+        if blank:
+            raise AnimatError(f"{min(blank)}: expected a value, got None")
+        self._forget_freed_rows()
+        self.spawner.set_values(row, values)
+
+    def _apply(self, command: c.Spawn | c.Initialize) -> None:
         if type(command) is c.Spawn and self.spawner.spawn_unplanned(command):
             return
         if isinstance(command, c.Spawn):
@@ -86,19 +94,13 @@ class Spawning(Plugin):
                 index_contents(s)
         return row
 
-    def plan(self, command: c.Spawn | c.Set | c.Initialize) -> SpawnPlan:
+    def plan(self, command: c.Spawn | c.Initialize) -> SpawnPlan:
         plan = self.spawner.plan(unfinished=isinstance(command, c.Spawn) and command.state == "creation")
         match command:
             case c.Spawn():
                 for _, cause in self._model.placement_problems(command, command.name):
                     raise AnimatError(cause)
                 plan.add(command.spawn, command, command.name)
-            case c.Set():
-                row = self._lookup.living_row(command.who)
-                written, blank = self._model.rules.check_values(int(self._state.kind[row]), command.set)
-                if blank:
-                    raise AnimatError(f"{min(blank)}: expected a value, got None")
-                self.write(plan, row, written)
             case c.Initialize():
                 specs = command.initialize
                 if command.trait is not None:

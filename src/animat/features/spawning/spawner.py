@@ -11,7 +11,7 @@ import numpy as np
 from animat.body.births import scatter
 from animat.body.containers import carry, contents_of
 from animat.core.columns import Array
-from animat.core.entities import NO_ROW, find_rows, rows_by_id
+from animat.core.entities import NO_ROW, NOBODY, find_rows, rows_by_id
 from animat.core.vec import Vec, write
 from animat.engine.numbers import TraitWriter
 from animat.engine.population import Population
@@ -62,6 +62,7 @@ class Spawner:
     def __init__(self, state: State, lookup: EntityLookup, population: Population) -> None:
         self._state, self._lookup, self._population = state, lookup, population
         self._model = model = lookup.model
+        self._writer = TraitWriter(state, lookup)
         self._references = {name for name, info in model.traits.items() if info.type is TraitType.ENTITY}
 
     def plan(self, *, unfinished: bool = False) -> SpawnPlan:
@@ -90,7 +91,20 @@ class Spawner:
         """Carry out a command that says no more than `me.spawn` could, if it has no fault. Say whether."""
         s, kind = self._state, self._model.templates.get(command.spawn)
         is_bare = command.model_fields_set <= BARE_SPAWN and command.name is None
-        return bool(is_bare and kind is not None and s.can_spawn[kind]) and self._create_one(kind, command)
+        return is_bare and kind is not None and bool(s.can_spawn[kind]) and self._create_one(kind, command)
+
+    def set_values(self, row: int, values: dict[str, Any]) -> None:
+        """Give one entity values that are fit for its traits and needs."""
+        s, who, rows = self._state, self._state.id.item(row), np.array([row])
+        for name in sorted(self._references & values.keys()):
+            if values[name] != NOBODY:
+                self._lookup.id_of(values[name])
+        if values:
+            self._writer.reserve(values)
+            s.object_traits.note_written(range(who, who + 1), frozenset(values))
+            s.object_traits.note_given(who, values)
+        for name, value in values.items():
+            self._writer.write(name, rows, [value])
 
     def carry_out(
         self, plan: SpawnPlan, *, founding: bool = False, closing: tuple[int, str] | None = None
@@ -229,11 +243,7 @@ class Spawner:
                         self._lookup.id_of(who)
 
     def _assign(self, plan: SpawnPlan) -> None:
-        s, object_traits, writer = (
-            self._state,
-            self._state.object_traits,
-            TraitWriter(self._state, self._lookup),
-        )
+        s, object_traits, writer = self._state, self._state.object_traits, self._writer
         written: dict[str, tuple[list[int], list[Any]]] = defaultdict(lambda: ([], []))
         drawn: dict[tuple[str, Draw], list[int]] = defaultdict(list)
         names: dict[Any, frozenset[str]] = {}
