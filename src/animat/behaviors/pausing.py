@@ -58,7 +58,7 @@ def pausing(function: Callable[..., Any]) -> Callable[..., Any]:
 
     def take_turn(me: Any, *rest: Any) -> Any:
         s = me._s
-        if not _is_due(s, me._worker):
+        if not (len(s.traced) and _is_due(s, me._worker)):
             return function(me, *rest)
         results = [None]  # which is all that there is, if the debugger quits
         s.trace_turn(int(s.turn[me._worker, Turn.ROW]), lambda: results.append(function(me, *rest)), None)
