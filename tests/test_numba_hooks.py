@@ -18,7 +18,7 @@ from animat.core import compiler, jit
 SOURCE = Path(animat.__file__).parent
 # By the class of Numba's that ours extends.
 HOOKS = {
-    "AbstractTemplate": "generic get_impl_key key",
+    "AbstractTemplate": "generic get_impl_key key prefer_literal",
     "AnalysisPass": "_name run_pass",
     "Array": "copy",
     "AttributeTemplate": "generic_resolve key",

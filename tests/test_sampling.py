@@ -23,8 +23,12 @@ def code(posts):
     return number
 
 
+def everyone(me, template=None):
+    return me.all() if template is None else me.all(template)
+
+
 def draw(me):
-    posts = me.all("Post")
+    posts = everyone(me, "Post")
     first, second = me.sample(posts[:4], 2, weights=[ODDS[post.id - 1] for post in posts[:4]])
     me.traits.one = me.choice(posts[:-1], ODDS).id
     me.traits.two = code([first, second])
