@@ -31,7 +31,7 @@ HOOKS = {
     "IterableType": "can_convert_to iterator_type key",
     "JITCPUCodegen": "_customize_tm_features",
     "JITCodeLibrary": "_finalize_final_module _optimize_final_module _optimize_functions",
-    "Lower": "lower_expr lower_inst pre_block",
+    "Lower": "extract_function_arguments lower_expr lower_inst pre_block",
     "NativeLowering": "_name lowering_class",
     "Type": "key",
 }

@@ -81,6 +81,7 @@ def test_a_length_compares_as_its_root_does():
     """Compiled code compares squares, which round otherwise."""
     bodies = [f"Vec(a, 0.3 * a).length {sign} b" for sign in ("<", ">=")]
     bodies += ["b < Vec(a, 0.3 * a).length", "d = Vec(a, 0.3 * a).length; return d if d <= b else -1.0"]
+    bodies += ["d = Vec(a).length if a > 1 else 2 * b; return d < b"]
     pairs = list(product([*FLOATS, 1e-160, 1e154], repeat=2))
     for a in [random.Random(n).uniform(0, 9) for n in range(200)] + [1e-160, 1e-150, 1e154]:
         root = math.sqrt(a * a + 0.3 * a * (0.3 * a))

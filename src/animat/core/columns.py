@@ -326,20 +326,20 @@ class Columns:
         ensure_memory(plan.large_bytes)
         try:
             large = {name: make(shape, dtype) for name, make, shape, dtype in plan.large}
+            block = np.zeros(plan.small_bytes, np.uint8)
         except MemoryError as error:
             raise AnimatError(f"that does not fit in memory: {error}") from None
-        self.sizes, self.absent, self._layouts = sizes, absent, {}
         fresh, directory = plan.empty | large, np.asarray(self._words)
+        for name, shape, dtype, offset, strides in plan.small:
+            fresh[name] = np.ndarray(shape, dtype, block, offset, strides)
+        self.sizes, self.absent, self._layouts = sizes, absent, {}
         directory[plan.slots] = plan.words
         for name in plan.empty:
             self._words[self.slots[name]] = self.address
         for name, array in large.items():
             self._words[self.slots[name]] = array.ctypes.data
         if plan.small:
-            block = np.zeros(plan.small_bytes, np.uint8)
             directory[plan.small_slots] += block.ctypes.data
-            for name, shape, dtype, offset, strides in plan.small:
-                fresh[name] = np.ndarray(shape, dtype, block, offset, strides)
         for name, default in plan.defaults:
             fresh[name][:1] = default
         for name in plan.kept:
