@@ -8,7 +8,7 @@ one in the code, give it `stored="its old name"`.
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property, lru_cache
@@ -350,10 +350,12 @@ class Columns:
         vars(self).update(fresh)
 
 
-@lru_cache(maxsize=512)
-def _having(owner: type[Columns], *dimensions: str) -> tuple[str, ...]:
+def _list_having(owner: type[Columns], *dimensions: str) -> tuple[str, ...]:
     """The columns that have any of them."""
     return tuple({name: None for each in dimensions for name in owner._users[each]})
+
+
+_having: Callable[..., tuple[str, ...]] = lru_cache(maxsize=512)(_list_having)
 
 
 class _Plan:
@@ -362,7 +364,7 @@ class _Plan:
     def __init__(
         self, owner: type[Columns], names: tuple[str, ...], lengths: tuple[int, ...], absent: frozenset[str]
     ) -> None:
-        sizes: dict[Any, int] = dict(zip(owner._users, lengths, strict=False))
+        sizes = dict(zip(owner._users, lengths, strict=False))
         self.empty: dict[str, Array] = {}
         self.large: list[tuple[Any, ...]] = []
         self.small: list[tuple[Any, ...]] = []
@@ -372,7 +374,8 @@ class _Plan:
         words: dict[int, int] = {}  # of the directory: shapes, and offsets in the block
         for name in names:
             declared, slot = owner.columns[name], owner.slots[name]
-            shape, dtype = tuple(sizes.get(each, each) for each in declared.shape), declared.dtype
+            shape = tuple(sizes[each] if isinstance(each, str) else each for each in declared.shape)
+            dtype = declared.dtype
             size = math.prod(shape) * dtype.itemsize
             words.update(enumerate(shape, slot + 1))
             if not size:
@@ -400,7 +403,7 @@ class _Plan:
         return offset
 
 
-_plan = lru_cache(maxsize=512)(_Plan)
+_plan: Callable[..., _Plan] = lru_cache(maxsize=512)(_Plan)
 
 
 def _held(array: Array) -> bool:

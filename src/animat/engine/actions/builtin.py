@@ -142,8 +142,8 @@ def propose(s: Turns, verb: int, rows: Ints, values: Table) -> None:
             intend(s, row, verb, vector if verb == Verb.MOVE else aim, first)
         elif verb == Verb.STEP:
             here = tile_center(s, Vec(s.position[row, 0], s.position[row, 1]))
-            there = here + _one_of_eight(vector)
-            Deferred(s, row, 0).step(here, tile_center(s, there), True)
+            there = confine(s, here + _one_of_eight(vector))
+            Deferred(s, row, 0).step_onto(int(there.x), int(there.y), True)
         elif verb == Verb.FACE:
             Deferred(s, row, 0).face(vector)
         elif verb == Verb.EAT:
