@@ -121,6 +121,19 @@ def test_a_call_counts_for_as_long_as_its_action_lasts(compiled):
     assert world.why("dolly").calls == world.why("gray").calls == []
 
 
+def test_a_watch_traces_only_the_ticks_that_it_asks_for():
+    world = pasture()
+    world.watch("gray", trace=False)
+    world.watch("dolly", trace=lambda: world.tick % 3 == 0)
+    traced = []
+    for _ in range(5):
+        world.step()
+        traced.append(world.why("dolly").trace.tick)
+    assert traced == [1, 1, 1, 4, 4] and world.why("gray").trace is None
+    with pytest.raises(AnimatError, match="trace must be"):
+        world.watch("dolly", trace="often")
+
+
 @pytest.mark.parametrize("mode", MODES)
 def test_a_watched_creature_has_its_whole_path_and_the_dead_keep_theirs(mode):
     world = pasture(**MODES[mode])

@@ -2,6 +2,7 @@
 
 import io
 
+import networkx as nx
 import numpy as np
 import pytest
 from PIL import Image
@@ -129,3 +130,64 @@ def test_a_gif_is_small_and_true_to_its_colors(meadow, tmp_path):
         film.seek(9)
         errors = np.array(film.convert("RGB"), int) - np.array(world.picture(film.width))
     assert np.abs(errors).mean() < 2
+
+
+def drawn_places(world):
+    figures = world.scenery.figures()
+    return dict(zip(figures.ids.tolist(), map(tuple, figures.positions.tolist()), strict=True))
+
+
+def graph_world(graph, **rest):
+    kind = {"directed": graph.is_directed()}
+    world = animat.load({"links": {"tie": kind}, "templates": {"Node": {}}, **rest})
+    world.add_graph("tie", graph, template="Node")
+    return world
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("space", [{}, {"world": {"size": [30, 20]}}])
+def test_each_link_is_a_line_between_its_figures(directed, space):
+    world = graph_world(nx.gnm_random_graph(40, 90, seed=1, directed=directed), **space)
+    world.scenery.links()
+    world.remove(7)
+    ends, places = tuple if directed else frozenset, drawn_places(world)
+    lines = [ends(map(tuple, line)) for line in world.scenery.links("tie").tolist()]
+    expected = {ends(map(places.get, edge)) for edge in world.graph("tie").edges}
+    assert len(lines) == len(expected) and set(lines) == expected
+    assert len(world.scenery.links(arrows=True)) == len(lines) * (3 if directed else 1)
+
+
+def test_a_link_across_the_edge_of_a_torus_has_a_line_on_each_side():
+    world = graph_world(nx.path_graph(2), world={"size": [30, 20], "wrap": True})
+    world.place([1, 2], [(1, 5), (28, 6)])
+    assert world.scenery.links().tolist() == [[[1, 5], [-2, 6]], [[31, 5], [28, 6]]]
+
+
+def test_a_layout_untangles_a_grid_and_follows_changes_but_changes_nothing():
+    world = graph_world(grid := nx.grid_2d_graph(12, 12))
+    digest, places = world.digest(), np.array([*drawn_places(world).values()])
+    drawn = np.linalg.norm(places[:, None] - places, axis=2)
+    assert np.corrcoef(drawn.ravel(), nx.floyd_warshall_numpy(grid).ravel())[0, 1] > 0.9
+    assert world.digest() == digest and drawn_places(world.copy()) == drawn_places(world)
+    world.spawn("Node").link("tie", 66)
+    *moved, newcomer = np.array([*drawn_places(world).values()])
+    assert np.abs(moved - places).max() < 3 and np.linalg.norm(newcomer - places[65]) < 12
+
+
+def test_places_that_were_given_are_not_laid_out():
+    graph = nx.complete_bipartite_graph(3, 3)
+    nx.set_node_attributes(graph, nx.bipartite_layout(graph, range(3)), "pos")
+    world = graph_world(graph)
+    assert [*drawn_places(world).values()] == pytest.approx(world.positions()[:, :2])
+
+
+def test_a_picture_has_the_colors_of_choices_and_the_view_of_one_selected():
+    hen = {"speed": 1, "senses": {"sight": 30}, "traits": {"team": {"one_of": ["red", "blue"]}}}
+    hens = {"Ada": {"template": "Hen", "at": [10, 10]}, "Bo": {"template": "Hen", "at": [10, 30]}}
+    world = make({"Hen": hen}, hens, size=(40, 40))
+    world["Bo"].set("team", "blue")
+    for y in range(40):
+        world.terrain.set_tile(20, y, solid=True)
+    plain, lit = (np.asarray(world.picture(400, selected=who), int) for who in (None, "Ada"))
+    assert (plain[100, 100].argmax(), plain[300, 100].argmax()) == (0, 2)
+    assert (lit != plain)[150, :190].any(axis=1).all() and (lit == plain)[:, 215:].all()

@@ -15,7 +15,7 @@ from pydantic_core import to_json
 
 from animat.viewer import charts
 from animat.viewer.controls import controls, readings
-from animat.viewer.inspection import inspect
+from animat.viewer.inspection import inspect, whereabouts
 from animat.viewer.messages import Watch
 from animat.viewer.session import Session
 from animat.viewer.story import Story
@@ -49,7 +49,8 @@ class FrameStream:
         self._generation: object = None
         self._revision = self._charted = -1.0
         self._grids: dict[str, int] = {}  # checksums of those that the page has
-        self._grid_throttle = Throttle()
+        self._inspected: dict[str, Any] = {}
+        self._grid_throttle, self._inspection_throttle = Throttle(), Throttle()
 
     def watch(self, watch: Watch) -> None:
         if watch.selected != self._watch.selected:
@@ -83,15 +84,22 @@ class FrameStream:
         if whole or time.perf_counter() > self._charted + SECONDS_BETWEEN_CHARTS:
             header["charts"], self._charted = charts.lines(session.timeline), time.perf_counter()
         if self._story:
-            self._story.follow(session)
-            header["inspected"] = inspect(world, self._story.who, self._story.recalled_trace) | {
-                "story": self._story.lines()
-            }
+            header["inspected"] = self._inspect(self._story, is_due=whole or not session.busy)
         if whole or not session.busy or self._grid_throttle.due:
             with self._grid_throttle.spent():
                 arrays |= self._changed_grids()
         self._generation = session.generation
         return pack(header, arrays)
+
+    def _inspect(self, story: Story, *, is_due: bool) -> dict[str, Any]:
+        """While ticks are overdue, only what is drawn on the map is renewed for every frame."""
+        story.follow(self._session)
+        world = self._session.world
+        if is_due or self._inspection_throttle.due or story.who not in world:
+            with self._inspection_throttle.spent():
+                self._inspected = inspect(world, story.who, story.recalled_trace) | {"story": story.lines()}
+            return self._inspected
+        return self._inspected | whereabouts(world[story.who])
 
     def _changed_grids(self) -> Arrays:
         grids, known = dict(self._wanted_grids()), self._grids

@@ -34,8 +34,7 @@ def inspect(world: World, who: int, recalled_trace: Any = None) -> dict[str, Any
         "needs": [_need(entity, name, value) for name, value in why.needs.items()],
         "sensations": [str(each) for each in why.sensations],
         "sight": entity.get("senses.sight"),
-        "view": entity.field_of_view().round(3).tolist(),
-        "route": [list(place) for place in entity.route],
+        **whereabouts(entity),
         "traits": _traits(world, entity),
         "contents": [each.name for each in entity.contents[:MOST_CONTENTS]],
         "beliefs": [asdict(belief) for belief in entity.beliefs],
@@ -57,6 +56,14 @@ def inspect(world: World, who: int, recalled_trace: Any = None) -> dict[str, Any
     }
 
 
+def whereabouts(entity: Entity) -> dict[str, Any]:
+    return {
+        "position": list(entity.position),
+        "view": entity.field_of_view().round(3).tolist(),
+        "route": [list(place) for place in entity.route],
+    }
+
+
 def _users_own(code: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [each for each in code if not Path(each["file"]).is_relative_to(BUILT_IN)]
 
@@ -67,7 +74,7 @@ def _need(entity: Entity, name: str, value: float) -> dict[str, Any]:
 
 
 def _traits(world: World, entity: Entity) -> dict[str, str]:
-    traits = entity.traits
+    traits = dict(entity.traits)
     for name in world.scenery.references & traits.keys():
         if (who := traits[name]) is not None:
             traits[name] = world[who].name if who else "nobody"

@@ -156,7 +156,7 @@ class Session:
 
     def _play_turn(self) -> None:
         """A player's move is carried out at once, even while the clock is stopped."""
-        if self.world.turns and not self.running and not self._waits():
+        if self.world.turns and not self._waits():
             stopped = self.timeline.stopped
             self._step()
             if not self.trouble and self.timeline.stopped == stopped and self.keyboard.is_due(self.world):

@@ -36,7 +36,7 @@ def lines_of(engine: Engine, kind: str, places: Array, arrows: bool) -> Array:
     """`places` are complex numbers, by row. A link that crosses a torus's edge has a line on each side."""
     number = kind_number(engine.model, kind)
     s = LinksPlugin.of(engine).state
-    lines = places.take(end_rows(s, number, MOST_DRAWN))
+    lines = places.take(end_rows(s, number, MOST_DRAWN), mode="clip")
     if s.wraps:
         spans = lines[:, 1] - lines[:, 0]
         across = np.flatnonzero((abs(spans.real) > s.width / 2) | (abs(spans.imag) > s.height / 2))

@@ -29,7 +29,8 @@ export class Marks {
     this.#symbols();
     if (creature) {
       this.#sight(creature);
-      if (creature.links.length) for (const each of lines) this.#links(place.map(Math.fround), each);
+      const radius = widthOf(app.lookOf(creature.template), camera, app.crowd) / 2;
+      for (const each of creature.links.length ? lines : []) this.#links(place.map(Math.fround), radius, each);
       for (const memory of creature.memories) this.#memory(creature, memory);
       this.#route(creature);
     }
@@ -116,14 +117,17 @@ export class Marks {
   }
 
   /** Those of the lines that end at a place. */
-  #links([x, y], [{ color }, { data }]) {
+  #links([x, y], gap, [{ color }, { data }]) {
     const own = [];
     for (let at = 0; at < data.length && own.length < MOST_LINKS; at += 2) {
       if (data[at] === x && data[at + 1] === y) own.push(at - (at % 4));
     }
     for (const at of own) {
-      const ends = [at, at + 2].map((end) => this.camera.toPoint(data.subarray(end)));
-      this.#line(ends, color, 1.75);
+      const [from, to] = [at, at + 2].map((end) => this.camera.toPoint(data.subarray(end)));
+      // It stops short of the figures, which would otherwise be under it.
+      const share = Math.min(gap / Math.hypot(to[0] - from[0], to[1] - from[1]), 0.5);
+      const along = (part) => from.map((start, axis) => start + part * (to[axis] - start));
+      this.#line([along(share), along(1 - share)], color, 1.75);
     }
   }
 
