@@ -60,6 +60,7 @@ def step_back(name, ticks, visits, target):
         times = []
         for tick in np.linspace(ticks, ticks // 3, visits, dtype=int).tolist():
             session.handle(messages.Seek(do="seek", tick=tick))
+            page.next(tabs=1)
             times.append(timed(back))
     (median, median_cpu), (worst, worst_cpu) = np.median(times, axis=0), np.max(times, axis=0)
     print(f"a step back in {name}: {median:.2f} s, at worst {worst:.2f} s (target {target} s)", end="")

@@ -286,3 +286,19 @@ def test_a_recorded_game_that_was_left_in_mid_round_plays_to_its_end():
         tab.ask("play", playing=True)
         tab.until(lambda status: not status["playing"])
         assert viewer.world.digest() == world.digest()
+
+
+def test_a_step_back_takes_the_last_tick_off_the_story_without_playing_it_again(monkeypatch):
+    @animat.behavior(compiled=False)
+    def count(me):
+        me.signal("counts", me.tick)
+
+    world = make({"Hen": {"mind": "count"}}, {"Ada": {"template": "Hen"}}, behaviors=[count])
+    with viewing(world) as (_, tab):
+        tab.ask("watch", selected=1)
+        tab.frame()
+        hurry(tab, 6)
+        monkeypatch.delattr("animat.viewer.timeline.Timeline.leading_up")
+        for tick in (5, 4):
+            tab.ask("step", back=True)
+            assert [line["tick"] for line in tab.frame()["inspected"]["story"]] == [*range(tick, 0, -1)]

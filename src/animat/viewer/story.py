@@ -19,6 +19,7 @@ LEAST_LINES = 5
 LOOPING, ECHO_LINES = frozenset({"goal", "focus", "decision"}), 4
 # The ticks before a creature was selected are replayed for its story, as far as that is quick.
 LEAST_TICKS_RECALLED, MOST_TICKS_RECALLED = 20, 300
+MOST_HEARD = 2000
 RECALL_SECONDS, SECONDS_AN_ENTITY = 0.2, 3e-7
 # A trace takes a copy of the whole world, so while ticks are overdue only one in this many has it.
 TICKS_BETWEEN_TRACES = 32
@@ -80,6 +81,8 @@ class Story:
     def __init__(self, who: int) -> None:
         self.who = who
         self._lines = Lines()
+        self._heard: deque[Event] = deque(maxlen=MOST_HEARD)
+        self._rewindable = range(0)  # the ticks whose story can be told from what it has heard
         self._world: World | None = None
         self._subscription: Subscription | None = None
         self.recalled_trace: dict[str, Any] | None = None  # of the tick on which it was selected
@@ -87,39 +90,55 @@ class Story:
 
     def follow(self, session: Session) -> None:
         """Keep listening to whichever world is shown. After a jump in time, recall what led up to it."""
+        now, start = session.world.tick, self._rewindable.start
         if self._position != (position := (session.runs, session.timeline.jumps)):
-            self._position = position
+            is_same_run = self._position is not None and self._position[0] == session.runs
+            rewinds = is_same_run and now in self._rewindable and not session.timeline.live
+            kept = [event for event in self._heard if rewinds and event.tick <= now]
             self.close()
-            self._lines, self.recalled_trace = Lines(), None
-            self._recall(session)
+            self._position, self._lines, self.recalled_trace = position, Lines(), None
+            self._heard.clear()
+            for event in kept:
+                self._hear(event, session.world.walk)
+            if not rewinds:
+                start = self._recall(session)
+        if len(self._heard) == MOST_HEARD:
+            start = max(start, self._heard[0].tick + LEAST_TICKS_RECALLED)
+        self._rewindable = range(min(start, now - 1), now + 1)  # a step back must be quick
         self._listen(session, session.world)
+
+    def _hear(self, event: Event, walk: str) -> None:
+        self._heard.append(event)
+        self._lines.add(event, walk)
 
     def _listen(self, session: Session, world: World) -> None:
         if world is not self._world and self.who in world:
             self.close()
             hear, trace = (
-                partial(self._lines.add, walk=world.walk),
+                partial(self._hear, walk=world.walk),
                 partial(_is_worth_tracing, session, world),
             )
             self._world, self._subscription = world, world.watch(self.who, hear, trace=trace)
 
-    def _recall(self, session: Session) -> None:
+    def _recall(self, session: Session) -> int:
+        """Returns the earliest tick that has enough of a story before it."""
         now, timeline = session.world.tick, session.timeline
         tick_seconds = max(session.quickest_tick, SECONDS_AN_ENTITY * (session.world.count() + 1))
         affordable = int(min(RECALL_SECONDS / tick_seconds, MOST_TICKS_RECALLED))
         if now == timeline.first:
-            return
+            return now
         # A past that can't be replayed is reported to whoever goes there.
         with suppress(AnimatError):
             if affordable < LEAST_TICKS_RECALLED:
                 # The path of its functions is worth a wait, if no tick is coming to show it.
                 if session.running or not timeline.live or not _runs_functions(session.world.why(self.who)):
-                    return
+                    return now
                 affordable = 0
             for world in timeline.leading_up(affordable):
                 self._listen(session, world)
                 if world.tick == now and timeline.live:
                     self.recalled_trace = world.why(self.who).as_dict()["trace"]
+        return now - affordable // 2
 
     def lines(self) -> list[dict[str, Any]]:
         return self._lines.latest_first()

@@ -13,6 +13,8 @@ ENDS = {"uniform": ("low", "high"), "normal": ("mean", "deviation"), "between": 
 def label(source: dict[str, Any], path: str) -> str:
     """A template's number is named within its template, as in "Wolf is dangerous: confidence"."""
     section, *steps = path.split(".")
+    if section == "globals" and len(steps) == 1:
+        return f"{steps[0]} at start"
     if section == "population":
         return " ".join(steps)
     node, words, key = source.get(section, {}), list[str](), ""
