@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import animat
+from animat.senses import probes
 
 STIMULI = {"musk": "scent", "call": "sound", "trail": {"type": "pheromone", "decay": 0}, "step": "sound"}
 
@@ -234,3 +235,33 @@ def test_mistakes_are_found_at_load(changes, message):
     scenario = {"world": {"size": [60, 40]}, "stimuli": STIMULI, "templates": TRACKERS}
     with pytest.raises(animat.AnimatError, match=message):
         animat.load(scenario, overrides=changes, behaviors=[TRACK])
+
+
+@pytest.mark.parametrize(("wrap", "resonance", "share"), [(False, 0, 0.1), (True, 0, 0.3), (False, 0.5, 0.2)])
+def test_many_callers_hear_without_grids_what_they_would_with_them(wrap, resonance, share, monkeypatch):
+    """Grids are tested against SciPy's shortest paths."""
+    caller = {
+        "speed": {"uniform": [0, 3]},
+        "mind": "wander",
+        "senses": {"hears": {"call": 0.1, "step": 0.1}},
+        "emits": {
+            "call": {"intensity": {"uniform": [3, 30]}, "every": 9},
+            "step": {"intensity": 5, "every": 2},
+        },
+    }
+    layers = {"solid": {"value": True, "share": share}, "resonance": resonance}
+    population, digests = {"all": {"template": "Caller", "count": 150}}, []
+    for fewest in (1, 10**9):
+        monkeypatch.setattr(probes, "FEWEST_SOUNDS", fewest)
+        world = world_of(
+            {"Caller": caller}, population, world={"size": [60, 40], "wrap": wrap}, layers=layers
+        )
+        digests.append([])
+        for tick in range(30):
+            if tick % 7 == 0:
+                world.terrain.set_tile(tick, 7, blocks_sound=True)
+                world.terrain.set_tile(tick, 20, solid=False)
+            world.step()
+            digests[-1].append(world.digest())
+        assert world._engine.state.arrays["sound_grid"]["is_probed"].any() == (fewest == 1)
+    assert digests[0] == digests[1]

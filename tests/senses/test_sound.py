@@ -164,7 +164,7 @@ def test_resonance_elsewhere_does_not_keep_a_sound_alive():
 
 
 def listen(scape, at, before, listener=1):
-    hearing.prepare(scape._state, Workers(1), lambda: mark(scape._state, at))
+    hearing.prepare(scape._state, Workers(1), lambda: mark(scape._state, at), 1)
     count = hearing.listen(scape._state, 0, at, before, listener, 0)
     return [float(scape._state.heard[0, i].loudness) for i in range(count)]
 

@@ -42,17 +42,17 @@ def _hear(s: Knowledge, row: int, worker: int, at: Vec, before: Vec) -> int:
         if sound.channel < len(s.voiced):
             n = s.voiced[sound.channel]
             if s.hears[s.kind[row]] >> n & 1:
-                heard |= _store_sound(s, row, n, sound.sound, sound.loudness) << n
+                heard |= _store_sound(s, row, worker, n, sound.sound, sound.loudness) << n
     return heard
 
 
 @compiled
-def _store_sound(s: Knowledge, row: int, n: int, sound: int, loudness: float) -> int:
+def _store_sound(s: Knowledge, row: int, worker: int, n: int, sound: int, loudness: float) -> int:
     """Keep a sound as a percept and return 1, if it is loud enough."""
     if loudness < stimulus_trait(s, row, n, OfStimulus.THRESHOLD):
         return 0
     kept, made = last_heard(s, row, n), s.sound[sound]
-    back = hearing.direction(s, sound, read(s.position, row))
+    back = hearing.direction(s, worker, sound, read(s.position, row))
     kept.loudness, kept.maker = loudness, max(made.maker, NOBODY)
     source = s.sensed_source[s.senser[row], n]
     source[0], source[1], kept.direction[0], kept.direction[1] = made.x, made.y, back.x, back.y

@@ -13,7 +13,7 @@ from animat.core.errors import AnimatError
 from animat.core.jit import Ints, compiled, inlined, kernel
 from animat.core.vec import Vec
 from animat.core.workers import Workers
-from animat.senses.flood import MOST_CELLS, flood
+from animat.senses.flood import MOST_CELLS, cover, flood
 from animat.senses.medium import ZONE, zones
 from animat.senses.sounds import STRAIGHT, DistanceGrid, SoundColumns, front_at, span
 from animat.space.tiles import around
@@ -41,7 +41,7 @@ def discard(s: SoundColumns, grid: DistanceGrid) -> None:
         size_class, _ = _block(grid)
         s.grid_cells[grid.start] = s.grid_spares[size_class]
         s.grid_spares[size_class] = grid.start // GRAIN + 1
-    grid.start = grid.limit = -1
+    grid.start, grid.limit, grid.is_probed = -1, -1, False
 
 
 @kernel
@@ -57,7 +57,7 @@ def reset_grids(s: SoundColumns, first: int) -> None:
         sound, grid = s.sound[i], s.sound_grid[i]
         grid.x, grid.y, grid.start, grid.limit = int(sound.x), int(sound.y), -1, -1
         grid.front, grid.behind = front_at(sound, sound.age), front_at(sound, sound.age - 1)
-        grid.settled = 0
+        grid.settled, grid.is_probed = 0, False
 
 
 @kernel
@@ -71,9 +71,7 @@ def plan(s: SoundColumns, sounds: Ints) -> int:
         if not s.sound_walls.shape[0]:
             grid.limit, grid.farthest = reach, min(reach, (s.tiles_across + s.tiles_down) * STRAIGHT)
             continue
-        grid.limit = min(reach, max(FIRST_LIMIT, 2 * grid.front))
-        grid.left, grid.width = span(s, grid.x, grid.limit // STRAIGHT, s.tiles_across)
-        grid.top, grid.height = span(s, grid.y, grid.limit // STRAIGHT, s.tiles_down)
+        cover(s, grid, min(reach, max(FIRST_LIMIT, 2 * grid.front)))
         size_class, size = _block(grid)
         spare = s.grid_spares[size_class]
         if spare:
@@ -90,14 +88,14 @@ def plan(s: SoundColumns, sounds: Ints) -> int:
 @kernel
 def flood_each(s: SoundColumns, sounds: Ints, first_passed: Ints, worker: int, start: int, stop: int) -> bool:
     for i in range(start, stop):
-        if not flood(s, worker, sounds[i], first_passed[i]):
+        if not flood(s, worker, s.sound_grid[sounds[i]], first_passed[i], s.sound[sounds[i]].serial):
             return False
     return True
 
 
 def forget_all(s: SoundColumns) -> None:
     """Drop every grid, and the memory that they took."""
-    s.resize(grid_capacity=0, queue_capacity=0, zone_capacity=0)
+    s.resize(grid_capacity=0, queue_capacity=0, zone_capacity=0, probing_workers=0)
     s.grid_cells_used = s.sounds_listed = 0
     s.grid_spares[:] = 0
     if s.sound_count:

@@ -11,7 +11,16 @@ import numpy as np
 
 from animat.core.jit import compiled, inlined
 from animat.senses.medium import copy_window
-from animat.senses.sounds import DIAGONAL, STRAIGHT, UNREACHED, WALL, DistanceGrid, SoundColumns, grid_cell
+from animat.senses.sounds import (
+    DIAGONAL,
+    STRAIGHT,
+    UNREACHED,
+    WALL,
+    DistanceGrid,
+    SoundColumns,
+    grid_cell,
+    span,
+)
 from animat.space.tiles import around
 
 # A queue entry packs a distance, a cell and a heading. Headings run clockwise from east; odd is diagonal.
@@ -19,6 +28,14 @@ HEADING_BITS, DISTANCE_SHIFT = 3, 32
 MOST_CELLS = 1 << (DISTANCE_SHIFT - HEADING_BITS)
 EAST_PART = np.array([1, 1, 0, -1, -1, -1, 0, 1])
 SOUTH_PART = np.array([0, 1, 1, 1, 0, -1, -1, -1])
+
+
+@inlined
+def cover(s: SoundColumns, grid: DistanceGrid, limit: int) -> None:
+    """Place a grid over all the tiles that may lie within a distance."""
+    grid.limit = limit
+    grid.left, grid.width = span(s, grid.x, limit // STRAIGHT, s.tiles_across)
+    grid.top, grid.height = span(s, grid.y, limit // STRAIGHT, s.tiles_down)
 
 
 @compiled
@@ -65,12 +82,11 @@ def _is_open(cells: Any, cell: int) -> bool:
 
 
 @compiled
-def flood(s: SoundColumns, worker: int, sound: int, first_passed: int) -> bool:
+def flood(s: SoundColumns, worker: int, grid: DistanceGrid, first_passed: int, serial: int) -> bool:
     """Fill a grid that has its place and limit. False if the queues were too short."""
-    grid = s.sound_grid[sound]
     width, height, stride, limit = grid.width, grid.height, grid.width + 2, grid.limit
     cells = s.grid_cells[grid.start : grid.start + stride * (height + 2)]
-    _lay_walls(s, grid, cells, first_passed, s.sound[sound].serial)
+    _lay_walls(s, grid, cells, first_passed, serial)
     joined = s.wraps and (width == s.tiles_across or height == s.tiles_down)
 
     # These hold the distances in [k, k + 1), [k + 1, k + 2) and [k + 2, k + 3) tiles.

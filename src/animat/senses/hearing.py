@@ -15,7 +15,7 @@ from animat.core.random import STEADY, wins_tie
 from animat.core.vec import Vec
 from animat.core.workers import Workers
 from animat.model.stimulus import FLOOR
-from animat.senses import distances
+from animat.senses import distances, probes
 from animat.senses.flood import EAST_PART, SOUTH_PART
 from animat.senses.medium import on_grid, resonance_at
 from animat.senses.sounds import (
@@ -35,16 +35,23 @@ Grid = Annotated[Array, array(np.float32, 2)]
 
 
 def prepare(
-    s: SoundColumns, workers: Workers, mark_listeners: Callable[[], None], *, lingering: bool = False
+    s: SoundColumns, workers: Workers, mark_listeners: Callable[[], None], listeners: int = 0
 ) -> None:
-    """Get ready to listen wherever the callback calls `distances.mark`, until the next update or `prepare`.
+    """Get ready wherever the callback calls `distances.mark`, until the next update or `prepare`.
 
-    `audible` needs the sounds that only linger too.
+    That is for so many creatures to `listen`, or with none for `audible`.
     """
     if s.sound_count:
         s.resize(sound_workers=workers.threads, heard_capacity=len(s.sound_decay) + 1)
-        near = distances.list_near(s, mark_listeners, settled_too=lingering)
+        near = distances.list_near(s, mark_listeners, settled_too=not listeners)
+        if listeners:
+            near = probes.leave_to_probes(s, workers.threads, near, listeners)
         distances.draw(s, workers, near)
+
+
+@inlined
+def _faded(s: SoundColumns, sound: int, tiles: float) -> float:
+    return s.sound[sound].intensity - s.sound_decay[s.sound[sound].channel] * tiles
 
 
 @compiled
@@ -52,9 +59,7 @@ def _level(s: SoundColumns, sound: int, x: int, y: int, path: int, since: int) -
     """A sound's level on a tile at this distance, so many updates after its front was there."""
     if stops(s, x, y, Blocks.SOUND):
         return 0.0
-    made = s.sound[sound]
-    lost = path / STRAIGHT + since * (1.0 - resonance_at(s, x, y))
-    level = made.intensity - s.sound_decay[made.channel] * lost
+    level = _faded(s, sound, path / STRAIGHT + since * (1.0 - resonance_at(s, x, y)))
     return level if level >= FLOOR or since == 0 else 0.0
 
 
@@ -75,21 +80,28 @@ def _since(s: SoundColumns, sound: int, path: int) -> int:
     return 0 if path > s.sound_grid[sound].behind else max(1, made.age - arrival(made, path))
 
 
+@inlined
+def _place_of(s: SoundColumns, worker: int, count: int, channel: int) -> int:
+    at = 0
+    while at < count and s.heard[worker, at].channel != channel:
+        at += 1
+    return at
+
+
 @compiled
 def _note(
     s: SoundColumns, worker: int, count: int, sound: int, loudness: float, listener: int, seed: int
 ) -> int:
     """Add a sound to a worker's list, where each id keeps its loudest. Returns the new length.
 
-    A listener draws lots between makers that are equally loud.
+    Sounds come newest first. A listener draws lots between makers that are equally loud.
     """
-    channel, at = s.sound[sound].channel, 0
-    while at < count and s.heard[worker, at].channel != channel:
-        at += 1
+    channel = s.sound[sound].channel
+    at = _place_of(s, worker, count, channel)
     entry = s.heard[worker, at]
     counts = loudness > (entry.loudness if at < count else 0.0)
     if listener and at < count and np.float32(loudness) == np.float32(entry.loudness):
-        counts = wins_tie(seed, STEADY, listener, s.sound[sound].maker, s.sound[entry.sound].maker)
+        counts = not wins_tie(seed, STEADY, listener, s.sound[entry.sound].maker, s.sound[sound].maker)
     if counts:
         entry.sound, entry.channel, entry.loudness = sound, channel, loudness
         return max(count, at + 1)
@@ -110,6 +122,31 @@ def audible(s: SoundColumns, worker: int, at: Vec) -> int:
     return count
 
 
+@inlined
+def _may_count(s: SoundColumns, worker: int, count: int, sound: int, path: int, listener: int) -> bool:
+    """Whether a sound could be the loudest of its id so far, if it has come at least so far."""
+    made = s.sound[sound]
+    at, level = _place_of(s, worker, count, made.channel), _faded(s, sound, path / STRAIGHT)
+    is_drowned = at < count and np.float32(level) < np.float32(s.heard[worker, at].loudness)
+    return made.maker != listener and not is_drowned
+
+
+@inlined
+def _has_crossed(s: SoundColumns, worker: int, sound: int, path: int, at: Vec, before: Vec) -> bool:
+    """Whether a listener that is now behind a front, at this distance, was ahead of it an update ago."""
+    grid, x, y = s.sound_grid[sound], int(before.x), int(before.y)
+    if grid.front == grid.behind:
+        return False
+    if open_distance(s, grid, x, y) > grid.behind:
+        return True
+    if not grid.is_probed:
+        return distance(s, grid, x, y) > grid.behind
+    lead = grid.behind - path
+    if probes.from_listener(s, worker, int(at.x), int(at.y), x, y, lead) <= lead:
+        return False
+    return probes.from_source(s, worker, sound, x, y, grid.behind) > grid.behind
+
+
 @compiled
 def listen(s: SoundColumns, worker: int, at: Vec, before: Vec, listener: int, seed: int) -> int:
     """Like `audible`, but what a creature notices. It listens once an update, and was last at `before`.
@@ -119,16 +156,21 @@ def listen(s: SoundColumns, worker: int, at: Vec, before: Vec, listener: int, se
     """
     x, y, count = int(at.x), int(at.y), 0
     start, stop = distances.listed_at(s, x, y)
-    for sound in s.zone_sounds[start:stop]:
+    for listed in range(stop - 1, start - 1, -1):
+        sound = s.zone_sounds[listed]
         grid = s.sound_grid[sound]
-        if open_distance(s, grid, x, y) > grid.front:
+        least = open_distance(s, grid, x, y)
+        if least > grid.front:
             continue
-        path = distance(s, grid, x, y)
+        if not grid.is_probed:
+            path = distance(s, grid, x, y)
+        elif _may_count(s, worker, count, sound, least, listener):
+            path = probes.from_listener(s, worker, x, y, grid.x, grid.y, grid.front)
+        else:
+            continue
         if path < 0 or path > grid.front:
             continue
-        fresh = path > grid.behind or (
-            grid.front > grid.behind and distance(s, grid, int(before.x), int(before.y)) > grid.behind
-        )
+        fresh = path > grid.behind or _has_crossed(s, worker, sound, path, at, before)
         if fresh or path == 0 or s.resonance.shape[0]:
             made = s.sound[sound]
             if made.age and made.maker != listener:
@@ -145,16 +187,22 @@ def origin(s: SoundColumns, sound: int) -> Vec:
 
 
 @compiled
-def direction(s: SoundColumns, sound: int, at: Vec) -> Vec:
+def direction(s: SoundColumns, worker: int, sound: int, at: Vec) -> Vec:
     """The unit vector from a point that hears a sound toward where it seems to come from.
 
     That is its origin if it came straight, and otherwise the way back along its path. It is zero at
     the origin, and where the sound comes from opposite sides at once.
     """
     grid, x, y = s.sound_grid[sound], int(at.x), int(at.y)
-    path = distance(s, grid, x, y)
+    if grid.is_probed:
+        path = probes.from_listener(s, worker, x, y, grid.x, grid.y, grid.front)
+    else:
+        path = distance(s, grid, x, y)
     if path == open_distance(s, grid, x, y):
         return offset(s, Vec(at.x, at.y, 0.0), origin(s, sound)).unit()
+    if grid.is_probed:
+        probes.from_source(s, worker, sound, x, y, path)
+        grid = s.sound_probes[worker, probes.ProbeAt.SOURCE]
     back = Vec(0.0, 0.0, 0.0)
     for heading in range(8):
         east, south = EAST_PART[heading], SOUTH_PART[heading]
@@ -173,7 +221,7 @@ def sample(s: SoundColumns, x: float, y: float, directions: Annotated[Array, arr
     at = Vec(x, y, 0.0)
     count = audible(s, 0, at)
     for i in range(count):
-        back = direction(s, s.heard[0, i].sound, at)
+        back = direction(s, 0, s.heard[0, i].sound, at)
         directions[i, 0], directions[i, 1] = back.x, back.y
     return count
 

@@ -158,7 +158,7 @@ class SenseScape:
         s = self._state
         if not s.sound_count:
             return []
-        hearing.prepare(s, self._workers, partial(distances.mark, s, at), lingering=True)
+        hearing.prepare(s, self._workers, partial(distances.mark, s, at))
         directions = np.empty((s.sizes["heard_capacity"], 2))
         found = []
         for i in range(hearing.sample(s, at.x, at.y, directions)):

@@ -59,7 +59,8 @@ class DistanceGrid(Record):
     height: int = field(np.int32, doc="in tiles")
     limit: int = field(np.int32, doc="it is right up to this distance; -1 until it is drawn")
     farthest: int = field(np.int32, doc="the greatest distance on it")
-    settled: int = field(np.int64, doc="1 if its front and echoes are over, and it only lingers")
+    settled: int = field(np.int32, doc="1 if its front and echoes are over, and it only lingers")
+    is_probed: bool = field(np.bool_, doc="it has no cells, and listeners use `probes` instead")
 
 
 class Heard(Record):
@@ -87,7 +88,11 @@ class SoundColumns(Medium):
         3,
         "queue_capacity",
         doc="tiles to spread from, by distance",
-        role=Role.DERIVED,
+        role=Role.BUFFER,
+    )
+    # Wide enough that no two workers share a cache line.
+    sound_probes = records(
+        DistanceGrid, "probing_workers", 4, doc="one for each `ProbeAt`", role=Role.DERIVED
     )
     sounds_listed = scalar(int, "1 while the lists by zone are good", Role.DERIVED)
     zone_listens = column(

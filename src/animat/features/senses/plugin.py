@@ -193,7 +193,8 @@ class SensesPlugin(Plugin):
         except AnimatError as error:
             failures.append(error)
         if self._heard:
-            hearing.prepare(s, self._workers, partial(mark_listeners, s))
+            listeners = max(int(s.living[s.hears != 0].sum()), 1)
+            hearing.prepare(s, self._workers, partial(mark_listeners, s), listeners)
         if self._inhabited:
             self._workers.share(partial(sense, s), s.entities)
         return failures
