@@ -15,8 +15,9 @@ from animat.core.jit import Code, compiled, inlined
 from animat.core.vec import Vec
 from animat.space.bounds import confine, offset
 from animat.space.planning import NEAR, Found, Planning, find, near_search, trace
+from animat.space.survey import WALL, outer_corners
 from animat.space.taut import Peg, pegged, point_of, put, tighten
-from animat.space.tiles import PATCH, changed_since, wrapped
+from animat.space.tiles import changed_since, wrapped
 from animat.space.walkers import Walker, connected, is_clear, line_cost, stand
 
 WAYPOINTS = 10
@@ -211,7 +212,9 @@ def _is_harmless(s: Routes, walker: Walker, route: Route, here: Vec, effort: flo
     if x != math.floor(route.anchor_x - walker.shift) or y != math.floor(route.anchor_y - walker.shift):
         return False
     is_slow = effort < s.cheapest[walker.mobility]
-    return is_slow and min(x, y) >= 0 and s.corners[walker.mobility, y, x // PATCH] >> x % PATCH & 1 == 0
+    if not is_slow or min(x, y) < 0:
+        return False
+    return s.area[walker.mobility, y, x] == WALL or not outer_corners(int(s.exits[walker.mobility, y, x]))
 
 
 @inlined

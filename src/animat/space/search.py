@@ -116,9 +116,9 @@ def apart(one: float, other: float, extent: int, wraps: int) -> float:
 
 
 @inlined
-def _estimate(s: Tiles, aim: Aim, cheapest: float, x: int, y: int) -> float:
-    across = max(apart(x, aim.x, s.tiles_across, s.wraps) - aim.half_width, 0.0)
-    down = max(apart(y, aim.y, s.tiles_down, s.wraps) - aim.half_height, 0.0)
+def _estimate(s: Tiles, aim: Aim, cheapest: float, x: int, y: int, wraps: int) -> float:
+    across = max(apart(x, aim.x, s.tiles_across, wraps) - aim.half_width, 0.0)
+    down = max(apart(y, aim.y, s.tiles_down, wraps) - aim.half_height, 0.0)
     return (max(across, down) + (ROOT_2 - 1) * min(across, down)) * (aim.greed * cheapest)
 
 
@@ -166,22 +166,30 @@ def begin(s: Tiles, search: Search, goal_x: int, goal_y: int) -> int:
     return 1
 
 
-@compiled
-def spread(
-    s: Walkers, walker: Walker, search: Search, size: int, aim: Aim, to_x: int, to_y: int, most: int
+@inlined
+def _spread(
+    s: Walkers,
+    walker: Walker,
+    search: Search,
+    size: int,
+    aim: Aim,
+    to: tuple[int, int],
+    most: int,
+    plain: bool,
 ) -> tuple[int, int]:
-    """Settle tiles until (to_x, to_y) is one of them, `most` have been, or none is left.
-
-    Returns the size of the frontier, or OUT_OF_SPACE if the search outgrew its space, and the tiles settled.
-    """
-    across, down, heap, visits = s.tiles_across, s.tiles_down, search.frontier, search.visits
+    (to_x, to_y), heap, visits, wraps = to, search.frontier, search.visits, not plain and s.wraps != 0
+    across, down = s.tiles_across * wraps, s.tiles_down * wraps  # so that `around` does nothing without seams
     seen, settled = search.number * NUMBER, 0
-    even, mobility = s.tile_cost.shape[0] == 0, walker.mobility
-    all_exits, cheapest, has_doors = s.exits[mobility], s.cheapest[mobility], s.tile_door.shape[0] > 0
+    even, mobility = plain or s.tile_cost.shape[0] == 0, walker.mobility
+    all_exits, cheapest, has_doors = (
+        s.exits[mobility],
+        s.cheapest[mobility],
+        not plain and s.tile_door.shape[0] > 0,
+    )
     strides = aim.jump if even and not (has_doors and mobility) else 1
     while size > 0 and settled < most:
         x, y = int(heap[1].x), int(heap[1].y)
-        here, heap[1].rank = search.visit(s, x, y), TAKEN
+        here, heap[1].rank = visits[around(y - search.top, down), around(x - search.left, across)], TAKEN
         if here.mark & SETTLED:
             size = _fill_root(heap, size)
             continue
@@ -189,7 +197,7 @@ def spread(
             return OUT_OF_SPACE, settled
         here.mark |= SETTLED
         settled += 1
-        exits, cost, so_far = int(all_exits[y, x]), cost_under(s, mobility, x, y), here.spent
+        exits, cost, so_far = int(all_exits[y, x]), 1.0 if even else cost_under(s, mobility, x, y), here.spent
         if even and so_far > 0:
             exits = int(ONWARD[here.mark & DIRECTION, exits])
         while exits:
@@ -202,10 +210,12 @@ def spread(
                     around(next_y + STEP_Y[direction], down),
                 )
                 column, row = around(next_x - search.left, across), around(next_y - search.top, down)
-                if row >= visits.shape[0] or column >= visits.shape[1]:
+                if not (0 <= row < visits.shape[0] and 0 <= column < visits.shape[1]):
                     return OUT_OF_SPACE, settled
                 there = visits[row, column]
-                spent += (cost + cost_under(s, mobility, next_x, next_y)) * HALF_LENGTH[direction]
+                spent += (cost + (1.0 if even else cost_under(s, mobility, next_x, next_y))) * HALF_LENGTH[
+                    direction
+                ]
                 door = doorway_at(s, mobility, next_x, next_y) if has_doors else 0
                 if door:
                     spent += toll(s, walker, door) if door != doorway_at(s, mobility, x, y) else 0.0
@@ -222,7 +232,7 @@ def spread(
                 onward = int(ONWARD[BACK[direction], all_exits[next_y, next_x]])
                 if stride == 1 or onward & ~(1 << direction) or (next_x == to_x and next_y == to_y):
                     size = _add(
-                        heap, size, spent + _estimate(s, aim, cheapest, next_x, next_y), next_x, next_y
+                        heap, size, spent + _estimate(s, aim, cheapest, next_x, next_y, wraps), next_x, next_y
                     )
                     break
                 if not onward:
@@ -231,3 +241,17 @@ def spread(
         if x == to_x and y == to_y:
             break
     return size, settled
+
+
+@compiled
+def spread(
+    s: Walkers, walker: Walker, search: Search, size: int, aim: Aim, to_x: int, to_y: int, most: int
+) -> tuple[int, int]:
+    """Settle tiles until (to_x, to_y) is one of them, `most` have been, or none is left.
+
+    Returns the size of the frontier, or OUT_OF_SPACE if the search outgrew its space, and the tiles settled.
+    """
+    # The commonest ground gets machine code of its own, with no costs, doors or seams to test for.
+    if s.tile_cost.shape[0] or s.tile_door.shape[0] or s.wraps:
+        return _spread(s, walker, search, size, aim, (to_x, to_y), most, False)
+    return _spread(s, walker, search, size, aim, (to_x, to_y), most, True)

@@ -19,6 +19,7 @@ from animat.space.tiles import PATCH, Tiles, around, bars, cost_at, door_at, gro
 # Directions: east, south, west, north, then each one's diagonal with the next.
 STEP_X = np.array([1, 0, -1, 0, 1, -1, -1, 1])
 STEP_Y = np.array([0, 1, 0, -1, 1, 1, -1, -1])
+TOP_LEFT = 1 << 2 | 1 << 3 | 1 << 6
 WALL = -1
 
 
@@ -160,7 +161,10 @@ def _note_exits(s: Tiles, mobility: int, x: int, y: int) -> None:
     exits = free & 15 | (0 if doorway_at(s, mobility, x, y) else plain & _with_both_sides(plain & 15))
     s.exits[mobility, y, x], bit = exits, 1 << x % PATCH
     s.corners[mobility, y, x // PATCH] &= ~bit
-    if s.area[mobility, y, x] != WALL and outer_corners(exits):
+    # Of the four tiles that meet there, at most one is a wall, and not all are plain.
+    is_open, has_plain_sides = s.area[mobility, y, x] != WALL, plain & TOP_LEFT == TOP_LEFT
+    walls = (not is_open) + (~free >> 2 & 1) + (~free >> 3 & 1) + (~free >> 6 & 1)
+    if walls == 1 or (walls == 0 and (doorway_at(s, mobility, x, y) or not has_plain_sides)):
         s.corners[mobility, y, x // PATCH] |= bit
         s.patch_corners[mobility, y // PATCH, x // PATCH] = True
 

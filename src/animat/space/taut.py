@@ -6,13 +6,13 @@ and run on past the edges of a torus.
 
 import math
 
+from animat.core.bits import lowest_bit
 from animat.core.columns import Array
 from animat.core.jit import Code, compiled, inlined
 from animat.core.structs import struct
 from animat.core.vec import Vec
-from animat.space.search import FIRST_EXIT
 from animat.space.survey import STEP_X, STEP_Y, outer_corners
-from animat.space.tiles import PATCH, wrapped
+from animat.space.tiles import PATCH, around, wrapped
 from animat.space.walkers import HAIR, Walker, Walkers, is_open, line_cost
 
 # Each cut shortens the way, so this many for each point are reached only if rounding goes in circles.
@@ -73,12 +73,12 @@ class _Edge:
     slope: float  # of x by y
     rise: float
 
-    def narrow(self, left: float, right: float, top: int, bottom: int) -> tuple[float, float]:
-        """Cut a range of x to what is on the triangle's side somewhere between two heights."""
-        one, other = self.x + (top - self.y) * self.slope, self.x + (bottom - self.y) * self.slope
+    def narrow(self, left: float, right: float, y: float, leeway: float) -> tuple[float, float]:
+        """Cut a range of x to what is on the triangle's side somewhere within `leeway` of a height."""
+        x, spread = self.x + (y - self.y) * self.slope, abs(self.slope) * leeway
         return (
-            max(left, min(one, other)) if self.rise < -HAIR else left,
-            min(right, max(one, other)) if self.rise > HAIR else right,
+            max(left, x - (spread if self.rise < -HAIR else math.inf)),
+            min(right, x + (spread if self.rise > HAIR else math.inf)),
         )
 
 
@@ -88,14 +88,27 @@ def _edge(one: Vec, other: Vec, side: float) -> _Edge:
     return _Edge(one.x, one.y, (other.x - one.x) / rise if abs(rise) > HAIR else 0.0, side * rise)
 
 
-@inlined
-def _columns(s: Walkers, ab: _Edge, bc: _Edge, ca: _Edge, top: int, bottom: int) -> tuple[int, int]:
-    """The first and last column of tiles that a triangle may cover in some of its rows."""
-    left, right = ab.narrow(min(ab.x, bc.x, ca.x), max(ab.x, bc.x, ca.x), top, bottom)
-    left, right = bc.narrow(left, right, top, bottom)
-    left, right = ca.narrow(left, right, top, bottom)
-    first, last = math.floor(left), math.floor(right)
-    return (first, last) if s.wraps else (max(first, 0), min(last, s.tiles_across - 1))
+@struct
+class _Triangle:
+    ab: _Edge
+    bc: _Edge
+    ca: _Edge
+    margin: float
+
+    def columns(self, s: Walkers, top: int, bottom: int) -> tuple[int, int]:
+        """The first and last grid line that comes within the margin of it, from one grid line to another."""
+        ab, bc, ca, y, leeway = (
+            self.ab,
+            self.bc,
+            self.ca,
+            (top + bottom) / 2,
+            (bottom - top) / 2 + self.margin,
+        )
+        left, right = ab.narrow(min(ab.x, bc.x, ca.x), max(ab.x, bc.x, ca.x), y, leeway)
+        left, right = bc.narrow(left, right, y, leeway)
+        left, right = ca.narrow(left, right, y, leeway)
+        first, last = math.ceil(left - self.margin), math.floor(right + self.margin)
+        return (first, last) if s.wraps else (max(first, 0), min(last, s.tiles_across - 1))
 
 
 @inlined
@@ -118,34 +131,53 @@ def _is_corner(s: Walkers, walker: Walker, x: int, y: int, peg: int) -> bool:
     return is_free and not is_open(s, walker, to_x, to_y)
 
 
+@inlined
+def _pegs_around(s: Walkers, mobility: int, x: int, y: int) -> int:
+    """A bit for each peg that is at the top left of a tile, from one of the four tiles that meet there."""
+    exits, west, north = s.exits[mobility], around(x - 1, s.tiles_across), around(y - 1, s.tiles_down)
+    above = outer_corners(int(exits[north, west])) & 1 << 4 | outer_corners(int(exits[north, x])) & 1 << 5
+    return above | outer_corners(int(exits[y, x])) & 1 << 6 | outer_corners(int(exits[y, west])) & 1 << 7
+
+
 @compiled
 def _first_corner(s: Walkers, walker: Walker, a: Vec, b: Vec, c: Vec, side: float) -> tuple[Vec, int]:
-    """The corner that catches a string from `a` as it swings from `b` to `c`, and its peg; or CENTER."""
-    mobility, best, best_peg = walker.mobility, c, int(Peg.CENTER)
-    y, bottom = math.floor(min(a.y, b.y, c.y)), math.floor(max(a.y, b.y, c.y)) + 1
-    ab, bc, ca = _edge(a, b, side), _edge(b, c, side), _edge(c, a, side)
-    while y < bottom:
+    """The corner that catches a string from `a` as it swings from `b` to `c`, and its peg; or CENTER.
+
+    Corners are within a margin of where grid lines cross, and a thin triangle has few such points.
+    """
+    mobility, margin, best, best_peg = walker.mobility, walker.margin, c, int(Peg.CENTER)
+    triangle = _Triangle(_edge(a, b, side), _edge(b, c, side), _edge(c, a, side), margin)
+    y, bottom = math.ceil(min(a.y, b.y, c.y) - margin), math.floor(max(a.y, b.y, c.y) + margin)
+    while y <= bottom:
         row = wrapped(y, s.tiles_down)
-        stop = min(y + min(PATCH - row % PATCH, s.tiles_down - row), bottom)
-        first, last = _columns(s, ab, bc, ca, y, stop)
-        for line in range(y, stop if _may_have_corners(s, mobility, first, last, row) else y):
-            x, end = _columns(s, ab, bc, ca, line, line + 1)
-            while x <= end:
-                tile = wrapped(x, s.tiles_across)
-                marks = int(s.corners[mobility, row + line - y, tile // PATCH]) >> tile % PATCH
-                marks &= (2 << min(end - x, PATCH)) - 1
-                pegs = outer_corners(int(s.exits[mobility, row + line - y, tile])) if marks & 1 else 0
+        if bottom - y >= PATCH and row % PATCH == 0:
+            rows = min(PATCH, s.tiles_down - row)
+            first, last = triangle.columns(s, y, y + rows - 1)
+            if not _may_have_corners(s, mobility, first, last, row):
+                y += rows
+                continue
+        left, last = triangle.columns(s, y, y)
+        while True:
+            tile = wrapped(left, s.tiles_across)
+            width = min(PATCH - tile % PATCH, s.tiles_across - tile)
+            marks = int(s.corners[mobility, row, tile // PATCH]) >> tile % PATCH
+            marks &= (1 << min(max(last + 1 - left, 0), width)) - 1
+            while marks:
+                along, marks = lowest_bit(marks), marks & (marks - 1)
+                pegs = _pegs_around(s, mobility, tile + along, row)
                 while pegs:
-                    peg, pegs = int(FIRST_EXIT[0, pegs]), pegs & (pegs - 1)
-                    corner = pegged(walker, x, line, peg)
-                    if not _pokes_into(corner, peg, a, b, c, side):
-                        continue
+                    peg, pegs = lowest_bit(pegs), pegs & (pegs - 1)
+                    tile_x, tile_y = left + along - int(STEP_X[peg] > 0), y - int(STEP_Y[peg] > 0)
+                    corner = pegged(walker, tile_x, tile_y, peg)
                     is_first = side * _cross(corner - a, best - a) > 0
-                    is_an_end = min((corner - a).length, (corner - c).length) < HAIR
-                    if is_first and not is_an_end and _is_corner(s, walker, x, line, peg):
+                    is_an_end = min((corner - a).dot(corner - a), (corner - c).dot(corner - c)) < HAIR**2
+                    catches = _pokes_into(corner, peg, a, b, c, side) & is_first & (not is_an_end)
+                    if catches and _is_corner(s, walker, tile_x, tile_y, peg):
                         best, best_peg = corner, peg
-                x += 1 if marks > 1 else min(PATCH - tile % PATCH, s.tiles_across - tile)
-        y = stop
+            left += width
+            if left > last:
+                break
+        y += 1
     return best, best_peg
 
 

@@ -112,7 +112,7 @@ class Tiles(Extent):
         "mobilities",
         "survey_rows",
         "survey_patch_columns",
-        doc="a bit for each tile that touches the outer corner of a wall or door",
+        doc="a bit for each tile at whose top left there may be the outer corner of a wall or door",
         role=Role.DERIVED,
     )
     patch_corners = column(np.bool_, *PATCHES, doc="it has had such a tile", role=Role.DERIVED)
