@@ -9,11 +9,12 @@ from animat.behaviors.legs import check_speed, claim_legs, intend_legs
 from animat.behaviors.lists import list_seen, list_within
 from animat.behaviors.marks import mark_calls
 from animat.behaviors.names import meaning
+from animat.behaviors.nearest import find_nearest
 from animat.behaviors.other import Other, Others, finite
 from animat.behaviors.queue import enqueue
 from animat.behaviors.recollection import Knowing
 from animat.behaviors.senses import Sensing
-from animat.behaviors.turns import Turns, find_nearest
+from animat.behaviors.turns import Turns
 from animat.body.actions import IntentFlag, Reason, Status, Verb, as_target, intend_bite
 from animat.body.needs import need_value
 from animat.body.steering import intend_push

@@ -11,10 +11,10 @@ from numba import types
 
 from animat.behaviors.agent import Agent
 from animat.behaviors.marks import MarkField, Marks, set_mark
+from animat.behaviors.nearest import find_nearest
 from animat.behaviors.other import Other
 from animat.behaviors.queue import enqueue
 from animat.behaviors.senses import Sound
-from animat.behaviors.turns import find_nearest
 from animat.body.actions import IntentFlag, Limb, Status, Verb, intend
 from animat.body.needs import need_value
 from animat.core.columns import Role, column

@@ -3,7 +3,7 @@
 from collections.abc import Set
 from typing import Any
 
-from animat.behaviors import effects, lists, queue, turns
+from animat.behaviors import effects, lists, nearest, queue, turns
 from animat.behaviors.turns import Turns
 from animat.body import exclusion, stepping
 from animat.body.births import MOST_NEWCOMERS
@@ -25,7 +25,7 @@ KERNELS: Uses = {
     lists.list_on_tile: ("here",),
     lists.list_all: ("all",),
     exclusion.random_vacancy: ("random_tile",),
-    turns.find_nearest: ("nearest",),
+    nearest.find_nearest: ("nearest",),
     queue.enqueue: ("do", "signal", "spawn"),
 }
 LIVE_KERNELS: Uses = {

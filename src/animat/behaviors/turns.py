@@ -8,15 +8,12 @@ import numpy as np
 from animat.behaviors.mind import BATCH, RunCondition, Thinking, may_think
 from animat.body.claims import Claim
 from animat.body.containers import Containers
-from animat.body.food import is_empty, is_taken
 from animat.core.columns import Record, Role, column, field, optional, records, scalar
 from animat.core.directory import MOST_ARGUMENTS
-from animat.core.entities import NO_ROW
 from animat.core.jit import Code, compiled, inlined, kernel
-from animat.core.random import Stream, fork, tick_key, uniform, wins_tie
-from animat.core.vec import Vec, read
+from animat.core.random import Stream, fork, tick_key, uniform
+from animat.core.vec import Vec
 from animat.senses.sight import look
-from animat.space.bounds import distance_squared
 from animat.space.places import ALL_LAYERS
 
 ANY_KIND = NO_WAY = -1
@@ -155,19 +152,3 @@ def look_for(s: Turns, row: int, worker: int, kind: int) -> int:
 @inlined
 def is_wanted(s: Turns, other: int, kind: int) -> bool:
     return s.alive[other] & (kind == ANY_KIND or s.is_a[s.kind[other], kind])
-
-
-@kernel
-def find_nearest(s: Turns, row: int, worker: int, kind: int, skip_empty: bool) -> int:
-    nearest, least = NO_ROW, np.inf
-    for at in range(look_for(s, row, worker, kind)):
-        other = s.found[worker, at]
-        distance = distance_squared(s, read(s.position, row), read(s.position, other))
-        if (
-            distance <= least
-            and is_wanted(s, other, kind)
-            and not (skip_empty and (is_empty(s, other) or is_taken(s, row, other)))
-        ):
-            if distance < least or wins_tie(s.seed, s.tick, s.id[row], s.id[other], s.id[nearest]):
-                nearest, least = other, distance
-    return nearest

@@ -3,17 +3,24 @@
 import numpy as np
 
 from animat.body.actions import Verb
-from animat.core.columns import Role, column
-from animat.core.entities import NO_ROW
+from animat.core.columns import Array, Role, column
+from animat.core.entities import NO_ROW, NOBODY, living_row
 from animat.core.jit import Code, compiled, inlined
-from animat.core.random import STEADY, wins_tie
+from animat.core.random import STEADY, tie_key, wins_tie
 from animat.core.vec import read
-from animat.knowledge.beliefs import DISBELIEVED, believed, urgency
+from animat.knowledge.beliefs import DISBELIEVED, Subject, believed, covers, urgency
 from animat.knowledge.corrections import look_of
-from animat.knowledge.memories import NO_MEMORY, Episode, Memories, find_memory
+from animat.knowledge.crowds import Crowds, would_see
+from animat.knowledge.memories import NO_MEMORY, Episode, find_memory
 from animat.model.model import Quality
+from animat.model.traits import Trait, trait
+from animat.senses.sight import can_see
 from animat.space.bearings import can_reach
 from animat.space.bounds import distance_squared
+from animat.space.radix import NO_NODE, begin_search, draw_member, first_of, next_node, size_of, unfold
+
+# A heap is searched in halves if this many draws for each place on a shortlist don't fill it.
+DRAWS_EACH = 4
 
 
 class Tier(Code):
@@ -28,10 +35,20 @@ class Tier(Code):
     USELESS = 6  # empty, in use or cut off
 
 
-class Attention(Memories):
+class Attention(Crowds):
     attention = column(np.int16, "templates", doc="how many things it attends to", role=Role.MODEL)
     ranks = column(np.float64, "workers", "percept_slots", doc="the tiers of those kept", role=Role.DERIVED)
     nearest_of = column(np.int32, "workers", "templates", doc="the row of each in sight", role=Role.DERIVED)
+
+
+@inlined
+def matters(s: Attention, k: int, who: int, kind: int) -> bool:
+    """Whether a creature has a belief about something. With NOBODY, about all of a kind."""
+    for at in range(s.belief_count[k]):
+        belief = s.beliefs[k, at]
+        if belief.subject != Subject.SELF and covers(s, belief, who, kind):
+            return True
+    return False
 
 
 @inlined
@@ -94,3 +111,84 @@ def rank_percepts(s: Attention, row: int, worker: int, count: int) -> int:
                 found[later], ranks[later] = found[later - 1], ranks[later - 1]
             found[at], ranks[at] = other, tier
     return kept
+
+
+@compiled
+def _is_among(s: Attention, worker: int, other: int, start: int, stop: int) -> bool:
+    for at in range(start, stop):
+        if s.found[worker, at] == other:
+            return True
+    return False
+
+
+@compiled
+def _list_individual(s: Attention, row: int, worker: int, who: int, count: int) -> int:
+    other = living_row(s, who)
+    if not (would_see(s, row, other) and matters(s, s.knower[row], who, s.kind[other])):
+        return count
+    s.found[worker, count] = other
+    return count + (not _is_among(s, worker, other, 0, count))
+
+
+@inlined
+def _list_node(
+    s: Attention, row: int, worker: int, node: int, is_bare: bool, known: int, start: int
+) -> tuple[int, int]:
+    """List a leaf, or some of a heap by lot. Returns where the list ends, and how many of those are good."""
+    key, count, good = tie_key(s.seed, STEADY, s.id[row]), start, 0
+    wanted = s.attention[s.kind[row]] + 1 if node > 0 else 1
+    for draw in range(min(DRAWS_EACH * wanted, size_of(s, worker, node))):
+        other = draw_member(s, worker, node, key, draw)
+        is_listed = _is_among(s, worker, other, 0, known) or _is_among(s, worker, other, start, count)
+        if not is_listed and would_see(s, row, other):
+            s.found[worker, count], count = other, count + 1
+            good += is_bare or _is_of_use(s, row, worker, other)
+            if good == wanted:
+                return count, good
+    if node < 0:
+        return count, good
+    unfold(s, worker, node)
+    return start, 0
+
+
+@compiled
+def _keep_least(least: Array, value: float, times: int) -> float:
+    """Put a value into a sorted array so many times, and return the least that falls out of it."""
+    lost = np.inf
+    for _ in range(times):
+        lost = value
+        for at in range(len(least)):
+            least[at], lost = min(least[at], lost), max(least[at], lost)
+    return lost
+
+
+@compiled
+def shortlist(s: Attention, row: int, worker: int) -> int:
+    """From a worker's trees, list in `found` all that `rank_percepts` might keep, and count them.
+
+    Apart from those that it has beliefs about, members of a template differ only in distance and in use. So
+    each tree gives its nearest, until one more than it can attend to are good: of use, or in a bare tree.
+    """
+    eye, room, nearest = read(s.position, row), s.attention[s.kind[row]], s.ranks[worker]
+    k, known = s.knower[row], 0
+    for at in range(s.belief_count[k]):
+        known = _list_individual(s, row, worker, s.beliefs[k, at].who, known)
+    count = known
+    for tree in range(s.radix_roots.shape[1]):
+        if s.radix_roots[worker, tree] == NO_NODE or not matters(s, k, NOBODY, tree // 2):
+            continue
+        limit = trait(s, row, Trait.SIGHT) ** 2
+        for at in range(room):
+            nearest[at] = np.inf
+        begin_search(s, worker, tree)
+        node = next_node(s, worker, eye, limit)
+        while node != NO_NODE:
+            first = first_of(s, worker, node)
+            if can_see(s, row, read(s.position, first)):
+                count, good = _list_node(s, row, worker, node, tree % 2 == 1, known, count)
+                limit = min(limit, _keep_least(nearest[:room], _distance(s, row, first), good))
+            node = next_node(s, worker, eye, limit)
+    # Ranking also corrects the memories of what has become useless.
+    for at in range(s.memory_count[k]):
+        count = _list_individual(s, row, worker, s.memories[k, at].who, count)
+    return _list_individual(s, row, worker, s.target[row], count)

@@ -16,17 +16,17 @@ from animat.core.jit import compiled, inlined, kernel
 from animat.core.random import tie_key, uniform
 from animat.core.vec import Vec, read
 from animat.core.workers import Workers
-from animat.knowledge import beliefs, memories
-from animat.knowledge.attention import Attention, rank_percepts
+from animat.knowledge import beliefs, crowds, memories
+from animat.knowledge.attention import Attention, matters, rank_percepts, shortlist
 from animat.knowledge.beliefs import (
     DISBELIEVED,
     NO_BELIEF,
     Subject,
-    covers,
     find_belief,
     init_beliefs,
 )
 from animat.knowledge.corrections import check_memories, has_doubts, moved_layers, note_sighting
+from animat.knowledge.crowds import IN_TREES, look_unless_crowded
 from animat.knowledge.memories import (
     NO_MEMORY,
     Episode,
@@ -67,6 +67,7 @@ def configure(s: Knowledge, model: Model, minds: Mapping[int, AnyMind] | None = 
         minds = {kind: spec.mind for kind, spec in enumerate(model.specs) if spec.mind and spec.mind.knows}
     beliefs.configure(s, model, minds)
     memories.configure(s, minds)
+    crowds.configure(s)
     for kind, mind in minds.items():
         s.attention[kind] = mind.attention
     s.is_perceived = int(s.knows.any())
@@ -127,15 +128,6 @@ def _role_of(quality: int) -> int:
     return Meaning.CURIOSITY if quality == Quality.INTERESTING else Meaning.RESOURCE
 
 
-@inlined
-def _matters(s: Knowledge, k: int, other: int) -> bool:
-    for at in range(s.belief_count[k]):
-        belief = s.beliefs[k, at]
-        if belief.subject != Subject.SELF and covers(s, belief, s.id[other], s.kind[other]):
-            return True
-    return False
-
-
 @compiled
 def _lose_sight(s: Knowledge, row: int, who: int) -> None:
     k = s.knower[row]
@@ -193,18 +185,28 @@ def _compute_layer_masks(s: Knowledge, k: int) -> None:
     s.layer_masks[k, 0], s.layer_masks[k, 1] = some, some & others
 
 
+@compiled
+def _glance_in_trees(s: Knowledge, row: int, worker: int) -> int:
+    count = shortlist(s, row, worker)
+    if 1 < count <= s.attention[s.kind[row]]:  # these won't be ranked, so they must come in the usual order
+        return look(s, row, worker, s.layer_masks[s.knower[row], 0])
+    return count
+
+
 @inlined
 def _glance(s: Knowledge, row: int, worker: int, glance: Glance, noticed: Array) -> bool:
     """Fill in what a creature attends to now, and say whether any of it changed."""
     k, found = s.knower[row], s.found[worker]
     if not s.layer_masks[k, 0] and s.belief_count[k]:
         _compute_layer_masks(s, k)
-    count = look(s, row, worker, s.layer_masks[k, 0])
+    count = look_unless_crowded(s, row, worker, s.layer_masks[k, 0])
+    if count == IN_TREES:
+        count = _glance_in_trees(s, row, worker)
     if s.layer_masks[k, 1]:
         seen, count = count, 0
         for at in range(seen):
             found[count] = found[at]
-            count += _matters(s, k, found[at])
+            count += matters(s, k, s.id[found[at]], s.kind[found[at]])
     if count > s.attention[s.kind[row]]:
         count = rank_percepts(s, row, worker, count)
     shifted, changed = count != s.percept_count[k], False

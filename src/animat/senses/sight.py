@@ -89,15 +89,22 @@ def look(s: Sight, row: int, worker: int, layers: int) -> int:
     radius, eye = trait(s, row, Trait.SIGHT), read(s.position, row)
     if radius <= 0:
         return 0
-    found = s.found[worker]
-    all_around = trait(s, row, Trait.CONE) >= FULL_CIRCLE and s.blocks.shape[0] == 0
-    count = nearby(s, eye, radius, layers, found)
-    if not all_around or layers >> (s.kind[row] & (LAYERS - 1)) & 1:
+    return keep_visible(s, row, worker, layers, nearby(s, eye, radius, layers, s.found[worker]))
+
+
+@inlined
+def keep_visible(s: Sight, row: int, worker: int, layers: int, count: int) -> int:
+    """Of those in range in `found[worker]`, keep the ones that an entity sees, and count them."""
+    found, eye, all_around = s.found[worker], read(s.position, row), trait(s, row, Trait.CONE) >= FULL_CIRCLE
+    if not all_around or s.blocks.shape[0] or layers >> (s.kind[row] & (LAYERS - 1)) & 1:
         in_range, count = count, 0
         for k in range(in_range):
             other = found[k]
             found[count] = other
-            count += other != row and (all_around or _unobstructed(s, row, read(s.position, other)))
+            if all_around:
+                count += other != row and in_sight(s, eye, read(s.position, other))
+            else:
+                count += other != row and _unobstructed(s, row, read(s.position, other))
     return in_the_open(s, worker, count)
 
 

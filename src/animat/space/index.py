@@ -26,6 +26,7 @@ NARROWEST = 0.5
 SPARSE = 1.5
 # A search tests this many candidates at a time, and so reads past the end of a run.
 GROUP = 4
+ANY_NUMBER = 1 << 62
 
 
 class Grid(Record):
@@ -46,6 +47,7 @@ class Circle:
 
 class Index(Places):
     typical_radius = scalar(float, "the search that cells are sized for, settled before the first tick")
+    indexings = scalar(int, "how many times it has been refreshed", Role.DERIVED)
     grids = records(Grid, LAYERS, doc="each layer's layout", role=Role.DERIVED)
     cell_start = column(np.int32, "cells", doc="where each cell starts in `placed`", role=Role.DERIVED)
     cell_of = column(np.int32, "ranks", doc="each row's cell, while indexing", role=Role.DERIVED)
@@ -111,6 +113,7 @@ def _plan_layers(s: Index) -> bool:
 @kernel
 def refresh_index(s: Index) -> None:
     """A counting sort of the stale layers. Counts sit two cells on, so filling leaves the starts."""
+    s.indexings += 1
     if not _plan_layers(s):
         return
     # Who is dead can't be predicted, so they go to a spare cell and take no branch, unless nearly all are.
@@ -155,9 +158,8 @@ def _span(s: Index, grid: Grid, axis: int, center: float, reach: float) -> tuple
 
 
 @inlined
-def _scan(s: Index, first: int, stop: int, circle: Circle, found: Any, count: int) -> int:
+def _scan(s: Index, group: int, end: int, circle: Circle, found: Any, count: int) -> int:
     """Writing every candidate of whole groups, and counting the good ones, leaves few branches to guess."""
-    group, end = s.cell_start[first], s.cell_start[stop]
     while group < end:
         within = 0
         for at in range(GROUP):
@@ -172,8 +174,11 @@ def _scan(s: Index, first: int, stop: int, circle: Circle, found: Any, count: in
 
 
 @inlined
-def search(s: Index, center: Vec, radius: float, layers: int, found: Any) -> int:
-    """Write the rows within `radius` to `found`, which needs one spare element, and count them."""
+def search(s: Index, center: Vec, radius: float, layers: int, found: Any, most: int = ANY_NUMBER) -> int:
+    """Write the rows within `radius` to `found`, which needs one spare element, and count them.
+
+    It gives up at a run of cells with over `most` members, and returns minus their number.
+    """
     # The small term covers rounding at the edges of cells.
     reach = min(radius, s.width + s.height) + (s.width + s.height) * 1e-14
     margin = min(center.x, center.y, s.width - center.x, s.height - center.y)
@@ -186,9 +191,15 @@ def search(s: Index, center: Vec, radius: float, layers: int, found: Any) -> int
             y, down = _span(s, grid, 1, center.y, reach)
             for _ in range(down):
                 line = grid.first_cell + y * columns
-                count = _scan(s, line + x, line + min(x + across, columns), circle, found, count)
+                first, end = s.cell_start[line + x], s.cell_start[line + min(x + across, columns)]
+                if end - first > most:
+                    return first - end
+                count = _scan(s, first, end, circle, found, count)
                 if x + across > columns:
-                    count = _scan(s, line, line + x + across - columns, circle, found, count)
+                    first, end = s.cell_start[line], s.cell_start[line + x + across - columns]
+                    if end - first > most:
+                        return first - end
+                    count = _scan(s, first, end, circle, found, count)
                 y = y + 1 if y + 1 < grid.table[1] else 0
         layer += 1
     return count

@@ -15,7 +15,7 @@ from animat.core.hints import rarely
 from animat.core.jit import compiled, inlined, kernel
 from animat.core.vec import Vec, read
 from animat.space.bounds import distance_squared
-from animat.space.index import Index, search
+from animat.space.index import ANY_NUMBER, Index, search
 from animat.space.places import ALL_LAYERS, LAYERS, TOO_MANY
 from animat.space.tiles import Tiles, around
 
@@ -25,6 +25,7 @@ CELLS_PER_ROW = 4
 ROWS_PER_CHANGE = 8
 # A search that would visit this many tiles for each living entity tests every entity instead.
 TILES_PER_ENTITY = 2
+RELISTS_KEPT = 1024
 
 
 class Occupant(Record):
@@ -43,6 +44,8 @@ class Occupants(Index, Tiles):
     is_lattice = scalar(int, "all who are listed stand at the centers of whole tiles", Role.DERIVED)
     sharers = scalar(int, "how many are listed, other than the first in each cell", Role.DERIVED)
     listed_rows = scalar(int, "how many of `occupants` are in use", Role.DERIVED)
+    relists = scalar(int, "counts changes to the lists, for others to follow", Role.DERIVED)
+    relisted = column(np.int32, RELISTS_KEPT, doc="the rows of the latest, in a ring", role=Role.DERIVED)
 
 
 def fit_occupants(s: Occupants) -> None:
@@ -104,6 +107,7 @@ def relist(s: Occupants, row: int) -> None:
     while s.listed_rows <= row:
         s.occupants[s.listed_rows].tile = NOWHERE
         s.listed_rows += 1
+    s.relisted[s.relists & (RELISTS_KEPT - 1)], s.relists = row, s.relists + 1
     tile = tile_under(s, row) if s.alive[row] else NOWHERE
     if s.is_lattice and not _is_centered(read(s.position, row)):
         rarely()
@@ -127,7 +131,7 @@ def _list_all(s: Occupants) -> None:
     for at in range(count - 1, -1, -1):
         _enter(s, living[at], tile_under(s, living[at]))
         is_lattice &= _is_centered(read(s.position, living[at]))
-    s.listed_rows, s.is_lattice = s.entities, is_lattice
+    s.listed_rows, s.is_lattice, s.relists = s.entities, is_lattice, s.relists + RELISTS_KEPT + 1
 
 
 @kernel
@@ -257,8 +261,14 @@ def _search_tiles(s: Occupants, center: Vec, radius: float, layers: int, found: 
 
 
 @inlined
-def nearby(s: Occupants, center: Vec, radius: float, layers: int, found: Any) -> int:
-    """Write the rows within `radius` to `found`, which needs one spare element, and count them."""
-    if len(s.occupants) and (s.live or s.solo):
+def follows_changes(s: Occupants) -> bool:
+    """Whether searches now go by these lists, and not by the index."""
+    return len(s.occupants) > 0 and s.live | s.solo != 0
+
+
+@inlined
+def nearby(s: Occupants, center: Vec, radius: float, layers: int, found: Any, most: int = ANY_NUMBER) -> int:
+    """As `search`, which it is unless the lists are in use. Those never give up."""
+    if follows_changes(s):
         return _search_tiles(s, center, radius, layers, found)
-    return search(s, center, radius, layers, found)
+    return search(s, center, radius, layers, found, most)

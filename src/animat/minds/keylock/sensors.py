@@ -1,6 +1,6 @@
 """The built-in sensors. Each writes what it finds into the draft, and says whether there is a key to make."""
 
-from animat.behaviors.turns import find_nearest
+from animat.behaviors.nearest import find_nearest
 from animat.body.needs import Threshold, need_value
 from animat.core.entities import NO_ROW, random_key
 from animat.core.jit import compiled, inlined
