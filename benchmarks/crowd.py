@@ -43,7 +43,7 @@ def tick():
     )
     busy = statistics.fmean(times)
     print(
-        f"tick, two threads  {busy * 1e3:6.1f} ms  {busy / peer:.2f}x SciPy's {peer * 1e3:.1f} (target 0.3x)"
+        f"tick, two threads  {busy * 1e3:6.1f} ms  {busy / peer:.2f}x SciPy's {peer * 1e3:.1f} (target 0.2x)"
     )
     print(f"  99th percentile  {times[197] * 1e3:6.1f} ms  {times[197] / times[100]:.2f}x median (target 2x)")
     alone = statistics.fmean(ticks_50_to_250(threads=1)[1])

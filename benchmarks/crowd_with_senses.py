@@ -45,7 +45,7 @@ def main() -> None:
             times[name].append((time.perf_counter() - start) * 1000 / TICKS)
     for name, each in times.items():
         print(f"{name:12}{median(each):6.1f} ms a tick {median(each) / median(times['plain']):5.2f}x")
-    print(f"Target: 3x. A standing wolf is smelled {reach_of_scent()} tiles downwind.")
+    print(f"Target: 2.5x. A standing wolf is smelled {reach_of_scent()} tiles downwind.")
 
 
 if __name__ == "__main__":
