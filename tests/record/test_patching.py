@@ -12,6 +12,7 @@ import yaml
 
 import animat
 from animat import AnimatError, PatchRefused, keylock
+from animat.engine.patching.names import NameChanges
 from animat.minds.deliberative.plans.patching import _count_again
 
 VALLEY = {
@@ -483,3 +484,14 @@ def test_plans_go_on_when_renumbered_and_are_made_again_when_an_action_goes():
         work = world.on("work")
         world.step(300)
         assert [*work] and s.arrays["usage"]["booked"].min() >= 0 <= s.outgoing.min()
+
+
+def test_a_refusal_says_each_loss_once():
+    names = NameChanges({}, ())
+    names.lose("templates.Wolf", "it is gone, and has 2 living members")
+    for count in (3, 4):  # as two columns would
+        names.lose_mentions("templates.Wolf", count)
+    with pytest.raises(animat.PatchRefused) as refused:
+        names.check("save")
+    said = "it is gone, and has 2 living members, and is named in 7 memories, beliefs or such"
+    assert refused.value.losses == {"templates.Wolf": said}

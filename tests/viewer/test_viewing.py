@@ -302,3 +302,15 @@ def test_a_step_back_takes_the_last_tick_off_the_story_without_playing_it_again(
         for tick in (5, 4):
             tab.ask("step", back=True)
             assert [line["tick"] for line in tab.frame()["inspected"]["story"]] == [*range(tick, 0, -1)]
+
+
+def test_a_switch_redraws_the_map_and_is_not_offered_where_there_is_none_to_read():
+    drawn = {"text": "..=.\n....\n", "legend": {"=": {"solid": "$shut"}}}
+    world = animat.load({"world": {"map": drawn}, "params": {"shut": True}})
+    with viewing(world.copy()) as (_, tab):
+        assert tab.frame()["scene"]["sliders"] == {}
+        assert "no slider" in tab.refusal("slide", param="shut", value=False)
+    with viewing(world) as (viewer, tab):
+        assert "can't be 3" in tab.refusal("slide", param="shut", value=3)
+        tab.ask("slide", param="shut", value=False)
+        assert world.terrain.get("solid").any() and not viewer.world.terrain.get("solid").any()

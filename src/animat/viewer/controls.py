@@ -15,11 +15,7 @@ MOST_MONITORS = 40
 def controls(session: Session) -> dict[str, Any]:
     """Those that stay the same until a restart, a patch or a branch."""
     world, project = session.world, session.project
-    sliders = {
-        name: slider
-        for name, slider in world.params.sliders.items()
-        if slider.effect != "restart" or PARAMS + name in project.written
-    }
+    sliders = project.sliders(world)
     slid = {place for name, slider in sliders.items() for place in (PARAMS + name, *slider.places)}
     settings = {path: value for path, value in project.settings.items() if path not in slid}
     overridden = (

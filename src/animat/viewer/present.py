@@ -24,7 +24,7 @@ class Present:
             self._measurement = stack.enter_context(world.measure(keep=False))
             self.samples.follow(self._measurement, world, is_first=is_first)
             stack.callback(self.samples.release)
-            stack.enter_context(world.measure(self.samples.take, every=1, tables={}, stop=[], keep=False))
+            stack.enter_context(world.measure([self.samples.take], every=1, tables={}, stop=[], keep=False))
             if world.recording is None:
                 try:
                     self._own = stack.enter_context(world.record(most_bytes=HISTORY_BYTES))

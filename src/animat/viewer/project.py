@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
+from typing import Any
 
 from animat import AnimatError, Loader, Replay, World
 from animat.viewer.watcher import Watcher
@@ -12,7 +13,7 @@ SEED, PARAMS = "world.seed", "params."
 Settings = dict[str, float]
 
 
-class Project:
+class ProjectFiles:
     """`written` is what the files say, and `settings` the same with `overrides`.
 
     `edition` counts the edits that have been taken up. An edit ends the override of a number that it changes.
@@ -34,6 +35,15 @@ class Project:
     def has_edits(self) -> bool:
         self.edited |= self.watcher.take()
         return bool(self.edited)
+
+    def sliders(self, world: World) -> dict[str, Any]:
+        """A saved world has no files, so it can neither start otherwise nor draw its map again."""
+        return {
+            name: slider
+            for name, slider in world.params.sliders.items()
+            if PARAMS + name in self.written
+            or not (slider.effect == "restart" or any(each.startswith("world.") for each in slider.places))
+        }
 
     def override(self, path: str, value: float) -> None:
         """For the next restart."""

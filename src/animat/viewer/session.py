@@ -11,7 +11,7 @@ from animat.viewer import edits
 from animat.viewer import messages as m
 from animat.viewer.failures import ANY_FAILURE, Failure, describe, failure, hearing_warnings
 from animat.viewer.keyboard import Keyboard
-from animat.viewer.project import PARAMS, Project
+from animat.viewer.project import PARAMS, ProjectFiles
 from animat.viewer.samples import change_of
 from animat.viewer.timeline import Timeline
 
@@ -29,7 +29,7 @@ class Session:
         self.title, self.playing, self.identity = title, playing, uuid.uuid4().hex
         self.runs = self.revision = 0
         self.busy = False  # ticks are due, so that any other work delays them
-        self.project = Project(source)
+        self.project = ProjectFiles(source)
         self.failure: Failure | None = None  # until a restart or an edit succeeds
         self.news: tuple[int, list[str]] = 0, []  # the revision of the latest, and its lines
         self._recorded = source if isinstance(source, Replay) else None
@@ -212,7 +212,7 @@ class Session:
 
     def _slide(self, slide: m.Slide) -> None:
         name, path, params = slide.param, PARAMS + slide.param, self.world.params
-        if (slider := params.sliders.get(name)) is None:
+        if (slider := self.project.sliders(self.world).get(name)) is None:
             raise AnimatError(f"the param {name!r} has no slider")
         if isinstance(slide.value, bool) != isinstance(params[name], bool):
             raise AnimatError(f"the param {name!r} can't be {slide.value}")

@@ -14,7 +14,7 @@ MOST_UNDOS = 5
 
 
 @dataclass(eq=False)
-class Segment:
+class TimelineSegment:
     """The ticks of one world, until a branch or a patch starts another. `edition` is that of its files."""
 
     start: int
@@ -26,7 +26,7 @@ class Segment:
 class Future(NamedTuple):
     """What a branch set aside: the timeline as it was, and the ticks that were given up."""
 
-    segments: list[Segment]
+    segments: list[TimelineSegment]
     present: Present | None
     start: int
     last: int
@@ -42,22 +42,22 @@ class Timeline:
         self._survey: Iterator[bool] = iter(())
         if isinstance(source, World):
             self._present = present = Present(source, is_first=True)
-            self.segments = [Segment(source.tick, edition, present.samples, present.replay())]
+            self.segments = [TimelineSegment(source.tick, edition, present.samples, present.replay())]
         else:
-            self.segments = [Segment(source.first, edition, Samples(source.first), source)]
+            self.segments = [TimelineSegment(source.first, edition, Samples(source.first), source)]
             self._survey = self.segments[0].samples.survey(source.copy())
         self.segment = self._replaying = self.segments[0]
         self._show(self.segment.start)
 
     @property
     def present(self) -> World | None:
-        return self._present and self._present.world
+        return self._present.world if self._present else None
 
     @property
     def live(self) -> bool:
         return self.shown is self.present
 
-    def spans(self) -> list[tuple[Segment, int]]:
+    def spans(self) -> list[tuple[TimelineSegment, int]]:
         """Each segment with its last tick, which is the next one's first."""
         return list(zip(self.segments, [*(each.start for each in self.segments[1:]), self.last], strict=True))
 
@@ -99,7 +99,7 @@ class Timeline:
             yield from map(self._then, range(earliest, now + 1))
             self._show(now)
 
-    def _segment_at(self, tick: int) -> Segment:
+    def _segment_at(self, tick: int) -> TimelineSegment:
         return next((each for each in reversed(self.segments) if each.start <= tick), self.segments[0])
 
     def _then(self, tick: int) -> World:
@@ -169,7 +169,7 @@ class Timeline:
             if self.segments[-1].start == tick:
                 self.segments[-1].past = None
         kept = [each for each in self.segments if each.start <= tick]
-        self.segments = [*kept, Segment(tick, edition, present.samples, present.replay())]
+        self.segments = [*kept, TimelineSegment(tick, edition, present.samples, present.replay())]
         self._present = present
         self._forget_oldest()
         if is_shown:
@@ -184,7 +184,7 @@ class Timeline:
         self.seek(start)
 
     @staticmethod
-    def _end(segments: list[Segment], present: Present | None) -> None:
+    def _end(segments: list[TimelineSegment], present: Present | None) -> None:
         if present:
             with suppress(AnimatError):  # a measure that fails has said so on the way
                 present.close()
