@@ -27,7 +27,7 @@ FOLLOWING = -1
 
 class TreeUse(Record):
     version = field(np.int64, doc="the `indexings` for which its trees hold everyone, FOLLOWING, or 0")
-    address = field(np.int64, doc="of `radix_nodes` then, which neither a copy nor a resize keeps")
+    address = field(np.int64, doc="of `leaf_parents` then, which neither a copy nor a resize keeps")
     relists = field(np.int64, doc="how many of those changes it has followed")
     rows = field(np.int64, doc="how many of `leaf_parents` are in use")
     scanned = field(np.int64, doc="the work done in crowds since it last built trees of everyone")
@@ -63,7 +63,7 @@ def _version(s: Crowds) -> int:
 def _catch_up(s: Crowds, worker: int) -> bool:
     """Bring trees that hold everyone up to date, or say that there are none."""
     use = s.tree_use[worker]
-    if use.version != _version(s) or use.address != np.int64(s.radix_nodes.ctypes.data):
+    if use.version != _version(s) or use.address != np.int64(s.leaf_parents.ctypes.data):
         return False
     if use.version == FOLLOWING:
         refresh_occupants(s)
@@ -121,7 +121,7 @@ def _search_crowd(s: Crowds, worker: int, eye: Vec, radius: float, layers: int, 
         _add_rows(s, worker, 0)
         for row in range(s.entities):
             _insert(s, worker, row)
-        use.version, use.address = _version(s), np.int64(s.radix_nodes.ctypes.data)
+        use.version, use.address = _version(s), np.int64(s.leaf_parents.ctypes.data)
         use.relists, use.scanned = s.relists, 0
     return IN_TREES
 

@@ -6,6 +6,8 @@ tree's shape depends only on who is in it, and those who stand on one point hang
 A *node* is a branch's number, from 1, or `~row` for a leaf. Each worker has trees of its own.
 """
 
+from typing import Any
+
 import numpy as np
 
 from animat.core.bits import bit_length
@@ -131,7 +133,8 @@ def _recount(s: RadixTrees, worker: int, node: int, change: int) -> None:
 @compiled
 def insert(s: RadixTrees, worker: int, tree: int, row: int) -> None:
     """All who are in the tree must stand where they did when they were inserted."""
-    forest, branches, point, who = s.radix_forest[worker], s.radix_nodes[worker], _point_of(s, row), s.id[row]
+    branches: Any = s.radix_nodes[worker]
+    forest, point, who = s.radix_forest[worker], _point_of(s, row), s.id[row]
     node = int(s.radix_roots[worker, tree])
     if node == NO_NODE:
         _attach(s, worker, ~tree, 0, ~row)
@@ -153,7 +156,8 @@ def insert(s: RadixTrees, worker: int, tree: int, row: int) -> None:
 @compiled
 def remove(s: RadixTrees, worker: int, row: int) -> None:
     """Take out a row, unless its entry in `leaf_parents` is NO_NODE. It may have moved."""
-    forest, branches, old = s.radix_forest[worker], s.radix_nodes[worker], int(s.leaf_parents[worker, row])
+    branches: Any = s.radix_nodes[worker]
+    forest, old = s.radix_forest[worker], int(s.leaf_parents[worker, row])
     s.leaf_parents[worker, row] = NO_NODE
     if old < 0:
         _attach(s, worker, old, 0, NO_NODE)
