@@ -78,7 +78,7 @@ FIXES = {
     "names": "call world.spawn(template, name=...)",
     "players": "call entity.take_over() or entity.hand_back()",
     **dict.fromkeys(("questions", "state"), "call world.answer(question, value)"),
-    **dict.fromkeys(("templates", "settings", "stimuli", "inputs"), RELOAD),
+    **dict.fromkeys(("templates", "spawnable", "settings", "setting_labels", "stimuli", "inputs"), RELOAD),
 }
 
 
