@@ -34,6 +34,7 @@ def pytest_configure(config):
         os.environ.pop("NUMBA_BOUNDSCHECK", None)  # 0 would turn off the checks in users' code too
     else:
         os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+        os.environ.setdefault("NUMBA_OPT", "0")  # optimizing most tests' behaviors takes longer than they run
     if hasattr(config, "workerinput"):  # the cores are busy already
         for limit in ("ANIMAT_JOBS", "OPENBLAS_NUM_THREADS"):
             os.environ.setdefault(limit, "1")

@@ -11,6 +11,7 @@ from pathlib import Path
 import llvmlite
 import numba
 from numba.core import codegen
+from numba.core.registry import cpu_target
 
 import animat
 from animat.core import compiler, jit
@@ -23,16 +24,21 @@ HOOKS = {
     "Array": "copy",
     "AttributeTemplate": "generic_resolve key",
     "CompilerBase": "compile_extra define_pipelines",
+    "Context": "_resolve_user_function_type load_additional_registries resolve_getattr resolve_value_type",
+    "CPUContext": "get_abi_sizeof load_additional_registries",
+    "Function": "get_call_type key",
     "FunctionPass": "_name run_pass",
     "Interpreter": "_dispatch _remove_unused_temporaries get get_closure_value op_MAKE_FUNCTION store"
     + " interpret op_MAP_ADD op_SET_UPDATE"
     + " op_LOAD_FAST_AND_CLEAR" * (sys.version_info >= (3, 12))
     + " op_LOAD_COMMON_CONSTANT" * (sys.version_info >= (3, 14)),
+    "IRLegalization": "_name run_pass",
     "IterableType": "can_convert_to iterator_type key",
-    "JITCPUCodegen": "_customize_tm_features",
-    "JITCodeLibrary": "_finalize_final_module _optimize_final_module _optimize_functions",
+    "JITCPUCodegen": "_customize_tm_features _customize_tm_options",
+    "JITCodeLibrary": "_optimize_functions finalize",
     "Lower": "extract_function_arguments lower_expr lower_inst pre_block",
     "NativeLowering": "_name lowering_class",
+    "PassManager": "_runPass",
     "Type": "key",
 }
 # Numba reads these from subclasses, though its own base classes lack them.
@@ -122,6 +128,7 @@ def test_a_hook_that_is_gone_or_changed_is_noticed(monkeypatch):
 
 def test_all_that_we_take_from_numbas_modules_and_classes_exists():
     """Some of it is only reached by a rare construct, or on the way to an error."""
+    cpu_target.target_context.refresh()  # starts the runtime, whose members raise until then
     taken = [
         (owner, node.attr)
         for module, node in our_nodes()

@@ -22,6 +22,7 @@ from animat.behaviors.lint import Linter, check_layers, uses_tiles
 from animat.behaviors.modes import SPAWNING, SPAWNING_BY_PLAN
 from animat.behaviors.names import SymbolTable, TraitShape, Vocabulary
 from animat.behaviors.newcomers import needs_plan, planned_spawns
+from animat.behaviors.origins import is_bundled
 from animat.behaviors.params import ParamValues, divide_params
 from animat.behaviors.pausing import pausing
 from animat.behaviors.program import Program
@@ -340,7 +341,8 @@ class Library:
         def specialize(_: object) -> jit.Specialized:
             from animat.compiler.pipeline import for_kernels
 
-            return jit.Specialized(loop(program.compilable(pauses=pauses)), for_kernels())
+            bundled = all(map(is_bundled, program.codes))
+            return jit.Specialized(loop(program.compilable(pauses=pauses)), for_kernels(), bundled)
 
         if not self._linter.may_compile(program):
             return None

@@ -28,6 +28,11 @@ def is_animats_file(file: str) -> bool:
     return file.startswith((_ANIMAT, COMPOSED)) and not file.startswith(f"{_ANIMAT}examples{os.sep}")
 
 
+def is_bundled(code: CodeType) -> bool:
+    """Whether it comes with animat, as the examples do."""
+    return code.co_filename.startswith(_ANIMAT)
+
+
 def is_users_file(file: str) -> bool:
     return not is_animats_file(file) and (
         file.startswith(_ANIMAT) or not file.startswith((*INSTALLED, "<frozen"))

@@ -4,7 +4,7 @@ import warnings
 from functools import cache
 from typing import Any
 
-from numba.core import compiler, ir, ir_utils, typed_passes, untyped_passes
+from numba.core import ir, ir_utils, typed_passes, untyped_passes
 from numba.core.compiler_machinery import AnalysisPass, FunctionPass, register_pass
 from numba.core.errors import NumbaTypeSafetyWarning
 
@@ -16,6 +16,7 @@ from animat.compiler.narrowing import narrow
 from animat.compiler.substitution import substitute
 from animat.compiler.unbound import check_reads
 from animat.compiler.vetting import vet
+from animat.core import translation
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
@@ -64,22 +65,20 @@ def _lowering_pass(name: str, lower: type) -> type:
     return register_pass(mutates_CFG=True, analysis_only=False)(Lowering)
 
 
-def _pipeline(replacements: dict[type, type | None], **metadata: Any) -> type:
-    class Pipeline(compiler.CompilerBase):
+def _pipeline(passes: dict[type, type | None], **metadata: Any) -> type:
+    class UsersPipeline(translation.Pipeline):
+        replacements = passes
+
         def define_pipelines(self) -> list[Any]:
             self.state.metadata.update(metadata)
-            manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-            chosen = ((replacements.get(each, each), about) for each, about in manager.passes)
-            manager.passes = [(each, about) for each, about in chosen if each]
-            manager.finalize()
-            return [manager]
+            return super().define_pipelines()
 
         def compile_extra(self, function: Any) -> Any:
             # Numba warns of casts that it only considers. `vet` refuses those that would lose anything.
             with warnings.catch_warnings(action="ignore", category=NumbaTypeSafetyWarning):
                 return super().compile_extra(function)
 
-    return Pipeline
+    return UsersPipeline
 
 
 def for_users(sites: Sites, hook: Hook = lambda *_: None) -> type:

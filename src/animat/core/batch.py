@@ -36,6 +36,7 @@ class Job(NamedTuple):
     key: str
     request: tuple[str, ...]  # by which a helper finds the kernel
     run: Callable[[], object]  # loads it in this process, and compiles it if no helper has
+    size: int  # in proportion to the time that compiling takes, roughly
 
 
 class _Cancelled(BaseException):
@@ -109,9 +110,7 @@ class KernelBatch:
                 unfinished = self._queued | self._sent | self._returned
                 if key not in unfinished if key else not unfinished:
                     return
-                # Helpers take the oldest, so this thread takes what it needs, or else the newest.
-                jobs = self._queued if key in self._queued else self._returned or self._queued
-                job = jobs.pop(key if key and key in jobs else next(reversed(jobs))) if jobs else None
+                job = self._choose(key)
                 if not job:
                     self._changed.wait(REPORT_SECONDS)
             if job:
@@ -119,6 +118,15 @@ class KernelBatch:
                 self.end()
             else:
                 self._report()
+
+    def _choose(self, needed: str | None) -> Job | None:
+        """Helpers take the largest, so this thread takes what it needs, or else the newest."""
+        for jobs in (self._queued, self._returned):
+            if needed and needed in jobs:
+                return jobs.pop(needed)
+        jobs = self._returned or self._queued
+        # Another program may be compiling the same world. Waiting for it comes last.
+        return jobs.pop(min(reversed(jobs), key=cache.is_being_compiled)) if jobs else None
 
     def close(self) -> None:
         """Entries are stored whole or not at all, so a helper can be killed at any moment."""
@@ -174,7 +182,7 @@ class KernelBatch:
             self._changed.wait_for(lambda: self._queued or self._is_closed)
             if self._is_closed:
                 return None
-            key = next(iter(self._queued))
+            key = min(self._queued, key=lambda key: (cache.is_being_compiled(key), -self._queued[key].size))
             self._sent[key] = self._queued.pop(key)
             return self._sent[key]
 

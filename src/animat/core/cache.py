@@ -88,12 +88,23 @@ def adopt(entries: dict[str, bytes]) -> None:
     _held.update(entries)
 
 
+def _lock(key: str) -> Path:
+    return folder() / f"{key}.lock"
+
+
+def is_being_compiled(key: str) -> bool:
+    """Only a hint, since a process that was killed leaves its lock file."""
+    with suppress(OSError):
+        return _lock(key).exists()
+    return False
+
+
 @contextmanager
 def turn_to_compile(key: str) -> Iterator[None]:
     """Of several processes that lack the same code, one compiles it while the others wait."""
     from filelock import FileLock
 
-    path = folder() / f"{key}.lock"
+    path = _lock(key)
     with ExitStack() as held:
         with suppress(OSError, NotImplementedError):  # then each compiles for itself
             _make_folder()

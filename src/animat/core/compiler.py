@@ -1,25 +1,34 @@
-"""Turns functions into machine code. Only this and the package `compiler` use Numba's private pipeline.
+"""Turns functions into machine code, by Numba's private pipeline.
 
 Numba optimizes and assembles every function together with all that it calls, so a deep call tree is
-compiled many times over. Here a called function is only translated, into a *fragment*, and the
-kernel at the top of the tree is optimized and assembled once.
+compiled many times over. Here a called function is only translated and tidied, into a *fragment*, and
+the kernel at the top of the tree is optimized and assembled once.
 """
 
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from llvmlite.binding import Linkage, ObjectFileRef, get_host_cpu_features, get_process_triple, parse_bitcode
+from llvmlite.binding import (
+    Linkage,
+    ObjectFileRef,
+    create_new_function_pass_manager,
+    create_new_module_pass_manager,
+    get_host_cpu_features,
+    get_process_triple,
+    parse_bitcode,
+)
 from numba import _dynfunc
-from numba.core import codegen, compiler, config, funcdesc
+from numba.core import codegen, config, funcdesc
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.environment import Environment
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
 from animat.core.memory import collector_paused
+from animat.core.translation import translate
 
 ENVIRONMENT_PREFIX = "_ZN08NumbaEnv"
 WRAPPER = "_ZN7cpython"
@@ -60,14 +69,33 @@ class Pending:
         return self.kernel(*args)
 
 
-class _Unoptimized(codegen.JITCodeLibrary):
+def _exported(module: Any) -> list[Any]:
+    return [each for each in module.functions if not each.is_declaration and each.linkage == Linkage.external]
+
+
+class _Tidied(codegen.JITCodeLibrary):
+    """Numba's IR is mostly loads and stores of temporaries. They go here, once, and not in every caller."""
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
-    def _optimize_final_module(self) -> None:
-        """Left to the kernel."""
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
+        module = self._final_module
+        own = _exported(module)
+        # Every function asks for the runtime, which is added once, to the kernel.
+        if callees := [each for each in dict.fromkeys(self._linking_libraries) if each is not rtsys.library]:
+            for callee in callees:
+                module.link_in(callee._get_module_for_linking(), preserve=True)
+            inliner = create_new_module_pass_manager()
+            inliner.add_always_inliner_pass()
+            inliner.run(module, self._codegen._pass_builder())
+        for function in own:
+            passes = create_new_function_pass_manager()
+            passes.add_sroa_pass()
+            passes.add_simplify_cfg_pass()
+            passes.add_instruction_combine_pass()
+            passes.add_simplify_cfg_pass()
+            passes.run(function, self._codegen._pass_builder())
         self._finalized = True
 
 
@@ -82,53 +110,47 @@ def _wrapped(wrapper: str) -> str:
     return "_ZN" + wrapper.removeprefix(WRAPPER)
 
 
-class _Whole(_Unoptimized):
-    def _optimize_final_module(self) -> None:
-        # Private symbols let LLVM specialize freely, and can't be confused with another kernel's.
-        wrapper = next(each.name for each in self._final_module.functions if each.name.startswith(WRAPPER))
-        _make_private(self._final_module, but=(wrapper, _wrapped(wrapper)))
-        codegen.JITCodeLibrary._optimize_final_module(self)
-
-
 class _Assembler(codegen.JITCPUCodegen):
+    def __init__(self, level: int) -> None:
+        self.level = level
+        super().__init__("animat")
+
+    def _customize_tm_options(self, options: dict[str, Any]) -> None:
+        super()._customize_tm_options(options)
+        options["opt"] = self.level
+
     def _customize_tm_features(self) -> str:
         # On Arm, LLVM would turn branch-free counting back into branches that can't be predicted.
         is_arm = get_process_triple().startswith(("aarch64", "arm64"))
         return super()._customize_tm_features() + (",-enable-select-opt" if is_arm else "")
 
 
+_assembler = cache(_Assembler)
+
+
+def _library(name: str) -> Any:
+    return _Tidied(cpu_target.target_context.codegen(), name)
+
+
+def _callable(library: Any, entry: str, signature: Any) -> Fragment:
+    library.finalize()
+    # Numba would make a copy of the module for callers to link.
+    library._shared_module = library._final_module
+    for function in _exported(library._final_module):
+        function.linkage = Linkage.linkonce_odr
+    # Numba's own descriptor would keep all of the function's IR alive.
+    descriptor = funcdesc.ExternalFunctionDescriptor(entry, signature.return_type, signature.args)
+    return Fragment(signature, descriptor, library)
+
+
+def _optimize(module: Any, level: int) -> None:
+    """Numba's two rounds, of which the first prepares loops and removes needless counting of references."""
+    for options in ({"opt": 0, "cost": "cheap"}, {"opt": level}):
+        passes, builder = cpu_target.target_context.codegen()._module_pass_manager(**options)
+        passes.run(module, builder)
+
+
 @global_compiler_lock
-def _translate(
-    function: Callable[..., Any],
-    args: Any,
-    returns: Any,
-    library: type,
-    pipeline: type | None,
-    **options: bool,
-) -> Any:
-    flags = compiler.Flags()
-    flags.no_compile = flags.no_cfunc_wrapper = True
-    guarded = options.pop("guarded")
-    flags.nrt = guarded
-    flags.boundscheck = guarded or bool(config.BOUNDSCHECK)
-    flags.error_model = "python" if guarded else "numpy"
-    for name, value in options.items():
-        setattr(flags, name, value)
-    target = cpu_target.target_context
-    into = library(target.codegen(), function.__qualname__)
-    return compiler.compile_extra(
-        cpu_target.typing_context,
-        target,
-        function,
-        args,
-        returns,
-        flags,
-        {},
-        into,
-        pipeline or compiler.Compiler,
-    )
-
-
 def fragment(
     function: Callable[..., Any],
     args: Any,
@@ -143,17 +165,9 @@ def fragment(
     Guarded code may allocate, and raises on a division by zero or an index out of bounds. The engine's
     own code does neither.
     """
-    result = _translate(
-        function,
-        args,
-        returns,
-        _Unoptimized,
-        pipeline,
-        guarded=guarded,
-        forceinline=inline,
-        no_cpython_wrapper=True,
-    )
-    return Fragment(result.signature, result.fndesc, result.library)
+    library = _library(function.__qualname__)
+    result = translate(function, args, returns, library, pipeline, guarded=guarded, inline=inline)
+    return _callable(library, result.fndesc.mangled_name, result.signature)
 
 
 @global_compiler_lock
@@ -168,11 +182,9 @@ def freeze(fragment: Fragment) -> MachineCode:
 
 @global_compiler_lock
 def thaw(code: MachineCode, signature: Any) -> Fragment:
-    library = _Unoptimized(cpu_target.target_context.codegen(), code.entry)
+    library = _library(code.entry)
     library.add_llvm_module(parse_bitcode(code.object_file))
-    library.finalize()
-    descriptor = funcdesc.ExternalFunctionDescriptor(code.entry, signature.return_type, signature.args)
-    return Fragment(signature, descriptor, library)
+    return _callable(library, code.entry, signature)
 
 
 def call(context: Any, builder: Any, callee: Fragment, values: Any) -> Any:
@@ -184,14 +196,21 @@ def call(context: Any, builder: Any, callee: Fragment, values: Any) -> Any:
 @global_compiler_lock
 @collector_paused()
 def assemble(
-    function: FunctionType, args: Any, returns: Any, symbol: str, pipeline: type | None
+    function: FunctionType, args: Any, returns: Any, symbol: str, pipeline: type | None, bundled: bool = True
 ) -> MachineCode:
-    """Compile a function for Python to call, without the GIL. `symbol` must be unique to its code."""
+    """Compile a function for Python to call, without the GIL. `symbol` must be unique to its code.
+
+    Under NUMBA_OPT=0, code that is `bundled` with animat is still optimized a little, as it is kept longer.
+    """
     named = FunctionType(function.__code__, function.__globals__, symbol, None, function.__closure__)
     named.__qualname__ = symbol
-    result = _translate(named, args, returns, _Whole, pipeline, guarded=False, release_gil=True)
+    result = translate(named, args, returns, _library(symbol), pipeline, guarded=False, is_kernel=True)
     result.library.finalize()
-    module = result.library._final_module
+    module, wrapper = result.library._final_module, result.fndesc.llvm_cpython_wrapper_name
+    module.link_in(rtsys.library._get_module_for_linking(), preserve=True)
+    # Private symbols let LLVM specialize freely, and can't be confused with another kernel's.
+    _make_private(module, but=(wrapper, _wrapped(wrapper)))
+    _optimize(module, level := max(int(config.OPT), int(bundled)))
     names = [variable.name for variable in module.global_variables]
     if any(name.startswith("numba.dynamic.globals") for name in names):
         raise TypeError("it uses a large global array or a pointer, which can't be kept between runs")
@@ -200,12 +219,11 @@ def assemble(
     for each in module.functions:
         if each.linkage == Linkage.internal:
             each.name = f"private.{each.name}"
-    assembler = _Assembler("animat")  # owns its target machine, so it must outlive the call below
     return MachineCode(
-        entry=result.fndesc.llvm_cpython_wrapper_name,
+        entry=wrapper,
         environments=tuple(name for name in names if name.startswith(ENVIRONMENT_PREFIX)),
         allocates=allocates,
-        object_file=assembler._tm.emit_object(module),
+        object_file=_assembler(level)._tm.emit_object(module),
     )
 
 

@@ -6,6 +6,7 @@ costs no reference counting, and a kernel's signature stays the same however man
 
 import operator
 from collections.abc import Callable
+from functools import partial, reduce
 from typing import Any
 
 from llvmlite import ir
@@ -14,7 +15,7 @@ from numba.core import cgutils
 from numba.core.imputils import lower_builtin, lower_cast, lower_getattr_generic, lower_setattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import NativeValue, intrinsic, models, register_model, typeof_impl, unbox
-from numba.np.arrayobj import getitem_array_tuple, populate_array, setitem_array
+from numba.np.arrayobj import getitem_array_tuple, load_item, setitem_array, store_item
 
 from animat.core.columns import Columns, Role
 from animat.core.extensions import extended
@@ -50,14 +51,55 @@ def _without_signs(context: Any, builder: Any, given: Any, index: Any) -> tuple[
         ),
         strict=True,
     )
-    return types.Tuple(kinds), context.make_tuple(builder, types.Tuple(kinds), values)
+    return kinds, values
+
+
+def _view(context: Any, builder: Any, kind: Any, data: Any, shape: Any, strides: Any, itemsize: Any) -> Any:
+    """An array that owns nothing. Numba's helpers would build it in memory, which is slow to compile."""
+    parts = {
+        "nitems": reduce(partial(builder.mul, flags=["nsw"]), shape),
+        "itemsize": itemsize,
+        "data": data,
+        "shape": cgutils.pack_array(builder, shape),
+        "strides": cgutils.pack_array(builder, strides),
+    }
+    model, view = context.data_model_manager[kind], context.get_constant_null(kind)
+    for name, part in parts.items():
+        view = model.set(builder, view, part, name)
+    return view
+
+
+def _address(context: Any, builder: Any, kind: Any, view: Any, indices: Any) -> tuple[Any, Any, Any]:
+    """Of the cell or the row at these indices, with the shape and the strides of the axes that are left."""
+    part = partial(context.data_model_manager[kind].get, builder, view)
+    shape, strides = (cgutils.unpack_tuple(builder, part(name)) for name in ("shape", "strides"))
+    if context.enable_boundscheck:
+        outside = reduce(builder.or_, map(partial(builder.icmp_unsigned, ">="), indices, shape))
+        with cgutils.if_unlikely(builder, outside):
+            context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
+    whole = [*indices, *[cgutils.intp_t(0)] * (kind.ndim - len(indices))]
+    address = cgutils.get_item_pointer2(context, builder, part("data"), shape, strides, kind.layout, whole)
+    return address, shape[len(indices) :], strides[len(indices) :]
 
 
 def _indexing(numbas: Callable[..., Any]) -> Callable[..., Any]:
+    """Slices, and writes to a whole row, are left to Numba's function."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind, index = _without_signs(context, builder, signature.args[1], values[1])
-        unsigned = signature.replace(args=(signature.args[0], kind, *signature.args[2:]))
-        return numbas(context, builder, unsigned, (values[0], index, *values[2:]))
+        (column, given, *stored), view = signature.args, values[0]
+        kinds, indices = _without_signs(context, builder, given, values[1])
+        if {*kinds} != {types.uintp} or (stored and len(kinds) < column.ndim):
+            index = context.make_tuple(builder, types.Tuple(kinds), indices)
+            unsigned = signature.replace(args=(column, types.Tuple(kinds), *stored))
+            return numbas(context, builder, unsigned, (view, index, *values[2:]))
+        address, shape, strides = _address(context, builder, column, view, indices)
+        if stored:
+            value = context.cast(builder, values[2], stored[0], column.dtype)
+            return store_item(context, builder, column, value, address)
+        if not shape:
+            return load_item(context, builder, column, address)
+        itemsize = context.data_model_manager[column].get(builder, view, "itemsize")
+        return _view(context, builder, signature.return_type, address, shape, strides, itemsize)
 
     return emit
 
@@ -155,9 +197,9 @@ def _get(context: Any, builder: Any, columns: ColumnsType, whole: Any, name: str
     if declared.component:
         present = _word(builder, *_locate(builder, columns, whole, declared.component), constant=True)
         strides[0] = builder.select(cgutils.is_not_null(builder, present), strides[0], cgutils.intp_t(0))
-    view = context.make_array(member)(context, builder)
-    data = builder.inttoptr(_word(builder, directory, slot, constant=True), view.data.type)
-    return populate_array(view, data, shape, strides, itemsize, None)._getvalue()
+    cell = context.get_data_type(member.dtype)
+    data = builder.inttoptr(_word(builder, directory, slot, constant=True), cell.as_pointer())
+    return _view(context, builder, member, data, shape, strides, itemsize)
 
 
 @lower_setattr_generic(ColumnsType)

@@ -20,7 +20,9 @@ from animat.core.columns import Columns
 # The cache's folder is named after the versions of these libraries and the source of these modules.
 LIBRARIES = frozenset({"numpy", "numba", "llvmlite"})
 STANDARD = sysconfig.get_path("stdlib")
-BACK_END = tuple(f"animat.core.{name}" for name in ("compiler", "directory", "extensions", "jit", "structs"))
+BACK_END = tuple(
+    f"animat.core.{name}" for name in ("compiler", "directory", "extensions", "jit", "structs", "translation")
+)
 NUMBAS_OPTIONS = ("targetoptions", "locals")
 ADDRESS = re.compile(r" at 0x\w+")
 
@@ -32,20 +34,29 @@ Descriptions = dict[int, tuple[Any, bytes, list[Any]]]
 
 def fingerprint(roots: list[Any], known: Descriptions) -> str:
     """`known` remembers what has been read, so that shared helpers are read once."""
-    digest, queue, numbers = hashlib.sha256(), list[Any](), dict[int, int]()
+    return hashlib.sha256(b"".join(_reached(roots, known))).hexdigest()
 
-    def add(text: bytes, links: list[Any]) -> None:
+
+def size(root: Any, known: Descriptions) -> int:
+    """Of all that it reaches, which foretells roughly how long it takes to compile."""
+    return sum(map(len, _reached([root], known)))
+
+
+def _reached(roots: list[Any], known: Descriptions) -> Iterator[bytes]:
+    """The text of each object, with the positions in this sequence of those that it refers to."""
+    queue, numbers = list[Any](), dict[int, int]()
+
+    def linked(text: bytes, links: list[Any]) -> bytes:
         for link in links:
             if numbers.setdefault(id(link), len(queue)) == len(queue):
                 queue.append(link)
-        digest.update(b"%b%a" % (text, [numbers[id(link)] for link in links]))
+        return b"%b%a" % (text, [numbers[id(link)] for link in links])
 
-    add(*_describe(roots))
+    yield linked(*_describe(roots))
     for node in queue:
         if id(node) not in known:
             known[id(node)] = node, *_describe([*_parts(node), *exposed.get(id(node), ())])
-        add(*known[id(node)][1:])
-    return digest.hexdigest()
+        yield linked(*known[id(node)][1:])
 
 
 def _describe(parts: list[Any]) -> tuple[bytes, list[Any]]:

@@ -39,7 +39,7 @@ from animat.core.columns import Columns
 from animat.core.diagnostics import kernel_error
 from animat.core.directory import NUMBERS, ColumnsType
 from animat.core.errors import AnimatError
-from animat.core.fingerprint import Descriptions, exposed, fingerprint
+from animat.core.fingerprint import Descriptions, exposed, fingerprint, size
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -99,10 +99,15 @@ class Callee:
         self.function = self.__wrapped__ = function
         self.options: dict[str, Any] = {"guarded": guarded, "inline": inline, "pipeline": pipeline}
         self._fragments: dict[tuple[Any, ...], Any] = {}
+        self._signatures: dict[tuple[Any, ...], Any] = {}
 
     def signature(self, args: Any, keywords: Any) -> Any:
-        declared = inspect.signature(self.function)
-        return self.fragment(bind(declared, args, keywords)).signature.replace(pysig=declared)
+        """Numba asks several times for each call."""
+        if (call := (*args, *dict(keywords).items())) not in self._signatures:
+            declared = inspect.signature(self.function)
+            found = self.fragment(bind(declared, args, keywords)).signature
+            self._signatures[call] = found.replace(pysig=declared)
+        return self._signatures[call]
 
     def fragment(self, args: tuple[Any, ...]) -> Any:
         if args not in self._fragments:
@@ -190,6 +195,7 @@ class Specialized(NamedTuple):
 
     function: Callable[..., Any]
     pipeline: type | None = None
+    bundled: bool = True  # with animat, as the engine and the examples are
 
 
 def load(
@@ -210,8 +216,10 @@ def load(
     def assemble() -> compiler.MachineCode:
         _announce_compiling()
         with batch.counted(key):
-            special, pipeline = specialize(function)
-            return compiler.assemble(cast(FunctionType, special), args, _returns(special), key, pipeline)
+            special, pipeline, bundled = specialize(function)
+            return compiler.assemble(
+                cast(FunctionType, special), args, _returns(special), key, pipeline, bundled
+            )
 
     if variant is None:
         return compiler.link(assemble())
@@ -290,7 +298,7 @@ class Kernel(Generic[P, R]):
             return False
         _announce_compiling()
         request = self.__module__, f"{core.__module__}:{core.__qualname__}"
-        under_way.add(batch.Job(key, request, partial(self.load, core)))
+        under_way.add(batch.Job(key, request, partial(self.load, core), size(self._function, _described)))
         return True
 
     def key(self, core: type[Columns]) -> str:
