@@ -12,6 +12,7 @@ import pytest
 from worlds import python
 
 import animat
+from animat.core import batch
 from animat.viewer.loading import LoadingPage
 from animat.viewer.server import Server
 
@@ -70,6 +71,15 @@ def test_ctrl_c_ends_the_helpers_and_leaves_a_sound_cache(run):
     queued, helpers, here = run(ANIMAT_JOBS="1")
     assert helpers == 0 and queued == here < 4
     assert run() == [0, 0, 0]
+
+
+def test_a_ctrl_c_that_falls_in_a_finalizer_still_ends_the_compiling():
+    class Module:
+        def __del__(self):
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt), batch.counted("any"):
+        Module()
 
 
 def test_load_reports_its_end_and_refuses_what_it_cannot_call():

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from threading import Condition, Thread
+from threading import Condition, Thread, current_thread, main_thread
 from typing import NamedTuple
 
 from animat.core import cache
@@ -192,14 +192,31 @@ current = _current.get
 
 
 @contextmanager
+def _interruptible() -> Iterator[None]:
+    """Python drops a Ctrl-C that falls in a finalizer or in a callback from LLVM. This raises it again."""
+    if current_thread() is not main_thread():
+        yield
+        return
+    usual, dropped = sys.unraisablehook, list[object]()
+    sys.unraisablehook = lambda it: dropped.append(it) if it.exc_type is KeyboardInterrupt else usual(it)
+    try:
+        yield
+    finally:
+        sys.unraisablehook = usual
+    if dropped:
+        raise KeyboardInterrupt
+
+
+@contextmanager
 def counted(key: str) -> Iterator[None]:
     """Let code that this thread compiles at once count toward the progress of the batch under way."""
-    if (batch := current()) and key not in batch.keys:
-        batch.begin(key)
-        yield
-        batch.end()
-    else:
-        yield
+    with _interruptible():
+        if (batch := current()) and key not in batch.keys:
+            batch.begin(key)
+            yield
+            batch.end()
+        else:
+            yield
 
 
 @contextmanager
