@@ -182,6 +182,14 @@ def test_stories_tell_drinking_and_sleeping_from_meals():
     assert not [text for text in told if "meal" in text]
 
 
+def test_a_job_that_has_no_plan_is_put_off_and_not_done():
+    world = village({}, {"pile": ("Pile", 30, 24), "Ann": ("Villager", 28, 20)}, **WOODCUTTING)
+    story = world.watch("Ann")
+    world.step(40)
+    told = texts(story)
+    assert "puts off its goal stock" in told and "stock goal done" not in told
+
+
 def test_a_death_is_no_goal_done():
     needs = {"thirst": {"value": 0.02, "decay": 0.001, "trigger": 0, "critical": 0, "fatal": True}}
     world = village(needs, WOODS | {"Ann": ("Villager", 28, 20)}, **WOODCUTTING)

@@ -10,9 +10,9 @@ templates:
     food: {value: 0.29, portions: 2, regrow: 50, diminishing: true}  # so grazers learn how places pay
   Grazer:
     speed: 1
-    senses: {sight: 10}
+    senses: {sight: 9.5}
     needs:
-      sustenance: {value: 0.4, decay: $appetite, fatal: false}  # so that the counts come of choices alone
+      sustenance: {value: 0.4, decay: $appetite, trigger: 0.8, fatal: false}  # so the counts come of choices alone
     mind:
       type: deliberative
       beliefs:

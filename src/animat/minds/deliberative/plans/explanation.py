@@ -99,7 +99,10 @@ class PlannedDeliberations(Deliberations):
         for each in self.rejected:
             if each not in before.rejected:
                 yield Remark("plan", f"has {each}", {"status": "rejected"})
-        yield from super().changes_since(before)
+        unplanned = {each.goal for each in self.rejected}
+        for remark in super().changes_since(before):
+            is_dropped = remark.kind == "goal" and remark.data["goal"] in unplanned - self.goals.keys()
+            yield replace(remark, text=f"puts off its goal {remark.data['goal']}") if is_dropped else remark
 
 
 def describe_aim(repertoire: Repertoire, ending: int) -> str:
@@ -128,7 +131,7 @@ def describe_lack(repertoire: Repertoire, rejection: RejectionRecord, unknown: s
         if rejection.resource >= len(repertoire.resources):
             return "something"
         what = _amount(repertoire, rejection.resource, rule.terms.get(rejection.resource, (0, 0))[0])
-        what += " that is not in use" if rejection.absence == Absence.BORROWED else ""
+        what = f"its turn with the {what}" if rejection.absence == Absence.BORROWED else what
         return f"{what}, to {rule.name}" if rule.doing <= Doing.CALL else what
     site = repertoire.interests[rule.interest].label
     if rule.doing is Doing.TAKE:
