@@ -58,10 +58,11 @@ def step_back(name, ticks, visits, target):
             page.next(tabs=1)
 
         times = []
-        for tick in np.linspace(ticks, ticks // 3, visits, dtype=int).tolist():
+        for tick in np.linspace(ticks, session.timeline.first + 1, visits, dtype=int).tolist():
             session.handle(messages.Seek(do="seek", tick=tick))
             page.next(tabs=1)
             times.append(timed(back))
+            assert session.world.tick == tick - 1
     (median, median_cpu), (worst, worst_cpu) = np.median(times, axis=0), np.max(times, axis=0)
     print(f"a step back in {name}: {median:.2f} s, at worst {worst:.2f} s (target {target} s)", end="")
     print(f"; CPU {median_cpu:.2f} s and {worst_cpu:.2f} s")
