@@ -12,7 +12,7 @@ log = logging.getLogger("animat")
 HISTORY_BYTES = 256_000_000
 # Going back replays the ticks since a snapshot. So one is taken once those have cost this many times
 # what a snapshot does, but within these limits in seconds.
-TICKING_PER_SNAPSHOT, LEAST_TICKING, MOST_TICKING = 10, 0.04, 1.0
+TICKING_PER_SNAPSHOT, LEAST_TICKING, MOST_TICKING = 10, 0.04, 1.7
 
 
 class Present:

@@ -89,6 +89,9 @@ class Replayer:
         entry = self._next_digest(tick)
         if entry is None and tick >= self.goal:
             raise self._ended()
+        if entry and entry["tick"] > self.goal > tick + 1:  # from nearer the goal, fewer are played twice
+            self._verified = self.goal - 1
+            return
         if entry and entry["tick"] > max(self.goal, tick + 1) and entry["digest"] not in self._matched:
             ahead = Replayer(fork(self._engine), self._log, self._mark, self._matched)
             ahead._agreed = self._agreed
