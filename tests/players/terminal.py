@@ -36,14 +36,14 @@ class Terminal:
         return bool(termios.tcgetattr(self._far)[3] & termios.ECHO)
 
     def press(self, keys, *until):
-        """Type, and wait until the screen shows all of these."""
+        """Type, and wait until the screen shows all of these, perhaps broken across lines."""
         os.write(self._near, keys.encode())
         deadline = time.monotonic() + PATIENCE
         while time.monotonic() < deadline:
             ended = self.process.poll() is not None
             if select.select([self._near], [], [], 0.05)[0]:
                 self._stream.feed(os.read(self._near, 65536))
-            elif all(each in self.text for each in until):
+            elif all(each in self.text or each in " ".join(self.text.split()) for each in until):
                 return self.text
             elif ended:
                 break
