@@ -190,4 +190,5 @@ def test_a_picture_has_the_colors_of_choices_and_the_view_of_one_selected():
         world.terrain.set_tile(20, y, solid=True)
     plain, lit = (np.asarray(world.picture(400, selected=who), int) for who in (None, "Ada"))
     assert (plain[100, 100].argmax(), plain[300, 100].argmax()) == (0, 2)
+    assert make({"Hen": hen | {"look": {"color": "tan"}}}, hens).scenery.usual_shading is None
     assert (lit != plain)[150, :190].any(axis=1).all() and (lit == plain)[:, 215:].all()

@@ -265,6 +265,24 @@ def test_a_story_tells_signals_as_news_and_steps_do_not_bury_them():
     assert str(next(iter(signals))) == "tick 1: Ada signals hits for 4"
 
 
+def test_a_story_has_the_ticks_on_which_snapshots_were_taken():
+    @animat.behavior(compiled=False)
+    def count(me):
+        me.signal("counts {}", me.tick)
+
+    world = make({"Hen": {"mind": "count"}}, {"Ada": {"template": "Hen"}}, behaviors=[count])
+    with world.record(every=2) as recording:
+        world.step(6)
+    with viewing(recording.replay()) as (_, tab):
+        tab.ask("seek", tick=3)
+        tab.ask("watch", selected=1)
+        for _ in range(3):
+            tab.frame()
+            tab.ask("step")
+        story = [line["text"] for line in tab.frame()["inspected"]["story"]]
+    assert story == [f"counts {tick}" for tick in range(6, 0, -1)]
+
+
 @pytest.mark.parametrize("payload", [None, {"x": 1}, "text"])
 def test_news_is_told_of_a_signal_with_any_payload(payload):
     event = animat.Event(1, "signal", 1, "Ada", "Hen", "signals waves", {"signal": "waves", "value": payload})

@@ -84,6 +84,7 @@ class Story:
         self._heard: deque[Event] = deque(maxlen=MOST_HEARD)
         self._rewindable = range(0)  # the ticks whose story can be told from what it has heard
         self._world: World | None = None
+        self._is_past = False  # that world is a replay's
         self._subscription: Subscription | None = None
         self.recalled_trace: dict[str, Any] | None = None  # of the tick on which it was selected
         self._position: tuple[int, int] | None = None
@@ -105,14 +106,21 @@ class Story:
         if len(self._heard) == MOST_HEARD:
             start = max(start, self._heard[0].tick + LEAST_TICKS_RECALLED)
         self._rewindable = range(min(start, now - 1), now + 1)  # a step back must be quick
-        self._listen(session, session.world)
+        self._listen(session, session.world, is_past=not session.timeline.live)
 
     def _hear(self, event: Event, walk: str) -> None:
         self._heard.append(event)
         self._lines.add(event, walk)
 
-    def _listen(self, session: Session, world: World) -> None:
-        if world is not self._world and self.who in world:
+    def _listen(self, session: Session, world: World, *, is_past: bool) -> None:
+        if world is self._world:
+            return
+        # A replay opens a snapshot in place of playing the tick before it, whose events would be lost.
+        if self._world and self._is_past and self._world.tick + 1 == world.tick:
+            with suppress(AnimatError):
+                self._world.step()
+        if self.who in world:
+            self._is_past = is_past
             self.close()
             hear, trace = (
                 partial(self._hear, walk=world.walk),
@@ -135,7 +143,7 @@ class Story:
                     return now
                 affordable = 0
             for world in timeline.leading_up(affordable):
-                self._listen(session, world)
+                self._listen(session, world, is_past=True)
                 if world.tick == now and timeline.live:
                     self.recalled_trace = world.why(self.who).as_dict()["trace"]
         return now - affordable // 2

@@ -7,7 +7,7 @@ import numpy as np
 
 from animat.core.columns import Array
 from animat.engine.engine import Engine
-from animat.features.links.drawing import end_rows
+from animat.features.links.drawing import at_ends
 from animat.features.links.plugin import LinksPlugin
 from animat.features.links.spec import kind_number, kinds_of
 from animat.model.model import Model
@@ -36,7 +36,7 @@ def lines_of(engine: Engine, kind: str, places: Array, arrows: bool) -> Array:
     """`places` are complex numbers, by row. A link that crosses a torus's edge has a line on each side."""
     number = kind_number(engine.model, kind)
     s = LinksPlugin.of(engine).state
-    lines = places.take(end_rows(s, number, MOST_DRAWN), mode="clip")
+    lines = at_ends(s, number, places, MOST_DRAWN)
     if s.wraps:
         spans = lines[:, 1] - lines[:, 0]
         across = np.flatnonzero((abs(spans.real) > s.width / 2) | (abs(spans.imag) > s.height / 2))

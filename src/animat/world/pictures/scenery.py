@@ -88,7 +88,7 @@ class Scenery:
                 np.empty(count, np.uint8),
             )
             list_figures(self._state, *found)
-            if (places := self._layout and self._layout.places()) is not None:
+            if (places := self._laid_out()) is not None:
                 found.positions.view(np.complex64)[:, 0] = places[self._state.alive[: len(places)]]
         return found
 
@@ -96,6 +96,9 @@ class Scenery:
     def _layout(self) -> GraphLayout | None:
         is_only_a_graph = self.link_looks and not self._engine.model.scenario.world.has_space
         return GraphLayout(self._engine) if is_only_a_graph else None
+
+    def _laid_out(self) -> Array | None:
+        return self._layout.places() if self._layout else None
 
     @cached_property
     def link_looks(self) -> tuple[LinkLook, ...]:
@@ -110,7 +113,7 @@ class Scenery:
         kinds = [each.kind for each in self.link_looks] if kind is None else [text("kind", kind)]
         with self._guard:
             s = self._state
-            if (places := self._layout and self._layout.places()) is None:
+            if (places := self._laid_out()) is None:
                 places = s.position[: s.entities, :2].view(np.complex128)[:, 0].astype(np.complex64)
             lines = [lines_of(self._engine, each, places, arrows) for each in kinds]
         return lines[0] if len(lines) == 1 else np.concatenate([np.empty((0, 2, 2), np.float32), *lines])
@@ -122,10 +125,13 @@ class Scenery:
 
     @property
     def usual_shading(self) -> str | None:
-        """Where all creatures are of one kind, a trait that sorts them says more than their kind does."""
+        """Where all creatures are of one kind, and it has no given color, a trait that sorts them."""
         with self._guard:
             present = [look for look, count in zip(self.looks, self._state.living, strict=True) if count]
-        if sum(look.creature for look in present) != 1:
+        given = [
+            self._engine.model.scenario.templates[look.template].look for look in present if look.creature
+        ]
+        if len(given) != 1 or (given[0] and given[0].color):
             return None
         names = [name for name in self.shadings if name not in self._engine.model.needs]
         sorting = (name for name in names if all(self.shades(name).labels))
