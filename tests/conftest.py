@@ -20,7 +20,7 @@ collect_ignore = missing_minds.MISSING  # a mind's own tests
 LONGEST = (
     *("test_shipping.py", "test_patch_examples.py", "test_docs.py", "test_processes.py", "test_page.py"),
     *("test_validation.py", "test_plugins.py", "test_any_sequence.py", "test_replay.py", "test_sweeps.py"),
-    "test_notebook.py",
+    *("test_notebook.py", "test_fuzz.py", "test_firefox.py", "test_any_sequence_at_the_fair.py"),
 )
 
 
