@@ -56,7 +56,7 @@ def test_nearest():
 def test_what_a_deliberator_attends_to_goes_for_and_flees(attention, quality):
     mind = {"type": "deliberative", "attention": attention, "beliefs": [{"about": "Thing", "that": quality}]}
     chooser = {"speed": 0.1, "reach": 0.5, "needs": {"sustenance": {"value": 0.2}}, "mind": mind}
-    world = crosses(chooser, {"food": {}})
+    world = crosses(chooser, {"food": {}}, world={"size": [200, 200], "wrap": True})  # edges bend flights
     world.step(2)
     moved = world.positions("Chooser")[:, :2] - CENTERS
     assert_even(np.where(abs(moved) > 0.01, moved, 0))

@@ -18,7 +18,7 @@ PLAIN = """
     setback_tick shunned_until foraged_until walked turns progress momentum eaten user_count unreported wishes
     occasions notes considered pile ajar unused done walks times ticks amount booked workers serial age reach
     x y version waypoints more patch_version blocks sound_walls intended submitted tried refusal
-    tree_legs by seen
+    tree_legs by seen tool
 """
 # Those that do depend on the scenario, and that a hook or the mind's layout renumbers.
 RENUMBERED = """
