@@ -1,6 +1,6 @@
 """Makes `tests/data/format-N.zip`: files as this version writes them, which all later ones must open.
 
-Run it once before releasing a new format: `python tests/record/kept.py`.
+Run it once before releasing a new format: `PYTHONPATH=tests python tests/record/kept.py`.
 """
 
 import json
@@ -9,7 +9,9 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
+from fair import fair
 
 import animat
 from animat.record.contents import FORMAT, capture
@@ -83,7 +85,7 @@ def tavern():
 
 # For each format, the worlds that its file has.
 FIRST = (foragers, meadow, torchlight, forager)
-WORLDS = {1: FIRST, 2: (*FIRST, tavern), 3: (*FIRST, tavern)}
+WORLDS = {1: FIRST, 2: (*FIRST, tavern), 3: (*FIRST, tavern, fair)}
 
 
 def _entity(world, entity):
@@ -100,12 +102,17 @@ def content(world):
     """All that can be read from a world, through its public names alone."""
     layers = ("solid", "cost", "resonance", "draft", *world.terrain._layers)
     channels = world.senses._channels.export()
+    links = world._engine.model.source.get("links", ())
     found = {
         "tick": world.tick,
         "seed": world.seed,
         "table": world.table().astype(str).to_dict(),
         "entities": {entity.id: _entity(world, entity) for entity in world},
         "timeline": world.timeline,
+        "params": dict(world.params),
+        "globals": {name: np.asarray(value).tolist() for name, value in world.globals.items()},
+        "links": {kind: list(world.graph(kind).edges(data=True)) for kind in links},
+        "doors": [(door.name, door.state) for door in world.doors],
         "terrain": {name: world.terrain.get(name).tolist() for name in layers},
         "air": {f"{type} {id}": np.round(world.senses.grid(type, id), 3).tolist() for type, id in channels},
     }
@@ -145,7 +152,28 @@ def record_flock(folder):
     return places
 
 
+def record_fair(folder):
+    """Gives the world on the tick of its second snapshot, after the commands that are new in format 3."""
+    world = fair()
+    with world.record(folder, every=10):
+        world.step(10)
+        trader, walker = (world[int(world.ids(each)[0])] for each in ("Trader", "Walker"))
+        trader.link("owes", walker, amount=0.5)
+        trader.set("wares", [1, 2, 3])
+        walker.go_to((3, 3), within=2)
+        walker.steer((0.1, 0))
+        world.add_graph("knows", nx.path_graph(3), template="Walker")
+        world.scatter("Trader", 2, coins=np.array([7, 8]))
+        world.globals["prices"] = np.ones((2, 3))
+        world.params["greed"] = 1
+        world.doors.open("door")
+        found = content(world)
+        world.step(3)
+    return found
+
+
 def keep(folder):
+    (folder / "fair_run.json").write_text(json.dumps(record_fair(folder / "fair_run")))
     (folder / "flock.json").write_text(json.dumps(record_flock(folder / "flock")))
     for make in WORLDS[FORMAT]:
         world = make()

@@ -6,6 +6,7 @@ import zlib
 
 import numpy as np
 import pytest
+from fair import behaviors
 from kept import DATA, WORLDS, content
 
 import animat
@@ -46,7 +47,7 @@ def assert_same_world(world, expected):
 
 @pytest.mark.parametrize(("format", "name"), [(n, each.__name__) for n in FORMATS for each in WORLDS[n]])
 def test_a_kept_snapshot_opens_whole_and_runs_on(kept, name):
-    world = animat.load(kept / f"{name}.animat")
+    world = animat.load(kept / f"{name}.animat", behaviors=behaviors())
     assert_same_world(world, json.loads((kept / f"{name}.json").read_text()))
     before = world.positions()
     world.step(30)
@@ -72,6 +73,13 @@ def test_a_kept_run_opens_whole_and_resumes(kept):
         world.step(5)
     past = animat.replay(kept / "run")
     assert past.seek(past.last).digest() == world.digest()
+
+
+@pytest.mark.parametrize("format", FORMATS[2:])
+def test_a_kept_run_has_its_links_arrays_globals_and_doors(kept):
+    past = animat.replay(kept / "fair_run", behaviors=behaviors())
+    assert_same_world(past.seek(30), json.loads((kept / "fair_run.json").read_text()))
+    assert animat.load(kept / "fair_run", behaviors=behaviors()).tick == 33
 
 
 @pytest.mark.parametrize("format", FORMATS[1:])

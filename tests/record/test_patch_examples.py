@@ -57,12 +57,7 @@ def opened(save, **options):
 
 def readable(world):
     # A stimulus has a negative id, which follows from its place in the scenario.
-    found = json.loads(re.sub(r'id": -\d+', 'id": -1', json.dumps(content(world))))
-    found["globals"] = {name: str(value) for name, value in world.globals.items()}
-    found["links"] = {
-        kind: list(world.graph(kind).edges(data=True)) for kind in world._engine.model.source.get("links", ())
-    }
-    return found
+    return json.loads(re.sub(r'id": -\d+', 'id": -1', json.dumps(content(world))))
 
 
 def assert_kept(found, expected, path="world"):
