@@ -1,7 +1,9 @@
 """A second load reuses the work of the first, and misses no edit."""
 
+import gc
 import math
 import types
+import weakref
 
 import pytest
 
@@ -124,3 +126,17 @@ def make(near):
         assert world["toad"].get("size") == size
     first.step()
     assert first["toad"].get("size") == 1111
+
+
+def test_a_world_that_its_script_holds_is_freed():
+    def run():
+        @animat.script
+        def check(given):
+            assert given is world
+
+        world = animat.load({"world": {"size": [9, 9]}, "after_tick": "check"}, behaviors=[check])
+        return weakref.ref(world)
+
+    left = run()
+    gc.collect()
+    assert left() is None

@@ -122,7 +122,7 @@ def _comparing_handles(code: CodeType, file: str) -> CodeType:
 
 class _Binder:
     def __init__(self, behaviors: Iterable[Behavior]) -> None:
-        self.reach = reach = Reach(each for each in behaviors if not _is_final(each))
+        self.reach = reach = Reach(behaviors)
         self._assigned, self._variables = _assigned(reach), _variables(reach)
         self.behaviors: list[Behavior] = []  # the copies
         self._is_seeded = not any(draws_in(reach))
@@ -238,17 +238,21 @@ def _is_final(behavior: Behavior) -> bool:
 
 
 def bind_globals(behaviors: Mapping[str, Behavior]) -> dict[str, Behavior]:
-    """Those that are bound already stay as they are, so a copy of a world keeps its globals.
+    """Those that are bound already stay as they are, so a copy of a world keeps its globals."""
+    # The final ones must stay out of the cache, since a script or a measure may hold a whole world.
+    unbound = {name: each for name, each in behaviors.items() if not _is_final(each)}
+    return {**behaviors, **_copies_of(unbound)}
 
-    Copies that hold nothing that could change are shared by all worlds, until an original changes.
-    """
+
+def _copies_of(behaviors: dict[str, Behavior]) -> dict[str, Behavior]:
+    """Copies that hold nothing that could change are shared by all worlds, until an original changes."""
     key = *behaviors, *map(id, behaviors.values())
     if (earlier := _bound.get(key)) and earlier.originals.are_unchanged():
-        return dict(earlier.behaviors)
+        return earlier.behaviors
     binder = _Binder(behaviors.values())
     bound = {name: binder.behavior(each) for name, each in behaviors.items()}
     if binder.is_constant:
         for each in binder.behaviors:
             each.is_constant = True
-        _bound.put(key, _Bound(Originals(behaviors.values(), binder.reach, binder.functions), dict(bound)))
+        _bound.put(key, _Bound(Originals(behaviors.values(), binder.reach, binder.functions), bound))
     return bound
