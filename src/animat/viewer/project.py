@@ -104,8 +104,10 @@ class ProjectFiles:
             loader = loader.reloaded(imported=has_new_code) if has_new_code or not carries_on else loader
             world = None
             if has_edits:  # a world without overrides shows what the files say now
-                world = build(loader, {})
-                written = world.settings | ({SEED: written[SEED]} if carries_on and written else {})
+                # The running world may depend on its overrides, as on its size, so it can't be that one.
+                is_overridden = any(value != written[path] for path, value in overrides.items())
+                plain = loader.load() if is_overridden else (world := build(loader, {}))
+                written = plain.settings | ({SEED: written[SEED]} if carries_on and written else {})
                 overrides, notes = _reconciled(overrides, typed, self.written, written)
             active = {path: value for path, value in overrides.items() if value != written[path]}
             world = build(loader, active) if active or world is None else world

@@ -204,7 +204,7 @@ class Session:
             self.failure = failure("The edit was not taken up", error, project.watcher.files)
             log.error("%s", self.failure.text)
             return
-        heard = [each.getMessage() for each in warnings]
+        heard = dict.fromkeys(each.getMessage() for each in warnings)
         lines = [f"Carrying on with {names} from tick {world.tick:,}.", *project.notes, *heard]
         self.playing |= bool(self.trouble) and self._was_playing
         self.failure, self.trouble, self.news = None, None, (self.revision, lines)
