@@ -182,6 +182,32 @@ def test_sliders_act_on_the_running_world_and_globals_are_monitored(show, folder
         expect(page.get_by_label("Value of pace")).to_have_value("0.5")
 
 
+def test_a_save_is_taken_up_by_a_world_that_depends_on_its_sliders(show, folder):
+    folder.edit(
+        "farm.yaml", "[20, 10]}\nparams:", "[$width, 10]}\nparams:\n  width: {value: 2, min: 2, max: 90}"
+    )
+    with show(folder.load()) as (viewer, page):
+        page.get_by_label("width", exact=True).fill("80")
+        page.get_by_label("ducks", exact=True).fill("7")
+        expect(page.locator("#params .pending")).to_be_visible()
+        press(page, "Restart")
+        expect(page.locator("#legend .row")).to_have_text(["Duck10", "Hen1"])
+        folder.edit("coop/rates.py", "1", "5")
+        told(page, "Carrying on with rates.py")
+        assert "population" not in page.locator("#notices").inner_text()
+        expect_eggs(page, 1, 5)
+        assert viewer.world.size[0] == 80
+
+
+def test_a_number_typed_outside_the_range_leaves_a_slider_its_steps(show, folder):
+    with show(folder.load()) as (_, page):
+        page.get_by_label("Value of feed").fill("-0.5")
+        page.keyboard.press("Enter")
+        expect(page.locator(".change").first).to_have_attribute("title", "tick 0: feed = -0.5")
+        page.get_by_label("feed", exact=True).press("End")
+        expect(page.get_by_label("Value of feed")).to_have_value("10")
+
+
 def test_an_override_is_marked_and_follows_a_rename_until_it_is_reset_or_the_file_changes(show, folder):
     def restart(ducks):
         go_to(page, 1)

@@ -44,7 +44,7 @@ export class Sliders {
     const set = ({ target }) => this.#set(param, isFlag ? target.checked : target.valueAsNumber);
     const typed = (event) => (Number.isFinite(event.target.valueAsNumber) ? set(event) : this.app.redraw());
     const slider = html("input", {
-      ...{ ...common, type: "range", min: Math.min(min, value), max: Math.max(max, value), step },
+      ...{ ...common, type: "range", min, max, step },
       // A patch copies the world, so it waits for the thumb to be let go.
       oninput: effect === "patch" ? ({ target }) => this.#move(param, target.valueAsNumber) : set,
       onchange: set,
