@@ -56,7 +56,7 @@ def test_shades_tell_categories_and_keys_apart():
 
 
 def test_ground_and_overlays_follow_the_layers(meadow):
-    scenery, area = meadow.scenery, np.s_[10:60:2, 5::3]
+    scenery, area = meadow.scenery, np.s_[10:60, 5:]
     assert ((scenery.ground(area)[..., 3] == 255) == meadow.terrain.get("solid")[area]).all()
     shown, musk = scenery.overlay("scent", "musk").ravel(), meadow.senses.grid("scent", "musk").ravel()
     assert shown.max() == 255 and (np.diff(shown[musk.argsort()].astype(int)) >= 0).all()
@@ -65,6 +65,27 @@ def test_ground_and_overlays_follow_the_layers(meadow):
         scenery.overlay("scent", "must")
     with pytest.raises(animat.AnimatError, match="two slices"):
         scenery.ground((3, 4))
+
+
+def test_thin_walls_and_roads_show_from_afar_and_common_ground_covers_nothing():
+    words = {"terrain": {"one_of": ["grass", "road", "forest"], "value": "grass"}}
+    world = animat.load({"world": {"size": [43, 43]}, "layers": words})
+    for along in range(43):
+        world.terrain.set_tile(9, along, solid=True)
+        world.terrain.set_tile(along, 22, terrain="road")
+        for y in (1, 5, 9, 13):
+            world.terrain.set_tile(along, y, terrain="forest")
+    near, far = world.scenery.ground(), world.scenery.ground(np.s_[::4, ::4])
+    expected = near[::4, ::4].copy()
+    expected[5], expected[:, 2] = near[22, 0], near[0, 9]
+    assert far.tolist() == expected.tolist()
+
+
+def test_what_has_a_color_is_not_colored_by_a_trait_that_it_shares():
+    team = {"traits": {"team": {"one_of": ["red", "blue"]}}}
+    both = {"Ada": {"template": "Hen"}, "Nest": {"template": "Nest"}}
+    for nest, shading in ((team, "team"), (team | {"look": {"color": "tan"}}, None)):
+        assert make({"Hen": team | {"speed": 1}, "Nest": nest}, both).scenery.usual_shading == shading
 
 
 def test_a_route_leads_around_walls_to_the_destination():

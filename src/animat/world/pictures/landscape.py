@@ -7,6 +7,7 @@ import numpy as np
 from animat.core.columns import Array
 from animat.space.terrain import Area, Terrain
 from animat.space.tiles import Blocks, Tiles
+from animat.world.pictures.pooling import sampled_codes
 
 PLAIN, WALL, FENCE = "#22382f", "#69717b", "#4f6f8c"
 VOID = "#0d1116"  # behind a world with no space
@@ -66,7 +67,7 @@ def paint_ground(s: Tiles, terrain: Terrain, area: Area) -> Array:
     name = ground_layer(terrain)
     if name is not None:
         colors = np.array([(*rgb(_color_of(word)), 0) for word in terrain._layers[name].categories], np.uint8)
-        codes = s.tile_data[list(terrain._layers).index(name)][area]
+        codes = sampled_codes(s.tile_data[list(terrain._layers).index(name)], area, len(colors) - 1)
         pixels = colors.take(codes.astype(np.intp), axis=0, mode="clip")
     else:
         shape = next((each[area].shape for each in (s.blocks, s.tile_cost) if each.size), (1, 1))
@@ -74,7 +75,8 @@ def paint_ground(s: Tiles, terrain: Terrain, area: Area) -> Array:
         if s.tile_cost.size:
             pixels[..., :3] = pixels[..., :3] * s.tile_cost[area].clip(0.2, 20)[..., None] ** -0.25
     if s.blocks.size:
-        feet, sight = (s.blocks[area] & each.value != 0 for each in (Blocks.FEET, Blocks.SIGHT))
+        blocks = sampled_codes(s.blocks, area, np.iinfo(np.uint8).max)
+        feet, sight = (blocks & each.value != 0 for each in (Blocks.FEET, Blocks.SIGHT))
         pixels[sight & ~feet] = pixels[sight & ~feet] * 0.7
         pixels[feet & (pixels[..., :3] == rgb(PLAIN)).all(-1)] = (*rgb(FENCE), 0)
         pixels[feet & sight] = (*rgb(WALL), 255)

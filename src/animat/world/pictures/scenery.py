@@ -20,6 +20,7 @@ from animat.world.pictures.landscape import VOID, ground_key, ground_layer, pain
 from animat.world.pictures.layout import GraphLayout
 from animat.world.pictures.links import LinkLook, lines_of, link_looks
 from animat.world.pictures.looks import Look, looks_of
+from animat.world.pictures.pooling import pooled, unstepped
 from animat.world.pictures.shading import Shades, shades, shadings
 from animat.world.senses import WorldSenses
 
@@ -126,14 +127,15 @@ class Scenery:
     @property
     def usual_shading(self) -> str | None:
         """Where all creatures are of one kind, and it has no given color, a trait that sorts them."""
+        model = self._engine.model
         with self._guard:
-            present = [look for look, count in zip(self.looks, self._state.living, strict=True) if count]
-        given = [
-            self._engine.model.scenario.templates[look.template].look for look in present if look.creature
-        ]
-        if len(given) != 1 or (given[0] and given[0].color):
+            present = np.flatnonzero(self._state.living).tolist()
+        creatures = [kind for kind in present if self.looks[kind].creature]
+        colored = {kind for kind in present if (look := model.specs[kind].look) and look.color}
+        if len(creatures) != 1 or creatures[0] in colored:
             return None
-        names = [name for name in self.shadings if name not in self._engine.model.needs]
+        of_colored = {name for name, trait in model.traits.items() if colored.intersection(trait.holders)}
+        names = [name for name in self.shadings if name not in model.needs and name not in of_colored]
         sorting = (name for name in names if all(self.shades(name).labels))
         return next(sorting, names[0] if len(names) == len(self.shadings) == len(present) == 1 else None)
 
@@ -201,14 +203,13 @@ class Scenery:
         """
         if (type, id) not in [each[:2] for each in self.overlays]:
             raise UnknownName(f"{type} overlay", id, (each.id for each in self.overlays if each.type == type))
-        rows, columns = _checked(area)
-        every_tile = _unstepped(rows), _unstepped(columns)
+        every_tile = unstepped(area := _checked(area))
         with self._guard:
             is_layer = type == "layer"
             tiles = (
                 self._terrain._read(id, every_tile) if is_layer else self._senses.grid(type, id)[every_tile]
             )
-        levels = _maxima(_maxima(tiles, abs(rows.step)).T, abs(columns.step)).T
+        levels = pooled(tiles, area)
         if is_layer and tiles.size:
             levels = levels.astype(np.float64) - float(tiles.min())
         levels = levels / (levels.max(initial=0) or 1)
@@ -223,19 +224,6 @@ class Scenery:
         with self._guard:
             draft = self._state.draft
             return draft[_checked(area)].astype(np.float32) if draft.size else None
-
-
-def _unstepped(side: slice) -> slice:
-    return slice(side.start, side.stop, 1 if side.step > 0 else -1)
-
-
-def _maxima(rows: Array, step: int) -> Array:
-    """The most in each column of each run of this many rows."""
-    most = rows[::step].copy()
-    for first in range(1, min(step, len(rows))):
-        next_rows = rows[first::step]
-        np.maximum(most[: len(next_rows)], next_rows, out=most[: len(next_rows)])
-    return most
 
 
 def _checked(area: Area) -> Area:
