@@ -326,3 +326,19 @@ def test_the_virus_spreads_as_in_mesa():
     world = animat.load("virus")
     assert not world._engine.phase_table.library.in_python
     assert reloaded(world).run().equals(world.run())
+
+
+@animat.behavior(compiled=False)
+def survey(me):
+    for _ in me.linked("tie"):
+        pass
+    for _ in me.links("tie"):
+        pass
+
+
+def test_a_path_counts_what_a_loop_over_links_meets():
+    links = {"tie": {"template": "Node", "pairs": [["ann", "bob"], ["ann", "cy"]]}}
+    world = animat.load({"links": links, "templates": {"Node": {"mind": "survey"}}}, behaviors=[survey])
+    world.watch("ann", trace=True)
+    world.step()
+    assert [step.values for step in world.why("ann").trace.steps] == [["2 entities"], ["2 links"]]

@@ -2,7 +2,7 @@
 
 import reprlib
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from contextvars import ContextVar
 from enum import Enum
 from textwrap import dedent
@@ -15,6 +15,7 @@ from animat.behaviors.ground import Neighbors, Surroundings
 from animat.behaviors.origins import package_of
 from animat.behaviors.other import Other, Others
 from animat.core.vec import Vec
+from animat.features.links.handles import Linked, Links
 from animat.features.tracing.reports import Listing, PathStep, Trace
 from animat.features.tracing.source import FunctionSource, NoSource, definition, first_line, source_of
 
@@ -24,6 +25,11 @@ T = TypeVar("T")
 MOST_STEPS = 500
 PLAIN = (type(None), bool, int, float, str, bytes, range, np.generic)
 COLLECTIONS = (list, tuple, set, frozenset, dict)
+COUNTED: tuple[tuple[tuple[type[Sized], ...], str, str], ...] = (
+    ((Others, Linked), "entity", "entities"),
+    ((Neighbors, Surroundings), "tile", "tiles"),
+    ((Links,), "link", "links"),
+)
 
 
 def _is_transparent(value: Any) -> bool:
@@ -42,9 +48,9 @@ class _Display(reprlib.Repr):
             value = value.item()
         if isinstance(value, Other):
             return self._label(value.id)
-        if isinstance(value, Others | Neighbors | Surroundings):
-            one, many = ("entity", "entities") if isinstance(value, Others) else ("tile", "tiles")
-            return f"{len(value):,} {one if len(value) == 1 else many}"
+        for kinds, one, many in COUNTED:
+            if isinstance(value, kinds):
+                return f"{len(value):,} {one if len(value) == 1 else many}"
         if isinstance(value, Enum):
             return f"{type(value).__name__}.{value.name}"
         if type(value) is float:
