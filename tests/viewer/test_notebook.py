@@ -165,6 +165,7 @@ def test_the_live_page_in_a_cell_shares_its_world_with_the_next(notebook):
     expect(page.locator("#inspector")).to_contain_text("Ada")
     notebook.page.keyboard.press(".")
     expect(page.locator("#inspector")).to_contain_text("22")
+    expect(page.locator(".listing")).to_contain_text("lay · notebook cell:")
     expect(notebook.run("world.scatter('Hen', 36)\nworld['Ada'].get('eggs')")).to_contain_text("22")
     expect(page.locator("#legend")).to_contain_text("37")
     notebook.run("viewer.close()")

@@ -6,7 +6,10 @@ import { heading, whole } from "../widgets.js";
 // Of the steps that a loop makes on one line, this many of the last are shown.
 const MOST_ON_A_LINE = 4;
 
-const nameOf = (file) => file.split(/[\\/]/).pop();
+// Jupyter gives each cell a temporary file, named by a hash.
+const CELL = /ipykernel_\d+[\\/]\d+\.py$|^<ipython-input-/;
+
+const nameOf = (file) => (CELL.test(file) ? "notebook cell" : file.split(/[\\/]/).pop());
 const verdict = (held) => held !== null && html("b", { class: held ? "yes" : "no" }, held ? "yes" : "no");
 const remark = (text) => html("p.note", text[0].toUpperCase(), text.slice(1), ".");
 const place = ({ function: name, file, line }) =>
