@@ -167,3 +167,30 @@ def test_a_frozen_game_takes_its_scenarios_with_their_files_and_nothing_else(tmp
 def test_a_frozen_game_keeps_the_libraries_that_its_calls_need(line, needed, tmp_path):
     assert needed in write(tmp_path, {"game.py": "Game().run()"}).unused
     assert needed not in write(tmp_path, {"game.py": line}).unused
+
+
+# The modules that are imported only by the calls for which a frozen game keeps their libraries.
+ONLY_ON_USE = (
+    *("animat.scenario.xml.", "animat.minds.tree.xml_", "animat.record.plots", "animat.record.tables"),
+    *("animat.world.measures.buffers", "animat.world.pictures.still"),
+)
+WITHOUT_LIBRARIES = """
+import importlib, sys
+from pathlib import Path
+from animat.shipping.freezing import OPTIONAL, PACKAGE
+sys.modules.update(dict.fromkeys(OPTIONAL))
+for file in PACKAGE.rglob("[!_]*.py"):
+    name = ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
+    if not name.startswith((*OPTIONAL, "animat.examples")):
+        try:
+            importlib.import_module(name)
+        except ImportError:
+            print(name)
+"""
+
+
+def test_no_mind_or_feature_imports_a_library_that_a_frozen_game_leaves_out():
+    result = python("-c", WITHOUT_LIBRARIES)
+    failed = result.stdout.split()
+    assert result.returncode == 0 and "animat.record.plots" in failed, result.stderr
+    assert not [name for name in failed if not name.startswith(ONLY_ON_USE)]

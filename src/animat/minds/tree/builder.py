@@ -17,7 +17,6 @@ from animat.minds.tree.loading import written_tree
 from animat.minds.tree.spec import TreeMind
 from animat.minds.tree.state import NodeOp
 from animat.minds.tree.syntax import TreeFault, WrittenTree
-from animat.minds.tree.xml_writing import XmlTreeWriter
 from animat.plugins import Behavior, Design, collect, unknown, validate, wander
 
 
@@ -190,6 +189,8 @@ class Tree(Design):
 
     def to_xml(self, path: str | os.PathLike[str] | None = None) -> str:
         """The tree in BehaviorTree.CPP's XML, version 4, which is also written to `path` if that is given."""
+        from animat.minds.tree.xml_writing import XmlTreeWriter
+
         with self._written() as tree:
             text = XmlTreeWriter(tree, self.name, self._tick_seconds).text()
         if path is not None:

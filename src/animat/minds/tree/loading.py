@@ -11,13 +11,16 @@ from animat.minds.tree.functions import kinds_with
 from animat.minds.tree.spec import TreeMind, mind_in
 from animat.minds.tree.state import NodeOp
 from animat.minds.tree.syntax import NodeReader, TreeFault, WrittenTree
-from animat.minds.tree.xml_reading import XmlTreeReader
 from animat.plugins import AnyMind, Behavior, Invalid
 
 
 def written_tree(spec: TreeMind, kinds: NodeKinds) -> WrittenTree:
     """The scenario's subtrees and blackboard lie over those of a file."""
-    tree = XmlTreeReader(spec.document.name, kinds).read(spec.document.text) if spec.document else None
+    tree = None
+    if spec.document:  # a frozen game has lxml only if it uses XML
+        from animat.minds.tree.xml_reading import XmlTreeReader
+
+        tree = XmlTreeReader(spec.document.name, kinds).read(spec.document.text)
     reader = NodeReader(kinds, {**(tree.subtrees if tree else {}), **spec.subtrees})
     tree = tree or WrittenTree(reader.read(spec.root, ("root",)), {})
     tree.subtrees |= {name: reader.read(node, ("subtrees", name)) for name, node in spec.subtrees.items()}
