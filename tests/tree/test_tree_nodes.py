@@ -225,3 +225,13 @@ def test_watching_changes_nothing_and_tells_the_story():
         world.step(20)
     assert watched.digest() == plain.digest()
     assert next(iter(decisions)).text.endswith("chooses walk (12, 10)")
+
+
+@pytest.mark.parametrize("patrol", [["stop", "idle"], "stop"])
+def test_why_names_the_branch_that_took_over_and_not_the_one_before(patrol):
+    world = alone({"selector": [{"if": "hp > 5", "do": {"face": [0, 1]}}, patrol]})
+    world.step(2)
+    world["A"].set("hp", 9)
+    for _ in range(2):
+        world.step()
+        assert world.why("A").acting == ["face (0, 1)"]

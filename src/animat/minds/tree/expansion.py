@@ -68,7 +68,8 @@ class BoundNode:
             bounds = (f"{SYMBOLS[name]} {parts.get(name, '')}" for name in order[1:])
             return " ".join([parts.get("of", ""), " and ".join(bounds)]).strip()
         if self.op in TIMED:
-            return " ".join([self.kind.name, *(f"{value} {name}" for name, value in parts.items())])
+            times = (f"{value} {name[:-1] if value == '1' else name}" for name, value in parts.items())
+            return " ".join([self.kind.name, *times])
         first = next((port.name for port in self.kind.ports if port.name and self.op >= NodeOp.INVERT), None)
         ports = ", ".join(value if name == first else f"{name} {value}" for name, value in parts.items())
         return f"{self.kind.name} {ports}".strip()

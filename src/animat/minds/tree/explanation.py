@@ -125,14 +125,23 @@ def _blackboard(plan: Blueprint, me: TreeHandle, label: Callable[[int], str]) ->
             yield name, bool(first) if start.type is ValueType.FLAG else first
 
 
-def _deciding(views: list[NodeView], nodes: list[BoundNode], last: int) -> int | None:
+def _abandoned(visited: list[tuple[BoundNode, NodeStatus]]) -> set[BoundNode]:
+    """The nodes below a halted one. However they ended, they have no part in the present choice."""
+    halted, below = {node for node, status in visited if status is NodeStatus.HALTED}, set[BoundNode]()
+    for node, _ in visited:
+        if node.parent in halted or node.parent in below:
+            below.add(node)
+    return below
+
+
+def _deciding(views: list[NodeView], nodes: list[BoundNode], last: int, past: set[BoundNode]) -> int | None:
     """The last test or failed action before the node `last`, or the score by which that was chosen."""
     chosen = set[BoundNode]()
     node: BoundNode | None = nodes[last] if last < len(nodes) else None
     while node and node.parent:
         chosen.update([node] * (node.parent.op is NodeOp.UTILITY))
         node = node.parent
-    for at in reversed(range(last)):
+    for at in (at for at in reversed(range(last)) if nodes[at] not in past):
         is_tested = views[at].role == "condition" and views[at].status in ("success", "failure")
         is_barred = nodes[at].op in (NodeOp.COOLDOWN, NodeOp.TIMEOUT) and views[at].status == "failure"
         is_tested |= views[at].role == "action" and views[at].status == "failure"
@@ -149,13 +158,12 @@ def view_of(plan: Blueprint, me: TreeHandle, label: Callable[[int], str]) -> Tre
         )
         for node, it in visited
     ]
-    leaves = [at for at, view in enumerate(views) if view.role != "control"]
+    nodes, past = [node for node, _ in visited], _abandoned(visited)
+    leaves = [at for at, view in enumerate(views) if view.role != "control" and nodes[at] not in past]
     ended = [at for at in leaves if views[at].role == "action" and views[at].status in ("success", "failure")]
     acting = [at for at in leaves if views[at].status == "running"] or ended[-1:]
     decided_by = None
-    if (
-        at := _deciding(views, [node for node, _ in visited], acting[0] if acting else len(views))
-    ) is not None:
+    if (at := _deciding(views, nodes, acting[0] if acting else len(views), past)) is not None:
         views[at] = view = replace(views[at], decided=True)
         answer = {"success": "yes", "failure": "no"}.get(view.status) if view.role == "condition" else ""
         facts = ", ".join(filter(None, [answer, view.note])) or view.status
