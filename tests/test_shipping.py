@@ -118,7 +118,7 @@ def test_a_frozen_game_runs_with_no_python_and_no_home(installed, digest, tmp_pa
     colors, played = result.stdout.splitlines()[-2:]
     assert int(colors) > 10 and played == digest and not any(home.iterdir())
     names = {file.name for file in (shipped / "_internal").iterdir()}
-    assert not names & {"pandas", "pyarrow", "matplotlib", "scipy", "lxml", "uvicorn", "mypy"}
+    assert not names & {"pandas", "pyarrow", "matplotlib", "scipy", "lxml", "uvicorn", "mypy", "IPython"}
 
     # Without some of its machine code it compiles, with helpers that don't start the game again.
     partial = shutil.copytree(shipped, tmp_path / "partial", symlinks=True, copy_function=os.link)

@@ -29,6 +29,8 @@ NEVER_USED = (
     *("numba.pycc", "numba.tests", "zstandard.backend_cffi"),
     *("pydantic.mypy", "pydantic.v1.mypy", "pydantic.v1._hypothesis_plugin"),
 )
+# Numba, Rich and Pillow use these if they are installed, and they bring Matplotlib and much else.
+NOTEBOOKS = ("IPython", "ipywidgets")
 # Most of Pillow's size. Colors and maps need none of it.
 PICTURE_CODECS = ("PIL._avif", "PIL._imagingcms", "PIL._imagingft", "PIL._imagingtk", "PIL._webp")
 # What animat imports only for some uses, each with the words that show such a use.
@@ -67,6 +69,7 @@ class FrozenGame:
                 text += f"\n{file.name}\n{_text(file)}"
         self.unused = [module for module, words in OPTIONAL.items() if not re.search(words, text, re.I)]
         self.unused_parts = NEVER_USED + (() if re.search(PICTURES, text) else PICTURE_CODECS)
+        self.unused_parts += tuple(module for module in NOTEBOOKS if module not in text)
 
     def modules(self) -> Iterator[str]:
         """Those that are imported by name, or by a file that is run by its path."""
