@@ -80,12 +80,13 @@ class ProjectFiles:
 
         new = self._built(self._loader, patch, {}, carries_on=True)
         # One that was set during the run would otherwise keep that value.
-        rewritten = (
-            name for name in new.params if before.get(PARAMS + name) != self.written.get(PARAMS + name)
-        )
-        new.params.update(
-            {name: self.written[PARAMS + name] for name in rewritten if PARAMS + name in self.written}
-        )
+        rewritten = {
+            name: self.written[path]
+            for name in new.params
+            if (path := PARAMS + name) in self.written.keys() - self.overrides.keys()
+            and before.get(path) != self.written[path]
+        }
+        new.params.update(rewritten)
         return new
 
     def _built(
