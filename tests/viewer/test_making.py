@@ -208,6 +208,34 @@ def test_a_number_typed_outside_the_range_leaves_a_slider_its_steps(show, folder
         expect(page.get_by_label("Value of feed")).to_have_value("10")
 
 
+def test_sliders_keep_their_values_through_renames_and_a_mended_file_leaves_no_error(show, folder):
+    with show(folder.load()) as (viewer, page):
+        page.get_by_label("feed", exact=True).fill("4")
+        expect_eggs(page, 1, 4)
+        page.get_by_label("pace", exact=True).fill("2")
+        expect_eggs(page, 2, 8)
+        folder.edit("farm.yaml", "pace:", "haste:")
+        folder.edit("farm.yaml", "feed:", "grain:")
+        told(page, "The edit was not taken up")
+        page.get_by_label("pace", exact=True).fill("1")
+        expect(page.locator("#notices .bad")).to_have_count(2)
+        folder.edit("hens.py", "feed", "grain")
+        folder.edit("hens.yaml", "$pace", "$haste")
+        told(page, "now applies to params.haste")
+        assert page.locator("#notices .bad").count() == 0
+        expect_eggs(page, 3, 12)
+        assert viewer.world["Ada"].get("speed") == 2
+
+
+def test_a_color_that_is_saved_takes_the_place_of_coloring_by_a_trait(show, folder):
+    folder.edit("hens.yaml", "Duck: {speed: 1, senses: {sight: 4}}", "Duck: {}")
+    folder.edit("hens.yaml", "eggs: 0", "eggs: 0, broody: false")
+    with show(folder.load()) as (_, page):
+        expect(page.get_by_label("Color by")).to_have_value("broody")
+        folder.edit("hens.yaml", "mind: lay", "mind: lay, look: {color: tan}")
+        expect(page.get_by_label("Color by")).to_have_value("")
+
+
 def test_an_override_is_marked_and_follows_a_rename_until_it_is_reset_or_the_file_changes(show, folder):
     def restart(ducks):
         go_to(page, 1)

@@ -90,6 +90,9 @@ export class App {
     this.hidden = new Set(scene.looks.flatMap((look, kind) => (isHidden(look) ? [kind] : [])));
     this.scene = scene;
     this.grids.clear();
+    // Until the user picks another coloring, it follows the scenario's.
+    if (!another && this.watched.shading === before.shading && scene.shading !== before.shading)
+      this.watch({ shading: scene.shading });
     if (scene.server === before?.server && scene.run === before.run) return;
     if (before && scene.server !== before.server) this.surprise = "The server has a new world.";
     else if (before)
@@ -107,6 +110,7 @@ export class App {
     this.#heard = serial;
     if (!isNews) return;
     this.news = lines;
+    this.error = null; // it was of the files as they were
     clearTimeout(this.#newsTimer);
     this.#newsTimer = setTimeout(() => this.set({ news: [] }), NEWS_MILLISECONDS * lines.length);
   }
@@ -174,7 +178,7 @@ export class App {
     return reply;
   }
 
-  /** An error stays until it is dismissed, or the user's next request succeeds. */
+  /** An error stays until it is dismissed, or the user's next request or edit succeeds. */
   complain(error) {
     this.set({ error });
   }
