@@ -7,6 +7,7 @@ import subprocess
 import zipfile
 from pathlib import Path
 
+import critters_package
 import pytest
 from worlds import python
 
@@ -194,3 +195,28 @@ def test_no_mind_or_feature_imports_a_library_that_a_frozen_game_leaves_out():
     failed = result.stdout.split()
     assert result.returncode == 0 and "animat.record.plots" in failed, result.stderr
     assert not [name for name in failed if not name.startswith(ONLY_ON_USE)]
+
+
+def test_a_frozen_game_takes_the_files_of_a_plugin_that_it_registers(tmp_path):
+    critters_package.write(tmp_path)
+    game = write(tmp_path, {"game.py": "from critters.temperature import Temperature"})
+    assert {file.name for file in game.files} == {"winter.yaml", "temperature.js"}
+
+
+def test_a_frozen_game_takes_an_installed_plugins_metadata_and_files(tmp_path):
+    pytest.importorskip("PyInstaller")
+    (site := tmp_path / "site").mkdir()
+    critters_package.write(site)
+    critters_package.install(site)
+    (site / "critters/__init__.py").touch()
+    write(tmp_path / "game", {"game.py": ""})
+    script = f"""
+import runpy
+from PyInstaller.config import CONF
+CONF.update(main_script={str(tmp_path / "game/game.py")!r}, workpath="build", distpath="dist", pathex=[])
+hook = runpy.run_path({str(ROOT / "src/animat/shipping/hooks/hook-animat.py")!r})
+print(*hook["hiddenimports"], *(source for source, _ in hook["datas"]), sep="\\n")
+"""
+    result = python("-c", script, cwd=site)
+    taken = {Path(line).name for line in result.stdout.splitlines()}
+    assert {"critters.machine", "critters-1.0.dist-info", "machine.js"} <= taken, result.stderr

@@ -6,18 +6,17 @@ import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from importlib.metadata import entry_points
 from pathlib import Path
 
 from animat import examples
 from animat.core.cache import PREBUILT
-from animat.registry import ENTRY_POINTS
 from animat.scenario.files import TEMPLATES
 
 PACKAGE = examples.FOLDER.parent
 MOST_DEPTH = 4
 SCENARIO_SUFFIXES = {".yaml", ".yml", ".json", ".xml"}
 SCENARIO_KEYS = re.compile(r'^(templates|population|extends) *:|"(templates|population)" *:|<State\b', re.M)
+PLUGIN_FILES = re.compile(r"^\s+(panels|stock_minds) *=", re.M)
 # The files that may name further ones.
 TEXT_SUFFIXES = {*SCENARIO_SUFFIXES, ".tmj", ".tmx", ".tsj", ".tsx", ".tj", ".tx"}
 
@@ -59,7 +58,9 @@ class FrozenGame:
         data = [file for file in nearby if file.suffix != ".py"]
         text = "\n".join(map(_text, self._code))
         run_by_path = [file for file in self._code[1:] if file.name in text]
-        self.files = [*run_by_path, *_reached([*filter(_is_scenario, data)], data)]
+        plugins = [file for file in self._code if PLUGIN_FILES.search(_text(file))]
+        reached = _reached([*plugins, *filter(_is_scenario, data)], data)
+        self.files = [*run_by_path, *reached[len(plugins) :]]
         text += "".join(f"\n{file.name}\n{_text(file)}" for file in self.files)
         # A bundled example is used by its name, and may extend another.
         self.examples: list[str] = []
@@ -77,7 +78,6 @@ class FrozenGame:
             parts = file.relative_to(PACKAGE.parent).with_suffix("").parts
             if file.suffix == ".py" and parts[-1] != "__main__":
                 yield ".".join(parts).removesuffix(".__init__")
-        yield from (entry.module for entry in entry_points(group=ENTRY_POINTS))
         for file in self._code:
             yield from _imports(file)
 
