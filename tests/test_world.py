@@ -173,3 +173,7 @@ def test_an_empty_world_runs():
     world = animat.load({"world": {"size": [1, 1]}})
     world.step(2)
     assert (world.tick, world.count(), world.positions().shape, len(world.table())) == (2, 0, (0, 3), 0)
+
+
+def test_a_whole_size_can_be_looped_over():
+    assert repr(make({}, size=(3, 2.5)).size) == "(3, 2.5)"

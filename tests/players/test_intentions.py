@@ -393,3 +393,23 @@ def test_an_action_with_parameters_that_cannot_be_passed_is_refused():
     for function, options in [(two_targets, {}), (any_text, {}), (unaimed, {"on": "Chest"})]:
         with pytest.raises(AnimatError, match=f"the action {function.__name__}"):
             animat.action(**options)(function)
+
+
+def test_a_game_passes_its_own_vectors_also_while_recording(tmp_path):
+    pygame = pytest.importorskip("pygame")
+
+    def play(vector):
+        world = small()
+        with world.record(tmp_path / vector.__name__):
+            hero = world.spawn("Hero", at=vector((3, 3)))
+            hero.intend("move", step=vector((0, 1)))
+            world.step()
+            world.intend([hero.id], "move", step=vector((1, 0)))
+            world.step()
+            assert hero.position == (4, 4, 0)
+            hero.intend(hero.action("go_to", place=vector((9, 9))))
+            hero.place(vector((5, 5)))
+            world.step()
+        return world.digest()
+
+    assert play(pygame.Vector2) == play(tuple)

@@ -88,9 +88,15 @@ def flag(given: Any) -> bool:
     return bool(given)
 
 
+def is_foreign_vector(given: Any) -> bool:
+    """Whether it is another library's vector, such as pygame's Vector2."""
+    kind = type(given)
+    return kind is not Vec and hasattr(kind, "x") and hasattr(kind, "__len__") and len(given) in (2, 3)
+
+
 def sequence(given: Any, lengths: tuple[int, ...], expected: str) -> list[Any]:
     items = given.tolist() if isinstance(given, np.ndarray) else given
-    if not isinstance(items, (tuple, list, Vec)) or len(items) not in lengths:
+    if not (isinstance(items, (tuple, list, Vec)) or is_foreign_vector(items)) or len(items) not in lengths:
         raise ValueError(f"expected {expected}, got {given!r:.60}")
     return list(items)
 

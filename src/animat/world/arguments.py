@@ -5,7 +5,7 @@ from typing import Any
 from animat.core.errors import AnimatError
 from animat.core.memory import processors
 from animat.engine.engine import Engine
-from animat.model.values import LARGEST, whole
+from animat.model.values import LARGEST, is_foreign_vector, whole
 
 MOST_THREADS = 256
 # Beyond this, the serial stages leave little for more threads to gain.
@@ -44,9 +44,11 @@ def text(name: str, given: Any) -> str:
 
 
 def plain(given: Any, engine: Engine) -> Any:
-    """An argument with each entity in it replaced by its id."""
-    if not isinstance(given, (dict, list, Identified)):
+    """An argument with each entity in it replaced by its id, and each foreign vector by a tuple."""
+    if type(given) in (tuple, str, int, float):  # asking a class for what it lacks is slow
         return given
+    if not isinstance(given, (dict, list, Identified)):
+        return tuple(given) if is_foreign_vector(given) else given
     if isinstance(given, dict):
         return {key: plain(value, engine) for key, value in given.items()}
     if isinstance(given, list):

@@ -168,8 +168,10 @@ class World:
 
     @property
     def size(self) -> tuple[float, float]:
-        """Its width and height, in tiles. A world with no space is drawn in 100 by 100."""
-        return self._state.width, self._state.height
+        """Its width and height, in tiles, as ints if whole. A world with no space is drawn in 100 by 100."""
+        s = self._state
+        width, height = (int(side) if side.is_integer() else side for side in (s.width, s.height))
+        return width, height
 
     @property
     def seed(self) -> int:
