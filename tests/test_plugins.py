@@ -20,7 +20,19 @@ import animat
 from animat import AnimatError, registry
 from animat.core.jit import Kernel
 from animat.core.structs import struct
-from animat.plugins import Command, Plugin, Spec, Stage, State, System, column, compiled, kernel, register
+from animat.plugins import (
+    Command,
+    Plugin,
+    Spec,
+    Stage,
+    State,
+    System,
+    column,
+    compiled,
+    kernel,
+    register,
+    scalar,
+)
 from animat.scenario.schema.derive import json_schema
 
 SOURCE = Path(animat.__file__).parent
@@ -147,6 +159,14 @@ class Misspelled(State):
     fever = column(np.float64, "entity", doc="its degrees")
 
 
+class Shapeless(State):
+    fever = column(np.float64, doc="its degrees")
+
+
+class Worded(State):
+    nickname = column(str, "entities", doc="what it is called")
+
+
 class Needed(Spec):
     needed: int
 
@@ -159,6 +179,10 @@ class Needed(Spec):
         ({"name": "a", "template_keys": Speed}, "declares the key 'speed'"),
         ({"name": "a", "scenario_keys": Needed}, "'needed' needs a default"),
         ({"name": "a", "always": True, "columns": Misspelled}, "did you mean 'entities'"),
+        ({"name": "a", "columns": Shapeless}, "fever needs a dimension"),
+        ({"name": "a", "columns": Worded}, "nickname must hold numbers"),
+        ({"name": "a", "always": True, "commands": lambda _: {"zap": print}}, "class, not by 'zap'"),
+        ({"name": "a", "always": True, "systems": lambda _: [System("a", "close")]}, "must be a Stage"),
         ({"name": "a", "panels": {"A": Path("lost.js")}}, "no file lost"),
         ({"name": "a", "command_specs": {"zap": Command}}, "needs a field 'zap'"),
         ({"name": "a", "save": lambda self, strict: 1}, "needs `restore`"),
@@ -218,6 +242,8 @@ def test_a_kernel_without_types_and_a_column_named_like_a_method_are_refused():
         ("s.tcik += 1", "unknown column 'tcik'; did you mean 'tick'"),
         ("s.tick = s.kind[0.5]", "indexing doesn't compile"),
         ("s.tick = len([1, s.tick])", "it allocates"),
+        ("s.tick = np.zeros(3).size", "it allocates"),
+        ("s.tally[0] = 1", "unknown column 'tally'.*annotate the state with the class"),
         ("s.tick = plain()", "it uses plain, which is no constant, and not @compiled"),
     ],
 )
@@ -225,7 +251,8 @@ def test_a_kernel_without_types_and_a_column_named_like_a_method_are_refused():
 def test_a_mistake_in_a_kernel_is_told_with_its_line(mistake, said, in_helper):
     inner, outer = (mistake, "helper(s)") if in_helper else ("pass", mistake)
     source = f"@compiled\ndef helper(s: State):\n    {inner}\n@kernel\ndef age(s: State):\n    {outer}"
-    scope = {"State": State, "kernel": kernel, "compiled": compiled, "plain": lambda: 1, "__name__": "ageing"}
+    scope = {"State": State, "kernel": kernel, "compiled": compiled, "np": np, "plain": lambda: 1}
+    scope["__name__"] = "ageing"
     exec(compile(source, "ageing.py", "exec"), scope)
     with pytest.raises(AnimatError, match=f"^ageing.py:{3 if in_helper else 6}: in the kernel age: {said}"):
         Kernel.defined.pop()(State())
@@ -438,3 +465,66 @@ def test_a_measured_property_sees_others_as_they_are_now(own_plugins):
     assert world.values("A", "richer").tolist() == [1, 0, 1]
     world[3].set("gold", 9), world.remove(1)
     assert world.values("A", "richer").tolist() == [1, 0]
+
+
+def test_a_kernel_that_forgets_its_result_is_told_so():
+    @kernel
+    def forgetful(s: State) -> int:
+        s.tick += 0
+
+    with pytest.raises(AnimatError, match="forgetful: it can end without returning"):
+        Kernel.defined.pop()(State())
+
+
+def test_a_misspelled_hook_is_warned_of(own_plugins, caplog):
+    register(type("Sound", (Plugin,), {"name": "a", "systems": lambda _: (), "system": 1, "started": 0}))
+    assert not caplog.text
+    register(type("Faulty", (Plugin,), {"name": "b", "system": lambda _: ()}))
+    assert "doesn't use `system`; did you mean `systems`?" in caplog.text
+
+
+def test_no_built_in_plugin_seems_to_misspell_a_hook():
+    assert not [pair for plugin in registry._built_in().values() for pair in registry._misspellings(plugin)]
+
+
+class Moods(State):
+    gloom = scalar(float, "of all")
+    cheer = column(np.float32, "entities", doc="of each")
+
+
+def moody(**members):
+    register(type("Moody", (Plugin,), {"name": "moody", "always": True, "columns": Moods, **members}))
+    return make({"A": {}}, {"all": {"template": "A", "count": 2}})
+
+
+def test_an_assignment_that_compiled_code_would_miss_is_refused(own_plugins):
+    world = moody(explain=lambda self, row: self.engine.state.cheer[row])
+    s = world._state
+    s.cheer += 1
+    s.gloom = 2
+    with pytest.raises(AnimatError, match="cheer can't be replaced"):
+        s.cheer = s.cheer + 1
+    with pytest.raises(AnimatError, match="no 'glooom' to set; did you mean 'gloom'"):
+        s.glooom = 3
+    assert json.loads(json.dumps(world.copy().why(1).as_dict()))["features"] == [1]
+
+
+def test_a_mistake_in_a_member_is_told_once_with_its_line(own_plugins, caplog):
+    @struct
+    class Moody(animat.Agent):
+        _s: Moods
+
+        @property
+        def misspelled(self) -> float:
+            return self._s.cheeer[self._row]
+
+        @property
+        def slow(self) -> float:
+            return float(json.dumps(1))
+
+    world = moody(members=Moody)
+    line = Moody.misspelled.fget.__code__.co_firstlineno + 2
+    with pytest.raises(AnimatError, match=rf"test_plugins.py:{line}: .*'cheeer'; did you mean 'cheer'"):
+        world.values("A", "misspelled")
+    assert [world.values("A", "slow").tolist() for _ in range(3)] == [[1, 1]] * 3
+    assert caplog.text.count("runs uncompiled") == 1

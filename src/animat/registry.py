@@ -3,6 +3,7 @@
 import inspect
 import logging
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -11,6 +12,8 @@ from typing import Any, TypeVar, get_args
 
 from animat.core.errors import AnimatError
 from animat.runtime.plugin import Plugin
+
+log = logging.getLogger("animat")
 
 P = TypeVar("P", bound=type[Plugin])
 
@@ -67,7 +70,7 @@ def _installed() -> dict[str, type[Plugin]]:
         try:
             _add(plugins, entry.load())
         except Exception as error:  # worlds that don't use it must still load
-            logging.getLogger("animat").warning("the plugin %s is left out: %s", entry.value, error)
+            log.warning("the plugin %s is left out: %s", entry.value, error)
     return plugins
 
 
@@ -78,7 +81,18 @@ def _add(plugins: dict[str, type[Plugin]], plugin: Any) -> None:
         raise AnimatError(f"two plugins are named {plugin.name!r}: {other} and {plugin}")
     if fault := next(_faults(plugin), None):
         raise AnimatError(f"the plugin {plugin.name}: {fault}")
+    for name, hook in _misspellings(plugin):
+        log.warning("the plugin %s: animat doesn't use `%s`; did you mean `%s`?", plugin.name, name, hook)
     plugins[plugin.name] = plugin
+
+
+def _misspellings(plugin: type[Plugin]) -> Iterator[tuple[str, str]]:
+    """Each member of its own whose name is nearly that of a hook which it leaves out."""
+    own = {name for base in plugin.__mro__ if base not in Plugin.__mro__ for name in vars(base)}
+    hooks = [name for name in vars(Plugin) if name not in own and not name.startswith("_")]
+    for name in sorted(own - vars(Plugin).keys()):
+        if not name.startswith("_"):
+            yield from ((name, hook) for hook in get_close_matches(name, hooks, 1, 0.9))
 
 
 def _faults(plugin: type[Plugin]) -> Iterator[str]:
@@ -92,6 +106,11 @@ def _faults(plugin: type[Plugin]) -> Iterator[str]:
     for verb, spec in plugin.command_specs.items():
         if verb not in spec.model_fields:
             yield f"{spec.__name__} needs a field {verb!r}, which is its verb"
+    for name, declared in plugin.columns.columns.items() if plugin.columns else ():
+        if not declared.shape:
+            yield f'the column {name} needs a dimension, such as "entities"; one number is a `scalar`'
+        if declared.dtype.kind in "OSU":
+            yield f"the column {name} must hold numbers or flags; keep other things in the plugin's `save`"
     if plugin.save is not Plugin.save and plugin.restore is Plugin.restore:
         yield "it has `save`, so it needs `restore`"
     for name, method in inspect.getmembers(Plugin, inspect.isroutine):

@@ -358,7 +358,7 @@ class Library:
                 kernel = jit.load(empty, args, variant, specialize)
             return _loaded.setdefault(identity, kernel) if variant else kernel
         except Exception as error:  # Numba meets some unsupported code with errors of any type
-            self._linter.report(program, error)
+            self._linter.report(program, error, type(self.state))
             return None
 
 

@@ -23,6 +23,8 @@ from animat.behaviors.inspection import (
 )
 from animat.behaviors.program import Program
 from animat.behaviors.randomness import unseeded_draws
+from animat.core.columns import Columns
+from animat.core.diagnostics import column_mistake
 from animat.core.errors import AnimatError, unknown
 from animat.core.notebooks import name_cells
 from animat.model.definitions import TraitInfo
@@ -210,10 +212,13 @@ class Linter:
         code = program.behavior.code
         _warn(program, f"{code.co_filename}:{code.co_firstlineno}", f"it calls {callee}, which does")
 
-    def report(self, program: Program, error: Exception) -> None:
+    def report(self, program: Program, error: Exception, state: type[Columns]) -> None:
         """Warn of what stopped the compiler, unless it is a misspelling, which Python would meet too."""
         where, reason, missing = obstacle(program, error)
         self._check_name(program, where, *missing)
+        code, cause = program.first_failure() or (program.behavior.code, error)
+        if found := column_mistake(code, state, cause):
+            raise _mistake(program, *found)
         if refusal := re.search(r"this [\w ]+ is read-only here; [^\n\x1b]*", str(error)):
             raise _mistake(program, where, refusal[0])
         if missing[0] == OF_OTHER and missing[1] in MEMBERS:
@@ -221,6 +226,8 @@ class Linter:
         if reason == READ_ONLY:
             shared = "code that runs together only reads globals and others' traits"
             raise _mistake(program, where, f"{reason}: {shared}; take a .copy(), or {GO_LIVE}")
+        if re.fullmatch(r"indexing doesn't compile for (list|tuple|array) and float.*", reason):
+            reason += "; a trait is a float unless it is declared as in {type: int, value: 0}"
         log.debug("the compiler says", exc_info=error)
         _warn(program, where, reason)
 

@@ -204,7 +204,10 @@ class Columns:
             slot = cls.block_starts[base][1] if base in cls.block_starts else cls.directory_size
             for name, declared in vars(base).get("declared", {}).items():
                 if name in cls.slots or name in (*vars(Columns), "address", "sizes", "arrays", "absent"):
-                    raise AnimatError(f"{base.__name__} declares {name!r}, which the state has already")
+                    raise AnimatError(
+                        f"{base.__name__} declares {name!r}, which the state has already; the engine and "
+                        "all plugins share one set of names, so give it another"
+                    )
                 cls.slots[name] = slot
                 if isinstance(declared, Column):
                     cls.columns[name] = declared

@@ -86,9 +86,14 @@ REASONS: dict[str, Callable[..., str]] = {
         f"{re.split('[.~@]', name)[0] if name[0] != '$' else 'a value'} is {type_name(one)} in one place "
         f"and {type_name(other)} in another"
     ),
-    r"NRT required but not enabled": lambda: "it allocates; keep the values in a column",
+    r"NRT required but not enabled|Only accept returning of array": lambda: (
+        "it allocates; keep the values in a column"
+    ),
     r"NameError: (name '\w+' is not defined)": str,
     r"Untyped global name '(\w+)'": lambda name: f"it uses {name}, which is no constant, and not @compiled",
+    r"No conversion from none to \w+ for '\$\w*return": lambda: (
+        "it can end without returning the number that its annotation promises"
+    ),
     r"Can't unify return type": lambda: "it returns different types in different places",
     r"Cannot infer the type|imprecise": lambda: (
         "it has an empty list or dict, and nothing says what goes in it"
@@ -114,17 +119,35 @@ def missing_in(text: str) -> tuple[str, str]:
     return (found["owner"], found["name"]) if found else ("", "")
 
 
-def kernel_error(code: CodeType, state: type[Columns], error: Exception) -> AnimatError:
-    """For a plugin's kernel that doesn't compile. The mistake may be in a function that it calls."""
+def _innermost(code: CodeType, error: Exception) -> tuple[str, str]:
+    """The deepest line outside the libraries at which `code` failed, and what Numba said there."""
     whole = COLOR.sub("", str(error))
     places = sorted([*PLACE.finditer(whole), *EXCERPT.finditer(whole)], key=re.Match.start)
     own = next((each for each in places if LIBRARIES.isdisjoint(Path(each[1]).resolve().parents)), None)
-    text = NESTED.split(whole[: own.start()] if own else whole)[-1]
     line = getattr(getattr(error, "loc", None), "line", code.co_firstlineno)
-    owner, name = missing_in(text)
-    if owner and state.__name__.startswith(owner):
-        reason: str | None = unknown("column", name, state.slots)
-    else:
-        reason = reason_in(text)
     where = f"{own[1]}:{own[2]}" if own else f"{code.co_filename}:{line}"
-    return AnimatError(f"{where}: in the kernel {code.co_name}: {reason or 'this line does not compile'}")
+    return where, NESTED.split(whole[: own.start()] if own else whole)[-1]
+
+
+def _missing_column(text: str, state: type[Columns]) -> str | None:
+    owner, name = missing_in(text)
+    is_struct = re.search(rf"(of type |setattr: \(){owner}\(", text)
+    if is_struct or owner not in (each.__name__ for each in state.__mro__):
+        return None
+    if state.core and (name in state.slots or owner == state.core.__name__):
+        fix = "if it is a plugin's, annotate the state with the class that declares it"
+        return f"{unknown('column', name, state.core.slots)} ({fix})"
+    return unknown("column", name, state.slots)
+
+
+def column_mistake(code: CodeType, state: type[Columns], error: Exception) -> tuple[str, str] | None:
+    """Where a plugin's member of `me` asks for a column that it doesn't have, and what to say."""
+    where, text = _innermost(code, error)
+    return (where, reason) if (reason := _missing_column(text, state)) else None
+
+
+def kernel_error(code: CodeType, state: type[Columns], error: Exception) -> AnimatError:
+    """For a plugin's kernel that doesn't compile. The mistake may be in a function that it calls."""
+    where, text = _innermost(code, error)
+    reason = _missing_column(text, state) or reason_in(text) or "this line does not compile"
+    return AnimatError(f"{where}: in the kernel {code.co_name}: {reason}")

@@ -76,7 +76,11 @@ class Engine:
 
     def add(self, plugin: type[Plugin]) -> None:
         self.plugins[plugin.name] = instance = plugin(self)
-        self.handlers.update(instance.commands())
+        handlers = instance.commands()
+        if strays := [each for each in handlers if not isinstance(each, type)]:
+            cause = f"`commands` must give each handler by its command's class, not by {strays[0]!r}"
+            raise AnimatError(f"the plugin {plugin.name}: {cause}")
+        self.handlers.update(handlers)
 
     def _make_room(self) -> None:
         self.population.make_room()

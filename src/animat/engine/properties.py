@@ -33,8 +33,8 @@ def property_type(model: Model, name: str) -> type | None:
 
 
 @cache
-def _getter(name: str) -> Behavior:
-    return compose(f"me.{name}", f"def composed(me):\n    return me.{name}", {})
+def _getter(name: str, compiled: bool) -> Behavior:
+    return Behavior(compose(f"me.{name}", f"def composed(me):\n    return me.{name}", {}).function, compiled)
 
 
 def _reading_loop(function: Any) -> Callable[..., None]:
@@ -48,7 +48,9 @@ def _reading_loop(function: Any) -> Callable[..., None]:
 
 def read_property(library: Library, name: str) -> Array:
     """By row. The dead have 0."""
-    s, getter = library.state, _getter(name)
+    s, getter = library.state, _getter(name, True)
+    if getter in library.refused:  # it has been warned of
+        getter = _getter(name, False)
     library.register(getter)
     read, symbols = library.bind(getter, _reading_loop, 0, array(np.float64), is_turn=False)
     library.fit()

@@ -25,8 +25,26 @@ class State(Turns):
 
     read_property: Callable[[str], Array]  # one that a plugin adds to `me`, by row
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        # Checking takes time, so only worlds with a user's columns pay for it.
+        if cls.declared and not cls.__module__.startswith("animat."):
+            cls.__setattr__ = _set_checked  # type: ignore[method-assign, assignment]
+
 
 State.core = State
+
+
+def _set_checked(s: State, name: str, value: Any) -> None:
+    """Python would take these assignments, and compiled code and snapshots would never see them."""
+    if name in s.columns and value is not s.arrays[name]:
+        raise AnimatError(f"the column {name} can't be replaced; set its cells, as in s.{name}[:] = ...")
+    if name not in s.slots and not name.startswith("_") and not hasattr(s, name):
+        classes = [each for each in type(s).__mro__ if "__setattr__" in vars(each) and each is not object]
+        own = [declared for each in classes for declared in vars(each)["declared"]]
+        for close in get_close_matches(name, own, 1, 0.85):
+            raise AnimatError(f"the state has no {name!r} to set; did you mean {close!r}?")
+    object.__setattr__(s, name, value)
 
 
 def build_state(model: Model, workers: int, plugins: Sequence[type[Plugin]]) -> State:

@@ -77,6 +77,10 @@ class System:
     # With this, `run` does the whole job. This finishes it after the kernel stopped at a row or raised.
     resume: Callable[[int | BaseException], object] | None = None
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.stage, Stage):
+            raise AnimatError(f"the system {self.name!r}: its stage must be a Stage, such as Stage.CLOSE")
+
     def check(self, s: Driver) -> None:
         """The driver calls a kernel by its address, so it can't tell if the arguments are wrong."""
         said = f"the system {self.name!r}"

@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields, is_dataclass
 from textwrap import indent
 from typing import Any
 
+import numpy as np
+
 from animat.behaviors.agent import VERBS
 from animat.behaviors.delegation import Delegating
 from animat.behaviors.mind import Reasons
@@ -79,6 +81,8 @@ def plain_data(value: Any) -> Any:
     """Dataclasses as dicts and vectors as lists, all the way down."""
     if isinstance(value, list | tuple | Vec):
         return [plain_data(each) for each in value]
+    if isinstance(value, np.generic | np.ndarray):  # as a plugin reads from its columns
+        return value.tolist()
     if is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in fields(value)}
     return {key: plain_data(each) for key, each in value.items()} if isinstance(value, dict) else value
