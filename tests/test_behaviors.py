@@ -361,3 +361,26 @@ def test_vectors_do_arithmetic_from_either_side():
     assert isinstance(np.float64(2) * v, Vec)
     assert (v.length, Vec().unit(), tuple(v), np.asarray(v).shape) == (5, Vec(), (3, 4, 0), (3,))
     assert tuple(Vec(1, 0).rotated(90)) == pytest.approx((0, 1, 0))
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_offset_and_distance_take_a_place_as_they_do_an_entity(compiled, caplog):
+    @animat.behavior(compiled=compiled)
+    def survey(me):
+        me.traits.way = me.offset((97, 5))
+        me.traits.gap = me.distance(me.traits.home) if me.distance([97.0, 5.0]) < 6 else -1
+
+    traits = {"home": [4, 97], "way": [0, 0], "gap": 0}
+    world = make({"Surveyor": {"traits": traits, "mind": "survey"}}, behaviors=[survey], wrap=True)
+    surveyor = world.spawn("Surveyor", at=(1, 1))
+    world.step()
+    assert (surveyor.get("way"), surveyor.get("gap")) == (Vec(-4, 4), 5) and "uncompiled" not in caplog.text
+
+
+def test_a_float_trait_that_is_used_as_an_index_gets_the_fix(caplog):
+    @animat.behavior
+    def patrol(me):
+        me.traits.leg = (1, 2, 0)[me.traits.leg]
+
+    make({"Guard": {"traits": {"leg": 0}, "mind": "patrol"}}, behaviors=[patrol])
+    assert "{type: int, value: 0}" in caplog.text

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from numba import types
+
 from animat.behaviors.attempts import give_reason
 from animat.behaviors.ground import OnGround
 from animat.behaviors.hands import Handling
@@ -51,15 +53,36 @@ def _offset_of_anything(me: Other, thing: Any) -> Vec:
     return offset(me._s, me.position, thing.position)
 
 
+def _offset_of_place(me: Any, place: Any) -> Vec:
+    way: Vec = me.offset_to(place)
+    return way
+
+
 def _offset_of(me: Other, thing: Any) -> Vec:
     """The interpreter is spared making two positions, unless the thing is no entity of this call."""
     if isinstance(thing, Other) and thing._s is me._s:
         return Vec(*_offset_between(me._s, me._row, thing._row))
-    return _offset_of_anything(me, thing)
+    return _offset_of_place(me, thing) if hasattr(thing, "__len__") else _offset_of_anything(me, thing)
 
 
-_callee = Callee(_offset_of_anything, inline=True)
-expose(_offset_of, _callee.signature, _callee.lower)
+_FOR_THINGS, _FOR_PLACES = Callee(_offset_of_anything, inline=True), Callee(_offset_of_place, inline=True)
+
+
+def _callee(args: Any) -> Callee:
+    given = args[1].type if isinstance(args[1], types.Optional) else args[1]
+    is_place = (
+        isinstance(given, types.BaseTuple | types.List | types.Array) or getattr(given, "cls", 0) is Vec
+    )
+    return _FOR_PLACES if is_place else _FOR_THINGS
+
+
+expose(
+    _offset_of,
+    lambda args, keywords: _callee(args).signature(args, keywords),
+    lambda context, builder, signature, args: _callee(signature.args).lower(
+        context, builder, signature, args
+    ),
+)
 
 
 @struct
@@ -181,19 +204,19 @@ class Agent(OnGround, Sensing, Handling, Knowing):
         row = find_nearest(self._s, self._row, self._worker, self._kind(template), False)
         return None if row == NO_ROW else self._at(row)
 
-    def offset(self, other: Other) -> Vec:
-        """The shortest way from here to another entity, across the edge of a torus if need be."""
+    def offset(self, other: Other | VecLike) -> Vec:
+        """The shortest way from here to another entity or a place, across the edge of a torus if need be."""
         return _offset_of(self, other)
 
     def offset_to(self, place: VecLike) -> Vec:
         """The shortest way from here to a place."""
         return offset(self._s, self.position, confine(self._s, finite(place)))
 
-    def distance(self, other: Other) -> float:
-        """How far another entity is, by the shortest way."""
+    def distance(self, other: Other | VecLike) -> float:
+        """How far another entity or a place is, by the shortest way."""
         return self.offset(other).length
 
-    def _distance_squared(self, other: Other) -> float:
+    def _distance_squared(self, other: Other | VecLike) -> float:
         """For `compiler.roots`."""
         way = self.offset(other)
         return way.dot(way)
