@@ -26,15 +26,18 @@ def sampled_codes(grid: Array, area: Area, highest: int) -> Array:
     if not codes.size or all(abs(side.step) == 1 for side in area):
         return codes
     tiles = grid[unstepped(area)]
-    ends = (pooled(tiles, area, pick) for pick in (np.minimum, np.maximum))
-    low, high = (each.astype(np.intp, order="C").clip(0, highest) for each in ends)
-    blocks = np.bincount(np.concatenate([low.ravel(), high[high != low]]))
-    rarer = np.where(blocks[low] < blocks[high], low, high)
-    return np.where(blocks[rarer] <= MOST_SHARE * codes.size, rarer.astype(codes.dtype), codes)
+    low, high = (pooled(tiles, area, pick).ravel() for pick in (np.minimum, np.maximum))
+    mixed = np.flatnonzero(low != high)
+    every_low, high = (each.clip(0, highest).astype(np.intp) for each in (low, high[mixed]))
+    blocks = np.bincount(every_low, minlength=highest + 1) + np.bincount(high, minlength=highest + 1)
+    rarer = np.where(blocks[every_low[mixed]] < blocks[high], every_low[mixed], high)
+    is_rare, codes = blocks[rarer] <= MOST_SHARE * codes.size, codes.copy()
+    codes.put(mixed[is_rare], rarer[is_rare])
+    return codes
 
 
 def _pooled_rows(rows: Array, step: int, pick: np.ufunc) -> Array:
-    picked = rows[::step].copy()
+    picked = rows[::step].copy("K")  # a transposing copy is several times slower
     for first in range(1, min(step, len(rows))):
         next_rows = rows[first::step]
         pick(picked[: len(next_rows)], next_rows, out=picked[: len(next_rows)])
