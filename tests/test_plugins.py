@@ -167,6 +167,11 @@ class Worded(State):
     nickname = column(str, "entities", doc="what it is called")
 
 
+@struct
+class Feverish(animat.Agent):
+    _s: Misspelled
+
+
 class Needed(Spec):
     needed: int
 
@@ -183,6 +188,8 @@ class Needed(Spec):
         ({"name": "a", "columns": Worded}, "nickname must hold numbers"),
         ({"name": "a", "always": True, "commands": lambda _: {"zap": print}}, "class, not by 'zap'"),
         ({"name": "a", "always": True, "systems": lambda _: [System("a", "close")]}, "must be a Stage"),
+        ({"name": "a", "always": True, "members": Feverish}, "need `columns = Misspelled`"),
+        ({"name": "a", "members": type("Bare", (animat.Agent,), {})}, "Bare must be marked @struct"),
         ({"name": "a", "panels": {"A": Path("lost.js")}}, "no file lost"),
         ({"name": "a", "command_specs": {"zap": Command}}, "needs a field 'zap'"),
         ({"name": "a", "save": lambda self, strict: 1}, "needs `restore`"),

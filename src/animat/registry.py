@@ -111,6 +111,8 @@ def _faults(plugin: type[Plugin]) -> Iterator[str]:
             yield f'the column {name} needs a dimension, such as "entities"; one number is a `scalar`'
         if declared.dtype.kind in "OSU":
             yield f"the column {name} must hold numbers or flags; keep other things in the plugin's `save`"
+    if plugin.members and "_s" not in vars(plugin.members).get("__dataclass_fields__", ()):
+        yield f"{plugin.members.__name__} must be marked @struct, and extend Agent"
     if plugin.save is not Plugin.save and plugin.restore is Plugin.restore:
         yield "it has `save`, so it needs `restore`"
     for name, method in inspect.getmembers(Plugin, inspect.isroutine):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from difflib import get_close_matches
 from functools import cache
 from typing import Any, cast
@@ -59,9 +60,19 @@ def build_state(model: Model, workers: int, plugins: Sequence[type[Plugin]]) -> 
     for part in (needs, food, containers, sight, organs, perception):
         part.configure(s, model)
     for plugin in plugins:
+        if plugin.members and not plugin.__module__.startswith("animat."):
+            _check_members(plugin.name, plugin.members, s)
         plugin.configure(s, model)
         _check_dimensions(plugin.name, plugin.columns)  # type: ignore[arg-type]
     return s
+
+
+def _check_members(plugin: str, members: type, s: State) -> None:
+    """Compiled code would reach outside the state for columns that no plugin has added to it."""
+    annotated = next(each.type for each in fields(members) if each.name == "_s")
+    for base in getattr(annotated, "__mro__", ()):
+        if vars(base).get("declared") and not isinstance(s, base):
+            raise AnimatError(f"the plugin {plugin}: its members need `columns = {base.__name__}`")
 
 
 @cache
