@@ -148,6 +148,15 @@ def test_a_wall_built_on_someone_moves_them_to_the_nearest_free_tile():
     assert world["a"].position == (2.5, 22.5, 0)
 
 
+def test_what_is_held_leaves_a_new_wall_with_its_holder():
+    templates = {"Porter": {"capacity": 9}, "Box": {"bulk": 1}}
+    world = make(templates, {"a": {"template": "Porter", "at": [1.5, 1.5]}}, size=(3, 3))
+    for box in world.scatter("Box", 9).tolist():
+        world[box].put_in("a")
+    world.terrain.set_tile(1, 1, solid=True)  # four tiles are as near
+    assert (world.positions() == world["a"].position).all() and world["a"].position != (1.5, 1.5, 0)
+
+
 @pytest.mark.parametrize("wrap", [False, True])
 def test_a_crowd_among_changing_walls_is_the_same_on_any_threads_and_across_a_save(wrap):
     def run(threads, save):

@@ -27,7 +27,7 @@ class EntityLookup:
             return self.model.stimuli.order[stimulus_id(who)]
         if who in self.names:
             return self.names[who]
-        if kind is None and (row := find_row(self.state, who)) != NO_ROW:
+        if kind is None and 0 < who <= self.state.last_id and (row := find_row(self.state, who)) != NO_ROW:
             kind = self.state.kind[row]
         return f"{'' if kind is None else self.model.templates.order[kind]}#{who}"
 

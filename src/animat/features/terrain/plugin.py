@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from animat.body.collision import draw_free_places, plan_steps
+from animat.body.containers import carry
 from animat.core.columns import Array
 from animat.core.entities import NOBODY, rows_by_id
 from animat.core.errors import AnimatError, unknown
@@ -186,7 +187,7 @@ class TerrainPlugin(Plugin):
         s = self._state
         rows = rows_by_id(s)
         rows = rows[in_walls(s, s.position[: s.entities], s.kind[: s.entities])[rows]]
-        if s.holder.size and s.tile_word.size:  # what a swimmer carries goes where the swimmer does
+        if s.holder.size:  # what is held goes where its holder does
             rows = rows[s.holder[rows, 0] == NOBODY]
         if not len(rows):
             return
@@ -215,3 +216,5 @@ class TerrainPlugin(Plugin):
                 s.position[members, :2] = (np.column_stack([x, y]) + far) / 2
         move_to_vacancies(s, rows[s.exclusive[s.kind[rows]]], lots)
         touch_all(s, rows)
+        if s.holder.size:
+            carry(s)
