@@ -1,5 +1,6 @@
 import math
 import textwrap
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from worlds import make, python, reloaded
 
 import animat
 from animat import AnimatError, Vec
+from animat.behaviors.failures import place_of
 
 BOOST = 1.5
 TRAITS = {
@@ -384,3 +386,11 @@ def test_a_float_trait_that_is_used_as_an_index_gets_the_fix(caplog):
 
     make({"Guard": {"traits": {"leg": 0}, "mind": "patrol"}}, behaviors=[patrol])
     assert "{type: int, value: 0}" in caplog.text
+
+
+def test_an_error_names_the_users_line_when_another_installation_compiled_the_engine():
+    engine = {}
+    exec(compile("def fail(): 1 / 0", str(Path("/other/animat/behaviors/effects.py")), "exec"), engine)
+    with pytest.raises(ZeroDivisionError) as caught:
+        engine["fail"]()
+    assert place_of(animat.behavior(lambda me: None), caught.value).startswith(__file__)

@@ -3,6 +3,7 @@
 import io
 from collections import Counter
 
+import numpy as np
 import pytest
 from worlds import make
 
@@ -209,3 +210,17 @@ def test_changing_the_ground_brings_back_no_components():
     absent = {*world._state.absent}
     world.terrain.set("heat", 2), world.terrain.set_tile(1, 1, heat=3)
     assert absent and world._state.absent == absent
+
+
+def test_an_uncompiled_behavior_indexes_tiles_with_any_whole_number():
+    @animat.behavior(compiled=False)
+    def hop(me):
+        assert me.tiles_around()[np.int8(7)] == me.tiles_around()[7]
+        with pytest.raises(TypeError):
+            me.tiles_around()[1.0]
+        me.signal("checked")
+
+    world = make({"Frog": {"mind": "hop"}}, {"a": {"template": "Frog", "at": [5, 5]}}, behaviors=[hop])
+    checks = world.on("signal")
+    world.step()
+    assert len(list(checks)) == 1

@@ -413,3 +413,9 @@ def test_a_game_passes_its_own_vectors_also_while_recording(tmp_path):
         return world.digest()
 
     assert play(pygame.Vector2) == play(tuple)
+
+
+def test_an_action_is_not_named_by_keyword():
+    world = animat.load({"world": {"size": [5, 5]}, "templates": {"Hero": {"mind": "external"}}})
+    with pytest.raises(animat.AnimatError, match="the name of the action comes first"):
+        world.spawn("Hero").intend("wait", action="stop")

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from animat.behaviors.diagnostics import cause_of
 from animat.behaviors.functions import Behavior
-from animat.behaviors.origins import is_generated, is_users_file
+from animat.behaviors.origins import is_engines_anywhere, is_generated, is_users_file
 from animat.behaviors.pausing import Paused
 from animat.behaviors.turns import Turn
 from animat.core.entities import NOBODY
@@ -70,6 +70,7 @@ def place_of(behavior: Behavior, error: BaseException) -> str:
     """The innermost line of the user's code."""
     codes = ((frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__))
     places = [(code.co_filename, line) for code, line in codes if not is_generated(code)]
+    places = [each for each in places if not is_engines_anywhere(each[0])]
     own = behavior.code.co_filename, behavior.code.co_firstlineno
     file, line = next((each for each in reversed(places) if each[0] == own[0] or is_users_file(each[0])), own)
     return f"{file}:{line}"

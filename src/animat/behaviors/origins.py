@@ -28,6 +28,12 @@ def is_animats_file(file: str) -> bool:
     return file.startswith((_ANIMAT, COMPOSED)) and not file.startswith(f"{_ANIMAT}examples{os.sep}")
 
 
+def is_engines_anywhere(file: str) -> bool:
+    """Cached machine code names the engine's files where the installation that compiled it has them."""
+    _, found, inner = file.rpartition(f"{os.sep}animat{os.sep}")
+    return bool(found) and is_animats_file(own := f"{_ANIMAT}{inner}") and Path(own).is_file()
+
+
 def is_bundled(code: CodeType) -> bool:
     """Whether it comes with animat, as the examples do."""
     return code.co_filename.startswith(_ANIMAT)

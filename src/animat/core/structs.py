@@ -145,7 +145,7 @@ def _make_listlike(cls: Any) -> None:
 
     @wraps(by_index)
     def __getitem__(self: Any, at: Any) -> Any:
-        return _slice(self, at) if type(at) is slice else by_index(self, at)
+        return _slice(self, at) if type(at) is slice else by_index(self, operator.index(at))
 
     __getitem__.by_index = by_index  # type: ignore[attr-defined]
     cls.__getitem__, cls.__add__ = __getitem__, _join

@@ -16,9 +16,12 @@ from animat.scenario.overrides import Override
 
 SEED = "world.seed"
 MOST_CHARACTERS = 4 * MOST_CACHED_BYTES
-PLAIN = SIMPLE | {int}
 
 _kept: Recent[tuple[Scenario, dict[str, Any]]] = Recent(64)
+
+
+def _is_plain(value: Any) -> bool:
+    return type(value) in SIMPLE or (type(value) is int and abs(value) < 2**63)
 
 
 def _copied(node: Any) -> Any:
@@ -39,8 +42,7 @@ class Validated(NamedTuple):
         if files.states or sum(map(len, files.contents)) > MOST_CACHED_BYTES:
             return None
         overrides = [
-            (path, each if type(each) in PLAIN else Override(path, each).value)
-            for path, each in changes.items()
+            (path, each if _is_plain(each) else Override(path, each).value) for path, each in changes.items()
         ]
         last, seed = overrides[-1] if overrides else ("", None)
         if is_seeded := last == SEED and type(seed) is int and 0 <= seed < 2**63:

@@ -42,6 +42,8 @@ def spelled_intention(actions: Iterable[Any], params: dict[str, Any]) -> list[An
     listed = [each for given in actions for each in (given if isinstance(given, (list, tuple)) else [given])]
     if params and not (len(listed) == 1 and isinstance(listed[0], (str, Behavior))):
         raise AnimatError("parameters can follow only the name of a single action")
+    if "action" in params:
+        raise AnimatError('the name of the action comes first, as in intend("go_to", place=(3, 4))')
     return [_spelled(each, params) for each in listed]
 
 
