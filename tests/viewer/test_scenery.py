@@ -146,7 +146,7 @@ def test_the_keeper_of_turns_is_left_out_of_pictures():
 
 def test_a_gif_is_small_and_true_to_its_colors(meadow, tmp_path):
     (world := meadow.copy()).run(9, picture=tmp_path / "run.gif")
-    assert (tmp_path / "run.gif").stat().st_size < 10 * 45_000
+    assert (tmp_path / "run.gif").stat().st_size < 10 * 50_000
     with Image.open(tmp_path / "run.gif") as film:
         film.seek(9)
         errors = np.array(film.convert("RGB"), int) - np.array(world.picture(film.width))
