@@ -21,6 +21,7 @@ LONGEST = (
     *("test_shipping.py", "test_patch_examples.py", "test_docs.py", "test_processes.py", "test_page.py"),
     *("test_validation.py", "test_plugins.py", "test_any_sequence.py", "test_replay.py", "test_sweeps.py"),
     *("test_notebook.py", "test_fuzz.py", "test_firefox.py", "test_any_sequence_at_the_fair.py"),
+    *("test_history.py", "test_making.py", "test_map.py", "test_server.py", "test_damaged_files.py"),
 )
 
 

@@ -58,7 +58,7 @@ WORLDS = {
     "glen": glen,
     "tavern": kept.tavern,
     "fair": partial(fair.fair, plugins=True),
-    "village": partial(example, "village", 700),
+    "village": partial(example, "village", 700, **{"population.folk.count": 40}),
     "scavenger": partial(example, "scavenger", 900),
 }
 
