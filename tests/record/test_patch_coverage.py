@@ -23,7 +23,7 @@ PLAIN = """
 # Those that do depend on the scenario, and that a hook or the mind's layout renumbers.
 RENUMBERED = """
     cause who sensed door_beliefs doors_open chunk_key tile_legend net_signature key_made key_life outgoing
-    incoming
+    incoming keys_held
 """
 # Plugins whose `save` needs no `patch`: that of the timeline is patched with the scenario at hand.
 UNPATCHED = {"agenda", "rng"}

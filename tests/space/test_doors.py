@@ -65,6 +65,62 @@ def test_a_template_opens_only_the_doors_that_it_names():
     assert walk(world, "G", (3.5, 0.5))[-1, 0] == 3.5
 
 
+def locked(key="Key", **doors):
+    """The thief and the guard stand on a key of a derived template, which is in a bag."""
+    things = {"Key": {"bulk": 1}, "Brass": {"extends": "Key"}, "Bag": {"bulk": 1, "capacity": 1}}
+    things |= {"Thief": TEMPLATES["Thief"] | {"capacity": 1}}
+    population = {name[0]: {"template": name, "at": [0.5, 0.5]} for name in ("Guard", "Bag")}
+    world = drawn(
+        LOOP, "T", doors={"door": {"key": key, **doors}}, templates=TEMPLATES | things, population=population
+    )
+    world.spawn("Brass", at=(0.5, 0.5)).put_in("B")
+    return world
+
+
+def test_a_locked_door_opens_only_for_one_who_holds_its_key():
+    world = locked(shuts_after=2)
+    assert all(walk(world, who, (12.5, 0.5))[:, 1].max() > 2 for who in "GT")
+    world["T"].place((0.5, 0.5))
+    world["B"].put_in("T")
+    assert walk(world, "T", (12.5, 0.5))[:, 1].max() < 1
+
+
+@pytest.mark.parametrize("gains", [True, False])
+def test_a_key_that_changes_hands_changes_a_route_under_way(gains):
+    world = locked()
+    if not gains:
+        world["B"].put_in("T")
+    world["T"].go_to((12.5, 0.5))
+    world.step()
+    world["B"].put_in("T") if gains else world["B"].place((0.5, 0.5))
+    world.step()
+    twin = reloaded(world)
+    for each in (world, twin):
+        each.step(60)
+    assert world["T"].position == (12.5, 0.5, 0) and world.doors["door"].is_open == gains
+    assert twin.digest() == world.digest()
+
+
+def test_a_behavior_opens_a_locked_door_only_with_the_key():
+    @animat.behavior(compiled=False)
+    def rattle(me):
+        me.open_door((1.5, 0.5))
+
+    templates = TEMPLATES | {"Key": {"bulk": 1}, "Guard": {"opens": True, "capacity": 1, "mind": "rattle"}}
+    world = drawn(["G+."], behaviors=[rattle], doors={"door": {"key": "Key"}}, templates=templates)
+    world.step(3)
+    assert not world.doors["door"].is_open
+    world.spawn("Key").put_in("G")
+    world.step(3)
+    assert world.doors["door"].is_open
+
+
+@pytest.mark.parametrize(("key", "said"), [("Kye", "did you mean 'Key'"), ("Bush", "give it a `bulk`")])
+def test_a_key_that_nobody_could_hold_is_refused(key, said):
+    with pytest.raises(AnimatError, match=f"doors.door.key: .*{said}"):
+        locked(key)
+
+
 @pytest.mark.parametrize(("who", "turns_at"), [("T", 6), ("M", 9.5)])
 def test_a_door_shut_out_of_sight_is_found_out_by_sight_or_by_touch(who, turns_at):
     world = drawn(LOOP, who, doors={"door": {"open": True, "takes": 0}})

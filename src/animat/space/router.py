@@ -20,7 +20,7 @@ from animat.space.walkers import stand, walker_of
 
 Bytes = Annotated[Array, array(np.uint8, 2)]
 Band = Annotated[Array, array(np.float64, 2)]
-# Those who can share a search: its goal tile and mobility and, among doors, their template and beliefs.
+# Those who can share a search: its goal tile and mobility and, among doors, their template, beliefs and keys.
 Party = tuple[int, ...]
 
 MOST_BYTES_KEPT = 1 << 27
@@ -71,7 +71,7 @@ class Router:
         _list_ends(s, rows, ends.ravel())
         keys = [ends[:, 2:], s.mobility[s.kind[rows]]]
         if s.tile_door.size:
-            keys += [s.kind[rows], s.door_beliefs[rows]]
+            keys += [s.kind[rows], s.door_beliefs[rows], s.keys_held[rows]]
         parties: dict[Party, list[int]] = {}
         for at, party in enumerate(map(tuple, np.column_stack(keys).tolist())):
             parties.setdefault(party, []).append(at)

@@ -1,4 +1,4 @@
-"""The surveyed ground as one walker takes it: by its mobility, its width and what it believes of doors.
+"""The surveyed ground as one walker takes it: by its mobility, width, keys and beliefs about doors.
 
 Points here are in the survey's coordinates. For a body that is an even number of tiles wide they lie half a
 tile from the world's, since its square is centered on a tile's corner.
@@ -45,6 +45,10 @@ class Walkers(Entities, Tiles):
     door_beliefs = column(
         np.int64, "entities", "door_words", doc="a bit for each door that it last saw otherwise than at first"
     )
+    doors_locked = column(np.int64, "door_words", doc="a bit for each that takes a key", role=Role.MODEL)
+    keys_held = column(
+        np.int64, "entities", "door_words", doc="a bit for each door whose key it held as the tick began"
+    )
     rooms = column(np.int32, "route_workers", "room_slots", doc="see `connected`", role=Role.SCRATCH)
 
 
@@ -72,9 +76,16 @@ def believes_open(s: Walkers, row: int, door: int) -> bool:
 
 
 @inlined
+def opening_toll(s: Walkers, row: int, door: int) -> float:
+    """The effort that an entity loses in opening a door. It is infinite if it may not, or lacks the key."""
+    lacks_key = (s.doors_locked[door >> 6] & ~s.keys_held[row, door >> 6]) >> (door & 63) & 1
+    return math.inf if lacks_key else s.door_toll[s.kind[row], door]
+
+
+@inlined
 def toll(s: Walkers, walker: Walker, door: int) -> float:
     """What a walker expects to lose at a door."""
-    return 0.0 if door == 0 or believes_open(s, walker.row, door) else s.door_toll[s.kind[walker.row], door]
+    return 0.0 if door == 0 or believes_open(s, walker.row, door) else opening_toll(s, walker.row, door)
 
 
 @compiled

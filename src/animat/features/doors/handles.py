@@ -8,6 +8,7 @@ from animat.behaviors.other import finite
 from animat.core.jit import compiled
 from animat.core.structs import struct
 from animat.core.vec import Vec, VecLike, read
+from animat.features.doors.keys import may_work
 from animat.features.doors.noticing import FEELS, doors_within, sees_tile, tile_center, to_edge
 from animat.features.doors.swinging import DoorColumns, request
 from animat.model.traits import Trait, trait
@@ -51,8 +52,10 @@ def _nearest_tile(s: DoorColumns, row: int) -> int:
 @compiled
 def _work(s: DoorColumns, worker: int, row: int, door: int, opening: bool) -> bool:
     frame = s.door_frames[door]
-    for at in range(frame.first, frame.stop if s.door_toll[s.kind[row], door] < math.inf else frame.first):
+    for at in range(frame.first, frame.stop):
         if _touches(s, row, tile_center(s, at, 0.0)):
+            if not may_work(s, row, door):
+                return False
             request(s, worker, row, door, opening)
             return True
     return False
@@ -79,11 +82,11 @@ class WorkingDoors(Agent):
         return bool(believes_open(self._s, self._row, _door_at(self, place)))
 
     def open_door(self, place: VecLike) -> bool:
-        """Start a door opening. Gives false if it may not, or is out of reach."""
+        """Start a door opening. Gives false if it may not, lacks the key, or is out of reach."""
         return _work(self._s, self._worker, self._row, _door_at(self, place), True)
 
     def shut_door(self, place: VecLike) -> bool:
-        """Start a door shutting. Gives false if it may not, or is out of reach."""
+        """Start a door shutting. Gives false if it may not, lacks the key, or is out of reach."""
         return _work(self._s, self._worker, self._row, _door_at(self, place), False)
 
 

@@ -12,7 +12,7 @@ from animat.space.bounds import offset
 from animat.space.routes import RouteState, has_route, waypoint
 from animat.space.survey import is_inside
 from animat.space.tiles import PATCH, wrapped
-from animat.space.walkers import Walker, believes_open, walker_of
+from animat.space.walkers import Walker, believes_open, opening_toll, walker_of
 
 # A creature feels a door this far from its body, and starts to open it there.
 FEELS = 0.5
@@ -88,14 +88,20 @@ def _leads_through(s: DoorColumns, walker: Walker, door: int, legs: int) -> bool
 
 
 @compiled
-def _learn(s: DoorColumns, walker: Walker, door: int) -> None:
-    """Correct a belief. A route is in doubt if it uses a door that is shut, or shuns one that is open."""
+def reconsider(s: DoorColumns, walker: Walker, door: int, is_easier: bool) -> None:
+    """A route is in doubt if it uses a door that has got harder to pass, or shuns one that is easier."""
     row, route = walker.row, s.route[walker.row, 0]
-    s.door_beliefs[row, door >> 6] ^= 1 << (door & 63)
     s.alert[row], s.last_change = True, s.tick
-    if has_route(route) and _leads_through(s, walker, door, 1 << 32) != is_door_open(s, door):
-        is_barred = not is_door_open(s, door) and s.door_toll[s.kind[row], door] == math.inf
+    if has_route(route) and _leads_through(s, walker, door, 1 << 32) != is_easier:
+        is_barred = not is_easier and opening_toll(s, row, door) == math.inf
         route.plan = RouteState.NONE if is_barred else RouteState.STALE
+
+
+@compiled
+def _learn(s: DoorColumns, walker: Walker, door: int) -> None:
+    """Correct a belief."""
+    s.door_beliefs[walker.row, door >> 6] ^= 1 << (door & 63)
+    reconsider(s, walker, door, is_door_open(s, door))
 
 
 @inlined
@@ -124,7 +130,7 @@ def _feel(s: DoorColumns, walker: Walker, here: Vec) -> None:
             )
             if door == 0 or door == last:
                 continue
-            last, may_open = door, s.door_toll[s.kind[row], door] < math.inf
+            last, may_open = door, opening_toll(s, row, door) < math.inf
             if believes_open(s, row, door) != is_door_open(s, door):
                 _learn(s, walker, door)
             is_routed = is_walking and has_route(s.route[row, 0]) and not s.passes_walls[walker.mobility]

@@ -31,6 +31,7 @@ def carry(patch: Patch) -> None:
         return
     patch.carry("door_swings", quiet=True)
     patch.put("doors_open", None)
+    patch.put("keys_held", None)  # the next tick finds them again
     if before.tile_door.size:  # a door that is gone leaves open ground
         patch.put("blocks", patch.columns["blocks"] * (before.tile_door == 0))
     if "door_beliefs" in patch.columns:

@@ -16,6 +16,7 @@ from animat.engine.engine import Engine
 from animat.engine.patching.patch import Patch
 from animat.features.doors import patching, spec
 from animat.features.doors.handles import WorkingDoors, open_door, shut_door
+from animat.features.doors.keys import note_keys
 from animat.features.doors.noticing import notice_doors
 from animat.features.doors.spec import Cell, cell_of, laid_out
 from animat.features.doors.swinging import (
@@ -116,12 +117,17 @@ class DoorsPlugin(Plugin):
             bit = np.int64(1) << door % 64
             s.doors_in_patch[y // PATCH, x // PATCH, door // 64] |= bit
             s.open_at_first[door // 64] |= bit * given.open
+            if given.key:
+                s.doors_locked[door // 64] |= bit
+                s.unlocks[s.is_a[:, model.templates[given.key]], door // 64] |= bit
         for place in (place for given in model.scenario.doors.values() for place in given.open_at):
             door = int(s.tile_door[cell_of(place, size)[::-1]])
             s.open_at_first[door // 64] |= np.int64(1) << door % 64
         takes = s.arrays["door_frames"]["takes"][1:]
+        locked = {name for name, given in model.scenario.doors.items() if given.key}
         for kind, template in enumerate(model.specs):
-            may = [template.opens is True or name in (template.opens or ()) for name, _ in doors]
+            opens = locked.union(model.scenario.doors if template.opens is True else template.opens or ())
+            may = [name in opens for name, _ in doors]
             s.door_toll[kind, 1:] = np.where(may, takes * _usual(template.speed), math.inf)
 
     def __init__(self, engine: Engine) -> None:
@@ -139,7 +145,7 @@ class DoorsPlugin(Plugin):
     def restore(self, stored: Any) -> None:
         s, slots = self._state, len(self._doors) + 1
         spare = ~((np.uint64(1) << np.uint64(slots % 64)) - np.uint64(1)) if slots % 64 else np.uint64(0)
-        for bits in (s.doors_open[None], s.door_beliefs):
+        for bits in (s.doors_open[None], s.door_beliefs, s.keys_held):
             if (bits[:, -1].view(np.uint64) & spare).any():
                 raise ValueError("it knows of doors that its scenario lacks")
 
@@ -158,6 +164,8 @@ class DoorsPlugin(Plugin):
 
     def systems(self) -> Iterator[System]:
         system = partial(System, "doors")
+        if self._state.doors_locked.any():
+            yield system(Stage.TIMELINE, kernel=note_keys, order=2)
         yield system(Stage.TIMELINE, kernel=notice_doors, rows="entities", order=3)
         # A tick can stop and be saved between turns, so requests don't wait for its end.
         for stage in (Stage.TIMELINE, Stage.REVIEW):

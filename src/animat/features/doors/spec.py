@@ -39,6 +39,9 @@ class DoorSpec(Spec):
     lets_through: Annotated[list[Sense], BeforeValidator(listed)] = Field(
         [], description="What passes even when it is shut, as through bars or glass."
     )
+    key: Name | None = Field(
+        None, description="The template of its key. Whoever holds one may work it, and nobody else."
+    )
 
 
 class DoorKeys(Spec):
@@ -47,7 +50,7 @@ class DoorKeys(Spec):
 
 class OpenerKeys(Spec):
     opens: bool | Annotated[list[Name], BeforeValidator(listed)] = Field(
-        False, description="The names of the doors that it may open and shut, or true for all."
+        False, description="The names of the doors without a key that it may open and shut, or true for all."
     )
 
 
@@ -71,6 +74,15 @@ def laid_out(model: Any) -> list[tuple[str, list[Cell]]]:
     return found
 
 
+def _fault_in_key(key: str, model: Any) -> str | None:
+    if key not in model.templates:
+        return unknown("template", key, model.templates)
+    kinds = zip(model.templates, model.specs, strict=True)
+    if not any(spec.bulk and model.templates[key] in model.lineage(name) for name, spec in kinds):
+        return f"nobody can hold a {key}; give it a `bulk`"
+    return None
+
+
 def problems(model: Any) -> Iterator[Problem]:
     world, doors, names = model.scenario.world, model.scenario.doors, dict[Cell, str]()
     if doors and not world.has_space:
@@ -78,6 +90,8 @@ def problems(model: Any) -> Iterator[Problem]:
     for name, spec in doors.items():
         if not spec.at:
             yield ("doors", name), "no tile is this door; give `at`, or mark it on the map"
+        if spec.key and (cause := _fault_in_key(spec.key, model)):
+            yield ("doors", name, "key"), cause
         for place in spec.at:
             if cause := world.outside(place):
                 yield ("doors", name, "at"), cause

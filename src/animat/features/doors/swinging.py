@@ -37,6 +37,10 @@ class DoorColumns(Turns):
     doors_in_patch = column(
         np.int64, "door_patch_rows", "door_patch_columns", "door_words", doc="a bit for each", role=Role.MODEL
     )
+    unlocks = column(
+        np.int64, "templates", "door_words", doc="a bit for each door that it is the key to", role=Role.MODEL
+    )
+    keys_found = column(np.int64, "entities", "door_words", doc="the next `keys_held`", role=Role.DERIVED)
     door_swings = records(DoorSwing, "door_slots", doc="by a door's number")
     doors_open = column(np.int64, "door_words", doc="a bit for each that can be passed")
     doors_asked = scalar(int, "`door_requests` has any", Role.DERIVED)
