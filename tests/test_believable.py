@@ -239,7 +239,10 @@ COLONY = {"Meal": MEAL, "Raider": {}, "Colonist": thinker(EATS, FEARS, needs=FED
 def test_it_walks_around_a_standing_raider(raider):
     world = make(COLONY, {"Ann": at("Colonist", 55, 25), "meal": at("Meal", 50, 25)}, (80, 50))
     meals, decisions = sent_away(world, (10, 25), raider)
+    outcomes = world.on("outcome")
     places, decisions = track(world, "Ann", 100), list(decisions)
+    walks = [each.text for each in outcomes if (each.action, each.status) == ("go_to", "done")]
+    assert walks[:2] == ["has arrived", "finishes a leg of its detour to meal"]  # the first is a flight
     assert [meal.other for meal in meals] == ["meal"]
     assert np.hypot(*(places - raider).T).min() > 8 and sum(each.goal == "safety" for each in decisions) == 1
     assert any("keeps clear" in each.text and each.options[0].scores["risk"] < 0.25 for each in decisions)

@@ -42,6 +42,20 @@ def test_between_two_threats_it_escapes_sideways():
     assert world["deer"].seen() == []
 
 
+@pytest.mark.parametrize(("faith", "stays"), [(1, True), (0.1, False)])
+def test_it_stays_at_what_it_believes_safe_until_the_threat_has_gone(faith, stays):
+    deer = thinker(("Wolf", "dangerous"), ("Burrow", "safe", faith), needs={})
+    population = {"deer": at("Deer", 50, 50), "home": at("Burrow", 50.5, 50), "wolf": at("Wolf", 62, 50)}
+    world = make({"Wolf": {"speed": 0.5}, "Burrow": {}, "Deer": deer}, population)
+    world["wolf"].go_to((53, 50))
+    world.step(130)
+    assert (world["deer"].position == (50, 50, 0)) == stays
+    assert (world.why("deer").decision.options[0].action == "stay at home") == stays
+    world["wolf"].go_to((90, 50))
+    world.step(30)
+    assert world.why("deer").focus is None and not world["deer"].busy
+
+
 def test_turning_its_back_on_a_threat_is_no_escape():
     deer = thinker(("Bush", "edible"), ("Wolf", "dangerous", 0.8), speed=1.25)
     deer["senses"] = {"sight": 8, "cone": 90}

@@ -137,6 +137,8 @@ class Journal:
         self._watched: frozenset[int] = frozenset()
         self._in_sight: set[tuple[int, int]] = set()
         self._taps: dict[Callable[[Array, Array], None], int] = {}
+        # Each takes the row of one who has ended a walk, and may have better words than "has arrived".
+        self.arrivals: list[Callable[[int], str | None]] = []
         self.follows_sight, self._of_minds = False, mind_event_kinds()
 
     def listen(self, kinds: frozenset[str], watched: frozenset[int]) -> None:
@@ -288,7 +290,7 @@ class Journal:
     def _outcome_text(self, entry: LogEntry, action: str, other: str | None, reason: str | None) -> str:
         verb, status, _ = entry.codes.tolist()
         if verb == Verb.GO_TO and status == Status.DONE:
-            return "has arrived"
+            return next(filter(None, (words(entry.row) for words in self.arrivals)), "has arrived")
         if verb >= Verb.DO or verb in (Verb.MOVE, Verb.STOP):
             attempt = " ".join(filter(None, [action.replace("_", " "), other]))
             return (

@@ -215,6 +215,15 @@ def explain(s: Deliberation, lookup: EntityLookup, row: int) -> Deliberations:
     )
 
 
+def describe_leg(s: Deliberation, lookup: EntityLookup, row: int) -> str | None:
+    """The words for the end of a creature's walk, if that was only one leg of a detour."""
+    if not (s.deliberates[s.kind[row]] and s.leg_ended[s.deliberator[row]] == s.tick):
+        return None
+    option = s.plan_options[s.deliberator[row], 0]
+    end = lookup.label(option.who, option.kind) if option.who > 0 else plain_vector(option.place)
+    return f"finishes a leg of its detour to {end}"
+
+
 def _places(s: Deliberation, lookup: EntityLookup, m: int) -> Iterator[KnownPlace]:
     for at in range(s.haunts.shape[1]):
         if (haunt := s.haunts[m, at]).who != NOBODY:
@@ -329,6 +338,9 @@ def _with_notes(plainly: AppraisedOption, option: state.OptionRecord, tick: int)
         ]
     elif option.notes & Note.QUEUE:
         action, evidence = f"wait its turn at {target}", [*evidence, f"it saw that {target} was in use"]
+    elif option.notes & Note.SHELTER:
+        safe = _belief(f"it believed that {target} is safe", option.strength, option.confidence)
+        action, evidence = f"stay at {target}", [safe]
     if option.notes & Note.RIVALS:
         evidence = [*evidence, f"it saw that others would get to {target} first"]
     action += ", by a way that keeps clear of danger" if option.notes & Note.DETOUR else ""

@@ -7,7 +7,7 @@ from animat.knowledge.memories import NO_MEMORY, Episode, find_memory, unpack
 from animat.minds.deliberative.appraisal import comes_too_late, travel_ticks
 from animat.minds.deliberative.goals import is_critical, is_dying
 from animat.minds.deliberative.recall import approaches, threat_priority
-from animat.minds.deliberative.state import Deliberator, Goal, KnownThing, can_walk
+from animat.minds.deliberative.state import Deliberator, Goal, KnownThing, Note, can_walk
 from animat.model.traits import Trait
 from animat.senses.sight import can_see
 from animat.space.bounds import confine, offset
@@ -82,8 +82,10 @@ def generate_safety_goal(me: Deliberator) -> None:
             )
             if threat_priority(lead) > priority or (threat_priority(lead) == priority and is_nearer):
                 priority, nearest, threat = threat_priority(lead), distance, lead.who
+    fleeing = focus.goal == Goal.SAFETY and s.plan[me.m].underway and s.plan[me.m].goal == Goal.SAFETY
+    if fleeing and s.plan_options[me.m, 0].notes & Note.SHELTER:
+        fleeing, s.alert[me.row] = False, True  # a stay has no outcome to end it, so it keeps watch
     if threat == NOBODY and focus.goal == Goal.SAFETY:
-        fleeing = s.plan[me.m].underway and s.plan[me.m].goal == Goal.SAFETY
         if (fleeing and not _is_at_last_gasp(me)) or focus.since == s.tick - 1:
             return
         if can_walk(s, me.row) and _is_on_its_heels(me, focus.threat):

@@ -81,7 +81,9 @@ def resolve(me: Deliberator) -> None:
     if result.status != Status.DONE or option.source == OptionSource.MEMORY:
         begin_search(me)
     plan.underway = False
-    if option.source >= OptionSource.OFFER_TO_GO or option.notes & (Note.DETOUR | Note.QUEUE):
+    if option.notes & Note.DETOUR:
+        s.leg_ended[me.m] = s.tick
+    if option.source >= OptionSource.OFFER_TO_GO or option.notes & (Note.DETOUR | Note.QUEUE | Note.SHELTER):
         return
     if option.notes & Note.SEARCH:
         finish_leg(me)

@@ -7,12 +7,19 @@ import math
 
 from animat.body.needs import need_value
 from animat.core.entities import NOBODY, random_key
-from animat.core.jit import compiled
+from animat.core.jit import compiled, inlined
 from animat.core.random import Stream, uniform
 from animat.core.vec import Vec
 from animat.knowledge.beliefs import NO_BELIEF, UNDECIDED, believed, find_belief
 from animat.knowledge.memories import pack, unpack
-from animat.minds.deliberative.appraisal import NO_JUDGMENTS, appraise, risk, travel_ticks, weighted_total
+from animat.minds.deliberative.appraisal import (
+    NO_JUDGMENTS,
+    appraise,
+    rescore,
+    risk,
+    travel_ticks,
+    weighted_total,
+)
 from animat.minds.deliberative.chases import has_given_up
 from animat.minds.deliberative.foraging import NO_PLACE, pay, place_at
 from animat.minds.deliberative.goals import appeal, is_critical, is_unavailable, sought
@@ -316,9 +323,29 @@ def _is_still_safe(me: Deliberator, danger: Vec, place: Vec) -> bool:
     return offset(me.s, danger, place).length > me.sight and min(gaps.x, gaps.y) >= CORNER
 
 
+@inlined
+def _stands_at(me: Deliberator, lead: KnownThing) -> bool:
+    touching = me.trait(Trait.REACH) + me.s.radius[me.s.kind[me.row]] + me.s.radius[lead.kind]
+    return offset(me.s, me.position, expected_place(me, lead)).length <= max(
+        touching, NOT_WORTH_GOING * me.sight
+    )
+
+
+@compiled
+def _staying(me: Deliberator, shelter: KnownThing, count: int) -> int:
+    """Staying satisfies, and takes away from the risk, as far as it believes the shelter safe."""
+    belief = find_belief(me.s, me.k, False, shelter.who, shelter.kind, Quality.SAFE)
+    option = _offer(me, count, OptionSource.SAFE_PLACE, shelter.who, shelter.kind, me.position, belief)
+    safety = appeal(me, shelter, Goal.SAFETY)
+    appraise(me, Goal.SAFETY, option, safety)
+    rescore(me, Goal.SAFETY, count, 0.0, option.scores[Criterion.RISK] * (1 - safety))
+    option.notes = Note.SHELTER
+    return count + 1
+
+
 @compiled
 def flights(me: Deliberator, threat: KnownThing, count: int) -> int:
-    """Directly away, to each known safe place, and past the threat if the way back is short or cut off."""
+    """Directly away, to or at each known safe place, and past the threat if the way back is barred."""
     danger = expected_place(me, threat)
     away = offset(me.s, danger, me.position)
     away = (Vec(away.x, away.y).unit() if away.x or away.y else heading(me.s, me.row)) * me.sight
@@ -336,6 +363,11 @@ def flights(me: Deliberator, threat: KnownThing, count: int) -> int:
     for lead in me:
         if lead.source == OptionSource.SAFE_PLACE and not _is_still_safe(me, danger, unpack(lead.place)):
             continue
-        if appeal(me, lead, Goal.SAFETY) > 0:
+        if appeal(me, lead, Goal.SAFETY) <= 0:
+            continue
+        is_thing = lead.source != OptionSource.SAFE_PLACE and lead.who > 0 and lead.danger == 0
+        if is_thing and _stands_at(me, lead):
+            count = _staying(me, lead, count)
+        else:
             count = _flight_if_far(me, threat, count, OptionSource.SAFE_PLACE, unpack(lead.place))
     return count

@@ -1,6 +1,7 @@
 """What the deliberative mind adds to the engine. The rest is imported only by a scenario that has one."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +73,12 @@ class DeliberativePlugin(Plugin):
         from animat.minds.deliberative.mind import Deliberative
 
         return Deliberative(spec, library, lookup)
+
+    def __init__(self, engine: Any) -> None:
+        from animat.minds.deliberative.explanation import describe_leg
+
+        super().__init__(engine)
+        engine.journal.arrivals.append(partial(describe_leg, engine.state, engine.lookup))
 
     @classmethod
     def dimensions(cls, model: Model, behaviors: Known) -> dict[str, Any]:

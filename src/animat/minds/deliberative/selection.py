@@ -22,7 +22,7 @@ TAKEN = -9.0
 # In sight radii: how far off news must put a thing for a walk to it to change course.
 ELSEWHERE = 0.5
 # An option for the same thing is another plan if it differs in these.
-OTHER_WAY = Note.SEARCH | Note.DETOUR | Note.QUEUE
+OTHER_WAY = Note.SEARCH | Note.DETOUR | Note.QUEUE | Note.SHELTER
 # How near it waits for its turn, in sight radii, and for how many ticks at a time.
 BESIDE, PATIENCE = 0.2, 100
 
@@ -44,7 +44,7 @@ def derive(me: Deliberator, goal: int) -> int:
     if goal == Goal.SAFETY:
         for threat in me:
             if mobile and threat.who == me.s.focus[me.m].threat and threat.source != OptionSource.SAFE_PLACE:
-                if continuing:
+                if continuing and not present.notes & Note.SHELTER:
                     count = flight_to(me, threat, count, present.source, unpack(present.place))
                 return flights(me, threat, count)
         return 0
@@ -61,7 +61,7 @@ def derive(me: Deliberator, goal: int) -> int:
 @compiled
 def _present_option(me: Deliberator, count: int) -> int:
     present = me.s.plan_options[me.m, 0]
-    if OptionSource.MEMORY < present.source < OptionSource.OFFER_TO_GO:
+    if OptionSource.MEMORY < present.source < OptionSource.OFFER_TO_GO and not present.notes & Note.SHELTER:
         return 0
     for at in range(count):
         option = me.s.options[me.worker, at]
@@ -131,7 +131,10 @@ def _record_threat(me: Deliberator) -> None:
 
 @compiled
 def _intend(me: Deliberator, goal: int, option: OptionRecord) -> None:
-    if option.notes & Note.QUEUE:
+    if option.notes & Note.SHELTER:
+        intend(me.s, me.row, Verb.WAIT, Vec(), PATIENCE)
+        me.s.alert[me.row] = True
+    elif option.notes & Note.QUEUE:
         place, near = confine(me.s, unpack(option.place)), BESIDE * me.sight
         if offset(me.s, me.position, place).length > near:
             intend(me.s, me.row, Verb.GO_TO, place, as_target(near / 2))
@@ -185,6 +188,7 @@ def decide(me: Deliberator, goal: int, count: int) -> None:
     judge_routes(me, goal, count, present)
     chosen = _best(me, count, present)
     option, before = s.options[me.worker, chosen], s.plan_options[me.m, 0]
+    was_staying = before.notes & Note.SHELTER != 0
     is_new = chosen != present or option.source != before.source or (option.notes ^ before.notes) & OTHER_WAY
     if is_new or _is_superseded(me, option, before):
         _record(me, goal, count, chosen)
@@ -194,5 +198,6 @@ def decide(me: Deliberator, goal: int, count: int) -> None:
             _intend(me, goal, s.plan_options[me.m, 0])
         plan.underway = True
         # Only what is seen raises the alarm, or each call would set off the next.
-        if goal == Goal.SAFETY and s.plan_options[me.m, 0].who > 0 and not continuing:
+        runs = goal == Goal.SAFETY and not option.notes & Note.SHELTER
+        if runs and option.who > 0 and (was_staying or not continuing):
             flag_occasion(s, me.row, Occasion.FLEEING)

@@ -62,6 +62,7 @@ class Note(Code):
     PAID = 16  # it goes by how well the place has paid
     ROUTED = 32  # its time and risk are those of a route
     QUEUE = 64  # its target is in use, so it is to wait its turn
+    SHELTER = 128  # it is at a place that it believes safe, so it is to stay
 
 
 class Criterion(Code):
@@ -237,6 +238,9 @@ class Deliberation(Turns):
     lattice = records(LatticeCell, "workers", LATTICE_SIDE**2, doc="see `Lattice`", role=Role.SCRATCH)
     lattice_heap = column(np.int64, "workers", LATTICE_SIDE**2, doc="its frontier", role=Role.SCRATCH)
 
+    leg_ended = column(
+        np.int64, "deliberators", doc="the tick that last reported a leg of a detour", role=Role.DERIVED
+    )
     # A worker uses the draft with its own number; a mind that calls users' functions uses them all.
     drafted = scalar(int, "how many decisions are deferred", Role.DERIVED)
     deferred = records(DeferredDecision, "drafts", doc="the decisions that are waiting", role=Role.DERIVED)
