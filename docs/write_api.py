@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 import animat
+from animat import plugins
 from animat.registry import registered
 
 PAGE = Path(__file__).with_name("api.md")
@@ -36,6 +37,18 @@ RETURNED = """
 """.split()  # noqa: SIM905
 ANCHOR = str.maketrans(" ", "-", ".:")
 CONSTRUCTED = {"Action", "ArrayEnv", "Mind", "Net", "SenseScape"}
+
+# Aliases have no docstring, and that of a base of specs would describe its subclasses in the schema.
+FOR_SPECS = {
+    "AnyMind": "The base of a mind's spec.",
+    "Fraction": "The type of a field that takes a number from 0 to 1.",
+    "MindSpec": "The type of a field that takes a mind of any type.",
+    "Name": "The type of a field that takes a name.",
+    "Number": "The type of a field that takes a finite number.",
+    "Order": "A `Command` for one entity, which is its `who`.",
+    "Spec": "A frozen pydantic model that refuses unknown keys.",
+    "Ticks": "The type of a field that takes a whole number of ticks.",
+}
 
 
 class Entry(NamedTuple):
@@ -68,7 +81,9 @@ def _spelling(name: str, function: ast.FunctionDef) -> str:
     returns = _code(function.returns).strip('"') if function.returns else "None"
     if any("property" in _code(each) for each in function.decorator_list):
         return f"{name}: {returns}"
-    parameters = _code(function.args).removeprefix("self").removeprefix(", ").replace("=", " = ")
+    parameters = (
+        _code(function.args).removeprefix("self").removeprefix("cls").removeprefix(", ").replace("=", " = ")
+    )
     return f"{name}({parameters})" + ("" if returns == "None" else f" -> {returns}")
 
 
@@ -115,12 +130,29 @@ def _added_members() -> Iterator[Section]:
             yield section._replace(entries=own)
 
 
+def _plugin_entry(name: str) -> Entry:
+    thing = getattr(plugins, name)
+    if name in FOR_SPECS:
+        return Entry(name, FOR_SPECS[name])
+    if inspect.isclass(thing):
+        return Entry(name, ast.get_docstring(_syntax(thing)))
+    return _entry(name, inspect.unwrap(thing) if hasattr(thing, "cache_clear") else thing)
+
+
+def _for_plugins() -> Iterator[Section]:
+    """Most of its classes get one line, since only the members that the manual names are public."""
+    whole = ("Plugin", "System")
+    entries = [_plugin_entry(name) for name in plugins.__all__ if name not in whole]
+    yield Section(plugins.__name__, plugins.__doc__, [], entries)
+    yield from (_class(f"{plugins.__name__}.{name}", getattr(plugins, name)) for name in whole)
+
+
 def sections() -> list[Section]:
     returned = [resolve_name(f"animat.{path}") for path in RETURNED]
     public = list(_module(animat))
     after = [each.title for each in public].index("animat.Agent") + 1
     public[after:after] = _added_members()
-    return [*public, *(_class(cls.__name__, cls) for cls in returned)]
+    return [*public, *_for_plugins(), *(_class(cls.__name__, cls) for cls in returned)]
 
 
 def _line(doc: str | None) -> str:

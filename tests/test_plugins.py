@@ -188,6 +188,10 @@ class Needed(Spec):
         ({"name": "a", "columns": Worded}, "nickname must hold numbers"),
         ({"name": "a", "always": True, "commands": lambda _: {"zap": print}}, "class, not by 'zap'"),
         ({"name": "a", "always": True, "systems": lambda _: [System("a", "close")]}, "must be a Stage"),
+        ({"name": "a", "always": True, "systems": lambda _: System("a", Stage.CLOSE)}, "yield each System"),
+        ({"name": "a", "always": True, "systems": lambda _: [print]}, "yield each System"),
+        ({"name": "a", "always": True, "commands": lambda _: None}, "must return a dict"),
+        ({"name": "a", "always": True, "problems": classmethod(lambda *_: None)}, "`problems` must yield"),
         ({"name": "a", "always": True, "members": Feverish}, "need `columns = Misspelled`"),
         ({"name": "a", "members": type("Bare", (animat.Agent,), {})}, "Bare must be marked @struct"),
         ({"name": "a", "panels": {"A": Path("lost.js")}}, "no file lost"),
@@ -243,6 +247,11 @@ def test_a_kernel_without_types_and_a_column_named_like_a_method_are_refused():
         type("Crops", (State,), {"grow": column(float, "entities", doc="")})
 
 
+@compiled
+def whole(n: int) -> int:
+    return n
+
+
 @pytest.mark.parametrize(
     ("mistake", "said"),
     [
@@ -251,6 +260,8 @@ def test_a_kernel_without_types_and_a_column_named_like_a_method_are_refused():
         ("s.tick = len([1, s.tick])", "it allocates"),
         ("s.tick = np.zeros(3).size", "it allocates"),
         ("s.tally[0] = 1", "unknown column 'tally'.*annotate the state with the class"),
+        ("s.tick = s.width / 2", "it sets a float as tick, which is int"),
+        ("s.tick = whole(s.width)", "it passes a float as n, which is annotated int"),
         ("s.tick = plain()", "it uses plain, which is no constant, and not @compiled"),
     ],
 )
@@ -259,7 +270,7 @@ def test_a_mistake_in_a_kernel_is_told_with_its_line(mistake, said, in_helper):
     inner, outer = (mistake, "helper(s)") if in_helper else ("pass", mistake)
     source = f"@compiled\ndef helper(s: State):\n    {inner}\n@kernel\ndef age(s: State):\n    {outer}"
     scope = {"State": State, "kernel": kernel, "compiled": compiled, "np": np, "plain": lambda: 1}
-    scope["__name__"] = "ageing"
+    scope |= {"__name__": "ageing", "whole": whole}
     exec(compile(source, "ageing.py", "exec"), scope)
     with pytest.raises(AnimatError, match=f"^ageing.py:{3 if in_helper else 6}: in the kernel age: {said}"):
         Kernel.defined.pop()(State())
@@ -402,6 +413,9 @@ def test_a_broken_entry_point_is_reported_and_left_out(tmp_path):
     result = python("-m", "animat", "schema", cwd=tmp_path)
     assert "critters.machine:StateMachine is left out: No module named 'no_such_module'" in result.stderr
     assert "temperature" in json.loads(result.stdout)["$defs"]["Template"]["properties"]
+    result = python("-m", "animat", "check", "winter.yaml", cwd=tmp_path)
+    cause = r"winter.yaml:7.*StateMachine is left out: No module named 'no_such_module' .*machine.py:1"
+    assert re.search(cause, result.stdout + result.stderr)
 
 
 MINDS = {
@@ -529,9 +543,38 @@ def test_a_mistake_in_a_member_is_told_once_with_its_line(own_plugins, caplog):
         def slow(self) -> float:
             return float(json.dumps(1))
 
+        @property
+        def half(self) -> int:
+            return self.id / 2
+
+        @property
+        def slow_half(self) -> int:
+            return float(json.dumps(0.5))
+
     world = moody(members=Moody)
     line = Moody.misspelled.fget.__code__.co_firstlineno + 2
     with pytest.raises(AnimatError, match=rf"test_plugins.py:{line}: .*'cheeer'; did you mean 'cheer'"):
         world.values("A", "misspelled")
     assert [world.values("A", "slow").tolist() for _ in range(3)] == [[1, 1]] * 3
     assert caplog.text.count("runs uncompiled") == 1
+    with pytest.raises(
+        AnimatError, match=rf"test_plugins.py:{line + 8}: .*returns a float where .* says int"
+    ):
+        world.values("A", "half")
+    with pytest.raises(AnimatError, match=r"slow_half gave 0\.5, but is annotated int"):
+        world.values("A", "slow_half")
+
+
+class Unsized(State):
+    scores = column(np.int64, "bins", doc="")
+
+
+@pytest.mark.parametrize("from_python", [False, True])
+def test_a_kernel_that_indexes_an_unsized_column_is_told_so(own_plugins, from_python):
+    def mark(s: Unsized) -> None:
+        s.scores[0] += 1
+
+    marking = kernel(mark)
+    world = moody(columns=Unsized, systems=lambda _: [System("marking", Stage.CLOSE, kernel=marking)])
+    with pytest.raises(AnimatError, match=r"in the kernel mark: .*'bins' has size 0; call s.resize\(bins="):
+        marking(world._state) if from_python else world.step()

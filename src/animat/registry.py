@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import traceback
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache
@@ -56,6 +57,7 @@ ENTRY_POINTS = "animat.plugins"
 
 
 _given: dict[str, type[Plugin]] = {}
+_left_out: dict[str, str] = {}  # by entry point, the cause
 
 
 @cache
@@ -70,8 +72,22 @@ def _installed() -> dict[str, type[Plugin]]:
         try:
             _add(plugins, entry.load())
         except Exception as error:  # worlds that don't use it must still load
-            log.warning("the plugin %s is left out: %s", entry.value, error)
+            _left_out[entry.value] = cause = _cause(error)
+            log.warning("the plugin %s is left out: %s", entry.value, cause)
     return plugins
+
+
+def _cause(error: Exception) -> str:
+    """With the innermost line of a module that was being imported, if any."""
+    frames = [each for each in traceback.extract_tb(error.__traceback__) if each.name == "<module>"]
+    where = f" at {frames[-1].filename}:{frames[-1].lineno}" if frames else ""
+    return str(error) if isinstance(error, AnimatError) else f"{error} ({type(error).__name__}{where})"
+
+
+def absences() -> str:
+    """What to add to an error about an unknown name, which a plugin that failed to load may define."""
+    _installed()
+    return "".join(f"; the plugin {entry} is left out: {cause}" for entry, cause in _left_out.items())
 
 
 def _add(plugins: dict[str, type[Plugin]], plugin: Any) -> None:

@@ -41,7 +41,7 @@ def hand_over(s: Thinking, rows: Array, minds: Iterable[Any]) -> None:
 
 
 def delegate(s: Thinking, rows: Array, handed: Array, minds: Iterable[Any]) -> None:
-    """The same, where `handed` says which come. Their actions end now, so the minds find the legs free."""
+    """Creatures come to these minds where `handed` is true, which ends their actions, or else leave them."""
     _interrupt(s, np.ascontiguousarray(rows[handed], np.int64))
     hand_over(s, rows, minds)
 

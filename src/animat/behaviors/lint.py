@@ -24,13 +24,13 @@ from animat.behaviors.inspection import (
 from animat.behaviors.program import Program
 from animat.behaviors.randomness import unseeded_draws
 from animat.core.columns import Columns
-from animat.core.diagnostics import column_mistake
+from animat.core.diagnostics import member_mistake
 from animat.core.errors import AnimatError, unknown
 from animat.core.notebooks import name_cells
 from animat.model.definitions import TraitInfo
 from animat.model.domains import PYTHON_ONLY
 from animat.model.model import Model
-from animat.registry import registered
+from animat.registry import absences, registered
 from animat.space.layers import BLOCKING, TileLayer
 from animat.space.terrain import Terrain
 
@@ -217,7 +217,7 @@ class Linter:
         where, reason, missing = obstacle(program, error)
         self._check_name(program, where, *missing)
         code, cause = program.first_failure() or (program.behavior.code, error)
-        if found := column_mistake(code, state, cause):
+        if found := member_mistake(code, state, cause):
             raise _mistake(program, *found)
         if refusal := re.search(r"this [\w ]+ is read-only here; [^\n\x1b]*", str(error)):
             raise _mistake(program, where, refusal[0])
@@ -237,4 +237,4 @@ class Linter:
                 if plugin.members and plugin.scenario_keys and name in vars(plugin.members):
                     keys = " or ".join(f"`{key}`" for key in plugin.scenario_keys.model_fields)
                     raise _mistake(program, where, f"me.{name} needs the scenario to have {keys}")
-            raise _mistake(program, where, unknown(what, name, self._known[what]))
+            raise _mistake(program, where, unknown(what, name, self._known[what]) + absences())

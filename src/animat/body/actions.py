@@ -17,6 +17,8 @@ from animat.space.routes import Routes
 
 
 class Verb(Code):
+    """The kinds of action."""
+
     NOTHING = 0
     MOVE = 1
     GO_TO = 2
@@ -60,6 +62,8 @@ class Limb(Code):
 
 
 class Status(Code):
+    """How an action ended."""
+
     NONE = 0
     DONE = 1
     FAILED = 2

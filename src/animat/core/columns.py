@@ -34,6 +34,8 @@ SMALL_TABLE = 8192
 
 
 class Role(Enum):
+    """Whether a column is SAVED, filled from the MODEL, DERIVED, or a SCRATCH or BUFFER space."""
+
     SAVED = auto()  # the world's true state: in snapshots and digests
     MODEL = auto()  # filled from the scenario at load, then read-only
     DERIVED = auto()  # rebuilt from the rest, or used within a tick

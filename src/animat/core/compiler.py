@@ -163,7 +163,7 @@ def fragment(
     """Translate a function for compiled code to call.
 
     Guarded code may allocate, and raises on a division by zero or an index out of bounds. The engine's
-    own code does neither.
+    own code does neither, and a plugin's only checks its indices.
     """
     library = _library(function.__qualname__)
     result = translate(function, args, returns, library, pipeline, guarded=guarded, inline=inline)

@@ -7,6 +7,7 @@ from types import CodeType
 
 import numba
 
+from animat.core.annotations import REFUSAL
 from animat.core.columns import Columns
 from animat.core.errors import AnimatError, unknown
 
@@ -140,14 +141,30 @@ def _missing_column(text: str, state: type[Columns]) -> str | None:
     return unknown("column", name, state.slots)
 
 
-def column_mistake(code: CodeType, state: type[Columns], error: Exception) -> tuple[str, str] | None:
-    """Where a plugin's member of `me` asks for a column that it doesn't have, and what to say."""
+def _plugins_mistake(text: str, state: type[Columns]) -> str | None:
+    return refusal[0] if (refusal := REFUSAL.search(text)) else _missing_column(text, state)
+
+
+def member_mistake(code: CodeType, state: type[Columns], error: Exception) -> tuple[str, str] | None:
+    """Where a plugin's member of `me` lacks a column or belies an annotation, and what to say."""
     where, text = _innermost(code, error)
-    return (where, reason) if (reason := _missing_column(text, state)) else None
+    return (where, reason) if (reason := _plugins_mistake(text, state)) else None
 
 
 def kernel_error(code: CodeType, state: type[Columns], error: Exception) -> AnimatError:
     """For a plugin's kernel that doesn't compile. The mistake may be in a function that it calls."""
     where, text = _innermost(code, error)
-    reason = _missing_column(text, state) or reason_in(text) or "this line does not compile"
+    reason = _plugins_mistake(text, state) or reason_in(text) or "this line does not compile"
     return AnimatError(f"{where}: in the kernel {code.co_name}: {reason}")
+
+
+def bounds_error(code: CodeType, declared: type[Columns], s: Columns) -> AnimatError:
+    """For a plugin's kernel that met an index out of bounds. `declared` is the class that it annotates."""
+    engines = s.core.columns if s.core else ()
+    shapes = {name: s.arrays[name].shape for name in declared.columns if name not in engines}
+    listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items())
+    cause = "an index is negative or out of bounds" + f"; its columns' shapes are {listed}" * bool(shapes)
+    for size in (size for name in shapes for size in declared.columns[name].shape):
+        if isinstance(size, str) and not s.sizes[size]:
+            cause = f"an index is out of bounds, and {size!r} has size 0; call s.resize({size}=...) first"
+    return AnimatError(f"{code.co_filename}:{code.co_firstlineno}: in the kernel {code.co_name}: {cause}")

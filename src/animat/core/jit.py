@@ -35,8 +35,9 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.extending import models, register_model, typeof_impl
 
 from animat.core import batch, cache, compiler
+from animat.core.annotations import is_outside
 from animat.core.columns import Columns
-from animat.core.diagnostics import kernel_error
+from animat.core.diagnostics import bounds_error, kernel_error
 from animat.core.directory import NUMBERS, ColumnsType
 from animat.core.errors import AnimatError
 from animat.core.fingerprint import Descriptions, exposed, fingerprint, size
@@ -266,7 +267,7 @@ class Kernel(Generic[P, R]):
         expose(self, callee.signature, callee.lower)
         self._entries: dict[type, Callable[..., Any]] = {}
         self._keys: dict[type, str] = {}
-        self._is_built_in = function.__module__.startswith("animat.")
+        self._is_built_in = not is_outside(function)
         self.owner, *rest = [p.annotation for p in inspect.signature(function).parameters.values()] or [None]
         self.takes = [get_args(a)[1] if get_origin(a) is Annotated else NUMBERS.get(a) for a in rest]
         if None in self.takes or not isinstance(self.owner, type):
@@ -336,7 +337,16 @@ class Kernel(Generic[P, R]):
             given: Any = args[position]
             if given.dtype != dtype or given.ndim != dimensions or not given.flags.c_contiguous:
                 raise TypeError(f"argument {position} must be a contiguous {dimensions}-D array of {dtype}")
-        return (self._entries.get(type(args[0])) or self._entry(type(args[0])))(*args)
+        try:
+            return (self._entries.get(type(args[0])) or self._entry(type(args[0])))(*args)
+        except IndexError as error:
+            raise self.explained(error, args[0]) from None
+
+    def explained(self, error: BaseException, state: Any) -> BaseException:
+        """What to raise for an error that it raised."""
+        if self._is_built_in or not isinstance(error, IndexError):
+            return error
+        return bounds_error(self._function.__code__, self.owner, state)
 
 
 kernel = Kernel

@@ -153,6 +153,7 @@ def _make_listlike(cls: Any) -> None:
 
 @dataclass_transform(eq_default=False)
 def struct(cls: C) -> C:
+    """Let compiled code use a small class, with its fields, properties and methods."""
     takes = getattr(vars(cls).get("__getitem__"), "__annotations__", {})
     if takes.get("at") is int and hasattr(cls, "__len__"):
         _make_listlike(cls)

@@ -16,6 +16,8 @@ from numba.core.compiler_machinery import PassManager, register_pass
 from numba.core.registry import cpu_target
 from numba.extending import models, register_model
 
+from animat.core.annotations import RefuseLosses, is_outside
+
 BUILT_IN = ("builtins", "_operator")
 # Each of these goes over the whole function, and only matters to inner functions and `with` blocks.
 FOR_NESTED_CODE = {
@@ -161,6 +163,10 @@ class Pipeline(compiler.CompilerBase):
         return [manager]
 
 
+class _ForPlugins(Pipeline):
+    replacements: ClassVar[dict[type, type | None]] = {typed_passes.NopythonRewrites: RefuseLosses}
+
+
 @cache
 def _numbas_passes() -> Any:
     state = compiler.StateDict(func_ir=None, flags=compiler.Flags())
@@ -183,10 +189,9 @@ def translate(
     flags = compiler.Flags()
     flags.no_compile = flags.no_cfunc_wrapper = True
     flags.nrt, flags.forceinline = guarded, inline
-    flags.boundscheck = guarded or bool(config.BOUNDSCHECK)
+    flags.boundscheck = guarded or is_outside(function) or bool(config.BOUNDSCHECK)
     flags.error_model = "python" if guarded else "numpy"
     flags.release_gil, flags.no_cpython_wrapper = is_kernel, not is_kernel
     typer, target = _contexts(guarded, inline)
-    return compiler.compile_extra(
-        typer, target, function, args, returns, flags, {}, library, pipeline or Pipeline
-    )
+    pipeline = pipeline or (_ForPlugins if is_outside(function) else Pipeline)
+    return compiler.compile_extra(typer, target, function, args, returns, flags, {}, library, pipeline)

@@ -1,6 +1,7 @@
 """A world's parts, put together, and the one way in for changes."""
 
 import logging
+from collections.abc import Mapping
 from functools import cached_property, partial
 from typing import Any, Protocol
 
@@ -77,6 +78,8 @@ class Engine:
     def add(self, plugin: type[Plugin]) -> None:
         self.plugins[plugin.name] = instance = plugin(self)
         handlers = instance.commands()
+        if not isinstance(handlers, Mapping):
+            raise AnimatError(f"the plugin {plugin.name}: `commands` must return a dict of handlers")
         if strays := [each for each in handlers if not isinstance(each, type)]:
             cause = f"`commands` must give each handler by its command's class, not by {strays[0]!r}"
             raise AnimatError(f"the plugin {plugin.name}: {cause}")

@@ -13,6 +13,7 @@ from animat.behaviors.mind import show_traits
 from animat.behaviors.names import SymbolTable
 from animat.behaviors.turns import Turns
 from animat.core.columns import Array
+from animat.core.errors import AnimatError
 from animat.core.jit import Floats, array
 from animat.core.rosters import refresh_rosters
 from animat.core.structs import mixin_with
@@ -63,4 +64,8 @@ def read_property(library: Library, name: str) -> Array:
     if len(s.roster):
         refresh_rosters(s)
     read(s, symbols, values := np.zeros(s.entities))
+    if (returns := property_type(library.model, name)) in (int, bool):
+        # The compiler refuses such a property, but Python may have run it.
+        for value in values[values != (np.trunc(values) if returns is int else values != 0)][:1]:
+            raise AnimatError(f"the property {name} gave {value}, but is annotated {returns.__name__}")
     return values

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from animat.core.errors import AnimatError
 from animat.core.stopwatch import Timing
 from animat.engine.components import drop_unused_components
-from animat.runtime.schedule import Schedule
+from animat.runtime.plugin import each_given
+from animat.runtime.schedule import Schedule, System
 from animat.space.places import ChangesSince
 
 
@@ -32,7 +33,11 @@ class Tick:
         """Order the systems, and load the machine code of those that the world runs."""
         engine = self._engine
         drop_unused_components(engine)
-        systems = [system for plugin in engine.plugins.values() for system in plugin.systems()]
+        systems = [
+            system
+            for name, plugin in engine.plugins.items()
+            for system in each_given(name, "systems", plugin.systems(), System)
+        ]
         phases = engine.state.sizes["phases"]
         self.schedule = Schedule(engine.state, engine.workers, systems, phases, self._failures)
         import_module("numpy.ma")  # or the first `np.unique` would, which takes a frame

@@ -50,6 +50,8 @@ def dotted(path: Path) -> str:
 
 
 class Invalid(AnimatError):
+    """Data was refused. Its `problems` are each a path and a cause."""
+
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = [(path, Message.of(cause)) for path, cause in problems]
         super().__init__(self.problems)
@@ -67,6 +69,7 @@ def blaming(path: Path) -> Iterator[None]:
 
 
 def validate(spec: type[S], given: Any) -> S:
+    """Check data against a spec. Raises `Invalid`."""
     try:
         return spec.model_validate(given)
     except ValidationError as error:

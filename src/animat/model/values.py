@@ -57,6 +57,7 @@ class NumberSource:
 
 
 def number(given: Any, least: float = -LARGEST, most: float = LARGEST) -> float:
+    """Check one number of a spec. Raises a ValueError."""
     # Asking an abstract class is slow, so the usual types come first.
     if type(given) not in (float, int) and (isinstance(given, bool) or not isinstance(given, numbers.Real)):
         raise ValueError(f"expected a number, got {given!r:.60}")

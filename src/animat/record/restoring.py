@@ -15,7 +15,7 @@ from animat.record import migrations
 from animat.record.contents import FORMAT, Arrays, Contents, detached, first_map, rows_in_order
 from animat.record.layouts import Layouts, after_restore, layouts, rearranged
 from animat.record.validation import check_column, check_world
-from animat.registry import registered
+from animat.registry import absences, registered
 from animat.scenario.bundled import behaviors_of
 from animat.scenario.reader import build_model
 from animat.space.order import sorting_moves
@@ -40,7 +40,8 @@ def upgrade_header(header: dict[str, Any]) -> None:
     refuse_newer(header["format"])
     migrations.upgrade_header(header)
     if missing := header["plugins"].keys() - {plugin.name for plugin in registered()}:
-        raise AnimatError(f"it needs the plugin {min(missing)!r:.80}; install or register that first")
+        fix = absences() or "; install or register that first"
+        raise AnimatError(f"it needs the plugin {min(missing)!r:.80}{fix}")
 
 
 def upgrade_columns(contents: Contents, s: State, plugins: Container[str]) -> None:

@@ -1,18 +1,30 @@
 """What a feature or a kind of mind declares to the engine. Built-in ones and others' do it the same way."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel
 
 from animat.core.columns import Array, Columns
+from animat.core.errors import AnimatError
 
+T = TypeVar("T")
 Problem = tuple[tuple[str | int, ...], str]
 
 
 def _gives(keys: type[BaseModel] | None, specs: Iterable[BaseModel]) -> bool:
     return keys is not None and any(not spec.model_fields_set.isdisjoint(keys.model_fields) for spec in specs)
+
+
+def each_given(plugin: str, hook: str, given: Any, kind: type[T]) -> Iterator[T]:
+    """The items that a hook gave, which must be of one kind."""
+    is_several = isinstance(given, Iterable)
+    for each in given if is_several else [given]:
+        if not (is_several and isinstance(each, kind)):
+            wanted = f"must yield each {kind.__name__}, or return a list of them"
+            raise AnimatError(f"the plugin {plugin}: `{hook}` {wanted}; it gave {each!r:.60}")
+        yield each
 
 
 class Plugin:

@@ -97,6 +97,7 @@ class System:
 
     @property
     def is_plain(self) -> bool:
+        """Whether it is only Python, and always runs."""
         return not (self.kernel or self.when or self.idle)
 
     def execute(self, s: Driver, workers: Workers) -> object:
@@ -202,9 +203,16 @@ class Schedule:
         try:
             return kernel(self._start_array, idle, self._state.calls is self._calls)
         except (Exception, KeyboardInterrupt) as error:
-            if not self._systems[self._state.system].resume:
-                raise
+            return self._resumable(error)
+
+    def _resumable(self, error: BaseException) -> BaseException:
+        """Raise what the driver raised, unless the system that it had reached can go on from there."""
+        system = self._systems[self._state.system]
+        if system.resume:
             return error
+        if isinstance(system.kernel, Kernel):
+            raise system.kernel.explained(error, self._state) from None
+        raise error
 
     def resume(self, outcome: int | BaseException) -> None:
         """Finish the phase in which such a kernel stopped."""
@@ -227,9 +235,9 @@ class Schedule:
                 try:
                     outcome = self._drive(s, at, stop, idle)
                 except (Exception, KeyboardInterrupt) as error:
-                    if s.system == stop or not self._systems[s.system].resume:
+                    if s.system == stop:
                         raise
-                    outcome = error
+                    outcome = self._resumable(error)
                 if (at := s.system) == stop:
                     return
             self._finish(at, outcome)

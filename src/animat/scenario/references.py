@@ -13,6 +13,7 @@ from animat.model.problems import Invalid, Path, Problem, if_unknown
 from animat.model.templates import SUSTENANCE, Template
 from animat.model.values import Distribution
 from animat.registry import registered
+from animat.runtime.plugin import each_given
 from animat.scenario.initializers import initializer_problems, initializing_problems
 from animat.scenario.measures import measure_problems
 from animat.scenario.stimuli import stimulus_problems
@@ -38,7 +39,7 @@ def problems(model: Model, behaviors: Known) -> Iterator[Problem]:
     for name, template in scenario.departed.items():
         yield from if_unknown(("departed", name), "template", template, model.templates)
     for plugin in model.plugins:
-        yield from plugin.problems(model, behaviors)
+        yield from each_given(plugin.name, "problems", plugin.problems(model, behaviors), tuple)
     for at, phase in enumerate(scenario.phases):
         yield from call_problems(("phases", at, "mind"), phase.mind, behaviors)
         for name in phase.who:
@@ -128,7 +129,8 @@ def _template(model: Model, path: Path, kind: int, spec: Template) -> Iterator[P
 def _mind(model: Model, path: Path, mind: AnyMind, behaviors: Known) -> Iterator[Problem]:
     plugins = {plugin.name: plugin for plugin in registered()}
     for each in (mind, *mind.nested):
-        for place, cause in plugins[each.type].mind_problems(each, model, behaviors):
+        faults = plugins[each.type].mind_problems(each, model, behaviors)
+        for place, cause in each_given(each.type, "mind_problems", faults, tuple):
             yield (*path, *place) if each is mind else path, cause
     claims = set()
     for at, belief in enumerate(mind.beliefs):

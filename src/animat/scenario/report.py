@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from animat.core.errors import AnimatError, Fault, Message, unknown
 from animat.model.problems import Invalid, Path
+from animat.registry import absences
 from animat.scenario.document import Finding, Map, Origin, ScenarioError, origin_of
 
 T = TypeVar("T")
@@ -43,6 +44,8 @@ class Report:
 
     def add(self, origin: Origin, cause: str) -> None:
         self._blame(origin)
+        if Message.of(cause).fault in (Fault.UNKNOWN_KEY, Fault.UNDEFINED):
+            cause += absences()
         self.note(origin.finding(cause))
 
     def _blame(self, origin: Origin) -> None:
