@@ -3,10 +3,12 @@ import re
 from collections import Counter
 
 import pytest
+from typer.testing import CliRunner
 from worlds import python
 
 import animat
 from animat import examples
+from animat.cli.commands import app
 
 
 def command(*arguments, **options):
@@ -46,6 +48,39 @@ def test_json_lines_match_python():
         (each.tick, each.text) for each in story
     ]
     assert summary["digest"] == world.digest()
+
+
+def test_check_finds_misspellings_in_uncompiled_code(tmp_path):
+    (tmp_path / "w.yaml").write_text(
+        "world: {size: [9, 9]}\ntemplates: {A: {traits: {gold: 1}, mind: spend}}\n"
+        "population: {all: {template: A, count: 2}}"
+    )
+    source = """import animat
+def envy(me):
+    for other in me.all():
+        print(other.gold, other.postion, other.position.x, me.nerest())
+@animat.behavior
+def spend(me):
+    print("thinking")
+    if me.tick == FIRST:
+        envy(me)
+"""
+    for tick in (1, 2):
+        (tmp_path / f"at{tick}.py").write_text(source.replace("FIRST", str(tick)))
+    now, later = (
+        CliRunner().invoke(
+            app, ["check", f"{tmp_path}/w.yaml", "--json", "--with", f"{tmp_path}/at{tick}.py"]
+        )
+        for tick in (1, 2)
+    )
+    assert now.exit_code and re.search(r"at1.py:4: spend failed.*'gold'", now.stdout)
+    *hints, summary = map(json.loads, later.stdout.splitlines())
+    assert summary["valid"]
+    assert [each["hint"].split()[-1] for each in hints] == [
+        "other.traits.gold",
+        "other.position",
+        "me.nearest",
+    ]
 
 
 def test_new_check_run_and_resume(tmp_path):

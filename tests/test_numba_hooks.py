@@ -36,7 +36,7 @@ HOOKS = {
     "IterableType": "can_convert_to iterator_type key",
     "JITCPUCodegen": "_customize_tm_features _customize_tm_options",
     "JITCodeLibrary": "_optimize_functions finalize",
-    "Lower": "extract_function_arguments lower_expr lower_inst pre_block",
+    "Lower": "extract_function_arguments lower_expr lower_inst pre_block return_exception",
     "NativeLowering": "_name lowering_class",
     "PassManager": "_runPass",
     "Type": "key",

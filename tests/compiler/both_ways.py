@@ -1,23 +1,27 @@
 """Runs small functions compiled and in the interpreter, which is the oracle."""
 
+import bisect
 import heapq
 import itertools
 import math
 import statistics
 import textwrap
 import warnings
-from collections import deque
+from collections import Counter, defaultdict, deque
+from operator import itemgetter
 
 import numba
 import numpy as np
 
 import animat
+import animat.behaviors.keys
 from animat.behaviors.freezing import bind_globals
 from animat.behaviors.program import Program
 from animat.compiler.overloads import is_whole, overloaded
 
 SCOPE = {"math": math, "np": np, "heapq": heapq, "statistics": statistics, "Vec": animat.Vec}
-SCOPE |= {"itertools": itertools, "deque": deque}
+SCOPE |= {"itertools": itertools, "deque": deque, "Counter": Counter, "defaultdict": defaultdict}
+SCOPE |= {"bisect": bisect, "itemgetter": itemgetter}
 
 
 def define(body, **scope):

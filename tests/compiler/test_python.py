@@ -5,6 +5,7 @@ from collections import namedtuple
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import product
+from statistics import StatisticsError
 
 import numpy as np
 import pytest
@@ -29,6 +30,8 @@ GLOBALS = {
     "BY_NUMBER": {1: 10, 3: 30},
     "STATS": {"ant": {"speed": 1, "size": 2}, "bee": {"speed": 2.5, "size": 1}},
     "MIXED": {"name": "ant", "speed": 2, "path": [3, 4]},
+    "UNITS": {"ant": {"hp": 1, "name": "Ant", "loot": [1]}, "bee": {"hp": 2.5, "name": "B", "loot": [2, 3]}},
+    "ROADS": {0: [1, 2], 1: [0], 2: []},
     "ODD": {1, 3, 9},
     "GRID": np.arange(12.0).reshape(3, 4),
     "MASK": np.array([True, False, True]),
@@ -226,6 +229,43 @@ def test_itertools_deques_and_counting():
     assert not disagreements(bodies, INPUTS, **GLOBALS)
 
 
+def test_counters_and_defaults():
+    each = "\nfor k in range(a): "
+    bodies = [
+        "c = Counter(k * b % 3 for k in range(a))\nreturn c.most_common(1)[0][0] * 10 + c[2] + len(c)",
+        "c = Counter([a, b])\nc.update([1, 2, 2])\nreturn c.most_common(a)[b][0] + c.total() + len(dict(c))",
+        f"d = defaultdict(int){each}d[k % 3] += k / 2\nreturn d[b] + len(d)",
+        f"d = defaultdict(float){each}d[k % 3] += k\nfor k in d: d[k] /= 2 + d[b]\nreturn d[1]",
+        f"d = defaultdict(list){each}d[k % 3].append(k)\nreturn sum(d[b]) + sum(map(len, d.values()))",
+        f"d = defaultdict(lambda: [0, b]){each}d[k % 2][1] += k\nreturn d[1][1]",
+        f"d = {{}}{each}d.setdefault(k % 3, []).append(k)\nreturn sum(d.get(b, [])) + len(d.pop(1))",
+        f"d = dict.fromkeys(BY_NUMBER, 0){each}d[k] = d.pop(k, b) + 1\nreturn max(d, key=d.get)",
+        f"rows = [[] for _ in range(3)]{each}rows[k % 3].append(k)\nreturn sum(rows[b])",
+        "d = {1: 0, 2: 0.5}\nd[a] += b\nreturn max(d, key=d.get)",
+    ]
+    assert not disagreements(bodies, INPUTS, **GLOBALS)
+
+
+def test_ordering():
+    bodies = [
+        "heap = []\nfor k in range(a): heapq.heappush(heap, (k * b % 4, Vec(k)))\nreturn heap[0][1].x",
+        "heapq.nlargest(b, range(a), key=lambda k: k % 3)[-1] + heapq.nsmallest(2, [a, b, 1])[1]",
+        "kept = []\nfor k in range(a): bisect.insort(kept, k * b % 5)\nreturn bisect.bisect_left(kept, 2)",
+        "max([(1, a), (2, b)], key=itemgetter(1))[0] + sorted({a, b, 2})[1] + range(1, a, 2)[b]",
+    ]
+    assert not disagreements(bodies, INPUTS)
+
+
+def test_spread_is_exact():
+    data = "math.sin(k * b) + 10.0 ** (a % 12) for k in range(a)"
+    cases = [define(f"statistics.{it}({data})") for it in ("stdev", "pstdev", "variance", "pvariance")]
+    run = compile_together(cases, (0, 0))
+    for (which, case), a, b in product(enumerate(cases), range(2, 30), range(4)):
+        assert run(which, a, b) == case(a, b)
+    with pytest.raises(StatisticsError):
+        run(0, 1, 1)
+
+
 def test_global_containers_of_constants():
     bodies = [
         *("WEIGHTS[a]", "sum(WEIGHTS) + len(NAMES)", "len(NAMES[a])", "STEPS[a][b]", "a in WEIGHTS"),
@@ -254,8 +294,12 @@ def test_global_containers_of_constants():
         "speed = MIXED['speed']\nspeed += a\nreturn speed",
         "row = MAZE[a]\ncell = row[b]\ncell += 1\nreturn cell",
         "mine = list(WEIGHTS)\nmine.append(a)\nreturn sum(mine)",
+        "unit = UNITS[list(UNITS)[a]]\nreturn unit['hp'] * len(unit['name']) + unit['loot'][b]",
+        "sum(ROADS[a]) + (b in ROADS[a]) + ROADS[a][b]",
+        "[{'size': k, 'name': NAMES[k]} for k in range(a)][b]['size']",
+        "total(ROADS) + sum(at * key for at, key in enumerate(BY_NUMBER))",
     ]
-    assert not disagreements(bodies, INPUTS, **GLOBALS)
+    assert not disagreements(bodies, INPUTS, **GLOBALS, total=lambda keys: sum(keys))
 
 
 def test_numpy():
@@ -268,6 +312,7 @@ def test_numpy():
         *("np.dot(GRID[0], np.ones(abs(a)))", "(GRID @ GRID[1])[a]", "np.linalg.norm(np.array([a, b]))"),
         *("np.bincount(np.array([a, 1]))[1]", "grid = GRID.copy()\ngrid -= grid[a]\nreturn grid.sum()"),
         *("np.clip(a, -2, b)", "np.sqrt(a)", "(GRID**2).sum()", "np.sign(a) * np.hypot(a, b)"),
+        "math.dist(Vec(a, b), (1, 2.5, 0)) + np.linalg.norm(Vec(a, 1))",
     ]
     assert not disagreements(bodies, INPUTS, **GLOBALS)
 
@@ -289,7 +334,9 @@ def test_numpy():
         ("items = [0]\nitems += [a / 2]\nreturn max(items)", "float among whole numbers"),
         ("top = [(0, 0)]\ntop[0] = (a / 2, b / 2)\nreturn top[0][0]", "float among whole numbers"),
         ("items = [False]\nitems += [a]\nreturn items[1]", "number among flags"),
-        ("counts = {a: 1}\nfor key in counts: counts[key + 1] = 1\nreturn a", "while it loops"),
+        ("[Counter([a])][0][b]", "within the function that makes it"),
+        ("Counter({a: 5})[a]", "^Counter doesn't compile for dict"),
+        ("order = {'size': a, 'name': 'ant'}\norder['size'] += 1\nreturn a", "if it is only read"),
         ("np.argsort([a, b])[0]", 'with kind="stable" it compiles'),
         ("len({k: (1 if k else 'one') for k in range(a)})", "int in one place and str in another"),
         ("GRID.mean(axis=0)[0]", "^mean doesn't compile"),

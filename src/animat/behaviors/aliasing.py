@@ -7,8 +7,10 @@ import dis
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from types import CodeType
+
+from animat.behaviors.inspection import local_read
 
 FINDERS = frozenset({"seen", "nearest", "within", "here", "all", "linked"})
 # These give one or some of what they are given.
@@ -74,6 +76,24 @@ def _variables_of_others(code: CodeType, steps: Steps, me: str) -> set[str]:
 def uses_of_others(code: CodeType, me: str) -> tuple[tuple[str, bool, int], ...]:
     """Each attribute read on what the handle `me` found, whether something is set on it, and the line."""
     return tuple(_uses(code, me)) if FINDERS.intersection(code.co_names) else ()
+
+
+def attributes_of_entities(code: CodeType) -> Iterator[tuple[str, str, int]]:
+    """Each variable that probably holds an entity, an attribute of it that the code uses, and the line."""
+    steps = [step for step in dis.get_instructions(code) if step.opname not in ("EXTENDED_ARG", "COPY")]
+    uses = [
+        (variable, step.argval, (step.positions and step.positions.lineno) or code.co_firstlineno)
+        for owner, step in pairwise(steps)
+        if (variable := local_read(owner)) and step.opname in ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR")
+    ]
+    handles = {"me", *(variable for variable, name, _ in uses if name in FINDERS or name == "traits")}
+    found = {name for me in handles for name in _variables_of_others(code, steps, me)}
+    parts = {
+        step.argval
+        for owner, step in pairwise(steps)
+        if owner.opname == "LOAD_ATTR" and step.opname == "STORE_FAST"
+    }
+    return (use for use in uses if use[0] in handles | (found - parts))
 
 
 def _uses(code: CodeType, me: str) -> Iterator[tuple[str, bool, int]]:

@@ -114,6 +114,15 @@ class Library:
             self.register(interaction)
         self._register_spawning(behavior)
 
+    def doubts(self) -> list[str]:
+        """What looks misspelled in the functions that the compiler has not checked."""
+        unchecked = (
+            each
+            for behavior, each in self.programs.items()
+            if not behavior.compiled or behavior in self.refused
+        )
+        return [*dict.fromkeys(doubt for each in unchecked for doubt in self._linter.doubts(each))]
+
     def use(self, members: Iterable[str]) -> None:
         """Provide for these members of `me`, as if a function that runs together mentioned them."""
         self._used.update(members)

@@ -47,4 +47,6 @@ def cause_of(error: BaseException) -> str:
     """A failure at run time."""
     if wanted := re.fullmatch(r"expected (.*), got None", str(error), re.DOTALL):
         return f"TypeError: None was used where {type_name(wanted[1])} is needed"
+    if re.search(r"for \+=?: 'int' and 'Vec'", str(error)):
+        return f"TypeError: {error}; start from Vec(), as in sum(vectors, Vec())"
     return f"{type(error).__name__}: {error}" if str(error) else type(error).__name__

@@ -121,7 +121,7 @@ def _named_at(steps: list[dis.Instruction], at: int, me: tuple[str, ...]) -> Ite
         steps[at - 2 : at],
         steps[at + 1 : at + 4],
     )
-    if _local_read(owner) in me:
+    if local_read(owner) in me:
         yield MEMBER, attribute
     if _is_word(after):
         yield TAKES_NAME.get(attribute, f"argument of {attribute}"), after.argval
@@ -148,7 +148,7 @@ def _line(step: dis.Instruction, code: CodeType) -> int:
     return (step.positions and step.positions.lineno) or code.co_firstlineno
 
 
-def _local_read(step: dis.Instruction) -> str | None:
+def local_read(step: dis.Instruction) -> str | None:
     """The variable that an instruction leaves on top of the stack. One may read two, or set one first."""
     if "LOAD_FAST" not in step.opname and step.opname != "LOAD_DEREF":
         return None
@@ -199,7 +199,7 @@ def _shared_writes(steps: list[dis.Instruction]) -> Iterator[tuple[str, str, dis
     found = {
         step.argval[0] if isinstance(step.argval, tuple) else step.argval
         for before, step in pairwise(steps)
-        if step.opname.startswith(("STORE_FAST", "STORE_DEREF")) and not _local_read(before)
+        if step.opname.startswith(("STORE_FAST", "STORE_DEREF")) and not local_read(before)
     }
     for at, (owner, step) in enumerate(pairwise(steps), 1):
         if step.opname != "LOAD_ATTR" or owner.opname == "LOAD_GLOBAL":
@@ -208,7 +208,7 @@ def _shared_writes(steps: list[dis.Instruction]) -> Iterator[tuple[str, str, dis
         if step.argval == "globals" and (name or (after.opname == "LOAD_ATTR" and _sets_item(steps, at + 1))):
             yield SET_GLOBAL, name or after.argval, step
         elif step.argval == "layers" and name:
-            is_given = _local_read(owner) not in (None, *found)
+            is_given = local_read(owner) not in (None, *found)
             yield SET_LAYER if is_given else SET_FOUND_LAYER, name, step
 
 
@@ -216,11 +216,11 @@ def _misuses(steps: list[dis.Instruction], me: tuple[str, ...]) -> Iterator[tupl
     for at, (owner, step) in enumerate(pairwise(steps), 1):
         if step.opname == "LOAD_ATTR" and _attribute_set(steps, at + 1) in ("x", "y", "z"):
             is_trait = (owner.opname, owner.argval) == ("LOAD_ATTR", "traits")
-            if is_trait or (_local_read(owner) and step.argval in ("position", "velocity", "heading")):
-                yield PART, f"{_local_read(owner) or 'traits'}.{step.argval}", step
+            if is_trait or (local_read(owner) and step.argval in ("position", "velocity", "heading")):
+                yield PART, f"{local_read(owner) or 'traits'}.{step.argval}", step
         if (name := _attribute_set(steps, at)) and owner.argval not in (*HAS_ATTRIBUTES, "globals"):
             yield SET, name, step
-        if _local_read(owner) in me:
+        if local_read(owner) in me:
             if name := _attribute_set(steps, at):
                 yield ASSIGNED, name, step
             elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and _consumer(steps, at).startswith(TAKE_VALUES):
@@ -238,8 +238,8 @@ def _uses(steps: list[dis.Instruction], code: CodeType) -> Iterator[Use]:
             path = module[:1] if is_module else (*module, step.argval)
         elif step.opname.startswith("STORE_") and path:  # one instruction may also read a variable
             imported[step.argval[0] if isinstance(step.argval, tuple) else step.argval], path = path, ()
-        if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF") or _local_read(step) in imported:
-            name = _local_read(step) or step.argval
+        if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF") or local_read(step) in imported:
+            name = local_read(step) or step.argval
             names = [each.argval for each in takewhile(_is_attribute, steps[at + 1 :])]
             rest = (each for each in steps[at + 1 + len(names) :] if not _is_no_argument(each))
             is_bare = next(rest).opname in ("CALL", "CALL_KW")

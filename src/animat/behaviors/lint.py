@@ -3,11 +3,12 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
 from itertools import chain
 from typing import Any
 
 from animat.behaviors.agent import REASONS, STATUSES, VERBS, Agent
-from animat.behaviors.aliasing import uses_of_others
+from animat.behaviors.aliasing import attributes_of_entities, uses_of_others
 from animat.behaviors.diagnostics import OF_OTHER, READ_ONLY, obstacle
 from animat.behaviors.ground import Tile
 from animat.behaviors.inspection import (
@@ -20,13 +21,16 @@ from animat.behaviors.inspection import (
     SET_FOUND_LAYER,
     SET_GLOBAL,
     SET_LAYER,
+    nested,
 )
+from animat.behaviors.observer import Observer
 from animat.behaviors.program import Program
 from animat.behaviors.randomness import unseeded_draws
 from animat.core.columns import Columns
 from animat.core.diagnostics import member_mistake
 from animat.core.errors import AnimatError, unknown
 from animat.core.notebooks import name_cells
+from animat.core.vec import Vec
 from animat.model.definitions import TraitInfo
 from animat.model.domains import PYTHON_ONLY
 from animat.model.model import Model
@@ -160,6 +164,16 @@ class Linter:
             unseeded_draws(program.behavior), () if live else _changes_to_others(program)
         ):
             raise _mistake(program, where, cause)
+
+    def doubts(self, program: Program) -> Iterator[str]:
+        """Attributes that no handle has, on variables that seem to hold entities."""
+        classes = (Agent, Tile, Observer, Vec, list, program.handle, *self._mixins)
+        known, members = {name for each in classes for name in dir(each)}, self._known[MEMBER]
+        for code in (inner for each in program.codes for inner in nested(each)):
+            for variable, name, line in attributes_of_entities(code):
+                close = get_close_matches(name, members, cutoff=0.75)
+                if name not in known and (meant := [f"traits.{name}"] if name in self._traits else close):
+                    yield f"{code.co_filename}:{line}: entities have no {name}; try {variable}.{meant[0]}"
 
     def _rule_misuse(self, handle: type, what: str, name: str) -> str | None:
         added = (vars(mixin) for mixin in self._mixins if issubclass(handle, mixin.__bases__[0]))

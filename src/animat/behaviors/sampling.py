@@ -1,12 +1,26 @@
 """Draws of several things, and by weight. `draws` is any handle."""
 
 import math
+import operator
 from typing import Any
 
 from numba import types
 from numba.core.imputils import impl_ret_borrowed
+from numba.extending import overload
 
 from animat.core.jit import expose, guarded, inlined
+
+
+@overload(operator.getitem)  # type: ignore[untyped-decorator]
+def _index_range(numbers: Any, at: Any) -> Any:
+    """Numba can't index a range, as drawing from one does."""
+
+    def item(numbers: Any, at: Any) -> Any:
+        if not -len(numbers) <= at < len(numbers):
+            raise IndexError("range object index out of range")
+        return numbers.start + numbers.step * (at + len(numbers) if at < 0 else at)
+
+    return item if isinstance(numbers, types.RangeType) and isinstance(at, types.Integer) else None
 
 
 def alike(weights: Any) -> Any:

@@ -3,7 +3,7 @@
 import json
 import shutil
 import sys
-from contextlib import nullcontext
+from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -89,15 +89,22 @@ def check(
     modules: Modules = None,
     as_json: Json = False,
 ) -> None:
-    """Validate a scenario without running it, and list all that is wrong."""
+    """Validate a scenario, and list all that is wrong. Code given with --with is tried for one tick."""
     from animat.cli.hints import hints
+    from animat.features.questions.plugin import Questions
     from animat.world.loading import build_engine, set_up
 
     with files.errors_as_json(scenario) if as_json else nullcontext():
         engine = build_engine(scenario, seed, parse_settings(settings), 1, import_files(modules))
-        set_up(engine)
-    templates, entities = len(engine.model.templates), int(engine.state.living.sum())
-    for hint in hints(engine):
+        world = set_up(engine)
+        templates, entities = len(engine.model.templates), int(engine.state.living.sum())
+        if modules:
+            engine.prepare()
+        found = list(hints(engine))
+        if modules and not Questions.of(engine).forms.questions():
+            with redirect_stdout(sys.stderr):  # what a behavior prints is no part of the report
+                world.step()
+    for hint in found:
         print(json.dumps({"hint": hint}) if as_json else f"hint: {hint}")
     if as_json:
         print(json.dumps({"scenario": scenario, "valid": True, "templates": templates, "entities": entities}))

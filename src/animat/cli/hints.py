@@ -9,5 +9,6 @@ from animat.features.questions.plugin import Questions
 def hints(engine: Engine) -> Iterator[str]:
     for plugin in engine.plugins.values():
         yield from plugin.hints()
+    yield from engine.phase_table.library.doubts()
     if questions := Questions.of(engine).forms.questions():
         yield f"it starts with open questions, {len(questions):,} in all; the first is {questions[0]}"

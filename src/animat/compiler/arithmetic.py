@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from animat.compiler.overloads import is_number, is_whole, overloaded
+from animat.compiler.arrays import as_array
+from animat.compiler.overloads import is_number, is_whole, itself, overloaded
 from animat.compiler.rounding import round_exactly
 from animat.core.jit import expose, guarded
 
@@ -37,7 +38,7 @@ def _overflows(instruction: str) -> Any:
 _sum_overflows = _overflows("sadd_with_overflow")
 _difference_overflows = _overflows("ssub_with_overflow")
 _product_overflows = _overflows("smul_with_overflow")
-_fused = _intrinsic(types.float64, (types.float64,) * 3, lambda builder, *three: builder.fma(*three))
+fused = _intrinsic(types.float64, (types.float64,) * 3, lambda builder, *three: builder.fma(*three))
 
 
 # Whole numbers
@@ -156,7 +157,7 @@ def _round_float(number: float, ndigits: int) -> float:
     scaled = number * scale if ndigits >= 0 else number / scale
     if not abs(scaled) < EXACT:
         return number
-    lost = _fused(number, scale, -scaled) if ndigits >= 0 else _fused(-scaled, scale, number)
+    lost = fused(number, scale, -scaled) if ndigits >= 0 else fused(-scaled, scale, number)
     whole = np.rint(scaled)
     if abs(scaled - whole) == 0.5 and lost != 0:
         whole = math.copysign(scaled + math.copysign(0.5, lost), scaled)
@@ -226,12 +227,8 @@ def _powers(of_whole_numbers: Any) -> Any:
     return overloaded("**", choose)
 
 
-def _itself(value: Any) -> Any:
-    return value
-
-
 # `**=` would have to change an array in place.
-scalar = overloaded("**=", lambda kind: _itself if is_number(kind) else None)
+scalar = overloaded("**=", lambda kind: itself if is_number(kind) else None)
 power = _powers(_power_of_either_sign)
 natural_power = _powers(_whole_power)  # for an exponent that is known to be 0 or more
 
@@ -282,7 +279,7 @@ def _hypot(x: float, y: float, z: float = 0.0) -> float:
 def _dist(p: Any, q: Any) -> float:
     if len(p) != len(q):
         raise ValueError("both points must have the same number of dimensions")
-    length, one, other = 0.0, np.asarray(p), np.asarray(q)
+    length, one, other = 0.0, as_array(p), as_array(q)
     for axis in range(len(one)):
         length = math.hypot(length, 1.0 * one[axis] - other[axis])
     return length

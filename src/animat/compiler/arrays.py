@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from animat.compiler.overloads import overloaded
+from animat.compiler.overloads import itself, overloaded
 from animat.core.jit import guarded
+from animat.core.vec import Vec
 
 # These take a list or a tuple for their first argument as well.
 REDUCTIONS = (
@@ -34,9 +35,16 @@ ATTRIBUTES = frozenset(
 )
 
 
+def _parts(vector: Vec) -> Any:
+    return vector.x, vector.y, vector.z
+
+
+_numbers_in = overloaded("asarray", lambda kind: _parts if getattr(kind, "cls", None) is Vec else itself)
+
+
 @guarded
 def as_array(given: Any) -> Any:
-    return np.asarray(given)
+    return np.asarray(_numbers_in(given))
 
 
 @guarded
@@ -53,7 +61,7 @@ def _dot(a: Any, b: Any) -> Any:
 
 
 def _norm(x: Any) -> float:
-    numbers = np.asarray(x) * 1.0
+    numbers = as_array(x) * 1.0
     return math.sqrt((numbers * numbers).sum())
 
 

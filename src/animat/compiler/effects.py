@@ -1,5 +1,6 @@
 """Finds the lists, dicts, sets and arrays that functions may change. In doubt, they may."""
 
+import bisect
 import math
 import operator
 from collections.abc import Collection, Iterable, Mapping
@@ -30,7 +31,7 @@ READING_FUNCTIONS = {
     enumerate: 1,
     zip: 1,
 }
-for _writer in substitution.HEAPS:
+for _writer in (*substitution.HEAPS, bisect.insort):
     del READING_FUNCTIONS[_writer]
 
 # For each container that a variable may hold all or part of, by id: the levels of nesting in that part.
@@ -135,6 +136,8 @@ class _Flow:
 
     def _expression(self, value: Any) -> Held:
         match value.op:
+            case "getiter" if isinstance(self._origins.constant(value.value), dict):
+                return {}  # its keys
             case "cast" | "getiter" | "iternext" | "exhaust_iter":
                 return self._of(value.value)
             case "pair_first" | "static_getitem":
@@ -191,8 +194,10 @@ class _Flow:
                 return self._inside(self._of(*given))
             passed_on = {"choice": -1, "get": 0}.get(method.attr, NOTHING)
             return self._of(call.func) | _shifted(self._of(*given), passed_on)
-        if function is dict:
-            return self._inside(self._of(*given))
+        if any(function is each for each in (folds.plain, folds.in_any_order)):
+            return self._of(*given)
+        if function is folds.pairs_in:  # a dict's items or else pairs, of which `dict` keeps the values
+            return _shifted(self._of(*given), 1)
         writes = "out" in dict(call.kws) or (isinstance(function, np.ufunc) and len(given) > function.nin)
         levels = next((levels for each, levels in READING_FUNCTIONS.items() if each is function), None)
         if writes or (levels is None and not jit.is_exposed(function)):

@@ -213,6 +213,16 @@ class Translator:
     def temporary(self, loc: Any) -> Any:
         return self.scope.make_temp(loc)
 
+    def hold(self, body: list[Any], value: Any, loc: Any) -> Any:
+        """Add a statement that puts a value in a new variable, and give the variable."""
+        body.append(ir.Assign(value, self.temporary(loc), loc))
+        return body[-1].target
+
+    def call(self, body: list[Any], function: Any, *arguments: Any, loc: Any) -> Any:
+        """Likewise, for the result of a call."""
+        named = self.hold(body, ir.Global(function.__name__, function, loc), loc)
+        return self.hold(body, ir.Expr.call(named, arguments, (), loc), loc)
+
     def block(self, loc: Any, *body: Any) -> Any:
         block = ir.Block(self.scope, loc)
         block.body = list(body)
@@ -290,6 +300,10 @@ class Origins:
     def only(self, variable: Any) -> Any:
         found = self.all(variable)
         return found[0] if len(found) == 1 else None
+
+    def calls(self, value: Any, *functions: Any) -> bool:
+        """Whether a value is a call to one of these."""
+        return is_expression(value, "call") and any(self.constant(value.func) is each for each in functions)
 
     def constant(self, variable: Any) -> Any:
         """Its value if that is known, and otherwise `ir.UNDEFINED`."""

@@ -2,10 +2,11 @@
 
 import inspect
 import operator
+from collections import defaultdict
 from collections.abc import Iterator
 from copy import copy
 from enum import Enum, EnumType
-from functools import reduce
+from functools import partial, reduce
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -93,14 +94,18 @@ class Inliner:
     def _inline_next(self) -> bool:
         for label, block in self.blocks.items():
             for at, each in enumerate(block.body):
-                if (
-                    isinstance(each, ir.Assign)
-                    and is_expression(each.value, "call")
-                    and not each.value.vararg
-                ):
-                    if self._inline(label, at, each.value):
-                        return True
+                value: Any = each.value if isinstance(each, ir.Assign) else None
+                if is_expression(value, "getitem") and (lookup := self._lookup(value.value)):
+                    each.value = ir.Expr.call(lookup, [value.value, value.index], (), each.loc)
+                    return True
+                if is_expression(value, "call") and not value.vararg and self._inline(label, at, value):
+                    return True
         return False
+
+    def _lookup(self, table: Any) -> Any:
+        """For a Counter or a defaultdict, the variable of the function that stands for its `[]`."""
+        made = self._origins.only(table)
+        return made.args[1] if self._origins.calls(made, folds.defaulting) else None
 
     def _callee(self, call: Any) -> Closure | FunctionType | None:
         function = self._origins.constant(call.func)
@@ -110,6 +115,11 @@ class Inliner:
             given = [*call.args, *(each for _, each in call.kws)]
             length = self._origins.constant(given[1]) if len(given) == 2 else None
             return by_length.get(length) if type(length) is int else None
+        if function is defaultdict and call.args:
+            return (
+                _find(folds.BY_FACTORY, self._origins.constant(call.args[0]))
+                or folds.FOLDS[folds.default_dict]
+            )
         is_of_generator = call.args and self._generator(call.args[0])
         return _find(folds.FOLDS | folds.OF_GENERATORS if is_of_generator else folds.FOLDS, function)
 
@@ -120,7 +130,8 @@ class Inliner:
 
     def _method_fold(self, method: Any, arguments: list[Any]) -> list[Any]:
         """The function that stands for a method, if any, and what it takes after the method's owner."""
-        owner = self._origins.only(method.value)
+        owner, lookup = self._origins.only(method.value), self._lookup(method.value)
+        is_counter = lookup and self._origins.constant(lookup) is folds.count_of
         match method.attr, arguments:
             case "sort", []:
                 return [folds.sort]
@@ -128,10 +139,18 @@ class Inliner:
                 return [folds.extend]
             case "get", [_, _] if is_expression(owner, "build_map") and not owner.items:
                 return [folds.get]
-            case "append", [_] if (
-                is_expression(owner, "call") and self._origins.constant(owner.func) is Deque
-            ):
+            case "append", [_] if self._origins.calls(owner, Deque):
                 return [folds.append, owner.args[0]]
+            case "fromkeys", [_, _] if self._origins.constant(method.value) is dict:
+                return [folds.fromkeys]
+            case "setdefault", [_, _]:
+                return [folds.setdefault]
+            case "pop", [_, *default] if default or lookup or is_expression(owner, "build_map"):
+                return [folds.pop]
+            case "update", [more] if is_counter:
+                return [folds.count if self._generator(more) else folds.update]
+            case "most_common" | "total", _ if is_counter:
+                return [getattr(folds, method.attr)]
         return []
 
     def _inline(self, label: int, at: int, call: Any) -> bool:
@@ -157,11 +176,7 @@ class Inliner:
                 "min and max with a key compile for a list, not for several arguments", call.loc
             )
         added: list[Any] = []
-
-        def hold(value: Any) -> Any:
-            added.append(ir.Assign(value, self.translator.temporary(call.loc), call.loc))
-            return added[-1].target
-
+        hold = partial(self.translator.hold, added, loc=call.loc)
         function = hold(ir.Const(Closure.of(pair), call.loc))
         body = self.blocks[label].body
         body[at].value = reduce(lambda *both: hold(ir.Expr.call(function, both, (), call.loc)), call.args)
@@ -270,6 +285,9 @@ class Inliner:
                 or (is_expression(value, "call") and _is_generator(self._callee(value)))
             )
 
+        for each in assignments(self.blocks):
+            if self._origins.calls(each.value, folds.defaulting):
+                each.value.args = each.value.args[:1]
         gone = [
             each for each in assignments(self.blocks) if any(map(is_inlined, self._origins.all(each.target)))
         ]

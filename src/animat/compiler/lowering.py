@@ -5,8 +5,10 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+from llvmlite import ir as llvm
 from numba import types
 from numba.core import cgutils, ir, ir_utils
+from numba.typed.dictobject import Status
 
 from animat.compiler import arithmetic, indexing, roots
 from animat.compiler.exits import Locating
@@ -23,6 +25,8 @@ Hook = Callable[[Any, tuple[str, int, str]], tuple[Any, ...] | None]
 
 
 class Checking(Locating):
+    _expression: Any = None  # that is being emitted
+
     @property
     def _facts(self) -> Facts:
         return self.metadata["facts"]
@@ -39,6 +43,7 @@ class Checking(Locating):
         return result and context.cast(self.builder, returned, signature.return_type, result)
 
     def lower_statement(self, inst: Any) -> None:
+        self._expression = inst.value if isinstance(inst, ir.Assign) else None
         if isinstance(inst, ir.SetAttr) and (
             is_number(self._facts.kind(inst.value))
             or isinstance(self.fndesc.calltypes[inst].args[1], types.Array)
@@ -92,6 +97,11 @@ class Checking(Locating):
         function = roots.square_of(operands[0][0], member)
         return function and (function, *operands)
 
+    def return_exception(self, exc_class: Any, exc_args: Any = None, loc: Any = None) -> None:
+        if is_expression(self._expression, "exhaust_iter") and exc_class is ValueError and not exc_args:
+            exc_args = (f"too many or too few values to unpack (expected {self._expression.count})",)
+        super().return_exception(exc_class, exc_args, loc)
+
     def lower_expr(self, resty: Any, expr: Any) -> Any:
         if expr.op in ("binop", "inplace_binop"):
             return self._operate(resty, expr, [expr.lhs, expr.rhs])
@@ -105,7 +115,24 @@ class Checking(Locating):
         elif expr.op == "build_list" and isinstance(getattr(resty, "dtype", None), types.Float):
             for item in expr.items:
                 self._check_exact(item)
-        return super().lower_expr(resty, expr)
+        result = super().lower_expr(resty, expr)
+        if expr.op == "iternext" and isinstance(self.typeof(expr.value.name), types.DictIteratorType):
+            with self.builder.if_then(
+                self.builder.not_(self.context.pair_second(self.builder, result, resty))
+            ):
+                self._check_unchanged(expr.value)
+        return result
+
+    def _check_unchanged(self, iterator: Any) -> None:
+        """Numba ends a loop quietly if its dict has changed size, so ask why it ended."""
+        builder, slot = self.builder, cgutils.alloca_once(self.builder, cgutils.voidptr_t)
+        state = self.context.make_helper(builder, *self._load(iterator)).state
+        shape = llvm.FunctionType(cgutils.int32_t, [state.type, slot.type, slot.type])
+        advance = cgutils.get_or_insert_function(builder.module, shape, "numba_dict_iter_next")
+        status = builder.call(advance, [state, slot, slot])
+        is_changed = builder.icmp_signed("==", status, status.type(int(Status.ERR_DICT_MUTATED)))
+        with cgutils.if_unlikely(builder, is_changed):
+            self.return_exception(RuntimeError, ("dictionary changed size during iteration",), self.loc)
 
     def _run_hook(self, read: Any) -> None:
         kind = unwrapped(self.typeof(read.value.name))

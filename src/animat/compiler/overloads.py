@@ -6,6 +6,7 @@ from typing import Any
 
 from numba import types
 from numba.core.errors import TypingError
+from numba.core.imputils import impl_ret_borrowed
 
 from animat.core.jit import Callee, expose
 
@@ -28,6 +29,11 @@ def is_number(kind: Any) -> bool:
     return is_whole(kind) or isinstance(kind, types.Float)
 
 
+def itself(value: Any) -> Any:
+    """To choose where there is nothing to do. It is never called, since an iterator can't be returned."""
+    return value
+
+
 def overloaded(name: str, choose: Callable[..., Callable[..., Any] | None]) -> Any:
     """`choose` takes the arguments' types, and returns a plain function or None."""
     chosen: dict[tuple[Any, ...], Callee] = {}
@@ -41,6 +47,8 @@ def overloaded(name: str, choose: Callable[..., Callable[..., Any] | None]) -> A
             raise TypingError(str(error)) from None
         if function is None:
             return None
+        if function is itself:
+            return (kind := unwrapped(args[0]))(kind)
         found = callee_of(function).signature(args, keywords)
         chosen[tuple(found.args)] = callee_of(function)
         return found
@@ -48,10 +56,11 @@ def overloaded(name: str, choose: Callable[..., Callable[..., Any] | None]) -> A
     def handle() -> None:
         """Stands for the function in compiled code."""
 
+    def lower(context: Any, builder: Any, called: Any, values: Any) -> Any:
+        if callee := chosen.get(tuple(called.args)):
+            return callee.lower(context, builder, called, values)
+        return impl_ret_borrowed(context, builder, called.return_type, *values)
+
     handle.__name__ = handle.__qualname__ = name
-    expose(
-        handle,
-        signature,
-        lambda context, builder, sig, values: chosen[tuple(sig.args)].lower(context, builder, sig, values),
-    )
+    expose(handle, signature, lower)
     return handle

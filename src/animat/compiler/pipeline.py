@@ -1,13 +1,17 @@
 """Numba's pipeline, with this package's passes in it."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 from numba.core import ir, ir_utils, typed_passes, untyped_passes
 from numba.core.compiler_machinery import AnalysisPass, FunctionPass, register_pass
 from numba.core.errors import NumbaTypeSafetyWarning
+from numba.core.types import containers
 
+from animat.compiler.containers import settle_containers
 from animat.compiler.exits import Reporting, Sites
 from animat.compiler.facts import Facts
 from animat.compiler.inlining import Inliner
@@ -29,6 +33,7 @@ class _Translate(FunctionPass):
     def run_pass(self, state: Any) -> bool:
         identity, inliner = state.func_id, Inliner(state.func_id.func)
         blocks, new = inliner.run(), inliner.translator
+        settle_containers(blocks, new)
         check_reads(blocks, new)
         substitute(blocks, new)
         narrow(blocks, new)
@@ -65,6 +70,17 @@ def _lowering_pass(name: str, lower: type) -> type:
     return register_pass(mutates_CFG=True, analysis_only=False)(Lowering)
 
 
+@contextmanager
+def _lists_in_dicts() -> Iterator[None]:
+    """Numba forbids lists and sets as values since it can't hand them to Python. A behavior's never are."""
+    check = containers._sentry_forbidden_types
+    containers._sentry_forbidden_types = lambda key, value: check(key, None)
+    try:
+        yield
+    finally:
+        containers._sentry_forbidden_types = check
+
+
 def _pipeline(passes: dict[type, type | None], **metadata: Any) -> type:
     class UsersPipeline(translation.Pipeline):
         replacements = passes
@@ -75,7 +91,7 @@ def _pipeline(passes: dict[type, type | None], **metadata: Any) -> type:
 
         def compile_extra(self, function: Any) -> Any:
             # Numba warns of casts that it only considers. `vet` refuses those that would lose anything.
-            with warnings.catch_warnings(action="ignore", category=NumbaTypeSafetyWarning):
+            with warnings.catch_warnings(action="ignore", category=NumbaTypeSafetyWarning), _lists_in_dicts():
                 return super().compile_extra(function)
 
     return UsersPipeline

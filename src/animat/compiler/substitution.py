@@ -3,14 +3,16 @@
 import heapq
 import operator
 from collections.abc import Callable, Mapping
+from dataclasses import is_dataclass
 from enum import Enum
+from functools import partial
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 from numba.core import ir
 
-from animat.compiler import arithmetic, arrays, constants
+from animat.compiler import arithmetic, arrays, constants, folds
 from animat.compiler.errors import Unsupported
 from animat.compiler.frontend import (
     Blocks,
@@ -22,6 +24,7 @@ from animat.compiler.frontend import (
     reads,
     statements,
 )
+from animat.compiler.overloads import overloaded
 from animat.core import jit
 
 SUBSTITUTES = arithmetic.SUBSTITUTES | arrays.SUBSTITUTES
@@ -64,7 +67,8 @@ def _checked(value: Any, name: str, loc: Any) -> Any:
         if each is value:
             return substitute
     if not (any(each is value for each in FAITHFUL) or _is_trusted(value)):
-        raise Unsupported(f"it uses {name}, which only the interpreter runs", loc)
+        instead = "; a NamedTuple compiles" if is_dataclass(value) else ""
+        raise Unsupported(f"it uses {name}, which only the interpreter runs{instead}", loc)
     return value
 
 
@@ -79,10 +83,7 @@ def _remove_unused(blocks: Blocks) -> None:
             and (
                 isinstance(each.value, ir.Const | ir.Global | ir.FreeVar | ir.Var)
                 or is_expression(each.value, "build_tuple")
-                or (
-                    is_expression(each.value, "getattr")
-                    and each.value.attr in ("sort", "extend", "get", "append")
-                )
+                or (is_expression(each.value, "getattr") and each.value.attr in folds.METHODS)
             )
         }
         if not unused:
@@ -123,14 +124,23 @@ def _rewritten(value: Any, origins: Origins, call: Callable[..., Any]) -> Any:
             return call(arithmetic.fraction, *value.args)
         if any(function is each for each in arrays.REDUCTIONS):
             value.args = [call(arrays.as_array, value.args[0]), *value.args[1:]]
-    elif is_expression(value, "getiter") and isinstance(table := origins.constant(value.value), Mapping):
-        value.value = call(_keys, value.value) if table else value.value
+        if origins.calls(value, enumerate, zip, iter):
+            value.args = [call(looped, each) if _may_be_table(each, origins) else each for each in value.args]
+    elif is_expression(value, "getiter") and _may_be_table(value.value, origins):
+        value.value = call(looped, value.value)
     return value
 
 
-@jit.guarded
-def _keys(table: Any) -> Any:
-    return table.keys()
+def _may_be_table(variable: Any, origins: Origins) -> bool:
+    return any(
+        (isinstance(each, ir.Global | ir.FreeVar) and isinstance(each.value, Mapping))
+        or isinstance(each, ir.Arg)
+        or is_expression(each, "getitem", "static_getitem", "pair_first")
+        for each in origins.all(variable)
+    )
+
+
+looped = overloaded("getiter", constants.to_loop_over)
 
 
 def substitute(blocks: Blocks, new: Translator) -> None:
@@ -138,17 +148,8 @@ def substitute(blocks: Blocks, new: Translator) -> None:
     for block in blocks.values():
         body: list[Any] = []
         for each in block.body:
-
-            def call(function: Any, *arguments: Any, loc: Any = each.loc, body: list[Any] = body) -> Any:
-                named = ir.Assign(ir.Global(function.__name__, function, loc), new.temporary(loc), loc)
-                body += [
-                    named,
-                    ir.Assign(ir.Expr.call(named.target, arguments, (), loc), new.temporary(loc), loc),
-                ]
-                return body[-1].target
-
             if isinstance(each, ir.Assign):
-                each.value = _rewritten(each.value, origins, call)
+                each.value = _rewritten(each.value, origins, partial(new.call, body, loc=each.loc))
             body.append(each)
         block.body = body
     _remove_unused(blocks)

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.core import analysis, ir
+from numba.core import ir
 
 from animat.compiler import arithmetic, arrays
+from animat.compiler.constants import is_table
 from animat.compiler.errors import Unsupported
 from animat.compiler.facts import CLOSED, COMPARISONS, Facts, operator_of
 from animat.compiler.frontend import Blocks, statements
@@ -23,6 +24,10 @@ METHODS = {
 }
 NARROW = "it computes with NumPy's {}; int() or float() of it compiles"
 FRACTION = "it has a float where a whole number is needed"
+SET_ORDER = (
+    "it loops over a set, whose order may differ from run to run; sorted(...) of it, with no key, compiles"
+)
+TABLE_KEYS = "it loops over a global dict here; with .keys() it compiles"
 
 
 def _element(kind: Any) -> Any:
@@ -105,14 +110,11 @@ class _Vet:
 
     def _getiter(self, expression: Any) -> Iterator[str]:
         if isinstance(self._kind(expression.value), types.Set):
-            yield "it loops over a set, whose order would differ"
+            yield SET_ORDER
+        if is_table(self._kind(expression.value)):
+            yield TABLE_KEYS
 
     _exhaust_iter = _getiter
-
-    def _build_map(self, expression: Any) -> Iterator[str]:
-        for column in zip(*expression.items, strict=True):
-            if len({*map(self._kind, column)}) > 1:
-                yield "it makes a dict of mixed types; one of constants compiles as a global"
 
     def _binop(self, expression: Any) -> Iterator[str]:
         operands, function = expression.list_vars(), operator_of(expression)
@@ -149,7 +151,9 @@ class _Vet:
             yield "it makes text of something other than a whole number"
         is_ordered = function in (enumerate, zip, iter, tuple) or self._facts.method(call) == "extend"
         if is_ordered and any(isinstance(each, types.Set) for each in kinds):
-            yield "it loops over a set, whose order would differ"
+            yield SET_ORDER
+        if (is_ordered or function is set) and any(map(is_table, kinds)):
+            yield TABLE_KEYS
         if isinstance(function, np.ufunc) and (call.kws or len(kinds) != function.nin):
             yield f"it gives {function.__name__} an array to write to"
         if isinstance(function, np.ufunc) or function in arithmetic.KEEP_WHOLE:
@@ -173,14 +177,6 @@ class _Vet:
 
 def vet(blocks: Blocks, facts: Facts, calltypes: Any) -> None:
     checker = _Vet(facts, calltypes)
-    for loop in analysis.compute_cfg_from_blocks(blocks).loops().values():
-        iterators = [facts.typemap[each.value.name] for each in blocks[loop.header].find_exprs("iternext")]
-        for each in statements({label: blocks[label] for label in loop.body}):
-            if isinstance(each, ir.SetItem | ir.StaticSetItem | ir.DelItem):
-                if any(
-                    getattr(looped, "parent", None) == facts.typemap[each.target.name] for looped in iterators
-                ):
-                    raise Unsupported("it changes a dict while it loops over it", each.loc)
     for each in statements(blocks):
         for reason in checker.objections(each):
             raise Unsupported(reason, each.loc)

@@ -30,9 +30,9 @@ TYPES = {
     r"unicode_type": "str",
     r"none": "None",
     r"\(\)|(Named)?(Uni)?Tuple": "tuple",
-    r"(reflected )?list|LiteralList|Numbers|Rows": "list",
+    r"(reflected )?list|LiteralList|Numbers|Rows|Ragged": "list",
     r"(reflected )?set|Members": "set",
-    r"Dict|LiteralStrKey|Table": "dict",
+    r"Dict|LiteralStrKey|Table|MixedDict": "dict",
     r"(readonly )?array": "array",
     r"range": "range",
     r"slice": "slice",
@@ -80,6 +80,9 @@ def _operation(name: str, types: str) -> str:
 
 # The first of these that is found says it best.
 REASONS: dict[str, Callable[..., str]] = {
+    r">>> \w+\(MixedDict\(|of type MixedDict\(": lambda: (
+        "a dict whose values differ in type compiles if it is only read, by keys that are written out"
+    ),
     r"'(\w+)' is read-only": lambda name: f"it sets {name}, which is read-only here",
     MISSING[0]: lambda name, owner: f"{name} doesn't compile as an attribute of {type_name(owner + '(')}",
     MISSING[1]: lambda owner, name: f"it sets {name}, which is read-only here",

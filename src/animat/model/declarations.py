@@ -127,6 +127,8 @@ def spelled_out(given: Any, others: tuple[str, ...] = ()) -> dict[str, Any]:
     """A declaration, from a bare value or from one that has its initializer's keys among its own."""
     if not isinstance(given, dict) or not given.keys().isdisjoint(TAGS):
         return {"value": given}
+    if {"one_of", "weights"} <= given.keys() and not is_initializer(given):  # as a layer is drawn
+        given = {**given, "choice": given["one_of"]}
     if is_initializer(given):
         own = {key: value for key, value in given.items() if key in Declaration.model_fields or key in others}
         return own | {"initializer": {key: value for key, value in given.items() if key not in own}}
