@@ -58,7 +58,7 @@ def drive(s: Driver, first: int, stop: int, idle: int) -> int:
             start, end = 0, scalar_at(s, call[CallPart.ROWS])
             if s.solo and call[CallPart.ACTORS]:
                 start, end = s.solo - 1, s.solo
-            if end - start >= call[CallPart.MOST_ROWS]:
+            if end - start - s.dead * call[CallPart.ACTORS] >= call[CallPart.MOST_ROWS]:
                 return NOT_CALLED
             worker = CallPart.ARGUMENTS + call[CallPart.COUNT]
             call[worker + 1], call[worker + 2], s.last_row = start, end, end

@@ -67,7 +67,7 @@ class System:
     args: tuple[Any, ...] = ()
     # A scalar that counts rows. The kernel also takes (worker, start, stop), and returns the row it reached.
     rows: str | None = None
-    worth_sharing: int = ROWS_WORTH_SHARING  # with fewer rows, one thread does them all
+    worth_sharing: int = ROWS_WORTH_SHARING  # with fewer living rows, one thread does them all
     when: str | None = None  # a scalar; the system is skipped while it is zero
     # Whether there is nothing to do. The answer may change only when Python code runs, or a tick begins.
     idle: Callable[[], bool] | None = None
@@ -124,7 +124,10 @@ class Actors(Workers):
         self, work: Callable[[int, int, int], Any], rows: int, worth: int = ROWS_WORTH_SHARING
     ) -> list[Any]:
         solo = self._state.solo
-        return [work(0, solo - 1, solo)] if solo else self._share(work, rows, worth)
+        if solo:
+            return [work(0, solo - 1, solo)]
+        # The rows of the dead are no work.
+        return self._share(work, rows, worth) if rows - self._state.dead >= worth else [work(0, 0, rows)]
 
 
 class Schedule:

@@ -5,10 +5,11 @@ from animat.body.food import FoodKind, portions_left, takes_time
 from animat.core.entities import NO_ROW, living_row
 from animat.core.jit import compiled, inlined
 from animat.core.vec import read
+from animat.knowledge.crowds import would_see
 from animat.minds.deliberative.state import Deliberation, Deliberator, OptionSource
 from animat.model.traits import Trait, trait
-from animat.senses.sight import look
 from animat.space.bounds import offset
+from animat.space.occupants import nearby
 from animat.space.places import ALL_LAYERS
 
 # What is still hoped of a thing that rivals will use up, and of one that they will be using.
@@ -35,12 +36,12 @@ def _standing(s: Deliberation, row: int, thing: int) -> tuple[int, float, int]:
 @compiled
 def count_rivals(me: Deliberator) -> None:
     """Lower the `share` of each lead in sight that others are ahead for."""
-    s, stocks = me.s, 0
+    s, found, stocks = me.s, me.s.found[me.thread], 0
     for lead in me:
         stocks += lead.source == OptionSource.PERCEPT and s.food_kind[lead.kind] == FoodKind.STOCK
-    for at in range(look(s, me.row, me.thread, ALL_LAYERS) if stocks else 0):
-        other = s.found[me.thread, at]
-        if s.verb[other] == Verb.EAT:
+    for at in range(nearby(s, me.position, me.trait(Trait.SIGHT), ALL_LAYERS, found) if stocks else 0):
+        other = found[at]
+        if s.verb[other] == Verb.EAT and would_see(s, me.row, other):
             for lead in me:
                 if lead.who == s.target[other] and lead.source == OptionSource.PERCEPT:
                     thing = living_row(s, lead.who)
