@@ -95,7 +95,7 @@ def test_generators_and_keys():
             "min(range(a), key=lambda k: abs(k - b) // 2)",
             "max(range(a), key=lambda k: (k % 2, -k), default=b)",
         ),
-        *("min([a, b], key=abs)", "min((abs(k - b), k) for k in range(a))[1]"),
+        *("min([a, b], key=abs) + max(a, b, key=abs)", "min((abs(k - b), k) for k in range(a))[1]"),
         "found = min(range(a), key=lambda k: -k, default=None)\nreturn -1 if found is None else found",
         "sum(x * y for x in range(a) for y in range(x) if y != b)",
         "sum(max(x * y for y in range(b)) for x in range(a))",
@@ -257,7 +257,7 @@ def test_ordering():
 
 
 def test_spread_is_exact():
-    data = "math.sin(k * b) + 10.0 ** (a % 12) for k in range(a)"
+    data = "(math.sin(k * b) + 10.0 ** (a % 12)) * 10.0 ** (40 * b) for k in range(a)"
     cases = [define(f"statistics.{it}({data})") for it in ("stdev", "pstdev", "variance", "pvariance")]
     run = compile_together(cases, (0, 0))
     for (which, case), a, b in product(enumerate(cases), range(2, 30), range(4)):

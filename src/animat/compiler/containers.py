@@ -24,7 +24,7 @@ from animat.compiler.frontend import (
 from animat.compiler.overloads import itself, overloaded
 from animat.core.jit import guarded
 
-PASSED_ON = "a Counter or a defaultdict compiles within the function that makes it; pass on dict(...) of it"
+PASSED_ON = "a Counter or a defaultdict compiles for lookups and loops, within the function that makes it"
 # These treat a Counter or a defaultdict as they do any dict.
 BLIND_TO_DEFAULTS = (len, bool, enumerate, zip, folds.plain, folds.pairs_in, folds.in_any_order)
 

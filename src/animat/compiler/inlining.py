@@ -115,7 +115,7 @@ class Inliner:
             given = [*call.args, *(each for _, each in call.kws)]
             length = self._origins.constant(given[1]) if len(given) == 2 else None
             return by_length.get(length) if type(length) is int else None
-        if function is defaultdict and call.args:
+        if function is defaultdict and len(call.args) == 1 and not call.kws:
             return (
                 _find(folds.BY_FACTORY, self._origins.constant(call.args[0]))
                 or folds.FOLDS[folds.default_dict]
@@ -170,16 +170,15 @@ class Inliner:
         return True
 
     def _pair_up(self, label: int, at: int, pair: FunctionType, call: Any) -> None:
-        """`min(a, b, c)` becomes `smaller(smaller(a, b), c)`."""
-        if call.kws:
-            raise Unsupported(
-                "min and max with a key compile for a list, not for several arguments", call.loc
-            )
+        """`min(a, b, c)` becomes `smaller(smaller(a, b), c)`, or with a key `min([a, b, c])`."""
         added: list[Any] = []
         hold = partial(self.translator.hold, added, loc=call.loc)
-        function = hold(ir.Const(Closure.of(pair), call.loc))
         body = self.blocks[label].body
-        body[at].value = reduce(lambda *both: hold(ir.Expr.call(function, both, (), call.loc)), call.args)
+        if call.kws:
+            call.args = [hold(ir.Expr.build_list(call.args, call.loc))]
+        else:
+            function = hold(ir.Const(Closure.of(pair), call.loc))
+            body[at].value = reduce(lambda *two: hold(ir.Expr.call(function, two, (), call.loc)), call.args)
         body[at:at] = added
 
     def _splice(self, label: int, at: int, callee: Any, call: Any) -> None:
