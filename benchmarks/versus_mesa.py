@@ -24,7 +24,7 @@ FLOCKS = {"side": 150, "birds": 400, "vision": 15}
 HERDS = {"side": 100, "sheep": 1000, "wolves": 500, "regrowth": 10, "fertility": (0.4, 0.2)}
 CASES = {
     "flocking-small": ("flocking", {"side": 100, "birds": 200, "vision": 5}, 1, 100),
-    "flocking-large": ("flocking", FLOCKS, 1, 170),
+    "flocking-large": ("flocking", FLOCKS, 1, 200),
     "flocking-tenfold": ("flocking", FLOCKS | {"side": 150 * WIDER, "birds": 4000}, 2, 300),
     "wolf_sheep-small": (
         "wolf_sheep",
