@@ -129,3 +129,17 @@ def test_view_serves_its_page_before_it_has_compiled(tmp_path):
 def get(url):
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as response:
         return response.read()
+
+
+def test_ctrl_c_in_the_middle_of_making_an_object_is_all_that_is_reported():
+    class HalfMade:
+        def __init__(self):
+            signal.raise_signal(signal.SIGINT)
+            self.handle = 1
+
+        def __del__(self):
+            del self.handle
+
+    with pytest.raises(KeyboardInterrupt) as caught, batch.counted("key"):
+        HalfMade()
+    assert not any(entry.locals for entry in caught.traceback if entry.name == "__init__")

@@ -8,6 +8,7 @@ from worlds import make, reloaded
 
 import animat
 from animat import AnimatError
+from animat.record.runs.log import Mark
 
 AGES = [2**31 - 20, 2**32 - 20, 2**45]
 
@@ -111,3 +112,16 @@ def test_threads_step_spawn_and_rewind_one_world():
         list(pool.map(play, "abcd"))
     assert (world.tick, world.count()) == (200, 103)
     assert recording.replay().seek(200).digest() == world.digest()
+
+
+def test_a_log_is_read_while_its_world_passes_a_snapshot():
+    world = animat.load("forager")
+    recording = world.record(every=5)
+    world.step(2)
+    world.spawn("RedBerryBush")
+    log = recording.replay()._log
+    entries = log.after(Mark(0, 0))
+    next(entries)
+    world.step(8)
+    assert all(entry["tick"] <= 2 for entry, _ in entries)
+    assert [*log.after(Mark(0, 0))][-1][0]["tick"] == 5

@@ -4,10 +4,12 @@ A helper is a new interpreter that runs `core/helper.py` and none of the user's 
 fails to deliver is compiled by the thread that queued it, so helpers change only how long it takes.
 """
 
+import gc
 import json
 import os
 import subprocess
 import sys
+import traceback
 from base64 import b64decode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -201,6 +203,12 @@ def _interruptible() -> Iterator[None]:
     sys.unraisablehook = lambda it: dropped.append(it) if it.exc_type is KeyboardInterrupt else usual(it)
     try:
         yield
+    except KeyboardInterrupt as interrupt:
+        # LLVM's objects that it left half made would complain as they go.
+        sys.unraisablehook = lambda it: None
+        traceback.clear_frames(interrupt.__traceback__)
+        gc.collect()
+        raise
     finally:
         sys.unraisablehook = usual
     if dropped:

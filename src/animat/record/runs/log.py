@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import PurePosixPath
+from threading import Lock
 from typing import Any, NamedTuple
 
 from animat.behaviors.functions import Behavior
@@ -78,7 +79,7 @@ class RunLog:
         self._read: dict[int, Segment] = {}  # by segment
         self._checksum = 0  # of the last segment's lines
         self.codec = Codec(self._put_array, self._get_array)
-        self._reading = 0
+        self._reading, self._readers = 0, Lock()  # replays on several threads share one log
         self._warnings: set[str] = set()
 
     # Writing
@@ -216,10 +217,11 @@ class RunLog:
             raise AnimatError(f"{self.storage} no longer holds the ticks before {self.segments[0]:,}")
         segment, passed = mark
         while True:
+            is_last = segment == self.segments[-1]  # first, since the recorded world may step meanwhile
             entries = self._entries(segment)
             for at in range(passed, len(entries)):
                 yield entries[at], Mark(segment, at + 1)
-            if segment == self.segments[-1]:
+            if is_last:
                 return
             following = self.segments[bisect_right(self.segments, segment)]
             if not entries or "digest" not in entries[-1] or entries[-1]["tick"] != following:
@@ -229,7 +231,8 @@ class RunLog:
             segment, passed = following, 0
 
     def commands(self, entry: Entry, mark: Mark) -> list[Any]:
-        with snapshot.reading(f"{self.storage}/{_log(mark.segment)}:{mark.passed}", "recording"):
+        place = f"{self.storage}/{_log(mark.segment)}:{mark.passed}"
+        with self._readers, snapshot.reading(place, "recording"):
             self._reading = mark.segment
             return [*map(self.codec.decode, entry["inputs"] if entry["do"] == SCRIPT else [entry])]
 
@@ -239,12 +242,16 @@ class RunLog:
             return stream.read(min(length, self._sizes[_arrays(self._reading)]))
 
     def _entries(self, segment: int) -> list[Entry]:
-        log, name = self._read.pop(segment, None) or Segment(segment), _log(segment)
-        if log.size < (size := self._sizes.get(name, 0)):
-            with snapshot.reading(f"{self.storage}/{name}", "recording"), self.storage.open(name) as stream:
-                stream.seek(log.size)
-                log.extend(stream.read(size - log.size))
-        self._read[segment] = log
-        if len(self._read) > SEGMENTS_KEPT_OPEN:
-            del self._read[next(iter(self._read))]
-        return log.entries
+        with self._readers:
+            log, name = self._read.pop(segment, None) or Segment(segment), _log(segment)
+            if log.size < (size := self._sizes.get(name, 0)):
+                with (
+                    snapshot.reading(f"{self.storage}/{name}", "recording"),
+                    self.storage.open(name) as stream,
+                ):
+                    stream.seek(log.size)
+                    log.extend(stream.read(size - log.size))
+            self._read[segment] = log
+            if len(self._read) > SEGMENTS_KEPT_OPEN:
+                del self._read[next(iter(self._read))]
+            return log.entries
