@@ -56,6 +56,7 @@ def measuring():
 def sweep(runs=200):
     world = animat.load("wolf_sheep", threads=1)
     world.step(100)
+    world.digest()  # or this process would compile that into the workers' cache
     ticks = round(500 / seconds(world.step, 500))
     print(f"{runs} runs of wolf_sheep, of {ticks:,} ticks or about a second each")
 

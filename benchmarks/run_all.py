@@ -1,6 +1,6 @@
 """Every benchmark beside its peer, each in a fresh process: python benchmarks/run_all.py [SCRIPT ...]
 
-It takes about half an hour, and wants the machine to itself.
+It takes about 45 minutes, and wants the machine to itself.
 """
 
 import subprocess
